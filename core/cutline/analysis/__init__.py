@@ -1,0 +1,1 @@
+"""Data and a setup to results, notes and descriptions of figures."""

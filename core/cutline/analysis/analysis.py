@@ -1,0 +1,126 @@
+"""Everything shown is a function of an `Analysis`. Each edit returns a new one."""
+
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Any
+
+from cutline.analysis.cohort import Cohort, build_cohort
+from cutline.analysis.cuts import Cut, own_cut, resolve_cuts
+from cutline.analysis.model import Model
+from cutline.analysis.curves import PrecisionRecallCurve, curve_of
+from cutline.analysis.results import rank_ahead
+from cutline.progress import Progress, part
+from cutline.reading.dataset import load_dataset
+from cutline.reading.files import Files
+from cutline.setup import Columns, Link, Origin, Setup, Threshold
+
+
+@dataclass(frozen=True, eq=False)
+class Analysis:
+    cohort: Cohort
+    setup: Setup
+
+    @property
+    def models(self) -> dict[str, Model]:
+        return self.cohort.models
+
+    def _shown_or_first(self, name: str | None) -> str:
+        return name if name in self.models else next(iter(self.models))
+
+    @property
+    def link(self) -> Link:
+        if self.setup.link is not None:
+            return self.setup.link
+        scored = [model for model in self.models.values() if model.has_scores]
+        one_scale = all(model.is_risk for model in scored) and len({model.sweep.sign for model in scored}) == 1
+        return Link.VALUE if one_scale else Link.OWN
+
+    @property
+    def leader(self) -> str:
+        """The model that the other thresholds follow. Predicted labels have no value to follow."""
+        able = [name for name, model in self.models.items() if model.has_scores or self.link is not Link.VALUE]
+        return self.setup.leader if self.setup.leader in able else next(iter(able or self.models))
+
+    @cached_property
+    def cuts(self) -> dict[str, Cut]:
+        return resolve_cuts(self.models, self.setup.thresholds, self.link, self.leader)
+
+    @property
+    def active(self) -> Cut:
+        return self.cuts[self._shown_or_first(self.setup.active)]
+
+    @property
+    def reference(self) -> Cut:
+        return self.cuts[self._shown_or_first(self.setup.reference)]
+
+    @property
+    def compared(self) -> list[Cut]:
+        """The models, and the baseline where it is shown."""
+        return [*self.cuts.values(), *([own_cut(self.cohort.baseline)] if self.setup.baseline else [])]
+
+    def changed(self, **changes: Any) -> "Analysis":
+        """For changes that leave the rows and the models as they are."""
+        return Analysis(self.cohort, replace(self.setup, **changes))
+
+    def with_threshold(self, name: str, threshold: Threshold) -> "Analysis":
+        return self.changed(thresholds={**self.setup.thresholds, name: threshold}, leader=name, active=name)
+
+    def moved_to(self, name: str, index: int) -> "Analysis":
+        """A model's threshold moved by hand to an index of its sweep."""
+        sweep = self.models[name].sweep
+        index = min(max(index, sweep.first), sweep.tally.last)
+        return self.with_threshold(name, Threshold(sweep.threshold(index), Origin.HAND))
+
+    def with_link(self, link: Link) -> "Analysis":
+        return self.changed(thresholds=self._standing_thresholds(), link=link, leader=self.active.model.name)
+
+    def _standing_thresholds(self) -> dict[str, Threshold]:
+        """The thresholds as they stand, to keep when a link ends."""
+        standing = dict(self.setup.thresholds)
+        for name, cut in self.cuts.items():
+            if cut.threshold.origin is Origin.MATCHED:
+                standing[name] = replace(cut.threshold, origin=Origin.HAND)
+            elif cut.model.has_scores and cut.threshold.origin in (Origin.ADVANCE, Origin.HAND):
+                standing[name] = cut.threshold
+        return standing
+
+    def setup_showing(self, hidden: frozenset[str]) -> Setup:
+        # A model that comes back may be on another scale, so a link that was only the default is judged afresh.
+        return replace(self.setup, hidden=hidden, thresholds=self._standing_thresholds())
+
+    def setup_with(self, columns: Columns) -> Setup:
+        """Other columns, keeping each threshold that still means what it meant."""
+        before = {replace(model, not_risk=False) for model in self.setup.columns.models}
+        same = {model.name for model in columns.models if replace(model, not_risk=False) in before}
+        names = {model.name for model in columns.models}
+        return replace(
+            self.setup,
+            columns=columns,
+            thresholds={name: kept for name, kept in self._standing_thresholds().items() if name in same},
+            link=self.setup.link if same == names or self.setup.link is not Link.VALUE else None,
+            leader=self.leader if self.leader in same else next((n for n in self.models if n in same), None),
+            hidden=self.setup.hidden & names if names - self.setup.hidden else frozenset(),
+        )
+
+
+def analyse(progress: Progress, files: Files, setup: Setup, previous: Cohort | None = None) -> Analysis:
+    """Read the columns, unless `previous` already holds them, and find the rows to analyse."""
+    wanted = setup.columns.wanted
+    if previous and (previous.dataset.files, previous.dataset.wanted) == (files, wanted):
+        dataset = previous.dataset
+    else:
+        dataset = load_dataset(part(progress, 0, 2), files, wanted)
+    cohort = build_cohort(part(progress, 1, 2), dataset, setup.columns, setup.hidden, previous)
+    return Analysis(cohort, setup)
+
+
+def analyse_ahead(progress: Progress, files: Files, setup: Setup, previous: Cohort | None = None) -> Analysis:
+    """Like `analyse`, with all that takes a pass over the rows done too, so that moving a threshold takes none."""
+    analysis = analyse(part(progress, 0, 2), files, setup, previous)
+    for done, model in enumerate(analysis.models.values()):
+        progress(0.5 + done / len(analysis.models) / 2)
+        rank_ahead(model, setup.method)
+        own_cut(model)
+        if isinstance(curve := curve_of(model, PrecisionRecallCurve), PrecisionRecallCurve):
+            _ = curve.best_precisions
+    return analysis

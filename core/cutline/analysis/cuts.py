@@ -1,0 +1,116 @@
+"""Each model's threshold: its value, and how it came about."""
+
+import math
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+from cutline.analysis.model import Model
+from cutline.setup import Link, Origin, Threshold
+from cutline.statistics import rules
+from cutline.statistics.tally import Matrix, Tally, Values
+from cutline.text import exact
+
+MATCHING: dict[Link, Callable[[Tally, Matrix], Values]] = {
+    Link.SENSITIVITY: rules.same_sensitivity,
+    Link.SPECIFICITY: rules.same_specificity,
+    Link.FLAGGED: rules.same_number_flagged,
+}
+LINK_NAMES = {
+    Link.OWN: "each model's own",
+    Link.VALUE: "same value",
+    Link.SENSITIVITY: "same sensitivity",
+    Link.SPECIFICITY: "same specificity",
+    Link.FLAGGED: "same number flagged",
+}
+
+
+@dataclass(frozen=True)
+class Cut:
+    """A model at a threshold. Where `leader` is set, the threshold follows it through `link`."""
+
+    model: Model
+    threshold: Threshold
+    leader: "Cut | None" = None
+    link: Link = Link.OWN
+
+    @property
+    def value(self) -> float:
+        return self.threshold.value
+
+    @cached_property
+    def index(self) -> int:
+        return self.model.sweep.index(self.value)
+
+    @cached_property
+    def matrix(self) -> Matrix:
+        return Matrix(*map(int, self.model.sweep.tally.matrix(self.index)))
+
+    @property
+    def is_fixed(self) -> bool:
+        """Whether the threshold owes nothing to these data."""
+        return self.threshold.origin in (Origin.DEFAULT, Origin.ADVANCE)
+
+    @property
+    def is_by_hand(self) -> bool:
+        return self.threshold.origin is Origin.HAND or (self.leader is not None and self.leader.is_by_hand)
+
+    @property
+    def sign(self) -> str:
+        return "≤" if self.model.column.lower_is_positive else "≥"
+
+    @property
+    def text(self) -> str:
+        return self.threshold.typed or exact(self.value)
+
+    @property
+    def condition(self) -> str:
+        """When a case is flagged, as in "≥ 0.22"."""
+        if not self.model.has_scores:
+            return "predicted positive"
+        grades = self.model.column.grades
+        if grades and 1 <= self.value <= len(grades):
+            grade = (math.floor if self.model.column.lower_is_positive else math.ceil)(self.value)
+            return f"{self.sign} {self.text} ({grades[grade - 1]})"
+        return f"{self.sign} {self.text}"
+
+    @property
+    def how_set(self) -> str:
+        if self.leader is not None:
+            return f"{LINK_NAMES[self.link]} as {self.leader.model.name}, on these data"
+        return self.threshold.origin.value
+
+    def kept_for(self, model: Model) -> "Cut":
+        """The same threshold on a subgroup's rows, where it is not chosen again."""
+        return Cut(model, self.threshold if self.is_fixed else replace(self.threshold, origin=Origin.HAND))
+
+
+def own_cut(model: Model, given: Threshold | None = None) -> Cut:
+    if not model.has_scores:
+        return Cut(model, Threshold(1.0, Origin.ADVANCE))
+    if given is not None:
+        return Cut(model, given)
+    if model.is_risk:
+        return Cut(model, Threshold(0.5, Origin.DEFAULT))
+    if model.cases.positives and model.cases.negatives:
+        return Cut(model, Threshold(model.sweep.threshold(model.youden_indices[0]), Origin.RULE))
+    # With one class there is no optimum, so start in the middle of the scores.
+    return Cut(model, Threshold(model.sweep.threshold((model.sweep.tally.last + 1) // 2), Origin.DEFAULT))
+
+
+def resolve_cuts(models: Mapping[str, Model], given: Mapping[str, Threshold], link: Link, leader: str) -> dict[str, Cut]:
+    lead = own_cut(models[leader], given.get(leader))
+    cuts = {}
+    for name, model in models.items():
+        if name == leader:
+            cuts[name] = lead
+        elif link is Link.OWN or not model.has_scores or (link is Link.VALUE and not lead.model.has_scores):
+            cuts[name] = own_cut(model, given.get(name))
+        elif link is not Link.VALUE:
+            value = model.sweep.threshold(int(MATCHING[link](model.sweep.tally, lead.matrix)))
+            cuts[name] = Cut(model, Threshold(value, Origin.MATCHED), lead, link)
+        elif lead.threshold.origin is Origin.RULE:
+            cuts[name] = Cut(model, Threshold(lead.value, Origin.MATCHED), lead, link)
+        else:
+            cuts[name] = Cut(model, lead.threshold)
+    return cuts

@@ -1,0 +1,56 @@
+"""A model's scores by outcome, as a histogram read off its sweep."""
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+
+from cutline.analysis.model import Model
+from cutline.statistics.tally import Array, first_reaching
+
+
+class Histogram(NamedTuple):
+    """Each class's share of cases in each bar."""
+
+    edges: Array
+    positives: Array
+    negatives: Array
+    beyond: int  # cases outside the edges
+
+
+def score_range(model: Model) -> tuple[float, float]:
+    """The range worth showing: all finite scores, but for a few far outliers that would squash the rest."""
+    if model.is_risk:
+        return 0.0, 1.0
+    sweep = model.sweep
+    first, last = 1 + sweep.first, sweep.tally.last - int(sweep.keys[-1] == np.inf)
+    if first > last:
+        return -1.0, 1.0
+    low, high = sorted((sweep.score(first), sweep.score(last)))
+    inner = [
+        sweep.score(min(max(int(first_reaching(totals, math.ceil(share * totals[-1]))), first), last))
+        for totals in (sweep.tally.tp, sweep.tally.fp)
+        for share in (0.05, 0.95)
+        if totals[-1]
+    ]
+    if reach := max(inner) - min(inner):
+        low, high = max(low, min(inner) - reach), min(high, max(inner) + reach)
+    low, high = max(low, -1e150), min(high, 1e150)
+    room = 0 if high - low > 1e-9 * max(abs(low), abs(high), 1e-100) else max(abs(low) / 2, 0.5)
+    return low - room, high + room
+
+
+def histogram(model: Model, low: float, high: float) -> Histogram:
+    sweep, bars = model.sweep, int(np.clip(1.5 * model.cases.n**0.5, 16, 50))
+    # Bars of a round width, so that whole-number scores and round thresholds fall on edges.
+    magnitude = 10 ** math.floor(math.log10((high - low) / bars))
+    width = next(magnitude * step for step in (1, 2, 5, 10) if magnitude * step * bars * 1.3 >= high - low)
+    steps = np.arange(math.floor(low / width), math.ceil(high / width) + 1)
+    edges = np.array([float(f"{step * width:.12g}") for step in steps])
+    # A score on an edge goes to the flagged side, as it would for a threshold there; the outer edges take in both ends.
+    indices = np.array([sweep.index(edge) for edge in edges])
+    strictest = 0 if sweep.sign == 1 else -1
+    indices[strictest] = sweep.index(math.nextafter(edges[strictest], -sweep.sign * math.inf))
+    positives, negatives = (np.abs(np.diff(totals[indices])) for totals in (sweep.tally.tp, sweep.tally.fp))
+    beyond = model.cases.n - int(positives.sum() + negatives.sum())
+    return Histogram(edges, positives / max(model.cases.positives, 1), negatives / max(model.cases.negatives, 1), beyond)

@@ -1,0 +1,37 @@
+"""The axis of a forest plot."""
+
+import math
+from collections.abc import Iterable
+from typing import NamedTuple
+
+from cutline.analysis.results import Result
+from cutline.text import fixed
+
+
+class ForestAxis(NamedTuple):
+    low: float
+    high: float
+    ticks: tuple[tuple[float, str], ...]
+    reference: float | None  # no difference, or the value for all rows
+
+    def fraction(self, value: float) -> float:
+        return (value - self.low) / (self.high - self.low)
+
+
+def forest_axis(results: Iterable[Result], reference: float | None, as_percent: bool = False) -> ForestAxis:
+    """Round ends that take in every estimate and interval, and the reference line."""
+    results = list(results)
+    ends = [end for result in results for end in (result.value, result.low, result.high)]
+    values = [value for value in (*ends, reference) if value is not None] or [0.0, 1.0]
+    low, high = min(values), max(values)
+    width = max(high - low, 1e-3)
+    magnitude = 10 ** math.floor(math.log10(width / 4))
+    step = next(magnitude * factor for factor in (1, 2, 5, 10) if magnitude * factor * 4 >= width)
+    last = math.ceil(high / step - 1e-9)
+    first = min(math.floor(low / step + 1e-9), last - 1)
+    scale, signed = 100 if as_percent else 1, any(result.versus for result in results)
+    places = max(0, -math.floor(math.log10(step * scale) + 1e-9))
+    ticks = tuple(
+        (at * step, fixed(at * step * scale, places, signed=signed) + "%" * as_percent) for at in range(first, last + 1)
+    )
+    return ForestAxis(first * step, last * step, ticks, reference)

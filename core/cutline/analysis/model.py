@@ -1,0 +1,89 @@
+"""One model's predictions for a set of cases."""
+
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from cutline.setup import ModelColumn
+from cutline.statistics import rules
+from cutline.statistics.sweep import Sweep
+from cutline.statistics.tally import Array, Tally
+
+
+@dataclass(frozen=True, eq=False)
+class Cases:
+    """The rows that all models are judged on."""
+
+    truth: Array
+    counts: Array | None = None
+    ids: Array | None = None  # numbered from 0; only where an ID stands for several cases
+
+    @cached_property
+    def n(self) -> int:
+        return len(self.truth) if self.counts is None else int(self.counts.sum())
+
+    @cached_property
+    def positives(self) -> int:
+        return int(np.count_nonzero(self.truth) if self.counts is None else self.counts.compress(self.truth).sum())
+
+    @property
+    def negatives(self) -> int:
+        return self.n - self.positives
+
+    @cached_property
+    def id_count(self) -> int:
+        return self.n if self.ids is None else int(self.ids.max()) + 1
+
+    def subset(self, rows: Array) -> "Cases":
+        counts = None if self.counts is None else self.counts[rows]
+        cases = Cases(self.truth[rows], counts)
+        if self.ids is not None:
+            distinct, ids = np.unique(self.ids[rows], return_inverse=True)
+            return Cases(cases.truth, counts, ids) if len(distinct) < cases.n else cases
+        return cases
+
+
+@dataclass(frozen=True, eq=False)
+class Model:
+    """Predicted labels are scores of 0 and 1."""
+
+    column: ModelColumn
+    cases: Cases
+    scores: Array
+    remembered: dict[Any, Any] = field(default_factory=dict)  # results that take a pass over the sweep
+
+    @property
+    def name(self) -> str:
+        return self.column.name
+
+    @property
+    def has_scores(self) -> bool:
+        return not self.column.predicts_labels
+
+    @cached_property
+    def sweep(self) -> Sweep:
+        cases = self.cases
+        if not self.has_scores and self.scores.strides == (0,):  # the baseline: one answer for all, and nothing to sort
+            return Sweep(-self.scores[:1], Tally(np.array([0, cases.positives]), np.array([0, cases.negatives])), -1)
+        return Sweep.of(cases.truth, self.scores, cases.counts, self.column.lower_is_positive)
+
+    @cached_property
+    def lies_within_unit(self) -> bool:
+        ends = self.sweep.score(1), self.sweep.score(self.sweep.tally.last)
+        return self.has_scores and not self.column.grades and 0 <= min(ends) <= max(ends) <= 1
+
+    @property
+    def is_risk(self) -> bool:
+        return self.lies_within_unit and not self.column.not_risk
+
+    @cached_property
+    def youden_indices(self) -> list[int]:
+        """Every threshold at which Youden's index is highest, the most sensitive first."""
+        vertices = self.sweep.vertices
+        best = rules.youden_optima(vertices.tally)[::-1]
+        return [int(self.sweep.index_of_key(vertices.keys[index - 1])) for index in best[:10] if index]
+
+    def subset(self, cases: Cases, rows: Array) -> "Model":
+        return Model(self.column, cases, self.scores[rows])

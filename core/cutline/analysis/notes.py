@@ -1,0 +1,98 @@
+"""What a reader should know before trusting the numbers. Only notes that apply are given."""
+
+from typing import NamedTuple
+
+from cutline.analysis.analysis import Analysis
+from cutline.analysis.cohort import Cohort
+from cutline.analysis.cuts import Cut
+from cutline.analysis.results import estimate
+from cutline.metrics.catalogue import METRICS
+from cutline.setup import Origin
+from cutline.text import counted, exact, listed, percent
+
+RARE = 0.1
+FEW_CASES = 30
+
+
+class Note(NamedTuple):
+    text: str
+    warns: bool = False
+    flip: str | None = None  # the model whose direction the note offers to reverse
+
+
+def positive_statement(cohort: Cohort) -> str:
+    cases, classes = cohort.cases, cohort.classes
+    share = percent(cases.positives / cases.n)
+    return f"Positive: {classes.column} = {classes.positive}, {cases.positives:,} of {cases.n:,} ({share})"
+
+
+def statements(analysis: Analysis) -> list[str]:
+    """The positive class and each model's rule, for outputs that have no other place for them."""
+    classes = analysis.cohort.classes
+    lines = [f"{positive_statement(analysis.cohort)}. Negative: {listed(classes.negatives, quote=False) or 'none'}."]
+    for name, cut in analysis.cuts.items():
+        if not cut.model.has_scores:
+            lines.append(f"{name} flags a case when its label is the positive one.")
+            continue
+        risks = " Its scores lie within 0 to 1 and are taken as risks." if cut.model.is_risk else ""
+        lines.append(f"{name} flags a case when its score is {cut.condition} ({cut.how_set}).{risks}")
+    return lines
+
+
+def data_notes(cohort: Cohort) -> list[Note]:
+    cases, notes = cohort.cases, []
+    for count, kind in ((cases.positives, "positive"), (cases.negatives, "negative")):
+        if not count:
+            notes.append(Note(f"There are no {kind} cases, so there are no curves and some metrics are undefined.", True))
+        elif count < FEW_CASES:
+            notes.append(Note(f"With only {counted(count, kind + ' case')}, no answer is firm: read the intervals.", True))
+    if 0 < cases.positives < RARE * cases.n:
+        notes.append(
+            Note(
+                f"Positives are rare ({percent(cases.positives / cases.n)}), so accuracy and the ROC curve can look good "
+                "while most alarms are false. Read the precision–recall curve."
+            )
+        )
+    if cases.ids is not None:
+        notes.append(
+            Note(
+                f"IDs repeat: the {cases.n:,} cases come from {counted(cases.id_count, 'ID')}. "
+                "Intervals and tests therefore resample whole IDs."
+            )
+        )
+    if cohort.left_out:
+        notes.append(Note(cohort.left_out_summary, warns=cohort.excluded > cases.n / 10))
+    return notes + [Note(text) for text in cohort.notes]
+
+
+def model_notes(analysis: Analysis, cuts: list[Cut]) -> list[Note]:
+    cases, notes = analysis.cohort.cases, []
+    if not (cases.positives and cases.negatives):
+        return []
+    for cut in cuts:
+        auc = estimate(cut, METRICS["roc_auc"], analysis.setup.method).value
+        if auc is not None and auc < 0.5:
+            other = "higher" if cut.model.column.lower_is_positive else "lower"
+            text = f"The AUC of {cut.model.name} is below 0.5. Do {other} values mean {analysis.cohort.classes.positive_name}?"
+            notes.append(Note(text, True, flip=cut.model.name))
+    commoner = max(cases.positives, cases.negatives)
+    if no_better := [cut.model.name for cut in cuts if cut.matrix.tp + cut.matrix.tn <= commoner]:
+        answer = analysis.cohort.classes.name(cases.positives > cases.negatives)
+        notes.append(
+            Note(
+                f"The accuracy of {listed(no_better, quote=False)} is no better than always answering "
+                f'"{answer}" ({METRICS["accuracy"].show(commoner / cases.n, cases.n)}).'
+            )
+        )
+    if any(not cut.is_fixed for cut in cuts):
+        notes.append(Note("A threshold chosen on these data tends to do worse on new cases than it does here."))
+    for cut in cuts:
+        if cut.threshold.origin is Origin.RULE and (equals := cut.model.youden_indices[1:]):
+            others = listed([exact(cut.model.sweep.threshold(index)) for index in equals], quote=False)
+            notes.append(Note(f"For {cut.model.name}, Youden's index is as high at {others}; the most sensitive was taken."))
+    return notes
+
+
+def all_notes(analysis: Analysis, cuts: list[Cut]) -> list[Note]:
+    """Warnings first."""
+    return sorted([*model_notes(analysis, cuts), *data_notes(analysis.cohort)], key=lambda note: not note.warns)

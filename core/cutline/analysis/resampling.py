@@ -1,0 +1,138 @@
+"""Resampling for models: which unit is drawn, and when a large-sample formula takes its place."""
+
+import math
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from cutline.analysis.cuts import MATCHING, Cut
+from cutline.analysis.model import Cases, Model
+from cutline.metrics.definition import MatrixMetric, Method, RankingMetric
+from cutline.progress import Progress, unwatched
+from cutline.setup import Link, Origin
+from cutline.statistics import bootstrap, rules
+from cutline.statistics.bootstrap import Design
+from cutline.statistics.intervals import Interval
+from cutline.statistics.sweep import Sweep
+from cutline.statistics.tally import Array, Matrix, Tally, Values
+
+LARGE_SAMPLE = 200_000
+LARGE_CLASS = 1_000
+NO_RESAMPLES = "it needs resampling, which is switched off"
+PILOT_POINTS, PILOT_RESAMPLES, NEARBY_POINTS = 400, 100, 128
+
+
+def is_large(cases: Cases) -> bool:
+    return cases.n > LARGE_SAMPLE and min(cases.positives, cases.negatives, cases.id_count // 10) >= LARGE_CLASS
+
+
+def draw(
+    progress: Progress,
+    views: Sequence[tuple[Model, Sweep]],
+    statistic: Callable[[list[Tally]], Array],
+    method: Method,
+) -> Array:
+    """A statistic on each resample. Each model is seen through a thinning of its sweep; all get the same resamples."""
+    cases, tallies = views[0][0].cases, [sweep.tally for _, sweep in views]
+    if cases.ids is None and len(views) == 1:
+        design = Design.of_cells(tallies[0])
+    else:
+        cells = [sweep.cell_of_each(cases.truth, model.scores) for model, sweep in views]
+        progress(0.0)
+        if cases.ids is None:
+            design = Design.of_cases(tallies, cells, cases.counts)
+        else:
+            design = Design.of_ids(tallies, cells, cases.counts, cases.ids)
+    return bootstrap.resample(progress, design, statistic, method.resamples, method.seed)
+
+
+def interval_from(draws: Array, cases: Cases, method: Method, detail: str = "") -> Interval:
+    name = "percentile bootstrap" + (" of whole IDs" if cases.ids is not None else "") + detail
+    return bootstrap.percentile_interval(draws, method.confidence, name)
+
+
+def large_sample_name(cases: Cases) -> str:
+    return "infinitesimal jackknife" + (" over whole IDs" if cases.ids is not None else "")
+
+
+def large_sample_error(metric: RankingMetric, method: Method, model: Model, reference: Model | None = None) -> float:
+    """The standard error of a metric, or of its difference from the reference's, from each case's influence."""
+    cases = model.cases
+    if reference is None and cases.ids is None:
+        tally = metric.points(model.sweep).tally
+        return math.sqrt((tally.cells() * metric.influence(tally, method) ** 2).sum())
+
+    def by_row(of: Model) -> Array:
+        sweep = metric.points(of.sweep)
+        influence: Array = metric.influence(sweep.tally, method)[sweep.cell_of_each(cases.truth, of.scores)]
+        return influence
+
+    influence = by_row(model) if reference is None else by_row(model) - by_row(reference)
+    weights = 1 if cases.counts is None else cases.counts
+    squares = weights * influence**2 if cases.ids is None else np.bincount(cases.ids, weights * influence) ** 2
+    return math.sqrt(squares.sum())
+
+
+def matrix_values(metrics: Sequence[MatrixMetric], matrix: Matrix, method: Method) -> Array:
+    """One column for each metric; NaN where it is undefined."""
+    values = np.stack([metric.of(matrix.as_floats(), method) for metric in metrics], axis=-1)
+    return np.where(np.isfinite(values), values, np.nan)
+
+
+def draw_at_thresholds(
+    progress: Progress, cuts: Sequence[Cut], statistic: Callable[[list[Matrix]], Array], method: Method
+) -> Array:
+    """A statistic of the models' matrices. A threshold that a rule or a link set is set again in each resample."""
+    involved = list(dict.fromkeys([*(cut.leader for cut in cuts if cut.leader), *cuts]))  # the leader first
+    sweeps = [_candidates(cut, involved) for cut in involved]
+    if is_large(cuts[0].model.cases) and not all(map(stays, involved)):
+        sweeps = _near_the_estimates(involved, sweeps, method)
+
+    def of_tallies(tallies: list[Tally]) -> Array:
+        picks = _pick_again(involved, sweeps, tallies)
+        return statistic([tallies[at].matrix(picks[at]) for at in map(involved.index, cuts)])
+
+    return draw(progress, [(cut.model, sweep) for cut, sweep in zip(involved, sweeps, strict=True)], of_tallies, method)
+
+
+def stays(cut: Cut) -> bool:
+    return cut.threshold.origin not in (Origin.RULE, Origin.MATCHED)
+
+
+def _candidates(cut: Cut, involved: list[Cut]) -> Sweep:
+    sweep = cut.model.sweep
+    if stays(cut):
+        return sweep.split_at(cut.index)
+    lends_its_value = any(other.link is Link.VALUE for other in involved)
+    return sweep.vertices if cut.threshold.origin is Origin.RULE and not lends_its_value else sweep
+
+
+def _pick_again(cuts: list[Cut], sweeps: list[Sweep], tallies: list[Tally]) -> list[Values]:
+    picks: list[Values] = []
+    for cut, sweep, tally in zip(cuts, sweeps, tallies, strict=True):
+        if stays(cut):
+            picks.append(np.ones(len(tally.tp), dtype=int))
+        elif cut.leader is None:
+            picks.append(rules.at_observed_score(tally, rules.youden(tally)))
+        elif cut.link is Link.VALUE:
+            value = sweeps[0].sign * sweeps[0].keys[np.maximum(picks[0], 1) - 1]
+            picks.append(sweep.index_of_key((sweep.sign * value).astype(sweep.keys.dtype)))
+        else:
+            picks.append(MATCHING[cut.link](tally, tallies[0].matrix(picks[0])))
+    return picks
+
+
+def _near_the_estimates(cuts: list[Cut], sweeps: list[Sweep], method: Method) -> list[Sweep]:
+    """With many rows, resampled thresholds stay close to the estimate. A pilot run finds how close."""
+    coarse = [s if stays(cut) else s.spaced(0, s.tally.last, PILOT_POINTS) for cut, s in zip(cuts, sweeps, strict=True)]
+    views = [(cut.model, sweep) for cut, sweep in zip(cuts, coarse, strict=True)]
+    pilot = replace(method, resamples=PILOT_RESAMPLES)
+    picks = draw(unwatched, views, lambda tallies: np.stack(_pick_again(cuts, coarse, tallies), axis=-1), pilot)
+    narrowed = []
+    for cut, sweep, rough, picked in zip(cuts, sweeps, coarse, picks.T, strict=True):
+        margin = np.ptp(picked) // 2 + 2
+        ends = np.clip([picked.min() - margin, picked.max() + margin], 1, rough.tally.last)
+        start, stop = sweep.index_of_key(rough.keys[ends - 1])
+        narrowed.append(sweep if stays(cut) else sweep.spaced(start if ends[0] > 1 else 0, stop, NEARBY_POINTS))
+    return narrowed

@@ -1,0 +1,116 @@
+"""The cohort split by a column. Every group keeps the thresholds of the whole."""
+
+from dataclasses import dataclass
+from itertools import pairwise
+
+import numpy as np
+
+from cutline.analysis.cohort import Cohort
+from cutline.analysis.model import Cases, Model
+from cutline.analysis.results import rank_ahead
+from cutline.metrics.definition import Method
+from cutline.errors import CutlineError
+from cutline.progress import Progress, part
+from cutline.reading.cells import is_missing, looks_numeric
+from cutline.reading.labels import Labels
+from cutline.reading.numbers import Numbers
+from cutline.setup import Grouping
+from cutline.text import counted, exact, listed, typed_number
+
+NO_VALUE = "(no value)"
+SMALL_CLASS = 10
+SMALL = f"fewer than {SMALL_CLASS} positives or negatives"
+MOST_FRACTIONS = 20
+
+
+@dataclass(frozen=True, eq=False)
+class Group:
+    name: str
+    cases: Cases
+    models: dict[str, Model]
+
+    @property
+    def is_small(self) -> bool:
+        return min(self.cases.positives, self.cases.negatives) < SMALL_CLASS
+
+
+@dataclass(frozen=True, eq=False)
+class Groups:
+    groups: list[Group]
+    notes: list[str]
+
+    @property
+    def nbytes(self) -> int:
+        return sum(5 * model.scores.nbytes for group in self.groups for model in group.models.values())
+
+
+def split(progress: Progress, cohort: Cohort, grouping: Grouping) -> Groups:
+    labels = _labels(part(progress, 0, 2), cohort, grouping)
+    codes = labels.codes[cohort.in_dataset(slice(None))]
+    codes = np.where(codes < 0, len(labels.names), codes).astype(np.int16)
+    order, sizes = codes.argsort(kind="stable"), np.bincount(codes, minlength=len(labels.names) + 1)
+    groups = []
+    for name, rows in zip([*labels.names, NO_VALUE], np.split(order, sizes.cumsum()[:-1]), strict=True):
+        progress(0.5 + len(groups) / len(sizes) / 2)
+        if len(rows):
+            cases = cohort.cases.subset(rows)
+            models = {key: model.subset(cases, rows) for key, model in cohort.models.items()}
+            groups.append(Group(name, cases, models))
+    notes = list(labels.notes)
+    if small := [group.name for group in groups if group.is_small]:
+        notes.append(f"Small groups, with {SMALL}, say little: {listed(small)}.")
+    return Groups(groups, notes)
+
+
+def split_and_rank(progress: Progress, cohort: Cohort, grouping: Grouping, method: Method) -> Groups:
+    found = split(part(progress, 0, 2), cohort, grouping)
+    for done, group in enumerate(found.groups):
+        progress(0.5 + done / len(found.groups) / 2)
+        for model in group.models.values():
+            rank_ahead(model, method)
+    return found
+
+
+def suggested_cut(preview: list[str]) -> float | None:
+    """The median, for a column that looks like a measurement."""
+    present = [cell for cell in preview if not is_missing(cell)]
+    values = []
+    for cell in filter(looks_numeric, present):
+        try:
+            values.append(typed_number(cell))
+        except CutlineError:
+            continue
+    if len(set(values)) <= 10 or len(values) < 0.8 * len(present):
+        return None
+    return float(f"{np.median(values):.2g}")
+
+
+def _labels(progress: Progress, cohort: Cohort, grouping: Grouping) -> Labels:
+    column = cohort.dataset.read_another(progress, grouping.column)
+    if grouping.cuts:
+        return _ranges(cohort.dataset.as_numbers(column), grouping)
+    advice = "Cut it into ranges with --cut, as in --cut 50 --cut 65."
+    try:
+        labels = cohort.dataset.as_labels(column, "group")
+    except CutlineError as error:
+        raise CutlineError(error.cause, advice, field="group") from None
+    if sum(bool(looks_numeric(key)) and not key.lstrip("-").isdigit() for key in labels.keys) > MOST_FRACTIONS:
+        raise CutlineError(f'Column "{grouping.column}" holds measurements, which need cutting into ranges.', advice, "group")
+    return labels
+
+
+def _ranges(numbers: Numbers, grouping: Grouping) -> Labels:
+    missing = np.isnan(numbers.values)
+    if missing.all():
+        raise CutlineError(f'Column "{grouping.column}" holds no numbers, so it cannot be cut into ranges.', field="group")
+    cuts = sorted(set(grouping.cuts))
+    edges = [exact(cut) for cut in cuts]
+    names = [f"< {edges[0]}", *(f"{low} to < {high}" for low, high in pairwise(edges)), f"≥ {edges[-1]}"]
+    codes = np.array(cuts, dtype=numbers.values.dtype).searchsorted(numbers.values, "right")
+    notes = list(numbers.notes)
+    if len(numbers.unreadable):
+        notes.append(
+            f'In "{grouping.column}", {counted(len(numbers.unreadable), "cell")} with text '
+            f"({listed(numbers.unreadable.unique()[:1000], most=4)}) went to the group {NO_VALUE}."
+        )
+    return Labels(np.where(missing, -1, codes), tuple(names), tuple(notes))

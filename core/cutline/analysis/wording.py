@@ -1,0 +1,78 @@
+"""Results in words: an interval as text, a metric explained, and the plain sentence."""
+
+import re
+
+from cutline.analysis.classes import Classes
+from cutline.analysis.cuts import Cut
+from cutline.analysis.results import Result
+from cutline.metrics.definition import MatrixMetric, Method, Metric
+from cutline.statistics.tally import Matrix
+from cutline.text import exact, level
+
+UNDEFINED, PENDING = "undefined", "…"
+
+
+def value_text(metric: Metric, result: Result, n: int) -> str:
+    return UNDEFINED if result.value is None else metric.show(result.value, n, result.versus is not None)
+
+
+def interval_text(metric: Metric, result: Result, n: int) -> str:
+    if result.pending:
+        return PENDING
+    if result.low is None:
+        return "" if result.value is None else "no interval"
+    is_difference = result.versus is not None
+    low = metric.digits(result.low, n, is_difference)
+    if result.high is None:
+        return f"above {low}"
+    return f"{low}{' to ' if is_difference or result.low < 0 else '–'}{metric.digits(result.high, n, is_difference)}"
+
+
+def counts_text(metric: Metric, matrix: Matrix) -> str:
+    """For a share, "414 of 434"."""
+    return "{:,} of {:,}".format(*metric.share(matrix)) if isinstance(metric, MatrixMetric) and metric.share else ""
+
+
+def explanation(metric: Metric, result: Result, matrix: Matrix, method: Method) -> list[str]:
+    """Paragraphs on what a metric means, how this value came about, and what it cannot tell."""
+    counts = {name.upper(): f"{count:,}" for name, count in matrix._asdict().items()}
+    counts |= {"n": f"{matrix.n:,}", "β": exact(method.beta)}
+    steps = [metric.formula]
+    if isinstance(metric, MatrixMetric):
+        steps.append(re.sub(r"\b(TP|FP|FN|TN|n)\b|β", lambda token: counts[token[0]], metric.formula))
+    paragraphs = [metric.meaning, " = ".join([*steps, value_text(metric, result, matrix.n)])]
+    return [*paragraphs, *filter(None, [uncertainty(metric, result, matrix.n, method)]), metric.limits]
+
+
+def uncertainty(metric: Metric, result: Result, n: int, method: Method) -> str:
+    parts = []
+    if result.low is not None:
+        parts.append(f"{level(method.confidence)} interval: {interval_text(metric, result, n)} ({result.method}).")
+    if result.reason:
+        lead = "Undefined, because" if result.value is None else "No interval, because" if result.low is None else "No p:"
+        parts.append(f"{lead} {result.reason}.")
+    return " ".join(parts)
+
+
+def plain_sentence(cut: Cut, classes: Classes, sensitivity: Result, specificity: Result) -> str:
+    """What the matrix means for a round number of cases, with the range that the intervals allow."""
+    matrix, base = cut.matrix, 1000
+    while 0 < matrix.positives * base / matrix.n < 10:
+        base *= 10
+    positives = round(base * matrix.positives / matrix.n)
+    positives = min(positives, base - 1) if matrix.negatives else positives
+
+    def about(share: float, ends: tuple[float | None, float | None], of: int) -> tuple[int, str]:
+        low, high = ends
+        plausible = "" if low is None or high is None else f" (plausibly {round(low * of):,} to {round(high * of):,})"
+        return round(share * of), plausible
+
+    parts = [f"Of {base:,} cases like these, {positives:,} are {classes.positive_name}"]
+    if sensitivity.value is not None:
+        found, plausible = about(sensitivity.value, (sensitivity.low, sensitivity.high), positives)
+        parts[0] += f": about {found:,} are found{plausible} and {positives - found:,} missed"
+    if specificity.value is not None:
+        ends = [None if end is None else 1 - end for end in (specificity.high, specificity.low)]
+        alarms, plausible = about(1 - specificity.value, (ends[0], ends[1]), base - positives)
+        parts.append(f"About {alarms:,} others{plausible} are flagged in error")
+    return ". ".join(parts) + "."

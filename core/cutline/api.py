@@ -1,0 +1,30 @@
+"""The Python interface."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import pandas as pd
+
+from cutline import output
+from cutline.options import Options
+from cutline.run import TableLike, run
+
+
+def evaluate(table: TableLike | Sequence[TableLike], **options: Any) -> pd.DataFrame:
+    """Evaluate the models in a DataFrame, a file, or a list of them to join.
+
+    The keywords are the options of `cutline evaluate`, with `_` for `-`:
+
+        cutline.evaluate(table, truth="y", score=["a", "b"], metric=["roc_auc"], resamples=0)
+
+    Returns one row for each result. An undefined number is `pandas.NA`, and `reason` says why; the notes are in
+    `attrs["notes"]`. Raises `CutlineError` for input that the command line refuses.
+    """
+    tables: Any = table if isinstance(table, list | tuple) else [table]
+    summary = run(tables, Options.of(options))
+    records, numeric = output.records(summary), ("value", "low", "high", "p", "p_adjusted")
+    results = pd.DataFrame(
+        {name: pd.array([row[name] for row in records], "Float64" if name in numeric else "str") for name in output.COLUMNS}
+    )
+    results.attrs["notes"] = output.all_notes(summary)
+    return results

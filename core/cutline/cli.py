@@ -1,0 +1,82 @@
+"""`cutline evaluate`, and the argument parser that it shares with the window's command."""
+
+import argparse
+import dataclasses
+import io
+import re
+import sys
+from importlib.metadata import version
+
+from cutline.errors import CutlineError
+from cutline.options import Options, flag
+
+REFUSED = 2
+
+
+def parser_for(command: str, description: str) -> argparse.ArgumentParser:
+    parser = argparse.ArgumentParser(command, description=description, allow_abbrev=False, usage="%(prog)s FILE ... [OPTIONS]")
+    parser.add_argument("files", nargs="*", metavar="FILE", help="a table; several are joined by --id")
+    parser.add_argument("--version", action="version", version=f"Cutline {version('cutline')}")
+    sections = {}
+    for declared in dataclasses.fields(Options):
+        about, name = declared.metadata, flag(declared.name)
+        if about["section"] not in sections:
+            sections[about["section"]] = parser.add_argument_group(about["section"])
+        section = sections[about["section"]]
+        if declared.default is False:
+            section.add_argument(name, action="store_true", help=about["help"])
+            continue
+        repeats = declared.default == ()
+        hint = " (may be repeated)" if repeats else f" (default: {declared.default})" if declared.default else ""
+        section.add_argument(
+            name,
+            action="append" if repeats else "store",
+            metavar=about["metavar"] or "|".join(about["choices"]),
+            help=about["help"] + hint,
+        )
+    return parser
+
+
+def parse(parser: argparse.ArgumentParser, arguments: list[str]) -> argparse.Namespace:
+    # argparse takes a value such as -1e-3 for an option, unless it is joined to its own.
+    joined: list[str] = []
+    for argument in arguments:
+        if joined and re.fullmatch(r"--[\w-]+", joined[-1]) and re.match(r"-([\d.]|inf)", argument):
+            joined[-1] += f"={argument}"
+        else:
+            joined.append(argument)
+    return parser.parse_intermixed_args(joined)
+
+
+def options_of(parsed: argparse.Namespace) -> Options:
+    return Options.of({declared.name: getattr(parsed, declared.name) for declared in dataclasses.fields(Options)})
+
+
+def refuse(error: CutlineError) -> int:
+    print(f"cutline: {error}", file=sys.stderr)
+    return REFUSED
+
+
+def main(arguments: list[str]) -> int:
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(encoding="utf-8", errors="backslashreplace")
+    parser = parser_for("cutline evaluate", "Print the metrics of one or more models, with their intervals.")
+    parser.add_argument("--format", choices=["table", "csv", "json"], default="table", help="default: table")
+    parsed = parse(parser, arguments)
+    if not parsed.files:
+        parser.error("name a file")
+
+    from cutline import output, run  # pandas is slow to load, and --help does not need it
+
+    try:
+        summary = run.run(parsed.files, options_of(parsed))
+    except CutlineError as error:
+        return refuse(error)
+    except MemoryError:
+        return refuse(CutlineError("There is not enough memory for this table. Use fewer rows or models."))
+    write = {"table": output.as_table, "csv": output.as_csv, "json": output.as_json}[parsed.format]
+    sys.stdout.write(write(summary))
+    if parsed.format == "csv":
+        print(*output.all_notes(summary), sep="\n", file=sys.stderr)
+    return 0

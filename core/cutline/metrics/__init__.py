@@ -1,0 +1,1 @@
+"""Every metric, defined once. Tables, tooltips and the command line iterate `catalogue.METRICS`."""

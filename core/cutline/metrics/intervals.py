@@ -1,0 +1,56 @@
+"""Which closed-form interval each kind of metric gets, and what it is called."""
+
+import math
+
+from cutline.metrics.definition import Method
+from cutline.statistics import delong, intervals, ranking
+from cutline.statistics.intervals import Interval
+from cutline.statistics.tally import Matrix, Tally
+
+TOO_FEW_FOR_DELONG = "DeLong's method needs two cases of each class"
+
+
+def for_share(hits: int, total: int, method: Method) -> Interval:
+    if method.proportion_interval == "exact":
+        return Interval(*intervals.clopper_pearson(hits, total, method.confidence), "Clopper-Pearson")
+    return Interval(*intervals.wilson(hits, total, method.confidence), "Wilson")
+
+
+def for_likelihood_ratio(matrix: Matrix, of_positives: int, of_negatives: int, method: Method) -> Interval:
+    """For the ratio of the shares of positives and of negatives that got one result."""
+    top, bottom = (of_positives, matrix.positives), (of_negatives, matrix.negatives)
+    if not (matrix.positives and matrix.negatives and of_positives + of_negatives):
+        return Interval()
+    if all(matrix):
+        error = math.sqrt(sum(1 / hits - 1 / total for hits, total in (top, bottom)))
+        value = of_positives * matrix.negatives / (of_negatives * matrix.positives)
+        return Interval(*intervals.on_log_scale(value, error, method.confidence), "log method")
+    low, high = intervals.koopman(top, bottom, method.confidence)
+    return Interval(low, high if math.isfinite(high) else None, "Koopman score")
+
+
+def for_odds_ratio(matrix: Matrix, method: Method) -> Interval:
+    if not all(matrix):
+        return Interval(reason="the log method needs a case in every cell of the matrix")
+    value, error = matrix.tp * matrix.tn / (matrix.fp * matrix.fn), math.sqrt(sum(1 / cell for cell in matrix))
+    return Interval(*intervals.on_log_scale(value, error, method.confidence), "log method")
+
+
+def for_sum_of_rates(matrix: Matrix, method: Method, scale: float, shift: float) -> Interval:
+    """For `scale` * (sensitivity + specificity) + `shift`."""
+    if not (matrix.positives and matrix.negatives):
+        return Interval()
+    low, high = intervals.newcombe_sum((matrix.tp, matrix.positives), (matrix.tn, matrix.negatives), method.confidence)
+    return Interval(scale * low + shift, scale * high + shift, "Newcombe square-and-add")
+
+
+def for_roc_auc(tally: Tally, method: Method) -> Interval:
+    if min(tally.positives, tally.negatives) < 2:
+        return Interval(reason=TOO_FEW_FOR_DELONG)
+    value, error = float(ranking.roc_auc(tally)), math.sqrt(delong.variance(tally))
+    if not (error and 0 < value < 1):
+        return Interval(reason="DeLong's variance is zero here, which does not make the estimate certain")
+    if method.auc_interval == "logit":
+        return Interval(*intervals.on_logit_scale(value, error, method.confidence), "DeLong, logit scale")
+    low, high = intervals.symmetric(value, error, method.confidence)
+    return Interval(max(low, 0.0), min(high, 1.0), "DeLong")

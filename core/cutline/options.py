@@ -1,0 +1,203 @@
+"""The options of the command line and of `cutline.evaluate()`, declared once, and the setup that they describe."""
+
+import math
+import numbers
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Any, Literal
+
+from cutline.errors import CutlineError
+from cutline.metrics.definition import Method
+from cutline.reading.source import SEPARATORS, Layout
+from cutline.setup import Columns, Grouping, Link, ModelColumn, Origin, Setup, Threshold
+from cutline.statistics.ranking import PartialRange
+from cutline.text import listed, typed_number
+
+MOST_RESAMPLES = 100_000
+
+
+def option(section: str, metavar: str, help: str, default: Any = None, choices: Sequence[str] = ()) -> Any:
+    """A default of () marks an option that may be repeated; False, a switch."""
+    return field(default=default, metadata={"section": section, "metavar": metavar, "help": help, "choices": choices})
+
+
+@dataclass(frozen=True)
+class Options:
+    truth: str | None = option("columns", "COL", "the column with the true outcome")
+    positive: str | None = option("columns", "VALUE", "the positive label; not needed for 1/0, true/false, yes/no")
+    negative: tuple[str, ...] = option("columns", "VALUE", "a negative label; other labels are left out", ())
+    score: tuple[str, ...] = option("columns", "COL", "a model's scores", ())
+    predicted: tuple[str, ...] = option("columns", "COL", "a model's predicted labels", ())
+    lower_is_positive: tuple[str, ...] = option("columns", "COL", "a score column in which low values mean positive", ())
+    not_risk: tuple[str, ...] = option("columns", "COL", "a score column within 0..1 that holds no probabilities", ())
+    grades: tuple[str, ...] = option("columns", "COL=A,B,C", "the order of a score column's text results, lowest first", ())
+    count: str | None = option("columns", "COL", "how many cases each row stands for")
+    id: str | None = option("columns", "COL", "joins several files; where it repeats, whole IDs are resampled")
+    task: str = option("columns", "", "the kind of prediction", "binary", ["binary"])
+
+    threshold: tuple[str, ...] = option("thresholds", "[MODEL=]X", "the threshold for all models, or for one", ())
+    link: str | None = option("thresholds", "", "make the others match the reference", None, [link.value for link in Link])
+
+    reference: str | None = option("results", "MODEL", "the model that the others are compared with (default: the first)")
+    baseline: bool = option("results", "", "add the model that always answers the commoner class", False)
+    group: str | None = option("results", "COL", "add results for each subgroup")
+    cut: tuple[str, ...] = option("results", "X", "cut a numeric --group column at this value", ())
+    partial: str | None = option("results", "AXIS=Q[:R]", "partial AUC for sensitivity or specificity from Q to R (or 1)")
+    beta: str = option("results", "B", "how many times as much recall counts as precision in f_beta", "1")
+    metric: tuple[str, ...] = option("results", "NAME", "compute only this result", ())
+
+    confidence: str = option("intervals", "LEVEL", "the confidence level", "0.95")
+    resamples: str = option("intervals", "N", "bootstrap resamples; 0 for none", "2000")
+    seed: str = option("intervals", "N", "the seed for resampling", "1")
+    auc_interval: Literal["logit", "plain"] = option("intervals", "", "plain is pROC's", "logit", ["logit", "plain"])
+    proportion_interval: Literal["wilson", "exact"] = option(
+        "intervals", "", "exact is Clopper-Pearson, as in MedCalc", "wilson", ["wilson", "exact"]
+    )
+
+    sheet: str | None = option("files", "NAME", "a workbook's sheet (default: the first with the named columns)")
+    separator: str | None = option("files", "", "what separates the cells of a text file", None, list(SEPARATORS))
+    decimal: str | None = option("files", "MARK", "the decimal mark: . or ,", None, [".", ","])
+    encoding: str | None = option("files", "NAME", "a text file's encoding, such as cp1252")
+    header_row: str | None = option("files", "N", "the row with the column names; 0 for none")
+    by_row_order: bool = option("files", "", "pair several files by row order, not by ID", False)
+
+    @classmethod
+    def of(cls, given: Mapping[str, Any]) -> "Options":
+        """From Python values: one value may stand for a list, a dict for MODEL=X pairs, and a number for its text."""
+        declared, values = cls.__dataclass_fields__, dict[str, Any]()
+        for name, value in given.items():
+            if name not in declared:
+                raise TypeError(f"There is no option {name!r}. The options are {', '.join(declared)}.")
+            if value is None:
+                continue
+            default, choices = declared[name].default, declared[name].metadata["choices"]
+            values[name] = bool(value) if default is False else _texts(value) if default == () else ",".join(_texts(value))
+            if choices and values[name] not in choices:
+                raise CutlineError(f"{flag(name)} is one of {listed(choices)}, not {listed([values[name]])}.")
+        return cls(**values)
+
+    @property
+    def names_the_columns(self) -> bool:
+        return self.truth is not None and bool(self.score or self.predicted)
+
+    @property
+    def named_columns(self) -> list[str]:
+        return [name for name in (self.truth, *self.score, *self.predicted, self.count, self.id, self.group) if name]
+
+    def layout(self) -> Layout:
+        if self.encoding:
+            try:
+                b"a".decode(self.encoding, "ignore")
+            except LookupError:
+                raise CutlineError(f'"{self.encoding}" is not an encoding. Try utf-8, utf-16 or cp1252.') from None
+        header_row = None if self.header_row is None else _whole("header_row", self.header_row, 1000)
+        return Layout(self.sheet, self.separator, self.decimal, self.encoding, header_row)
+
+    def method(self) -> Method:
+        confidence, beta = _number("confidence", self.confidence), _number("beta", self.beta)
+        if not 0.5 <= confidence < 1:
+            raise CutlineError(f"--confidence is a fraction from 0.5 to below 1, such as 0.95, not {self.confidence}.")
+        if not 1e-6 <= beta <= 1e6:
+            raise CutlineError(f"--beta is a number above 0, such as 2, not {self.beta}.")
+        resamples, seed = _whole("resamples", self.resamples, MOST_RESAMPLES), _whole("seed", self.seed, 2**53)
+        if 0 < resamples < (fewest := math.ceil(round(2 / (1 - confidence), 6))):
+            raise CutlineError(f"--resamples {resamples} is too few for an interval: give at least {fewest}, or 0.")
+        partial = None if self.partial is None else parse_partial(self.partial)
+        return Method(confidence, resamples, seed, self.auc_interval, self.proportion_interval, beta, partial)
+
+    def setup(self, find: Callable[[str], str]) -> Setup:
+        """`find` turns a name as the user gave it into the column's name, or refuses."""
+        columns = self._columns(find)
+        names = [model.name for model in columns.models]
+        reference = _one_of(find(self.reference), names, "reference") if self.reference else None
+        thresholds, link = self._thresholds(find, columns), Link(self.link) if self.link else None
+        leader = reference
+        if link in (None, Link.OWN):
+            link = Link.OWN if any("=" in given for given in self.threshold) else link
+        elif len(thresholds) == 1:
+            (leader,) = thresholds
+        elif thresholds and (link is not Link.VALUE or len(set(thresholds.values())) > 1):
+            raise CutlineError(f"With --link {self.link}, one model sets the threshold: give --threshold MODEL=X once.")
+        if self.cut and not self.group:
+            raise CutlineError("--cut needs --group, to name the column to cut.")
+        cuts = tuple(_number("cut", cut) for cut in self.cut)
+        grouping = Grouping(find(self.group), cuts) if self.group else None
+        return Setup(
+            columns, self.method(), thresholds, link, leader, reference=reference, baseline=self.baseline, grouping=grouping
+        )
+
+    def _columns(self, find: Callable[[str], str]) -> Columns:
+        assert self.truth is not None
+        truth, scores, predicted = find(self.truth), [*map(find, self.score)], [*map(find, self.predicted)]
+        count = self.count and find(self.count)
+        roles = [truth, *scores, *predicted, *filter(None, [count])]
+        if repeated := [name for name in roles if roles.count(name) > 1]:
+            raise CutlineError(f'Column "{repeated[0]}" is given twice. The outcome, each model and the count differ.')
+
+        def marked(name: str) -> list[str]:
+            return [_one_of(find(column), scores, name) for column in getattr(self, name)]
+
+        grades = {}
+        for given in self.grades:
+            column, _, order = given.partition("=")
+            if len(steps := tuple(order.split(","))) < 2 or len(set(steps)) < len(steps):
+                raise CutlineError(f'--grades takes a column and its different grades, as in "result=low,medium,high".')
+            grades[_one_of(find(column), scores, "grades")] = steps
+        lower, not_risk = marked("lower_is_positive"), marked("not_risk")
+        models = [ModelColumn(name, False, name in lower, name in not_risk, grades.get(name, ())) for name in scores]
+        models += [ModelColumn(name, predicts_labels=True) for name in predicted]
+        return Columns(truth, tuple(models), self.positive, self.negative, count, self.id and find(self.id))
+
+    def _thresholds(self, find: Callable[[str], str], columns: Columns) -> dict[str, Threshold]:
+        scores = [model.name for model in columns.models if not model.predicts_labels]
+        given: dict[str | None, Threshold] = {}
+        for text in self.threshold:
+            model, _, typed = text.rpartition("=")
+            name = _one_of(find(model), scores, "threshold") if model else None
+            if name in given or not scores:
+                cause = "is given twice" if scores else "needs a --score column: predicted labels have no threshold"
+                raise CutlineError(f"--threshold {cause}.", "To set one model's, write --threshold MODEL=X.")
+            given[name] = Threshold(_number("threshold", typed), Origin.ADVANCE, typed.strip())
+        return {name: found for name in scores if (found := given.get(name, given.get(None)))}
+
+
+def flag(name: str) -> str:
+    return "--" + name.replace("_", "-")
+
+
+def parse_partial(text: str) -> PartialRange:
+    axis, _, ends = text.partition("=")
+    axis = axis.strip().lower()
+    if axis == "sensitivity" or axis == "specificity":  # noqa: SIM109 (narrows the type)
+        span = PartialRange(axis, *[_number("partial", end) for end in ends.split(":", 1)])
+        if 0 <= span.low < span.high <= 1:
+            return span
+    raise CutlineError(f'--partial is like sensitivity=0.8 or specificity=0.8:0.95, with a range within 0..1, not "{text}".')
+
+
+def _texts(value: Any) -> tuple[str, ...]:
+    if isinstance(value, Mapping):
+        return tuple(f"{key}={','.join(_texts(item))}" for key, item in value.items())
+    if isinstance(value, str | numbers.Number) or not hasattr(value, "__iter__"):
+        return (str(value),)
+    return tuple(map(str, value))
+
+
+def _number(name: str, text: str) -> float:
+    try:
+        return typed_number(text)
+    except CutlineError as error:
+        raise CutlineError(f"{flag(name)}: {error}") from None
+
+
+def _whole(name: str, text: str, most: int) -> int:
+    value = _number(name, text)
+    if not (0 <= value <= most and value.is_integer()):
+        raise CutlineError(f"{flag(name)} is a whole number from 0 to {most:,}, not {text}.")
+    return int(value)
+
+
+def _one_of(column: str, models: list[str], name: str) -> str:
+    if column not in models:
+        raise CutlineError(f'{flag(name)} names "{column}", which is not one of {listed(models) or "the --score columns"}.')
+    return column

@@ -1,0 +1,1 @@
+"""Files to columns. A source is only ever read."""

@@ -1,0 +1,189 @@
+"""Delimited text, from a file or the clipboard."""
+
+import io
+import re
+import warnings
+from collections import Counter
+from collections.abc import Collection, Iterator
+from itertools import islice
+from typing import Any
+
+import pandas as pd
+import pyarrow as pa
+
+from cutline.errors import CutlineError
+from cutline.progress import Progress, part
+from cutline.reading import limits
+from cutline.reading.cells import COMMON_MISSING, as_text, looks_numeric
+from cutline.reading.dialect import find_separator, split
+from cutline.reading.encoding import survey
+from cutline.reading.header import Grid, column_names, find_header
+from cutline.reading.numbers import DecimalMark, marks_shown
+from cutline.reading.source import SEPARATORS, Layout, Source
+from cutline.reading.table import PREVIEW_ROWS, TAIL_ROWS, Cells, Table, without_empty_rows
+
+AT_ONCE_BYTES = 200 * 2**20  # pandas reads a whole file on several cores; larger files go in pieces, to save memory
+PIECE_BYTES = 16 * 2**20
+HEAD_BYTES = 2**22
+TEXT = pd.ArrowDtype(pa.large_string())  # several times faster to read than `str`
+
+
+class DelimitedTable(Table):
+    def __init__(self, progress: Progress, source: Source, named: Collection[str]) -> None:
+        super().__init__(source)
+        self._encoding, self._size = survey(progress, source, limits.STREAMED_BYTES)
+        with io.TextIOWrapper(source.open(), self._encoding, newline="") as text:
+            lines = list(islice(iter(lambda: text.readline(HEAD_BYTES), ""), 60))
+            room = HEAD_BYTES // max(map(len, lines), default=1)
+            lines += islice(iter(lambda: text.readline(HEAD_BYTES), ""), min(room, PREVIEW_ROWS))
+            self._is_small = not text.read(1)
+        if not any(line.strip("\ufeff \t\r\n") for line in lines):
+            raise CutlineError(f"{self.name} is empty.")
+        lines[0] = lines[0].removeprefix("\ufeff")
+        self._separator = source.layout.separator or find_separator(lines[:100])
+        grid = list(split(lines, self._separator))
+        header_row = find_header(grid, named) if source.layout.header_row is None else source.layout.header_row
+        self._lay_out(grid, header_row)
+        self.decimal = self._find_decimal(grid[header_row:])
+        self.layout = Layout(None, self._separator, self.decimal.mark, self._encoding, header_row)
+        self._bytes_per_row = sum(map(len, lines)) / len(lines)
+
+    def _lay_out(self, grid: Grid, header_row: int) -> None:
+        header = grid[header_row - 1] if 0 < header_row <= len(grid) else []
+        body = {n: row for n, row in enumerate(grid[header_row:], header_row + 1) if any(map(str.strip, row))}
+        if not body:
+            raise CutlineError(f"{self.name} has no rows of data below its header.")
+        widths = Counter(map(len, body.values()))
+        self._width = len(header) or widths.most_common(1)[0][0]
+        self._all_rows_full = sum(count for width, count in widths.items() if width < self._width) <= 1
+        limits.check_shape(self.name, columns=self._width)
+        if header and self._has_row_names(list(body.values())):
+            header, self._width = ["", *header], self._width + 1
+            self.notes = (f"In {self.name} the header is one name short, so the first column was taken as row names.",)
+        for number, row in body.items():
+            self._check_row(number, row)
+        self._spare = max(max(widths) - self._width, 0) + 1  # room to notice cells beyond the header
+        self._all_names = column_names(header, self._width)
+        padded = [(row + [""] * self._width)[: self._width] for row in body.values()]
+        head = pd.DataFrame(padded, list(body), self._all_names, dtype=object)
+        has_name = [bool(cell.strip()) for cell in header] or [True] * self._width
+        kept = zip(self._all_names, has_name, strict=True)
+        self.names = [name for name, named in kept if named or not self._is_small or any(map(str.strip, head[name]))]
+        self.head = head[self.names]
+
+    def _has_row_names(self, rows: Grid) -> bool:
+        """R writes no name above its row names. With commas, the same shape comes from unquoted decimal commas."""
+        one_longer = all(len(row) == self._width + 1 for row in rows) and any(row[-1].strip() for row in rows)
+        return one_longer and self._separator != "comma" and len({row[0] for row in rows}) == len(rows)
+
+    def _check_row(self, number: int, row: list[str]) -> None:
+        if any(map(str.strip, row[self._width :])):
+            raise self._too_many_cells(number)
+        separator = SEPARATORS[self._separator]
+        inner_lines = (line for cell in row if "\n" in cell for line in cell.split("\n")[1:])
+        if any(line.count(separator) == self._width - 1 and looks_numeric(line.split(separator)[0]) for line in inner_lines):
+            raise CutlineError(f"In {self.name}, a quotation mark in row {number} swallows the rows after it. Remove it.")
+
+    def _too_many_cells(self, number: int | str) -> CutlineError:
+        return CutlineError(
+            f"In {self.name}, row {number} has more cells than the header, so its values may be in the wrong columns. "
+            f"Is there a {self._separator.removesuffix('s')} inside a value, without quotation marks around it?",
+            "If the file was misjudged, give --separator or --header-row.",
+            field="layout",
+        )
+
+    def _find_decimal(self, rows: Grid) -> DecimalMark:
+        if self.decimal.stated:
+            return self.decimal
+        shown = marks_shown([cell for row in rows[:300] for cell in row[:100] if "." in cell or "," in cell])
+        if len(shown) == 1:
+            return DecimalMark(shown.pop(), known=True)
+        return DecimalMark("," if self._separator == "semicolon" else ".", never_groups=self._separator == "comma")
+
+    def _read(self, progress: Progress, names: list[str], numbers: Collection[str]) -> Cells:
+        # pandas reads plain numbers fastest itself. If it meets anything else, all cells are read as text.
+        trusted = not self._is_small and (self.decimal.known or self.decimal.never_groups)
+        plain = re.compile(rf"-?\d+(\{self.decimal.mark}\d+)?([eE][+-]?\d+)?").fullmatch
+        typed = [n for n in names if trusted and n in numbers and all(plain(c) or c in COMMON_MISSING for c in self.head[n])]
+        try:
+            return self._gather(progress, names, typed)
+        except ValueError as error:
+            if not typed or isinstance(error, CutlineError | UnicodeError):
+                raise
+        return self._gather(part(progress, 1, 2), names, [])
+
+    def _gather(self, progress: Progress, names: list[str], typed: list[str]) -> Cells:
+        kept, tail, not_cases = [], None, {}
+        for piece in self._pieces(typed):
+            limits.check_shape(self.name, rows=piece.index[-1] if len(piece) else 0)
+            progress(min(1.0, piece.index[-1] * self._bytes_per_row / self._size) if len(piece) else 1.0)
+            for spare in piece.columns[self._width :]:
+                if piece[spare].notna().any() and (beyond := as_text(piece[spare]).str.strip() != "").any():
+                    raise self._too_many_cells(beyond.idxmax())
+            piece = without_empty_rows(piece.iloc[:, : self._width].set_axis(self._all_names, axis=1))
+            if self._separator == "spaces":
+                short = piece.index[(as_text(piece.iloc[:, -1]) == "").to_numpy(dtype=bool)]
+                not_cases |= dict.fromkeys(short, "fewer cells than the header, so their columns are not known")
+            tail = piece.tail(TAIL_ROWS) if tail is None else pd.concat([tail, piece.tail(TAIL_ROWS)])
+            kept.append(piece[names])
+        assert tail is not None
+        footer = self._footer(tail)
+        if len(tail) and tail.index[-1] not in footer:
+            self._check_ending(tail.index[-1])
+        return Cells(kept[0] if len(kept) == 1 else pd.concat(kept), not_cases | footer)
+
+    def _pieces(self, typed: list[str]) -> Iterator[pd.DataFrame]:
+        positions = range(self._width + self._spare)
+        floats = {self._all_names.index(name) for name in typed}
+        skipped = self.layout.header_row or 0
+        options: dict[str, Any] = {
+            "sep": SEPARATORS[self._separator],
+            "skipinitialspace": self._separator != "space",
+            "decimal": self.decimal.mark if typed else ".",
+            "encoding": self._encoding,
+            "compression": "gzip" if self.source.is_gzipped() else None,
+            "header": None,
+            "names": positions,
+            "index_col": False,
+            "skiprows": skipped,
+            "skip_blank_lines": False,  # so that row numbers hold
+            "dtype": {at: float if at in floats or (typed and at >= self._width) else TEXT for at in positions},
+            "keep_default_na": False,
+            "na_values": {at: COMMON_MISSING if at in floats else [""] for at in positions},
+        }
+        if self._size > AT_ONCE_BYTES:
+            options["chunksize"] = int(PIECE_BYTES / self._bytes_per_row) + 1
+        try:
+            with warnings.catch_warnings(action="error", category=pd.errors.ParserWarning):
+                read = pd.read_csv(self.source.path or self.source.open(), **options)
+            for piece in [read] if isinstance(read, pd.DataFrame) else _closing(read):
+                yield piece.set_axis(piece.index + skipped + 1)
+        except (pd.errors.ParserError, pd.errors.ParserWarning) as error:
+            if found := re.search(r"Expected \d+ fields in line (\d+)", str(error)):
+                raise self._too_many_cells(found[1]) from None
+            if found := re.search(r"EOF inside string starting at row (\d+)", str(error)):
+                raise CutlineError(
+                    f"In {self.name}, a quotation mark in row {int(found[1]) + 1} is never closed. "
+                    "The file may be cut short."
+                ) from None
+            raise CutlineError(f"{self.name} cannot be read as a table ({error}).") from None
+
+    def _check_ending(self, last_row: int) -> None:
+        """A file that stops in the middle of a row was probably cut short."""
+        if self.source.path is None or self.source.is_gzipped() or not self._all_rows_full:
+            return
+        with self.source.open() as file:
+            file.seek(max(0, self._size - 2**16))
+            *_, ending = re.split(rb"[\r\n]", file.read())
+        if b"\0" in ending or len(ending) == 2**16 or ending.count(b'"') % 2:
+            return
+        cells = next(split([ending.decode(self._encoding, "replace")], self._separator), [])
+        if len(cells) < self._width and any(map(str.strip, cells)) and (len(cells) > 1 or looks_numeric(cells[0])):
+            raise CutlineError(
+                f"{self.name} stops in the middle of row {last_row}, so it is probably cut short. Save or copy it again."
+            )
+
+
+def _closing(reader: Any) -> Iterator[pd.DataFrame]:
+    with reader:
+        yield from reader

@@ -1,0 +1,44 @@
+"""The separator of delimited text, judged by which one cuts the first lines into the tidiest table."""
+
+import csv
+import re
+from collections import Counter
+from collections.abc import Iterable, Iterator
+
+from cutline.reading.cells import looks_numeric
+from cutline.reading.source import SEPARATORS
+
+_OTHER_SEPARATOR = re.compile(r"[\t;|,]").search
+
+csv.field_size_limit(2**30)
+
+
+def split(lines: Iterable[str], separator: str) -> Iterator[list[str]]:
+    if separator == "spaces":
+        return csv.reader((line.replace("\t", " ").strip() + "\n" for line in lines), delimiter=" ", skipinitialspace=True)
+    return csv.reader(lines, delimiter=SEPARATORS[separator], skipinitialspace=separator != "space")
+
+
+def find_separator(lines: list[str]) -> str:
+    return max(SEPARATORS, key=lambda separator: _tidiness(lines, separator))
+
+
+def _tidiness(lines: list[str], separator: str) -> float:
+    if separator != "spaces" and not any(SEPARATORS[separator] in line for line in lines):
+        return 0.0
+    rows = [row for row in split(lines, separator) if any(row)]
+    widths = Counter(len(row) for row in rows if len(row) > 1)
+    if not widths:
+        return 0.0
+    usual_width = widths.most_common(1)[0][0]
+    total = 0.0
+    for row in rows:
+        cells = row[:20]
+        # A cell that still holds a separator may be a row cut in the wrong place, or merely a comment.
+        doubtful = sum(bool(_OTHER_SEPARATOR(cell)) and not _is_one_number(cell) for cell in cells)
+        total += (1 if len(row) == usual_width else 0.7 if len(row) > 1 else 0) * (1 - 0.8 * doubtful / len(cells))
+    return round(total / len(rows) * (0.999 if separator.startswith("space") else 1), 6)
+
+
+def _is_one_number(cell: str) -> bool:
+    return bool(looks_numeric(cell)) and not re.search(r"\t|,(?!\d{3}\b)[^,]*[,.]|\.[^,]*,.*[,.]|\d (?!\d{3}\b)\d", cell)

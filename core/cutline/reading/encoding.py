@@ -1,0 +1,33 @@
+"""The encoding and unpacked size of a text source."""
+
+import re
+
+import chardet
+
+from cutline.errors import CutlineError
+from cutline.progress import Progress
+from cutline.reading import limits
+from cutline.reading.source import Source
+
+USUAL_ENCODINGS = (
+    *("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32"),
+    *("cp1252", "cp1250", "cp1251", "cp1253", "cp1254", "mac_roman", "cp932", "gb18030", "cp949", "big5"),
+)
+
+
+def survey(progress: Progress, source: Source, size_limit: int) -> tuple[str, int]:
+    size, sample, on_disk = 0, b"", (source.stamp() or (0, 0))[0]
+    limits.check_size(source.name, on_disk, size_limit)
+    with source.open() as file:
+        while block := file.read(2**17) + file.readline(2**17):
+            if not sample and (not block.isascii() or (not size and b"\0" in block)):
+                sample = block
+            size += len(block)
+            limits.check_size(source.name, size, size_limit)
+            progress(size / max(size, on_disk))
+    # A table is mostly digits, which drown the few words that tell encodings apart.
+    words = sample if b"\0" in sample else b" ".join(dict.fromkeys(re.findall(rb"[A-Za-z\x80-\xff]+", sample)))
+    encoding = source.layout.encoding or chardet.detect(words, include_encodings=USUAL_ENCODINGS)["encoding"]
+    if encoding is None:
+        raise CutlineError(f"{source.name} is not a table: it is neither text nor a format that Cutline reads.")
+    return encoding.lower(), size

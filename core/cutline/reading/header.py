@@ -1,0 +1,88 @@
+"""Finding the header among title rows, and the footer among the last rows."""
+
+import re
+from collections import Counter
+from collections.abc import Collection
+from itertools import zip_longest
+
+from cutline.reading.cells import is_missing, looks_numeric
+from cutline.reading.labels import label_key
+from cutline.reading.source import NO_HEADER
+
+Grid = list[list[str]]
+
+SEARCHED_ROWS = 50
+_SUMMARY = re.compile(
+    r"(?i)((grand |sub)?totals?|sum|mean|average|median|minimum|maximum|st(andard|d)\.? ?dev(iation)?\.?|variance|"
+    r"mittelwert|durchschnitt|summe|gesamt|moyenne|somme|media|promedio|totale|gemiddelde|totaal)"
+    r"( (score|value|of .*|\(.*\)))?\s*[:=]?"
+)
+_COULD_BE_A_NAME = re.compile(r"(?i)(n|sd|se|std|avg|min|max|count)\.?\s*[:=]?")
+
+
+def find_header(grid: Grid, named: Collection[str] = ()) -> int:
+    """The header's row, from 1: the one that holds the named columns, or else has most words not seen again below."""
+    grid = [[cell.strip() for cell in row[:200]] for row in grid[: 4 * SEARCHED_ROWS]]
+    uses = [Counter(cell.casefold() for cell in column) for column in zip_longest(*grid, fillvalue="")]
+    wanted = {label_key(name) for name in named}
+
+    def merit(index: int) -> tuple[int, int]:
+        row, top = grid[index], grid[index] == next(filter(any, grid))
+        words = [(at, cell) for at, cell in enumerate(row) if not (is_missing(cell) or looks_numeric(cell))]
+        # A header may be repeated where files were joined end to end.
+        once = grid.count(row) if top and len(words) == len(row) and 3 * grid.count(row) < len(grid) else 1
+        return len(wanted.intersection(map(label_key, row))), sum(uses[at][w.casefold()] <= once for at, w in words)
+
+    filled = [index for index, row in enumerate(grid) if any(row)]
+    merits = {index: merit(index) for index in filled if index < SEARCHED_ROWS}
+    if not merits:
+        return filled[0] + 1 if filled else NO_HEADER
+    best = max(merits.values())
+    tied = [index for index in merits if merits[index] == best]
+    if not best[0] and (not best[1] or len(tied) > max(len(merits) / 2, 3)):
+        # No row stands out. A first row without numbers is still a header.
+        return NO_HEADER if any(map(looks_numeric, grid[filled[0]])) else filled[0] + 1
+    first_with_numbers = next((index for index in merits if sum(map(bool, map(looks_numeric, grid[index])))), None)
+    if not best[0] and first_with_numbers == filled[0] and _same_shape(grid[filled[0]], grid[filled[-1]]):
+        return NO_HEADER  # the odd row out is a data row with text where a number belongs
+    after_a_gap = [index for index in tied if index and not any(grid[index - 1]) and _above_data(grid, index)]
+    return (after_a_gap or tied)[0] + 1
+
+
+def _same_shape(first: list[str], second: list[str]) -> bool:
+    return [bool(looks_numeric(cell)) for cell in first] == [bool(looks_numeric(cell)) for cell in second]
+
+
+def _above_data(grid: Grid, index: int) -> bool:
+    """Whether fewer rows stand above this one than below, as for a header and unlike a footnote."""
+    return sum(map(any, grid[:index])) <= sum(map(any, grid[index + 1 :]))
+
+
+def column_names(header: list[str], width: int) -> list[str]:
+    """A name for each column. Blank and repeated headers get the column's number, so none is picked by accident."""
+    written = [" ".join(cell.split()) for cell in header] + [""] * (width - len(header))
+    uses = Counter(written)
+    names: dict[str, None] = {}
+    for number, name in enumerate(written, 1):
+        name = f"Column {number}" if not name else name if uses[name] == 1 else f"{name} (column {number})"
+        while name in names:
+            name += "*"
+        names[name] = None
+    return list(names)
+
+
+def find_footer(last_rows: dict[int, list[str]], first_rows: Grid) -> dict[int, str]:
+    """Summary rows such as "Mean" at the table's end, as row number and word. `last_rows` has no empty rows."""
+    footer: dict[int, str] = {}
+    doubtful: dict[int, str] = {}
+    for number, row in reversed(last_rows.items()):
+        filled = [(at, cell.strip()) for at, cell in enumerate(row) if cell.strip()]
+        at, word = next(((at, cell) for at, cell in filled if not looks_numeric(cell)), (0, ""))
+        is_a_value = any(sum(other[at].strip() == word for other in rows) > 1 for rows in (first_rows, last_rows.values()))
+        if not is_a_value and _SUMMARY.fullmatch(word):
+            footer[number] = word
+        elif not is_a_value and _COULD_BE_A_NAME.fullmatch(word) and at == filled[0][0]:
+            (footer if number - 1 not in last_rows else doubtful)[number] = word
+        elif len(filled) > 1:
+            break
+    return footer | doubtful if footer or len(doubtful) > 1 else {}

@@ -1,0 +1,39 @@
+"""IDs are text: 007 is not 7, and a blank ID matches nothing."""
+
+from typing import Any
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from cutline.reading.cells import MISSING, as_text
+from cutline.statistics.tally import Array
+
+
+def parse_ids(column: "pd.Series[Any]") -> Any:
+    """An Arrow array of text, null where the ID is missing."""
+    ids = pa.chunked_array(pa.array(as_text(column)))
+    if pc.all(pc.ascii_is_decimal(ids)).as_py():
+        return ids
+    ids = pc.utf8_trim_whitespace(ids)
+    return pc.if_else(pc.match_substring_regex(ids, MISSING), None, ids)
+
+
+def number_ids(ids: Any) -> Array:
+    """One number for each different ID, from 0 in the IDs' order; each missing ID gets a number of its own."""
+    encoded = ids.combine_chunks().dictionary_encode()
+    ranks = np.asarray(pc.rank(encoded.dictionary, tiebreaker="first")).astype(np.int64) - 1
+    numbers: Array = np.append(ranks, 0)[np.asarray(encoded.indices.fill_null(-1))]
+    missing = np.asarray(ids.is_null())
+    numbers[missing] = len(ranks) + np.arange(missing.sum())
+    return numbers
+
+
+def any_repeated(ids: Any) -> bool:
+    present = ids.drop_null()
+    if pc.all(pc.ascii_is_decimal(present)).as_py() and pc.max(pc.binary_length(present)).as_py() <= 18:
+        as_numbers = np.sort(np.asarray(pc.cast(present, pa.int64())))  # ten times faster than hashing text
+        if (as_numbers[1:] != as_numbers[:-1]).all():
+            return False
+    return len(pc.unique(present)) < len(present)

@@ -1,0 +1,69 @@
+"""Pairing the rows of an added file with those of the first."""
+
+from typing import Any, NamedTuple
+
+import numpy as np
+import pyarrow.compute as pc
+
+from cutline.errors import CutlineError
+from cutline.statistics.tally import Array
+from cutline.text import counted, listed
+
+
+class Pairing(NamedTuple):
+    partner: Array  # for each row of the first file, the position of its row in the added file, or -1
+    unpaired: dict[str, Array]  # by cause, the positions of the first file's rows without a partner
+    surplus: dict[str, Array]  # by cause, the positions of the added file's rows without a partner
+    report: str
+
+
+def by_id(first_ids: Any, added_ids: Any, first_name: str, added_name: str) -> Pairing:
+    """An ID may repeat in the first file, as for several lesions of one patient. In the added file that is ambiguous."""
+    added_ids = added_ids.combine_chunks()
+    tallied = pc.value_counts(added_ids.drop_null())
+    repeated = tallied.field("values").filter(pc.greater(tallied.field("counts"), 1))
+    partner = np.asarray(pc.index_in(first_ids, added_ids, skip_nulls=True).fill_null(-1))
+    blank, ambiguous = np.asarray(first_ids.is_null()), np.asarray(pc.is_in(first_ids, repeated, skip_nulls=True))
+    absent = (partner < 0) & ~blank
+    partner = np.where(ambiguous, -1, partner)
+    added_blank = np.asarray(added_ids.is_null())
+    added_only = ~np.asarray(pc.is_in(added_ids, first_ids.combine_chunks(), skip_nulls=True)) & ~added_blank
+
+    def some(ids: Any) -> str:
+        return listed(pc.unique(ids)[:4].to_pylist(), most=4) + ("…" if len(pc.unique(ids)) > 4 else "")
+
+    if (partner < 0).all():
+        cause = (
+            f"every ID that they share is repeated in {added_name}, such as {some(repeated)}"
+            if ambiguous.any()
+            else f"the first has IDs such as {some(first_ids.drop_null())}, the other {some(added_ids.drop_null())}"
+        )
+        raise CutlineError(f"No row of {first_name} can be paired with a row of {added_name}: {cause}.", field="id")
+    facts = [f"{counted(int((partner >= 0).sum()), 'row')} matched"]
+    for ids, which, name in ((first_ids, absent, first_name), (added_ids, added_only, added_name)):
+        if which.any():
+            facts.append(f"{which.sum():,} unmatched in {name} ({some(ids.filter(which))})")
+    if blanks := int(blank.sum() + added_blank.sum()):
+        facts.append(f"{blanks:,} with a blank ID")
+    if len(repeated):
+        facts.append(f"{counted(len(repeated), 'duplicate ID')} in {added_name} ({some(repeated)})")
+    unpaired = {"the ID is blank": blank, f"the ID is not in {added_name}": absent}
+    unpaired[f"the ID is in {added_name} more than once"] = ambiguous
+    surplus = {"the ID is blank": added_blank, f"the ID is not in {first_name}": added_only}
+    return Pairing(
+        partner,
+        {cause: np.flatnonzero(rows) for cause, rows in unpaired.items()},
+        {cause: np.flatnonzero(rows) for cause, rows in surplus.items()},
+        f"{added_name} was joined by ID: {'; '.join(facts)}.",
+    )
+
+
+def by_row_order(is_case: Array, added_rows: int, first_name: str, added_name: str) -> Pairing:
+    if is_case.sum() != added_rows:
+        raise CutlineError(
+            f"{first_name} has {counted(int(is_case.sum()), 'row')} and {added_name} has {added_rows:,}, "
+            "so they cannot be paired by row order. Join them by an ID column.",
+            field="id",
+        )
+    partner = np.where(is_case, is_case.cumsum() - 1, -1)
+    return Pairing(partner, {}, {}, f"{added_name} was paired with {first_name} by row order, as asked.")

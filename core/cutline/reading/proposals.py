@@ -1,0 +1,223 @@
+"""What each column probably is, judged from its name and first rows. The user confirms every proposal."""
+
+import math
+import re
+from collections import Counter
+from collections.abc import Mapping
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from cutline.progress import Progress
+from cutline.reading.cells import is_missing, looks_numeric
+from cutline.reading.files import Files
+from cutline.reading.labels import NEGATIVE_WORDS, POSITIVE_WORDS, label_key, natural_order
+from cutline.setup import MOST_MODELS, ModelColumn
+from cutline.statistics.tally import Array
+
+
+def _words(text: str) -> frozenset[str]:
+    return frozenset(text.split())
+
+
+OUTCOME = _words("outcome out truth true label target y gt actual observed obs gold reference diagnosis dx event response")
+MAYBE_OUTCOME = _words("class status result disease death died dead mortality cancer malignant fraud sepsis case histology")
+PREDICTION = _words("pred predicted prediction predictions yhat hat flag flagged")
+MODEL = PREDICTION | _words("score scores prob proba probability p risk model logit margin confidence")
+ID = _words("id ids uid uuid guid mrn pid usubjid subjid accession key")
+NUMBERING = _words("no nr num number idx row rownames unnamed seq code")
+WHO = _words("patient subject participant person record sample case study index obs name")
+NOT_A_MODEL = _words(
+    "age alter edad yrs year years month day days date time timestamp dob born birth sex gender male female height weight "
+    "bmi fold split seed zip postcode phone site centre center hospital ward visit batch group cohort arm latitude longitude"
+)
+COUNT = _words("count counts n freq frequency people cases patients")
+ILL = POSITIVE_WORDS | _words(
+    "pos + y t malignant m poor bad sick ill disease diseased dead died death case cancer fraud abnormal event present high"
+)
+WELL = NEGATIVE_WORDS | _words("neg - n f benign b good well healthy alive survived control normal absent none low")
+GRADES = [
+    *("none", "negative", "absent", "normal", "very low", "trace", "minimal", "low", "mild", "weak", "+", "borderline"),
+    *("equivocal", "intermediate", "medium", "moderate", "++", "high", "severe", "strong", "+++", "very high", "positive"),
+]
+
+
+@dataclass(frozen=True, eq=False)
+class Profile:
+    name: str
+    cells: list[str]
+
+    @cached_property
+    def words(self) -> frozenset[str]:
+        return frozenset(word.lower() for word in re.findall(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+|\d+", self.name))
+
+    @cached_property
+    def present(self) -> list[str]:
+        missing = set(filter(is_missing, set(self.cells)))
+        return [cell for cell in self.cells if cell not in missing]
+
+    @cached_property
+    def labels(self) -> Counter[str]:
+        """Cases by label key; empty for a column with too many different values to hold classes."""
+        spellings, labels = Counter(self.present), Counter[str]()
+        for spelling, uses in spellings.items() if len(spellings) <= 30 else ():
+            labels[label_key(spelling)] += uses
+        return labels
+
+    @cached_property
+    def is_numeric(self) -> bool:
+        some = self.present[:100]
+        return sum(map(bool, map(looks_numeric, some))) > 0.6 * len(some)
+
+    @cached_property
+    def values(self) -> Array:
+        """Roughly read: good enough to see a range or a complement."""
+        return np.array([_rough_number(cell) for cell in self.cells[:200]])
+
+    @property
+    def is_fraction(self) -> bool:
+        return not ((self.values < 0) | (self.values > 1)).any() and bool((self.values % 1 > 0).any())
+
+    @property
+    def is_whole(self) -> bool:
+        return not (self.values % 1 > 0).any()
+
+    @property
+    def is_named_like_an_id(self) -> bool:
+        glued = re.fullmatch(r"(?i)(patient|subject|case|record|sample|study|pat|row)(id|no|nr)", self.name)
+        return bool(self.words & ID or glued or (self.words and self.words <= WHO | NUMBERING and self.words & WHO))
+
+    @property
+    def is_numbering(self) -> bool:
+        """An ID or a row number, by its name or its values."""
+        if not self.is_whole:
+            return False
+        values = self.values[~np.isnan(self.values)]
+        steps, distinct = np.diff(values), len(set(values)) == len(values)
+        in_sequence = len(values) >= 5 and bool((steps == 1).all() or (len(values) >= 20 and (steps > 0).all()))
+        shuffled = len(values) >= 30 and distinct and (np.ptp(values) < len(self.cells) or values.min() >= 10_000)
+        padded = any(re.match(r"\s*0\d", cell) for cell in self.present[:100])
+        named = self.is_named_like_an_id or self.words & NUMBERING or re.fullmatch(r"Column \d+|#", self.name)
+        return bool(padded or (named and (distinct or self.words & ID)) or ((in_sequence or shuffled) and not self.words & MODEL))
+
+
+def _rough_number(cell: str) -> float:
+    try:
+        value = float(cell.strip("<>=≤≥% ").replace(",", ".").replace("−", "-")) / (100 if "%" in cell else 1)
+    except ValueError:
+        return math.nan
+    return value if math.isfinite(value) else math.nan
+
+
+Profiles = Mapping[str, Profile]
+
+
+def profile(progress: Progress, files: Files) -> Profiles:
+    profiles = {}
+    for done, name in enumerate(files.columns):
+        progress(done / len(files.columns))
+        profiles[name] = column = Profile(name, files.preview(name))
+        _ = column.labels, column.is_numeric and column.values
+    return profiles
+
+
+def propose_truth(profiles: Profiles) -> str | None:
+    def merit(column: Profile) -> float:
+        keys, words = set(column.labels), column.words
+        by_name = 4 * bool(words & OUTCOME) + 2 * bool(words & MAYBE_OUTCOME)
+        against = 7 * bool(words & MODEL) + 4 * bool(words & NOT_A_MODEL)
+        by_labels = bool(keys & ILL) + bool(keys & WELL) + 0.5 * (not column.is_numeric)
+        return by_name - against + by_labels + (3 if len(keys) == 2 else 0)
+
+    candidates = [column for column in profiles.values() if 1 <= len(column.labels) <= 6 and not column.is_fraction]
+    return max(candidates, key=merit).name if candidates else None
+
+
+def propose_positive(totals: Mapping[str, int]) -> str:
+    """A label that sounds like the condition; failing that, the rarer of the two commonest."""
+
+    def merit(label: str) -> tuple[int, int, int]:
+        key = label_key(label)
+        denies = key in WELL or bool(re.match(r"(no|non|not)\b", key))
+        is_common = label in sorted(totals, key=totals.__getitem__)[-2:]
+        coded_one_and_two = set(map(label_key, totals)) == {"1", "2"}
+        return (key in ILL and not coded_one_and_two) - denies, is_common, -totals[label]
+
+    return max(totals, key=merit)
+
+
+def propose_negatives(totals: Mapping[str, int], positive: str) -> tuple[str, ...]:
+    others = [label for label in totals if label != positive]
+    return tuple(label for label in others if label_key(label) in WELL) or tuple(sorted(others, key=totals.__getitem__)[-1:])
+
+
+def propose_id(profiles: Profiles) -> str | None:
+    """A column named like an ID; one with few values, such as a site's or a fold's, is not a case's."""
+    named = [c for c in profiles.values() if c.is_named_like_an_id and not c.words & NOT_A_MODEL and c.is_whole]
+    varied = [column for column in named if len(set(column.present)) > min(20, len(column.present) / 4 + 2)]
+    return max(varied, key=lambda column: bool(column.words & {"patient", "subject"})).name if varied else None
+
+
+def propose_count(profiles: Profiles) -> str | None:
+    """Only for a table that is already counted: no two rows agree in all their other columns."""
+    for column in profiles.values():
+        if label_key(column.name) in COUNT and column.is_numeric and column.is_whole and not column.is_numbering:
+            others = [other for other in profiles.values() if other is not column]
+            rows = list(zip(*(other.cells for other in others), strict=False))
+            if 2 <= len(others) <= 10 and len(set(rows)) == len(rows) and not any(o.is_named_like_an_id for o in others):
+                return column.name
+    return None
+
+
+def propose_models(profiles: Profiles, truth: str, positive: str, taken: set[str | None]) -> tuple[ModelColumn, ...]:
+    others = [column for name, column in profiles.items() if name != truth and name not in taken]
+    scores = [
+        column
+        for column in others
+        if column.is_numeric
+        and (len(column.labels) not in (1, 2) or column.is_fraction)
+        and (column.words & MODEL and column.is_fraction or not column.words & NOT_A_MODEL)
+        and not column.is_numbering
+    ]
+    likely = [column for column in scores if column.words & MODEL or column.is_fraction]
+    chosen = _without_complements((likely or scores)[: 3 * MOST_MODELS], profiles[truth], positive)
+    if chosen:
+        return tuple(ModelColumn(column.name) for column in chosen[:MOST_MODELS])
+    labelled = [column for column in others if holds_labels(column, profiles[truth]) and not column.words & NOT_A_MODEL]
+    labelled = [column for column in labelled if column.words & MODEL] or labelled
+    return tuple(ModelColumn(column.name, predicts_labels=True) for column in labelled[:MOST_MODELS])
+
+
+def holds_labels(column: Profile, truth: Profile) -> bool:
+    keys = set(column.labels)
+    return bool(keys) and (keys <= POSITIVE_WORDS | NEGATIVE_WORDS or len(keys & set(truth.labels)) >= max(len(keys) - 1, 1) and (len(keys) <= 2 or not column.is_numeric)) and not column.is_fraction
+
+
+def _without_complements(columns: list[Profile], truth: Profile, positive: str) -> list[Profile]:
+    """Of two columns that add up to 1 or 100, keep the one for the positive class."""
+    key = label_key(positive)
+    is_positive = np.array([label_key(cell) == key for cell in truth.cells[:200]])
+
+    def merit(column: Profile) -> tuple[bool, float]:
+        named = re.search(rf"(?<![^\W_]){re.escape(key)}$|(?<=\D){re.escape(key)}$" if key.isdigit() else
+                          rf"(?<![^\W_])(?<!not[ _])(?<!no[ _]){re.escape(key)}(?![^\W_])", column.name.casefold())
+        values = np.nan_to_num(column.values - np.nanmean(column.values))
+        return bool(named), float(values[is_positive].sum()) if len(values) == len(is_positive) else 0.0
+
+    kept: list[Profile] = []
+    for column in columns:
+        for at, other in enumerate(kept):
+            total = column.values + other.values if len(column.values) == len(other.values) else np.array([])
+            total = total[~np.isnan(total)]
+            if len(total) > 1 and any((np.abs(total / whole - 1) <= 0.011).all() for whole in (1, 100)):
+                kept[at] = max(other, column, key=merit)
+                break
+        else:
+            kept.append(column)
+    return kept
+
+
+def propose_grades(labels: list[str]) -> list[str]:
+    keys = {label: label_key(label) for label in labels}
+    return sorted(labels, key=lambda label: (GRADES.index(keys[label]) if keys[label] in GRADES else len(GRADES), natural_order(label)))

@@ -1,0 +1,122 @@
+"""An opened source: its column names and first rows, and a way to read whole columns."""
+
+import zlib
+from abc import ABC, abstractmethod
+from collections.abc import Collection, Iterator, Mapping
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from cutline.errors import CutlineError
+from cutline.progress import Progress
+from cutline.reading import limits
+from cutline.reading.cells import as_text, cell_text
+from cutline.reading.header import Grid, find_footer
+from cutline.reading.numbers import DecimalMark
+from cutline.reading.source import Layout, Source
+
+PREVIEW_ROWS = 1000
+TAIL_ROWS = 20
+
+
+@dataclass(frozen=True, eq=False)
+class Cells:
+    """Columns as the file holds them, indexed by row number, without empty rows."""
+
+    frame: pd.DataFrame
+    not_cases: dict[int, str] = field(default_factory=dict)  # row number to cause
+
+
+class Table(ABC):
+    """Subclasses set `names` and `head`, and whatever else applies to their format."""
+
+    names: list[str]
+    head: pd.DataFrame  # the first rows, indexed by row number
+    sheets: tuple[str, ...] = ()
+    notes: tuple[str, ...] = ()
+
+    def __init__(self, source: Source) -> None:
+        self.source = source
+        self.name = source.name
+        self.layout = Layout(decimal=source.layout.decimal or ".")
+        self.decimal = DecimalMark(source.layout.decimal or ".", *[source.layout.decimal is not None] * 2)
+        self.value_labels: Mapping[str, Mapping[Any, str]] = {}
+        self._stamp = source.stamp()
+
+    @cached_property
+    def preview(self) -> dict[str, list[str]]:
+        """The first rows of each column as text, with value labels in place of their codes."""
+        shown = {}
+        for name in self.names:
+            labels = {cell_text(code): label for code, label in self.value_labels.get(name, {}).items()}
+            shown[name] = [labels.get(text, text) for text in as_text(self.head[name]).tolist()]
+        return shown
+
+    def read(self, progress: Progress, names: Collection[str], numbers: Collection[str] = ()) -> Cells:
+        """`numbers` are those of `names` that will be read as numbers, which some formats can do faster."""
+        with refusing_failures(self.name):
+            if self.source.stamp() != self._stamp:
+                raise CutlineError(f"{self.name} has changed since it was opened. Open it again.")
+            cells = self._read(progress, [name for name in self.names if name in names], numbers)
+        limits.check_shape(self.name, rows=len(cells.frame))
+        return cells
+
+    def release(self) -> None:  # noqa: B027
+        """Forget cells that were kept only to make choosing columns quick."""
+
+    @abstractmethod
+    def _read(self, progress: Progress, names: list[str], numbers: Collection[str]) -> Cells: ...
+
+    def _footer(self, tail: pd.DataFrame) -> dict[int, str]:
+        """Causes for the summary rows among these last rows."""
+        tail = tail.tail(TAIL_ROWS)
+        if all(dtype.kind in "fiub" for dtype in tail.dtypes):
+            return {}
+        rows = dict(zip(tail.index, _grid(tail), strict=True))
+        found = find_footer(rows, _grid(self.head.head(200).reindex(columns=tail.columns)))
+        return {number: f'a summary row ("{word}")' for number, word in found.items()}
+
+
+def _grid(frame: pd.DataFrame) -> Grid:
+    return [list(map(cell_text, row)) for row in frame.to_numpy(dtype=object).tolist()]
+
+
+def without_empty_rows(frame: pd.DataFrame) -> pd.DataFrame:
+    empty = np.arange(len(frame))
+    # Columns of numbers are the quickest to rule rows out.
+    for name in sorted(frame.columns, key=lambda name: frame.dtypes[name].kind != "f") if frame.shape[1] < 50 else frame:
+        column = frame[name] if len(empty) == len(frame) else frame[name].iloc[empty]
+        blank = column.isna() if column.dtype.kind == "f" else as_text(column).str.strip() == ""
+        if not len(empty := empty[blank.to_numpy(dtype=bool)]):
+            return frame
+    return frame.drop(frame.index[empty])
+
+
+@contextmanager
+def refusing_failures(name: str) -> Iterator[None]:
+    """Turn what the system and the readers' libraries raise into refusals."""
+    try:
+        yield
+    except FileNotFoundError:
+        raise CutlineError(f"There is no file named {name} at that place.") from None
+    except IsADirectoryError:
+        raise CutlineError(f"{name} is a folder. Open a file inside it.") from None
+    except PermissionError:
+        raise CutlineError(f"{name} cannot be opened: you lack permission, or another program has locked it.") from None
+    except UnicodeError as error:
+        raise CutlineError(
+            f"{name} is not text in the encoding {getattr(error, 'encoding', 'given')} throughout.",
+            "Name its encoding with --encoding.",
+            field="layout",
+        ) from None
+    except (EOFError, zlib.error, OSError) as error:
+        raise damaged(name, error) from None
+
+
+def damaged(name: str, error: BaseException) -> CutlineError:
+    detail = str(error).strip().split("\n")[0][:160]
+    return CutlineError(f"{name} cannot be read: it is damaged or cut short ({detail}). Save or copy it again.")

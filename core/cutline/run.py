@@ -1,0 +1,50 @@
+"""Tables and options to an analysis and its summary: the path that the command line and Python share."""
+
+import os
+from collections.abc import Sequence
+from pathlib import Path
+
+import pandas as pd
+
+from cutline.analysis.analysis import analyse
+from cutline.analysis.summary import RESULT_KEYS, Summary, summarise
+from cutline.errors import CutlineError
+from cutline.metrics.catalogue import METRICS
+from cutline.options import Options
+from cutline.progress import Progress, part, unwatched
+from cutline.reading.files import Files
+from cutline.reading.formats import open_table
+from cutline.reading.source import Source
+from cutline.reading.table import Table
+from cutline.reading.whole import FrameTable
+from cutline.text import listed
+
+TableLike = pd.DataFrame | str | os.PathLike[str]
+
+
+def open_files(progress: Progress, given: Sequence[TableLike], options: Options) -> Files:
+    tables: list[Table] = []
+    layout = options.layout()
+    for done, table in enumerate(given):
+        if isinstance(table, pd.DataFrame):
+            tables.append(FrameTable(table, Source(layout=layout), f"table {done + 1}" if len(given) > 1 else "The table"))
+        else:
+            source = Source(Path(table).expanduser(), layout=layout)
+            tables.append(open_table(part(progress, done, len(given)), source, options.named_columns))
+    return Files(tuple(tables), options.by_row_order)
+
+
+def run(given: Sequence[TableLike], options: Options) -> Summary:
+    method = options.method()
+    for key in options.metric:
+        if key not in RESULT_KEYS:
+            raise CutlineError(f'There is no metric "{key}". The metrics are {listed(RESULT_KEYS, 99, quote=False)}.')
+        if key in METRICS and not METRICS[key].applies(method):
+            raise CutlineError(f"{key} needs a range.", "Give one with --partial.")
+    files = open_files(unwatched, given, options)
+    if not options.names_the_columns:
+        raise CutlineError(
+            "Name the outcome with --truth, and each model with --score or --predicted. "
+            f"The columns are {listed(files.columns, most=40)}."
+        )
+    return summarise(analyse(unwatched, files, options.setup(files.find)), list(dict.fromkeys(options.metric)))

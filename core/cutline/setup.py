@@ -1,0 +1,100 @@
+"""The user's choices, as immutable values. The window and the command line both build a `Setup`."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
+from enum import Enum
+from typing import Any, NamedTuple
+
+from cutline.metrics.definition import Method
+
+MOST_MODELS = 8  # in the window, where each needs a column and a colour
+
+
+@dataclass(frozen=True)
+class ModelColumn:
+    name: str
+    predicts_labels: bool = False
+    lower_is_positive: bool = False
+    not_risk: bool = False  # its scores may lie within 0..1, but are not probabilities
+    grades: tuple[str, ...] = ()  # text results from lowest to highest, scored 1, 2, 3...
+
+
+class Wanted(NamedTuple):
+    """The columns to read, by how they are read."""
+
+    truth: str
+    labels: frozenset[str]  # with the truth
+    numbers: frozenset[str]
+    count: str | None
+    id: str | None
+
+
+@dataclass(frozen=True)
+class Columns:
+    truth: str
+    models: tuple[ModelColumn, ...]
+    positive: str | None = None  # None: by convention, as for 1 and 0
+    negatives: tuple[str, ...] = ()  # empty: the one other label
+    count: str | None = None
+    id: str | None = None
+
+    @property
+    def wanted(self) -> Wanted:
+        as_labels = frozenset(model.name for model in self.models if model.predicts_labels or model.grades)
+        as_numbers = frozenset(model.name for model in self.models) - as_labels
+        return Wanted(self.truth, as_labels | {self.truth}, as_numbers, self.count, self.id)
+
+    def with_model(self, name: str, **changes: Any) -> "Columns":
+        return replace(self, models=tuple(replace(m, **changes) if m.name == name else m for m in self.models))
+
+
+class Origin(Enum):
+    DEFAULT = "the default"
+    ADVANCE = "specified in advance"
+    HAND = "chosen by hand on these data"
+    RULE = "chosen on these data by Youden's index"
+    MATCHED = "matched to another model on these data"
+
+
+@dataclass(frozen=True)
+class Threshold:
+    value: float
+    origin: Origin
+    typed: str = ""
+
+
+class Link(Enum):
+    """How the other models' thresholds follow the leader's."""
+
+    OWN = "own"
+    VALUE = "value"
+    SENSITIVITY = "sensitivity"
+    SPECIFICITY = "specificity"
+    FLAGGED = "flagged"
+
+
+@dataclass(frozen=True)
+class Grouping:
+    column: str
+    cuts: tuple[float, ...] = ()  # for a numeric column; a cut belongs to the group above it
+
+
+@dataclass(frozen=True)
+class Setup:
+    """A model name that is None, or not among the shown models, means the first shown model."""
+
+    columns: Columns
+    method: Method = field(default_factory=Method)
+    thresholds: Mapping[str, Threshold] = field(default_factory=dict)  # only those that the user set
+    link: Link | None = None  # None: by value where all scores are risks, else each model's own
+    leader: str | None = None
+    active: str | None = None
+    reference: str | None = None
+    hidden: frozenset[str] = frozenset()
+    baseline: bool = False
+    band: bool = True  # on the ROC plot
+    grouping: Grouping | None = None
+
+    @property
+    def shown(self) -> tuple[ModelColumn, ...]:
+        return tuple(model for model in self.columns.models if model.name not in self.hidden)

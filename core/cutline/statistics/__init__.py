@@ -1,0 +1,1 @@
+"""Arrays in, named results out. Nothing here knows of files, columns or screens."""

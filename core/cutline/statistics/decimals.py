@@ -1,0 +1,31 @@
+"""Thresholds as decimal numbers: what is printed splits the rows exactly as what was computed."""
+
+import math
+from decimal import ROUND_FLOOR, Decimal
+from itertools import count
+from typing import Any
+
+import numpy as np
+
+
+def as_written(score: np.floating[Any]) -> float:
+    """The decimal that a score stands for: a 32-bit 0.7 is 0.7, not 0.699999988."""
+    return float(str(score))
+
+
+def highest_score_within(limit: float, dtype: np.dtype[Any]) -> Any:
+    """The highest score of this type that, as written, is at most `limit`."""
+    with np.errstate(over="ignore"):
+        score = dtype.type(limit)
+    return score if as_written(score) <= limit else np.nextafter(score, dtype.type(-np.inf))
+
+
+def simplest_between(above: float, at_most: float) -> float:
+    """The number in (above, at_most] with the fewest decimal places; among those, the highest."""
+    if at_most == -math.inf:
+        return at_most
+    if at_most == math.inf:
+        return 0.0 if above == -math.inf else max(math.floor(above) + 1.0, math.nextafter(above, math.inf))
+    written = Decimal(repr(at_most))
+    rounded = (float(written.scaleb(places).to_integral_value(ROUND_FLOOR).scaleb(-places)) for places in count())
+    return next(value for value in rounded if value > above)

@@ -1,0 +1,100 @@
+"""Areas under the ROC and precision-recall curves, and how much one case moves each of them.
+
+An influence function returns one value for each of `tally.cells()`.
+"""
+
+from typing import Literal, NamedTuple
+
+import numpy as np
+
+from cutline.statistics.tally import Array, Tally, Values, ratio
+
+
+class PartialRange(NamedTuple):
+    axis: Literal["sensitivity", "specificity"]
+    low: float
+    high: float = 1.0
+
+
+def _dot(left: Array, right: Array) -> Values:
+    return np.einsum("...i,...i->...", left, right, dtype=float)
+
+
+def roc_auc(tally: Tally) -> Values:
+    doubled = _dot(np.diff(tally.fp), tally.tp[..., 1:] + tally.tp[..., :-1])
+    return ratio(doubled, 2.0 * tally.positives * tally.negatives)
+
+
+def doubled_placements(tally: Tally) -> Array:
+    """DeLong's placements as whole numbers: twice the cases of the other class that each cell is ranked rightly against."""
+    return np.concatenate([2 * tally.negatives - tally.fp[1:] - tally.fp[:-1], tally.tp[1:] + tally.tp[:-1]])
+
+
+def roc_auc_influence(tally: Tally) -> Array:
+    return _centred(tally, doubled_placements(tally) / (2.0 * tally.positives * tally.negatives))
+
+
+def average_precision(tally: Tally) -> Values:
+    tp = tally.tp[..., 1:]
+    precision = tp / np.maximum(tp + tally.fp[..., 1:], 1)
+    return ratio(_dot(np.diff(tally.tp), precision), tally.positives * (tally.negatives > 0))
+
+
+def average_precision_influence(tally: Tally) -> Array:
+    tp, fp, flagged = tally.tp[1:], tally.fp[1:], tally.flagged[1:].astype(float)
+    weight = np.diff(tally.tp) / flagged**2
+    raises, lowers = ((weight * counts)[::-1].cumsum()[::-1] for counts in (fp, tp))
+    influence: Array = np.concatenate([tp / flagged + raises - average_precision(tally), -lowers]) / tally.positives
+    return influence
+
+
+def partial_auc(tally: Tally, span: PartialRange) -> Values:
+    if span.axis == "sensitivity":
+        tally = tally.mirrored()
+    fpr = ratio(tally.fp, tally.fp[..., -1:])
+    return ratio(_dot(np.diff(tally.tp), _ramp_areas(fpr, 1 - span.high, 1 - span.low)), tally.positives)
+
+
+def partial_auc_influence(tally: Tally, span: PartialRange) -> Array:
+    if span.axis == "sensitivity":
+        return partial_auc_influence(tally.mirrored(), span._replace(axis="specificity"))[::-1]
+    fpr, tpr = tally.fp / tally.negatives, tally.tp / tally.positives
+    ends = 1 - span.high, 1 - span.low
+    of_positives = _ramp_areas(fpr, *ends) / tally.positives
+    of_negatives = -_ramp_areas(tpr, *np.interp(ends, fpr, tpr)) / tally.negatives
+    return _centred(tally, np.concatenate([of_positives, of_negatives]))
+
+
+def mcclish(span: PartialRange) -> tuple[float, float]:
+    """The slope and intercept that put a partial area on the AUC's scale: 0.5 for chance, 1 for perfect."""
+    chance = ((1 - span.low) ** 2 - (1 - span.high) ** 2) / 2
+    slope = 0.5 / (span.high - span.low - chance)
+    return slope, 0.5 - slope * chance
+
+
+def sensitivity_at(tally: Tally, fpr: Array) -> Array:
+    """The ROC curve's height at each false-positive rate; on a vertical run, its top."""
+    if tally.tp.ndim > 1:
+        return np.stack([sensitivity_at(Tally(tp, fp), fpr) for tp, fp in zip(tally.tp, tally.fp, strict=True)])
+    fp = fpr * tally.negatives
+    before = tally.fp.searchsorted(np.floor(fp + 1e-9).astype(tally.fp.dtype), "right") - 1
+    after = np.minimum(before + 1, tally.last)
+    along = (fp - tally.fp[before]) / np.maximum(tally.fp[after] - tally.fp[before], 1)
+    tp = tally.tp[before] + along * (tally.tp[after] - tally.tp[before])
+    heights: Array = ratio(tp, tally.positives * (tally.negatives > 0))
+    return heights
+
+
+def _ramp_areas(edges: Array, low: float, high: float) -> Array:
+    """For each step, the area between `low` and `high` under a line that climbs from 0 to 1 across the step."""
+    clipped = edges.clip(low, high)
+    start, end, widths = clipped[..., :-1], clipped[..., 1:], np.diff(edges)
+    mean_height = ((start + end) / 2 - edges[..., :-1]) / np.where(widths > 0, widths, 1)
+    areas: Array = high - end + (end - start) * mean_height
+    return areas
+
+
+def _centred(tally: Tally, values: Array) -> Array:
+    by_class, weights = values.reshape(2, -1), tally.cells().reshape(2, -1)
+    centred: Array = by_class - np.average(by_class, axis=1, weights=weights)[:, None]
+    return centred.ravel()

@@ -1,0 +1,110 @@
+"""Counts at one threshold and at a run of thresholds. Leading axes, where present, are resamples."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+Array = NDArray[Any]
+Values = Any  # one number or an array of them: the same formula serves both
+
+
+def ratio(top: Values, bottom: Values) -> Values:
+    """Division in which an undefined result is not finite, and warns nobody."""
+    with np.errstate(divide="ignore", invalid="ignore"):
+        return np.divide(top, bottom)
+
+
+class Matrix(NamedTuple):
+    tp: Values
+    fp: Values
+    fn: Values
+    tn: Values
+
+    @property
+    def positives(self) -> Values:
+        return self.tp + self.fn
+
+    @property
+    def negatives(self) -> Values:
+        return self.fp + self.tn
+
+    @property
+    def flagged(self) -> Values:
+        return self.tp + self.fp
+
+    @property
+    def cleared(self) -> Values:
+        return self.fn + self.tn
+
+    @property
+    def n(self) -> Values:
+        return self.positives + self.negatives
+
+    def as_floats(self) -> "Matrix":
+        """Products of counts overflow as integers."""
+        return Matrix(*(np.asarray(cell, dtype=float) for cell in self))
+
+
+@dataclass(frozen=True, eq=False)
+class Tally:
+    """True and false positives at ever more lenient thresholds, from no one flagged to everyone."""
+
+    tp: Array
+    fp: Array
+
+    @classmethod
+    def of_cells(cls, cells: Array) -> "Tally":
+        """The inverse of `cells`."""
+        steps = cells.reshape(*cells.shape[:-1], 2, -1)
+        totals = np.zeros((*steps.shape[:-1], steps.shape[-1] + 1), dtype=cells.dtype)
+        np.cumsum(steps, axis=-1, dtype=cells.dtype, out=totals[..., 1:])
+        return cls(totals[..., 0, :], totals[..., 1, :])
+
+    def cells(self) -> Array:
+        """The positives that each step adds, followed by the negatives that each step adds."""
+        return np.concatenate([np.diff(self.tp), np.diff(self.fp)], axis=-1)
+
+    @property
+    def last(self) -> int:
+        return int(self.tp.shape[-1]) - 1
+
+    @property
+    def positives(self) -> Values:
+        return self.tp[..., -1]
+
+    @property
+    def negatives(self) -> Values:
+        return self.fp[..., -1]
+
+    @cached_property
+    def flagged(self) -> Array:
+        flagged: Array = self.tp + self.fp
+        return flagged
+
+    def matrix(self, index: Values) -> Matrix:
+        """The matrix at an index; for resamples, at one index each."""
+        if self.tp.ndim == 1:
+            tp, fp = self.tp[index], self.fp[index]
+        else:
+            resample = np.arange(len(self.tp))
+            tp, fp = self.tp[resample, index], self.fp[resample, index]
+        return Matrix(tp, fp, self.positives - tp, self.negatives - fp)
+
+    def mirrored(self) -> "Tally":
+        """The same ranking with the classes swapped, so that sensitivity and specificity swap too."""
+        return Tally(self.fp[..., -1:] - self.fp[..., ::-1], self.tp[..., -1:] - self.tp[..., ::-1])
+
+
+def first_reaching(totals: Array, target: Values) -> Values:
+    """The first index at which rising totals are at least the target."""
+    if totals.ndim == 1:
+        return totals.searchsorted(target)
+    return (totals < np.asarray(target)[..., None]).sum(axis=-1)
+
+
+def last_within(totals: Array, limit: Values) -> Values:
+    """The last index at which rising whole-number totals are at most the limit."""
+    return first_reaching(totals, limit + 1) - 1

@@ -1,0 +1,71 @@
+"""Numbers and lists as they are written for people."""
+
+import math
+import re
+from collections.abc import Iterable
+from decimal import Decimal
+
+from cutline.errors import CutlineError
+
+
+def exact(value: float) -> str:
+    """The shortest text that reads back as the same number."""
+    if value and not 1e-7 <= abs(value) < 1e15:
+        return repr(float(value))
+    return format(Decimal(repr(float(value) + 0.0)).normalize(), "f")
+
+
+def fixed(value: float, places: int, ends: tuple[float, ...] = (), signed: bool = False) -> str:
+    """Round to `places`, but take more where rounding would land on one of `ends`: 99.97% is not 100%."""
+    while places < 12 and value not in ends and round(value, places) in ends:
+        places += 1
+    sign = "+" if signed and round(value, places) > 0 else ""
+    return f"{sign}{round(value, places) + 0.0:,.{places}f}".replace("-", "−")
+
+
+def percent(share: float, places: int = 1) -> str:
+    return fixed(100 * share, places, ends=(0, 100)) + "%"
+
+
+def level(confidence: float) -> str:
+    """0.95 as 95%."""
+    return exact(round(100 * confidence, 10)) + "%"
+
+
+def p_value(p: float) -> str:
+    """Three places, and more where rounding would put a p onto 0.05."""
+    return "<0.001" if p < 0.001 else fixed(p, 3, ends=(0.05,))
+
+
+def counted(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'' if number == 1 else 's'}"
+
+
+def listed(names: Iterable[str], most: int = 12, quote: bool = True, last: str = "and") -> str:
+    """Up to `most` names, joined as in a sentence."""
+    names = list(names)
+    shown = [f'"{name if len(name) <= 80 else name[:80] + "…"}"' if quote else name for name in names[:most]]
+    if len(names) > most:
+        shown.append(f"{len(names) - most:,} more")
+    return f" {last} ".join(filter(None, [", ".join(shown[:-1]), *shown[-1:]]))
+
+
+def typed_number(typed: str) -> float:
+    """One number as someone types it: 0.5, 0,5, 50% or −3."""
+    text = typed.strip().replace("−", "-")
+    if re.fullmatch(r"[+-]?[1-9]\d{0,2},\d{3}\s*%?", text):
+        either, other = text.replace(",", ""), text.replace(",", ".")
+        raise CutlineError(f'"{typed}" could be {either} or {other}. Type one of those.')
+    try:
+        value = float(Decimal(text.removesuffix("%").replace(",", ".")).scaleb(-2 if text.endswith("%") else 0))
+    except (ArithmeticError, ValueError):
+        value = math.nan
+    if math.isnan(value):
+        raise CutlineError(f'"{typed}" is not a number.')
+    return value
+
+
+def as_spreadsheet_text(text: str) -> str:
+    """Text that a spreadsheet will show, not run as a formula."""
+    is_number = re.fullmatch(r"[+-]?\d+(\.\d+)?(e[+-]?\d+)?", text)
+    return f"'{text}" if text.lstrip().startswith(("=", "+", "-", "@")) and not is_number else text

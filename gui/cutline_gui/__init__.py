@@ -1,0 +1,1 @@
+"""The Cutline window. It holds no formulas: all numbers come from `cutline`."""

@@ -1,0 +1,62 @@
+"""Build the sample tables in `resources/cutline_resources/samples`. Needs scikit-learn; `samples.toml` describes them."""
+
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+from sklearn.datasets import load_breast_cancer
+from sklearn.ensemble import RandomForestClassifier
+from sklearn.linear_model import LogisticRegression
+from sklearn.model_selection import StratifiedKFold, cross_val_predict
+from sklearn.naive_bayes import GaussianNB
+from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import StandardScaler
+
+FOLDER = Path(__file__).resolve().parent.parent / "resources" / "cutline_resources" / "samples"
+
+
+def breast_cancer() -> pd.DataFrame:
+    """Each prediction comes from a model that did not see that case. Different inputs keep the three curves apart."""
+    data = load_breast_cancer(as_frame=True)
+    features, malignant = data.data, data.target == 0
+    models = {
+        "Size and texture": (make_pipeline(StandardScaler(), LogisticRegression()), ["radius", "texture"]),
+        "Shape": (RandomForestClassifier(300, min_samples_leaf=5, random_state=0), ["compactness", "symmetry", "smoothness"]),
+        "Texture only": (GaussianNB(), ["texture"]),
+    }
+    table = pd.DataFrame({"id": range(1, len(features) + 1), "diagnosis": np.where(malignant, "Malignant", "Benign")})
+    folds = StratifiedKFold(10, shuffle=True, random_state=0)
+    for name, (model, measures) in models.items():
+        inputs = features[[f"mean {measure}" for measure in measures]]
+        table[name] = cross_val_predict(model, inputs, malignant, cv=folds, method="predict_proba")[:, 1].round(5)
+    return table.assign(radius=features["mean radius"])
+
+
+def screening() -> pd.DataFrame:
+    """Made-up people. The first model's matrix at 0.5 is set by construction: TP 85, FN 15, FP 200, TN 9,700."""
+    random = np.random.default_rng(0)
+    cancer = np.arange(10_000) < 100
+
+    def risks(people: int, flagged: int, spread: float) -> list[float]:
+        logits = np.sort(random.normal(0, spread, people))
+        logits -= logits[-flagged - 1 : people - flagged + 1].mean()
+        chances = 1 / (1 + np.exp(-logits))
+        return list(np.where(logits > 0, chances.clip(0.5001, 0.9999), chances.clip(0.0001, 0.4999)))
+
+    table = pd.DataFrame(
+        {
+            "outcome": np.where(cancer, "Cancer", "No cancer"),
+            "Screening model": risks(100, 85, 1.5) + risks(9_900, 200, 1.5),
+            "Timid model": (1 / (1 + np.exp(-random.normal(-4.8 + 0.6 * cancer, 0.8)))).clip(0.0001, 0.4999),
+            "sex": random.choice(["Female", "Male"], len(cancer)),
+            "age": random.normal(60 + 5 * cancer, 7).clip(45, 80).astype(int),
+        }
+    )
+    table = table.iloc[random.permutation(len(table))].round(4)
+    table.insert(0, "id", [f"P{number:05}" for number in range(1, len(table) + 1)])
+    return table
+
+
+if __name__ == "__main__":
+    for build in (breast_cancer, screening):
+        build().to_csv(FOLDER / f"{build.__name__}.csv", index=False, lineterminator="\n")

@@ -1,0 +1,26 @@
+"""Files that ship with Cutline."""
+
+import tomllib
+from pathlib import Path
+from typing import Any, NamedTuple
+
+FOLDER = Path(__file__).parent
+ICON = FOLDER / "icon.svg"
+
+
+class Sample(NamedTuple):
+    file: str
+    title: str
+    about: str
+    source: str
+    licence: str
+    options: dict[str, Any]
+
+    @property
+    def path(self) -> Path:
+        return FOLDER / "samples" / self.file
+
+
+def samples() -> list[Sample]:
+    described = tomllib.loads((FOLDER / "samples" / "samples.toml").read_text("utf-8"))
+    return [Sample(**sample) for sample in described["sample"]]
