@@ -1,4 +1,4 @@
-"""Build the sample tables in `resources/cutline_resources/samples`. Needs scikit-learn; `samples.toml` describes them."""
+"""Build the tables that `resources/cutline_resources/samples/samples.toml` describes. Needs scikit-learn."""
 
 from pathlib import Path
 
@@ -21,7 +21,10 @@ def breast_cancer() -> pd.DataFrame:
     features, malignant = data.data, data.target == 0
     models = {
         "Size and texture": (make_pipeline(StandardScaler(), LogisticRegression()), ["radius", "texture"]),
-        "Shape": (RandomForestClassifier(300, min_samples_leaf=5, random_state=0), ["compactness", "symmetry", "smoothness"]),
+        "Shape": (
+            RandomForestClassifier(300, min_samples_leaf=5, random_state=0),
+            ["compactness", "symmetry", "smoothness"],
+        ),
         "Texture only": (GaussianNB(), ["texture"]),
     }
     table = pd.DataFrame({"id": range(1, len(features) + 1), "diagnosis": np.where(malignant, "Malignant", "Benign")})

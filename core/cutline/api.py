@@ -24,7 +24,10 @@ def evaluate(table: TableLike | Sequence[TableLike], **options: Any) -> pd.DataF
     summary = run(tables, Options.of(options))
     records, numeric = output.records(summary), ("value", "low", "high", "p", "p_adjusted")
     results = pd.DataFrame(
-        {name: pd.array([row[name] for row in records], "Float64" if name in numeric else "str") for name in output.COLUMNS}
+        {
+            name: pd.array([row[name] for row in records], "Float64" if name in numeric else "str")
+            for name in output.COLUMNS
+        }
     )
     results.attrs["notes"] = output.all_notes(summary)
     return results

@@ -14,7 +14,9 @@ REFUSED = 2
 
 
 def parser_for(command: str, description: str) -> argparse.ArgumentParser:
-    parser = argparse.ArgumentParser(command, description=description, allow_abbrev=False, usage="%(prog)s FILE ... [OPTIONS]")
+    parser = argparse.ArgumentParser(
+        command, description=description, allow_abbrev=False, usage="%(prog)s FILE ... [OPTIONS]"
+    )
     parser.add_argument("files", nargs="*", metavar="FILE", help="a table; several are joined by --id")
     parser.add_argument("--version", action="version", version=f"Cutline {version('cutline')}")
     sections = {}

@@ -6,7 +6,7 @@ Field = Literal["file", "layout", "truth", "positive", "models", "count", "id", 
 
 
 class CutlineError(ValueError):
-    """A refusal. `cause` suits any interface; `remedy` names a command-line option; `field` says which choice it concerns."""
+    """A refusal. `cause` suits any interface; `remedy` is for the command line; `field` is the choice at fault."""
 
     def __init__(self, cause: str, remedy: str = "", field: Field = "file") -> None:
         super().__init__(f"{cause} {remedy}".strip())

@@ -28,21 +28,31 @@ class Options:
     negative: tuple[str, ...] = option("columns", "VALUE", "a negative label; other labels are left out", ())
     score: tuple[str, ...] = option("columns", "COL", "a model's scores", ())
     predicted: tuple[str, ...] = option("columns", "COL", "a model's predicted labels", ())
-    lower_is_positive: tuple[str, ...] = option("columns", "COL", "a score column in which low values mean positive", ())
+    lower_is_positive: tuple[str, ...] = option(
+        "columns", "COL", "a score column in which low values mean positive", ()
+    )
     not_risk: tuple[str, ...] = option("columns", "COL", "a score column within 0..1 that holds no probabilities", ())
-    grades: tuple[str, ...] = option("columns", "COL=A,B,C", "the order of a score column's text results, lowest first", ())
+    grades: tuple[str, ...] = option(
+        "columns", "COL=A,B,C", "the order of a score column's text results, lowest first", ()
+    )
     count: str | None = option("columns", "COL", "how many cases each row stands for")
     id: str | None = option("columns", "COL", "joins several files; where it repeats, whole IDs are resampled")
     task: str = option("columns", "", "the kind of prediction", "binary", ["binary"])
 
     threshold: tuple[str, ...] = option("thresholds", "[MODEL=]X", "the threshold for all models, or for one", ())
-    link: str | None = option("thresholds", "", "make the others match the reference", None, [link.value for link in Link])
+    link: str | None = option(
+        "thresholds", "", "make the others match the reference", None, [link.value for link in Link]
+    )
 
-    reference: str | None = option("results", "MODEL", "the model that the others are compared with (default: the first)")
+    reference: str | None = option(
+        "results", "MODEL", "the model that the others are compared with (default: the first)"
+    )
     baseline: bool = option("results", "", "add the model that always answers the commoner class", False)
     group: str | None = option("results", "COL", "add results for each subgroup")
     cut: tuple[str, ...] = option("results", "X", "cut a numeric --group column at this value", ())
-    partial: str | None = option("results", "AXIS=Q[:R]", "partial AUC for sensitivity or specificity from Q to R (or 1)")
+    partial: str | None = option(
+        "results", "AXIS=Q[:R]", "partial AUC for sensitivity or specificity from Q to R (or 1)"
+    )
     beta: str = option("results", "B", "how many times as much recall counts as precision in f_beta", "1")
     metric: tuple[str, ...] = option("results", "NAME", "compute only this result", ())
 
@@ -71,7 +81,9 @@ class Options:
             if value is None:
                 continue
             default, choices = declared[name].default, declared[name].metadata["choices"]
-            values[name] = bool(value) if default is False else _texts(value) if default == () else ",".join(_texts(value))
+            values[name] = (
+                bool(value) if default is False else _texts(value) if default == () else ",".join(_texts(value))
+            )
             if choices and values[name] not in choices:
                 raise CutlineError(f"{flag(name)} is one of {listed(choices)}, not {listed([values[name]])}.")
         return cls(**values)
@@ -105,9 +117,9 @@ class Options:
         partial = None if self.partial is None else parse_partial(self.partial)
         return Method(confidence, resamples, seed, self.auc_interval, self.proportion_interval, beta, partial)
 
-    def setup(self, find: Callable[[str], str]) -> Setup:
-        """`find` turns a name as the user gave it into the column's name, or refuses."""
-        columns = self._columns(find)
+    def setup(self, find: Callable[[str], str], columns: Columns | None = None) -> Setup:
+        """`find` turns a name as the user gave it into the column's name, or refuses. `columns` replace those given."""
+        columns = columns or self._columns(find)
         names = [model.name for model in columns.models]
         reference = _one_of(find(self.reference), names, "reference") if self.reference else None
         thresholds, link = self._thresholds(find, columns), Link(self.link) if self.link else None
@@ -123,7 +135,14 @@ class Options:
         cuts = tuple(_number("cut", cut) for cut in self.cut)
         grouping = Grouping(find(self.group), cuts) if self.group else None
         return Setup(
-            columns, self.method(), thresholds, link, leader, reference=reference, baseline=self.baseline, grouping=grouping
+            columns,
+            self.method(),
+            thresholds,
+            link,
+            leader,
+            reference=reference,
+            baseline=self.baseline,
+            grouping=grouping,
         )
 
     def _columns(self, find: Callable[[str], str]) -> Columns:
@@ -141,7 +160,7 @@ class Options:
         for given in self.grades:
             column, _, order = given.partition("=")
             if len(steps := tuple(order.split(","))) < 2 or len(set(steps)) < len(steps):
-                raise CutlineError(f'--grades takes a column and its different grades, as in "result=low,medium,high".')
+                raise CutlineError('--grades takes a column and its different grades, as in "result=low,medium,high".')
             grades[_one_of(find(column), scores, "grades")] = steps
         lower, not_risk = marked("lower_is_positive"), marked("not_risk")
         models = [ModelColumn(name, False, name in lower, name in not_risk, grades.get(name, ())) for name in scores]
@@ -167,12 +186,14 @@ def flag(name: str) -> str:
 
 def parse_partial(text: str) -> PartialRange:
     axis, _, ends = text.partition("=")
-    axis = axis.strip().lower()
-    if axis == "sensitivity" or axis == "specificity":  # noqa: SIM109 (narrows the type)
-        span = PartialRange(axis, *[_number("partial", end) for end in ends.split(":", 1)])
+    name: Any = axis.strip().lower()
+    if name in ("sensitivity", "specificity"):
+        span = PartialRange(name, *[_number("partial", end) for end in ends.split(":", 1)])
         if 0 <= span.low < span.high <= 1:
             return span
-    raise CutlineError(f'--partial is like sensitivity=0.8 or specificity=0.8:0.95, with a range within 0..1, not "{text}".')
+    raise CutlineError(
+        f'--partial is like sensitivity=0.8 or specificity=0.8:0.95, with a range within 0..1, not "{text}".'
+    )
 
 
 def _texts(value: Any) -> tuple[str, ...]:
@@ -199,5 +220,7 @@ def _whole(name: str, text: str, most: int) -> int:
 
 def _one_of(column: str, models: list[str], name: str) -> str:
     if column not in models:
-        raise CutlineError(f'{flag(name)} names "{column}", which is not one of {listed(models) or "the --score columns"}.')
+        raise CutlineError(
+            f'{flag(name)} names "{column}", which is not one of {listed(models) or "the --score columns"}.'
+        )
     return column

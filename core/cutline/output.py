@@ -62,7 +62,9 @@ def as_table(summary: Summary) -> str:
             title = model if versus is None else f"{model} − {versus}"
             if group is not None and analysis.setup.grouping:
                 title += f", where {analysis.setup.grouping.column} is {group}"
-            heading = ["", "Difference", interval, "p", "Holm's p", "Method"] if versus else ["", "Value", interval, "Method"]
+            heading = (
+                ["", "Difference", interval, "p", "Holm's p", "Method"] if versus else ["", "Value", interval, "Method"]
+            )
             rows = [_row(result, analysis.cohort.cases.n) for result in results]
             blocks.append("\n".join([title, *_aligned([heading, *rows])]))
     blocks += [textwrap.fill(summary.verdict, 110)] if summary.verdict else []

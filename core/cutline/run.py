@@ -27,7 +27,9 @@ def open_files(progress: Progress, given: Sequence[TableLike], options: Options)
     layout = options.layout()
     for done, table in enumerate(given):
         if isinstance(table, pd.DataFrame):
-            tables.append(FrameTable(table, Source(layout=layout), f"table {done + 1}" if len(given) > 1 else "The table"))
+            tables.append(
+                FrameTable(table, Source(layout=layout), f"table {done + 1}" if len(given) > 1 else "The table")
+            )
         else:
             source = Source(Path(table).expanduser(), layout=layout)
             tables.append(open_table(part(progress, done, len(given)), source, options.named_columns))

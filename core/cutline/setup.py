@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from enum import Enum
-from typing import Any, NamedTuple
+from typing import Any
 
 from cutline.metrics.definition import Method
 
@@ -19,7 +19,8 @@ class ModelColumn:
     grades: tuple[str, ...] = ()  # text results from lowest to highest, scored 1, 2, 3...
 
 
-class Wanted(NamedTuple):
+@dataclass(frozen=True)
+class Wanted:
     """The columns to read, by how they are read."""
 
     truth: str

@@ -18,7 +18,7 @@ def main() -> int:
     parsed = cli.parse(cli.parser_for("cutline", DESCRIPTION), arguments)
     try:
         options = cli.options_of(parsed)
-        options.method()
+        options.method(), options.layout()
     except CutlineError as error:
         return cli.refuse(error)
 

@@ -5,9 +5,9 @@ from functools import cached_property
 from typing import Any
 
 from cutline.analysis.cohort import Cohort, build_cohort
+from cutline.analysis.curves import PrecisionRecallCurve, curve_of
 from cutline.analysis.cuts import Cut, own_cut, resolve_cuts
 from cutline.analysis.model import Model
-from cutline.analysis.curves import PrecisionRecallCurve, curve_of
 from cutline.analysis.results import rank_ahead
 from cutline.progress import Progress, part
 from cutline.reading.dataset import load_dataset

@@ -37,7 +37,13 @@ class Classes:
 
     def role(self, label: str) -> int:
         key = label_key(label)
-        return POSITIVE if key == label_key(self.positive) else NEGATIVE if key in map(label_key, self.negatives) else NEITHER
+        return (
+            POSITIVE
+            if key == label_key(self.positive)
+            else NEGATIVE
+            if key in map(label_key, self.negatives)
+            else NEITHER
+        )
 
 
 def conventional_positive(labels: list[str]) -> str | None:

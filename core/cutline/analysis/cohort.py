@@ -162,14 +162,14 @@ def _scores(
         used = np.flatnonzero(np.bincount(labels.codes.compress(sieve.kept) + 1, minlength=len(labels.names) + 1)[1:])
         found, note = roles_of_predictions(model.name, [labels.names[code] for code in used], classes, others_allowed)
         notes += filter(None, [note])
-        roles = [dict(zip(used, found, strict=True)).get(code, NEITHER) for code in range(len(labels.names))]
+        roles = [dict(zip(used.tolist(), found, strict=True)).get(code, NEITHER) for code in range(len(labels.names))]
         return sieve.remove_by_label(model.name, labels, roles, "neither positive nor negative").astype(np.float32)
     numbers = dataset.numbers[model.name]
     missing = np.flatnonzero(np.isnan(numbers.values))
     if len(missing) == len(numbers.values) and len(numbers.unreadable):
         raise CutlineError(
             f'Column "{model.name}" holds no numbers, but text such as {listed(numbers.unreadable.unique()[:3])}.',
-            f"For predicted classes use --predicted; for graded results, order them with --grades {model.name}=LOW,HIGH.",
+            f"For predicted classes use --predicted; for grades, give --grades {model.name}=LOWEST,...,HIGHEST.",
             field="models",
         )
     notes += numbers.notes

@@ -64,15 +64,17 @@ class Cut:
         return self.threshold.typed or exact(self.value)
 
     @property
+    def grade(self) -> str | None:
+        """For graded results, the least suspicious grade that is flagged."""
+        grades, rounded = self.model.column.grades, math.floor if self.model.column.lower_is_positive else math.ceil
+        return grades[rounded(self.value) - 1] if 1 <= self.value <= len(grades) else None
+
+    @property
     def condition(self) -> str:
         """When a case is flagged, as in "≥ 0.22"."""
         if not self.model.has_scores:
             return "predicted positive"
-        grades = self.model.column.grades
-        if grades and 1 <= self.value <= len(grades):
-            grade = (math.floor if self.model.column.lower_is_positive else math.ceil)(self.value)
-            return f"{self.sign} {self.text} ({grades[grade - 1]})"
-        return f"{self.sign} {self.text}"
+        return f"{self.sign} {self.text}" + (f" ({self.grade})" if self.grade else "")
 
     @property
     def how_set(self) -> str:
@@ -98,7 +100,9 @@ def own_cut(model: Model, given: Threshold | None = None) -> Cut:
     return Cut(model, Threshold(model.sweep.threshold((model.sweep.tally.last + 1) // 2), Origin.DEFAULT))
 
 
-def resolve_cuts(models: Mapping[str, Model], given: Mapping[str, Threshold], link: Link, leader: str) -> dict[str, Cut]:
+def resolve_cuts(
+    models: Mapping[str, Model], given: Mapping[str, Threshold], link: Link, leader: str
+) -> dict[str, Cut]:
     lead = own_cut(models[leader], given.get(leader))
     cuts = {}
     for name, model in models.items():

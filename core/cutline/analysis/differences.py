@@ -31,7 +31,9 @@ class Test(NamedTuple):
     p: float | None = None
 
 
-def differences(reference: Cut, cuts: Sequence[Cut], metrics: Sequence[Metric], method: Method, work: Work) -> list[Result]:
+def differences(
+    reference: Cut, cuts: Sequence[Cut], metrics: Sequence[Metric], method: Method, work: Work
+) -> list[Result]:
     """For each metric, one result for each model but the reference."""
     others = [cut for cut in cuts if cut is not reference]
     return [
@@ -79,20 +81,26 @@ def _paired_delong(progress: Progress, reference: Model, model: Model, metric: R
     cells = [sweep.cell_of_each(cases.truth, of.scores) for sweep, of in zip(sweeps, (reference, model), strict=True)]
     error = math.sqrt(delong.paired_variance([sweep.tally for sweep in sweeps], cells, cases.truth, cases.counts))
     if not error:
-        return Test(Interval(reason="DeLong's variance of the difference is zero here, so there is no interval or test"))
+        return Test(
+            Interval(reason="DeLong's variance of the difference is zero here, so there is no interval or test")
+        )
     value = ranking_value(model, metric, method) - ranking_value(reference, metric, method)
     low, high = intervals.symmetric(value, error, method.confidence)
     return Test(Interval(max(low, -1.0), min(high, 1.0), "paired DeLong"), significance.normal_p(value, error))
 
 
-def _resampled_ranking(progress: Progress, reference: Model, model: Model, metric: RankingMetric, method: Method) -> Test:
+def _resampled_ranking(
+    progress: Progress, reference: Model, model: Model, metric: RankingMetric, method: Method
+) -> Test:
     if resampling.is_large(model.cases):
         value = ranking_value(model, metric, method) - ranking_value(reference, metric, method)
         error = resampling.large_sample_error(metric, method, model, reference)
         interval = large_sample_interval(value, error, model, method)
         return Test(interval, None if interval.reason else significance.normal_p(value, error))
     views = [(of, metric.points(of.sweep)) for of in (reference, model)]
-    draws = resampling.draw(progress, views, lambda both: metric.of(both[1], method) - metric.of(both[0], method), method)
+    draws = resampling.draw(
+        progress, views, lambda both: metric.of(both[1], method) - metric.of(both[0], method), method
+    )
     return _from_draws(draws, model.cases, method, ", paired")
 
 
@@ -139,5 +147,10 @@ def _resampled_at_thresholds(progress: Progress, reference: Cut, cut: Cut, metho
     draws = resampling.draw_at_thresholds(progress, [reference, cut], difference, method)
     detail = ", paired"
     if not all(map(resampling.stays, (reference, cut))):
-        detail += ", thresholds set again in each" + (" (near the estimates)" if resampling.is_large(cut.model.cases) else "")
-    return {m.key: _from_draws(column, cut.model.cases, method, detail) for m, column in zip(MATRIX_METRICS, draws.T, strict=True)}
+        detail += ", thresholds set again in each" + (
+            " (near the estimates)" if resampling.is_large(cut.model.cases) else ""
+        )
+    return {
+        m.key: _from_draws(column, cut.model.cases, method, detail)
+        for m, column in zip(MATRIX_METRICS, draws.T, strict=True)
+    }

@@ -34,23 +34,28 @@ def score_range(model: Model) -> tuple[float, float]:
         if totals[-1]
     ]
     if reach := max(inner) - min(inner):
-        low, high = max(low, min(inner) - reach), min(high, max(inner) + reach)
+        start, stop = sorted(sweep.index(fence) for fence in (min(inner) - reach, max(inner) + reach))
+        low, high = sorted((sweep.score(max(start + 1, first)), sweep.score(min(stop, last))))
     low, high = max(low, -1e150), min(high, 1e150)
     room = 0 if high - low > 1e-9 * max(abs(low), abs(high), 1e-100) else max(abs(low) / 2, 0.5)
     return low - room, high + room
 
 
 def histogram(model: Model, low: float, high: float) -> Histogram:
-    sweep, bars = model.sweep, int(np.clip(1.5 * model.cases.n**0.5, 16, 50))
-    # Bars of a round width, so that whole-number scores and round thresholds fall on edges.
+    sweep, bars = model.sweep, int(np.clip(2 * min(model.cases.positives, model.cases.negatives) ** 0.5, 16, 50))
+    # Bars of a round width, so that round thresholds fall on edges.
     magnitude = 10 ** math.floor(math.log10((high - low) / bars))
     width = next(magnitude * step for step in (1, 2, 5, 10) if magnitude * step * bars * 1.3 >= high - low)
     steps = np.arange(math.floor(low / width), math.ceil(high / width) + 1)
     edges = np.array([float(f"{step * width:.12g}") for step in steps])
+    if width <= 1 and sweep.tally.last <= 2 * bars and not model.is_risk and (sweep.keys == sweep.keys.round()).all():
+        edges = np.arange(math.ceil(low) - 0.5, max(math.floor(high), math.ceil(low)) + 1)  # one bar for each grade
     # A score on an edge goes to the flagged side, as it would for a threshold there; the outer edges take in both ends.
     indices = np.array([sweep.index(edge) for edge in edges])
     strictest = 0 if sweep.sign == 1 else -1
     indices[strictest] = sweep.index(math.nextafter(edges[strictest], -sweep.sign * math.inf))
     positives, negatives = (np.abs(np.diff(totals[indices])) for totals in (sweep.tally.tp, sweep.tally.fp))
     beyond = model.cases.n - int(positives.sum() + negatives.sum())
-    return Histogram(edges, positives / max(model.cases.positives, 1), negatives / max(model.cases.negatives, 1), beyond)
+    return Histogram(
+        edges, positives / max(model.cases.positives, 1), negatives / max(model.cases.negatives, 1), beyond
+    )

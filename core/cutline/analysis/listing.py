@@ -1,7 +1,10 @@
 """The rows behind a cell of a matrix or of the agreement table."""
 
+import csv
+import io
 from dataclasses import dataclass
-from typing import NamedTuple
+from functools import cached_property
+from typing import Any, NamedTuple
 
 import numpy as np
 import pyarrow as pa
@@ -15,7 +18,7 @@ from cutline.analysis.work import Work
 from cutline.progress import Progress
 from cutline.statistics.decimals import as_written
 from cutline.statistics.tally import Array
-from cutline.text import exact
+from cutline.text import as_spreadsheet_text, exact
 
 OUTCOMES = {(True, True): "Found", (True, False): "Missed", (False, True): "False alarm", (False, False): "Cleared"}
 
@@ -52,17 +55,42 @@ class Listing:
     def nbytes(self) -> int:
         return int(self.rows.nbytes)
 
+    @cached_property
+    def cases(self) -> int:
+        counts = self.cohort.cases.counts
+        return len(self.rows) if counts is None else int(counts[self.rows].sum())
+
     @property
     def columns(self) -> list[Column]:
-        dataset = self.cohort.dataset
-        optional = [Column(kind) for kind, held in (("id", dataset.ids), ("count", dataset.counts)) if held is not None]
-        scores = [Column("score", name) for name in self.cohort.models]
-        return [Column("row"), *optional, Column("truth"), Column("result", self.judge.name), *scores]
+        return self.columns_of(self.cohort)
 
-    def heading(self, column: Column) -> str:
-        wanted = self.cohort.dataset.wanted
-        named = {"row": "File row", "id": wanted.id, "count": wanted.count, "truth": wanted.truth}
-        return named.get(column.kind) or (f"Result of {column.model}" if column.kind == "result" else column.model)
+    @property
+    def headings(self) -> list[str]:
+        return [self.heading(self.cohort, column) for column in self.columns]
+
+    @staticmethod
+    def columns_of(cohort: Cohort) -> list[Column]:
+        dataset = cohort.dataset
+        optional = [Column(kind) for kind, held in (("id", dataset.ids), ("count", dataset.counts)) if held is not None]
+        scores = [Column("score", name) for name in cohort.models]
+        return [Column("row"), *optional, Column("truth"), Column("result"), *scores]
+
+    @staticmethod
+    def heading(cohort: Cohort, column: Column) -> str:
+        wanted = cohort.dataset.wanted
+        named = {"row": "File row", "id": wanted.id, "count": wanted.count, "truth": wanted.truth, "result": "Result"}
+        return named.get(column.kind) or column.model
+
+    def as_text(self, progress: Progress, positions: Array) -> str:
+        """These rows with their headings, to paste into a spreadsheet."""
+        text = io.StringIO()
+        writer = csv.writer(text, delimiter="\t", lineterminator="\n")
+        writer.writerow(map(as_spreadsheet_text, self.headings))
+        for start in range(0, len(positions), 2000):
+            progress(start / len(positions))
+            columns = (self.texts(column, positions[start : start + 2000]) for column in self.columns)
+            writer.writerows(zip(*(map(as_spreadsheet_text, texts) for texts in columns), strict=True))
+        return text.getvalue()
 
     def texts(self, column: Column, positions: Array) -> list[str]:
         rows, cohort = self.rows[positions], self.cohort
@@ -78,14 +106,32 @@ class Listing:
         return [_score_text(value) for value in values] if column.kind == "score" else list(map(str, values))
 
 
-def list_cases(analysis: Analysis, selection: Selection, order: Order | None, search: str, work: Work) -> Listing | None:
+def describe(selection: Selection, analysis: Analysis) -> str:
+    if selection.positive is None:
+        return "All cases"
+    name = analysis.cohort.classes.name(selection.positive)
+    if len(selection.flags) == 1:
+        ((model, flagged),) = selection.flags
+        whose = "" if model == analysis.active.model.name else f" by {model}"
+        return f"{OUTCOMES[selection.positive, flagged]}: {name}, {'flagged' if flagged else 'not flagged'}{whose}"
+    verdicts = (
+        f"{model} {'right' if flagged == selection.positive else 'wrong'}" for model, flagged in selection.flags
+    )
+    return f"{name}: {', '.join(verdicts)}"
+
+
+def list_cases(
+    analysis: Analysis, selection: Selection, order: Order | None, search: str, work: Work
+) -> Listing | None:
     """Without an order, the most confident mistakes come first."""
     cuts = {cut.model.name: cut for cut in analysis.compared}
     conditions = tuple((cuts[name].model, cuts[name].value, flagged) for name, flagged in selection.flags)
     mistaken = [cuts[name] for name, flagged in selection.flags if flagged != selection.positive]
     judge: Cut = next(iter(mistaken or [cuts[name] for name, _ in selection.flags]), analysis.active)
     rows = len(judge.model.scores)
-    return work.get_for(rows, _list, analysis.cohort, selection.positive, conditions, judge.model, judge.value, order, search)
+    return work.get_for(
+        rows, _list, analysis.cohort, selection.positive, conditions, judge.model, judge.value, order, search
+    )
 
 
 def _list(
@@ -120,20 +166,25 @@ def _margins(model: Model, threshold: float, rows: Array) -> Array:
     scores = model.scores[rows]
     with np.errstate(invalid="ignore"):
         distance = np.fmax(np.abs(scores.astype(float) - threshold), np.finfo(float).tiny)
-    return np.where(model.sweep.flags(scores, threshold) == model.cases.truth[rows], distance, -distance)
+    margins: Array = np.where(model.sweep.flags(scores, threshold) == model.cases.truth[rows], distance, -distance)
+    return margins
 
 
-def _sort_keys(cohort: Cohort, column: Column, rows: Array) -> Array:
+def _sort_keys(cohort: Cohort, column: Column, rows: Array) -> Any:
     dataset, in_dataset = cohort.dataset, cohort.in_dataset(rows)
     if column.kind == "id":
         ids = dataset.ids.take(in_dataset)
-        keys = pc.rank(pc.utf8_lpad(ids, 18, "0") if pc.all(pc.ascii_is_decimal(ids)).as_py() else ids, tiebreaker="min")
+        keys = pc.rank(
+            pc.utf8_lpad(ids, 18, "0") if pc.all(pc.ascii_is_decimal(ids)).as_py() else ids, tiebreaker="min"
+        )
         return np.asarray(keys).astype(np.int64)
     if column.kind == "score":
         return np.asarray(cohort.models[column.model].scores[rows])
     if column.kind == "truth":
         return np.asarray(dataset.labels[dataset.wanted.truth].codes[in_dataset])
-    return np.asarray(dataset.rows[in_dataset] if column.kind == "row" or dataset.counts is None else dataset.counts[in_dataset])
+    return np.asarray(
+        dataset.rows[in_dataset] if column.kind == "row" or dataset.counts is None else dataset.counts[in_dataset]
+    )
 
 
 def _matches(cohort: Cohort, rows: Array, search: str) -> Array:

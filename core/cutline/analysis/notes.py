@@ -43,14 +43,18 @@ def data_notes(cohort: Cohort) -> list[Note]:
     cases, notes = cohort.cases, []
     for count, kind in ((cases.positives, "positive"), (cases.negatives, "negative")):
         if not count:
-            notes.append(Note(f"There are no {kind} cases, so there are no curves and some metrics are undefined.", True))
+            notes.append(
+                Note(f"There are no {kind} cases, so there are no curves and some metrics are undefined.", True)
+            )
         elif count < FEW_CASES:
-            notes.append(Note(f"With only {counted(count, kind + ' case')}, no answer is firm: read the intervals.", True))
+            notes.append(
+                Note(f"With only {counted(count, kind + ' case')}, no answer is firm: read the intervals.", True)
+            )
     if 0 < cases.positives < RARE * cases.n:
         notes.append(
             Note(
-                f"Positives are rare ({percent(cases.positives / cases.n)}), so accuracy and the ROC curve can look good "
-                "while most alarms are false. Read the precision–recall curve."
+                f"Positives are rare ({percent(cases.positives / cases.n)}), so accuracy and the ROC curve can "
+                "look good while most alarms are false. Read the precision–recall curve."
             )
         )
     if cases.ids is not None:
@@ -73,7 +77,8 @@ def model_notes(analysis: Analysis, cuts: list[Cut]) -> list[Note]:
         auc = estimate(cut, METRICS["roc_auc"], analysis.setup.method).value
         if auc is not None and auc < 0.5:
             other = "higher" if cut.model.column.lower_is_positive else "lower"
-            text = f"The AUC of {cut.model.name} is below 0.5. Do {other} values mean {analysis.cohort.classes.positive_name}?"
+            positive = analysis.cohort.classes.positive_name
+            text = f"The AUC of {cut.model.name} is below 0.5. Do {other} values mean {positive}?"
             notes.append(Note(text, True, flip=cut.model.name))
     commoner = max(cases.positives, cases.negatives)
     if no_better := [cut.model.name for cut in cuts if cut.matrix.tp + cut.matrix.tn <= commoner]:
@@ -89,7 +94,9 @@ def model_notes(analysis: Analysis, cuts: list[Cut]) -> list[Note]:
     for cut in cuts:
         if cut.threshold.origin is Origin.RULE and (equals := cut.model.youden_indices[1:]):
             others = listed([exact(cut.model.sweep.threshold(index)) for index in equals], quote=False)
-            notes.append(Note(f"For {cut.model.name}, Youden's index is as high at {others}; the most sensitive was taken."))
+            notes.append(
+                Note(f"For {cut.model.name}, Youden's index is as high at {others}; the most sensitive was taken.")
+            )
     return notes
 
 

@@ -41,7 +41,9 @@ class Result:
     def with_interval(self, interval: Interval | None) -> "Result":
         if interval is None:
             return replace(self, pending=True)
-        return replace(self, low=interval.low, high=interval.high, method=interval.method, reason=self.reason or interval.reason)
+        return replace(
+            self, low=interval.low, high=interval.high, method=interval.method, reason=self.reason or interval.reason
+        )
 
 
 def model_results(cut: Cut, metrics: Sequence[Metric], method: Method, work: Work) -> list[Result]:
@@ -84,7 +86,7 @@ def _interval(cut: Cut, metric: Metric, method: Method, work: Work) -> Interval 
     if isinstance(metric, RankingMetric):
         return work.get(_resampled_ranking, model, metric, method)
     resampled = work.get(_resampled_matrix, model, cut.index, method)
-    return resampled and resampled[metric.key]
+    return None if resampled is None else resampled[metric.key]
 
 
 def _closed_form(model: Model, metric: RankingMetric, method: Method) -> Interval:

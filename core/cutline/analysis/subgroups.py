@@ -8,8 +8,8 @@ import numpy as np
 from cutline.analysis.cohort import Cohort
 from cutline.analysis.model import Cases, Model
 from cutline.analysis.results import rank_ahead
-from cutline.metrics.definition import Method
 from cutline.errors import CutlineError
+from cutline.metrics.definition import Method
 from cutline.progress import Progress, part
 from cutline.reading.cells import is_missing, looks_numeric
 from cutline.reading.labels import Labels
@@ -49,7 +49,7 @@ def split(progress: Progress, cohort: Cohort, grouping: Grouping) -> Groups:
     codes = labels.codes[cohort.in_dataset(slice(None))]
     codes = np.where(codes < 0, len(labels.names), codes).astype(np.int16)
     order, sizes = codes.argsort(kind="stable"), np.bincount(codes, minlength=len(labels.names) + 1)
-    groups = []
+    groups: list[Group] = []
     for name, rows in zip([*labels.names, NO_VALUE], np.split(order, sizes.cumsum()[:-1]), strict=True):
         progress(0.5 + len(groups) / len(sizes) / 2)
         if len(rows):
@@ -95,14 +95,18 @@ def _labels(progress: Progress, cohort: Cohort, grouping: Grouping) -> Labels:
     except CutlineError as error:
         raise CutlineError(error.cause, advice, field="group") from None
     if sum(bool(looks_numeric(key)) and not key.lstrip("-").isdigit() for key in labels.keys) > MOST_FRACTIONS:
-        raise CutlineError(f'Column "{grouping.column}" holds measurements, which need cutting into ranges.', advice, "group")
+        raise CutlineError(
+            f'Column "{grouping.column}" holds measurements, which need cutting into ranges.', advice, "group"
+        )
     return labels
 
 
 def _ranges(numbers: Numbers, grouping: Grouping) -> Labels:
     missing = np.isnan(numbers.values)
     if missing.all():
-        raise CutlineError(f'Column "{grouping.column}" holds no numbers, so it cannot be cut into ranges.', field="group")
+        raise CutlineError(
+            f'Column "{grouping.column}" holds no numbers, so it cannot be cut into ranges.', field="group"
+        )
     cuts = sorted(set(grouping.cuts))
     edges = [exact(cut) for cut in cuts]
     names = [f"< {edges[0]}", *(f"{low} to < {high}" for low, high in pairwise(edges)), f"≥ {edges[-1]}"]

@@ -34,7 +34,7 @@ def verdict(metric: Metric, family: list[Result], n: int, method: Method) -> str
     tested = [result for result in family if result.p_adjusted is not None]
     if not tested:
         if any(result.reason == EXPLORATORY for result in family):
-            return f"{subject} there is no verdict: a threshold was chosen by hand on these data, so differences are exploratory."
+            return f"{subject} there is no verdict: with a threshold chosen by hand, differences are exploratory."
         return f"{subject} there is no verdict: {family[0].reason}."
 
     def names(direction: int) -> list[str]:
@@ -45,15 +45,21 @@ def verdict(metric: Metric, family: list[Result], n: int, method: Method) -> str
         ]
 
     clauses = [
-        f"{listed(models, quote=False)} {'does' if len(models) == 1 else 'do'} {word} than {reference}"
+        f"{_named(models, 'and')} {'does' if len(models) == 1 else 'do'} {word} than {reference}"
         for models, word in ((names(1), "better"), (names(-1), "worse"))
         if models
     ]
     if undecided := names(0):
-        clauses.append(f"these data cannot tell {listed(undecided, quote=False, last='or')} apart from {reference}")
+        clauses.append(f"these data cannot tell {_named(undecided, 'or')} apart from {reference}")
     if untested := [result.model for result in family if result.p_adjusted is None]:
         clauses.append(f"{listed(untested, quote=False)} could not be tested")
     return f"{subject}, {'; '.join(clauses)} ({_evidence(metric, tested, n, method)})."
+
+
+def _named(models: list[str], last: str) -> str:
+    """Too many long names bury the verdict; the table of differences has them all."""
+    names = listed(models, quote=False, last=last)
+    return names if len(models) < 3 or len(names) <= 100 else f"{len(models)} of the models"
 
 
 def _evidence(metric: Metric, tested: list[Result], n: int, method: Method) -> str:
@@ -79,7 +85,9 @@ def crossing_notes(analysis: Analysis) -> list[Note]:
     if not (reference.has_scores and cases.positives and cases.negatives):
         return []
     fpr = np.linspace(0, 1, 501)
-    heights = {name: sensitivity_at(model.sweep.tally, fpr) for name, model in analysis.models.items() if model.has_scores}
+    heights = {
+        name: sensitivity_at(model.sweep.tally, fpr) for name, model in analysis.models.items() if model.has_scores
+    }
     notes = []
     for name, height in heights.items():
         lead = height - heights[reference.name]
@@ -87,7 +95,7 @@ def crossing_notes(analysis: Analysis) -> list[Note]:
             ahead, behind = (percent(1 - fpr[at], 0) for at in (lead.argmax(), lead.argmin()))
             notes.append(
                 Note(
-                    f"The ROC curves of {name} and {reference.name} cross, so which is better depends on the threshold: "
+                    f"The ROC curves of {name} and {reference.name} cross, so the better one depends on the threshold: "
                     f"{name} finds more near {ahead} specificity, {reference.name} near {behind}."
                 )
             )

@@ -49,7 +49,9 @@ def uncertainty(metric: Metric, result: Result, n: int, method: Method) -> str:
     if result.low is not None:
         parts.append(f"{level(method.confidence)} interval: {interval_text(metric, result, n)} ({result.method}).")
     if result.reason:
-        lead = "Undefined, because" if result.value is None else "No interval, because" if result.low is None else "No p:"
+        lead = (
+            "Undefined, because" if result.value is None else "No interval, because" if result.low is None else "No p:"
+        )
         parts.append(f"{lead} {result.reason}.")
     return " ".join(parts)
 

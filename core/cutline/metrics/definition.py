@@ -65,13 +65,13 @@ class Metric:
         return next((need.reason for need in self.needs if not need.amount(matrix)), None)
 
     def digits(self, value: float, n: int, difference: bool = False) -> str:
-        """The value without its unit. `n` cases decide how many places a percentage gets."""
+        """The value without its unit. `n` cases decide how many places it gets."""
         if self.unit is Unit.PERCENT:
             return fixed(100 * value, 2 if n >= 10_000 else 1, (0, 100), signed=difference)
         if self.unit is Unit.RATIO:
             size = abs(value)
             return fixed(value, 0 if size >= 1000 else 1 if size >= 10 else 2 if size >= 1 else 3, (0,), difference)
-        return fixed(value, 3, (0, 1), signed=difference)
+        return fixed(value, 4 if n >= 100_000 else 3, (0, 1), signed=difference)
 
     def show(self, value: float, n: int, difference: bool = False) -> str:
         unit = "" if self.unit is not Unit.PERCENT else " points" if difference else "%"

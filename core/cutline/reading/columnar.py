@@ -68,11 +68,13 @@ class ArrowTable(ColumnarTable):
 
 
 class StatisticalTable(ColumnarTable):
-    """`kind` ends the name of a pyreadstat reader: sav, dta, sas7bdat or xport. Declared missing codes come as nulls."""
+    """`kind` names a pyreadstat reader: sav, dta, sas7bdat or xport. Declared missing codes come as nulls."""
 
     def __init__(self, source: Source, kind: str) -> None:
         super().__init__(source)
         self._kind = kind
+        if kind == "xport" and self._path.stat().st_size % 80:  # it declares no row count that would show a loss
+            raise damaged(self.name, EOFError("it does not end on a whole record"))
         _, about = self._call(kind, self._path, metadataonly=True)
         self._declare(about.column_names, about.number_rows or 0)
         labels = about.variable_value_labels or self._catalogue_labels(about)
@@ -103,6 +105,8 @@ class StatisticalTable(ColumnarTable):
 
     def _frame(self, names: list[str], row_limit: int = 0) -> pd.DataFrame:
         stored = [self._stored_names[self.names.index(name)] for name in names]
-        frame = self._numbered(self._call(self._kind, self._path, usecols=stored, row_limit=row_limit)[0][stored], names)
+        frame = self._numbered(
+            self._call(self._kind, self._path, usecols=stored, row_limit=row_limit)[0][stored], names
+        )
         # pyreadstat widens Stata's 32-bit floats, which would turn 0.7 into 0.699999988.
         return frame.astype(dict.fromkeys(self._narrow.intersection(names), np.float32))

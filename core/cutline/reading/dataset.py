@@ -20,7 +20,9 @@ from cutline.setup import Wanted
 from cutline.statistics.tally import Array
 from cutline.text import exact, listed
 
-_NO_RESULT = re.compile(r"(?i)\b(missing|unknown|refused|invalid|not (measured|done|available|applicable|tested))\b|^n/?a$")
+_NO_RESULT = re.compile(
+    r"(?i)\b(missing|unknown|refused|invalid|not (measured|done|available|applicable|tested))\b|^n/?a$"
+)
 
 
 class LeftOut(NamedTuple):
@@ -100,9 +102,10 @@ def load_dataset(progress: Progress, files: Files, wanted: Wanted) -> Dataset:
 
     dataset = Dataset(files, wanted, {first: cells[first].frame.index})
     dataset.notes += [note for table in files.tables for note in table.notes]
-    not_cases = pd.Series(cells[first].not_cases, dtype=object)
-    by_cause = not_cases.groupby(not_cases) if len(not_cases) else []
-    dataset.unusable[first] = {str(cause): dataset.rows.get_indexer(rows.index) for cause, rows in by_cause}
+    by_cause: dict[str, list[int]] = {}
+    for row, cause in cells[first].not_cases.items():
+        by_cause.setdefault(cause, []).append(row)
+    dataset.unusable[first] = {cause: dataset.rows.get_indexer(pd.Index(rows)) for cause, rows in by_cause.items()}
     for table in added:
         _pair(dataset, table, cells, keys)
 
@@ -170,4 +173,4 @@ def _counts(numbers: Numbers, name: str, rows: "pd.Index[Any]") -> Array:
         )
     if np.nansum(values) > limits.CASES:
         raise CutlineError(f'The counts in "{name}" total more than {limits.CASES:.0e}, the limit.', field="count")
-    return np.nan_to_num(values, nan=-1).astype(np.int64)
+    return np.where(np.isnan(values), -1, values).astype(np.int64)

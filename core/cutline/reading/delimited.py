@@ -81,8 +81,12 @@ class DelimitedTable(Table):
             raise self._too_many_cells(number)
         separator = SEPARATORS[self._separator]
         inner_lines = (line for cell in row if "\n" in cell for line in cell.split("\n")[1:])
-        if any(line.count(separator) == self._width - 1 and looks_numeric(line.split(separator)[0]) for line in inner_lines):
-            raise CutlineError(f"In {self.name}, a quotation mark in row {number} swallows the rows after it. Remove it.")
+        if any(
+            line.count(separator) == self._width - 1 and looks_numeric(line.split(separator)[0]) for line in inner_lines
+        ):
+            raise CutlineError(
+                f"In {self.name}, a quotation mark in row {number} swallows the rows after it. Remove it."
+            )
 
     def _too_many_cells(self, number: int | str) -> CutlineError:
         return CutlineError(
@@ -104,7 +108,9 @@ class DelimitedTable(Table):
         # pandas reads plain numbers fastest itself. If it meets anything else, all cells are read as text.
         trusted = not self._is_small and (self.decimal.known or self.decimal.never_groups)
         plain = re.compile(rf"-?\d+(\{self.decimal.mark}\d+)?([eE][+-]?\d+)?").fullmatch
-        typed = [n for n in names if trusted and n in numbers and all(plain(c) or c in COMMON_MISSING for c in self.head[n])]
+        typed = [
+            n for n in names if trusted and n in numbers and all(plain(c) or c in COMMON_MISSING for c in self.head[n])
+        ]
         try:
             return self._gather(progress, names, typed)
         except ValueError as error:
@@ -113,13 +119,13 @@ class DelimitedTable(Table):
         return self._gather(part(progress, 1, 2), names, [])
 
     def _gather(self, progress: Progress, names: list[str], typed: list[str]) -> Cells:
-        kept, tail, not_cases = [], None, {}
+        kept, tail, not_cases = [], None, dict[int, str]()
         for piece in self._pieces(typed):
             limits.check_shape(self.name, rows=piece.index[-1] if len(piece) else 0)
             progress(min(1.0, piece.index[-1] * self._bytes_per_row / self._size) if len(piece) else 1.0)
             for spare in piece.columns[self._width :]:
                 if piece[spare].notna().any() and (beyond := as_text(piece[spare]).str.strip() != "").any():
-                    raise self._too_many_cells(beyond.idxmax())
+                    raise self._too_many_cells(str(beyond.idxmax()))
             piece = without_empty_rows(piece.iloc[:, : self._width].set_axis(self._all_names, axis=1))
             if self._separator == "spaces":
                 short = piece.index[(as_text(piece.iloc[:, -1]) == "").to_numpy(dtype=bool)]
@@ -180,7 +186,7 @@ class DelimitedTable(Table):
         cells = next(split([ending.decode(self._encoding, "replace")], self._separator), [])
         if len(cells) < self._width and any(map(str.strip, cells)) and (len(cells) > 1 or looks_numeric(cells[0])):
             raise CutlineError(
-                f"{self.name} stops in the middle of row {last_row}, so it is probably cut short. Save or copy it again."
+                f"{self.name} stops in the middle of row {last_row}, so it is probably cut short. Copy it again."
             )
 
 

@@ -15,7 +15,9 @@ csv.field_size_limit(2**30)
 
 def split(lines: Iterable[str], separator: str) -> Iterator[list[str]]:
     if separator == "spaces":
-        return csv.reader((line.replace("\t", " ").strip() + "\n" for line in lines), delimiter=" ", skipinitialspace=True)
+        return csv.reader(
+            (line.replace("\t", " ").strip() + "\n" for line in lines), delimiter=" ", skipinitialspace=True
+        )
     return csv.reader(lines, delimiter=SEPARATORS[separator], skipinitialspace=separator != "space")
 
 
@@ -41,4 +43,6 @@ def _tidiness(lines: list[str], separator: str) -> float:
 
 
 def _is_one_number(cell: str) -> bool:
-    return bool(looks_numeric(cell)) and not re.search(r"\t|,(?!\d{3}\b)[^,]*[,.]|\.[^,]*,.*[,.]|\d (?!\d{3}\b)\d", cell)
+    return bool(looks_numeric(cell)) and not re.search(
+        r"\t|,(?!\d{3}\b)[^,]*[,.]|\.[^,]*,.*[,.]|\d (?!\d{3}\b)\d", cell
+    )

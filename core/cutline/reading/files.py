@@ -54,4 +54,6 @@ def find_column(name: str, names: list[str], where: str, field: Field) -> str:
     from difflib import get_close_matches
 
     closest_first = dict.fromkeys(get_close_matches(name, names) + names if len(names) > 40 else names)
-    raise CutlineError(f'{where} has no column "{name}". Its columns are {listed(closest_first, most=40)}.', field=field)
+    raise CutlineError(
+        f'{where} has no column "{name}". Its columns are {listed(closest_first, most=40)}.', field=field
+    )

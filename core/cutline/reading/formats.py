@@ -45,7 +45,9 @@ def open_table(progress: Progress, source: Source, named: Collection[str] = ()) 
                 return StatisticalTable(source, kind)
         for signature, what in _NOT_TABLES.items():
             if re.match(signature, start):
-                raise CutlineError(f"{source.name} is {what}, not a table that Cutline reads. Save the table as CSV or xlsx.")
+                raise CutlineError(
+                    f"{source.name} is {what}, not a table that Cutline reads. Save the table as CSV or xlsx."
+                )
         if re.match(rb'(\xef\xbb\xbf|\xff\xfe|\xfe\xff)?\s*(\[\s*[\[\]{]|\{\s*["}])', start.replace(b"\0", b"")):
             return JsonTable(progress, source)
         return DelimitedTable(progress, source, named)

@@ -78,7 +78,9 @@ def find_footer(last_rows: dict[int, list[str]], first_rows: Grid) -> dict[int, 
     for number, row in reversed(last_rows.items()):
         filled = [(at, cell.strip()) for at, cell in enumerate(row) if cell.strip()]
         at, word = next(((at, cell) for at, cell in filled if not looks_numeric(cell)), (0, ""))
-        is_a_value = any(sum(other[at].strip() == word for other in rows) > 1 for rows in (first_rows, last_rows.values()))
+        is_a_value = any(
+            sum(other[at].strip() == word for other in rows) > 1 for rows in (first_rows, last_rows.values())
+        )
         if not is_a_value and _SUMMARY.fullmatch(word):
             footer[number] = word
         elif not is_a_value and _COULD_BE_A_NAME.fullmatch(word) and at == filled[0][0]:

@@ -18,7 +18,7 @@ class Pairing(NamedTuple):
 
 
 def by_id(first_ids: Any, added_ids: Any, first_name: str, added_name: str) -> Pairing:
-    """An ID may repeat in the first file, as for several lesions of one patient. In the added file that is ambiguous."""
+    """An ID may repeat in the first file, as for a patient's lesions. In the added file that is ambiguous."""
     added_ids = added_ids.combine_chunks()
     tallied = pc.value_counts(added_ids.drop_null())
     repeated = tallied.field("values").filter(pc.greater(tallied.field("counts"), 1))

@@ -71,7 +71,7 @@ def parse_labels(column: "pd.Series[Any]", value_labels: Mapping[Any, str], fiel
         uses = np.bincount(codes + 1, minlength=len(texts) + 1)[1:]
         for codes_of_label in merged:
             codes_of_label.sort(key=lambda code: (-uses[code], texts[code]))
-    names, new_codes, notes = [], np.full(len(texts) + 1, -1, dtype=np.int16), []
+    names, new_codes, notes = list[str](), np.full(len(texts) + 1, -1, dtype=np.int16), []
     for key in sorted(spellings, key=natural_order):
         new_codes[spellings[key]] = len(names)
         written = [texts[code] for code in spellings[key]]

@@ -76,7 +76,7 @@ def parse_numbers(column: "pd.Series[Any]", decimal: DecimalMark) -> Numbers:
     if (forms.percent & ~np.isnan(values[:-1])).any() and bare_and_large.any():
         raise CutlineError(
             f'Column "{column.name}" has percentages such as {place(forms.percent)} beside plain numbers such as '
-            f"{exact(values[bare_and_large.argmax()])}, which may or may not be percentages too. Write them all one way.",
+            f"{exact(values[bare_and_large.argmax()])}, which may be percentages too. Write them all one way.",
             field="models",
         )
 

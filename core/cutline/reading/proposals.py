@@ -21,36 +21,53 @@ def _words(text: str) -> frozenset[str]:
     return frozenset(text.split())
 
 
-OUTCOME = _words("outcome out truth true label target y gt actual observed obs gold reference diagnosis dx event response")
-MAYBE_OUTCOME = _words("class status result disease death died dead mortality cancer malignant fraud sepsis case histology")
+OUTCOME = _words("outcome out truth true label target y gt actual observed obs gold reference diagnosis dx event")
+MAYBE_OUTCOME = _words(
+    "class status result response disease death died dead mortality cancer malignant fraud sepsis case histology biopsy"
+)
 PREDICTION = _words("pred predicted prediction predictions yhat hat flag flagged")
 MODEL = PREDICTION | _words("score scores prob proba probability p risk model logit margin confidence")
 ID = _words("id ids uid uuid guid mrn pid usubjid subjid accession key")
 NUMBERING = _words("no nr num number idx row rownames unnamed seq code")
 WHO = _words("patient subject participant person record sample case study index obs name")
 NOT_A_MODEL = _words(
-    "age alter edad yrs year years month day days date time timestamp dob born birth sex gender male female height weight "
-    "bmi fold split seed zip postcode phone site centre center hospital ward visit batch group cohort arm latitude longitude"
+    "age alter edad yrs year years month day days date time timestamp dob born birth sex gender male female "
+    "height weight bmi fold split seed zip postcode phone site centre center hospital ward visit batch group cohort "
+    "arm latitude longitude"
 )
 COUNT = _words("count counts n freq frequency people cases patients")
 ILL = POSITIVE_WORDS | _words(
-    "pos + y t malignant m poor bad sick ill disease diseased dead died death case cancer fraud abnormal event present high"
+    "pos + y t malignant m poor bad sick ill disease diseased dead died death case cancer fraud "
+    "abnormal event present high"
 )
 WELL = NEGATIVE_WORDS | _words("neg - n f benign b good well healthy alive survived control normal absent none low")
 GRADES = [
     *("none", "negative", "absent", "normal", "very low", "trace", "minimal", "low", "mild", "weak", "+", "borderline"),
-    *("equivocal", "intermediate", "medium", "moderate", "++", "high", "severe", "strong", "+++", "very high", "positive"),
+    *(
+        "equivocal",
+        "intermediate",
+        "medium",
+        "moderate",
+        "++",
+        "high",
+        "severe",
+        "strong",
+        "+++",
+        "very high",
+        "positive",
+    ),
 ]
 
 
 @dataclass(frozen=True, eq=False)
 class Profile:
     name: str
+    header: str  # as its own file has it
     cells: list[str]
 
     @cached_property
     def words(self) -> frozenset[str]:
-        return frozenset(word.lower() for word in re.findall(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+|\d+", self.name))
+        return frozenset(word.lower() for word in re.findall(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+|\d+", self.header))
 
     @cached_property
     def present(self) -> list[str]:
@@ -85,7 +102,7 @@ class Profile:
 
     @property
     def is_named_like_an_id(self) -> bool:
-        glued = re.fullmatch(r"(?i)(patient|subject|case|record|sample|study|pat|row)(id|no|nr)", self.name)
+        glued = re.fullmatch(r"(?i)(patient|subject|case|record|sample|study|pat|row)(id|no|nr)", self.header)
         return bool(self.words & ID or glued or (self.words and self.words <= WHO | NUMBERING and self.words & WHO))
 
     @property
@@ -98,8 +115,12 @@ class Profile:
         in_sequence = len(values) >= 5 and bool((steps == 1).all() or (len(values) >= 20 and (steps > 0).all()))
         shuffled = len(values) >= 30 and distinct and (np.ptp(values) < len(self.cells) or values.min() >= 10_000)
         padded = any(re.match(r"\s*0\d", cell) for cell in self.present[:100])
-        named = self.is_named_like_an_id or self.words & NUMBERING or re.fullmatch(r"Column \d+|#", self.name)
-        return bool(padded or (named and (distinct or self.words & ID)) or ((in_sequence or shuffled) and not self.words & MODEL))
+        named = self.is_named_like_an_id or self.words & NUMBERING or re.fullmatch(r"Column \d+|#", self.header)
+        return bool(
+            padded
+            or (named and (distinct or self.words & ID))
+            or ((in_sequence or shuffled) and not self.words & MODEL)
+        )
 
 
 def _rough_number(cell: str) -> float:
@@ -117,7 +138,7 @@ def profile(progress: Progress, files: Files) -> Profiles:
     profiles = {}
     for done, name in enumerate(files.columns):
         progress(done / len(files.columns))
-        profiles[name] = column = Profile(name, files.preview(name))
+        profiles[name] = column = Profile(name, files.columns[name][1], files.preview(name))
         _ = column.labels, column.is_numeric and column.values
     return profiles
 
@@ -149,7 +170,9 @@ def propose_positive(totals: Mapping[str, int]) -> str:
 
 def propose_negatives(totals: Mapping[str, int], positive: str) -> tuple[str, ...]:
     others = [label for label in totals if label != positive]
-    return tuple(label for label in others if label_key(label) in WELL) or tuple(sorted(others, key=totals.__getitem__)[-1:])
+    return tuple(label for label in others if label_key(label) in WELL) or tuple(
+        sorted(others, key=totals.__getitem__)[-1:]
+    )
 
 
 def propose_id(profiles: Profiles) -> str | None:
@@ -162,10 +185,14 @@ def propose_id(profiles: Profiles) -> str | None:
 def propose_count(profiles: Profiles) -> str | None:
     """Only for a table that is already counted: no two rows agree in all their other columns."""
     for column in profiles.values():
-        if label_key(column.name) in COUNT and column.is_numeric and column.is_whole and not column.is_numbering:
+        if label_key(column.header) in COUNT and column.is_numeric and column.is_whole and not column.is_numbering:
             others = [other for other in profiles.values() if other is not column]
             rows = list(zip(*(other.cells for other in others), strict=False))
-            if 2 <= len(others) <= 10 and len(set(rows)) == len(rows) and not any(o.is_named_like_an_id for o in others):
+            if (
+                2 <= len(others) <= 10
+                and len(set(rows)) == len(rows)
+                and not any(o.is_named_like_an_id for o in others)
+            ):
                 return column.name
     return None
 
@@ -177,7 +204,7 @@ def propose_models(profiles: Profiles, truth: str, positive: str, taken: set[str
         for column in others
         if column.is_numeric
         and (len(column.labels) not in (1, 2) or column.is_fraction)
-        and (column.words & MODEL and column.is_fraction or not column.words & NOT_A_MODEL)
+        and ((column.words & MODEL and column.is_fraction) or not column.words & NOT_A_MODEL)
         and not column.is_numbering
     ]
     likely = [column for column in scores if column.words & MODEL or column.is_fraction]
@@ -190,8 +217,12 @@ def propose_models(profiles: Profiles, truth: str, positive: str, taken: set[str
 
 
 def holds_labels(column: Profile, truth: Profile) -> bool:
+    """Whether the column uses the outcome's labels (but for one, such as "unclear"), or a pair like yes and no."""
     keys = set(column.labels)
-    return bool(keys) and (keys <= POSITIVE_WORDS | NEGATIVE_WORDS or len(keys & set(truth.labels)) >= max(len(keys) - 1, 1) and (len(keys) <= 2 or not column.is_numeric)) and not column.is_fraction
+    strangers = keys - set(truth.labels)
+    if not keys or (column.is_numeric and len(keys) > 2):
+        return False
+    return keys <= POSITIVE_WORDS | NEGATIVE_WORDS or not strangers or len(strangers) == 1 < len(keys) - 1
 
 
 def _without_complements(columns: list[Profile], truth: Profile, positive: str) -> list[Profile]:
@@ -200,8 +231,8 @@ def _without_complements(columns: list[Profile], truth: Profile, positive: str) 
     is_positive = np.array([label_key(cell) == key for cell in truth.cells[:200]])
 
     def merit(column: Profile) -> tuple[bool, float]:
-        named = re.search(rf"(?<![^\W_]){re.escape(key)}$|(?<=\D){re.escape(key)}$" if key.isdigit() else
-                          rf"(?<![^\W_])(?<!not[ _])(?<!no[ _]){re.escape(key)}(?![^\W_])", column.name.casefold())
+        ending = re.search(rf"(?<![\d.]){re.escape(key)}$", label_key(column.header))
+        named = ending and not re.search(rf"(no|non|not|be|in|ab)[ _-]?{re.escape(key)}$", label_key(column.header))
         values = np.nan_to_num(column.values - np.nanmean(column.values))
         return bool(named), float(values[is_positive].sum()) if len(values) == len(is_positive) else 0.0
 
@@ -220,4 +251,7 @@ def _without_complements(columns: list[Profile], truth: Profile, positive: str) 
 
 def propose_grades(labels: list[str]) -> list[str]:
     keys = {label: label_key(label) for label in labels}
-    return sorted(labels, key=lambda label: (GRADES.index(keys[label]) if keys[label] in GRADES else len(GRADES), natural_order(label)))
+    return sorted(
+        labels,
+        key=lambda label: (GRADES.index(keys[label]) if keys[label] in GRADES else len(GRADES), natural_order(label)),
+    )

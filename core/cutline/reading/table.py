@@ -88,7 +88,9 @@ def _grid(frame: pd.DataFrame) -> Grid:
 def without_empty_rows(frame: pd.DataFrame) -> pd.DataFrame:
     empty = np.arange(len(frame))
     # Columns of numbers are the quickest to rule rows out.
-    for name in sorted(frame.columns, key=lambda name: frame.dtypes[name].kind != "f") if frame.shape[1] < 50 else frame:
+    for name in (
+        sorted(frame.columns, key=lambda name: frame.dtypes[name].kind != "f") if frame.shape[1] < 50 else frame
+    ):
         column = frame[name] if len(empty) == len(frame) else frame[name].iloc[empty]
         blank = column.isna() if column.dtype.kind == "f" else as_text(column).str.strip() == ""
         if not len(empty := empty[blank.to_numpy(dtype=bool)]):

@@ -84,7 +84,9 @@ class JsonTable(WholeTable):
             is_flat = not any(isinstance(value, list | dict) for value in records.values())
             records = nested[0] if len(nested) == 1 else [records] if is_flat else None
         if not _are_records(records):
-            raise CutlineError(f'{self.name} is JSON, but not a list of records such as {{"outcome": 1, "score": 0.8}}.')
+            raise CutlineError(
+                f'{self.name} is JSON, but not a list of records such as {{"outcome": 1, "score": 0.8}}.'
+            )
         return _numbered(pd.DataFrame(records, dtype=object))
 
 
@@ -95,15 +97,16 @@ def _are_records(value: Any) -> bool:
 class WorkbookTable(WholeTable):
     def __init__(self, progress: Progress, source: Source, named: Collection[str]) -> None:
         super().__init__(source)
+        self._reports_merges = True
         with self._workbook() as workbook:
-            sheets = [sheet for sheet in workbook.sheets_metadata if sheet.typ == calamine.SheetTypeEnum.WorkSheet]
+            sheets = [about for about in workbook.sheets_metadata if about.typ == calamine.SheetTypeEnum.WorkSheet]
             sheets.sort(key=lambda sheet: sheet.visible != calamine.SheetVisibleEnum.Visible)
             self.sheets = tuple(sheet.name for sheet in sheets)
-            name, rows, header_row = self._find_sheet(progress, workbook, named)
+            name, sheet, header_row = self._find_sheet(progress, workbook, named)
         self.layout = replace(self.layout, sheet=name, header_row=header_row)
         if len(self.sheets) > 1:
             self.notes = (f'The sheet "{name}" of {self.name} was read.',)
-        self._keep(self._as_frame(rows))
+        self._keep(self._as_frame(sheet))
 
     @contextmanager
     def _workbook(self) -> Iterator[Any]:
@@ -111,6 +114,7 @@ class WorkbookTable(WholeTable):
             with self.source.open() as file:
                 if zipfile.is_zipfile(file):
                     with zipfile.ZipFile(file) as archive:
+                        self._reports_merges = "content.xml" not in archive.namelist()  # not for OpenDocument
                         unpacked = sum(member.file_size for member in archive.infolist())
                     limits.check_size(self.name, unpacked, limits.WHOLE_BYTES)
                 file.seek(0)
@@ -118,6 +122,9 @@ class WorkbookTable(WholeTable):
                     yield workbook
         except (calamine.CalamineError, zipfile.BadZipFile) as error:
             raise self._why_unreadable(error) from None
+
+    def _sheet(self, workbook: Any, name: str | None) -> Any:
+        return workbook.get_sheet_by_name(name, load_merged_cells=self._reports_merges)
 
     def _why_unreadable(self, error: Exception) -> CutlineError:
         with self.source.open() as file:
@@ -129,7 +136,7 @@ class WorkbookTable(WholeTable):
             return CutlineError(f"{self.name} is not a table: it is a document or a zip archive. Open a file of data.")
         return damaged(self.name, error)
 
-    def _find_sheet(self, progress: Progress, workbook: Any, named: Collection[str]) -> tuple[str, list[Any], int]:
+    def _find_sheet(self, progress: Progress, workbook: Any, named: Collection[str]) -> tuple[str, Any, int]:
         """The sheet asked for; or the first that holds the named columns; or the first that looks like data."""
         asked = self.source.layout
         candidates = [name for name in self.sheets if name == asked.sheet] or [
@@ -140,7 +147,7 @@ class WorkbookTable(WholeTable):
         wanted, best = set(map(label_key, named)), None
         for done, name in enumerate(candidates):
             progress(done / len(candidates))
-            sheet = workbook.get_sheet_by_name(name)
+            sheet = self._sheet(workbook, name)
             top = sheet.to_python(skip_empty_area=False, nrows=4 * SEARCHED_ROWS)
             grid: Grid = [list(map(cell_text, row)) for row in top]
             header_row = find_header(grid, named) if asked.header_row is None else asked.header_row
@@ -153,17 +160,23 @@ class WorkbookTable(WholeTable):
             if merit[0] == len(wanted) and (wanted or with_numbers >= 10):
                 break
         assert best is not None
-        _, name, sheet, header_row = best
-        return name, sheet.to_python(skip_empty_area=False), header_row
+        return best[1:]
 
     def _load(self, progress: Progress) -> pd.DataFrame:
         with self._workbook() as workbook:
-            return self._as_frame(workbook.get_sheet_by_name(self.layout.sheet).to_python(skip_empty_area=False))
+            return self._as_frame(self._sheet(workbook, self.layout.sheet))
 
-    def _as_frame(self, rows: list[Any]) -> pd.DataFrame:
-        header_row = self.layout.header_row or 0
+    def _as_frame(self, sheet: Any) -> pd.DataFrame:
+        rows, header_row = sheet.to_python(skip_empty_area=False), self.layout.header_row or 0
+        # A cell merged over several rows, such as a patient's ID, belongs to each of them.
+        for (top, left), (bottom, _) in sheet.merged_cell_ranges if self._reports_merges else ():
+            if header_row <= top < len(rows) and left < len(rows[top]):
+                for row in rows[top + 1 : bottom + 1]:
+                    row[left] = rows[top][left]
         body = pd.DataFrame(rows[header_row:], pd.RangeIndex(header_row + 1, len(rows) + 1), dtype=object)
         header = list(map(cell_text, rows[header_row - 1])) if header_row and len(body) else [""] * body.shape[1]
         body = body.set_axis(column_names(header, body.shape[1]), axis=1)
-        used = [name for name, cell in zip(body.columns, header, strict=True) if cell.strip() or (body[name] != "").any()]
+        used = [
+            name for name, cell in zip(body.columns, header, strict=True) if cell.strip() or (body[name] != "").any()
+        ]
         return without_empty_rows(body[used].mask(body[used] == "").infer_objects())

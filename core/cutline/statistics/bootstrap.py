@@ -19,10 +19,12 @@ CELLS_PER_BATCH = 100_000  # keeps a batch in the processor's cache
 
 @dataclass(frozen=True, eq=False)
 class Design:
-    """What is drawn: kinds of unit (alike cases, or alike IDs), how many there are of each, and the cells that one fills."""
+    """What is drawn: kinds of case or of ID, how many there are of each, and the cells that one of them fills."""
 
     sizes: Array
-    fills: list[Any] | None = None  # for each model, a sparse matrix of cells by kinds; None where the kinds are the cells
+    fills: list[Any] | None = (
+        None  # for each model, a sparse matrix of cells by kinds; None where the kinds are the cells
+    )
 
     @classmethod
     def of_cells(cls, tally: Tally) -> "Design":

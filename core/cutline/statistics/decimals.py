@@ -17,7 +17,7 @@ def highest_score_within(limit: float, dtype: np.dtype[Any]) -> Any:
     """The highest score of this type that, as written, is at most `limit`."""
     with np.errstate(over="ignore"):
         score = dtype.type(limit)
-    return score if as_written(score) <= limit else np.nextafter(score, dtype.type(-np.inf))
+        return score if as_written(score) <= limit else np.nextafter(score, dtype.type(-np.inf))
 
 
 def simplest_between(above: float, at_most: float) -> float:

@@ -26,7 +26,7 @@ def roc_auc(tally: Tally) -> Values:
 
 
 def doubled_placements(tally: Tally) -> Array:
-    """DeLong's placements as whole numbers: twice the cases of the other class that each cell is ranked rightly against."""
+    """DeLong's placements as whole numbers: twice the cases of the other class that a cell is rightly ranked by."""
     return np.concatenate([2 * tally.negatives - tally.fp[1:] - tally.fp[:-1], tally.tp[1:] + tally.tp[:-1]])
 
 
@@ -37,7 +37,7 @@ def roc_auc_influence(tally: Tally) -> Array:
 def average_precision(tally: Tally) -> Values:
     tp = tally.tp[..., 1:]
     precision = tp / np.maximum(tp + tally.fp[..., 1:], 1)
-    return ratio(_dot(np.diff(tally.tp), precision), tally.positives * (tally.negatives > 0))
+    return ratio(_dot(np.diff(tally.tp), precision), np.where(tally.negatives > 0, tally.positives, np.nan))
 
 
 def average_precision_influence(tally: Tally) -> Array:

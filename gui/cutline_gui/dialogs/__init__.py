@@ -1,0 +1,1 @@
+"""Dialogs return choices; they change no state."""

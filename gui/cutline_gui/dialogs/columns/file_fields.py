@@ -1,0 +1,98 @@
+"""How each file was read, with a way to correct it, and how several files are paired."""
+
+from dataclasses import replace
+from typing import Any
+
+from PySide6.QtCore import QSignalBlocker, Signal
+from PySide6.QtWidgets import QSpinBox, QWidget
+
+from cutline.reading.encoding import ENCODING_NAMES
+from cutline.reading.source import SEPARATORS, Layout
+from cutline_gui.dialogs.columns.draft import Draft, Outcome
+from cutline_gui.widgets.basics import STRETCH, Choice, button, caption, column, holder, named, row
+
+BY_ROW_ORDER = 0  # a value that no column's name can be
+
+
+class FileFields(QWidget):
+    edited = Signal()
+    add_requested = Signal()
+
+    def __init__(self, draft: Draft) -> None:
+        super().__init__()
+        self._draft = draft
+        self.shown = len(draft.sources) - 1  # an added file is the one with a choice to make
+        self.file = Choice("file", "File to show", 22)
+        self.file.on_choice(self._show_file)
+        self.pairing = Choice("pairing", "Pair rows by", 16)
+        self.pairing.on_choice(self._pair)
+        self._pairing = holder(row(caption("Pair rows by", self.pairing), self.pairing))
+        self._remove = button("Remove this file", self._remove_file, "link", "remove_file")
+        add = button("Add models from another file…", self.add_requested.emit, "link", "add_file")
+        self.header_row = named(QSpinBox(maximum=1000), "header_row")
+        self.header_row.setSpecialValueText("none")
+        self.header_row.setKeyboardTracking(False)
+        self.header_row.valueChanged.connect(lambda number: self._set("header_row", number))
+        self._choices = {
+            "sheet": Choice("sheet", "Sheet", 16),
+            "separator": Choice("separator", "Separator", 9),
+            "decimal": Choice("decimal", "Decimal mark", 9),
+            "encoding": Choice("encoding", "Encoding", 14),
+        }
+        for name, choice in self._choices.items():
+            choice.on_choice(lambda value, name=name: self._set(name, value))  # type: ignore[misc]
+        self.header_row.setAccessibleName("Header row")
+        fields: dict[str, QWidget] = {**self._choices, "header_row": self.header_row}
+        self._fields = {name: holder(row(caption(w.accessibleName(), w), w, spacing=5)) for name, w in fields.items()}
+        files = row(caption("File", self.file), self.file, self._pairing, self._remove, STRETCH, add)
+        self.setLayout(column(files, row(*self._fields.values(), STRETCH, spacing=14), spacing=6))
+
+    def _show_file(self, at: int) -> None:
+        self.shown = at
+        self.edited.emit()
+
+    def _remove_file(self) -> None:
+        del self._draft.sources[self.shown]
+        self._draft.keys = {at - (at > self.shown): key for at, key in self._draft.keys.items() if at != self.shown}
+        self._show_file(0)
+
+    def _pair(self, key: Any) -> None:
+        self._draft.by_row_order = key == BY_ROW_ORDER
+        if key != BY_ROW_ORDER:
+            self._draft.keys[self.shown] = key
+        self.edited.emit()
+
+    def _set(self, name: str, value: Any) -> None:
+        source = self._draft.sources[self.shown]
+        layout = (
+            Layout(value, decimal=source.layout.decimal) if name == "sheet" else replace(source.layout, **{name: value})
+        )
+        self._draft.sources[self.shown] = replace(source, layout=layout)
+        self.edited.emit()
+
+    def draw(self, outcome: Outcome) -> None:
+        draft = self._draft
+        self.file.offer({at: source.name for at, source in enumerate(draft.sources)}, self.shown)
+        self._remove.setVisible(self.shown > 0)
+        self._pairing.setVisible(self.shown > 0)
+        asked = draft.sources[self.shown].layout
+        table = outcome.tables[self.shown] if self.shown < len(outcome.tables) else None
+        if table and self.shown:
+            keys: dict[Any, str] = {None: f'"{draft.id}" in both files' if draft.id else "(choose an ID column)"}
+            keys |= {name: f'"{draft.id}" = "{name}"' for name in table.names if draft.id and name != draft.id}
+            self.pairing.offer(
+                keys | {BY_ROW_ORDER: "Row order"}, BY_ROW_ORDER if draft.by_row_order else draft.keys.get(self.shown)
+            )
+        if table:
+            self._choices["sheet"].offer({name: name for name in table.sheets}, table.layout.sheet)
+        used = table.layout if table else asked
+        is_unsettled = bool(outcome.problem and outcome.problem.field == "layout" and asked.decimal is None)
+        encodings = ENCODING_NAMES | {name: name for name in [used.encoding] if name and name not in ENCODING_NAMES}
+        self._choices["separator"].offer({name: name.capitalize() for name in SEPARATORS}, used.separator)
+        self._choices["decimal"].offer({".": "Point: 0.5", ",": "Comma: 0,5"}, None if is_unsettled else used.decimal)
+        self._choices["encoding"].offer(encodings, used.encoding)
+        with QSignalBlocker(self.header_row):
+            self.header_row.setValue(1 if used.header_row is None else used.header_row)
+        if table or self._fields["sheet"].isHidden() or not self._choices["sheet"].count():
+            for name, field in self._fields.items():
+                field.setVisible(getattr(used, name) is not None if table else name != "sheet")

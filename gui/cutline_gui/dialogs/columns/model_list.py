@@ -1,0 +1,109 @@
+"""Every column that could be a model, with a tick and what it holds."""
+
+from dataclasses import replace
+
+from PySide6.QtCore import QSignalBlocker, Qt, Signal
+from PySide6.QtWidgets import QHeaderView, QLineEdit, QTreeWidget, QTreeWidgetItem, QWidget
+
+from cutline.reading.proposals import Profiles
+from cutline.setup import ModelColumn
+from cutline_gui.dialogs.columns.draft import UNORDERED, Draft
+from cutline_gui.widgets.basics import STRETCH, Choice, column, label, named, row, tooltip
+
+KINDS = {
+    "higher": "Scores: higher means positive",
+    "lower": "Scores: lower means positive",
+    "labels": "Predicted labels",
+    "order": "Grades: put in order…",
+}
+
+
+class ModelList(QWidget):
+    edited = Signal()
+    order_requested = Signal(str)
+
+    def __init__(self, draft: Draft) -> None:
+        super().__init__()
+        self._draft = draft
+        self._profiles: Profiles = {}
+        self._items: dict[str, QTreeWidgetItem] = {}
+        self._kinds: dict[str, Choice] = {}
+        self.search = named(
+            QLineEdit(placeholderText="Find a column", clearButtonEnabled=True), "column_search", "Find a column"
+        )
+        self.search.textChanged.connect(self._filter)
+        self.tree = named(QTreeWidget(columnCount=2), "model_columns", "Columns that hold models")
+        self.tree.setHeaderHidden(True)
+        self.tree.setRootIsDecorated(False)
+        self.tree.setStyleSheet("QTreeView::item { height: 26px; }")
+        self.tree.setTextElideMode(Qt.TextElideMode.ElideMiddle)
+        self.tree.setSelectionMode(QTreeWidget.SelectionMode.NoSelection)
+        self.tree.header().setSectionResizeMode(QHeaderView.ResizeMode.Stretch)
+        self.tree.itemChanged.connect(self._ticked)
+        self.setLayout(column(row(label("Models", bold=True), STRETCH, self.search), self.tree, spacing=4))
+
+    def draw(self, profiles: Profiles) -> None:
+        draft, self._profiles = self._draft, profiles
+        models = {model.name: model for model in draft.models}
+        names = [name for name in profiles if name in models or name not in (draft.truth, draft.id, draft.count)]
+        with QSignalBlocker(self.tree):
+            if set(names) != set(self._items):
+                self._list(sorted(names, key=lambda name: len(names) > 7 and name not in models))
+            for name, item in self._items.items():
+                item.setCheckState(0, Qt.CheckState.Checked if name in models else Qt.CheckState.Unchecked)
+                if name in models:
+                    self._show_kind(item, models[name])
+                elif self._kinds.pop(name, None):
+                    self.tree.removeItemWidget(item, 1)
+
+    def _list(self, names: list[str]) -> None:
+        self.tree.clear()
+        self._items, self._kinds = {name: QTreeWidgetItem(self.tree, [name]) for name in names}, {}
+        for name, item in self._items.items():
+            item.setToolTip(0, tooltip(name))
+        self.search.setVisible(len(names) > 7)
+        self._filter()
+
+    def _filter(self) -> None:
+        for name, item in self._items.items():
+            item.setHidden(self.search.text().casefold() not in name.casefold())
+
+    def _show_kind(self, item: QTreeWidgetItem, model: ModelColumn) -> None:
+        if model.name not in self._kinds:
+            choice = self._kinds[model.name] = Choice(f"kind:{model.name}", f"What {model.name} holds")
+            choice.activated.connect(lambda: self._kind_chosen(model.name))
+            self.tree.setItemWidget(item, 1, choice)
+        kinds, kind = KINDS, "labels" if model.predicts_labels else "lower" if model.lower_is_positive else "higher"
+        if model.grades == UNORDERED:
+            kind = "order"
+        elif model.grades:
+            order = f" {'>' if model.lower_is_positive else '<'} ".join(
+                model.grades[:: -1 if model.lower_is_positive else 1]
+            )
+            kinds, kind = {"graded": order} | KINDS, "graded"
+        self._kinds[model.name].offer(kinds, kind)
+
+    def _ticked(self, item: QTreeWidgetItem) -> None:
+        draft, name = self._draft, item.text(0)
+        kept = tuple(model for model in draft.models if model.name != name)
+        added = [draft.model_for(name, self._profiles)] if item.checkState(0) == Qt.CheckState.Checked else []
+        draft.choose("models", (*kept, *added))
+        self.edited.emit()
+        if added and added[0].grades:
+            self.order_requested.emit(name)
+
+    def _kind_chosen(self, name: str) -> None:
+        kind = self._kinds[name].value
+        if kind == "order":
+            self.order_requested.emit(name)
+        elif kind != "graded":
+            self.change(name, predicts_labels=kind == "labels", lower_is_positive=kind == "lower", grades=())
+
+    def change(self, name: str, predicts_labels: bool, lower_is_positive: bool, grades: tuple[str, ...]) -> None:
+        def changed(model: ModelColumn) -> ModelColumn:
+            return replace(model, predicts_labels=predicts_labels, lower_is_positive=lower_is_positive, grades=grades)
+
+        self._draft.choose(
+            "models", tuple(changed(model) if model.name == name else model for model in self._draft.models)
+        )
+        self.edited.emit()

@@ -1,0 +1,41 @@
+"""Every row that was left out, with its place in the file and its cause."""
+
+import numpy as np
+from PySide6.QtWidgets import QHeaderView, QWidget
+
+from cutline.analysis.cohort import Cohort
+from cutline.statistics.tally import Array
+from cutline.text import counted
+from cutline_gui.dialogs.dialog import Dialog
+from cutline_gui.widgets.basics import column, label
+from cutline_gui.widgets.long_table import LongTable
+
+
+class LeftOutDialog(Dialog):
+    def __init__(self, parent: QWidget, cohort: Cohort) -> None:
+        super().__init__(parent, f"{counted(cohort.rows_left_out, 'row')} left out", "left_out_dialog", "Close")
+        groups = cohort.left_out
+        starts = np.cumsum([0, *(len(group.row_numbers) for group in groups)])
+        headings = ["File", "Row", "Cause", "Value"][len(cohort.dataset.files.tables) == 1 :]
+
+        def texts(at: int, rows: Array) -> list[str]:
+            shown = []
+            for row, owner in zip(rows, starts.searchsorted(rows, "right") - 1, strict=True):
+                group, within = groups[owner], row - starts[owner]
+                value = "" if group.texts is None else group.texts.iloc[within]
+                shown.append([group.file, str(group.row_numbers[within]), group.cause, value][at - len(headings)])
+            return shown
+
+        self.table = LongTable("left_out_rows", "Rows left out")
+        self.table.fill(headings, int(starts[-1]), texts)
+        for at, heading in enumerate(headings):
+            if heading != "Cause":
+                self.table.horizontalHeader().setSectionResizeMode(at, QHeaderView.ResizeMode.Interactive)
+                self.table.setColumnWidth(at, 80 if heading == "Row" else 150)
+        about = label(
+            "Rows are numbered as a spreadsheet shows them. A row with several faults is listed under the first.",
+            "muted",
+            wrap=True,
+        )
+        self.setLayout(column(about, self.table, self.buttons(cancel=False), margin=14))
+        self.resize(720, 420)

@@ -1,0 +1,208 @@
+"""Background work. Workers get plain values and a progress callback, never a Qt object; the main thread polls them."""
+
+import time
+from collections.abc import Callable, Iterator
+from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
+from contextlib import contextmanager
+from typing import Any
+
+from PySide6.QtCore import QObject, QTimer, Signal
+
+from cutline.analysis.work import Request, Work
+from cutline.errors import CutlineError
+from cutline.progress import Cancelled, Progress, unwatched
+
+POLL_MS = 15
+AT_ONCE = 2
+SETTLE_SECONDS = 0.15
+REMEMBERED_PIECES, REMEMBERED_BYTES = 3000, 300 * 2**20
+
+# More threads than run at once: a cancelled job may be stuck in a library for a while.
+workers = ThreadPoolExecutor(8, thread_name_prefix="cutline")
+
+
+class Job:
+    def __init__(self, task: Callable[[Progress], Any]) -> None:
+        self.fraction = 0.0
+        self._started = time.monotonic()
+        self._cancelled = False
+        self.future: Future[Any] = workers.submit(task, self._report)
+
+    @property
+    def seconds(self) -> float:
+        return time.monotonic() - self._started
+
+    def _report(self, fraction: float) -> None:
+        if self._cancelled:
+            raise Cancelled
+        self.fraction = fraction
+
+    def cancel(self) -> None:
+        self._cancelled = True
+
+    def result(self) -> Any:
+        try:
+            return self.future.result()
+        except MemoryError:
+            raise CutlineError("There is not enough memory for this table. Use fewer rows or models.") from None
+
+
+class Task(QObject):
+    """One thing that the user waits for, such as opening a file. Starting another cancels it."""
+
+    changed = Signal()
+    failed = Signal(object)  # a CutlineError
+
+    def __init__(self, parent: QObject) -> None:
+        super().__init__(parent)
+        self.job: Job | None = None
+        self.title = ""
+        self._then: Callable[[Any], None] | None = None
+        self._timer = QTimer(self, interval=POLL_MS)
+        self._timer.timeout.connect(self._poll)
+
+    def start(self, title: str, task: Callable[[Progress], Any], then: Callable[[Any], None]) -> None:
+        if self.job:
+            self.job.cancel()
+        self.title, self.job, self._then = title, Job(task), then
+        self._timer.start()
+        self.changed.emit()
+
+    def cancel(self) -> None:
+        if self.job:
+            self.job.cancel()
+            self._stop()
+
+    def _stop(self) -> None:
+        self.job = self._then = None
+        self._timer.stop()
+        self.changed.emit()
+
+    def _poll(self) -> None:
+        job, then = self.job, self._then
+        if not (job and then and job.future.done()):
+            self.changed.emit()
+            return
+        self._stop()
+        try:
+            result = job.result()
+        except CutlineError as error:
+            self.failed.emit(error)
+        else:
+            then(result)
+
+
+class BackgroundWork(QObject, Work):
+    """Does the pieces that the last drawing asked for and did not get, and cancels those that it no longer asks for."""
+
+    ready = Signal()
+    progressed = Signal()
+
+    def __init__(self, parent: QObject, forgetful: bool = False) -> None:
+        """`forgetful` keeps only what the last drawing used, for results that are large."""
+        QObject.__init__(self, parent)
+        Work.__init__(self)
+        self.paused = False
+        self._forgetful = forgetful
+        self._settling = False
+        self._wanted: dict[Request, float] = {}  # since when
+        self._used: dict[Request, None] = {}
+        self._broken: set[Request] = set()
+        self._running: dict[Request, Job] = {}
+        self._finished = 0
+        self._timer = QTimer(self, interval=POLL_MS)
+        self._timer.timeout.connect(self._poll)
+
+    @property
+    def busy_seconds(self) -> float | None:
+        return time.monotonic() - min(self._wanted.values()) if self._wanted else None
+
+    @property
+    def fraction(self) -> float:
+        done = self._finished + sum(job.fraction for job in self._running.values())
+        return done / max(self._finished + len(self._wanted), 1)
+
+    @contextmanager
+    def drawing(self, settling: bool = False) -> Iterator[None]:
+        """While `settling`, as in a drag, a piece starts only once it has been wanted for a moment."""
+        self._used, self._settling = {}, settling
+        try:
+            yield
+        finally:
+            now = time.monotonic()
+            missing = (request for request in self._used if request not in self.done and request not in self._broken)
+            self._wanted = {request: self._wanted.get(request, now) for request in missing}
+            self._forget()
+            self._dispatch()
+
+    def set_paused(self, paused: bool) -> None:
+        self.paused = paused
+        self._dispatch()
+
+    def clear(self) -> None:
+        self.done.clear()
+        self._broken.clear()
+        self._wanted, self._used, self.paused = {}, {}, False
+        self._dispatch()
+
+    def _fetch(self, request: Request, quick: bool) -> Any:
+        self._used[request] = None
+        if quick and request not in self.done:
+            self._keep(request, lambda: request[0](unwatched, *request[1]))
+        result = self.done.get(request)
+        if isinstance(result, CutlineError):
+            raise result.with_traceback(None)
+        return result
+
+    def _keep(self, request: Request, result: Callable[[], Any]) -> None:
+        try:
+            self.done[request] = result()
+        except CutlineError as error:
+            self.done[request] = error
+        except Exception:
+            self._broken.add(request)  # report it once, and do not try for ever
+            raise
+
+    def _forget(self) -> None:
+        too_many = len(self.done) > REMEMBERED_PIECES + len(self._used)
+        if self._forgetful or too_many or (not self._settling and self._unused_bytes() > REMEMBERED_BYTES):
+            self.done = {request: self.done[request] for request in self._used if request in self.done}
+
+    def _unused_bytes(self) -> int:
+        return sum(
+            result.nbytes for key, result in self.done.items() if hasattr(result, "nbytes") and key not in self._used
+        )
+
+    def _dispatch(self) -> None:
+        for request in [request for request in self._running if self.paused or request not in self._wanted]:
+            self._running.pop(request).cancel()
+        latest = time.monotonic() - SETTLE_SECONDS * self._settling
+        waiting = [
+            request for request, since in self._wanted.items() if since <= latest and request not in self._running
+        ]
+        waiting.sort(key=self._wanted.__getitem__, reverse=True)  # what the user did last comes first
+        room = 0 if self.paused else AT_ONCE - self._settling - len(self._running)  # leave a core for the drag
+        for piece, args in waiting[: max(room, 0)]:
+            self._running[piece, args] = Job(lambda progress, piece=piece, args=args: piece(progress, *args))  # type: ignore[misc]
+        if self.paused or not self._wanted:
+            self._finished = 0
+            self._timer.stop()
+        elif not self._timer.isActive():
+            self._timer.start()
+        self.progressed.emit()
+
+    def _poll(self) -> None:
+        # Many pieces take a millisecond. Starting the next at once keeps a long queue from waiting on the timer.
+        deadline, any_done = time.monotonic() + 0.01, False
+        while finished := [request for request, job in self._running.items() if job.future.done()]:
+            for request in finished:
+                del self._wanted[request]
+                self._finished, any_done = self._finished + 1, True
+                self._keep(request, self._running.pop(request).result)
+            self._dispatch()
+            if self._settling or time.monotonic() > deadline:
+                break
+            wait([job.future for job in self._running.values()], 0.003, FIRST_COMPLETED)
+        self._dispatch()
+        if any_done:
+            self.ready.emit()

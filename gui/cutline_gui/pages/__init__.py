@@ -1,0 +1,1 @@
+"""One question each. No page imports another."""

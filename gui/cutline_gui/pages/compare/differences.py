@@ -1,0 +1,70 @@
+"""Each metric's difference from the reference, as a table with a forest plot beside it."""
+
+from collections.abc import Mapping
+
+from cutline.analysis.analysis import Analysis
+from cutline.analysis.differences import EXPLORATORY, HELD_EQUAL, differences
+from cutline.analysis.forest import forest_axis
+from cutline.analysis.results import Result
+from cutline.analysis.verdict import is_significant
+from cutline.analysis.wording import PENDING, interval_text, value_text
+from cutline.analysis.work import Work
+from cutline.metrics.catalogue import METRICS
+from cutline.metrics.definition import Metric, Unit
+from cutline.text import level, p_value
+from cutline_gui.theme import ModelLook
+from cutline_gui.widgets.basics import tooltip
+from cutline_gui.widgets.cells import Cell
+from cutline_gui.widgets.grid import Grid
+from cutline_gui.widgets.result_cells import explain, name_cell
+
+
+class Differences(Grid):
+    def __init__(self) -> None:
+        super().__init__("differences", "Differences from the reference model")
+
+    def draw(self, analysis: Analysis, metrics: list[Metric], looks: Mapping[str, ModelLook], work: Work) -> None:
+        method, n, reference = analysis.setup.method, analysis.cohort.cases.n, analysis.reference
+        results = differences(reference, list(analysis.cuts.values()), metrics, method, work)
+        # Ratios are on no common scale with the rest, and stay out of the plot.
+        plotted = [result for result in results if METRICS[result.metric].unit is not Unit.RATIO]
+        axis, rows = forest_axis(plotted, reference=0.0), []
+        for at, result in enumerate(results):
+            metric, look = METRICS[result.metric], looks[result.model]
+            tip, clear = explain(metric, result, analysis.cuts[result.model], method), is_significant(result, method)
+            drawn = result if metric.unit is not Unit.RATIO else Result(result.model, result.metric)
+            rows.append(
+                [
+                    name_cell(metric) if not at or results[at - 1].metric != result.metric else Cell(),
+                    Cell(result.model, align="left", wraps=True, marker=look),
+                    Cell(value_text(metric, result, n), look="strong" if clear else "plain", align="right", tip=tip),
+                    Cell(interval_text(metric, result, n), look="muted", align="right", tip=tip),
+                    Cell(_test_text(result), look="strong" if clear else "muted", align="right", tip=tip),
+                    Cell(axis=axis, interval=drawn, marker=look, hollow=not clear, tip=tip),
+                ]
+            )
+        adjusted = len(analysis.cuts) > 2
+        headings = [
+            Cell(),
+            Cell("Model", look="muted", align="left"),
+            Cell(
+                "Difference",
+                look="muted",
+                align="right",
+                tip=lambda: tooltip(f"The model minus {reference.model.name}."),
+            ),
+            Cell(f"{level(method.confidence)} interval", look="muted", align="right"),
+            Cell("Holm's p" if adjusted else "p", look="muted", align="right"),
+            Cell("← lower    higher →", axis=axis, tip=lambda: tooltip("A filled marker is a significant difference.")),
+        ]
+        self.fill(rows, [-1.15, -1.4, -0.9, -1.15, -0.75, -2], [1.65] * len(rows), headings, heading_height=2.4)
+
+
+def _test_text(result: Result) -> str:
+    if result.p_adjusted is not None:
+        return p_value(result.p_adjusted)
+    return (
+        PENDING
+        if result.pending
+        else {EXPLORATORY: "exploratory", HELD_EQUAL: "linked"}.get(result.reason or "", "no test")
+    )

@@ -1,0 +1,106 @@
+"""What the pages of an open analysis share."""
+
+from dataclasses import replace
+
+from PySide6.QtCore import Signal
+from PySide6.QtGui import QResizeEvent
+from PySide6.QtWidgets import QCheckBox, QMenu, QWidget
+
+from cutline.analysis.analysis import Analysis
+from cutline.analysis.curves import PrecisionRecallCurve, RocCurve, roc_band
+from cutline.metrics.catalogue import applicable
+from cutline.metrics.definition import Metric
+from cutline.text import level
+from cutline_gui import theme
+from cutline_gui.plots.curve_plot import CurvePlot
+from cutline_gui.plots.plot import Plot
+from cutline_gui.state import State
+from cutline_gui.widgets.basics import Card, button, named
+from cutline_gui.widgets.notes import Notes
+
+NARROW = 940
+
+
+def looks_of(analysis: Analysis) -> dict[str, theme.ModelLook]:
+    """Hidden models count too, so that a model keeps its colour."""
+    return theme.model_looks([model.name for model in analysis.setup.columns.models])
+
+
+class Page(QWidget):
+    title: str
+    hint: str
+
+    cases_requested = Signal(object)  # a Selection
+    method_requested = Signal()
+
+    def __init__(self, state: State) -> None:
+        super().__init__()
+        self.state = state
+        self._narrow: bool | None = None
+
+    def draw(self, analysis: Analysis) -> None:
+        """Called for the page in view only, whenever the analysis changes or a piece of work is ready."""
+        raise NotImplementedError
+
+    def arrange(self, narrow: bool) -> None:
+        """Lay the page out for its width."""
+
+    def redraw(self) -> None:
+        self.state.changed.emit()
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        if (narrow := self.width() < NARROW) != self._narrow:
+            self._narrow = narrow
+            self.arrange(narrow)
+
+    def wire(self, plot: Plot) -> None:
+        plot.dragged.connect(self.state.drag)
+        plot.dropped.connect(self.state.drop)
+        plot.cancelled.connect(self.state.cancel_drag)
+        plot.stepped.connect(self.state.step)
+
+    def make_notes(self) -> Notes:
+        notes = Notes()
+        notes.flip_requested.connect(self._flip)
+        return notes
+
+    def _flip(self, name: str) -> None:
+        analysis = self.state.analysis
+        lower = not analysis.models[name].column.lower_is_positive
+        self.state.rebuild(analysis.setup_with(analysis.setup.columns.with_model(name, lower_is_positive=lower)))
+
+
+class CurvesPage(Page):
+    """A page with the ROC and precision-recall plots, and a choice between the leading metrics and all."""
+
+    def __init__(self, state: State, prefix: str, all_alike: bool) -> None:
+        super().__init__(state)
+        self.roc = CurvePlot(f"{prefix}roc_plot", RocCurve, all_alike)
+        self.pr = CurvePlot(f"{prefix}pr_plot", PrecisionRecallCurve, all_alike)
+        self.setFocusProxy(self.roc)
+        self.wire(self.roc)
+        self.wire(self.pr)
+        menu, options = QMenu(self), button("Options…", role="link", name=f"{prefix}roc_options")
+        self._band = menu.addAction("Confidence band")
+        self._band.setCheckable(True)
+        self._band.triggered.connect(lambda shown: state.change(lambda analysis: analysis.changed(band=shown)))
+        menu.addAction("Partial AUC…").triggered.connect(self.method_requested)
+        options.setMenu(menu)
+        options.setAccessibleName("Options of the ROC plot")
+        self.roc_card, self.pr_card = Card(RocCurve.title, self.roc, options), Card(PrecisionRecallCurve.title, self.pr)
+        self.all_metrics = named(QCheckBox("All metrics"), f"{prefix}all_metrics")
+        self.all_metrics.toggled.connect(self.redraw)
+
+    def metrics(self, analysis: Analysis) -> list[Metric]:
+        return applicable(analysis.setup.method, leading_only=not self.all_metrics.isChecked())
+
+    def draw_curves(self, analysis: Analysis) -> None:
+        active, looks, setup = analysis.active, looks_of(analysis), analysis.setup
+        for plot in (self.roc, self.pr):
+            plot.show_cuts(list(analysis.cuts.values()), active, looks)
+        band, cases = None, analysis.cohort.cases
+        if setup.band and setup.method.resamples and active.model.has_scores and cases.positives and cases.negatives:
+            band = self.state.work.get(roc_band, active.model, replace(setup.method, partial=None, beta=1))
+        self.roc.shade(band, setup.method.partial, looks[active.model.name])
+        self.roc_card.title.setText(RocCurve.title + (f", with {level(setup.method.confidence)} band" if band else ""))
+        self._band.setChecked(setup.band)

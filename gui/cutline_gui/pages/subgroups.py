@@ -1,0 +1,154 @@
+"""For whom does the model work?"""
+
+import re
+
+from PySide6.QtWidgets import QLineEdit
+
+from cutline.analysis.analysis import Analysis
+from cutline.analysis.cuts import Cut
+from cutline.analysis.differences import differences
+from cutline.analysis.forest import forest_axis
+from cutline.analysis.notes import Note
+from cutline.analysis.results import Result, model_results
+from cutline.analysis.subgroups import SMALL, Group, Groups, split_and_rank, suggested_cut
+from cutline.errors import CutlineError
+from cutline.metrics.catalogue import METRICS
+from cutline.metrics.definition import Unit
+from cutline.setup import Grouping
+from cutline.text import exact, level, typed_number
+from cutline_gui.pages.page import Page, looks_of
+from cutline_gui.state import State
+from cutline_gui.widgets.basics import STRETCH, Card, Choice, breakable, caption, column, label, named, row, tooltip
+from cutline_gui.widgets.cells import Cell
+from cutline_gui.widgets.grid import Grid
+from cutline_gui.widgets.result_cells import explain, value_cell
+
+SHOWN = [METRICS[key] for key in ("roc_auc", "sensitivity", "specificity", "ppv")]
+INVITATION = "Pick a column above, such as sex, site or age, to see how the model does in each group."
+CHANCE = "Groups also differ by chance. Read a gap only where a group's interval stays clear of the line for all cases."
+
+
+class SubgroupsPage(Page):
+    title = "Subgroups"
+    hint = "Every group is judged at the threshold on the left. Choose another model there to see its groups."
+
+    def __init__(self, state: State) -> None:
+        super().__init__(state)
+        self._typing_problem = ""
+        self.column = Choice("group_column", "Split by", 18)
+        self.setFocusProxy(self.column)
+        self.column.on_choice(self._choose_column)
+        self.cuts = named(QLineEdit(placeholderText="as in 50; 65"), "group_cuts")
+        self.cuts.setToolTip(tooltip("For a column of numbers: where to cut it. A value goes to the group above it."))
+        self.cuts.setMaximumWidth(140)
+        self.cuts.editingFinished.connect(self._cuts_typed)
+        self.subject = Choice("group_subject", "Show", 22)
+        self.metric_choice = Choice("group_metric", "Plot", 12)
+        self.metric_choice.offer({metric: metric.short for metric in SHOWN}, SHOWN[0])
+        for choice in (self.subject, self.metric_choice):
+            choice.on_choice(lambda _: self.redraw())
+        self.message = label(role="muted", wrap=True)
+        self.message.setObjectName("group_message")
+        self.table = Grid("subgroups", "Results by subgroup")
+        self.notes = self.make_notes()
+        self._card = Card(
+            "",
+            column(self.message, self.table, self.notes, stretch=[0, 1]),
+            caption("Plot", self.metric_choice),
+            self.metric_choice,
+        )
+        fields = (("Split by", self.column), ("Cut at", self.cuts), ("Show", self.subject))
+        controls = row(*(part for text, field in fields for part in (caption(text, field), field)), STRETCH)
+        self.setLayout(column(controls, self._card, stretch=[0, 1]))
+
+    def _choose_column(self, name: str | None) -> None:
+        cut = suggested_cut(self.state.analysis.cohort.dataset.files.preview(name)) if name else None
+        self._group(Grouping(name, () if cut is None else (cut,)) if name else None)
+
+    def _cuts_typed(self) -> None:
+        if not self.cuts.isModified() or (grouping := self.state.analysis.setup.grouping) is None:
+            return
+        try:
+            cuts = {typed_number(word) for word in re.split(r",?\s+|;|,$", self.cuts.text().strip()) if word}
+        except CutlineError as error:
+            self._typing_problem = error.cause
+            self.redraw()
+        else:
+            self._group(Grouping(grouping.column, tuple(sorted(cuts))))
+
+    def _group(self, grouping: Grouping | None) -> None:
+        self._typing_problem = ""
+        self.cuts.setModified(False)
+        self.state.change(lambda analysis: analysis.changed(grouping=grouping))
+
+    def draw(self, analysis: Analysis) -> None:
+        setup, cut, reference = analysis.setup, analysis.active, analysis.reference.model.name
+        names = [name for name in analysis.cohort.dataset.files.columns if name != setup.columns.truth]
+        grouping = setup.grouping if setup.grouping and setup.grouping.column in names else None
+        self.column.offer({None: "(choose a column)"} | {name: name for name in names}, grouping and grouping.column)
+        self.cuts.setEnabled(grouping is not None)
+        if not self.cuts.isModified():
+            self.cuts.setText("; ".join(map(exact, grouping.cuts)) if grouping else "")
+        subjects = {False: "The model's results"} | (
+            {True: f"Difference from {reference}"} if reference != cut.model.name else {}
+        )
+        self.subject.offer(subjects, self.subject.value if self.subject.value in subjects else False)
+        versus = f" minus {reference}" if self.subject.value else ""
+        self._card.title.setText(f"{cut.model.name}{versus}, flagged when {cut.condition}")
+
+        groups, message = None, INVITATION
+        try:
+            if grouping:
+                groups = self.state.work.get(split_and_rank, analysis.cohort, grouping, setup.method)
+                message = "" if groups else "Reading the groups…"
+        except CutlineError as error:
+            message = error.cause + " Type where to cut it." * (
+                error.field == "group" and grouping is not None and not grouping.cuts
+            )
+        self.message.setText(breakable(self._typing_problem or message))
+        self.message.setVisible(bool(self.message.text()))
+        self._fill(analysis, groups or Groups([], []))
+        self.notes.show_notes([Note(text) for text in (*groups.notes, CHANCE)] if groups else [])
+
+    def _results(self, analysis: Analysis, group: Group | None) -> tuple[Cut, list[Result]]:
+        cuts = (
+            {name: cut.kept_for(group.models[name]) for name, cut in analysis.cuts.items()} if group else analysis.cuts
+        )
+        cut, method, work = cuts[analysis.active.model.name], analysis.setup.method, self.state.work
+        if self.subject.value:
+            return cut, differences(cuts[analysis.reference.model.name], [cut], SHOWN, method, work)
+        return cut, model_results(cut, SHOWN, method, work)
+
+    def _fill(self, analysis: Analysis, groups: Groups) -> None:
+        method, look = analysis.setup.method, looks_of(analysis)[analysis.active.model.name]
+        lines = [(group, *self._results(analysis, group)) for group in (None, *groups.groups)]
+        metric = self.metric_choice.value
+        plotted = [results[SHOWN.index(metric)] for _, _, results in lines]
+        axis = forest_axis(plotted, plotted[0].value, as_percent=metric.unit is Unit.PERCENT and not self.subject.value)
+        rows = []
+        for (group, cut, results), result in zip(lines, plotted, strict=True):
+            small, cases = bool(group and group.is_small), cut.model.cases
+            name = group.name if group else "All cases"
+            rows.append(
+                [
+                    Cell(
+                        name,
+                        "small group" * small,
+                        "plain" if group else "strong",
+                        "left",
+                        wraps=True,
+                        tip=lambda name=name, small=small: tooltip(name, f"It has {SMALL}." * small),  # type: ignore[misc]
+                    ),
+                    Cell(f"{cases.n:,}", align="right"),
+                    Cell(f"{cases.positives:,}", align="right"),
+                    *(value_cell(shown, found, cut, method) for shown, found in zip(SHOWN, results, strict=True)),
+                    Cell(
+                        axis=axis, interval=result, marker=look, hollow=small, tip=explain(metric, result, cut, method)
+                    ),
+                ]
+            )
+        headings = [Cell("Group", look="muted", align="left")]
+        headings += [Cell(text, look="muted", align="right") for text in ("Cases", "Positives")]
+        headings += [Cell(shown.short, f"{level(method.confidence)} interval", "muted") for shown in SHOWN]
+        headings.append(Cell(f"{metric.short}; the line is all cases", axis=axis))
+        self.table.fill(rows, [-1.4, -0.7, -0.7, -1, -1, -1, -1, -3], [2.4] * len(rows), headings, heading_height=2.5)

@@ -1,0 +1,1 @@
+"""Plots take values and emit intents. They know no state."""

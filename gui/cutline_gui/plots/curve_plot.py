@@ -1,0 +1,168 @@
+"""The ROC and precision-recall plots."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any, NamedTuple
+
+import numpy as np
+import pyqtgraph as pg
+from PySide6.QtCore import QPointF, Qt
+from PySide6.QtGui import QColor, QPolygonF
+from PySide6.QtWidgets import QGraphicsPolygonItem
+
+from cutline.analysis.curves import MARGIN, Band, Curve, Line, RocCurve, curve_of
+from cutline.analysis.cuts import Cut
+from cutline.analysis.model import Model
+from cutline.statistics.ranking import PartialRange
+from cutline.statistics.tally import Array
+from cutline_gui import theme
+from cutline_gui.plots.handles import REACH, OperatingPoint, ThresholdLine
+from cutline_gui.plots.plot import Plot, cached
+
+STEPS = 600  # about two for each pixel
+
+
+class _Drawn(NamedTuple):
+    curve: Curve
+    line: Any
+    point: OperatingPoint
+
+
+class CurvePlot(Plot):
+    def __init__(self, name: str, kind: type[Curve], all_alike: bool) -> None:
+        """With `all_alike`, every model is drawn in full and has a point to drag; otherwise only the active one."""
+        super().__init__(name, kind.title, x_as_percent=True)
+        self._kind, self._all_alike = kind, all_alike
+        self._drawn: dict[Model, _Drawn] = {}
+        self._indices: dict[Model, Array] = {}
+        self._active: Cut | None = None
+        self._shaded: tuple[Any, ...] = ()
+        self._guide = cached(pg.PlotCurveItem())
+        self._guide_label = cached(pg.TextItem(kind.guide_label, anchor=(0, 0 if kind is RocCurve else 1)))
+        self._guide_label.setFont(theme.font(0.85))
+        self.band, self.partial_area = cached(QGraphicsPolygonItem()), cached(QGraphicsPolygonItem())
+        self.vertical, self.horizontal = (
+            ThresholdLine(True, 0.08),
+            ThresholdLine(False, 0.93 if kind is RocCurve else 0.07),
+        )
+        for item in (self.band, self.partial_area, self._guide, self._guide_label, self.vertical, self.horizontal):
+            self.view.addItem(item, ignoreBounds=True)
+        for line in (self.vertical, self.horizontal):
+            line.sigDragged.connect(self._line_dragged)
+            line.sigPositionChangeFinished.connect(self.end_drag)
+        self.scene().sigMouseClicked.connect(self._clicked)
+        self.set_home((-MARGIN, 1 + MARGIN), (-MARGIN, 1 + MARGIN))
+
+    def show_cuts(self, cuts: Sequence[Cut], active: Cut, looks: Mapping[str, theme.ModelLook]) -> None:
+        restyled, before, self._active = self.restyle(), self._active, active
+        curves = {cut.model: curve for cut in cuts if (curve := curve_of(cut.model, self._kind))}
+        if replaced := list(curves) != list(self._drawn):
+            self._replace_curves(curves)
+        if restyled or replaced or before is None or before.model is not active.model:
+            self._style(active.model, looks)
+        for cut in cuts:
+            if drawn := self._drawn.get(cut.model):
+                x, y = drawn.curve.at(np.array([cut.index]))
+                undefined = not cut.matrix.flagged and self._kind is not RocCurve
+                drawn.point.show_at(x[0], y[0], looks[cut.model.name], cut is active, hollow=undefined)
+        self._place_lines()
+
+    def shade(self, band: Band | None, partial: PartialRange | None, look: theme.ModelLook) -> None:
+        """The confidence band and the partial area of the active model."""
+        drawn = self._drawn.get(self._active.model) if self._active and self._active.model.has_scores else None
+        if (wanted := (id(band), partial, look, drawn)) == self._shaded[:-1]:
+            return
+        self._shaded = *wanted, band
+        nothing = Line(np.empty(0), np.empty(0))
+        outline = Line(np.r_[band.x, band.x[::-1]], np.r_[band.low, band.high[::-1]]) if band and drawn else nothing
+        area = drawn.curve.partial_area(partial) if partial and drawn and isinstance(drawn.curve, RocCurve) else nothing
+        for item, shape, alpha in ((self.band, outline, 36), (self.partial_area, area, 64)):
+            color = QColor(look.color)
+            color.setAlpha(alpha)
+            item.setPen(pg.mkPen(None))
+            item.setBrush(color)
+            item.setPolygon(QPolygonF([QPointF(*corner) for corner in zip(*shape, strict=True)]))
+
+    def _replace_curves(self, curves: dict[Model, Curve]) -> None:
+        for drawn in self._drawn.values():
+            self.view.removeItem(drawn.line)
+            self.view.removeItem(drawn.point)
+        self._drawn = {}
+        for model, curve in curves.items():
+            drawn = self._drawn[model] = _Drawn(curve, cached(pg.PlotCurveItem()), OperatingPoint(model.name))
+            drawn.point.dragged.connect(self._point_dragged)
+            drawn.point.dropped.connect(self.end_drag)
+            drawn.point.setEnabled(model.has_scores)
+            self.view.addItem(drawn.line, ignoreBounds=True)
+            self.view.addItem(drawn.point, ignoreBounds=True)
+        self.say("" if curves else "A curve needs both positive and negative cases.")
+        x, y = next(iter(curves.values())).guide() if curves else (np.empty(0), np.empty(0))
+        self._guide.setData(x, y)
+        self._guide_label.setVisible(bool(curves))
+        if curves:
+            along = 0.6 if self._kind is RocCurve else 0.12
+            self._guide_label.setPos(along, np.interp(along, x, y))
+        self.redraw()
+
+    def _style(self, active: Model, looks: Mapping[str, theme.ModelLook]) -> None:
+        assert self.colors is not None
+        self.label_axis("bottom", self._kind.x_label)
+        self.label_axis("left", self._kind.y_label)
+        self._guide.setPen(pg.mkPen(self.colors.muted, style=Qt.PenStyle.DotLine))
+        self._guide_label.setColor(self.colors.muted)
+        for line in (self.vertical, self.horizontal):
+            line.restyle(self.colors)
+            line.setVisible(active.has_scores and active in self._drawn)
+        for model, drawn in self._drawn.items():
+            look, in_front = looks[model.name], model is active
+            color = QColor(look.color)
+            color.setAlpha(255 if in_front or self._all_alike else 110)
+            drawn.line.setPen(pg.mkPen(color, width=2.2 if in_front else 1.4, dash=look.dashes or None))
+            drawn.line.setZValue(10 + in_front)
+            drawn.line.setVisible(model.has_scores)
+            drawn.point.setVisible(in_front or self._all_alike or not model.has_scores)
+
+    def redraw(self) -> None:
+        x, y = self.view.viewRange()
+        self._indices = {model: drawn.curve.indices(x, y, STEPS) for model, drawn in self._drawn.items()}
+        for model, drawn in self._drawn.items():
+            drawn.line.setData(*drawn.curve.through(self._indices[model]))
+
+    def zoom_centre(self) -> QPointF:
+        return QPointF(self.vertical.value(), self.horizontal.value())
+
+    def _place_lines(self) -> None:
+        if self._active and (drawn := self._drawn.get(self._active.model)):
+            self.vertical.setValue(drawn.point.x())
+            self.horizontal.setValue(drawn.point.y())
+
+    def _line_dragged(self, line: ThresholdLine) -> None:
+        assert self._active is not None
+        curve = self._drawn[self._active.model].curve
+        self.move_threshold(curve.model.name, (curve.snap_x if line is self.vertical else curve.snap_y)(line.value()))
+        self._place_lines()
+
+    def _in_pixels(self, line: Line, pointer: QPointF) -> Array:
+        """Points as complex numbers, in pixels from the pointer."""
+        at, (width, height) = self.view.mapSceneToView(pointer), self.view.viewPixelSize()
+        offsets: Array = (line.x - at.x()) / width + 1j * (line.y - at.y()) / height
+        return offsets
+
+    def _point_dragged(self, name: str, pointer: QPointF) -> None:
+        model = next(model for model in self._drawn if model.name == name)
+        indices = self._indices[model]
+        distances = np.abs(self._in_pixels(self._drawn[model].curve.at(indices), pointer))
+        self.move_threshold(name, int(indices[distances.argmin()]))
+
+    def _clicked(self, event: Any) -> None:
+        if event.button() != Qt.MouseButton.LeftButton or self._active is None:
+            return
+        distances = {}
+        for model, drawn in self._drawn.items():
+            corners = self._in_pixels(drawn.curve.through(self._indices[model]), event.scenePos())
+            start, run = corners[:-1], np.diff(corners)
+            along = np.clip(-(start * run.conj()).real / np.maximum(np.abs(run) ** 2, 1e-12), 0, 1)
+            if model.has_scores:  # the active model wins where curves overlap
+                distances[model.name] = np.abs(start + along * run).min() - 3 * (model is self._active.model)
+        if distances and min(distances.values()) <= REACH:
+            self._point_dragged(min(distances, key=distances.__getitem__), event.scenePos())
+            self.end_drag()

@@ -1,0 +1,173 @@
+"""What all plots share: axes, zooming, and the keys that move the threshold."""
+
+from typing import Any
+
+import pyqtgraph as pg
+from PySide6.QtCore import QPointF, QSize, Qt, Signal
+from PySide6.QtGui import QFocusEvent, QKeyEvent, QResizeEvent
+from PySide6.QtWidgets import QGraphicsItem
+
+from cutline.text import exact
+from cutline_gui import theme
+from cutline_gui.widgets.basics import button, label
+
+pg.setConfigOptions(antialias=True, mouseRateLimit=0)  # the limit would drop the last move of a drag
+
+Span = tuple[float, float]
+Key = Qt.Key
+KEYS_HELP = "Arrow keys move the threshold by one observed score, Page Up and Page Down by ten. + and − zoom; 0 resets."
+
+
+def cached(item: Any) -> Any:
+    """An item that stays the same in a drag is painted once, and copied after that."""
+    item.setCacheMode(QGraphicsItem.CacheMode.DeviceCoordinateCache)
+    return item
+
+
+class Axis(pg.AxisItem):
+    def __init__(self, side: str, as_percent: bool) -> None:
+        super().__init__(side)
+        self._as_percent = as_percent
+        self.enableAutoSIPrefix(False)  # or a zoomed axis reads 0 to 1000
+        self.setStyle(tickFont=theme.font(0.85), maxTickLevel=0, maxTextLevel=0, tickLength=0, tickTextOffset=4)
+        self.setStyle(hideOverlappingLabels=False)  # which would hide the label at the end
+        self.setTickDensity(1.3)
+        cached(self)
+
+    def tickStrings(self, values: list[float], scale: float, spacing: float) -> list[str]:
+        factor, unit = (100, "%") if self._as_percent else (1, "")
+        rounded = (float(f"{round(value / spacing) * spacing * factor:.12g}") for value in values)
+        return [exact(abs(value) if self._as_percent else value).replace("-", "−") + unit for value in rounded]
+
+
+class Plot(pg.PlotWidget):
+    dragged = Signal(str, int)  # a model, and an index of its sweep
+    dropped = Signal()
+    cancelled = Signal()
+    stepped = Signal(int, bool)  # this many more scores flagged; whether the key is being held
+
+    def __init__(self, name: str, title: str, x_as_percent: bool) -> None:
+        super().__init__(
+            axisItems={"bottom": Axis("bottom", x_as_percent), "left": Axis("left", True)}, enableMenu=False
+        )
+        self.setObjectName(name)
+        self.setAccessibleName(title)
+        self.setAccessibleDescription(KEYS_HELP)
+        self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
+        self.setMinimumSize(200, 190)
+        self.view = self.getPlotItem().getViewBox()
+        self.view.disableAutoRange()
+        self.getPlotItem().hideButtons()
+        self.getPlotItem().layout.setContentsMargins(0, 4, 8, 0)
+        self.colors: theme.Colors | None = None
+        self.right_flags_more = True
+        self._home: tuple[Span, Span] = ((0, 1), (0, 1))
+        self._dragging = self._abandoned = False
+        self._ring = False
+        self.reset_button = button("Reset zoom", self.reset_zoom, name="reset_zoom")
+        self.message = label(role="muted", wrap=True)
+        self.message.setAlignment(Qt.AlignmentFlag.AlignCenter)
+        for overlay in (self.reset_button, self.message):
+            overlay.setParent(self)
+            overlay.hide()
+        self.view.sigRangeChanged.connect(self._view_changed)
+
+    def sizeHint(self) -> QSize:
+        return QSize(self.minimumSize())  # plots take the room that is left; they never make a page scroll
+
+    def redraw(self) -> None:
+        """Draw for the range now in view."""
+        raise NotImplementedError
+
+    def restyle(self) -> bool:
+        """Take on the theme's colours, and say whether they had changed."""
+        if self.colors is (colors := theme.colors()):
+            return False
+        self.colors = colors
+        self.setBackground(colors.card)
+        self._outline()
+        for side in ("left", "bottom"):
+            self.getAxis(side).setPen(colors.border)
+            self.getAxis(side).setTextPen(colors.muted)
+        return True
+
+    def label_axis(self, side: str, html: str) -> None:
+        assert self.colors is not None
+        size = f"{theme.font(0.9).pointSizeF():.1f}pt"
+        self.getAxis(side).setLabel(html, **{"color": self.colors.muted, "font-size": size})
+        self.getAxis(side).resizeEvent()  # centres the label
+
+    def say(self, text: str) -> None:
+        self.message.setText(text)
+        self.message.setVisible(bool(text))
+
+    def set_home(self, x: Span, y: Span) -> None:
+        self._home = x, y
+        self.view.setLimits(
+            xMin=x[0], xMax=x[1], yMin=y[0], yMax=y[1], minXRange=(x[1] - x[0]) / 1e5, minYRange=(y[1] - y[0]) / 1e5
+        )
+        self.reset_zoom()
+
+    def reset_zoom(self) -> None:
+        self.view.setRange(xRange=self._home[0], yRange=self._home[1], padding=0)
+
+    @property
+    def is_zoomed(self) -> bool:
+        spans = zip(self.view.viewRange(), self._home, strict=True)
+        return any(shown[1] - shown[0] < 0.999 * (home[1] - home[0]) for shown, home in spans)
+
+    def zoom_centre(self) -> QPointF | None:
+        return None
+
+    def _view_changed(self) -> None:
+        self.reset_button.setVisible(self.is_zoomed)
+        self.redraw()
+
+    def move_threshold(self, name: str, index: int) -> None:
+        if not self._abandoned:
+            self._dragging = True
+            self.dragged.emit(name, index)
+
+    def end_drag(self) -> None:
+        was_dragging, self._dragging, self._abandoned = self._dragging, False, False
+        if was_dragging:
+            self.dropped.emit()
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        key, far = Key(event.key()), 2**30
+        steps = {Key.Key_Right: 1, Key.Key_Up: 1, Key.Key_Left: -1, Key.Key_Down: -1}
+        steps |= {Key.Key_PageUp: 10, Key.Key_PageDown: -10, Key.Key_End: far, Key.Key_Home: -far}
+        zooms = {Key.Key_Plus: 0.7, Key.Key_Equal: 0.7, Key.Key_Minus: 1 / 0.7}
+        if key == Key.Key_Escape and self._dragging:
+            self._dragging, self._abandoned = False, True
+            self.cancelled.emit()
+        elif key in steps:
+            self.stepped.emit(steps[key] * (1 if self.right_flags_more else -1), event.isAutoRepeat())
+        elif key in zooms:
+            x, y = (zooms[key] if enabled else 1 for enabled in self.view.mouseEnabled())
+            self.view.scaleBy((x, y), self.zoom_centre())
+        elif key == Key.Key_0:
+            self.reset_zoom()
+        else:
+            event.ignore()
+
+    def focusInEvent(self, event: QFocusEvent) -> None:
+        super().focusInEvent(event)
+        self._ring = event.reason() in (Qt.FocusReason.TabFocusReason, Qt.FocusReason.BacktabFocusReason)
+        self._outline()
+
+    def focusOutEvent(self, event: QFocusEvent) -> None:
+        super().focusOutEvent(event)
+        self._ring = False
+        self._outline()
+
+    def _outline(self) -> None:
+        colors = theme.colors()
+        self.view.setBorder(pg.mkPen(colors.accent, width=2) if self._ring else pg.mkPen(colors.border))
+
+    def resizeEvent(self, event: QResizeEvent | None) -> None:
+        super().resizeEvent(event)
+        if "message" in vars(self):  # pyqtgraph also calls this while it is being built
+            self.reset_button.adjustSize()
+            self.reset_button.move(self.width() - self.reset_button.width() - 14, self.height() - 80)
+            self.message.setGeometry(self.rect().adjusted(70, 20, -20, -50))

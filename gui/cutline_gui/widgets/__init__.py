@@ -1,0 +1,1 @@
+"""Widgets take values and emit intents. They know no state."""

@@ -1,0 +1,142 @@
+"""What one cell of a `Grid` holds, and how it is painted."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from typing import Any, Literal
+
+from PySide6.QtCore import QPointF, QRectF, Qt
+from PySide6.QtGui import QColor, QFont, QFontMetricsF, QPainter, QPen
+
+from cutline.analysis.forest import ForestAxis
+from cutline.analysis.results import Result
+from cutline_gui import theme
+from cutline_gui.widgets.basics import breakable
+
+PADDING, FOREST_PADDING, MARKER_ROOM = 4, 24, 16
+_ALIGNMENTS = {
+    "left": Qt.AlignmentFlag.AlignLeft,
+    "centre": Qt.AlignmentFlag.AlignHCenter,
+    "right": Qt.AlignmentFlag.AlignRight,
+}
+_TYPE = {
+    "plain": (1.0, False),
+    "muted": (0.92, False),
+    "strong": (1.0, True),
+    "big": (1.55, True),
+    "detail": (0.85, False),
+    "small": (0.85, False),
+}
+
+
+@dataclass(frozen=True)
+class Cell:
+    text: str = ""
+    detail: str = ""  # a second, smaller line
+    look: Literal["plain", "muted", "strong", "big", "small"] = "plain"
+    align: Literal["left", "centre", "right"] = "centre"
+    tint: Literal["right", "wrong", None] = None
+    wraps: bool = False  # names wrap and are shortened; numbers shrink, and are never cut
+    marker: theme.ModelLook | None = None
+    axis: ForestAxis | None = None  # with `interval`, one line of a forest plot; without, the plot's scale
+    interval: Result | None = None
+    hollow: bool = False
+    span: int = 1
+    inset: tuple[int, int] = (0, 0)  # pixels left free on the left and right
+    action: Any = None  # emitted when the cell is clicked
+    tip: Callable[[], str] | None = field(default=None, compare=False)
+
+
+class CellPainter:
+    def __init__(self) -> None:
+        self.colors = theme.colors()
+        self._fonts = {look: theme.font(*size) for look, size in _TYPE.items()}
+        self._metrics = {look: QFontMetricsF(font) for look, font in self._fonts.items()}
+
+    def width(self, text: str, look: str) -> float:
+        return self._metrics[look].horizontalAdvance(text) + 2 * PADDING
+
+    def paint(self, painter: QPainter, rect: QRectF, cell: Cell) -> None:
+        rect = rect.adjusted(cell.inset[0], 0, -cell.inset[1], 0)
+        if cell.tint:
+            painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+            painter.setPen(Qt.PenStyle.NoPen)
+            painter.setBrush(QColor(getattr(self.colors, cell.tint)))
+            painter.drawRoundedRect(rect.adjusted(1.5, 1.5, -1.5, -1.5), 5, 5)
+        if cell.axis:
+            self._paint_forest(painter, rect, cell, cell.axis)
+        elif cell.text or cell.detail:
+            self._paint_texts(painter, rect.adjusted(PADDING, 0, -PADDING, 0), cell)
+
+    def _paint_texts(self, painter: QPainter, rect: QRectF, cell: Cell) -> None:
+        line, detail_height = self._metrics[cell.look].height(), self._metrics["detail"].height() * bool(cell.detail)
+        if cell.marker:
+            width = self._metrics[cell.look].horizontalAdvance(cell.text) + MARKER_ROOM
+            if cell.look == "small":  # the marker goes above a name that needs the room
+                cell.marker.paint_marker(painter, QPointF(rect.center().x(), rect.top() + 8), 5)
+                rect = rect.adjusted(0, 14, 0, 0)
+            else:
+                left = rect.center().x() - width / 2 if cell.align == "centre" else rect.left()
+                cell.marker.paint_marker(painter, QPointF(left + 5, rect.center().y() - detail_height / 2), 5)
+                rect = rect.adjusted(MARKER_ROOM, 0, 0, 0)
+        lines = [cell.text]
+        if cell.wraps:
+            lines = self._wrapped(
+                cell.text, cell.look, rect.width(), max(1, int((rect.height() - detail_height) / line + 0.2))
+            )
+        top = rect.center().y() - (line * len(lines) + detail_height) / 2
+        painter.setPen(QColor(self.colors.muted if cell.look == "muted" else self.colors.text))
+        for at, text in enumerate(lines):
+            self._paint_line(painter, QRectF(rect.left(), top + at * line, rect.width(), line), text, cell.look, cell)
+        if cell.detail:
+            painter.setPen(QColor(self.colors.muted))
+            below = QRectF(rect.left(), top + len(lines) * line - 1, rect.width(), detail_height)
+            self._paint_line(painter, below, cell.detail, "detail", cell)
+
+    def _wrapped(self, text: str, look: str, width: float, most: int) -> list[str]:
+        metrics = self._metrics[look]
+        if metrics.horizontalAdvance(text) <= width:
+            return [text]
+        lines = [""]
+        for word in breakable(text).replace(" ", " \u200b").split("\u200b"):
+            if lines[-1] and len(lines) < most and metrics.horizontalAdvance((lines[-1] + word).rstrip()) > width:
+                lines.append("")
+            lines[-1] += word
+        # The end of a name is often what tells it from the next, so the middle gives way.
+        return [metrics.elidedText(line.rstrip(), Qt.TextElideMode.ElideMiddle, width + 1) for line in lines]
+
+    def _paint_line(self, painter: QPainter, rect: QRectF, text: str, look: str, cell: Cell) -> None:
+        font, needed = self._fonts[look], self._metrics[look].horizontalAdvance(text)
+        if needed > rect.width() + PADDING:
+            font = QFont(font)
+            font.setPointSizeF(max(font.pointSizeF() * (rect.width() + PADDING) / needed, 4))
+        painter.setFont(font)
+        painter.drawText(rect, _ALIGNMENTS[cell.align] | Qt.AlignmentFlag.AlignVCenter | Qt.TextFlag.TextDontClip, text)
+
+    def _paint_forest(self, painter: QPainter, rect: QRectF, cell: Cell, axis: ForestAxis) -> None:
+        def x(value: float) -> float:
+            return rect.left() + FOREST_PADDING + axis.fraction(value) * (rect.width() - 2 * FOREST_PADDING)
+
+        def rule(value: float, pen: QPen) -> None:
+            painter.setPen(pen)
+            painter.drawLine(QPointF(x(value), rect.top()), QPointF(x(value), rect.bottom()))
+
+        result, middle = cell.interval, rect.center().y()
+        if result is None:
+            painter.setPen(QColor(self.colors.muted))
+            painter.setFont(self._fonts["detail"])
+            every = 1 if rect.width() / len(axis.ticks) > 46 else 2
+            anchor = min(range(len(axis.ticks)), key=lambda at: abs(axis.ticks[at][0]))  # zero keeps its label
+            for value, text in axis.ticks[anchor % every :: every]:
+                painter.drawText(QRectF(x(value) - 30, rect.bottom() - 20, 60, 18), Qt.AlignmentFlag.AlignCenter, text)
+            painter.setFont(self._fonts["muted"])
+            painter.drawText(rect.adjusted(0, 0, 0, -18), Qt.AlignmentFlag.AlignCenter, cell.text)
+            return
+        for value, _ in axis.ticks:
+            rule(value, QPen(QColor(self.colors.border), 0.6))
+        if axis.reference is not None:
+            rule(axis.reference, QPen(QColor(self.colors.muted), 1.4))
+        if result.value is not None and cell.marker:
+            if result.low is not None and result.high is not None:
+                painter.setPen(QPen(QColor(cell.marker.color), 2))
+                painter.drawLine(QPointF(x(result.low), middle), QPointF(x(result.high), middle))
+            cell.marker.paint_marker(painter, QPointF(x(result.value), middle), 5, cell.hollow)

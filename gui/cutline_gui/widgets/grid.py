@@ -1,0 +1,209 @@
+"""The table that shows every set of results. It never scrolls sideways, and repaints only the cells that change."""
+
+from collections.abc import Sequence
+
+from PySide6.QtCore import QEvent, QModelIndex, QPersistentModelIndex, QPoint, QRect, QRectF, Qt, Signal
+from PySide6.QtGui import (
+    QColor,
+    QGuiApplication,
+    QHelpEvent,
+    QKeyEvent,
+    QKeySequence,
+    QMouseEvent,
+    QPainter,
+    QPen,
+    QResizeEvent,
+)
+from PySide6.QtWidgets import (
+    QFrame,
+    QHeaderView,
+    QStyle,
+    QStyledItemDelegate,
+    QStyleOptionViewItem,
+    QTableWidget,
+    QTableWidgetItem,
+    QToolTip,
+)
+
+from cutline.text import as_spreadsheet_text
+from cutline_gui import theme
+from cutline_gui.widgets.basics import tooltip
+from cutline_gui.widgets.cells import Cell, CellPainter
+
+SCROLL_BAR = 10
+
+
+class Grid(QTableWidget):
+    chosen = Signal(object)  # the action of a clicked cell
+
+    def __init__(self, name: str, accessible_name: str, ruled: bool = True) -> None:
+        super().__init__()
+        self.setObjectName(name)
+        self.setAccessibleName(accessible_name)
+        self.cells: Sequence[Sequence[Cell]] = []
+        self.headings: Sequence[Cell] = []
+        self.painter, self.ruled = CellPainter(), ruled
+        self._widths: Sequence[float] = []
+        self._heights: Sequence[float] = []
+        self.setHorizontalHeader(_Header(self))
+        self.setItemDelegate(_Delegate(self))
+        for header in (self.horizontalHeader(), self.verticalHeader()):
+            header.setMinimumSectionSize(1)
+            header.setSectionResizeMode(QHeaderView.ResizeMode.Fixed)
+            header.hide()
+        self.setFrameShape(QFrame.Shape.NoFrame)
+        self.setShowGrid(False)
+        self.setMouseTracking(True)
+        self.setTabKeyNavigation(False)
+        self.setEditTriggers(QTableWidget.EditTrigger.NoEditTriggers)
+        self.setSelectionMode(QTableWidget.SelectionMode.NoSelection)
+        self.setVerticalScrollMode(QTableWidget.ScrollMode.ScrollPerPixel)
+        self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        self.cellClicked.connect(self._choose)
+
+    def fill(
+        self,
+        cells: Sequence[Sequence[Cell]],
+        widths: Sequence[float],
+        heights: Sequence[float],
+        headings: Sequence[Cell] = (),
+        heading_height: float = 1.5,
+    ) -> None:
+        """Sizes above 0 are in lines of text; those below 0 share the room that is left."""
+        if self.painter.colors is not theme.colors():
+            self.painter = CellPainter()
+            self.viewport().update()
+        before, self.cells = self.cells, cells
+        if reshaped := (widths, heights) != (self._widths, self._heights):
+            self._widths, self._heights = widths, heights
+            self.clearSpans()
+            self.setRowCount(len(cells))
+            self.setColumnCount(len(widths))
+        for row, line in enumerate(cells):
+            for column, cell in enumerate(line):
+                if reshaped or cell != before[row][column]:
+                    self._set_item(row, column, cell)
+        if headings != self.headings:
+            self.headings = headings
+            self.setHorizontalHeaderLabels([heading.text for heading in headings])
+            self.horizontalHeader().setVisible(bool(headings))
+            self.horizontalHeader().setFixedHeight(round(heading_height * self.line))
+            self.horizontalHeader().viewport().update()
+        if reshaped:
+            self._fit()
+
+    @property
+    def line(self) -> float:
+        """The height of a line of text, whatever leading the font has."""
+        return self.font().pointSizeF() * self.logicalDpiY() / 72 * 1.3
+
+    def _set_item(self, row: int, column: int, cell: Cell) -> None:
+        if (item := self.item(row, column)) is None:
+            self.setItem(row, column, item := QTableWidgetItem())
+        item.setText(cell.text)
+        item.setData(Qt.ItemDataRole.AccessibleDescriptionRole, cell.detail)
+        if cell.span > 1 and self.columnSpan(row, column) != cell.span:
+            self.setSpan(row, column, 1, cell.span)
+        self.viewport().update(self.visualItemRect(item))
+
+    def _fit(self) -> None:
+        for sizes, room, resize in (
+            (self._widths, self.width() - SCROLL_BAR * self.ruled, self.setColumnWidth),
+            (self._heights, self.viewport().height(), self.setRowHeight),
+        ):
+            spare = max(room - self.line * sum(size for size in sizes if size > 0), 0)
+            shares, edge = sum(size for size in sizes if size < 0), 0.0
+            for at, size in enumerate(sizes):
+                start, edge = edge, edge + (size * self.line if size > 0 else spare * size / shares)
+                resize(at, round(edge) - round(start))
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        super().resizeEvent(event)
+        self._fit()
+
+    def _cell_at(self, point: QPoint) -> Cell:
+        index = self.indexAt(point)
+        return self.cells[index.row()][index.column()] if index.isValid() else Cell()
+
+    def _choose(self, row: int, column: int) -> None:
+        if row >= 0 and (action := self.cells[row][column].action) is not None:
+            self.chosen.emit(action)
+
+    def mouseMoveEvent(self, event: QMouseEvent) -> None:
+        clickable = self._cell_at(event.position().toPoint()).action is not None
+        self.viewport().setCursor(Qt.CursorShape.PointingHandCursor if clickable else Qt.CursorShape.ArrowCursor)
+        super().mouseMoveEvent(event)
+
+    def viewportEvent(self, event: QEvent) -> bool:
+        if isinstance(event, QHelpEvent):
+            self._explain(event.pos())
+            return True
+        return super().viewportEvent(event)
+
+    def _explain(self, point: QPoint) -> None:
+        area = self.visualRect(self.indexAt(point))
+        QToolTip.showText(self.viewport().mapToGlobal(point), _tip(self._cell_at(point)), self.viewport(), area, 60_000)
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        if event.matches(QKeySequence.StandardKey.Copy):
+            QGuiApplication.clipboard().setText(self._as_text())
+        elif event.key() in (Qt.Key.Key_Return, Qt.Key.Key_Enter, Qt.Key.Key_Space):
+            centre = self.visualRect(self.currentIndex()).center()
+            if self._cell_at(centre).action is None:
+                self._explain(centre)
+            self._choose(self.currentRow(), self.currentColumn())
+        else:
+            super().keyPressEvent(event)
+
+    def _as_text(self) -> str:
+        def text(cell: Cell) -> str:
+            shown = f"{cell.text} ({cell.detail})" if cell.detail else cell.text
+            return as_spreadsheet_text(shown) if cell.wraps else shown.removeprefix("+")
+
+        return "\n".join("\t".join(map(text, line)) for line in (self.headings, *self.cells) if line)
+
+
+def _tip(cell: Cell) -> str:
+    return cell.tip() if cell.tip else tooltip(cell.text) if cell.wraps else ""
+
+
+class _Delegate(QStyledItemDelegate):
+    def paint(
+        self, painter: QPainter, option: QStyleOptionViewItem, index: QModelIndex | QPersistentModelIndex
+    ) -> None:
+        grid, rect = self.parent(), QRectF(option.rect)
+        assert isinstance(grid, Grid)
+        cell, colors = grid.cells[index.row()][index.column()], grid.painter.colors
+        painter.save()
+        if grid.ruled and index.row() and not cell.axis:
+            painter.fillRect(QRectF(rect.left(), rect.top(), rect.width(), 1), QColor(colors.window))
+        grid.painter.paint(painter, rect, cell)
+        if option.state & QStyle.StateFlag.State_HasFocus:
+            painter.setPen(QPen(QColor(colors.accent), 1))
+            painter.setBrush(Qt.BrushStyle.NoBrush)
+            painter.drawRoundedRect(rect.adjusted(1.5, 1.5, -1.5, -1.5), 4, 4)
+        painter.restore()
+
+
+class _Header(QHeaderView):
+    def __init__(self, grid: Grid) -> None:
+        super().__init__(Qt.Orientation.Horizontal, grid)
+        self.setStyleSheet("background: transparent")
+
+    def _grid(self) -> Grid:
+        grid = self.parent()
+        assert isinstance(grid, Grid)
+        return grid
+
+    def paintSection(self, painter: QPainter, rect: QRect, section: int) -> None:
+        grid = self._grid()
+        if grid.ruled:
+            painter.fillRect(rect.adjusted(0, rect.height() - 1, 0, 0), QColor(grid.painter.colors.border))
+        if section < len(grid.headings):
+            grid.painter.paint(painter, QRectF(rect), grid.headings[section])
+
+    def viewportEvent(self, event: QEvent) -> bool:
+        if isinstance(event, QHelpEvent) and (section := self.logicalIndexAt(event.pos())) >= 0:
+            QToolTip.showText(event.globalPos(), _tip(self._grid().headings[section]), self)
+            return True
+        return super().viewportEvent(event)

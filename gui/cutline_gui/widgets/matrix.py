@@ -1,0 +1,36 @@
+"""The confusion matrix of one model, with class names and totals."""
+
+from PySide6.QtCore import Qt
+
+from cutline.analysis.classes import Classes
+from cutline.analysis.cuts import Cut
+from cutline.analysis.matrix_view import Shown, matrix_texts
+from cutline_gui.widgets.cells import Cell
+from cutline_gui.widgets.grid import Grid
+from cutline_gui.widgets.result_cells import matrix_cell
+
+
+class ConfusionMatrix(Grid):
+    def __init__(self) -> None:
+        super().__init__("confusion_matrix", "Confusion matrix", ruled=False)
+        self.setVerticalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+
+    def show_cut(self, cut: Cut, classes: Classes, shown: Shown) -> None:
+        texts = matrix_texts(cut.matrix, shown)
+        rows = [
+            [
+                Cell(classes.name(row == 0), align="left", wraps=True),
+                *(
+                    matrix_cell(cut, classes, row, column, texts[row][column], captioned=True, big=True)
+                    for column in (0, 1)
+                ),
+                Cell(texts[row][2], look="muted"),
+            ]
+            for row in (0, 1)
+        ]
+        rows.append([Cell("Total", look="muted", align="left"), *(Cell(text, look="muted") for text in texts[2])])
+        headings = [
+            Cell("Truth", look="muted", align="left"),
+            *(Cell(text, look="muted") for text in ("Flagged", "Not flagged", "Total")),
+        ]
+        self.fill(rows, [-0.8, -1, -1, -0.6], [-1, -1, 1.6], headings)

@@ -1,0 +1,47 @@
+"""Notes, shown in place."""
+
+from PySide6.QtCore import Qt, Signal
+from PySide6.QtWidgets import QLabel, QWidget
+
+from cutline.analysis.notes import Note
+from cutline_gui.widgets.basics import STRETCH, breakable, button, column, holder, label, row
+
+
+class Notes(QWidget):
+    flip_requested = Signal(str)
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.setObjectName("notes")
+        self.setAccessibleName("Notes")
+        self.notes: list[Note] = []
+        self._rows: dict[Note, QWidget] = {}
+        self._column = column(spacing=6)
+        self.setLayout(self._column)
+
+    def show_notes(self, notes: list[Note]) -> None:
+        if (notes := list(dict.fromkeys(notes))) == self.notes:
+            return
+        self.notes = notes
+        for note in self._rows.keys() - notes:
+            gone = self._rows.pop(note)
+            self._column.removeWidget(gone)
+            gone.hide()
+            gone.deleteLater()
+        for at, note in enumerate(notes):
+            if note not in self._rows:
+                self._rows[note] = self._row(note)
+            self._column.insertWidget(at, self._rows[note])
+
+    def _row(self, note: Note) -> QWidget:
+        role = "warning" if note.warns else "muted"
+        sign: QLabel = label("!" if note.warns else "•", role, bold=True)
+        sign.setAlignment(Qt.AlignmentFlag.AlignTop | Qt.AlignmentFlag.AlignHCenter)
+        sign.setFixedWidth(8)
+        text = label(breakable(note.text), role, 0.95, wrap=True)
+        text.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
+        body = column(text, spacing=0)
+        if (model := note.flip) is not None:
+            flip = button("Reverse the direction", lambda: self.flip_requested.emit(model), "link", "flip")
+            body.addLayout(row(flip, STRETCH))
+        return holder(row(sign, body, spacing=5, stretch=[0, 1]))

@@ -1,0 +1,67 @@
+"""Cells for metrics and for the confusion matrix, shared by the pages."""
+
+from collections.abc import Callable
+
+from cutline.analysis.classes import Classes
+from cutline.analysis.cuts import Cut
+from cutline.analysis.listing import Selection
+from cutline.analysis.matrix_view import ABBREVIATIONS, CAPTIONS, with_totals
+from cutline.analysis.results import Result
+from cutline.analysis.wording import explanation, interval_text, uncertainty, value_text
+from cutline.metrics.definition import Method, Metric
+from cutline_gui.widgets.basics import tooltip
+from cutline_gui.widgets.cells import Cell
+
+
+def explain(metric: Metric, result: Result, cut: Cut, method: Method) -> Callable[[], str]:
+    def tip() -> str:
+        if result.versus is None:
+            return tooltip(*explanation(metric, result, cut.matrix, method), title=metric.name)
+        title = f"{metric.name}: {result.model} − {result.versus}"
+        return tooltip(metric.meaning, uncertainty(metric, result, cut.matrix.n, method), title=title)
+
+    return tip
+
+
+def name_cell(metric: Metric, tip: Callable[[], str] | None = None) -> Cell:
+    return Cell(
+        metric.name,
+        align="left",
+        wraps=True,
+        tip=tip or (lambda: tooltip(metric.meaning, metric.formula, metric.limits, title=metric.name)),
+    )
+
+
+def value_cell(metric: Metric, result: Result, cut: Cut, method: Method) -> Cell:
+    """The value, with its interval below."""
+    n = cut.model.cases.n
+    return Cell(
+        value_text(metric, result, n),
+        interval_text(metric, result, n),
+        "muted" if result.value is None else "strong",
+        tip=explain(metric, result, cut, method),
+    )
+
+
+def matrix_cell(
+    cut: Cut, classes: Classes, row: int, column: int, text: str, captioned: bool, big: bool = False
+) -> Cell:
+    positive, flagged = row == 0, column == 0
+    caption = f"{CAPTIONS[row][column]} ({ABBREVIATIONS[row][column]})"
+
+    def tip() -> str:
+        count = with_totals(cut.matrix)[row][column]
+        return tooltip(
+            f"{count:,} {classes.name(positive)}, {'flagged' if flagged else 'not flagged'} by {cut.model.name}.",
+            "Click to list them.",
+            title=caption[0].upper() + caption[1:],
+        )
+
+    return Cell(
+        text,
+        caption if captioned else "",
+        "big" if big else "strong",
+        tint="right" if positive == flagged else "wrong",
+        action=Selection(positive, ((cut.model.name, flagged),)),
+        tip=tip,
+    )

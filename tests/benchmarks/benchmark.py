@@ -1,0 +1,131 @@
+"""Cutline beside its peers, as ratios within one run: python tests/benchmarks/benchmark.py [SECTION ...]"""
+
+import os
+import sys
+import tempfile
+import time
+from pathlib import Path
+
+os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
+sys.path.insert(0, str(Path(__file__).parent.parent))
+
+import numpy as np
+import pandas as pd
+import rapidstats
+from sklearn.metrics import average_precision_score, roc_auc_score
+
+import cutline
+from benchmarks import frames
+from cutline.options import Options
+from cutline.progress import unwatched
+from cutline.reading.dataset import load_dataset
+from cutline.run import open_files
+from support.tables import study
+
+MILLION = 10**6
+missed = []
+
+
+def seconds(run, repeats=5):
+    """The best of several runs."""
+    times = []
+    for _ in range(repeats):
+        start = time.perf_counter()
+        run()
+        times.append(time.perf_counter() - start)
+    return min(times)
+
+
+def report(what, ours, theirs, peer, at_most=None):
+    ratio = ours / theirs
+    verdict = "" if at_most is None else f"target {at_most:.2f}: {'met' if ratio <= at_most else 'MISSED'}"
+    missed.extend([what] * verdict.endswith("MISSED"))
+    print(f"  {what:<58}{1000 * ours:8.1f} ms  {ratio:5.2f} x {peer:<26}{verdict}", flush=True)
+
+
+def estimates():
+    """AUC with its interval, and average precision"""
+    for what, table in (
+        ("a million rows, 50% positive", study(MILLION, 0.5)),
+        ("a million rows, 1% positive", study(MILLION, 0.01)),
+        ("a million rows, 11 distinct scores", study(MILLION, 0.3, places=1)),
+        ("a million rows, 32-bit, not risks", study(MILLION, 0.3, risks=False).astype({"a": "float32"})),
+        ("a thousand rows", study(1000)),
+    ):
+        y, a, large = table.y.to_numpy(dtype=bool), table.a.to_numpy(), len(table) == MILLION
+        metrics = ["roc_auc", "average_precision"]
+        ours = seconds(lambda: cutline.evaluate(table, truth="y", score="a", metric=metrics, resamples=0))
+        rapid = seconds(lambda: (rapidstats.metrics.roc_auc(y, a), rapidstats.metrics.average_precision(y, a)))
+        report(what, ours, rapid, "rapidstats", 0.5 if large else None)
+        sklearn = seconds(lambda: (roc_auc_score(y, a), average_precision_score(y, a)), 2)
+        report(what, ours, sklearn, "scikit-learn", 0.2 if large else None)
+
+
+def intervals():
+    """2,000 resamples of average precision; paired DeLong"""
+    for rows, target in ((10_000, 0.2), (100_000, 0.1)):
+        for prevalence in (0.5, 0.05):
+            table = study(rows, prevalence)
+            y, a = table.y.to_numpy(dtype=bool), table.a.to_numpy()
+            peers = (rapidstats.Bootstrap(2000, seed=1, sampling_method=how) for how in ("poisson", "multinomial"))
+            theirs = min(seconds(lambda: peer.roc_auc(y, a), 1) for peer in peers)
+            ours = seconds(lambda: cutline.evaluate(table, truth="y", score="a", metric="average_precision"), 3)
+            report(f"{rows:,} rows, {prevalence:.0%} positive", ours, theirs, "rapidstats' bootstrap", target)
+    for prevalence in (0.5, 0.05):
+        table = study(MILLION, prevalence)
+        ours = seconds(lambda: cutline.evaluate(table, truth="y", score=["a", "b"], metric="roc_auc", resamples=0))
+        theirs = seconds(lambda: (roc_auc_score(table.y, table.a), roc_auc_score(table.y, table.b)), 2)
+        report(f"paired DeLong, a million rows, {prevalence:.0%} positive", ours, theirs, "two scikit-learn AUCs", 0.7)
+
+
+def reading():
+    """A million rows and seven columns, from the file to arrays"""
+
+    def load(path, **columns):
+        options = Options.of({"truth": "y", "score": list("abcd"), **columns})
+        files = open_files(unwatched, [path], options)
+        return load_dataset(unwatched, files, options.setup(files.find).columns.wanted)
+
+    for places in (4, None):
+        table = study(MILLION, strengths=[1] * 4, places=places)
+        table = table.assign(id=np.arange(MILLION), site=np.resize(["Leuven", "Lund", "Rome"], MILLION))
+        with tempfile.TemporaryDirectory() as folder:
+            clean, european = Path(folder, "clean.csv"), Path(folder, "european.csv")
+            table.to_csv(clean, index=False)
+            table.to_csv(european, index=False, sep=";", decimal=",")
+            theirs, digits = seconds(lambda: pd.read_csv(clean), 9), f"{places or 17} digits"
+            report(f"clean, {digits}", seconds(lambda: load(clean), 9), theirs, "pandas.read_csv", 1.5)
+            report(
+                f"clean, {digits}, with IDs as text",
+                seconds(lambda: load(clean, id="id"), 9),
+                theirs,
+                "pandas.read_csv",
+                1.5,
+            )
+            report(
+                f"semicolons and decimal commas, {digits}",
+                seconds(lambda: load(european), 9),
+                theirs,
+                "pandas.read_csv",
+                3,
+            )
+
+
+def dragging():
+    """From a mouse move to everything repainted, 95th percentile, four models"""
+    for page in ("Threshold", "Compare"):
+        small, large = (frames.drag(study(rows, strengths=(2, 1.5, 1, 0.5)), page) for rows in (1000, MILLION))
+        report(f"{page}, a thousand rows", small, 0.016, "16 ms", 1)
+        report(f"{page}, a million rows", large, 0.016, "16 ms", 1)
+        report(f"{page}, a million rows", large, small, "a thousand rows", 1.5)
+        busy = frames.drag(study(190_000, 0.5, strengths=(2, 1.5, 1, 0.5)), page, while_resampling=True)
+        report(f"{page}, 190,000 rows, while resampling runs", busy, 0.016, "16 ms", 1)
+    report("scrolling Cases, ten million rows", frames.scroll(study(10 * MILLION)), 0.016, "16 ms", 1)
+
+
+if __name__ == "__main__":
+    sections = {section.__name__: section for section in (estimates, intervals, reading, dragging)}
+    for name in sys.argv[1:] or sections:
+        print(f"{name}: {sections[name].__doc__}")
+        sections[name]()
+    sys.exit(bool(missed))

@@ -1,0 +1,81 @@
+"""Frame times of the real window."""
+
+import tempfile
+import time
+from contextlib import contextmanager
+from pathlib import Path
+
+import numpy as np
+from PySide6.QtCore import QEvent, QPoint, QSettings
+from PySide6.QtTest import QTest
+from PySide6.QtWidgets import QApplication
+
+from cutline.options import Options
+from cutline_gui.application import share_with_workers
+from cutline_gui.main_window import MainWindow
+from support import driver
+
+FRAMES = 300
+application = QApplication.instance() or QApplication([])
+collector = share_with_workers()
+
+
+def wait_until(condition):
+    while not condition():
+        QTest.qWait(1)
+
+
+@contextmanager
+def opened(table, page, **options):
+    with tempfile.TemporaryDirectory() as folder:
+        table.to_parquet(path := Path(folder, "study.parquet"))
+        window = MainWindow(QSettings(str(Path(folder, "settings.ini")), QSettings.Format.IniFormat))
+        window.showNormal()
+        window.resize(1366, 768)
+        window.opener.open_paths([path], Options.of({"truth": "y", "score": list(table)[1:]} | options))
+        wait_until(lambda: window.state.is_open)
+        driver.click_tab(window.workspace.tabs, page)
+        yield window
+        window.close()
+        window.deleteLater()
+        application.sendPostedEvents(None, QEvent.Type.DeferredDelete)
+
+
+def percentile_95(act):
+    times = []
+    for frame in range(FRAMES):
+        start = time.perf_counter()
+        act(frame)
+        for _ in range(3):  # a plot's scene passes its changes on one turn of the event loop later
+            application.processEvents()
+        times.append(time.perf_counter() - start)
+    return np.percentile(times, 95)
+
+
+def drag(table, page, while_resampling=False):
+    with opened(table, page, resamples=20_000 if while_resampling else 2000) as window:
+        wait_until(lambda: while_resampling or driver.is_idle(window))
+        plot = window.workspace.page.roc
+        start = driver.on_line(plot, plot.vertical)
+        left, right = (driver.pixel(plot, x, 0).x() for x in (0.02, 0.98))
+        driver.drag(plot, start, QPoint(left, start.y()), release=False)
+        seen = set()
+
+        def move(frame):
+            driver.move(plot, QPoint(left + 3 * frame % (right - left), start.y()))
+            seen.add(window.state.analysis.active.index)
+
+        slowest = percentile_95(move)
+        assert len(seen) > 50, "the line did not move"
+        assert while_resampling != driver.is_idle(window)
+        driver.let_go(plot, start)
+        return slowest
+
+
+def scroll(table):
+    with opened(table, "Cases", resamples=0) as window:
+        wait_until(lambda: driver.is_idle(window))
+        application.processEvents()
+        bar = window.workspace.cases.table.verticalScrollBar()
+        assert bar.maximum() > len(table) - 100
+        return percentile_95(lambda frame: bar.setValue(bar.maximum() * frame // FRAMES))

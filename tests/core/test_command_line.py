@@ -1,0 +1,102 @@
+import csv
+import io
+import json
+import subprocess
+import sys
+
+import pytest
+
+import cutline
+from cutline import cli
+from cutline_resources import samples
+from support.tables import Results, study
+
+
+@pytest.fixture
+def run(tmp_path, capsys):
+    def run(*arguments, table=None):
+        (study() if table is None else table).to_csv(tmp_path / "study.csv", index=False)
+        status = cli.main([str(tmp_path / "study.csv"), *arguments])
+        return status, *capsys.readouterr()
+
+    return run
+
+
+def test_json_csv_table_and_python_give_the_same_numbers(run):
+    arguments = ["--truth", "y", "--score", "a", "--score", "b", "--threshold", "0.3"]
+    expected = cutline.evaluate(study(), truth="y", score=["a", "b"], threshold=0.3)
+    as_json = json.loads(run(*arguments, "--format", "json")[1])
+    as_csv = list(csv.DictReader(io.StringIO(run(*arguments, "--format", "csv")[1])))
+    for name in ("value", "low", "p"):
+        numbers = expected[name].to_numpy(dtype=object, na_value=None).tolist()
+        assert [result.get(name) for result in as_json["results"]] == numbers
+        assert [float(result[name]) if result[name] else None for result in as_csv] == numbers
+    assert {(result["positive"], result["flagged_when"]) for result in as_csv} == {("1", "≥ 0.3")}
+    table = run(*arguments)[1]
+    assert f"{expected.value[expected.metric == 'roc_auc'].iloc[0]:.3f}" in table
+    assert "Positive: y = 1" in table
+    assert "≥ 0.3 (specified in advance)" in table
+
+
+@pytest.mark.parametrize(
+    ("arguments", "words"),
+    [
+        ("--truth y --score c", 'no column "c". Its columns are "y", "a" and "b"'),
+        ("--truth y", "--score"),
+        ("--truth y --score a --score a", "twice"),
+        ("--truth y --score a --threshold high", '"high" is not a number'),
+        ("--truth y --score a --threshold nan", "not a number"),
+        ("--truth y --score a --threshold 1,000", "could be 1000 or 1.000"),
+        ("--truth y --score a --threshold b=0.2", "not one of"),
+        ("--truth y --score a --confidence 95", "such as 0.95"),
+        ("--truth y --score a --resamples -5", "whole number"),
+        ("--truth y --score a --resamples 5", "too few"),
+        ("--truth y --score a --metric auc", "roc_auc"),
+        ("--truth y --score a --metric partial_auc", "--partial"),
+        ("--truth y --score a --partial sensitivity=80", "within 0..1"),
+        ("--truth y --score a --lower-is-positive b", "not one of"),
+        ("--truth y --score a --auc-interval wide", "logit"),
+        ("--truth y --score a --encoding klingon", "not an encoding"),
+        ("--truth y --score a --score b --link sensitivity --threshold 0.3", "MODEL=X"),
+    ],
+)
+def test_a_refusal_names_the_cause_and_the_way_out(run, arguments, words):
+    status, out, error = run(*arguments.split())
+    assert (status, out) == (2, "")
+    assert words in error
+
+
+def test_a_negative_threshold_in_any_notation(run):
+    _, out, _ = run("--truth", "y", "--score", "a", "--threshold", "-1e-3", "--metric", "threshold", "--format", "json")
+    assert [result["value"] for result in json.loads(out)["results"]] == [-0.001]
+
+
+def test_names_stay_text_in_csv(run):
+    table = study().rename(columns={"a": "=SUM(A1)"})
+    _, out, _ = run("--truth", "y", "--score", "=SUM(A1)", "--format", "csv", table=table)
+    assert {row["model"] for row in csv.DictReader(io.StringIO(out))} == {"'=SUM(A1)"}
+
+
+def test_evaluate_loads_no_qt():
+    sample = samples()[0]
+    arguments = ["cutline", "evaluate", str(sample.path), "--truth=diagnosis", "--positive=Malignant", "--score=Shape"]
+    program = f"import sys; sys.argv = {arguments!r}; from cutline_gui.command import main; main(); print(*sys.modules)"
+    printed = subprocess.run([sys.executable, "-c", program], capture_output=True, encoding="utf-8", check=True).stdout
+    assert "ROC AUC" in printed
+    assert "PySide6" not in printed
+
+
+def test_python_leaves_the_callers_table_as_it_was():
+    table = study()
+    cutline.evaluate(table, truth="y", score="a", lower_is_positive="a")
+    assert table.equals(study())
+    with pytest.raises(TypeError, match="scores"):
+        cutline.evaluate(table, truth="y", scores="a")
+
+
+def test_the_screening_sample_has_the_promised_matrices():
+    sample = samples()[1]
+    results = Results(sample.path, **sample.options, resamples=0)
+    assert results.matrix("Screening model") == {"tp": 85, "fp": 200, "fn": 15, "tn": 9700}
+    assert results.values("tp", "fp", "accuracy", model="Timid model") == (0, 0, 0.99)
+    assert "synthetic" in sample.title

@@ -1,0 +1,266 @@
+"""Delimited text as people save and type it."""
+
+import csv
+import gzip
+import io
+
+import numpy as np
+import pandas as pd
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from cutline import CutlineError
+from cutline.progress import unwatched
+from cutline.reading import delimited, limits
+from cutline.reading.dataset import load_dataset
+from cutline.reading.files import Files
+from cutline.reading.formats import open_table
+from cutline.reading.source import Layout, Source
+from cutline.setup import Columns, ModelColumn
+from support.tables import Results, study
+
+CLEAN = "id,y,s\n007,1,0.9\n7,0,0.25\n8,1,0.6\n9,0,0.7\n"
+NAN = float("nan")
+
+
+@pytest.fixture
+def saved(tmp_path):
+    def saved(content, encoding="utf-8", name="table.csv"):
+        (tmp_path / name).write_bytes(content.encode(encoding) if isinstance(content, str) else content)
+        return tmp_path / name
+
+    return saved
+
+
+def read(path, score="s", id=None, **layout):
+    """Without naming the columns first, as the window does."""
+    files = Files((open_table(unwatched, Source(path, layout=Layout(**layout))),))
+    return load_dataset(unwatched, files, Columns("y", (ModelColumn(score),), id=id).wanted)
+
+
+def scores_of(saved, cells, separator="\t", **layout):
+    text = io.StringIO()
+    csv.writer(text, delimiter=separator).writerows([["y", "s"], *([at % 2, cell] for at, cell in enumerate(cells))])
+    return read(saved(text.getvalue()), **layout).numbers["s"].values.tolist()
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        CLEAN.replace("\n", "\r\n"),
+        CLEAN.replace("\n", "\r"),
+        CLEAN.replace("\n", ",\n"),
+        CLEAN.replace("\n", ",\n").replace(",\n", "\n", 1),
+        CLEAN.replace(",", ", "),
+        CLEAN.replace(",", ";").replace(".", ","),
+        CLEAN.replace(",", "\t").replace(".", ","),
+        CLEAN.replace(",", "|"),
+        CLEAN.replace(",", " "),
+        CLEAN.replace(",", " ").replace(".", ","),
+        " id   y    s\n007   1    0.9\n  7   0    0.25\n  8   1    0.6\n  9   0    0.7 \n",
+        '"id" "y" "s"\n"1" "007" 1 0.9\n"2" "7" 0 0.25\n"3" "8" 1 0.6\n"4" "9" 0 0.7\n',
+        "sep=;\n" + CLEAN.replace(",", ";"),
+        "Validation cohort, 2024\nSite,Leuven\nN,4\n\n" + CLEAN,
+        "\n\n" + CLEAN.replace("\n8", "\n\n,,\n8") + "\n\n",
+        ",id,,y,s\n0,007,,1,0.9\n1,7,,0,0.25\n2,8,,1,0.6\n3,9,,0,0.7",
+        'id,y,s,note\n007,1,0.9,"a; b, c\nsecond line"\n7,0,0.25\n8,1.0,0.6,5" nodule\n9,0,0.7,\n',
+    ],
+)
+def test_a_saved_form_reads_as_the_clean_file(saved, text):
+    dataset = read(saved(text), id="id")
+    assert dataset.numbers["s"].values.tolist() == [0.9, 0.25, 0.6, 0.7]
+    assert dataset.ids.to_pylist() == ["007", "7", "8", "9"]
+    assert dataset.labels["y"].mapped(list(dataset.labels["y"].names), "").tolist() == ["1", "0", "1", "0"]
+
+
+@pytest.mark.parametrize(
+    ("encoding", "words"),
+    [
+        *(
+            (encoding, ("sévère", "bénin"))
+            for encoding in ("utf-8", "utf-8-sig", "utf-16", "utf-16-be", "utf-32", "cp1252")
+        ),
+        ("cp1250", ("złośliwy", "łagodny")),
+        ("cp1251", ("больной", "здоров")),
+        ("cp932", ("陽性", "陰性")),
+        ("gb18030", ("阳性", "阴性")),
+    ],
+)
+@pytest.mark.parametrize("packed", [False, True])
+def test_encodings(saved, encoding, words, packed):
+    content = f"y;s\r\n{words[0]};0,9\r\n{words[1]};0,2\r\n".encode(encoding)
+    assert set(read(saved(gzip.compress(content) if packed else content)).labels["y"].names) == set(words)
+
+
+def test_an_accent_far_down_a_file_decides_its_encoding(saved):
+    text = "y,s\n" + "well,0.25\n" * 40_000 + "Zürich,0.5\n"
+    assert read(saved(text, "cp1252")).labels["y"].names == ("well", "Zürich")
+
+
+@pytest.mark.parametrize(
+    ("cells", "expected"),
+    [
+        (["−1.5", "+2", "1e-3", ".5", " 7 ", "-Inf"], [-1.5, 2, 0.001, 0.5, 7, -np.inf]),
+        (["1,234.5", "12,345", "7"], [1234.5, 12345, 7]),
+        (["1.234,5", "12.345", "0,7"], [1234.5, 12345, 0.7]),
+        (["1 234,5", "12\u202f345", "1'000"], [1234.5, 12345, 1000]),
+        (["0.5", "0,25"], [0.5, 0.25]),
+        (["14.3%", "0.5 %", "100%", "0.25"], [0.143, 0.005, 1, 0.25]),
+        (["1.234", "2.345"], [1.234, 2.345]),
+        (["", "NA", "n/a", "NaN", "NULL", ".", "#DIV/0!", "#N/A", "#WERT!", "3"], [NAN] * 9 + [3]),
+        (["<0.01", "> 50", "≤2"], [np.nextafter(0.01, 0), np.nextafter(50, 99), np.nextafter(2, 0)]),
+        (["1,2,3", "0.5", "1.2.3", "12 34", "0x10", "1_0"], [NAN, 0.5, NAN, NAN, NAN, NAN]),
+    ],
+)
+def test_numbers_as_typed(saved, cells, expected):
+    np.testing.assert_array_equal(scores_of(saved, cells), expected)
+
+
+@pytest.mark.parametrize(
+    ("cells", "separator", "as_point", "as_comma"),
+    [(["1,234", "987"], ",", 1234, 1.234), (["1.234", "987"], ";", 1.234, 1234), (["1,234", "987"], "\t", 1234, 1.234)],
+)
+def test_a_mark_that_could_be_either_is_asked_about(saved, cells, separator, as_point, as_comma):
+    with pytest.raises(CutlineError, match=rf'"{cells[0]}" \(row 2\).*--decimal'):
+        scores_of(saved, cells, separator)
+    assert [scores_of(saved, cells, separator, decimal=mark)[0] for mark in ".,"] == [as_point, as_comma]
+
+
+def test_percentages_beside_bare_numbers_are_refused(saved):
+    with pytest.raises(CutlineError, match="one way"):
+        scores_of(saved, ["14%", "12"])
+
+
+def test_values_beyond_a_detection_limit_keep_their_rank(saved):
+    path = saved("y,s\n0,<0.01\n0,<0.01\n0,0.04\n1,0.01\n1,0.30\n1,>50\n0,50\n")
+    results = Results(path, score="s", threshold=0.01)
+    assert results.values("n", "roc_auc", "tp", "fp") == (7, 9 / 12, 3, 2)
+    assert '3 values beyond a limit ("<0.01" and ">50")' in results.notes
+
+
+@pytest.mark.parametrize("footer", ["Mean,0.5,0.61", "Total:,1,2.45", "\nMean,0.5,0.61\nSD,0.58,0.27\nSource: the lab"])
+def test_text_and_footers_are_left_out_and_named(saved, footer):
+    results = Results(saved(CLEAN + "10,1,haemolysed\n" + footer), score="s")
+    assert results.values("n", "roc_auc") == (4, 0.75)
+    assert 'Row 6: "s" is not a number ("haemolysed")' in results.notes
+    assert f'a summary row ("{footer.split(",")[0].strip()}")' in results.notes
+
+
+def test_a_last_case_that_looks_like_a_summary_is_kept(saved):
+    assert Results(saved("name,y,s\nAnn,1,0.9\nBo,0,0.2\nMax,1,0.5\n"), score="s")("n").value == 3
+    assert Results(saved("surgery,y,s\nTotal,1,0.9\nPartial,0,0.2\nTotal,1,0.5\n"), score="s")("n").value == 3
+
+
+def test_a_header_repeated_by_joining_files_is_no_class(saved):
+    assert Results(saved(CLEAN + CLEAN), score="s").values("n", "n_excluded") == (8, 1)
+
+
+def test_graded_text_is_a_score_once_it_is_ordered(saved):
+    path = saved("y,s\n0,low\n0,Medium\n1,medium\n1,high\n1,spoilt\n")
+    with pytest.raises(CutlineError, match="--grades"):
+        Results(path, score="s")
+    results = Results(path, score="s", grades={"s": ["low", "medium", "high"]}, threshold=3)
+    assert results.values("roc_auc", "tp", "n_excluded") == (0.875, 1, 1)
+    assert "≥ 3 (high)" in results.notes
+
+
+def test_a_repeated_header_name_must_be_told_apart(saved):
+    path = saved("y,s,s\n1,0.9,0.1\n0,0.2,0.8\n")
+    with pytest.raises(CutlineError, match=r"s \(column 2\)"):
+        Results(path, score="s")
+    assert Results(path, score="s (column 3)")("roc_auc").value == 0
+
+
+def test_a_file_without_a_header_loses_no_row(saved):
+    path = saved("1,0.9\n0,0.2\n1,failed\n0,0.4\n")
+    assert Results(path, truth="Column 1", score="Column 2").values("n", "n_excluded") == (3, 1)
+
+
+@pytest.mark.parametrize("padding", [0, 3000])
+@pytest.mark.parametrize(
+    ("ending", "words"),
+    [
+        ("10,1,0,93\n", "row {} has more cells"),
+        ("10,1,0,93,,7\n", "row {} has more cells"),
+        ('10,"1,0.5\n11,0,0.2\n', "row {}"),
+        ("10,1", "middle of row {}"),
+    ],
+)
+def test_broken_rows_are_refused_by_number(saved, ending, words, padding):
+    with pytest.raises(CutlineError, match=words.format(6 + padding)):
+        read(saved(CLEAN + "5,0,0.5\n" * padding + ending))
+
+
+def test_unquoted_decimal_commas_in_every_row_are_not_taken_for_row_names(saved):
+    with pytest.raises(CutlineError, match="more cells"):
+        read(saved("id,y,s\n1,1,0,93\n2,0,0,25\n"))
+
+
+@pytest.mark.parametrize("in_pieces", [False, True])
+@pytest.mark.parametrize("late_cell", ["0.5", "NA", "<0.01", "failed", "50%"])
+def test_a_long_file_reads_exactly_whatever_comes_late(saved, monkeypatch, in_pieces, late_cell):
+    if in_pieces:
+        monkeypatch.setattr(delimited, "AT_ONCE_BYTES", 1000)
+        monkeypatch.setattr(delimited, "PIECE_BYTES", 20_000)
+    table = study(3000)[["y", "a"]].rename(columns={"a": "s"})
+    dataset = read(saved(f"Title\n\n{table.to_csv()}\n3000,1,{late_cell}\nMean,0.3,0.4\n"))
+    assert dataset.numbers["s"].values[:3000].tolist() == table.s.tolist()
+    late = {"0.5": 0.5, "<0.01": np.nextafter(0.01, 0), "50%": 0.5}.get(late_cell, NAN)
+    np.testing.assert_array_equal(dataset.numbers["s"].values[3000:], [late, NAN])
+    assert list(dataset.rows[[0, -2, -1]]) == [4, 3005, 3006]
+
+
+@settings(max_examples=150)
+@given(st.data())
+def test_random_tables_in_random_dialects_read_back_the_same(tmp_path_factory, data):
+    def one_of(*choices):
+        return data.draw(st.sampled_from(choices))
+
+    random = np.random.default_rng(data.draw(st.integers(0, 2**32)))
+    n, labels = one_of(3, 12, 60, 1300), one_of(("1", "0"), ("Poor", "Good"), ("très malade", "None"))
+    scores = (random.normal(size=n) * one_of(0.01, 1, 3000)).round(one_of(1, 2, 5, 17))
+    table = pd.DataFrame({"id": [f"{at:04}" for at in range(n)], "y": random.choice(labels, n), "s": scores})
+    table.loc[random.random(n) < one_of(0, 0.2), "s"] = np.nan
+    table.loc[0, "s"] = 0.25
+    table = table.assign(note=random.choice(["", "a, b", 'said "no"', "x; y", "ok"], n))
+    table = table[data.draw(st.permutations(["id", "y", "s", *one_of([], ["note"])]))]
+    separator, newline = one_of(",", ";", "\t", "|", " "), one_of("\n", "\r\n")
+    text = table.to_csv(
+        sep=separator,
+        decimal=one_of(".", ","),
+        index=one_of(False, True),
+        na_rep=one_of("", "NA", "#N/A", "."),
+        lineterminator=one_of("", separator) + newline,
+        quoting=one_of(csv.QUOTE_MINIMAL, csv.QUOTE_ALL),
+    )
+    text = one_of("", f"Results{newline}", f"Export, 3 March{newline * 2}") + text + one_of("", newline * 2)
+    content = text.encode(one_of("utf-8", "utf-8-sig", "utf-16"))
+    path = tmp_path_factory.mktemp("dialect") / "table.txt"
+    path.write_bytes(one_of(bytes, gzip.compress)(content))
+    dataset = read(path, id="id")
+    np.testing.assert_array_equal(dataset.numbers["s"].values, table.s)
+    assert dataset.ids.to_pylist() == table.id.tolist()
+    assert dataset.labels["y"].mapped(list(dataset.labels["y"].names), "").tolist() == table.y.tolist()
+
+
+@pytest.mark.parametrize(
+    ("limit", "value", "words"),
+    [
+        ("ROWS", 3, "3 rows"),
+        ("COLUMNS", 2, "2 columns"),
+        ("STREAMED_BYTES", 20, "unpacked"),
+        ("LABELS", 1, "limit is 1"),
+    ],
+)
+def test_past_a_limit_the_refusal_states_it(saved, monkeypatch, limit, value, words):
+    monkeypatch.setattr(limits, limit, value)
+    with pytest.raises(CutlineError, match=words):
+        read(saved(gzip.compress(CLEAN.encode())))
+
+
+def test_a_file_that_changes_after_it_is_opened_is_not_mixed_with_the_old_one(saved):
+    dataset = read(saved(CLEAN))
+    saved(CLEAN + "10,1,0.5\n")
+    with pytest.raises(CutlineError, match="has changed"):
+        dataset.read_another(unwatched, "id")

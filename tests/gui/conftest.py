@@ -1,0 +1,44 @@
+import gc
+
+import pytest
+from PySide6.QtCore import QSettings
+
+from cutline.options import Options
+from cutline_gui.main_window import MainWindow
+from support.driver import is_idle
+
+
+@pytest.fixture
+def window(qtbot, tmp_path):
+    gc.disable()  # as in the application: a worker must not finalise a Qt object
+    window = MainWindow(QSettings(str(tmp_path / "settings.ini"), QSettings.Format.IniFormat))
+    qtbot.addWidget(window)
+    window.showNormal()
+    window.resize(1366, 740)
+    qtbot.waitActive(window)
+    yield window
+    window.close()
+    gc.collect()
+    gc.enable()
+
+
+@pytest.fixture
+def settle(qtbot, window):
+    """Wait until nothing is being worked out."""
+    return lambda: qtbot.waitUntil(lambda: is_idle(window), timeout=30_000)
+
+
+@pytest.fixture
+def show(window, settle, tmp_path):
+    """Open a table straight on its results, as a command line with the columns does."""
+
+    def show(table, wait=True, **options):
+        table.to_csv(path := tmp_path / "study.csv", index=False)
+        models = [name for name in table if len(name) == 1 and name != "y"]
+        window.opener.open_paths([path], Options.of({"truth": "y", "score": models} | options))
+        if wait:
+            settle()
+            assert window.state.is_open
+        return table
+
+    return show

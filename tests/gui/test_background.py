@@ -1,0 +1,146 @@
+"""Jobs that finish late, or out of order, never put a stale number on screen."""
+
+import threading
+from concurrent.futures import Future
+
+import pytest
+
+from cutline_gui import jobs
+from support.driver import choose, click, click_tab, drag_line, find, texts, type_into
+from support.tables import Results, study
+
+TABLE = study(150)
+
+
+class HeldWorkers:
+    """Jobs finish only when told to, and pay no heed to being cancelled."""
+
+    def __init__(self):
+        self.held = []
+
+    def submit(self, task, progress):
+        self.held.append((future := Future(), task))
+        return future
+
+    def finish(self, at):
+        future, task = self.held.pop(at)
+        future.set_result(task(lambda fraction: None))
+
+
+@pytest.fixture
+def hold(monkeypatch):
+    def hold():
+        monkeypatch.setattr(jobs, "workers", workers := HeldWorkers())
+        return workers
+
+    return hold
+
+
+def finish_all(qtbot, window, workers, order, check):
+    """Newest or oldest first, looking at the screen after each."""
+    while workers.held or window.state.work.busy_seconds is not None:
+        qtbot.waitUntil(lambda: bool(workers.held) or window.state.work.busy_seconds is None)
+        if workers.held:
+            workers.finish(order)
+            if window.state.work.busy_seconds is not None:
+                qtbot.waitSignal(window.state.work.progressed).wait()
+        check()
+
+
+def row_of(window, table, name):
+    return next(row for row in texts(find(window, table)) if row[0] == name)
+
+
+@pytest.mark.parametrize("order", [0, -1])
+def test_an_interval_belongs_to_the_threshold_on_screen(qtbot, window, show, hold, order):
+    show(TABLE)
+    workers = hold()
+    click(find(window, "all_metrics"))
+    for threshold in ("0.2", "0.7", "0.35"):
+        type_into(find(window, "threshold"), threshold)
+    right = Results(TABLE, score="a", threshold=0.35)("f1")
+    interval = f"{right.low:.3f}–{right.high:.3f}"
+    assert len(workers.held) == 4
+    assert row_of(window, "metrics", "F1")[1:3] == [f"{right.value:.3f}", "…"]
+
+    def check():
+        assert row_of(window, "metrics", "F1")[2] in ("…", interval)
+
+    finish_all(qtbot, window, workers, order, check)
+    assert row_of(window, "metrics", "F1")[2] == interval
+
+
+@pytest.mark.parametrize("order", [0, -1])
+def test_a_difference_belongs_to_the_reference_and_threshold_on_screen(qtbot, window, show, hold, order):
+    show(TABLE)
+    workers = hold()
+    click_tab(find(window, "pages"), "Compare")
+    click_tab(find(window, "compare_views"), "Differences")
+    type_into(find(window, "threshold"), "0.3")
+    choose(find(window, "reference"), "b")
+    type_into(find(window, "threshold"), "0.4")
+    results = Results(TABLE, score=["a", "b"], reference="b", threshold=0.4)
+    right = {name: results(key, "a", "b") for name, key in (("PPV (precision)", "ppv"), ("ROC AUC", "roc_auc"))}
+
+    def check(pending=("…",)):
+        for name, result in right.items():
+            assert row_of(window, "differences", name)[4] in (
+                *pending,
+                f"{result.p:.3f}",
+                "<0.001" * (result.p < 0.001),
+            )
+
+    finish_all(qtbot, window, workers, order, check)
+    check(pending=())
+
+
+def test_a_file_that_finishes_loading_late_does_not_replace_a_newer_one(qtbot, window, show, hold):
+    workers = hold()
+    show(study(80), wait=False, score="a")
+    show(study(80), wait=False, score="b")
+    workers.finish(1)
+    qtbot.waitUntil(lambda: window.state.is_open)
+    workers.finish(0)
+    finish_all(qtbot, window, workers, 0, lambda: None)
+    assert list(window.state.analysis.models) == ["b"]
+
+
+def test_intervals_that_no_threshold_changes_stay_through_a_drag(window, show, hold):
+    show(TABLE)
+    before, workers, plot = row_of(window, "metrics", "Average precision"), hold(), find(window, "roc_plot")
+    drag_line(plot, plot.vertical, 0.6)
+    assert row_of(window, "metrics", "Average precision") == before
+    assert "…" not in before
+    assert not workers.held
+
+
+def test_resampling_can_be_put_on_hold_and_resumed(qtbot, window, show, hold, monkeypatch, settle):
+    show(TABLE)
+    hold()
+    click(find(window, "all_metrics"))
+    qtbot.waitUntil(window.activity.isVisible)
+    click(window.activity.button)
+    assert (window.activity.button.text(), row_of(window, "metrics", "F1")[2]) == ("Resume", "…")
+    monkeypatch.undo()
+    click(window.activity.button)
+    settle()
+    assert "–" in row_of(window, "metrics", "F1")[2]
+
+
+def test_a_job_that_is_no_longer_wanted_is_told_to_stop(qtbot, window):
+    work, started, stopped = window.state.work, threading.Event(), threading.Event()
+
+    def endless(progress):
+        started.set()
+        try:
+            while True:
+                progress(0.5)
+        finally:
+            stopped.set()
+
+    with work.drawing():
+        assert work.get(endless) is None
+    assert started.wait(20)
+    with work.drawing():
+        pass
+    assert stopped.wait(20)

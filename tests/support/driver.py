@@ -1,0 +1,111 @@
+"""Works the window with real mouse and key events, and reads back what it shows."""
+
+from PySide6.QtCore import QPoint, QPointF, Qt
+from PySide6.QtTest import QTest
+from PySide6.QtWidgets import QApplication, QDialog, QWidget
+
+LEFT = Qt.MouseButton.LeftButton
+
+
+def find(parent, name):
+    (widget,) = [child for child in parent.findChildren(QWidget, name) if child.isVisible()]
+    return widget
+
+
+def dialog_of(window, name):
+    return next((dialog for dialog in window.findChildren(QDialog, name) if dialog.isVisible()), None)
+
+
+def pixel(plot, x, y):
+    return plot.mapFromScene(plot.view.mapViewToScene(QPointF(x, y)))
+
+
+def grab(plot, at):
+    QTest.mouseMove(plot.viewport(), at)
+    QTest.mousePress(plot.viewport(), LEFT, pos=at)
+
+
+def move(plot, to):
+    QTest.mouseMove(plot.viewport(), to)
+
+
+def let_go(plot, at):
+    QTest.mouseRelease(plot.viewport(), LEFT, pos=at)
+
+
+def on_line(plot, line):
+    """A pixel on the line, away from the operating point."""
+    if line.angle:
+        crossing = plot.horizontal.value() if hasattr(plot, "horizontal") else 1
+        return pixel(plot, line.value(), 0.0 if crossing > 0.3 else 0.9)
+    return pixel(plot, 0.03 if plot.vertical.value() > 0.5 else 0.97, line.value())
+
+
+def drag(plot, start, end, release=True):
+    grab(plot, start)
+    move(plot, start + QPoint(9, 9))  # far enough to count as a drag
+    move(plot, end)
+    if release:
+        let_go(plot, end)
+
+
+def drag_line(plot, line, to, release=True):
+    start = on_line(plot, line)
+    end = QPoint(pixel(plot, to, 0).x(), start.y()) if line.angle else QPoint(start.x(), pixel(plot, 0, to).y())
+    drag(plot, start, end, release)
+    return end
+
+
+def click(widget):
+    at = QPoint(8, widget.height() // 2) if widget.inherits("QCheckBox") else widget.rect().center()
+    QTest.mouseClick(widget, LEFT, pos=at)
+
+
+def click_cell(table, row, column):
+    QTest.mouseClick(table.viewport(), LEFT, pos=table.visualRect(table.model().index(row, column)).center())
+
+
+def click_tab(tabs, title):
+    (at,) = [at for at in range(tabs.count()) if tabs.tabText(at) == title]
+    QTest.mouseClick(tabs, LEFT, pos=tabs.tabRect(at).center())
+    QApplication.processEvents()
+
+
+def tick(view, row):
+    """Toggle an item's check box by keyboard."""
+    view.setFocus()
+    view.setCurrentIndex(view.model().index(row, 0))
+    QTest.keyClick(view, Qt.Key.Key_Space)
+
+
+def choose(combo, start_of_text):
+    at = next(at for at in range(combo.count()) if combo.itemText(at).startswith(start_of_text))
+    combo.showPopup()
+    combo.view().setCurrentIndex(combo.model().index(at, 0))
+    QTest.keyClick(combo.view(), Qt.Key.Key_Return)
+
+
+def type_into(field, text):
+    field.setFocus()
+    field.selectAll()
+    QTest.keyClick(field, Qt.Key.Key_Delete)
+    QTest.keyClicks(field, text)
+    QTest.keyClick(field, Qt.Key.Key_Return)
+
+
+def texts(table):
+    model = table.model()
+    return [[model.index(row, at).data() for at in range(model.columnCount())] for row in range(model.rowCount())]
+
+
+def shown_matrix(window):
+    (_, tp, fn, _), (_, fp, tn, _), _ = texts(find(window, "confusion_matrix"))
+    return {name: int(text.replace(",", "")) for name, text in {"tp": tp, "fp": fp, "fn": fn, "tn": tn}.items()}
+
+
+def shown_threshold(window):
+    return float(find(window, "threshold").text())
+
+
+def is_idle(window):
+    return window.state.task.job is None and window.state.work.busy_seconds is None
