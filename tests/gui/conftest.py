@@ -2,6 +2,7 @@ import gc
 
 import pytest
 from PySide6.QtCore import QSettings
+from PySide6.QtWidgets import QApplication
 
 from cutline.options import Options
 from cutline_gui.main_window import MainWindow
@@ -39,6 +40,7 @@ def show(window, settle, tmp_path):
         if wait:
             settle()
             assert window.state.is_open
+            QApplication.processEvents()  # lays the page out
         return table
 
     return show

@@ -175,7 +175,7 @@ def test_zooming_draws_finer_still_drags_and_has_a_way_back(window, show):
     )
     (left, right), (bottom, top) = plot.view.viewRange()
     assert right - left < 0.1
-    x = max((item.getData()[0] for item in plot.view.allChildren() if hasattr(item, "getData")), key=len)
+    x = max((item.getData()[0] for item in plot.items() if hasattr(item, "getData")), key=len)
     assert ((x > left) & (x < right)).sum() > 500
     target, y = left + 0.9 * (right - left), bottom + 0.1 * (top - bottom)
     drag(plot, pixel(plot, plot.vertical.value(), y), pixel(plot, target, y))

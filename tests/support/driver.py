@@ -43,7 +43,7 @@ def on_line(plot, line):
 
 def drag(plot, start, end, release=True):
     grab(plot, start)
-    move(plot, start + QPoint(9, 9))  # far enough to count as a drag
+    move(plot, start + QPoint(3, 3))
     move(plot, end)
     if release:
         let_go(plot, end)

@@ -89,16 +89,15 @@ def load_dataset(progress: Progress, files: Files, wanted: Wanted) -> Dataset:
             "Name it with --id, or give --by-row-order if the rows are in the same order in each.",
             field="id",
         )
-    numeric = wanted.numbers | {name for name in [wanted.count] if name}
-    used = wanted.labels | numeric | {name for name in [wanted.id] if name}
+    used = {*wanted.labels, *wanted.numbers, wanted.count, wanted.id}
     keys = {table: files.key_of(table, wanted.id) for table in files.tables if wanted.id and not files.by_row_order}
     cells = {}
     for done, table in enumerate(files.tables):
         own = {name: own_name for name, (owner, own_name) in files.columns.items() if owner is table and name in used}
         repeated = [name for name in table.names if table is not first and name in wanted.labels]
         names = {*own.values(), *repeated, keys.get(table, table.names[0]) if added else ""}
-        only_numbers = {own[name] for name in own if name in numeric - wanted.labels} - {keys.get(table)}
-        cells[table] = table.read(part(progress, done, len(files.tables)), names, only_numbers)
+        may_be_numbers = {own[name] for name in own if name != wanted.id} - {keys.get(table)}
+        cells[table] = table.read(part(progress, done, len(files.tables)), names, may_be_numbers)
 
     dataset = Dataset(files, wanted, {first: cells[first].frame.index})
     dataset.notes += [note for table in files.tables for note in table.notes]

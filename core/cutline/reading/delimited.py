@@ -41,6 +41,9 @@ class DelimitedTable(Table):
             raise CutlineError(f"{self.name} is empty.")
         lines[0] = lines[0].removeprefix("\ufeff")
         self._separator = source.layout.separator or find_separator(lines[:100])
+        # Spaces before a value are trimmed later, which is faster. Only those before a quotation mark cannot wait.
+        spaced_quote = re.compile(re.escape(SEPARATORS[self._separator]) + ' +"')
+        self._has_spaced_quotes = self._separator != "space" and bool(spaced_quote.search("".join(lines)))
         grid = list(split(lines, self._separator))
         header_row = find_header(grid, named) if source.layout.header_row is None else source.layout.header_row
         self._lay_out(grid, header_row)
@@ -61,7 +64,8 @@ class DelimitedTable(Table):
             header, self._width = ["", *header], self._width + 1
             self.notes = (f"In {self.name} the header is one name short, so the first column was taken as row names.",)
         for number, row in body.items():
-            self._check_row(number, row)
+            if len(row) > self._width or "\n" in "".join(row):
+                self._check_row(number, row)
         self._spare = max(max(widths) - self._width, 0) + 1  # room to notice cells beyond the header
         self._all_names = column_names(header, self._width)
         padded = [(row + [""] * self._width)[: self._width] for row in body.values()]
@@ -109,7 +113,9 @@ class DelimitedTable(Table):
         trusted = not self._is_small and (self.decimal.known or self.decimal.never_groups)
         plain = re.compile(rf"-?\d+(\{self.decimal.mark}\d+)?([eE][+-]?\d+)?").fullmatch
         typed = [
-            n for n in names if trusted and n in numbers and all(plain(c) or c in COMMON_MISSING for c in self.head[n])
+            n
+            for n in names
+            if trusted and n in numbers and all(plain(c) or c in COMMON_MISSING for c in set(self.head[n]))
         ]
         try:
             return self._gather(progress, names, typed)
@@ -144,7 +150,7 @@ class DelimitedTable(Table):
         skipped = self.layout.header_row or 0
         options: dict[str, Any] = {
             "sep": SEPARATORS[self._separator],
-            "skipinitialspace": self._separator != "space",
+            "skipinitialspace": self._has_spaced_quotes,
             "decimal": self.decimal.mark if typed else ".",
             "encoding": self._encoding,
             "compression": "gzip" if self.source.is_gzipped() else None,

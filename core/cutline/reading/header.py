@@ -6,7 +6,6 @@ from collections.abc import Collection
 from itertools import zip_longest
 
 from cutline.reading.cells import is_missing, looks_numeric
-from cutline.reading.labels import label_key
 from cutline.reading.source import NO_HEADER
 
 Grid = list[list[str]]
@@ -24,14 +23,16 @@ def find_header(grid: Grid, named: Collection[str] = ()) -> int:
     """The header's row, from 1: the one that holds the named columns, or else has most words not seen again below."""
     grid = [[cell.strip() for cell in row[:200]] for row in grid[: 4 * SEARCHED_ROWS]]
     uses = [Counter(cell.casefold() for cell in column) for column in zip_longest(*grid, fillvalue="")]
-    wanted = {label_key(name) for name in named}
+    wanted = {" ".join(name.casefold().split()) for name in named}
 
     def merit(index: int) -> tuple[int, int]:
         row, top = grid[index], grid[index] == next(filter(any, grid))
         words = [(at, cell) for at, cell in enumerate(row) if not (is_missing(cell) or looks_numeric(cell))]
         # A header may be repeated where files were joined end to end.
         once = grid.count(row) if top and len(words) == len(row) and 3 * grid.count(row) < len(grid) else 1
-        return len(wanted.intersection(map(label_key, row))), sum(uses[at][w.casefold()] <= once for at, w in words)
+        return len(wanted.intersection(" ".join(cell.casefold().split()) for cell in row)), sum(
+            uses[at][w.casefold()] <= once for at, w in words
+        )
 
     filled = [index for index, row in enumerate(grid) if any(row)]
     merits = {index: merit(index) for index in filled if index < SEARCHED_ROWS}

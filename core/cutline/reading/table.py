@@ -57,7 +57,7 @@ class Table(ABC):
         return shown
 
     def read(self, progress: Progress, names: Collection[str], numbers: Collection[str] = ()) -> Cells:
-        """`numbers` are those of `names` that will be read as numbers, which some formats can do faster."""
+        """`numbers` are those of `names` in which 7.0 is the same as 007, so that a format may read them faster."""
         with refusing_failures(self.name):
             if self.source.stamp() != self._stamp:
                 raise CutlineError(f"{self.name} has changed since it was opened. Open it again.")
@@ -86,14 +86,13 @@ def _grid(frame: pd.DataFrame) -> Grid:
 
 
 def without_empty_rows(frame: pd.DataFrame) -> pd.DataFrame:
-    empty = np.arange(len(frame))
-    # Columns of numbers are the quickest to rule rows out.
-    for name in (
-        sorted(frame.columns, key=lambda name: frame.dtypes[name].kind != "f") if frame.shape[1] < 50 else frame
-    ):
-        column = frame[name] if len(empty) == len(frame) else frame[name].iloc[empty]
+    """Each column is looked at only in the rows that are blank so far; columns of numbers, the quickest, go first."""
+    empty: Any = slice(None)
+    for at in np.argsort([dtype.kind != "f" for dtype in frame.dtypes], kind="stable"):
+        column = frame.iloc[:, at].iloc[empty]
         blank = column.isna() if column.dtype.kind == "f" else as_text(column).str.strip() == ""
-        if not len(empty := empty[blank.to_numpy(dtype=bool)]):
+        found = np.flatnonzero(blank.to_numpy(dtype=bool))
+        if not len(empty := found if isinstance(empty, slice) else empty[found]):
             return frame
     return frame.drop(frame.index[empty])
 

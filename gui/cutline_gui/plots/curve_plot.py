@@ -15,7 +15,7 @@ from cutline.analysis.model import Model
 from cutline.statistics.ranking import PartialRange
 from cutline.statistics.tally import Array
 from cutline_gui import theme
-from cutline_gui.plots.handles import REACH, OperatingPoint, ThresholdLine
+from cutline_gui.plots.handles import REACH, Handle, OperatingPoint, ThresholdLine
 from cutline_gui.plots.plot import Plot, cached
 
 STEPS = 600  # about two for each pixel
@@ -34,6 +34,7 @@ class CurvePlot(Plot):
         self._kind, self._all_alike = kind, all_alike
         self._drawn: dict[Model, _Drawn] = {}
         self._indices: dict[Model, Array] = {}
+        self._cuts: Sequence[Cut] = ()
         self._active: Cut | None = None
         self._shaded: tuple[Any, ...] = ()
         self._guide = cached(pg.PlotCurveItem())
@@ -49,11 +50,11 @@ class CurvePlot(Plot):
         for line in (self.vertical, self.horizontal):
             line.sigDragged.connect(self._line_dragged)
             line.sigPositionChangeFinished.connect(self.end_drag)
-        self.scene().sigMouseClicked.connect(self._clicked)
         self.set_home((-MARGIN, 1 + MARGIN), (-MARGIN, 1 + MARGIN))
 
     def show_cuts(self, cuts: Sequence[Cut], active: Cut, looks: Mapping[str, theme.ModelLook]) -> None:
-        restyled, before, self._active = self.restyle(), self._active, active
+        restyled, before = self.restyle(), self._active
+        self._cuts, self._active = cuts, active
         curves = {cut.model: curve for cut in cuts if (curve := curve_of(cut.model, self._kind))}
         if replaced := list(curves) != list(self._drawn):
             self._replace_curves(curves)
@@ -90,7 +91,6 @@ class CurvePlot(Plot):
         for model, curve in curves.items():
             drawn = self._drawn[model] = _Drawn(curve, cached(pg.PlotCurveItem()), OperatingPoint(model.name))
             drawn.point.dragged.connect(self._point_dragged)
-            drawn.point.dropped.connect(self.end_drag)
             drawn.point.setEnabled(model.has_scores)
             self.view.addItem(drawn.line, ignoreBounds=True)
             self.view.addItem(drawn.point, ignoreBounds=True)
@@ -153,16 +153,22 @@ class CurvePlot(Plot):
         distances = np.abs(self._in_pixels(self._drawn[model].curve.at(indices), pointer))
         self.move_threshold(name, int(indices[distances.argmin()]))
 
-    def _clicked(self, event: Any) -> None:
-        if event.button() != Qt.MouseButton.LeftButton or self._active is None:
-            return
+    def handles(self) -> list[Handle]:
+        return [self.vertical, self.horizontal, *(drawn.point for drawn in self._drawn.values())]
+
+    def clicked_at(self, pointer: QPointF, handle: Handle | None) -> None:
+        """On a point, its model becomes the active one; on a curve, the threshold jumps there."""
+        assert self._active is not None
+        for cut in self._cuts:
+            if cut.model in self._drawn and self._drawn[cut.model].point is handle:
+                self.move_threshold(cut.model.name, cut.index)
+                return
         distances = {}
         for model, drawn in self._drawn.items():
-            corners = self._in_pixels(drawn.curve.through(self._indices[model]), event.scenePos())
+            corners = self._in_pixels(drawn.curve.through(self._indices[model]), pointer)
             start, run = corners[:-1], np.diff(corners)
             along = np.clip(-(start * run.conj()).real / np.maximum(np.abs(run) ** 2, 1e-12), 0, 1)
             if model.has_scores:  # the active model wins where curves overlap
                 distances[model.name] = np.abs(start + along * run).min() - 3 * (model is self._active.model)
         if distances and min(distances.values()) <= REACH:
-            self._point_dragged(min(distances, key=distances.__getitem__), event.scenePos())
-            self.end_drag()
+            self._point_dragged(min(distances, key=distances.__getitem__), pointer)

@@ -1,6 +1,10 @@
-"""The things on a plot that can be dragged."""
+"""The things on a plot that can be dragged.
 
-from collections.abc import Callable
+The plot itself finds the handle under the pointer, in pixels. Qt's hit test works in data units, and misses lines
+once the plot is zoomed.
+"""
+
+import math
 from typing import Any
 
 import pyqtgraph as pg
@@ -9,33 +13,37 @@ from PySide6.QtGui import QPainter
 
 from cutline_gui.theme import Colors, ModelLook
 
-REACH = 11  # pixels from a point within which it can be grabbed
+REACH = 10  # pixels within which a handle can be grabbed
 
 
-class _Handle:
-    boundingRect: Callable[[], QRectF]
-
-    def contains(self, point: QPointF) -> bool:
-        """Qt's own test intersects paths, which loses items that are tiny in data units, as they are when zoomed."""
-        return self.boundingRect().contains(point)
-
-
-class ThresholdLine(_Handle, pg.InfiniteLine):
+class ThresholdLine(pg.InfiniteLine):
     def __init__(self, vertical: bool, grip_at: float) -> None:
         super().__init__(angle=90 if vertical else 0, movable=True)
-        self.setCursor(Qt.CursorShape.SizeHorCursor if vertical else Qt.CursorShape.SizeVerCursor)
+        self.pointer_shape = Qt.CursorShape.SizeHorCursor if vertical else Qt.CursorShape.SizeVerCursor
         self.setZValue(20)
-        for arrow in "^v":  # the grip shows that the line moves, and widens the strip that grabs it
-            self.addMarker(arrow, grip_at, 7)
+        for arrow in "^v":  # a grip, to show that the line moves
+            self.addMarker(arrow, grip_at, 8)
 
     def restyle(self, colors: Colors) -> None:
         self.setPen(pg.mkPen(colors.muted, width=1))
         self.setHoverPen(pg.mkPen(colors.accent, width=2))
 
+    def distance(self, pointer: QPointF) -> float:
+        offset = self.scenePos() - pointer
+        return float(abs(offset.x() if self.angle else offset.y()))
 
-class OperatingPoint(_Handle, pg.GraphicsObject):
+    def drag_to(self, pointer: QPointF) -> None:
+        at = self.getViewBox().mapSceneToView(pointer)
+        self.setValue(at.x() if self.angle else at.y())
+        self.sigDragged.emit(self)
+
+    def hoverEvent(self, event: Any) -> None:
+        pass
+
+
+class OperatingPoint(pg.GraphicsObject):
     dragged = Signal(str, QPointF)  # the model, and the pointer's place in the scene
-    dropped = Signal()
+    pointer_shape = Qt.CursorShape.SizeAllCursor
 
     def __init__(self, name: str) -> None:
         super().__init__()
@@ -43,7 +51,6 @@ class OperatingPoint(_Handle, pg.GraphicsObject):
         self._look: tuple[ModelLook, float, bool] | None = None
         self._hovered = False
         self.setFlag(self.GraphicsItemFlag.ItemIgnoresTransformations)
-        self.setCursor(Qt.CursorShape.SizeAllCursor)
 
     def show_at(self, x: float, y: float, look: ModelLook, active: bool, hollow: bool) -> None:
         self.setPos(x, y)
@@ -53,22 +60,23 @@ class OperatingPoint(_Handle, pg.GraphicsObject):
             self.update()
 
     def boundingRect(self) -> QRectF:
-        return QRectF(-REACH, -REACH, 2 * REACH, 2 * REACH)
+        return QRectF(-12, -12, 24, 24)
 
     def paint(self, painter: QPainter, *_: Any) -> None:
         if self._look:
             look, radius, hollow = self._look
             look.paint_marker(painter, QPointF(), radius + 1.5 * self._hovered, hollow)
 
-    def hoverEvent(self, event: Any) -> None:
-        hovered = not event.isExit() and self.isEnabled() and event.acceptDrags(Qt.MouseButton.LeftButton)
-        if hovered != self._hovered:
-            self._hovered = hovered
-            self.update()
+    def distance(self, pointer: QPointF) -> float:
+        offset = self.getViewBox().mapViewToScene(self.pos()) - pointer
+        return math.hypot(offset.x(), offset.y())
 
-    def mouseDragEvent(self, event: Any) -> None:
-        if event.button() == Qt.MouseButton.LeftButton:
-            event.accept()
-            self.dragged.emit(self._name, event.scenePos())
-            if event.isFinish():
-                self.dropped.emit()
+    def drag_to(self, pointer: QPointF) -> None:
+        self.dragged.emit(self._name, pointer)
+
+    def setMouseHover(self, hovered: bool) -> None:
+        self._hovered = hovered
+        self.update()
+
+
+Handle = ThresholdLine | OperatingPoint

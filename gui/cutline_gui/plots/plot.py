@@ -1,17 +1,18 @@
-"""What all plots share: axes, zooming, and the keys that move the threshold."""
+"""What all plots share: axes, zooming, and the mouse and keys that move the threshold."""
 
 from typing import Any
 
 import pyqtgraph as pg
-from PySide6.QtCore import QPointF, QSize, Qt, Signal
-from PySide6.QtGui import QFocusEvent, QKeyEvent, QResizeEvent
+from PySide6.QtCore import QEvent, QPointF, QSize, Qt, Signal
+from PySide6.QtGui import QFocusEvent, QFontMetrics, QKeyEvent, QMouseEvent, QResizeEvent
 from PySide6.QtWidgets import QGraphicsItem
 
 from cutline.text import exact
 from cutline_gui import theme
+from cutline_gui.plots.handles import REACH, Handle, OperatingPoint
 from cutline_gui.widgets.basics import button, label
 
-pg.setConfigOptions(antialias=True, mouseRateLimit=0)  # the limit would drop the last move of a drag
+pg.setConfigOptions(antialias=True)
 
 Span = tuple[float, float]
 Key = Qt.Key
@@ -32,6 +33,11 @@ class Axis(pg.AxisItem):
         self.setStyle(tickFont=theme.font(0.85), maxTickLevel=0, maxTextLevel=0, tickLength=0, tickTextOffset=4)
         self.setStyle(hideOverlappingLabels=False)  # which would hide the label at the end
         self.setTickDensity(1.3)
+        if side == "left":  # of a fixed width, so that the plot does not shift when zooming lengthens the labels
+            metrics = QFontMetrics(theme.font(0.85))
+            self.setWidth(metrics.horizontalAdvance("99.9%") + metrics.height() + 9)
+        else:
+            self.setHeight(2 * QFontMetrics(theme.font()).height() + 6)
         cached(self)
 
     def tickStrings(self, values: list[float], scale: float, spacing: float) -> list[str]:
@@ -62,7 +68,10 @@ class Plot(pg.PlotWidget):
         self.colors: theme.Colors | None = None
         self.right_flags_more = True
         self._home: tuple[Span, Span] = ((0, 1), (0, 1))
-        self._dragging = self._abandoned = False
+        self._hovered: Handle | None = None
+        self._held: Handle | None = None
+        self._pressed_at = QPointF()
+        self._dragging = False
         self._ring = False
         self.reset_button = button("Reset zoom", self.reset_zoom, name="reset_zoom")
         self.message = label(role="muted", wrap=True)
@@ -77,6 +86,12 @@ class Plot(pg.PlotWidget):
 
     def redraw(self) -> None:
         """Draw for the range now in view."""
+        raise NotImplementedError
+
+    def handles(self) -> list[Handle]:
+        raise NotImplementedError
+
+    def clicked_at(self, pointer: QPointF, handle: Handle | None) -> None:
         raise NotImplementedError
 
     def restyle(self) -> bool:
@@ -104,7 +119,7 @@ class Plot(pg.PlotWidget):
     def set_home(self, x: Span, y: Span) -> None:
         self._home = x, y
         self.view.setLimits(
-            xMin=x[0], xMax=x[1], yMin=y[0], yMax=y[1], minXRange=(x[1] - x[0]) / 1e5, minYRange=(y[1] - y[0]) / 1e5
+            xMin=x[0], xMax=x[1], yMin=y[0], yMax=y[1], minXRange=(x[1] - x[0]) / 1e5, minYRange=(y[1] - y[0]) / 150
         )
         self.reset_zoom()
 
@@ -124,14 +139,69 @@ class Plot(pg.PlotWidget):
         self.redraw()
 
     def move_threshold(self, name: str, index: int) -> None:
-        if not self._abandoned:
-            self._dragging = True
-            self.dragged.emit(name, index)
+        self._dragging = True
+        self.dragged.emit(name, index)
 
     def end_drag(self) -> None:
-        was_dragging, self._dragging, self._abandoned = self._dragging, False, False
+        was_dragging, self._dragging = self._dragging, False
         if was_dragging:
             self.dropped.emit()
+
+    def _handle_at(self, pointer: QPointF) -> Handle | None:
+        """A point comes before a line, and among those that overlap, the one on top."""
+        if not self.view.sceneBoundingRect().contains(pointer):
+            return None
+        near = [
+            item for item in self.handles() if item.isVisible() and item.isEnabled() and item.distance(pointer) <= REACH
+        ]
+        return min(
+            near,
+            key=lambda item: (not isinstance(item, OperatingPoint), item.distance(pointer) - 2 * item.zValue()),
+            default=None,
+        )
+
+    def _hover(self, handle: Handle | None) -> None:
+        if handle is not self._hovered:
+            for item in filter(None, (self._hovered, handle)):
+                item.setMouseHover(item is handle)
+            self._hovered = handle
+            self.viewport().setCursor(handle.pointer_shape if handle else Qt.CursorShape.ArrowCursor)
+
+    def mousePressEvent(self, event: QMouseEvent) -> None:
+        self._pressed_at = event.position()
+        if event.button() == Qt.MouseButton.LeftButton:
+            self._held = self._handle_at(event.position())
+            self._hover(self._held)
+            if self._held is None:
+                super().mousePressEvent(event)  # the background pans
+
+    def mouseDoubleClickEvent(self, event: QMouseEvent) -> None:
+        self.mousePressEvent(event)
+
+    def mouseMoveEvent(self, event: QMouseEvent) -> None:
+        if self._held is not None:
+            if self._dragging or self._has_moved(event):
+                self._held.drag_to(event.position())
+        elif event.buttons():
+            super().mouseMoveEvent(event)
+        else:
+            self._hover(self._handle_at(event.position()))
+
+    def mouseReleaseEvent(self, event: QMouseEvent) -> None:
+        if event.button() != Qt.MouseButton.LeftButton:
+            return
+        held, self._held = self._held, None
+        if held is None:
+            super().mouseReleaseEvent(event)
+        if not (self._dragging or self._has_moved(event)) and self.view.sceneBoundingRect().contains(event.position()):
+            self.clicked_at(event.position(), held)
+        self.end_drag()
+
+    def _has_moved(self, event: QMouseEvent) -> bool:
+        return (event.position() - self._pressed_at).manhattanLength() > 2
+
+    def leaveEvent(self, event: QEvent) -> None:
+        self._hover(self._held)
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         key, far = Key(event.key()), 2**30
@@ -139,7 +209,7 @@ class Plot(pg.PlotWidget):
         steps |= {Key.Key_PageUp: 10, Key.Key_PageDown: -10, Key.Key_End: far, Key.Key_Home: -far}
         zooms = {Key.Key_Plus: 0.7, Key.Key_Equal: 0.7, Key.Key_Minus: 1 / 0.7}
         if key == Key.Key_Escape and self._dragging:
-            self._dragging, self._abandoned = False, True
+            self._dragging, self._held, self._pressed_at = False, None, QPointF(-99, -99)
             self.cancelled.emit()
         elif key in steps:
             self.stepped.emit(steps[key] * (1 if self.right_flags_more else -1), event.isAutoRepeat())

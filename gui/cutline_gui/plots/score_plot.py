@@ -1,7 +1,6 @@
 """Scores by outcome: positives above the line and negatives below, with the threshold in the score's own units."""
 
 import html
-from typing import Any
 
 import numpy as np
 import pyqtgraph as pg
@@ -12,7 +11,7 @@ from cutline.analysis.classes import Classes
 from cutline.analysis.cuts import Cut
 from cutline.analysis.distribution import histogram, score_range
 from cutline_gui import theme
-from cutline_gui.plots.handles import ThresholdLine
+from cutline_gui.plots.handles import Handle, ThresholdLine
 from cutline_gui.plots.plot import Plot, Span, cached
 
 MARGIN = 0.04
@@ -39,7 +38,6 @@ class ScorePlot(Plot):
         self.view.setMouseEnabled(x=True, y=False)
         self.line.sigDragged.connect(self._line_dragged)
         self.line.sigPositionChangeFinished.connect(self.end_drag)
-        self.scene().sigMouseClicked.connect(self._clicked)
 
     def show_cut(self, cut: Cut, classes: Classes, look: theme.ModelLook) -> None:
         before, self._cut = self._cut, cut
@@ -114,8 +112,9 @@ class ScorePlot(Plot):
         self.move_threshold(self._cut.model.name, self._index_at(self.line.value()))
         self._place_line()
 
-    def _clicked(self, event: Any) -> None:
-        inside = self.view.sceneBoundingRect().contains(event.scenePos())
-        if event.button() == Qt.MouseButton.LeftButton and inside and self._cut and self._cut.model.has_scores:
-            self.move_threshold(self._cut.model.name, self._index_at(self.view.mapSceneToView(event.scenePos()).x()))
-            self.end_drag()
+    def handles(self) -> list[Handle]:
+        return [self.line]
+
+    def clicked_at(self, pointer: QPointF, handle: Handle | None) -> None:
+        if handle is None and self._cut and self._cut.model.has_scores:
+            self.move_threshold(self._cut.model.name, self._index_at(self.view.mapSceneToView(pointer).x()))
