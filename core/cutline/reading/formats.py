@@ -48,6 +48,8 @@ def open_table(progress: Progress, source: Source, named: Collection[str] = ()) 
                 raise CutlineError(
                     f"{source.name} is {what}, not a table that Cutline reads. Save the table as CSV or xlsx."
                 )
-        if re.match(rb'(\xef\xbb\xbf|\xff\xfe|\xfe\xff)?\s*(\[\s*[\[\]{]|\{\s*["}])', start.replace(b"\0", b"")):
+        if source.name.lower().endswith((".json", ".jsonl")) or re.match(
+            rb'(\xef\xbb\xbf|\xff\xfe|\xfe\xff)?\s*(\[\s*[\[\]{]|\{\s*["}])', start.replace(b"\0", b"")
+        ):
             return JsonTable(progress, source)
         return DelimitedTable(progress, source, named)

@@ -37,7 +37,7 @@ class Labels:
 
 def label_key(text: str) -> str:
     """The same for all spellings of one label."""
-    key = " ".join(unicodedata.normalize("NFC", text).replace("−", "-").casefold().split())
+    key = " ".join(unicodedata.normalize("NFKC", text).replace("−", "-").casefold().split())
     if re.fullmatch(r"[+-]?\d{1,18}(\.\d{1,9}|,\d{1,2})?", key):
         return format(Decimal(key.replace(",", ".")).normalize() + 0, "f")
     return key

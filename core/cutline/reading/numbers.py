@@ -113,6 +113,8 @@ def _take_apart(texts: Any) -> _Forms:
     if not pc.all(pc.string_is_ascii(texts), min_count=0).as_py():
         texts = pc.replace_substring_regex(pc.replace_substring_regex(texts, "[−–‐‑]", "-"), r"\p{Zs}", " ")
         texts = pc.replace_substring(texts, "∞", "inf")
+        # Full-width digits are digits. Normalising every text would also turn 10² into 102.
+        texts = pc.if_else(_matches(texts, r"^[ -~！-～]*$"), pc.utf8_normalize(texts, "NFKC"), texts)
     # Only the few cells that are more than a bare number go through the slow patterns.
     number, bound, percent = texts, np.full(len(texts), ""), np.zeros(len(texts), dtype=bool)
     if (adorned := _matches(texts, r"[^\d.,eE+-]")).any():
