@@ -10,7 +10,9 @@ from cutline.options import Options
 from cutline.run import TableLike, run
 
 
-def evaluate(table: TableLike | Sequence[TableLike], **options: Any) -> pd.DataFrame:
+def evaluate(
+    table: TableLike | Sequence[TableLike], *, validate: TableLike | Sequence[TableLike] = (), **options: Any
+) -> pd.DataFrame:
     """Evaluate the models in a DataFrame, a file, or a list of them to join.
 
     The keywords are the options of `cutline evaluate`, with `_` for `-`:
@@ -20,8 +22,7 @@ def evaluate(table: TableLike | Sequence[TableLike], **options: Any) -> pd.DataF
     Returns one row for each result. An undefined number is `pandas.NA`, and `reason` says why; the notes are in
     `attrs["notes"]`. Raises `CutlineError` for input that the command line refuses.
     """
-    tables: Any = table if isinstance(table, list | tuple) else [table]
-    summary = run(tables, Options.of(options))
+    summary = run(_as_list(table), Options.of(options), _as_list(validate))
     records, numeric = output.records(summary), ("value", "low", "high", "p", "p_adjusted")
     results = pd.DataFrame(
         {
@@ -31,3 +32,7 @@ def evaluate(table: TableLike | Sequence[TableLike], **options: Any) -> pd.DataF
     )
     results.attrs["notes"] = output.all_notes(summary)
     return results
+
+
+def _as_list(tables: Any) -> Sequence[TableLike]:
+    return tables if isinstance(tables, list | tuple) else [tables]

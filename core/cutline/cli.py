@@ -32,7 +32,7 @@ def parser_for(command: str, description: str) -> argparse.ArgumentParser:
         hint = " (may be repeated)" if repeats else f" (default: {declared.default})" if declared.default else ""
         section.add_argument(
             name,
-            action="append" if repeats else "store",
+            action="append",
             metavar=about["metavar"] or "|".join(about["choices"]),
             help=about["help"] + hint,
         )
@@ -51,7 +51,11 @@ def parse(parser: argparse.ArgumentParser, arguments: list[str]) -> argparse.Nam
 
 
 def options_of(parsed: argparse.Namespace) -> Options:
-    return Options.of({declared.name: getattr(parsed, declared.name) for declared in dataclasses.fields(Options)})
+    given = {declared: getattr(parsed, declared.name) for declared in dataclasses.fields(Options)}
+    for declared, value in given.items():
+        if declared.default != () and isinstance(value, list) and len(set(value)) > 1:
+            raise CutlineError(f"{flag(declared.name)} is given twice, and takes one value.")
+    return Options.of({declared.name: value for declared, value in given.items()})
 
 
 def refuse(error: CutlineError) -> int:

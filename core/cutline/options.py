@@ -2,18 +2,21 @@
 
 import math
 import numbers
+import os
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, Literal
 
 from cutline.errors import CutlineError
 from cutline.metrics.definition import Method
+from cutline.metrics.goals import GOALS, Rule
 from cutline.reading.source import SEPARATORS, Layout
-from cutline.setup import Columns, Grouping, Link, ModelColumn, Origin, Setup, Threshold
+from cutline.setup import Columns, Grouping, Link, ModelColumn, Origin, Setup, Split, Threshold, ZoneLines
 from cutline.statistics.ranking import PartialRange
-from cutline.text import listed, typed_number
+from cutline.text import listed, parse_prevalence, typed_number
 
 MOST_RESAMPLES = 100_000
+_RULES = ", ".join(key + {"share": "=Q", "count": "=N"}.get(goal.target or "", "") for key, goal in GOALS.items())
 
 
 def option(section: str, metavar: str, help: str, default: Any = None, choices: Sequence[str] = ()) -> Any:
@@ -24,7 +27,9 @@ def option(section: str, metavar: str, help: str, default: Any = None, choices: 
 @dataclass(frozen=True)
 class Options:
     truth: str | None = option("columns", "COL", "the column with the true outcome")
-    positive: str | None = option("columns", "VALUE", "the positive label; not needed for 1/0, true/false, yes/no")
+    positive: tuple[str, ...] = option(
+        "columns", "VALUE", "a positive label; not needed for 1/0, true/false, yes/no", ()
+    )
     negative: tuple[str, ...] = option("columns", "VALUE", "a negative label; other labels are left out", ())
     score: tuple[str, ...] = option("columns", "COL", "a model's scores", ())
     predicted: tuple[str, ...] = option("columns", "COL", "a model's predicted labels", ())
@@ -40,6 +45,10 @@ class Options:
     task: str = option("columns", "", "the kind of prediction", "binary", ["binary"])
 
     threshold: tuple[str, ...] = option("thresholds", "[MODEL=]X", "the threshold for all models, or for one", ())
+    choose: str | None = option("thresholds", "RULE", f"choose each model's threshold: {_RULES}")
+    cost_ratio: str = option("thresholds", "R", "how many false alarms a miss costs, for --choose cost", "1")
+    rule_out: tuple[str, ...] = option("thresholds", "[MODEL=]X", "with --rule-in, the ends of a grey zone", ())
+    rule_in: tuple[str, ...] = option("thresholds", "[MODEL=]X", "see --rule-out", ())
     link: str | None = option(
         "thresholds", "", "make the others match the reference", None, [link.value for link in Link]
     )
@@ -53,6 +62,9 @@ class Options:
     partial: str | None = option(
         "results", "AXIS=Q[:R]", "partial AUC for sensitivity or specificity from Q to R (or 1)"
     )
+    prevalence: str | None = option("results", "P", "add PPV and NPV for a population with this prevalence")
+    validate: tuple[str, ...] = option("results", "FILE", "check the thresholds on this file too", ())
+    split: str | None = option("results", "COL=VALUE", "hold these rows out, and check the thresholds on them")
     beta: str = option("results", "B", "how many times as much recall counts as precision in f_beta", "1")
     metric: tuple[str, ...] = option("results", "NAME", "compute only this result", ())
 
@@ -68,6 +80,7 @@ class Options:
     separator: str | None = option("files", "", "what separates the cells of a text file", None, list(SEPARATORS))
     decimal: str | None = option("files", "MARK", "the decimal mark: . or ,", None, [".", ","])
     encoding: str | None = option("files", "NAME", "a text file's encoding, such as cp1252")
+    missing: tuple[str, ...] = option("files", "X", "a number that stands for no value, such as 999", ())
     header_row: str | None = option("files", "N", "the row with the column names; 0 for none")
     by_row_order: bool = option("files", "", "pair several files by row order, not by ID", False)
 
@@ -82,7 +95,11 @@ class Options:
                 continue
             default, choices = declared[name].default, declared[name].metadata["choices"]
             values[name] = (
-                bool(value) if default is False else _texts(value) if default == () else ",".join(_texts(value))
+                bool(value)
+                if default is False
+                else _texts(value)
+                if default == ()
+                else ",".join(dict.fromkeys(_texts(value)))
             )
             if choices and values[name] not in choices:
                 raise CutlineError(f"{flag(name)} is one of {listed(choices)}, not {listed([values[name]])}.")
@@ -103,37 +120,49 @@ class Options:
             except LookupError:
                 raise CutlineError(f'"{self.encoding}" is not an encoding. Try utf-8, utf-16 or cp1252.') from None
         header_row = None if self.header_row is None else _whole("header_row", self.header_row, 1000)
-        return Layout(self.sheet, self.separator, self.decimal, self.encoding, header_row)
+        return Layout(
+            self.sheet,
+            self.separator,
+            self.decimal,
+            self.encoding,
+            header_row,
+            tuple(_number("missing", code) for code in self.missing),
+        )
 
     def method(self) -> Method:
         confidence, beta = _number("confidence", self.confidence), _number("beta", self.beta)
         if not 0.5 <= confidence < 1:
             raise CutlineError(f"--confidence is a fraction from 0.5 to below 1, such as 0.95, not {self.confidence}.")
-        if not 1e-6 <= beta <= 1e6:
-            raise CutlineError(f"--beta is a number above 0, such as 2, not {self.beta}.")
+        cost_ratio = _number("cost_ratio", self.cost_ratio)
+        for name, weight in (("beta", beta), ("cost_ratio", cost_ratio)):
+            if not 1e-6 <= weight <= 1e6:
+                raise CutlineError(f"{flag(name)} is a number above 0, such as 2, not {getattr(self, name)}.")
         resamples, seed = _whole("resamples", self.resamples, MOST_RESAMPLES), _whole("seed", self.seed, 2**53)
         if 0 < resamples < (fewest := math.ceil(round(2 / (1 - confidence), 6))):
             raise CutlineError(f"--resamples {resamples} is too few for an interval: give at least {fewest}, or 0.")
         partial = None if self.partial is None else parse_partial(self.partial)
-        return Method(confidence, resamples, seed, self.auc_interval, self.proportion_interval, beta, partial)
+        prevalence = None if self.prevalence is None else parse_prevalence(self.prevalence)
+        intervals = confidence, resamples, seed, self.auc_interval, self.proportion_interval
+        return Method(*intervals, beta, cost_ratio, partial, prevalence)
+
+    def rule(self) -> Rule | None:
+        if self.choose is None:
+            return None
+        key, _, target = (part.strip() for part in self.choose.lower().replace("_", "-").partition("="))
+        weights = {"cost": self.cost_ratio, "f-beta": self.beta}
+        if key not in GOALS or bool(target or key in weights) != bool(GOALS[key].target):
+            raise CutlineError(f'--choose is one of {_RULES}; not "{self.choose}".')
+        return Rule(GOALS[key], _number("choose", target or weights.get(key, "0")))
 
     def setup(self, find: Callable[[str], str], columns: Columns | None = None) -> Setup:
         """`find` turns a name as the user gave it into the column's name, or refuses. `columns` replace those given."""
         columns = columns or self._columns(find)
         names = [model.name for model in columns.models]
         reference = _one_of(find(self.reference), names, "reference") if self.reference else None
-        thresholds, link = self._thresholds(find, columns), Link(self.link) if self.link else None
-        leader = reference
-        if link in (None, Link.OWN):
-            link = Link.OWN if any("=" in given for given in self.threshold) else link
-        elif len(thresholds) == 1:
-            (leader,) = thresholds
-        elif thresholds and (link is not Link.VALUE or len(set(thresholds.values())) > 1):
-            raise CutlineError(f"With --link {self.link}, one model sets the threshold: give --threshold MODEL=X once.")
+        thresholds, link, leader = self._linked_thresholds(find, columns, reference or names[0])
         if self.cut and not self.group:
             raise CutlineError("--cut needs --group, to name the column to cut.")
         cuts = tuple(_number("cut", cut) for cut in self.cut)
-        grouping = Grouping(find(self.group), cuts) if self.group else None
         return Setup(
             columns,
             self.method(),
@@ -142,8 +171,45 @@ class Options:
             leader,
             reference=reference,
             baseline=self.baseline,
-            grouping=grouping,
+            grouping=Grouping(find(self.group), cuts) if self.group else None,
+            zones=self._zones(find, columns),
+            split=self._split(find),
         )
+
+    def _linked_thresholds(
+        self, find: Callable[[str], str], columns: Columns, leader: str
+    ) -> tuple[dict[str, Threshold | Rule], Link | None, str]:
+        given, rule = self._thresholds("threshold", find, columns), self.rule()
+        link = Link(self.link) if self.link else None
+        scores = [model.name for model in columns.models if not model.predicts_labels]
+        if rule and len(given) == len(scores):
+            raise CutlineError("--choose needs a --score column that no --threshold already sets.")
+        if link in (None, Link.OWN):
+            link = Link.OWN if rule or any("=" in text for text in self.threshold) else link
+        elif len(given) == 1 and not rule:
+            (leader,) = given
+        elif given and (rule or link is not Link.VALUE or len(set(given.values())) > 1):
+            raise CutlineError(f"With --link {self.link}, one model sets the threshold: give --threshold MODEL=X once.")
+        return {name: found for name in scores if (found := given.get(name, rule))}, link, leader
+
+    def _zones(self, find: Callable[[str], str], columns: Columns) -> dict[str, ZoneLines]:
+        outs, ins = self._thresholds("rule_out", find, columns), self._thresholds("rule_in", find, columns)
+        if outs.keys() != ins.keys():
+            raise CutlineError("A grey zone needs both --rule-out and --rule-in, for the same models.")
+        for model in columns.models:
+            lower = model.lower_is_positive
+            if model.name in outs and (outs[model.name].value - ins[model.name].value) * (-1 if lower else 1) > 0:
+                side = "above --rule-in, as lower" if lower else "below --rule-in, as higher"
+                raise CutlineError(f"For {model.name}, --rule-out must lie {side} values mean positive.")
+        return {name: ZoneLines(ins[name], outs[name]) for name in outs}
+
+    def _split(self, find: Callable[[str], str]) -> Split | None:
+        if self.split is None:
+            return None
+        column, _, value = self.split.partition("=")
+        if not value:
+            raise CutlineError("--split takes a column and the value of the rows to hold out, as in set=test.")
+        return Split(find(column), value)
 
     def _columns(self, find: Callable[[str], str]) -> Columns:
         assert self.truth is not None
@@ -165,19 +231,20 @@ class Options:
         lower, not_risk = marked("lower_is_positive"), marked("not_risk")
         models = [ModelColumn(name, False, name in lower, name in not_risk, grades.get(name, ())) for name in scores]
         models += [ModelColumn(name, predicts_labels=True) for name in predicted]
-        return Columns(truth, tuple(models), self.positive, self.negative, count, self.id and find(self.id))
+        first = self.positive[0] if self.positive else None
+        return Columns(truth, tuple(models), first, self.negative, count, self.id and find(self.id), self.positive[1:])
 
-    def _thresholds(self, find: Callable[[str], str], columns: Columns) -> dict[str, Threshold]:
+    def _thresholds(self, name: str, find: Callable[[str], str], columns: Columns) -> dict[str, Threshold]:
         scores = [model.name for model in columns.models if not model.predicts_labels]
         given: dict[str | None, Threshold] = {}
-        for text in self.threshold:
-            model, _, typed = text.rpartition("=")
-            name = _one_of(find(model), scores, "threshold") if model else None
-            if name in given or not scores:
+        for text in getattr(self, name):
+            prefix, _, typed = text.rpartition("=")
+            model = _one_of(find(prefix), scores, name) if prefix else None
+            if model in given or not scores:
                 cause = "is given twice" if scores else "needs a --score column: predicted labels have no threshold"
-                raise CutlineError(f"--threshold {cause}.", "To set one model's, write --threshold MODEL=X.")
-            given[name] = Threshold(_number("threshold", typed), Origin.ADVANCE, typed.strip())
-        return {name: found for name in scores if (found := given.get(name, given.get(None)))}
+                raise CutlineError(f"{flag(name)} {cause}.", f"To set one model's, write {flag(name)} MODEL=X.")
+            given[model] = Threshold(_number(name, typed), Origin.ADVANCE, typed.strip())
+        return {model: found for model in scores if (found := given.get(model, given.get(None)))}
 
 
 def flag(name: str) -> str:
@@ -199,7 +266,7 @@ def parse_partial(text: str) -> PartialRange:
 def _texts(value: Any) -> tuple[str, ...]:
     if isinstance(value, Mapping):
         return tuple(f"{key}={','.join(_texts(item))}" for key, item in value.items())
-    if isinstance(value, str | numbers.Number) or not hasattr(value, "__iter__"):
+    if isinstance(value, str | numbers.Number | os.PathLike) or not hasattr(value, "__iter__"):
         return (str(value),)
     return tuple(map(str, value))
 

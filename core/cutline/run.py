@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
 
 import pandas as pd
@@ -36,17 +37,22 @@ def open_files(progress: Progress, given: Sequence[TableLike], options: Options)
     return Files(tuple(tables), options.by_row_order)
 
 
-def run(given: Sequence[TableLike], options: Options) -> Summary:
+def run(given: Sequence[TableLike], options: Options, validate: Sequence[TableLike] = ()) -> Summary:
     method = options.method()
     for key in options.metric:
         if key not in RESULT_KEYS:
             raise CutlineError(f'There is no metric "{key}". The metrics are {listed(RESULT_KEYS, 99, quote=False)}.')
         if key in METRICS and not METRICS[key].applies(method):
-            raise CutlineError(f"{key} needs a range.", "Give one with --partial.")
+            raise CutlineError(f"{key} needs {'--prevalence' if 'prevalence' in key else '--partial'}.")
     files = open_files(unwatched, given, options)
     if not options.names_the_columns:
         raise CutlineError(
             "Name the outcome with --truth, and each model with --score or --predicted. "
             f"The columns are {listed(files.columns, most=40)}."
         )
-    return summarise(analyse(unwatched, files, options.setup(files.find)), list(dict.fromkeys(options.metric)))
+    analysis = analyse(unwatched, files, options.setup(files.find))
+    if validate := validate or options.validate:
+        if analysis.setup.split:
+            raise CutlineError("Give either --validate or --split, not both.")
+        analysis = replace(analysis, new_files=open_files(unwatched, validate, options))
+    return summarise(analysis, list(dict.fromkeys(options.metric)))

@@ -6,6 +6,7 @@ from enum import Enum
 from typing import Any
 
 from cutline.metrics.definition import Method
+from cutline.metrics.goals import Rule
 
 MOST_MODELS = 8  # in the window, where each needs a column and a colour
 
@@ -38,6 +39,7 @@ class Columns:
     negatives: tuple[str, ...] = ()  # empty: the one other label
     count: str | None = None
     id: str | None = None
+    also_positive: tuple[str, ...] = ()
 
     @property
     def wanted(self) -> Wanted:
@@ -50,10 +52,11 @@ class Columns:
 
 
 class Origin(Enum):
-    DEFAULT = "the default"
+    DEFAULT = "the default, not chosen on these data"
     ADVANCE = "specified in advance"
     HAND = "chosen by hand on these data"
-    RULE = "chosen on these data by Youden's index"
+    RULE = "chosen on these data"
+    UNLINKED = "kept from a link, so chosen on these data"
     MATCHED = "matched to another model on these data"
 
 
@@ -62,6 +65,24 @@ class Threshold:
     value: float
     origin: Origin
     typed: str = ""
+    rule: Rule | None = None  # the rule that chose it
+
+
+@dataclass(frozen=True)
+class ZoneLines:
+    """The two thresholds that bound a grey zone."""
+
+    second: Threshold
+    first: Threshold | None = None  # None: the model's own threshold
+
+
+@dataclass(frozen=True)
+class Split:
+    """Rows with this value are held out, to check thresholds that were set on the rest."""
+
+    column: str
+    value: str
+    held_out: bool = False  # which side is meant
 
 
 class Link(Enum):
@@ -86,7 +107,7 @@ class Setup:
 
     columns: Columns
     method: Method = field(default_factory=Method)
-    thresholds: Mapping[str, Threshold] = field(default_factory=dict)  # only those that the user set
+    thresholds: Mapping[str, Threshold | Rule] = field(default_factory=dict)  # only those that the user set
     link: Link | None = None  # None: by value where all scores are risks, else each model's own
     leader: str | None = None
     active: str | None = None
@@ -95,7 +116,5 @@ class Setup:
     baseline: bool = False
     band: bool = True  # on the ROC plot
     grouping: Grouping | None = None
-
-    @property
-    def shown(self) -> tuple[ModelColumn, ...]:
-        return tuple(model for model in self.columns.models if model.name not in self.hidden)
+    zones: Mapping[str, ZoneLines] = field(default_factory=dict)
+    split: Split | None = None

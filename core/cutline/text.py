@@ -8,6 +8,10 @@ from decimal import Decimal
 from cutline.errors import CutlineError
 
 
+class Caution(str):
+    """A note that should stand out, because the results may be wrong."""
+
+
 def exact(value: float) -> str:
     """The shortest text that reads back as the same number."""
     if value and not 1e-7 <= abs(value) < 1e15:
@@ -17,6 +21,7 @@ def exact(value: float) -> str:
 
 def fixed(value: float, places: int, ends: tuple[float, ...] = (), signed: bool = False) -> str:
     """Round to `places`, but take more where rounding would land on one of `ends`: 99.97% is not 100%."""
+    value *= 1 + 1e-14 if value not in ends else 1  # so that 81.25 becomes 81.3, as in a spreadsheet
     while places < 12 and value not in ends and round(value, places) in ends:
         places += 1
     sign = "+" if signed and round(value, places) > 0 else ""
@@ -69,3 +74,22 @@ def as_spreadsheet_text(text: str) -> str:
     """Text that a spreadsheet will show, not run as a formula."""
     is_number = re.fullmatch(r"[+-]?\d+(\.\d+)?(e[+-]?\d+)?", text)
     return f"'{text}" if text.lstrip().startswith(("=", "+", "-", "@")) and not is_number else text
+
+
+def parse_prevalence(typed: str) -> float:
+    """From "5%", "0.05" or "1 in 100,000"."""
+    if odds := re.fullmatch(r"\s*(\d+)\s*(?:in|per|/)\s*(\d{1,3}(?:[ ,.']\d{3})+|\d+)\s*", typed):
+        prevalence = int(odds[1]) / max(int(re.sub(r"\D", "", odds[2])), 1)
+    else:
+        prevalence = typed_number(typed)
+    if not 1e-5 <= prevalence <= 1 - 1e-5:
+        raise CutlineError(
+            f'A prevalence runs from 1 in 100,000 to below 100%, as in 5%, 0.05 or 1 in 20, not "{typed}".'
+        )
+    return prevalence
+
+
+def prevalence_text(prevalence: float) -> str:
+    one_in = round(1 / prevalence)
+    is_neater = (prevalence < 0.01 or len(exact(prevalence)) > 8) and 1 / one_in == prevalence
+    return f"1 in {one_in:,}" if is_neater else level(prevalence)

@@ -90,6 +90,7 @@ class MainWindow(QMainWindow):
         self.start.path_chosen.connect(lambda path: self.opener.open_paths([path]))
         self.workspace.columns_button.clicked.connect(lambda: self.opener.edit_columns())
         self.workspace.left_out.clicked.connect(lambda: LeftOutDialog(self, self.state.analysis.cohort).open())
+        self.workspace.new_data.file_requested.connect(self.opener.browse_new_data)
         for page in self.workspace.pages:
             page.method_requested.connect(self._edit_method)
 
@@ -121,7 +122,13 @@ class MainWindow(QMainWindow):
         self._add(edit, "&Columns…", self.opener.edit_columns, "Ctrl+L", needs_analysis=True)
         self._add(edit, "&Statistics…", self._edit_method, needs_analysis=True)
         for number, page in enumerate(self.workspace.pages, 1):
-            self._add(view, page.title, partial(self.workspace.show_page, page), f"Ctrl+{number}", needs_analysis=True)
+            self._add(
+                view,
+                literal(page.title),
+                partial(self.workspace.show_page, page),
+                f"Ctrl+{number}",
+                needs_analysis=True,
+            )
         view.addSeparator()
         themes, one_of = view.addMenu("&Theme"), QActionGroup(self)
         for choice in theme.CHOICES:

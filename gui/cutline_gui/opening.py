@@ -12,10 +12,11 @@ from PySide6.QtWidgets import QWidget
 from cutline.analysis.analysis import Analysis, analyse_ahead
 from cutline.errors import CutlineError
 from cutline.options import Options
-from cutline.progress import Progress, part
+from cutline.progress import Progress, part, unwatched
 from cutline.reading.files import Files
 from cutline.reading.formats import open_table
-from cutline.reading.source import Source
+from cutline.reading.source import Layout, Source
+from cutline.run import open_files
 from cutline.setup import Setup
 from cutline_gui.dialogs.columns.dialog import ColumnsDialog
 from cutline_gui.dialogs.dialog import ask_for_file, tell
@@ -45,6 +46,21 @@ class Opener(QObject):
     def browse(self) -> None:
         folder = self.recent[0].parent if self.recent else None
         ask_for_file(self._window, "Open a table", folder, lambda path: self.open_paths([path]))
+
+    def browse_new_data(self) -> None:
+        ask_for_file(
+            self._window, "Open the new data", self.recent[0].parent if self.recent else None, self._open_new_data
+        )
+
+    def _open_new_data(self, path: Path) -> None:
+        analysis = self._state.analysis
+        columns, first = analysis.setup.columns, analysis.cohort.dataset.files.tables[0]
+        source = Source(path, layout=Layout(missing=first.source.layout.missing))
+        self._state.task.start(
+            f"Opening {path.name}",
+            lambda progress: Files((open_table(progress, source, [columns.truth, *analysis.models]),)),
+            lambda files: self._state.change(lambda analysis: replace(analysis, new_files=files)),
+        )
 
     def open_paths(self, paths: Sequence[Path], options: Options | None = None) -> None:
         layout = (options or Options()).layout()
@@ -96,7 +112,7 @@ class Opener(QObject):
 
         def analyse(progress: Progress) -> Analysis:
             setup = replace(given, columns=columns) if given else options.setup(files.find, columns)
-            return analyse_ahead(progress, files, setup, cohort)
+            return _with_new_data(analyse_ahead(progress, files, setup, cohort), options)
 
         self._state.task.start(f"Opening {files.name}", analyse, self._show)
 
@@ -113,6 +129,12 @@ class Opener(QObject):
         self._state.changed.emit()  # puts back a control whose change was refused
 
 
+def _with_new_data(analysis: Analysis, options: Options) -> Analysis:
+    return (
+        replace(analysis, new_files=open_files(unwatched, options.validate, options)) if options.validate else analysis
+    )
+
+
 def _load(
     progress: Progress, sources: list[Source], options: Options
 ) -> tuple[Files | None, Setup | None, Analysis | None]:
@@ -127,7 +149,8 @@ def _load(
         files = Files(tuple(tables), options.by_row_order)
         if options.names_the_columns:
             setup = options.setup(files.find)
-            return files, setup, analyse_ahead(lambda done: progress(0.25 + 0.75 * done), files, setup)
+            analysis = analyse_ahead(lambda done: progress(0.25 + 0.75 * done), files, setup)
+            return files, setup, _with_new_data(analysis, options)
     except CutlineError as error:
         if error.field == "file" or (files and setup is None):
             raise

@@ -2,9 +2,8 @@
 
 from dataclasses import replace
 
-from PySide6.QtCore import QEvent, QRect, QSignalBlocker, QSize, Qt
-from PySide6.QtGui import QKeyEvent, QKeySequence
-from PySide6.QtWidgets import QCheckBox, QFrame, QLineEdit, QListWidget, QListWidgetItem, QSizePolicy
+from PySide6.QtCore import QRect, QSignalBlocker, QSize, Qt, Signal
+from PySide6.QtWidgets import QCheckBox, QFrame, QListWidget, QListWidgetItem, QMenu, QSizePolicy
 
 from cutline.analysis.analysis import Analysis
 from cutline.analysis.cuts import LINK_NAMES
@@ -12,8 +11,8 @@ from cutline.analysis.results import estimate
 from cutline.analysis.wording import value_text
 from cutline.errors import CutlineError
 from cutline.metrics.catalogue import METRICS
-from cutline.setup import Origin, Threshold
-from cutline.text import typed_number
+from cutline.metrics.goals import GOALS, Rule
+from cutline.setup import Origin
 from cutline_gui import theme
 from cutline_gui.pages.page import looks_of
 from cutline_gui.state import State
@@ -22,6 +21,7 @@ from cutline_gui.widgets.basics import (
     Choice,
     ElidedLabel,
     breakable,
+    button,
     caption,
     column,
     holder,
@@ -30,41 +30,14 @@ from cutline_gui.widgets.basics import (
     row,
     tooltip,
 )
+from cutline_gui.widgets.fields import NumberField
 
 WIDTH, TEXT_WIDTH = 216, 132
 
 
-class ThresholdField(QLineEdit):
-    """Up and Down step through the observed scores; Ctrl+Z is the window's unless the user is typing."""
-
-    def __init__(self, state: State) -> None:
-        super().__init__()
-        self.setObjectName("threshold")
-        self._state = state
-        self.setAccessibleName("Threshold")
-        self.setFont(theme.font(1.25, bold=True))
-        self.setToolTip(tooltip("Type a threshold and press Enter. Up and Down step to the next observed score."))
-
-    def event(self, event: QEvent) -> bool:
-        is_override = event.type() == QEvent.Type.ShortcutOverride and isinstance(event, QKeyEvent)
-        keys = QKeySequence.StandardKey
-        if is_override and not self.isModified() and (event.matches(keys.Undo) or event.matches(keys.Redo)):  # type: ignore[attr-defined]
-            return False
-        return super().event(event)
-
-    def keyPressEvent(self, event: QKeyEvent) -> None:
-        if event.key() in (Qt.Key.Key_Up, Qt.Key.Key_Down):
-            self.setModified(False)
-            higher = 1 if event.key() == Qt.Key.Key_Up else -1
-            self._state.step(higher * self._state.analysis.active.model.sweep.sign, event.isAutoRepeat())
-        elif event.key() == Qt.Key.Key_Escape:
-            self.setModified(False)
-            self._state.changed.emit()
-        else:
-            super().keyPressEvent(event)
-
-
 class Sidebar(QFrame):
+    rule_chosen = Signal(object)  # a Rule, or None for the page of goals
+
     def __init__(self, state: State) -> None:
         super().__init__()
         self._state = state
@@ -87,14 +60,22 @@ class Sidebar(QFrame):
 
         self.rule = ElidedLabel()
         self.sign = label(scale=1.25, bold=True)
-        self.field = ThresholdField(state)
-        self.field.editingFinished.connect(self._typed)
+        self.field = NumberField("threshold", "Threshold")
+        self.field.setFont(theme.font(1.25, bold=True))
+        self.field.setToolTip(tooltip("Type a threshold and press Enter. Up and Down step to the next observed score."))
+        self.field.entered.connect(self._typed)
+        self.field.stepped.connect(
+            lambda higher, held: state.step(higher * state.analysis.active.model.sweep.sign, held)
+        )
+        self.field.reverted.connect(self._revert)
+        self.choose = button("Choose…", name="choose")
+        self.choose.setMenu(self._goal_menu())
         self.problem = label(role="warning", wrap=True)
         self.problem.setObjectName("threshold_problem")
         self.origin = label(role="muted", scale=0.92, wrap=True)
         self.origin.setObjectName("threshold_origin")
         self.origin.setAlignment(Qt.AlignmentFlag.AlignTop)
-        self.origin.setMinimumHeight(2 * self.origin.fontMetrics().lineSpacing())
+        self.origin.setMinimumHeight(3 * self.origin.fontMetrics().lineSpacing())
         self.in_advance = named(QCheckBox("It was set in advance"), "in_advance")
         self.in_advance.setToolTip(tooltip("Tick this only if the value was fixed before anyone looked at these data."))
         self.in_advance.clicked.connect(self._declare)
@@ -108,27 +89,42 @@ class Sidebar(QFrame):
         self._linking = holder(column(caption("Other models' thresholds", self.link), self.link, spacing=3))
         self._entry = holder(row(self.sign, self.field, stretch=[0, 1]))
         threshold = column(
-            self.rule, self._entry, self.problem, self.origin, self._linking, self.risks, self.in_advance, spacing=5
+            self.rule,
+            self._entry,
+            self.problem,
+            self.choose,
+            self.origin,
+            self._linking,
+            self.risks,
+            self.in_advance,
+            spacing=5,
         )
         headings = label("Models", bold=True), label("Threshold", bold=True)
         self.setLayout(column(headings[0], self.models, headings[1], threshold, STRETCH, margin=10, stretch=[0, 100]))
+
+    def _goal_menu(self) -> QMenu:
+        menu = QMenu(self)
+        for goal in GOALS.values():
+            targets = menu.addMenu(goal.words.format("…")) if goal.target else menu
+            for rule in [Rule(goal, target) for target in sorted(goal.presets)] or [Rule(goal)]:
+                targets.addAction(rule.words).triggered.connect(lambda _=False, rule=rule: self.rule_chosen.emit(rule))
+        menu.addSeparator()
+        menu.addAction("Other values, and what to expect…").triggered.connect(lambda: self.rule_chosen.emit(None))
+        return menu
 
     def draw(self, analysis: Analysis) -> None:
         cut = analysis.active
         self._draw_models(analysis)
         if analysis is not self._drawn:
-            self.field.setModified(False)  # what was half typed was meant for another threshold
-        self._drawn = analysis
-        if not self.field.isModified():
             self.problem.hide()
-            if self.field.text() != cut.text:
-                self.field.setText(cut.text)
-                self.field.setCursorPosition(0)
+        self._drawn = analysis
+        self.field.show_text(cut.text)
         scored = cut.model.has_scores
         name = cut.model.name if len(cut.model.name) <= 18 else "its score"
         self.rule.setText(f"Flag when {name} is" if scored else cut.model.name)
         self.sign.setText(cut.sign)
         self._entry.setVisible(scored)
+        self.choose.setVisible(scored)
         grade = f"That is, {cut.sign} {cut.grade}. " if cut.grade else ""
         how = f"{grade}{cut.how_set[0].upper()}{cut.how_set[1:]}."
         self.origin.setText(breakable(how) if scored else "It gives labels, so it has no threshold.")
@@ -175,7 +171,9 @@ class Sidebar(QFrame):
             return "hidden"
         cut, auc = analysis.cuts[name], METRICS["roc_auc"]
         return (
-            f"AUC {value_text(auc, estimate(cut, auc, analysis.setup.method), 0)}" if cut.model.has_scores else "labels"
+            f"AUC {value_text(auc, estimate(cut, auc, analysis.setup.method, self._state.work), 0)}"
+            if cut.model.has_scores
+            else "labels"
         )
 
     def _selected(self, at: int) -> None:
@@ -190,20 +188,17 @@ class Sidebar(QFrame):
         else:
             self.draw(analysis)  # the last model stays
 
-    def _typed(self) -> None:
-        if not self.field.isModified():
-            return
-        cut, text = self._state.analysis.active, self.field.text().strip()
+    def _typed(self, text: str) -> None:
         try:
-            value = typed_number(text)
+            self._state.change(lambda analysis: analysis.with_typed(text))
         except CutlineError as error:
-            self.problem.setText(breakable(f"{error.cause} The threshold is still {cut.text}."))
+            self._revert()
+            self.problem.setText(breakable(f"{error.cause} The threshold is still {self._state.analysis.active.text}."))
             self.problem.show()
-            return
-        self.field.setModified(False)
-        # A value typed after exploring by hand is not known to have been set in advance.
-        origin = Origin.HAND if cut.is_by_hand else Origin.ADVANCE
-        self._state.change(lambda analysis: analysis.with_threshold(cut.model.name, Threshold(value, origin, text)))
+
+    def _revert(self) -> None:
+        self._drawn = None
+        self.draw(self._state.analysis)
 
     def _declare(self, in_advance: bool) -> None:
         cut = self._state.analysis.active

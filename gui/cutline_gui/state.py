@@ -1,6 +1,7 @@
 """The one object that holds the current analysis and its history."""
 
 from collections.abc import Callable
+from dataclasses import replace
 
 from PySide6.QtCore import QObject, Signal
 
@@ -8,7 +9,7 @@ from cutline.analysis.analysis import Analysis, analyse_ahead
 from cutline.analysis.cohort import Cohort
 from cutline.analysis.work import QUICK_ROWS
 from cutline.errors import CutlineError
-from cutline.progress import unwatched
+from cutline.progress import Progress, unwatched
 from cutline.reading.files import Files
 from cutline.setup import Setup
 from cutline_gui.jobs import BackgroundWork, Task
@@ -28,6 +29,7 @@ class State(QObject):
         self._history: list[Analysis] = []
         self._at = -1
         self._preview: Analysis | None = None
+        self._dragged = "", 0, False
 
     @property
     def is_open(self) -> bool:
@@ -60,7 +62,10 @@ class State(QObject):
         current, self._preview = self._history[self._at], None
         if amend:
             self._history[self._at] = analysis
-        elif analysis.setup != current.setup or analysis.cohort.dataset is not current.cohort.dataset:
+        elif (analysis.setup, analysis.new_files) != (
+            current.setup,
+            current.new_files,
+        ) or analysis.cohort.dataset is not current.cohort.dataset:
             self._history[self._at + 1 :] = [analysis]
             self._trim_history()
             self._at = len(self._history) - 1
@@ -79,37 +84,45 @@ class State(QObject):
         """Commit a setup that may change the rows or need another pass over them."""
         cohort = previous or self.analysis.cohort
         source = files or cohort.dataset.files
+        new_files = self.analysis.new_files
+
+        def rebuilt(progress: Progress) -> Analysis:
+            return replace(analyse_ahead(progress, source, setup, cohort), new_files=new_files)
+
         if len(cohort.dataset.rows) > QUICK_ROWS:
-            self.task.start("Updating", lambda progress: analyse_ahead(progress, source, setup, cohort), self.commit)
+            self.task.start("Updating", rebuilt, self.commit)
             return
         try:
-            self.commit(analyse_ahead(unwatched, source, setup, cohort))
+            self.commit(rebuilt(unwatched))
         except CutlineError as error:
             self.task.failed.emit(error)
 
-    def drag(self, name: str, index: int) -> None:
-        """Preview a threshold; `drop` commits it."""
+    def drag(self, name: str, index: int, second: bool = False) -> None:
+        """Preview a model's threshold, or its second one; `drop` commits it."""
         before = self._history[self._at]
-        if self._preview is None or (self._preview.active.model.name, self._preview.active.index) != (name, index):
-            stays = index == before.cuts[name].index  # a threshold that has not moved keeps its value and its origin
-            self._preview = before.changed(active=name) if stays else before.moved_to(name, index)
+        if self._preview is None or self._dragged != (name, index, second):
+            self._dragged = name, index, second
+            cut = before.second_cut(name) if second else before.cuts[name]
+            stays = cut is not None and index == cut.index  # one that has not moved keeps its value and its origin
+            self._preview = before.changed(active=name) if stays else before.moved_to(name, index, second)
             self.changed.emit()
 
     def drop(self, amend: bool = False) -> None:
         if self._preview is not None:
-            moved = self._preview.setup.thresholds != self._history[self._at].setup.thresholds
-            self.commit(self._preview, amend or not (moved or self._preview.leader != self._history[self._at].leader))
+            before = self._history[self._at].setup
+            self.commit(self._preview, amend or replace(self._preview.setup, active=before.active) == before)
 
     def cancel_drag(self) -> None:
         self._preview = None
         self.changed.emit()
 
-    def step(self, steps: int, amend: bool = False) -> None:
+    def step(self, steps: int, amend: bool = False, second: bool = False) -> None:
         """Flag this many more observed scores of the active model."""
-        cut = self.analysis.active
-        if cut.model.has_scores and not self.is_dragging:
+        name = self.analysis.active.model.name
+        cut = self.analysis.second_cut(name) if second else self.analysis.active
+        if cut and cut.model.has_scores and not self.is_dragging:
             sweep = cut.model.sweep
-            self.drag(cut.model.name, min(max(cut.index + steps, sweep.first), sweep.tally.last))
+            self.drag(name, min(max(cut.index + steps, sweep.first), sweep.tally.last), second)
             self.drop(amend)
 
     def undo(self) -> None:

@@ -183,11 +183,15 @@ def _style_sheet(c: Colors) -> str:
         QLineEdit:focus {{ border-color: {c.accent}; }}
         QLineEdit:disabled {{ background: {c.window}; }}
         QSpinBox QLineEdit {{ border: none; padding: 0; }}
-        QTabBar::tab {{ color: {c.muted}; padding: 6px 12px; border-bottom: 2px solid transparent; }}
+        QTabBar::tab {{ color: {c.muted}; padding: 6px 10px; border-bottom: 2px solid transparent; }}
         QTabBar::tab:hover {{ color: {c.text}; }}
         QTabBar::tab:selected {{ color: {c.text}; border-bottom-color: {c.accent}; }}
         QTabBar::tab:focus {{ background: {c.selected}; }}
         QTabBar {{ outline: none; qproperty-drawBase: 0; }}
+        QComboBox QLineEdit {{ border: none; padding: 0; background: transparent; }}
+        QRadioButton::indicator:unchecked {{
+            width: 12px; height: 12px; border: 1px solid {c.muted}; border-radius: 7px; background: {c.card};
+        }}
         QCheckBox::indicator:unchecked, QAbstractItemView::indicator:unchecked {{
             width: 12px; height: 12px; border: 1px solid {c.muted}; border-radius: 2px; background: {c.card};
         }}

@@ -4,15 +4,20 @@ from PySide6.QtWidgets import QStackedWidget, QTabBar, QWidget
 
 from cutline.analysis.listing import Selection
 from cutline.analysis.notes import positive_statement
+from cutline.metrics.goals import Rule
 from cutline.text import counted
+from cutline_gui.pages.calibration import CalibrationPage
 from cutline_gui.pages.cases import CasesPage
+from cutline_gui.pages.choose import ChoosePage
 from cutline_gui.pages.compare.page import ComparePage
+from cutline_gui.pages.new_data import NewDataPage
 from cutline_gui.pages.page import Page
+from cutline_gui.pages.practice import PracticePage
 from cutline_gui.pages.subgroups import SubgroupsPage
 from cutline_gui.pages.threshold import ThresholdPage
 from cutline_gui.sidebar import Sidebar
 from cutline_gui.state import State
-from cutline_gui.widgets.basics import STRETCH, ElidedLabel, button, column, named, row, scrolling
+from cutline_gui.widgets.basics import STRETCH, ElidedLabel, button, column, literal, named, row, scrolling
 
 
 class Workspace(QWidget):
@@ -27,11 +32,23 @@ class Workspace(QWidget):
         self.sidebar = Sidebar(state)
         self.threshold, self.compare = ThresholdPage(state), ComparePage(state)
         self.subgroups, self.cases = SubgroupsPage(state), CasesPage(state)
-        self.pages: list[Page] = [self.threshold, self.compare, self.subgroups, self.cases]
+        self.choose, self.practice = ChoosePage(state), PracticePage(state)
+        self.calibration, self.new_data = CalibrationPage(state), NewDataPage(state)
+        self.pages: list[Page] = [
+            self.threshold,
+            self.choose,
+            self.practice,
+            self.compare,
+            self.calibration,
+            self.subgroups,
+            self.cases,
+            self.new_data,
+        ]
+        self.sidebar.rule_chosen.connect(self._apply_rule)
         self.tabs, self._stack = named(QTabBar(expanding=False), "pages"), QStackedWidget()
         self.tabs.setAccessibleName("Pages")
         for page in self.pages:
-            self.tabs.addTab(page.title)
+            self.tabs.addTab(literal(page.title))
             self._stack.addWidget(scrolling(page))
             page.cases_requested.connect(self._show_cases)
         self.tabs.currentChanged.connect(self._turn_page)
@@ -59,6 +76,10 @@ class Workspace(QWidget):
         if had_focus:
             self.page.setFocus()
         self._state.changed.emit()
+
+    def _apply_rule(self, rule: Rule | None) -> None:
+        if rule is None or not self.choose.apply(rule):
+            self.show_page(self.choose)  # which says why not
 
     def _show_cases(self, selection: Selection) -> None:
         self.cases.select(selection)

@@ -42,6 +42,12 @@ def test_a_third_label_is_left_out_and_named():
     assert "unclear" in results.notes
 
 
+def test_several_labels_can_be_positive():
+    results = labelled(["Yes", "Y", "No", "N"], positive=["Yes", "Y"], negative=["No", "N"])
+    assert results.matrix() == {"tp": 2, "fp": 1, "fn": 0, "tn": 1}
+    assert results("tp").positive == "Yes or Y"
+
+
 def test_none_is_a_label_and_spellings_are_merged_with_a_note():
     results = labelled(["Mild", " mild", "None", "N/A"], positive="MILD")
     assert results.values("tp", "tn", "n_excluded") == (2, 1, 1)

@@ -43,6 +43,13 @@ def test_json_csv_table_and_python_give_the_same_numbers(run):
     [
         ("--truth y --score c", 'no column "c". Its columns are "y", "a" and "b"'),
         ("--truth y", "--score"),
+        ("--truth y --truth b --score a", "--truth is given twice"),
+        ("--truth y --score a --choose best", "assured-sensitivity=Q"),
+        ("--truth y --score a --choose sensitivity=95", "such as 0.95"),
+        ("--truth y --score a --choose youden --threshold 0.2", "--choose needs"),
+        ("--truth y --score a --rule-out 0.2", "both"),
+        ("--truth y --score a --rule-out 0.6 --rule-in 0.2", "below --rule-in"),
+        ("--truth y --score a --prevalence 5", "5%"),
         ("--truth y --score a --score a", "twice"),
         ("--truth y --score a --threshold high", '"high" is not a number'),
         ("--truth y --score a --threshold nan", "not a number"),

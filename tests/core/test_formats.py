@@ -76,13 +76,13 @@ def test_a_file_cut_short_is_refused(tmp_path, suffix):
 def test_declared_missing_codes_and_codes_labelled_as_missing_are_no_scores(tmp_path):
     table = TABLE.copy()
     table.loc[1, "a"], table.loc[2, "y"], table.loc[3, "a"] = -99, 9, 999
-    labels = {"y": {**VALUE_LABELS["y"], 9: "Lost"}, "a": {999: "Not measured", 0.7: "High"}}
+    labels = {"y": {**VALUE_LABELS["y"], 9: "Lost"}, "a": {999: "Haemolysed", 0.7: "High"}}
     pyreadstat.write_sav(
         table, path := tmp_path / "t.sav", variable_value_labels=labels, missing_ranges={"a": [-99], "y": [9]}
     )
     kept, results = TABLE.drop([1, 2, 3]), evaluated(path)
     assert results.matrix() == counted_by_hand(kept.y, kept.a, 0.7)
-    assert "Not measured" in results.notes
+    assert "Haemolysed" in results.notes
 
 
 def test_statas_lettered_missing_values(tmp_path):

@@ -31,6 +31,11 @@ def test_unmatched_blank_and_duplicate_ids_are_left_out_and_reported():
         assert fact in results.notes
 
 
+def test_ids_that_pandas_wrote_as_floats_still_match():
+    floats = TABLE[["a"]].assign(id=[f"{at}.0" for at in range(30)])
+    assert Results([TABLE[["y"]].assign(id=range(30)), floats], score="a", id="id")("n").value == 30
+
+
 def test_row_order_is_used_only_when_asked_for():
     tables = [TABLE[["y"]], TABLE[["a"]]]
     with pytest.raises(CutlineError, match="--id.*--by-row-order"):

@@ -83,6 +83,11 @@ def test_proposals_on_real_looking_headers(columns, truth, positive, id, models)
     assert proposals.propose_count(profiles) is None
 
 
+def test_of_several_yes_or_no_columns_the_one_that_the_scores_predict_is_the_outcome():
+    table = pd.DataFrame({"Statin": AGE % 2, "Troponin": BASE.a * 40, "MI": BASE.y, "Aspirin": AGE // 2 % 2})
+    assert proposals.propose_truth(proposals.profile(unwatched, open_files(unwatched, [table], Options()))) == "MI"
+
+
 def test_a_counted_table_is_recognised():
     table = pd.DataFrame({"cancer": [1, 1, 0, 0], "flagged": [1, 0, 1, 0], "people": [85, 15, 200, 9700]})
     profiles = proposals.profile(unwatched, open_files(unwatched, [table], Options()))

@@ -107,7 +107,7 @@ def test_an_accent_far_down_a_file_decides_its_encoding(saved):
         (["1 234,5", "12\u202f345", "1'000"], [1234.5, 12345, 1000]),
         (["0.5", "0,25"], [0.5, 0.25]),
         (["０．５", "10²"], [0.5, NAN]),
-        (["14.3%", "0.5 %", "100%", "0.25"], [0.143, 0.005, 1, 0.25]),
+        (["14.3%", "0.5 %", "100%", "0"], [0.143, 0.005, 1, 0]),
         (["1.234", "2.345"], [1.234, 2.345]),
         (["", "NA", "n/a", "NaN", "NULL", ".", "#DIV/0!", "#N/A", "#WERT!", "3"], [NAN] * 9 + [3]),
         (["<0.01", "> 50", "≤2"], [np.nextafter(0.01, 0), np.nextafter(50, 99), np.nextafter(2, 0)]),
@@ -120,7 +120,12 @@ def test_numbers_as_typed(saved, cells, expected):
 
 @pytest.mark.parametrize(
     ("cells", "separator", "as_point", "as_comma"),
-    [(["1,234", "987"], ",", 1234, 1.234), (["1.234", "987"], ";", 1.234, 1234), (["1,234", "987"], "\t", 1234, 1.234)],
+    [
+        (["1,234", "987"], ",", 1234, 1.234),
+        (["1.234", "987"], ";", 1.234, 1234),
+        (["1,234", "987"], "\t", 1234, 1.234),
+        (["4.690", "2,27", "0,62"], ";", 4.69, 4690),
+    ],
 )
 def test_a_mark_that_could_be_either_is_asked_about(saved, cells, separator, as_point, as_comma):
     with pytest.raises(CutlineError, match=rf'"{cells[0]}" \(row 2\).*--decimal'):
@@ -128,9 +133,26 @@ def test_a_mark_that_could_be_either_is_asked_about(saved, cells, separator, as_
     assert [scores_of(saved, cells, separator, decimal=mark)[0] for mark in ".,"] == [as_point, as_comma]
 
 
-def test_percentages_beside_bare_numbers_are_refused(saved):
+@pytest.mark.parametrize("bare", ["12", "0.5"])
+def test_percentages_beside_bare_numbers_are_refused(saved, bare):
     with pytest.raises(CutlineError, match="one way"):
-        scores_of(saved, ["14%", "12"])
+        scores_of(saved, ["3.5%", bare])
+
+
+@pytest.mark.parametrize("code", [999, -99, -1])
+def test_a_likely_missing_code_is_pointed_out_and_can_be_declared(saved, code):
+    path = saved(f"{CLEAN}10,0,{code}\n11,{code},0.5\n")
+    assert f"1 value of exactly {code}, far from the rest" in Results(path, score="s", positive=1, negative=0).notes
+    declared = Results(path, score="s", missing=code)
+    assert declared.values("n", "n_excluded", "roc_auc") == (4, 2, 0.75)
+    assert "far from the rest" not in declared.notes
+
+
+def test_rows_that_lack_a_cell_among_numbers_are_pointed_out(saved):
+    assert (
+        "fewer cells than the header (3)"
+        in Results(saved("y,age,s,t\n1,50,0.9,7\n0,0.2,8\n0,61,0.1,9\n"), score="s").notes
+    )
 
 
 def test_values_beyond_a_detection_limit_keep_their_rank(saved):
@@ -199,15 +221,15 @@ def test_unquoted_decimal_commas_in_every_row_are_not_taken_for_row_names(saved)
 
 
 @pytest.mark.parametrize("in_pieces", [False, True])
-@pytest.mark.parametrize("late_cell", ["0.5", "NA", "<0.01", "failed", "50%"])
+@pytest.mark.parametrize("late_cell", ["0.5", "NA", "<0.01", "failed", "0,5"])
 def test_a_long_file_reads_exactly_whatever_comes_late(saved, monkeypatch, in_pieces, late_cell):
     if in_pieces:
         monkeypatch.setattr(delimited, "AT_ONCE_BYTES", 1000)
         monkeypatch.setattr(delimited, "PIECE_BYTES", 20_000)
     table = study(3000)[["y", "a"]].rename(columns={"a": "s"})
-    dataset = read(saved(f"Title\n\n{table.to_csv()}\n3000,1,{late_cell}\nMean,0.3,0.4\n"))
+    dataset = read(saved(f'Title\n\n{table.to_csv()}\n3000,1,"{late_cell}"\nMean,0.3,0.4\n'))
     assert dataset.numbers["s"].values[:3000].tolist() == table.s.tolist()
-    late = {"0.5": 0.5, "<0.01": np.nextafter(0.01, 0), "50%": 0.5}.get(late_cell, NAN)
+    late = {"0.5": 0.5, "<0.01": np.nextafter(0.01, 0), "0,5": 0.5}.get(late_cell, NAN)
     np.testing.assert_array_equal(dataset.numbers["s"].values[3000:], [late, NAN])
     assert list(dataset.rows[[0, -2, -1]]) == [4, 3005, 3006]
 

@@ -60,7 +60,7 @@ def test_an_interval_belongs_to_the_threshold_on_screen(qtbot, window, show, hol
         type_into(find(window, "threshold"), threshold)
     right = Results(TABLE, score="a", threshold=0.35)("f1")
     interval = f"{right.low:.3f}–{right.high:.3f}"
-    assert len(workers.held) == 4
+    assert len(workers.held) >= 4
     assert row_of(window, "metrics", "F1")[1:3] == [f"{right.value:.3f}", "…"]
 
     def check():

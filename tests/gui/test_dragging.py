@@ -118,7 +118,7 @@ def test_escape_cancels_a_drag_and_a_whole_drag_is_one_undo(window, show):
     dragged = shown_matrix(window)
     QTest.keyClick(plot, Key.Key_Z, CONTROL)
     assert_all_views_show(window, table, at_first)
-    assert find(window, "threshold_origin").text() == "The default."
+    assert find(window, "threshold_origin").text() == "The default, not chosen on these data."
     QTest.keyClick(plot, Key.Key_Y, CONTROL)
     assert_all_views_show(window, table, dragged)
 

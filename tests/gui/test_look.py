@@ -23,7 +23,7 @@ def views(window, show, settle):
     )
 
     def each():
-        for title in [page.title for page in window.workspace.pages]:
+        for title in [page.title.replace("&", "&&") for page in window.workspace.pages]:
             click_tab(find(window, "pages"), title)
             for view in ("Side by side", "Differences", "Where they disagree") if title == "Compare" else [None]:
                 if view:

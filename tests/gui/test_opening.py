@@ -174,6 +174,17 @@ def test_a_third_label_is_left_out_until_ticked_and_its_rows_are_listed(window, 
     click(find(window, "columns"))
     tick(find(wait_for(), "negatives"), 0)
     assert confirm() == {"tp": 1, "fp": 2, "fn": 0, "tn": 1}
+    click(find(window, "columns"))
+    tick(find(wait_for(), "also_positive"), 0)
+    assert confirm() == {"tp": 2, "fp": 1, "fn": 0, "tn": 1}
+
+
+def test_a_missing_code_is_pointed_out_and_declared_in_the_dialog(offer, wait_for, confirm):
+    dialog = offer(pd.concat([TABLE, pd.DataFrame({"y": [0], "a": [999], "b": [0.5]})]))
+    assert "exactly 999" in find(dialog, "summary").text()
+    find(dialog, "missing_codes").setFocus()
+    QTest.keyClicks(find(dialog, "missing_codes"), "999")
+    assert confirm() == EXPECTED
 
 
 def test_reopening_the_columns_loses_nothing(window, offer, confirm, wait_for):

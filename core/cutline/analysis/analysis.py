@@ -4,21 +4,25 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
 
+from cutline.analysis.choosing import choose
 from cutline.analysis.cohort import Cohort, build_cohort
 from cutline.analysis.curves import PrecisionRecallCurve, curve_of
 from cutline.analysis.cuts import Cut, own_cut, resolve_cuts
 from cutline.analysis.model import Model
 from cutline.analysis.results import rank_ahead
+from cutline.metrics.goals import GOALS, Rule
 from cutline.progress import Progress, part
 from cutline.reading.dataset import load_dataset
 from cutline.reading.files import Files
-from cutline.setup import Columns, Link, Origin, Setup, Threshold
+from cutline.setup import Columns, Link, Origin, Setup, Threshold, ZoneLines
+from cutline.text import typed_number
 
 
 @dataclass(frozen=True, eq=False)
 class Analysis:
     cohort: Cohort
     setup: Setup
+    new_files: Files | None = None  # to check the thresholds on
 
     @property
     def models(self) -> dict[str, Model]:
@@ -60,27 +64,68 @@ class Analysis:
 
     def changed(self, **changes: Any) -> "Analysis":
         """For changes that leave the rows and the models as they are."""
-        return Analysis(self.cohort, replace(self.setup, **changes))
+        return replace(self, setup=replace(self.setup, **changes))
 
-    def with_threshold(self, name: str, threshold: Threshold) -> "Analysis":
+    def with_threshold(self, name: str, threshold: Threshold | Rule) -> "Analysis":
         return self.changed(thresholds={**self.setup.thresholds, name: threshold}, leader=name, active=name)
 
-    def moved_to(self, name: str, index: int) -> "Analysis":
-        """A model's threshold moved by hand to an index of its sweep."""
+    def with_typed(self, typed: str) -> "Analysis":
+        """A value typed after exploring, or one that repeats a choice made on these data, was not set in advance."""
+        cut, value = self.active, typed_number(typed)
+        explored = cut.is_by_hand or isinstance(self.setup.thresholds.get(self.leader), Rule)
+        repeats = not cut.is_fixed and cut.model.sweep.index(value) == cut.index
+        return self.with_threshold(
+            cut.model.name, Threshold(value, Origin.HAND if explored or repeats else Origin.ADVANCE, typed)
+        )
+
+    def moved_to(self, name: str, index: int, second: bool = False) -> "Analysis":
+        """A model's threshold, or its second one, moved by hand to an index of its sweep."""
         sweep = self.models[name].sweep
-        index = min(max(index, sweep.first), sweep.tally.last)
-        return self.with_threshold(name, Threshold(sweep.threshold(index), Origin.HAND))
+        threshold = Threshold(sweep.threshold(min(max(index, sweep.first), sweep.tally.last)), Origin.HAND)
+        return self.with_second(name, threshold) if second else self.with_threshold(name, threshold)
+
+    def with_rule(self, rule: Rule, for_all: bool) -> "Analysis":
+        """Refuses a rule that cannot be met."""
+        active = self.active.model.name
+        chosen = self.with_threshold(active, rule)
+        if for_all:
+            chosen = chosen.changed(
+                thresholds=dict.fromkeys(self.setup.thresholds.keys() | self.models, rule), link=Link.OWN
+            )
+        if rule.goal.key in ("cost", "f-beta"):  # the metrics and the cost that are shown take on the rule's weight
+            weight = {"cost_ratio" if rule.goal.key == "cost" else "beta": rule.target}
+            chosen = chosen.changed(method=replace(self.setup.method, **weight))  # type: ignore[arg-type]
+        _ = chosen.cuts
+        return chosen
+
+    def second_cut(self, name: str) -> Cut | None:
+        lines = self.setup.zones.get(name)
+        return Cut(self.models[name], lines.second) if lines and self.models[name].has_scores else None
+
+    def with_second(self, name: str, threshold: Threshold | None) -> "Analysis":
+        """A second threshold, which bounds a grey zone together with the model's own."""
+        zones = {other: lines for other, lines in self.setup.zones.items() if other != name}
+        return self.changed(zones=zones | ({name: ZoneLines(threshold)} if threshold else {}), active=name)
+
+    def with_grey_zone(self) -> "Analysis":
+        """The second line starts at 95% specificity; if the threshold is already that strict, at 95% sensitivity."""
+        cut = self.active
+        strict, lenient = (
+            choose(cut.model, Rule(GOALS[key], 0.95)).threshold for key in ("specificity", "sensitivity")
+        )
+        value = strict if cut.model.sweep.index(strict) < cut.index else lenient
+        return self.with_second(cut.model.name, Threshold(value, Origin.HAND))
 
     def with_link(self, link: Link) -> "Analysis":
         return self.changed(thresholds=self._standing_thresholds(), link=link, leader=self.active.model.name)
 
-    def _standing_thresholds(self) -> dict[str, Threshold]:
+    def _standing_thresholds(self) -> dict[str, Threshold | Rule]:
         """The thresholds as they stand, to keep when a link ends."""
         standing = dict(self.setup.thresholds)
         for name, cut in self.cuts.items():
             if cut.threshold.origin is Origin.MATCHED:
-                standing[name] = replace(cut.threshold, origin=Origin.HAND)
-            elif cut.model.has_scores and cut.threshold.origin in (Origin.ADVANCE, Origin.HAND):
+                standing[name] = replace(cut.threshold, origin=Origin.UNLINKED)
+            elif cut.model.has_scores and cut.threshold.origin in (Origin.ADVANCE, Origin.HAND, Origin.UNLINKED):
                 standing[name] = cut.threshold
         return standing
 
@@ -97,6 +142,7 @@ class Analysis:
             self.setup,
             columns=columns,
             thresholds={name: kept for name, kept in self._standing_thresholds().items() if name in same},
+            zones={name: lines for name, lines in self.setup.zones.items() if name in same},
             link=self.setup.link if same == names or self.setup.link is not Link.VALUE else None,
             leader=self.leader if self.leader in same else next((n for n in self.models if n in same), None),
             hidden=self.setup.hidden & names if names - self.setup.hidden else frozenset(),
@@ -110,7 +156,7 @@ def analyse(progress: Progress, files: Files, setup: Setup, previous: Cohort | N
         dataset = previous.dataset
     else:
         dataset = load_dataset(part(progress, 0, 2), files, wanted)
-    cohort = build_cohort(part(progress, 1, 2), dataset, setup.columns, setup.hidden, previous)
+    cohort = build_cohort(part(progress, 1, 2), dataset, setup.columns, setup.hidden, setup.split, previous)
     return Analysis(cohort, setup)
 
 
@@ -120,7 +166,7 @@ def analyse_ahead(progress: Progress, files: Files, setup: Setup, previous: Coho
     for done, model in enumerate(analysis.models.values()):
         progress(0.5 + done / len(analysis.models) / 2)
         rank_ahead(model, setup.method)
-        own_cut(model)
         if isinstance(curve := curve_of(model, PrecisionRecallCurve), PrecisionRecallCurve):
             _ = curve.best_precisions
+    _ = analysis.cuts
     return analysis

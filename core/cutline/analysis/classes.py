@@ -16,6 +16,11 @@ class Classes:
     column: str
     positive: str
     negatives: tuple[str, ...]
+    also_positive: tuple[str, ...] = ()
+
+    @property
+    def positives_text(self) -> str:
+        return listed((self.positive, *self.also_positive), quote=False, last="or")
 
     @property
     def _speaks_for_itself(self) -> bool:
@@ -24,26 +29,21 @@ class Classes:
 
     @property
     def positive_name(self) -> str:
-        return self.positive if self._speaks_for_itself else "Positive"
+        return self.positives_text if self._speaks_for_itself else "Positive"
 
     @property
     def negative_name(self) -> str:
         if not self._speaks_for_itself:
             return "Negative"
-        return self.negatives[0] if len(self.negatives) == 1 else f"Not {self.positive}"
+        return self.negatives[0] if len(self.negatives) == 1 else f"Not {self.positives_text}"
 
     def name(self, positive: bool) -> str:
         return self.positive_name if positive else self.negative_name
 
     def role(self, label: str) -> int:
-        key = label_key(label)
-        return (
-            POSITIVE
-            if key == label_key(self.positive)
-            else NEGATIVE
-            if key in map(label_key, self.negatives)
-            else NEITHER
-        )
+        if (key := label_key(label)) in map(label_key, (self.positive, *self.also_positive)):
+            return POSITIVE
+        return NEGATIVE if key in map(label_key, self.negatives) else NEITHER
 
 
 def conventional_positive(labels: list[str]) -> str | None:
@@ -83,16 +83,17 @@ def resolve_classes(columns: Columns, known: tuple[str, ...], occurring: list[st
             f"Say which with --positive{more}.",
             field="positive",
         )
-    if positive in negatives:
-        raise CutlineError(f'"{positive}" cannot be both positive and negative.', field="positive")
-    others = tuple(label for label in occurring if label != positive)
+    positives = tuple(dict.fromkeys([positive, *map(find, columns.also_positive)]))
+    if both := [label for label in positives if label in negatives]:
+        raise CutlineError(f'"{both[0]}" cannot be both positive and negative.', field="positive")
+    others = tuple(label for label in occurring if label not in positives)
     if not negatives and len(others) > 1:
         raise CutlineError(
             f'Besides "{positive}", column "{columns.truth}" holds {listed(others)}, which may not all be negative.',
             "Name each negative label with --negative; rows with other labels are left out.",
             field="positive",
         )
-    return Classes(columns.truth, positive, negatives or others)
+    return Classes(columns.truth, positive, negatives or others, positives[1:])
 
 
 def roles_of_predictions(name: str, labels: list[str], classes: Classes, others_allowed: bool) -> tuple[list[int], str]:

@@ -14,7 +14,7 @@ from cutline.progress import Progress
 from cutline.reading.dataset import Dataset, LeftOut
 from cutline.reading.ids import any_repeated, number_ids
 from cutline.reading.labels import Labels, label_key
-from cutline.setup import Columns, ModelColumn
+from cutline.setup import Columns, ModelColumn, Split
 from cutline.statistics.tally import Array
 from cutline.text import counted, listed
 
@@ -28,6 +28,7 @@ class Cohort:
     kept: Array | None  # positions in the dataset; None where every row is kept
     left_out: tuple[LeftOut, ...]
     notes: tuple[str, ...]
+    split: Split | None
 
     @property
     def excluded(self) -> int:
@@ -68,6 +69,17 @@ class _Sieve:
             held = None if texts is None else texts.loc[rows]
             self.left_out.append(LeftOut(cause, first.name, self._dataset.rows[rows].to_numpy(), cases, held))
 
+    def keep_side(self, split: Split, labels: Labels) -> None:
+        """The other side's rows are not left out: they are analysed apart."""
+        if label_key(split.value) not in labels.keys or len(labels.names) < 2:
+            raise CutlineError(
+                f'To split the rows, "{split.column}" must hold "{split.value}" and another value. '
+                f"It holds {listed(labels.names)}."
+            )
+        is_held_out = labels.mapped([key == label_key(split.value) for key in labels.keys], False)
+        self.kept &= is_held_out == split.held_out
+        self.remove(f'"{split.column}" is missing', np.flatnonzero(labels.codes < 0))
+
     def remove_by_label(self, name: str, labels: Labels, roles: list[int], neither: str) -> Array:
         """Returns each row's role."""
         by_row = labels.mapped(roles, MISSING, np.int8)
@@ -79,11 +91,18 @@ class _Sieve:
 
 
 def build_cohort(
-    progress: Progress, dataset: Dataset, columns: Columns, hidden: frozenset[str], previous: Cohort | None = None
+    progress: Progress,
+    dataset: Dataset,
+    columns: Columns,
+    hidden: frozenset[str],
+    split: Split | None = None,
+    previous: Cohort | None = None,
 ) -> Cohort:
     """Models of `previous` are used again where their rows are the same, so that nothing is sorted twice."""
     shown = [model for model in columns.models if model.name not in hidden]
     sieve = _sieve_for(dataset, {columns.truth, columns.count or columns.truth, *(model.name for model in shown)})
+    if split:
+        sieve.keep_side(split, dataset.labels_of(progress, split.column))
     outcome = dataset.labels[columns.truth]
     classes = resolve_classes(columns, outcome.names, occurring_labels(dataset))
     roles = [classes.role(label) for label in outcome.names]
@@ -104,7 +123,7 @@ def build_cohort(
         cases, known = _cases(dataset, truth, kept), {}
     progress(0.0)
     models = {model.name: known.get(model) or Model(model, cases, scores[model][rows]) for model in shown}
-    return Cohort(dataset, classes, cases, models, kept, tuple(sieve.left_out), tuple(dict.fromkeys(notes)))
+    return Cohort(dataset, classes, cases, models, kept, tuple(sieve.left_out), tuple(dict.fromkeys(notes)), split)
 
 
 def label_totals(dataset: Dataset) -> dict[str, int]:
@@ -166,7 +185,10 @@ def _scores(
         return sieve.remove_by_label(model.name, labels, roles, "neither positive nor negative").astype(np.float32)
     numbers = dataset.numbers[model.name]
     missing = np.flatnonzero(np.isnan(numbers.values))
-    if len(missing) == len(numbers.values) and len(numbers.unreadable):
+    if len(missing) == len(numbers.values) and not len(numbers.unreadable):
+        cause = f'Column "{model.name}" is empty. If it holds formulas, open the file in a spreadsheet and save it.'
+        raise CutlineError(cause, field="models")
+    if len(missing) == len(numbers.values):
         raise CutlineError(
             f'Column "{model.name}" holds no numbers, but text such as {listed(numbers.unreadable.unique()[:3])}.',
             f"For predicted classes use --predicted; for grades, give --grades {model.name}=LOWEST,...,HIGHEST.",

@@ -8,6 +8,7 @@ import numpy as np
 
 from cutline.analysis import resampling
 from cutline.analysis.model import Model
+from cutline.analysis.resampling import Band
 from cutline.metrics.definition import Method
 from cutline.progress import Progress
 from cutline.statistics.ranking import PartialRange, sensitivity_at
@@ -20,12 +21,6 @@ MARGIN = 0.04  # room around the unit square; a line dragged beyond it flags eve
 class Line(NamedTuple):
     x: Array
     y: Array
-
-
-class Band(NamedTuple):
-    x: Array
-    low: Array
-    high: Array
 
 
 class Curve(ABC):
@@ -184,8 +179,4 @@ def roc_band(progress: Progress, model: Model, method: Method) -> Band:
     sweep, fpr = model.sweep.vertices, np.union1d(np.linspace(0, 1, 101), np.linspace(0, 0.05, 21))
     thinned = sweep.spaced(0, sweep.tally.last, 1000) if sweep.tally.last > 2000 else sweep
     draws = resampling.draw(progress, [(model, thinned)], lambda tallies: sensitivity_at(tallies[0], fpr), method)
-    draws = draws[np.isfinite(draws).all(axis=1)]
-    if not len(draws):
-        return Band(fpr[:0], fpr[:0], fpr[:0])
-    low, high = np.quantile(draws, [(1 - method.confidence) / 2, (1 + method.confidence) / 2], axis=0)
-    return Band(fpr, low, high)
+    return resampling.band_from(fpr, draws, method) or Band(fpr[:0], fpr[:0], fpr[:0])

@@ -5,7 +5,10 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass, replace
 from functools import cached_property
 
+from cutline.analysis.choosing import choose
 from cutline.analysis.model import Model
+from cutline.metrics.definition import Method
+from cutline.metrics.goals import YOUDEN, Rule
 from cutline.setup import Link, Origin, Threshold
 from cutline.statistics import rules
 from cutline.statistics.tally import Matrix, Tally, Values
@@ -53,7 +56,9 @@ class Cut:
 
     @property
     def is_by_hand(self) -> bool:
-        return self.threshold.origin is Origin.HAND or (self.leader is not None and self.leader.is_by_hand)
+        return self.threshold.origin in (Origin.HAND, Origin.UNLINKED) or (
+            self.leader is not None and self.leader.is_by_hand
+        )
 
     @property
     def sign(self) -> str:
@@ -80,28 +85,34 @@ class Cut:
     def how_set(self) -> str:
         if self.leader is not None:
             return f"{LINK_NAMES[self.link]} as {self.leader.model.name}, on these data"
-        return self.threshold.origin.value
+        rule = self.threshold.rule
+        return self.threshold.origin.value + (f": {rule.words[0].lower()}{rule.words[1:]}" if rule else "")
+
+    def method(self, method: Method) -> Method:
+        """The method, with what the metrics need to know of this threshold."""
+        return replace(method, risk_threshold=self.value) if self.model.gives_risks else method
 
     def kept_for(self, model: Model) -> "Cut":
         """The same threshold on a subgroup's rows, where it is not chosen again."""
-        return Cut(model, self.threshold if self.is_fixed else replace(self.threshold, origin=Origin.HAND))
+        return Cut(model, self.threshold if self.is_fixed else replace(self.threshold, origin=Origin.HAND, rule=None))
 
 
-def own_cut(model: Model, given: Threshold | None = None) -> Cut:
+def own_cut(model: Model, given: Threshold | Rule | None = None) -> Cut:
     if not model.has_scores:
         return Cut(model, Threshold(1.0, Origin.ADVANCE))
-    if given is not None:
+    if isinstance(given, Threshold):
         return Cut(model, given)
-    if model.is_risk:
+    if given is None and model.is_risk:
         return Cut(model, Threshold(0.5, Origin.DEFAULT))
-    if model.cases.positives and model.cases.negatives:
-        return Cut(model, Threshold(model.sweep.threshold(model.youden_indices[0]), Origin.RULE))
+    if given or (model.cases.positives and model.cases.negatives):
+        rule = given or YOUDEN
+        return Cut(model, Threshold(choose(model, rule).threshold, Origin.RULE, rule=rule))
     # With one class there is no optimum, so start in the middle of the scores.
     return Cut(model, Threshold(model.sweep.threshold((model.sweep.tally.last + 1) // 2), Origin.DEFAULT))
 
 
 def resolve_cuts(
-    models: Mapping[str, Model], given: Mapping[str, Threshold], link: Link, leader: str
+    models: Mapping[str, Model], given: Mapping[str, Threshold | Rule], link: Link, leader: str
 ) -> dict[str, Cut]:
     lead = own_cut(models[leader], given.get(leader))
     cuts = {}

@@ -11,9 +11,9 @@ from cutline.analysis import resampling
 from cutline.analysis.agreement import agreement
 from cutline.analysis.cuts import Cut
 from cutline.analysis.model import Cases, Model
-from cutline.analysis.results import MATRIX_METRICS, Result, estimate, large_sample_interval, ranking_value
+from cutline.analysis.results import MATRIX_METRICS, Result, estimate, large_sample_interval, measure
 from cutline.analysis.work import Work
-from cutline.metrics.definition import MatrixMetric, Method, Metric, RankingMetric
+from cutline.metrics.definition import MatrixMetric, Method, Metric, SweepMetric
 from cutline.metrics.intervals import TOO_FEW_FOR_DELONG
 from cutline.progress import Progress
 from cutline.setup import Link
@@ -46,35 +46,42 @@ def differences(
 
 def _holm(family: list[Result]) -> list[Result]:
     if any(result.pending for result in family):  # one p-value changes the adjustment of the others
-        return [replace(result, p=None, pending=result.value is not None) for result in family]
+        return [replace(result, p=None, pending=result.pending or result.value is not None) for result in family]
     adjusted = iter(significance.holm([result.p for result in family if result.p is not None]))
     return [result if result.p is None else replace(result, p_adjusted=next(adjusted)) for result in family]
 
 
 def _difference(reference: Cut, cut: Cut, metric: Metric, method: Method, work: Work) -> Result:
     result = Result(cut.model.name, metric.key, versus=reference.model.name)
-    first, second = estimate(reference, metric, method), estimate(cut, metric, method)
+    first, second = estimate(reference, metric, method, work), estimate(cut, metric, method, work)
+    if first.pending or second.pending:
+        return replace(result, pending=True)
     if first.value is None or second.value is None:
         lacking = first if first.value is None else second
         return replace(result, reason=f"for {lacking.model}, {lacking.reason}")
+    if metric.key == "net_benefit" and reference.value != cut.value:
+        return replace(result, reason="a difference in net benefit needs one shared threshold")
     result = replace(result, value=second.value - first.value)
-    if isinstance(metric, RankingMetric):
-        test = _ranking_test(reference.model, cut.model, metric, method, work)
+    if isinstance(metric, SweepMetric):
+        test = _sweep_test(reference.model, cut.model, metric, method.without_threshold, work)
     else:
         assert isinstance(metric, MatrixMetric)
         test = _threshold_test(reference, cut, metric, method, work)
     return replace(result.with_interval(test and test.interval), p=test.p if test else None)
 
 
-def _ranking_test(reference: Model, model: Model, metric: RankingMetric, method: Method, work: Work) -> Test | None:
+def _sweep_test(reference: Model, model: Model, metric: SweepMetric, method: Method, work: Work) -> Test | None:
     if metric.key == "roc_auc" and model.cases.ids is None:
         return work.get(_paired_delong, reference, model, metric, method)
     if not method.resamples:
         return Test(Interval(reason=resampling.NO_RESAMPLES))
-    return work.get(_resampled_ranking, reference, model, metric, method)
+    if resampling.is_large(model.cases):
+        return work.get(_large_sample, reference, model, metric, method)
+    tests = work.get(_resampled_sweeps, reference, model, resampling.sharing_resamples(metric, method), method)
+    return None if tests is None else tests[metric.key]
 
 
-def _paired_delong(progress: Progress, reference: Model, model: Model, metric: RankingMetric, method: Method) -> Test:
+def _paired_delong(progress: Progress, reference: Model, model: Model, metric: SweepMetric, method: Method) -> Test:
     cases, sweeps = model.cases, [reference.sweep.vertices, model.sweep.vertices]
     if min(cases.positives, cases.negatives) < 2:
         return Test(Interval(reason=TOO_FEW_FOR_DELONG))
@@ -84,24 +91,26 @@ def _paired_delong(progress: Progress, reference: Model, model: Model, metric: R
         return Test(
             Interval(reason="DeLong's variance of the difference is zero here, so there is no interval or test")
         )
-    value = ranking_value(model, metric, method) - ranking_value(reference, metric, method)
+    value = measure(progress, model, metric, method)[0] - measure(progress, reference, metric, method)[0]
     low, high = intervals.symmetric(value, error, method.confidence)
     return Test(Interval(max(low, -1.0), min(high, 1.0), "paired DeLong"), significance.normal_p(value, error))
 
 
-def _resampled_ranking(
-    progress: Progress, reference: Model, model: Model, metric: RankingMetric, method: Method
-) -> Test:
-    if resampling.is_large(model.cases):
-        value = ranking_value(model, metric, method) - ranking_value(reference, metric, method)
-        error = resampling.large_sample_error(metric, method, model, reference)
-        interval = large_sample_interval(value, error, model, method)
-        return Test(interval, None if interval.reason else significance.normal_p(value, error))
-    views = [(of, metric.points(of.sweep)) for of in (reference, model)]
-    draws = resampling.draw(
-        progress, views, lambda both: metric.of(both[1], method) - metric.of(both[0], method), method
-    )
-    return _from_draws(draws, model.cases, method, ", paired")
+def _large_sample(progress: Progress, reference: Model, model: Model, metric: SweepMetric, method: Method) -> Test:
+    value = measure(progress, model, metric, method)[0] - measure(progress, reference, metric, method)[0]
+    error = resampling.large_sample_error(metric, method, model, reference)
+    interval = large_sample_interval(value, error, model, method)
+    return Test(interval, None if interval.reason else significance.normal_p(value, error))
+
+
+def _resampled_sweeps(
+    progress: Progress, reference: Model, model: Model, metrics: tuple[SweepMetric, ...], method: Method
+) -> dict[str, Test]:
+    draws = resampling.draw_sweep_metrics(progress, [reference, model], metrics, method)
+    changes = (draws[:, 1] - draws[:, 0]).T
+    return {
+        m.key: _from_draws(change, model.cases, method, ", paired") for m, change in zip(metrics, changes, strict=True)
+    }
 
 
 def _from_draws(draws: Array, cases: Cases, method: Method, detail: str) -> Test:
@@ -115,10 +124,12 @@ def _threshold_test(reference: Cut, cut: Cut, metric: MatrixMetric, method: Meth
     linked = (reference.leader or reference) == (cut.leader or cut)
     if linked and any(metric.key in _HELD_BY_LINK.get(one.link, ()) for one in (reference, cut)):
         return Test(Interval(reason=HELD_EQUAL))
+    if metric.key == "net_benefit" and not (resampling.stays(reference) and resampling.stays(cut)):
+        return Test(Interval(reason=EXPLORATORY))  # the threshold is also the price of a false alarm, so it cannot move
     by_hand = reference.is_by_hand or cut.is_by_hand
     test = Test(Interval(reason=resampling.NO_RESAMPLES))
     if method.resamples:
-        tests = work.get(_resampled_at_thresholds, reference, cut, method)
+        tests = work.get(_resampled_at_thresholds, reference, cut, cut.method(method))
         if tests is None:
             return None
         test = tests[metric.key]

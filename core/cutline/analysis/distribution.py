@@ -49,7 +49,8 @@ def histogram(model: Model, low: float, high: float) -> Histogram:
     steps = np.arange(math.floor(low / width), math.ceil(high / width) + 1)
     edges = np.array([float(f"{step * width:.12g}") for step in steps])
     if width <= 1 and sweep.tally.last <= 2 * bars and not model.is_risk and (sweep.keys == sweep.keys.round()).all():
-        edges = np.arange(math.ceil(low) - 0.5, max(math.floor(high), math.ceil(low)) + 1)  # one bar for each grade
+        # One bar for each grade, on the flagged side of its number.
+        edges = np.arange(math.ceil(low), max(math.floor(high), math.ceil(low)) + 2.0) - (sweep.sign == 1)
     # A score on an edge goes to the flagged side, as it would for a threshold there; the outer edges take in both ends.
     indices = np.array([sweep.index(edge) for edge in edges])
     strictest = 0 if sweep.sign == 1 else -1

@@ -7,7 +7,6 @@ from typing import Any
 import numpy as np
 
 from cutline.setup import ModelColumn
-from cutline.statistics import rules
 from cutline.statistics.sweep import Sweep
 from cutline.statistics.tally import Array, Tally
 
@@ -35,6 +34,12 @@ class Cases:
     @cached_property
     def id_count(self) -> int:
         return self.n if self.ids is None else int(self.ids.max()) + 1
+
+    @cached_property
+    def positives_per_id(self) -> float:
+        if self.ids is None or not self.positives:
+            return 1
+        return self.positives / int(np.count_nonzero(np.bincount(self.ids.compress(self.truth))))
 
     def subset(self, rows: Array) -> "Cases":
         counts = None if self.counts is None else self.counts[rows]
@@ -78,12 +83,10 @@ class Model:
     def is_risk(self) -> bool:
         return self.lies_within_unit and not self.column.not_risk
 
-    @cached_property
-    def youden_indices(self) -> list[int]:
-        """Every threshold at which Youden's index is highest, the most sensitive first."""
-        vertices = self.sweep.vertices
-        best = rules.youden_optima(vertices.tally)[::-1]
-        return [int(self.sweep.index_of_key(vertices.keys[index - 1])) for index in best[:10] if index]
+    @property
+    def gives_risks(self) -> bool:
+        """Risks of the positive class, as calibration needs."""
+        return self.is_risk and not self.column.lower_is_positive
 
     def subset(self, cases: Cases, rows: Array) -> "Model":
         return Model(self.column, cases, self.scores[rows])

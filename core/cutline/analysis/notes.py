@@ -1,14 +1,16 @@
 """What a reader should know before trusting the numbers. Only notes that apply are given."""
 
+import math
 from typing import NamedTuple
 
 from cutline.analysis.analysis import Analysis
+from cutline.analysis.choosing import choose
 from cutline.analysis.cohort import Cohort
 from cutline.analysis.cuts import Cut
 from cutline.analysis.results import estimate
+from cutline.analysis.work import Work
 from cutline.metrics.catalogue import METRICS
-from cutline.setup import Origin
-from cutline.text import counted, exact, listed, percent
+from cutline.text import Caution, counted, exact, listed, percent
 
 RARE = 0.1
 FEW_CASES = 30
@@ -23,7 +25,8 @@ class Note(NamedTuple):
 def positive_statement(cohort: Cohort) -> str:
     cases, classes = cohort.cases, cohort.classes
     share = percent(cases.positives / cases.n)
-    return f"Positive: {classes.column} = {classes.positive}, {cases.positives:,} of {cases.n:,} ({share})"
+    side = f", without the rows where {cohort.split.column} = {cohort.split.value}" if cohort.split else ""
+    return f"Positive: {classes.column} = {classes.positives_text}, {cases.positives:,} of {cases.n:,} ({share}){side}"
 
 
 def statements(analysis: Analysis) -> list[str]:
@@ -34,7 +37,7 @@ def statements(analysis: Analysis) -> list[str]:
         if not cut.model.has_scores:
             lines.append(f"{name} flags a case when its label is the positive one.")
             continue
-        risks = " Its scores lie within 0 to 1 and are taken as risks." if cut.model.is_risk else ""
+        risks = " Its scores lie within 0 to 1 and are taken as risks." if cut.model.gives_risks else ""
         lines.append(f"{name} flags a case when its score is {cut.condition} ({cut.how_set}).{risks}")
     return lines
 
@@ -66,7 +69,7 @@ def data_notes(cohort: Cohort) -> list[Note]:
         )
     if cohort.left_out:
         notes.append(Note(cohort.left_out_summary, warns=cohort.excluded > cases.n / 10))
-    return notes + [Note(text) for text in cohort.notes]
+    return notes + [Note(text, isinstance(text, Caution)) for text in cohort.notes]
 
 
 def model_notes(analysis: Analysis, cuts: list[Cut]) -> list[Note]:
@@ -74,12 +77,18 @@ def model_notes(analysis: Analysis, cuts: list[Cut]) -> list[Note]:
     if not (cases.positives and cases.negatives):
         return []
     for cut in cuts:
-        auc = estimate(cut, METRICS["roc_auc"], analysis.setup.method).value
+        auc = estimate(cut, METRICS["roc_auc"], analysis.setup.method, Work()).value
         if auc is not None and auc < 0.5:
             other = "higher" if cut.model.column.lower_is_positive else "lower"
             positive = analysis.cohort.classes.positive_name
             text = f"The AUC of {cut.model.name} is below 0.5. Do {other} values mean {positive}?"
             notes.append(Note(text, True, flip=cut.model.name))
+    for cut in (cut for cut in cuts if cut.threshold.typed and cut.index in (0, cut.model.sweep.tally.last)):
+        low, high = sorted(cut.model.sweep.score(at) for at in (1, cut.model.sweep.tally.last))
+        if not low <= cut.value <= high:
+            hint = f" For a percentage, write {cut.text}%." if cut.model.is_risk and 1 < cut.value <= 100 else ""
+            text = f"The threshold {cut.text} lies outside the scores of {cut.model.name} ({low:.4g} to {high:.4g})."
+            notes.append(Note(text + hint, warns=True))
     commoner = max(cases.positives, cases.negatives)
     if no_better := [cut.model.name for cut in cuts if cut.matrix.tp + cut.matrix.tn <= commoner]:
         answer = analysis.cohort.classes.name(cases.positives > cases.negatives)
@@ -92,11 +101,21 @@ def model_notes(analysis: Analysis, cuts: list[Cut]) -> list[Note]:
     if any(not cut.is_fixed for cut in cuts):
         notes.append(Note("A threshold chosen on these data tends to do worse on new cases than it does here."))
     for cut in cuts:
-        if cut.threshold.origin is Origin.RULE and (equals := cut.model.youden_indices[1:]):
-            others = listed([exact(cut.model.sweep.threshold(index)) for index in equals], quote=False)
+        if cut.threshold.rule and (equals := choose(cut.model, cut.threshold.rule).equals):
+            others = listed(map(exact, equals), quote=False)
             notes.append(
-                Note(f"For {cut.model.name}, Youden's index is as high at {others}; the most sensitive was taken.")
+                Note(f"For {cut.model.name} the rule is met as well at {others}; the most sensitive was taken.")
             )
+    return notes
+
+
+def risk_notes(cuts: list[Cut]) -> list[Note]:
+    notes = []
+    for model in (cut.model for cut in cuts if cut.model.gives_risks):
+        at_one, above_zero = (model.sweep.matrix(threshold).flagged for threshold in (1, math.ulp(0)))
+        if certain := at_one + model.cases.n - above_zero:
+            text = f"{model.name} gives {counted(certain, 'case')} a risk of exactly 0 or 1."
+            notes.append(Note(f"{text} The calibration intercept and slope are fitted on the others."))
     return notes
 
 

@@ -3,12 +3,15 @@
 import math
 from collections.abc import Callable, Sequence
 from dataclasses import replace
+from typing import NamedTuple
 
 import numpy as np
 
+from cutline.analysis import choosing
 from cutline.analysis.cuts import MATCHING, Cut
 from cutline.analysis.model import Cases, Model
-from cutline.metrics.definition import MatrixMetric, Method, RankingMetric
+from cutline.metrics.catalogue import METRICS
+from cutline.metrics.definition import MatrixMetric, Method, SweepMetric
 from cutline.progress import Progress, unwatched
 from cutline.setup import Link, Origin
 from cutline.statistics import bootstrap, rules
@@ -16,6 +19,13 @@ from cutline.statistics.bootstrap import Design
 from cutline.statistics.intervals import Interval
 from cutline.statistics.sweep import Sweep
 from cutline.statistics.tally import Array, Matrix, Tally, Values
+
+
+class Band(NamedTuple):
+    x: Array
+    low: Array
+    high: Array
+
 
 LARGE_SAMPLE = 200_000
 LARGE_CLASS = 1_000
@@ -52,21 +62,51 @@ def interval_from(draws: Array, cases: Cases, method: Method, detail: str = "") 
     return bootstrap.percentile_interval(draws, method.confidence, name)
 
 
+def band_from(x: Array, draws: Array, method: Method) -> Band | None:
+    """Pointwise percentile intervals of a curve."""
+    if not len(draws := draws[np.isfinite(draws).all(axis=1)]):
+        return None
+    low, high = np.quantile(draws, [(1 - method.confidence) / 2, (1 + method.confidence) / 2], axis=0)
+    return Band(x, low, high)
+
+
+def draw_sweep_metrics(
+    progress: Progress, models: Sequence[Model], metrics: Sequence[SweepMetric], method: Method
+) -> Array:
+    """By resample, model and metric. The metrics have the same `points`."""
+    views = [(model, metrics[0].points(model.sweep)) for model in models]
+    statistics = [[metric.statistic(sweep, method) for metric in metrics] for _, sweep in views]
+
+    def values(tallies: list[Tally]) -> Array:
+        by_model = [[statistic(tally) for statistic in own] for own, tally in zip(statistics, tallies, strict=True)]
+        return np.where(np.isfinite(by_model), by_model, np.nan).transpose(2, 0, 1)
+
+    return draw(progress, views, values, method)
+
+
+def sharing_resamples(metric: SweepMetric, method: Method) -> tuple[SweepMetric, ...]:
+    """The metrics that are resampled together with this one."""
+    if metric.interval:  # it is resampled for repeated IDs only, and may be slow
+        return (metric,)
+    others = (other for other in METRICS.values() if isinstance(other, SweepMetric) and other.applies(method))
+    return tuple(other for other in others if other.points is metric.points and not other.interval)
+
+
 def large_sample_name(cases: Cases) -> str:
     return "infinitesimal jackknife" + (" over whole IDs" if cases.ids is not None else "")
 
 
-def large_sample_error(metric: RankingMetric, method: Method, model: Model, reference: Model | None = None) -> float:
+def large_sample_error(metric: SweepMetric, method: Method, model: Model, reference: Model | None = None) -> float:
     """The standard error of a metric, or of its difference from the reference's, from each case's influence."""
     cases = model.cases
     if reference is None and cases.ids is None:
-        tally = metric.points(model.sweep).tally
-        return math.sqrt((tally.cells() * metric.influence(tally, method) ** 2).sum())
+        sweep = metric.points(model.sweep)
+        return math.sqrt((sweep.tally.cells() * metric.statistic(sweep, method).influence(sweep.tally) ** 2).sum())
 
     def by_row(of: Model) -> Array:
         sweep = metric.points(of.sweep)
-        influence: Array = metric.influence(sweep.tally, method)[sweep.cell_of_each(cases.truth, of.scores)]
-        return influence
+        influence = metric.statistic(sweep, method).influence(sweep.tally)
+        return influence.take(sweep.cell_of_each(cases.truth, of.scores))
 
     influence = by_row(model) if reference is None else by_row(model) - by_row(reference)
     weights = 1 if cases.counts is None else cases.counts
@@ -87,11 +127,13 @@ def draw_at_thresholds(
     involved = list(dict.fromkeys([*(cut.leader for cut in cuts if cut.leader), *cuts]))  # the leader first
     sweeps = [_candidates(cut, involved) for cut in involved]
     if is_large(cuts[0].model.cases) and not all(map(stays, involved)):
-        sweeps = _near_the_estimates(involved, sweeps, method)
+        sweeps = near_the_estimates(involved, sweeps, method)
 
     def of_tallies(tallies: list[Tally]) -> Array:
         picks = _pick_again(involved, sweeps, tallies)
-        return statistic([tallies[at].matrix(picks[at]) for at in map(involved.index, cuts)])
+        values = statistic([tallies[at].matrix(picks[at]) for at in map(involved.index, cuts)])
+        values[(np.array(picks) == rules.UNMET).any(axis=0)] = np.nan
+        return values
 
     return draw(progress, [(cut.model, sweep) for cut, sweep in zip(involved, sweeps, strict=True)], of_tallies, method)
 
@@ -105,7 +147,7 @@ def _candidates(cut: Cut, involved: list[Cut]) -> Sweep:
     if stays(cut):
         return sweep.split_at(cut.index)
     lends_its_value = any(other.link is Link.VALUE for other in involved)
-    return sweep.vertices if cut.threshold.origin is Origin.RULE and not lends_its_value else sweep
+    return choosing.candidates(cut.model, cut.threshold.rule) if cut.threshold.rule and not lends_its_value else sweep
 
 
 def _pick_again(cuts: list[Cut], sweeps: list[Sweep], tallies: list[Tally]) -> list[Values]:
@@ -113,8 +155,9 @@ def _pick_again(cuts: list[Cut], sweeps: list[Sweep], tallies: list[Tally]) -> l
     for cut, sweep, tally in zip(cuts, sweeps, tallies, strict=True):
         if stays(cut):
             picks.append(np.ones(len(tally.tp), dtype=int))
-        elif cut.leader is None:
-            picks.append(rules.at_observed_score(tally, rules.youden(tally)))
+        elif cut.threshold.rule:
+            picked = choosing.pick(cut.model, cut.threshold.rule, tally)
+            picks.append(np.where(picked == rules.UNMET, picked, rules.at_observed_score(tally, picked)))
         elif cut.link is Link.VALUE:
             value = sweeps[0].sign * sweeps[0].keys[np.maximum(picks[0], 1) - 1]
             picks.append(sweep.index_of_key((sweep.sign * value).astype(sweep.keys.dtype)))
@@ -123,7 +166,7 @@ def _pick_again(cuts: list[Cut], sweeps: list[Sweep], tallies: list[Tally]) -> l
     return picks
 
 
-def _near_the_estimates(cuts: list[Cut], sweeps: list[Sweep], method: Method) -> list[Sweep]:
+def near_the_estimates(cuts: list[Cut], sweeps: list[Sweep], method: Method) -> list[Sweep]:
     """With many rows, resampled thresholds stay close to the estimate. A pilot run finds how close."""
     coarse = [s if stays(cut) else s.spaced(0, s.tally.last, PILOT_POINTS) for cut, s in zip(cuts, sweeps, strict=True)]
     views = [(cut.model, sweep) for cut, sweep in zip(cuts, coarse, strict=True)]
@@ -131,6 +174,7 @@ def _near_the_estimates(cuts: list[Cut], sweeps: list[Sweep], method: Method) ->
     picks = draw(unwatched, views, lambda tallies: np.stack(_pick_again(cuts, coarse, tallies), axis=-1), pilot)
     narrowed = []
     for cut, sweep, rough, picked in zip(cuts, sweeps, coarse, picks.T, strict=True):
+        picked = np.append(picked[picked != rules.UNMET], rough.keys.searchsorted(sweep.sign * cut.value))
         margin = np.ptp(picked) // 2 + 2
         ends = np.clip([picked.min() - margin, picked.max() + margin], 1, rough.tally.last)
         start, stop = sweep.index_of_key(rough.keys[ends - 1])

@@ -1,24 +1,29 @@
 """One model's metrics with their intervals."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
 
 from cutline.analysis import resampling
 from cutline.analysis.cuts import Cut
+from cutline.analysis.expectation import expectation
 from cutline.analysis.model import Model
 from cutline.analysis.work import Work
-from cutline.metrics.catalogue import METRICS, applicable
-from cutline.metrics.definition import MatrixMetric, Method, Metric, RankingMetric
-from cutline.progress import Progress
+from cutline.metrics.catalogue import METRICS
+from cutline.metrics.definition import MatrixMetric, Method, Metric, SweepMetric
+from cutline.progress import Progress, unwatched
 from cutline.statistics import intervals
 from cutline.statistics.intervals import Interval
 from cutline.statistics.tally import Matrix
 
 MATRIX_METRICS = [metric for metric in METRICS.values() if isinstance(metric, MatrixMetric)]
-NO_SCORES = "predicted labels do not rank the cases; this needs scores"
+LACKING = {
+    "scores": "predicted labels do not rank the cases; this needs scores",
+    "risks": "this needs risks: scores within 0 to 1, with higher meaning positive",
+    "rule": "this needs a threshold that a rule chose",
+}
 
 
 @dataclass(frozen=True)
@@ -35,8 +40,9 @@ class Result:
     p_adjusted: float | None = None
     versus: str | None = None
     group: str | None = None
+    zone: str | None = None
     reason: str | None = None
-    pending: bool = False  # the interval is still being computed
+    pending: bool = False  # the interval, and perhaps the value, is still being computed
 
     def with_interval(self, interval: Interval | None) -> "Result":
         if interval is None:
@@ -46,76 +52,115 @@ class Result:
         )
 
 
+def applicable(cuts: Iterable[Cut], method: Method, leading_only: bool = False) -> list[Metric]:
+    """The metrics worth listing for these models. Those that need scores are listed even for labels, to say why not."""
+    met = {None, "scores", *(need for cut in cuts for need in LACKING if _has(cut, need))}
+    met -= set() if method.resamples else {"rule"}
+    offered = (metric for metric in METRICS.values() if metric.applies(method) and metric.requires in met)
+    return [metric for metric in offered if metric.leads or not leading_only]
+
+
+def _has(cut: Cut, need: str) -> bool:
+    return {"scores": cut.model.has_scores, "risks": cut.model.gives_risks, "rule": bool(cut.threshold.rule)}[need]
+
+
 def model_results(cut: Cut, metrics: Sequence[Metric], method: Method, work: Work) -> list[Result]:
-    return [estimate(cut, metric, method).with_interval(_interval(cut, metric, method, work)) for metric in metrics]
+    return [_result(cut, metric, method, work) for metric in metrics]
 
 
-def estimate(cut: Cut, metric: Metric, method: Method) -> Result:
-    """A metric's value alone."""
-    if reason := _why_undefined(cut, metric):
-        return Result(cut.model.name, metric.key, reason=reason)
-    if isinstance(metric, RankingMetric):
-        return Result(cut.model.name, metric.key, ranking_value(cut.model, metric, method))
-    assert isinstance(metric, MatrixMetric)
-    return Result(cut.model.name, metric.key, float(metric.of(Matrix(*map(float, cut.matrix)), method)))
+def _result(cut: Cut, metric: Metric, method: Method, work: Work) -> Result:
+    result = estimate(cut, metric, method, work)
+    if isinstance(metric, MatrixMetric) and metric.interval and cut.model.cases.ids is None:
+        return result.with_interval(metric.interval(cut.matrix, method))  # an infinite ratio still has a lower end
+    if result.value is None or metric.requires == "rule":
+        return result
+    return result.with_interval(_interval(cut, metric, method, work))
 
 
-def ranking_value(model: Model, metric: RankingMetric, method: Method) -> float:
-    key = metric, method.partial
-    if key not in model.remembered:
-        model.remembered[key] = float(metric.of(metric.points(model.sweep).tally, method))
-    return float(model.remembered[key])
+def estimate(cut: Cut, metric: Metric, method: Method, work: Work) -> Result:
+    """A metric's value, with no interval that takes further work."""
+    result = Result(cut.model.name, metric.key)
+    if metric.requires and not _has(cut, metric.requires):
+        return replace(result, reason=LACKING[metric.requires])
+    if reason := metric.why_undefined(cut.matrix):
+        return replace(result, reason=reason)
+    if isinstance(metric, MatrixMetric):
+        value = float(metric.of(Matrix(*map(float, cut.matrix)), cut.method(method) if metric.requires else method))
+    elif isinstance(metric, SweepMetric):
+        method = method.without_threshold
+        found = cut.model.remembered.get((metric, method)) or work.get_for(
+            len(cut.model.scores), measure, cut.model, metric, method
+        )
+        if found is None:
+            return replace(result, pending=True)
+        value = found[0]
+    else:
+        return _out_of_bag(cut, result, method, work)
+    return (
+        Result(cut.model.name, metric.key, value)
+        if math.isfinite(value)
+        else replace(result, reason=metric.if_not_finite)
+    )
 
 
-def _why_undefined(cut: Cut, metric: Metric) -> str | None:
-    if isinstance(metric, RankingMetric) and not cut.model.has_scores:
-        return NO_SCORES
-    return metric.why_undefined(cut.matrix)
-
-
-def _interval(cut: Cut, metric: Metric, method: Method, work: Work) -> Interval | None:
-    model, independent = cut.model, cut.model.cases.ids is None
-    if isinstance(metric, MatrixMetric) and metric.interval and independent:
-        return metric.interval(cut.matrix, method)
-    if _why_undefined(cut, metric):
-        return Interval()
-    if isinstance(metric, RankingMetric) and metric.interval and independent:
-        return _closed_form(model, metric, method)
+def _out_of_bag(cut: Cut, result: Result, method: Method, work: Work) -> Result:
     if not method.resamples:
-        return Interval(reason=resampling.NO_RESAMPLES)
-    if isinstance(metric, RankingMetric):
-        return work.get(_resampled_ranking, model, metric, method)
-    resampled = work.get(_resampled_matrix, model, cut.index, method)
-    return None if resampled is None else resampled[metric.key]
+        return replace(result, reason=resampling.NO_RESAMPLES)
+    if (found := expectation(cut, method, work)) is None:
+        return replace(result, pending=True)
+    value, interval = found.metrics[result.metric]
+    return replace(result, value=value).with_interval(interval)
 
 
-def _closed_form(model: Model, metric: RankingMetric, method: Method) -> Interval:
-    assert metric.interval is not None
+def measure(progress: Progress, model: Model, metric: SweepMetric, method: Method) -> tuple[float, Interval | None]:
+    """The value, and the closed-form interval where there is one."""
+    method = method.without_threshold
     if (metric, method) not in model.remembered:
-        model.remembered[metric, method] = metric.interval(metric.points(model.sweep).tally, method)
-    interval: Interval = model.remembered[metric, method]
-    return interval
+        sweep = metric.points(model.sweep)
+        interval = metric.interval(sweep, method) if metric.interval and model.cases.ids is None else None
+        model.remembered[metric, method] = float(metric.statistic(sweep, method)(sweep.tally)), interval
+    found: tuple[float, Interval | None] = model.remembered[metric, method]
+    return found
 
 
 def rank_ahead(model: Model, method: Method) -> None:
-    """Make every pass over the model's sweep now, so that asking for its results later takes no time."""
+    """Make the passes over the model's sweep that every page needs, so that asking for their results takes no time."""
     _ = model.sweep
     if model.has_scores and model.cases.positives and model.cases.negatives:
-        for metric in applicable(method):
-            if isinstance(metric, RankingMetric):
-                ranking_value(model, metric, method)
-                if metric.interval:
-                    _closed_form(model, metric, method)
+        for metric in METRICS.values():
+            if isinstance(metric, SweepMetric) and metric.requires == "scores" and metric.applies(method):
+                measure(unwatched, model, metric, method)
 
 
-def _resampled_ranking(progress: Progress, model: Model, metric: RankingMetric, method: Method) -> Interval:
-    if resampling.is_large(model.cases):
-        value, error = ranking_value(model, metric, method), resampling.large_sample_error(metric, method, model)
-        interval = large_sample_interval(value, error, model, method)
-        return interval._replace(high=interval.high and min(interval.high, 1.0))
-    views = [(model, metric.points(model.sweep))]
-    draws = resampling.draw(progress, views, lambda tallies: metric.of(tallies[0], method), method)
-    return resampling.interval_from(draws, model.cases, method)
+def _interval(cut: Cut, metric: Metric, method: Method, work: Work) -> Interval | None:
+    model, method = cut.model, method.without_threshold if isinstance(metric, SweepMetric) else method
+    if isinstance(metric, SweepMetric) and (closed_form := measure(unwatched, model, metric, method)[1]):
+        return closed_form
+    if not method.resamples:
+        return Interval(reason=resampling.NO_RESAMPLES)
+    if not isinstance(metric, SweepMetric):
+        resampled = work.get(_resampled_matrix, model, cut.index, cut.method(method))
+    elif resampling.is_large(model.cases):
+        return work.get(_large_sample, model, metric, method)
+    else:
+        resampled = work.get(_resampled_sweep, model, resampling.sharing_resamples(metric, method), method)
+    return None if resampled is None else resampled[metric.key]
+
+
+def _resampled_sweep(
+    progress: Progress, model: Model, metrics: tuple[SweepMetric, ...], method: Method
+) -> dict[str, Interval]:
+    draws = resampling.draw_sweep_metrics(progress, [model], metrics, method)[:, 0]
+    return {
+        m.key: resampling.interval_from(column, model.cases, method) for m, column in zip(metrics, draws.T, strict=True)
+    }
+
+
+def _large_sample(progress: Progress, model: Model, metric: SweepMetric, method: Method) -> Interval:
+    value, error = measure(progress, model, metric, method)[0], resampling.large_sample_error(metric, method, model)
+    interval = large_sample_interval(value, error, model, method)
+    is_an_area = metric.requires == "scores"
+    return interval._replace(high=min(interval.high, 1.0)) if is_an_area and interval.high else interval
 
 
 def large_sample_interval(value: float, error: float, model: Model, method: Method) -> Interval:

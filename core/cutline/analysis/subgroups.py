@@ -86,14 +86,13 @@ def suggested_cut(preview: list[str]) -> float | None:
 
 
 def _labels(progress: Progress, cohort: Cohort, grouping: Grouping) -> Labels:
-    column = cohort.dataset.read_another(progress, grouping.column)
     if grouping.cuts:
-        return _ranges(cohort.dataset.as_numbers(column), grouping)
+        return _ranges(cohort.dataset.as_numbers(cohort.dataset.read_another(progress, grouping.column)), grouping)
     advice = "Cut it into ranges with --cut, as in --cut 50 --cut 65."
     try:
-        labels = cohort.dataset.as_labels(column, "group")
+        labels = cohort.dataset.labels_of(progress, grouping.column)
     except CutlineError as error:
-        raise CutlineError(error.cause, advice, field="group") from None
+        raise CutlineError(error.cause, advice * (error.field == "group"), error.field) from None
     if sum(bool(looks_numeric(key)) and not key.lstrip("-").isdigit() for key in labels.keys) > MOST_FRACTIONS:
         raise CutlineError(
             f'Column "{grouping.column}" holds measurements, which need cutting into ranges.', advice, "group"

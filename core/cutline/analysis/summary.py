@@ -4,15 +4,18 @@ import math
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
-from cutline.analysis import notes, subgroups
+from cutline.analysis import notes, subgroups, validation
 from cutline.analysis.agreement import agreement
 from cutline.analysis.analysis import Analysis
 from cutline.analysis.cuts import Cut
 from cutline.analysis.differences import differences
-from cutline.analysis.results import Result, model_results
+from cutline.analysis.expectation import expectation
+from cutline.analysis.reliability import calibration_sentence
+from cutline.analysis.results import Result, applicable, model_results
 from cutline.analysis.verdict import crossing_notes, deciding_metric, verdict
 from cutline.analysis.work import Work
-from cutline.metrics.catalogue import COUNTS, METRICS, applicable
+from cutline.analysis.zones import zone_results, zones_of
+from cutline.metrics.catalogue import COUNTS, METRICS, ZONE_METRICS
 from cutline.progress import unwatched
 
 AGREEMENT_COUNTS = {
@@ -25,7 +28,8 @@ AGREEMENT_COUNTS = {
         ("both_wrong", "both wrong"),
     )
 }
-RESULT_KEYS = (*COUNTS, *METRICS, *AGREEMENT_COUNTS)
+ZONE_KEYS = ("positives", "negatives", *ZONE_METRICS)
+RESULT_KEYS = tuple(dict.fromkeys((*COUNTS, *METRICS, *ZONE_KEYS, *AGREEMENT_COUNTS)))
 
 
 @dataclass(frozen=True)
@@ -40,27 +44,60 @@ class Summary:
 def summarise(analysis: Analysis, keys: Sequence[str] = ()) -> Summary:
     """`keys` limits the results; by default, all that apply are given."""
     method, work, cuts = analysis.setup.method, Work(), list(analysis.cuts.values())
-    keys = keys or [*COUNTS, *(metric.key for metric in applicable(method)), *AGREEMENT_COUNTS]
+    keys = keys or [*COUNTS, *(metric.key for metric in applicable(cuts, method)), *ZONE_KEYS, *AGREEMENT_COUNTS]
     results = _results(analysis, analysis.compared, analysis.reference, keys, work)
     texts = [
         note.text + (f" If so, {_flip_advice(analysis, note.flip)}." if note.flip else "")
         for note in [*notes.all_notes(analysis, cuts), *crossing_notes(analysis)]
     ]
-    compared = list(dict.fromkeys(result.metric for result in results if result.versus and result.metric in METRICS))
-    sentence = ""
-    if compared:
-        metric = deciding_metric(analysis) if deciding_metric(analysis).key in compared else METRICS[compared[0]]
-        family = [result for result in results if result.versus and result.metric == metric.key]
-        sentence = verdict(metric, family, analysis.cohort.cases.n, method)
-    if analysis.setup.grouping:
-        split = subgroups.split(unwatched, analysis.cohort, analysis.setup.grouping)
-        texts += split.notes
-        for group in split.groups:
-            kept = {name: cut.kept_for(group.models[name]) for name, cut in analysis.cuts.items()}
-            in_group = [key for key in keys if key not in ("n_excluded", "threshold")]
-            found = _results(analysis, list(kept.values()), kept[analysis.reference.model.name], in_group, Work())
-            results += [replace(result, group=group.name) for result in found]
+    for cut in cuts:
+        own = {result.metric: result for result in results if result.model == cut.model.name and not result.versus}
+        if cut.model.gives_risks and {"calibration_intercept", "calibration_slope"} & own.keys():
+            texts += [note.text for note in notes.risk_notes([cut])]
+        if cut.model.gives_risks and {"calibration_intercept", "calibration_slope", "observed_expected"} <= own.keys():
+            texts.append(calibration_sentence(cut.model, own))
+        if zones := zones_of(analysis, cut.model.name):
+            results += [result for result in zone_results(zones, method, work) if result.metric in keys]
+    sentence = _verdict(analysis, results)
+    elsewhere = [key for key in keys if key not in METRICS or METRICS[key].requires != "rule"]
+    for more_results, more_notes in (_in_subgroups(analysis, elsewhere), _on_new_data(analysis, elsewhere)):
+        results += more_results
+        texts += more_notes
     return Summary(analysis, results, notes.statements(analysis), sentence, texts)
+
+
+def _verdict(analysis: Analysis, results: list[Result]) -> str:
+    compared = [result.metric for result in results if result.versus and result.metric in METRICS]
+    if not compared:
+        return ""
+    metric = deciding_metric(analysis) if deciding_metric(analysis).key in compared else METRICS[compared[0]]
+    family = [result for result in results if result.versus and result.metric == metric.key]
+    return verdict(metric, family, analysis.cohort.cases.n, analysis.setup.method)
+
+
+def _in_subgroups(analysis: Analysis, keys: list[str]) -> tuple[list[Result], list[str]]:
+    if analysis.setup.grouping is None:
+        return [], []
+    split, results = subgroups.split(unwatched, analysis.cohort, analysis.setup.grouping), []
+    keys = [key for key in keys if key not in ("n_excluded", "threshold")]
+    for group in split.groups:
+        kept = {name: cut.kept_for(group.models[name]) for name, cut in analysis.cuts.items()}
+        found = _results(analysis, list(kept.values()), kept[analysis.reference.model.name], keys, Work())
+        results += [replace(result, group=group.name) for result in found]
+    return results, split.notes
+
+
+def _on_new_data(analysis: Analysis, keys: list[str]) -> tuple[list[Result], list[str]]:
+    setup = analysis.setup
+    if (source := analysis.new_files or setup.split) is None:
+        return [], []
+    new = validation.new_data(unwatched, analysis.cohort, setup.columns, source, setup.method)
+    cuts = new.cuts(analysis)
+    found = _results(
+        replace(analysis, cohort=new.cohort), list(cuts.values()), cuts[analysis.reference.model.name], keys, Work()
+    )
+    about = f'The group "{validation.GROUP}" is {new.name}, judged at the thresholds of the other data.'
+    return [replace(result, group=validation.GROUP) for result in found], [about, *(note.text for note in new.notes)]
 
 
 def _flip_advice(analysis: Analysis, name: str) -> str:
@@ -71,7 +108,12 @@ def _results(analysis: Analysis, cuts: list[Cut], reference: Cut, keys: Sequence
     method, metrics = analysis.setup.method, [METRICS[key] for key in keys if key in METRICS]
     results = []
     for cut in cuts:
-        results += [result for result in _counts(cut, analysis.cohort.excluded) if result.metric in keys]
+        for result in (result for result in _counts(cut, analysis.cohort.excluded) if result.metric in keys):
+            chosen = result.metric == "threshold" and cut.threshold.rule and method.resamples
+            if chosen and (expected := expectation(cut, method, work)):
+                range_by = "; range of the choices by " + expected.threshold.method if expected.threshold.method else ""
+                result = result.with_interval(expected.threshold._replace(method=cut.how_set + range_by))
+            results.append(result)
         results += model_results(cut, metrics, method, work)
     models = cuts[: len(analysis.models)]  # the baseline is a yardstick, not a rival to test
     results += differences(reference, models, metrics, method, work)

@@ -6,6 +6,7 @@ from cutline.analysis.classes import Classes
 from cutline.analysis.cuts import Cut
 from cutline.analysis.results import Result
 from cutline.metrics.definition import MatrixMetric, Method, Metric
+from cutline.statistics.intervals import Interval
 from cutline.statistics.tally import Matrix
 from cutline.text import exact, level
 
@@ -13,7 +14,11 @@ UNDEFINED, PENDING = "undefined", "…"
 
 
 def value_text(metric: Metric, result: Result, n: int) -> str:
-    return UNDEFINED if result.value is None else metric.show(result.value, n, result.versus is not None)
+    return (
+        (PENDING if result.pending else UNDEFINED)
+        if result.value is None
+        else metric.show(result.value, n, result.versus is not None)
+    )
 
 
 def interval_text(metric: Metric, result: Result, n: int) -> str:
@@ -28,6 +33,20 @@ def interval_text(metric: Metric, result: Result, n: int) -> str:
     return f"{low}{' to ' if is_difference or result.low < 0 else '–'}{metric.digits(result.high, n, is_difference)}"
 
 
+def range_text(low: float | None, high: float | None) -> str:
+    """For thresholds, which are never rounded."""
+    return "" if low is None or high is None else f"{exact(low)} to {exact(high)}"
+
+
+def range_sentence(interval: Interval, method: Method) -> str:
+    if interval.low is None:
+        return f"The threshold has no plausible range, because {interval.reason}."
+    return (
+        f"Other samples like this one would give other thresholds: {level(method.confidence)} of resamples chose one "
+        f"from {range_text(interval.low, interval.high)}. That range is the orange band on the plots."
+    )
+
+
 def counts_text(metric: Metric, matrix: Matrix) -> str:
     """For a share, "414 of 434"."""
     return "{:,} of {:,}".format(*metric.share(matrix)) if isinstance(metric, MatrixMetric) and metric.share else ""
@@ -36,10 +55,10 @@ def counts_text(metric: Metric, matrix: Matrix) -> str:
 def explanation(metric: Metric, result: Result, matrix: Matrix, method: Method) -> list[str]:
     """Paragraphs on what a metric means, how this value came about, and what it cannot tell."""
     counts = {name.upper(): f"{count:,}" for name, count in matrix._asdict().items()}
-    counts |= {"n": f"{matrix.n:,}", "β": exact(method.beta)}
+    counts |= {"n": f"{matrix.n:,}", "β": exact(method.beta), "t": exact(method.risk_threshold or 0)}
     steps = [metric.formula]
-    if isinstance(metric, MatrixMetric):
-        steps.append(re.sub(r"\b(TP|FP|FN|TN|n)\b|β", lambda token: counts[token[0]], metric.formula))
+    if "TP" in metric.formula:
+        steps.append(re.sub(r"\b(TP|FP|FN|TN|n|t)\b|β", lambda token: counts[token[0]], metric.formula))
     paragraphs = [metric.meaning, " = ".join([*steps, value_text(metric, result, matrix.n)])]
     return [*paragraphs, *filter(None, [uncertainty(metric, result, matrix.n, method)]), metric.limits]
 
@@ -56,25 +75,31 @@ def uncertainty(metric: Metric, result: Result, n: int, method: Method) -> str:
     return " ".join(parts)
 
 
-def plain_sentence(cut: Cut, classes: Classes, sensitivity: Result, specificity: Result) -> str:
+def plain_sentence(
+    cut: Cut, classes: Classes, sensitivity: Result, specificity: Result, prevalence: float | None = None
+) -> str:
     """What the matrix means for a round number of cases, with the range that the intervals allow."""
-    matrix, base = cut.matrix, 1000
-    while 0 < matrix.positives * base / matrix.n < 10:
+    share, base = prevalence or cut.matrix.positives / cut.matrix.n, 1000
+    while 0 < min(share, 1 - share) * base < 9.999:
         base *= 10
-    positives = round(base * matrix.positives / matrix.n)
-    positives = min(positives, base - 1) if matrix.negatives else positives
+    positives = round(base * share)
 
     def about(share: float, ends: tuple[float | None, float | None], of: int) -> tuple[int, str]:
         low, high = ends
         plausible = "" if low is None or high is None else f" (plausibly {round(low * of):,} to {round(high * of):,})"
         return round(share * of), plausible
 
-    parts = [f"Of {base:,} cases like these, {positives:,} are {classes.positive_name}"]
+    whom = "people in your population" if prevalence else "cases like these"
+    parts = [f"Of {base:,} {whom}, {positives:,} are {classes.positive_name}"]
     if sensitivity.value is not None:
         found, plausible = about(sensitivity.value, (sensitivity.low, sensitivity.high), positives)
-        parts[0] += f": about {found:,} are found{plausible} and {positives - found:,} missed"
+        parts[0] += f": {_about(found)} are found{plausible} and {positives - found:,} missed"
     if specificity.value is not None:
         ends = [None if end is None else 1 - end for end in (specificity.high, specificity.low)]
         alarms, plausible = about(1 - specificity.value, (ends[0], ends[1]), base - positives)
-        parts.append(f"About {alarms:,} others{plausible} are flagged in error")
+        parts.append(f"Of the others, {_about(alarms)}{plausible} are flagged in error")
     return ". ".join(parts) + "."
+
+
+def _about(count: int) -> str:
+    return f"about {count:,}" if count else "none"

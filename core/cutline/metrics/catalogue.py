@@ -1,14 +1,18 @@
 """The binary metrics, in the order in which they are shown."""
 
 from collections.abc import Callable
-from typing import Any
+from dataclasses import replace
+from typing import Any, cast
+
+import numpy as np
 
 from cutline.metrics import intervals
-from cutline.metrics.definition import MatrixMetric, Method, Metric, Need, RankingMetric, Unit
+from cutline.metrics.definition import MatrixMetric, Method, Metric, Need, SweepMetric, Unit
 from cutline.statistics import ranking
+from cutline.statistics.calibration import RatioOfSums, Recalibration, Terms
 from cutline.statistics.intervals import Interval
-from cutline.statistics.ranking import PartialRange
-from cutline.statistics.tally import Array, Matrix, Tally, Values, ratio
+from cutline.statistics.sweep import Sweep
+from cutline.statistics.tally import Matrix, Values, ratio
 
 POSITIVES = Need(lambda m: m.positives, "there are no positive cases")
 NEGATIVES = Need(lambda m: m.negatives, "there are no negative cases")
@@ -21,6 +25,9 @@ ANY_POSITIVE_OR_FLAG = Need(lambda m: m.tp + m.fp + m.fn, "there are no positive
 ANY_NEGATIVE_OR_MISS = Need(lambda m: m.tn + m.fp + m.fn, "there are no negative cases and every case is flagged")
 
 CHANGES_WITH_PREVALENCE = "It changes with prevalence, so it holds only where positives are as common as in these data."
+
+
+SAME_ELSEWHERE = "It assumes that sensitivity and specificity there are as here, which fails if the cases are milder."
 
 
 def _share(parts: Callable[[Matrix], tuple[Values, Values]], **description: Any) -> MatrixMetric:
@@ -41,18 +48,75 @@ def _youden(m: Matrix) -> Values:
     return ratio(m.tp * m.tn - m.fp * m.fn, m.positives * m.negatives)
 
 
-def _span(method: Method) -> PartialRange:
+def cost(m: Matrix, cost_ratio: float) -> Values:
+    return cost_ratio * m.fn + m.fp
+
+
+def net_benefit(m: Matrix, threshold: Values) -> Values:
+    odds = np.where((threshold >= 0) & (threshold < 1), ratio(threshold, 1 - threshold), np.nan)
+    return (m.tp - m.fp * odds) / m.n
+
+
+def _lr_positive_interval(m: Matrix, method: Method) -> Interval:
+    return intervals.for_likelihood_ratio(m, m.tp, m.fp, method)
+
+
+def _lr_negative_interval(m: Matrix, method: Method) -> Interval:
+    return intervals.for_likelihood_ratio(m, m.fn, m.tn, method)
+
+
+def _in_population(m: Matrix, method: Method) -> Matrix:
+    """The matrix reweighted to the user's prevalence."""
+    share = np.nan if method.prevalence is None else method.prevalence
+    ill, well = share * m.negatives, (1 - share) * m.positives
+    return Matrix(ill * m.tp, well * m.fp, ill * m.fn, well * m.tn)
+
+
+def _vertices(sweep: Sweep) -> Sweep:
+    return sweep.vertices
+
+
+def _every_score(sweep: Sweep) -> Sweep:
+    return sweep
+
+
+def _partial_auc(method: Method, standardised: bool) -> ranking.Area:
     assert method.partial is not None
-    return method.partial
+    return ranking.partial_area(method.partial, standardised)
 
 
-def _standardised(tally: Tally, method: Method) -> Values:
-    slope, intercept = ranking.mcclish(_span(method))
-    return slope * ranking.partial_auc(tally, _span(method)) + intercept
+def _mean_of(terms: Terms, **description: Any) -> SweepMetric:
+    return SweepMetric(
+        statistic=lambda sweep, _: RatioOfSums(terms, sweep.scores),
+        points=_every_score,
+        requires="risks",
+        **description,
+    )
 
 
-def _partial_influence(tally: Tally, method: Method) -> Array:
-    return ranking.partial_auc_influence(tally, _span(method))
+def _recalibration(free_slope: bool, **description: Any) -> SweepMetric:
+    return SweepMetric(
+        statistic=lambda sweep, _: Recalibration(sweep.scores, free_slope),
+        points=_every_score,
+        interval=lambda sweep, method: intervals.for_recalibration(sweep, method, free_slope),
+        requires="risks",
+        better=0,
+        **description,
+    )
+
+
+def _out_of_bag(key: str, of: str) -> Metric:
+    return Metric(
+        key=f"{key}_out_of_bag",
+        short=f"{key.capitalize()}, new cases",
+        meaning=f"The {key} to expect on new cases, when the threshold is chosen by this rule on data of this size.",
+        formula=f"choose again on each resample; the mean share of the {of} left out that it gets right",
+        limits="New cases from another setting can differ more. The range is wide, as few cases are left out.",
+        unit=Unit.PERCENT,
+        better=0,
+        leads=True,
+        requires="rule",
+    )
 
 
 _ALL: tuple[Metric, ...] = (
@@ -110,50 +174,53 @@ _ALL: tuple[Metric, ...] = (
         leads=True,
         fixed_total=True,
     ),
-    RankingMetric(
+    SweepMetric(
         key="roc_auc",
         short="ROC AUC",
         meaning="The chance that a positive case gets a more suspicious score than a negative one. Guessing gives 0.5.",
         formula="area under the ROC curve; a tie counts half",
         limits="It averages over all thresholds, also those that nobody would use, and ignores prevalence.",
-        of=lambda tally, _: ranking.roc_auc(tally),
-        influence=lambda tally, _: ranking.roc_auc_influence(tally),
+        statistic=lambda sweep, _: ranking.Area(ranking.roc_auc, ranking.roc_auc_influence),
+        points=_vertices,
+        requires="scores",
         interval=intervals.for_roc_auc,
         needs=(POSITIVES, NEGATIVES),
         leads=True,
     ),
-    RankingMetric(
+    SweepMetric(
         key="average_precision",
         short="Average precision",
         meaning="The mean precision at the thresholds that find each positive. Guessing gives the prevalence.",
         formula="area under the precision–recall curve, drawn as steps",
         limits=CHANGES_WITH_PREVALENCE,
-        of=lambda tally, _: ranking.average_precision(tally),
-        influence=lambda tally, _: ranking.average_precision_influence(tally),
+        statistic=lambda sweep, _: ranking.Area(ranking.average_precision, ranking.average_precision_influence),
+        requires="scores",
         points=lambda sweep: sweep.hits,
         needs=(POSITIVES, NEGATIVES),
         leads=True,
     ),
-    RankingMetric(
+    SweepMetric(
         key="partial_auc",
         short="Partial AUC",
         meaning="The area of the ROC curve within the chosen range of sensitivity or specificity.",
         formula="the shaded area on the ROC plot",
         limits="At best it equals the width of the range. Choose the range before looking at the curves.",
-        of=lambda tally, method: ranking.partial_auc(tally, _span(method)),
-        influence=_partial_influence,
+        statistic=lambda sweep, method: _partial_auc(method, standardised=False),
+        points=_vertices,
+        requires="scores",
         needs=(POSITIVES, NEGATIVES),
         applies=lambda method: method.partial is not None,
         leads=True,
     ),
-    RankingMetric(
+    SweepMetric(
         key="partial_auc_standardised",
         short="Standardised pAUC",
         meaning="The partial AUC on the AUC's own scale (McClish): guessing gives 0.5, a perfect model 1.",
         formula="(1 + (area − area by chance) / (greatest area − area by chance)) / 2",
         limits="Where the curve runs below the diagonal it falls under 0.5, and can be negative.",
-        of=_standardised,
-        influence=lambda tally, method: ranking.mcclish(_span(method))[0] * _partial_influence(tally, method),
+        statistic=lambda sweep, method: _partial_auc(method, standardised=True),
+        points=_vertices,
+        requires="scores",
         needs=(POSITIVES, NEGATIVES),
         applies=lambda method: method.partial is not None,
     ),
@@ -177,7 +244,7 @@ _ALL: tuple[Metric, ...] = (
         limits="It is unsteady when there are few false alarms.",
         unit=Unit.RATIO,
         of=lambda m, _: ratio(m.tp * m.negatives, m.fp * m.positives),
-        interval=lambda m, method: intervals.for_likelihood_ratio(m, m.tp, m.fp, method),
+        interval=_lr_positive_interval,
         needs=(POSITIVES, NEGATIVES, FLAGGED, FALSE_ALARMS),
     ),
     MatrixMetric(
@@ -190,7 +257,7 @@ _ALL: tuple[Metric, ...] = (
         unit=Unit.RATIO,
         better=-1,
         of=lambda m, _: ratio(m.fn * m.negatives, m.tn * m.positives),
-        interval=lambda m, method: intervals.for_likelihood_ratio(m, m.fn, m.tn, method),
+        interval=_lr_negative_interval,
         needs=(POSITIVES, NEGATIVES, CLEARED, TRUE_NEGATIVES),
     ),
     MatrixMetric(
@@ -271,9 +338,124 @@ _ALL: tuple[Metric, ...] = (
         limits="In a case-control study it is set by the design, and says nothing of the population.",
         better=0,
     ),
+    MatrixMetric(
+        key="ppv_at_prevalence",
+        short="PPV in my population",
+        meaning="The share of flagged cases that are positive, where positives have the prevalence that you gave.",
+        formula="sensitivity × prevalence / (sensitivity × prevalence + (1 − specificity) × (1 − prevalence))",
+        limits=SAME_ELSEWHERE,
+        unit=Unit.PERCENT,
+        near_the_ends=True,
+        of=lambda m, method: ratio((there := _in_population(m, method)).tp, there.flagged),
+        interval=lambda m, method: intervals.at_prevalence(_lr_positive_interval(m, method), method, False),
+        needs=(POSITIVES, NEGATIVES, FLAGGED),
+        applies=lambda method: method.prevalence is not None,
+        leads=True,
+    ),
+    MatrixMetric(
+        key="npv_at_prevalence",
+        short="NPV in my population",
+        meaning="The share of cases not flagged that are negative, where positives have the prevalence that you gave.",
+        formula="specificity × (1 − prevalence) / (specificity × (1 − prevalence) + (1 − sensitivity) × prevalence)",
+        limits=SAME_ELSEWHERE,
+        unit=Unit.PERCENT,
+        near_the_ends=True,
+        of=lambda m, method: ratio((there := _in_population(m, method)).tn, there.cleared),
+        interval=lambda m, method: intervals.at_prevalence(_lr_negative_interval(m, method), method, True),
+        needs=(POSITIVES, NEGATIVES, CLEARED),
+        applies=lambda method: method.prevalence is not None,
+        leads=True,
+    ),
+    _out_of_bag("sensitivity", "positives"),
+    _out_of_bag("specificity", "negatives"),
+    _recalibration(
+        False,
+        key="calibration_intercept",
+        short="Calibration intercept",
+        meaning="Whether risks are right on average. 0 is ideal; above 0 they are too low, below 0 too high.",
+        formula="the intercept of a logistic regression on logit(risk), with the slope held at 1",
+        limits="Risks that are too high in one range and too low in another can still give 0.",
+        if_not_finite="it needs both classes among the risks strictly between 0 and 1",
+    ),
+    _recalibration(
+        True,
+        key="calibration_slope",
+        short="Calibration slope",
+        meaning="Whether risks are spread rightly. 1 is ideal; below 1 they are too extreme, above 1 too moderate.",
+        formula="the slope of a logistic regression on logit(risk)",
+        limits="A slope of 1 does not mean that the risks are right on average.",
+        if_not_finite="it needs risks strictly between 0 and 1 on which the two classes overlap",
+    ),
+    _mean_of(
+        lambda y, risk: (y, risk),
+        key="observed_expected",
+        short="Observed / expected",
+        meaning="The positives that occurred, divided by those that the risks predict. 1 is ideal.",
+        formula="positives / sum of the risks",
+        limits="It judges the average risk only.",
+        if_not_finite="every risk is 0",
+        unit=Unit.RATIO,
+        better=0,
+    ),
+    _mean_of(
+        lambda y, risk: ((y - risk) ** 2, 1),
+        key="brier",
+        short="Brier score",
+        meaning="The mean squared distance between risk and outcome. 0 is perfect.",
+        formula="mean of (outcome − risk)²",
+        limits="It is small wherever positives are rare, so compare it only within one data set.",
+        better=-1,
+    ),
+    _mean_of(
+        lambda y, risk: (-np.where(y == 1, np.log(risk), np.log1p(-risk)), 1),
+        key="log_loss",
+        short="Log loss",
+        meaning="The mean surprise at each outcome. 0 is perfect; confident mistakes cost most.",
+        formula="mean of −ln(the risk given to what happened)",
+        limits="One confident mistake can outweigh many good predictions.",
+        if_not_finite="an outcome was given a chance of exactly 0, so it would be infinite",
+        better=-1,
+    ),
+    MatrixMetric(
+        key="net_benefit",
+        short="Net benefit",
+        meaning="Positives found per case, less false alarms weighted by the odds of the threshold t.",
+        formula="TP / n − FP / n × t / (1 − t)",
+        limits="The threshold must be the risk at which acting is worthwhile, not one tuned to these data.",
+        if_not_finite="it needs a threshold from 0 to below 1",
+        of=lambda m, method: net_benefit(m, np.nan if method.risk_threshold is None else method.risk_threshold),
+        requires="risks",
+    ),
 )
 
 METRICS = {metric.key: metric for metric in _ALL}
+
+# For each zone between two thresholds, from the matrix of a test that flags just that zone.
+ZONE_METRICS: dict[str, MatrixMetric] = {
+    "zone_share": _share(
+        lambda m: (m.flagged, m.n),
+        key="zone_share",
+        short="Share of cases",
+        meaning="The share of all cases whose score lies in this zone.",
+        formula="cases in the zone / all cases",
+        limits="It changes with prevalence. A wide grey zone leaves many cases undecided.",
+    ),
+    "likelihood_ratio": replace(
+        cast(MatrixMetric, METRICS["lr_positive"]),
+        key="likelihood_ratio",
+        short="Likelihood ratio",
+        alias="",
+        meaning="The factor by which a score in this zone multiplies the odds of being positive.",
+        formula="share of the positives in the zone / share of the negatives in the zone",
+        limits="It is unsteady when the zone holds few cases.",
+        needs=(
+            POSITIVES,
+            NEGATIVES,
+            FLAGGED._replace(reason="the zone holds no cases"),
+            FALSE_ALARMS._replace(reason="the zone holds no negatives, so it would be infinite"),
+        ),
+    ),
+}
 
 # Results that are facts about the analysis and have no interval.
 COUNTS = {
@@ -286,7 +468,3 @@ COUNTS = {
     "fn": "Missed (FN)",
     "tn": "Cleared (TN)",
 }
-
-
-def applicable(method: Method, leading_only: bool = False) -> list[Metric]:
-    return [metric for metric in _ALL if metric.applies(method) and (metric.leads or not leading_only)]

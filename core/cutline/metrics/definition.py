@@ -1,9 +1,11 @@
 """What a catalogue entry is made of."""
 
+import math
 from collections.abc import Callable
 from dataclasses import dataclass
 from enum import Enum, auto
-from typing import Literal, NamedTuple
+from functools import cached_property
+from typing import Literal, NamedTuple, Protocol
 
 from cutline.statistics.intervals import Interval
 from cutline.statistics.ranking import PartialRange
@@ -22,7 +24,15 @@ class Method:
     auc_interval: Literal["logit", "plain"] = "logit"
     proportion_interval: Literal["wilson", "exact"] = "wilson"
     beta: float = 1.0
+    cost_ratio: float = 1.0  # of a miss to a false alarm
     partial: PartialRange | None = None
+    prevalence: float | None = None  # in the user's own population
+    risk_threshold: float | None = None  # filled in for each model that gives risks
+
+    @cached_property
+    def without_threshold(self) -> "Method":
+        """What results that no threshold affects depend on, so that they are not worked out again for the rest."""
+        return Method(self.confidence, self.resamples, self.seed, self.auc_interval, partial=self.partial)
 
 
 class Unit(Enum):
@@ -50,6 +60,9 @@ class Metric:
     better: Literal[1, 0, -1] = 1  # higher, neither, or lower
     leads: bool = False  # shown before the user asks for all metrics
     needs: tuple[Need, ...] = ()
+    requires: Literal["scores", "risks", "rule", None] = None  # of the model, or of its threshold
+    if_not_finite: str = "it is infinite"
+    near_the_ends: bool = False  # a percentage that may be tiny, or nearly 100, and then needs more places
     applies: Callable[[Method], bool] = lambda method: True  # listed without being asked for by name
 
     @property
@@ -67,7 +80,10 @@ class Metric:
     def digits(self, value: float, n: int, difference: bool = False) -> str:
         """The value without its unit. `n` cases decide how many places it gets."""
         if self.unit is Unit.PERCENT:
-            return fixed(100 * value, 2 if n >= 10_000 else 1, (0, 100), signed=difference)
+            places, room = 2 if n >= 10_000 else 1, 100 * min(abs(value), abs(1 - value))
+            if self.near_the_ends and room > 1e-8:
+                places = max(places, 1 - math.floor(math.log10(room)))
+            return fixed(100 * value, places, (0, 100), signed=difference)
         if self.unit is Unit.RATIO:
             size = abs(value)
             return fixed(value, 0 if size >= 1000 else 1 if size >= 10 else 2 if size >= 1 else 3, (0,), difference)
@@ -88,11 +104,18 @@ class MatrixMetric(Metric):
     fixed_total: bool = False  # a share whose total is the same for every model, so McNemar's test applies
 
 
-@dataclass(frozen=True, eq=False, kw_only=True)
-class RankingMetric(Metric):
-    """Depends on the order of the scores alone."""
+class Statistic(Protocol):
+    def __call__(self, tally: Tally) -> Values:
+        """Of a sweep's own tally, or of resamples of it."""
 
-    of: Callable[[Tally, Method], Values]
-    influence: Callable[[Tally, Method], Array]
-    points: Callable[[Sweep], Sweep] = lambda sweep: sweep.vertices  # the least of the sweep that it needs
-    interval: Callable[[Tally, Method], Interval] | None = None  # None: resampled
+    def influence(self, tally: Tally) -> Array:
+        """How much one more case in each of `tally.cells()` would move it."""
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class SweepMetric(Metric):
+    """Depends on all the scores, and not on the threshold. Those with the same `points` share their resamples."""
+
+    statistic: Callable[[Sweep, Method], Statistic]
+    points: Callable[[Sweep], Sweep]  # the least of the sweep that it needs
+    interval: Callable[[Sweep, Method], Interval] | None = None  # None: resampled

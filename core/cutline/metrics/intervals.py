@@ -4,8 +4,10 @@ import math
 
 from cutline.metrics.definition import Method
 from cutline.statistics import delong, intervals, ranking
+from cutline.statistics.calibration import Recalibration
 from cutline.statistics.intervals import Interval
-from cutline.statistics.tally import Matrix, Tally
+from cutline.statistics.sweep import Sweep
+from cutline.statistics.tally import Matrix
 
 TOO_FEW_FOR_DELONG = "DeLong's method needs two cases of each class"
 
@@ -44,7 +46,25 @@ def for_sum_of_rates(matrix: Matrix, method: Method, scale: float, shift: float)
     return Interval(scale * low + shift, scale * high + shift, "Newcombe square-and-add")
 
 
-def for_roc_auc(tally: Tally, method: Method) -> Interval:
+def at_prevalence(likelihood_ratio: Interval, method: Method, of_negative: bool) -> Interval:
+    """PPV from the ends of LR+, or NPV from those of LR−, through Bayes' rule."""
+    if likelihood_ratio.low is None or method.prevalence is None:
+        return Interval()
+    odds = method.prevalence / (1 - method.prevalence)
+    ends = [
+        1.0 if end is None else end * odds / (1 + end * odds) for end in (likelihood_ratio.low, likelihood_ratio.high)
+    ]
+    low, high = sorted(1 - end if of_negative else end for end in ends)
+    return Interval(low, high, f"the likelihood ratio's ({likelihood_ratio.method}), through Bayes' rule")
+
+
+def for_recalibration(sweep: Sweep, method: Method, free_slope: bool) -> Interval:
+    value, error = Recalibration(sweep.scores, free_slope).fit(sweep.tally)
+    return Interval(*intervals.symmetric(value, error, method.confidence), "Wald") if error > 0 else Interval()
+
+
+def for_roc_auc(sweep: Sweep, method: Method) -> Interval:
+    tally = sweep.tally
     if min(tally.positives, tally.negatives) < 2:
         return Interval(reason=TOO_FEW_FOR_DELONG)
     value, error = float(ranking.roc_auc(tally)), math.sqrt(delong.variance(tally))

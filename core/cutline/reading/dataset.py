@@ -1,6 +1,5 @@
 """The columns in use, read whole and lined up across files."""
 
-import re
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
@@ -11,6 +10,7 @@ from cutline.errors import CutlineError, Field
 from cutline.progress import Progress, part
 from cutline.reading import join, limits
 from cutline.reading.cells import cell_text
+from cutline.reading.codes import without_codes
 from cutline.reading.files import Files
 from cutline.reading.ids import parse_ids
 from cutline.reading.labels import Labels, label_key, parse_labels
@@ -18,11 +18,7 @@ from cutline.reading.numbers import Numbers, parse_numbers
 from cutline.reading.table import Cells, Table
 from cutline.setup import Wanted
 from cutline.statistics.tally import Array
-from cutline.text import exact, listed
-
-_NO_RESULT = re.compile(
-    r"(?i)\b(missing|unknown|refused|invalid|not (measured|done|available|applicable|tested))\b|^n/?a$"
-)
+from cutline.text import Caution, exact, listed
 
 
 class LeftOut(NamedTuple):
@@ -37,7 +33,7 @@ class LeftOut(NamedTuple):
 
 @dataclass(eq=False)
 class Dataset:
-    """One entry for each row of the first file. Nothing changes it once `load_dataset` has returned it."""
+    """One entry for each row of the first file."""
 
     files: Files
     wanted: Wanted
@@ -49,6 +45,7 @@ class Dataset:
     unusable: dict[Table, dict[str, Array]] = field(default_factory=dict)  # by cause, the positions it has no case for
     surplus: dict[Table, list[LeftOut]] = field(default_factory=dict)  # rows of added files that have no place here
     notes: list[str] = field(default_factory=list)
+    _read_later: dict[str, Labels] = field(default_factory=dict)
 
     @property
     def rows(self) -> "pd.Index[Any]":
@@ -57,6 +54,11 @@ class Dataset:
     def read_another(self, progress: Progress, name: str) -> "pd.Series[Any]":
         table, own_name = self.files.columns[name]
         return self.lined_up(table, table.read(progress, [own_name]), name)
+
+    def labels_of(self, progress: Progress, name: str) -> Labels:
+        if name not in self._read_later:
+            self._read_later[name] = self.as_labels(self.read_another(progress, name), "group")
+        return self._read_later[name]
 
     def lined_up(self, table: Table, cells: Cells, name: str) -> "pd.Series[Any]":
         column = cells.frame[self.files.columns[name][1]].rename(name)
@@ -68,17 +70,17 @@ class Dataset:
 
     def as_labels(self, column: "pd.Series[Any]", role: Field) -> Labels:
         table, own_name = self.files.columns[str(column.name)]
-        return parse_labels(column, table.value_labels.get(own_name, {}), role)
+        missing = dict.fromkeys([*table.source.layout.missing, *map(exact, table.source.layout.missing)], "NA")
+        return parse_labels(column, {**table.value_labels.get(own_name, {}), **missing}, role)
 
     def as_numbers(self, column: "pd.Series[Any]") -> Numbers:
         table, own_name = self.files.columns[str(column.name)]
-        numbers = parse_numbers(column, table.decimal)
-        # A code such as 999 = "not measured" is no measurement, even where nobody declared it missing.
-        for code, label in table.value_labels.get(own_name, {}).items():
-            if _NO_RESULT.search(label) and len(rows := np.flatnonzero(numbers.values == code)):
-                unreadable = pd.concat([numbers.unreadable, pd.Series(label, rows, dtype="str")]).sort_index()
-                numbers = Numbers(np.where(numbers.values == code, np.nan, numbers.values), unreadable, numbers.notes)
-        return numbers
+        return without_codes(
+            parse_numbers(column, table.decimal),
+            str(column.name),
+            table.source.layout.missing,
+            table.value_labels.get(own_name, {}),
+        )
 
 
 def load_dataset(progress: Progress, files: Files, wanted: Wanted) -> Dataset:
@@ -155,9 +157,8 @@ def _compare_namesakes(dataset: Dataset, table: Table, cells: Cells) -> None:
             known = sorted({label_key(label) for labels in both for label in labels.names})
             ours, theirs = (labels.mapped([known.index(key) for key in labels.keys], -1) for labels in both)
             if differing := int(((ours != theirs) & (ours >= 0) & (theirs >= 0)).sum()):
-                dataset.notes.append(
-                    f'"{own_name}" differs from "{name}" in {differing:,} of the paired rows. The first was used.'
-                )
+                text = f'"{own_name}" differs from "{name}" in {differing:,} of the paired rows. The first was used.'
+                dataset.notes.append(Caution(text))
 
 
 def _counts(numbers: Numbers, name: str, rows: "pd.Index[Any]") -> Array:

@@ -21,6 +21,7 @@ from cutline.reading.header import Grid, column_names, find_header
 from cutline.reading.numbers import DecimalMark, marks_shown
 from cutline.reading.source import SEPARATORS, Layout, Source
 from cutline.reading.table import PREVIEW_ROWS, TAIL_ROWS, Cells, Table, without_empty_rows
+from cutline.text import Caution, listed
 
 AT_ONCE_BYTES = 200 * 2**20  # pandas reads a whole file on several cores; larger files go in pieces, to save memory
 PIECE_BYTES = 16 * 2**20
@@ -74,6 +75,22 @@ class DelimitedTable(Table):
         kept = zip(self._all_names, has_name, strict=True)
         self.names = [name for name, named in kept if named or not self._is_small or any(map(str.strip, head[name]))]
         self.head = head[self.names]
+        self._point_out_short_rows(body)
+
+    def _point_out_short_rows(self, body: dict[int, list[str]]) -> None:
+        """A comment at the end of a row is often left off. A number is as likely to be missing from the middle."""
+        short = [number for number, row in body.items() if self._width / 2 < len(row) < self._width]
+        if (
+            short
+            and self._separator != "spaces"
+            and any(looks_numeric(row[self._width - 1]) for row in body.values() if len(row) >= self._width)
+        ):
+            text = (
+                f"In {self.name}, some rows have fewer cells than the header "
+                f"({listed(map(str, short), 5, quote=False)}). "
+                "Their last cells were taken as empty; if an earlier one is absent, values are misplaced."
+            )
+            self.notes += (Caution(text),)
 
     def _has_row_names(self, rows: Grid) -> bool:
         """R writes no name above its row names. With commas, the same shape comes from unquoted decimal commas."""

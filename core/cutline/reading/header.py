@@ -13,6 +13,7 @@ Grid = list[list[str]]
 SEARCHED_ROWS = 50
 _SUMMARY = re.compile(
     r"(?i)((grand |sub)?totals?|sum|mean|average|median|minimum|maximum|st(andard|d)\.? ?dev(iation)?\.?|variance|"
+    r"cut-?off|threshold|auc|number of .*|"
     r"mittelwert|durchschnitt|summe|gesamt|moyenne|somme|media|promedio|totale|gemiddelde|totaal)"
     r"( (score|value|of .*|\(.*\)))?\s*[:=]?"
 )

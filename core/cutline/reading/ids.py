@@ -17,7 +17,10 @@ def parse_ids(column: "pd.Series[Any]") -> Any:
     if pc.all(pc.ascii_is_decimal(ids)).as_py():
         return ids
     ids = pc.utf8_trim_whitespace(ids)
-    return pc.if_else(pc.match_substring_regex(ids, MISSING), None, ids)
+    ids = pc.if_else(pc.match_substring_regex(ids, MISSING), None, ids)
+    # pandas writes whole-number IDs as 7.0 once one of them is missing.
+    is_all_floats = pc.all(pc.match_substring_regex(ids, r"^\d+\.0$")).as_py()
+    return pc.utf8_slice_codeunits(ids, 0, -2) if is_all_floats else ids
 
 
 def number_ids(ids: Any) -> Array:

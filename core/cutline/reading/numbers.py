@@ -72,11 +72,11 @@ def parse_numbers(column: "pd.Series[Any]", decimal: DecimalMark) -> Numbers:
     forms = _take_apart(texts)
     marks = _marks(forms, decimal, f'Column "{column.name}"', place)
     values[:-1][~is_typed] = _convert(forms, marks)[~is_typed]
-    bare_and_large = ~forms.percent & (np.abs(values[:-1]) > 1)
-    if (forms.percent & ~np.isnan(values[:-1])).any() and bare_and_large.any():
+    bare = ~forms.percent & (np.abs(values[:-1]) > 0)
+    if (forms.percent & ~np.isnan(values[:-1])).any() and bare.any():
         raise CutlineError(
             f'Column "{column.name}" has percentages such as {place(forms.percent)} beside plain numbers such as '
-            f"{exact(values[bare_and_large.argmax()])}, which may be percentages too. Write them all one way.",
+            f"{exact(values[bare.argmax()])}, which may be percentages too. Write them all one way.",
             field="models",
         )
 
@@ -91,7 +91,15 @@ def parse_numbers(column: "pd.Series[Any]", decimal: DecimalMark) -> Numbers:
         )
     grouped = np.logical_or.reduce([(marks == mark) & _has(forms.number, other) for mark, other in _OTHER_MARK.items()])
     if (grouped := grouped & readable).any():
-        notes.append(f'In "{column.name}", {place(grouped)} was read as {exact(values[grouped.argmax()])}.')
+        # 4.690 among values such as 2,27 is more likely a slip of the mark than a value 2,000 times as large.
+        lone = grouped & forms.fits["."] & forms.fits[","]
+        others = np.abs(values[:-1][readable & ~lone])
+        if not decimal.stated and len(others) and others.max() < 100:
+            raise _ambiguous(f'Column "{column.name}"', place(lone))
+        notes.append(
+            f'In "{column.name}", {counted(len(rows_with(grouped)), "value")} had thousands separators: '
+            f"{place(grouped)} was read as {exact(values[grouped.argmax()])}."
+        )
     bad = rows_with(~readable & ~_matches(texts, MISSING))
     return Numbers(values[codes], pd.Series(texts.take(codes[bad]), index=bad, dtype="str"), tuple(notes))
 
@@ -134,7 +142,7 @@ def _certain_marks(forms: _Forms) -> set[str]:
 def _marks(forms: _Forms, decimal: DecimalMark, subject: str, place: Any) -> Array:
     """The decimal mark to read each text with."""
     if decimal.stated:
-        return np.full(len(forms.bound), decimal.mark)
+        return np.where(forms.fits[decimal.mark], decimal.mark, _OTHER_MARK[decimal.mark])
     marked = _has(forms.number, ".") | _has(forms.number, ",")
     either = forms.fits["."] & forms.fits[","] & marked  # like 1,234
     shown, mark = _certain_marks(forms), decimal.mark
@@ -144,12 +152,16 @@ def _marks(forms: _Forms, decimal: DecimalMark, subject: str, place: Any) -> Arr
         # 987 beside 1.234 suggests thousands, unless this kind of file never has them.
         usual = not (either & _has(forms.number, _OTHER_MARK[mark])).any()
         if shown or not usual or (not decimal.never_groups and (forms.fits[mark] & ~marked).any()):
-            raise CutlineError(
-                f"{subject} holds {place(either)}, where the mark could be a decimal mark or separate thousands.",
-                "Say which mark is the decimal one with --decimal . or --decimal ,",
-                field="layout",
-            )
+            raise _ambiguous(subject, place(either))
     return np.where(forms.fits[mark], mark, _OTHER_MARK[mark])
+
+
+def _ambiguous(subject: str, cell: str) -> CutlineError:
+    return CutlineError(
+        f"{subject} holds {cell}, where the mark could be a decimal mark or separate thousands.",
+        "Say which mark is the decimal one with --decimal . or --decimal ,",
+        field="layout",
+    )
 
 
 def _convert(forms: _Forms, marks: Array) -> Array:

@@ -33,7 +33,7 @@ WHO = _words("patient subject participant person record sample case study index 
 NOT_A_MODEL = _words(
     "age alter edad yrs year years month day days date time timestamp dob born birth sex gender male female "
     "height weight bmi fold split seed zip postcode phone site centre center hospital ward visit batch group cohort "
-    "arm latitude longitude"
+    "arm latitude longitude smoker smoking diabetes hypertension"
 )
 COUNT = _words("count counts n freq frequency people cases patients")
 ILL = POSITIVE_WORDS | _words(
@@ -94,7 +94,8 @@ class Profile:
 
     @property
     def is_fraction(self) -> bool:
-        return not ((self.values < 0) | (self.values > 1)).any() and bool((self.values % 1 > 0).any())
+        outside = (self.values < 0) | (self.values > 1)  # only whole ones, and few: they may be codes such as 999
+        return bool(outside.mean() < 0.2 and not (self.values[outside] % 1).any() and (self.values % 1 > 0).any())
 
     @property
     def is_whole(self) -> bool:
@@ -149,10 +150,21 @@ def propose_truth(profiles: Profiles) -> str | None:
         by_name = 4 * bool(words & OUTCOME) + 2 * bool(words & MAYBE_OUTCOME)
         against = 7 * bool(words & MODEL) + 4 * bool(words & NOT_A_MODEL)
         by_labels = bool(keys & ILL) + bool(keys & WELL) + 0.5 * (not column.is_numeric)
-        return by_name - against + by_labels + (3 if len(keys) == 2 else 0)
+        return by_name - against + by_labels + (3 + _association(column, measures) if len(keys) == 2 else 0)
 
+    measures = [column for column in profiles.values() if column.is_numeric and len(column.labels) != 2]
+    measures = [column for column in measures if not column.words & NOT_A_MODEL and not column.is_numbering][:20]
     candidates = [column for column in profiles.values() if 1 <= len(column.labels) <= 6 and not column.is_fraction]
     return max(candidates, key=merit).name if candidates else None
+
+
+def _association(column: Profile, measures: list[Profile]) -> float:
+    """From 0 to 1: how well the best of these measurements tells the column's two labels apart."""
+    is_first, best = np.array([cell == column.present[0] for cell in column.cells[:200]]), 0.0
+    for measure in (measure for measure in measures if len(measure.values) == len(is_first)):
+        signs = np.sign(np.nan_to_num(measure.values[is_first, None] - measure.values[~is_first]))
+        best = max(best, abs(float(signs.mean())) if signs.size else 0.0)
+    return best
 
 
 def propose_positive(totals: Mapping[str, int]) -> str:
@@ -204,8 +216,9 @@ def propose_models(profiles: Profiles, truth: str, positive: str, taken: set[str
         for column in others
         if column.is_numeric
         and (len(column.labels) not in (1, 2) or column.is_fraction)
-        and ((column.words & MODEL and column.is_fraction) or not column.words & NOT_A_MODEL)
+        and (not column.words & NOT_A_MODEL or (column.is_fraction and len(column.words) > 1))
         and not column.is_numbering
+        and label_key(column.header) not in COUNT
     ]
     likely = [column for column in scores if column.words & MODEL or column.is_fraction]
     chosen = _without_complements((likely or scores)[: 3 * MOST_MODELS], profiles[truth], positive)

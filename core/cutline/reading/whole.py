@@ -85,7 +85,8 @@ class JsonTable(WholeTable):
             records = nested[0] if len(nested) == 1 else [records] if is_flat else None
         if not _are_records(records):
             raise CutlineError(
-                f'{self.name} is JSON, but not a list of records such as {{"outcome": 1, "score": 0.8}}.'
+                f'{self.name} is JSON, but not a list of records such as {{"outcome": 1, "score": 0.8}}. '
+                'From pandas, save it with orient="records".'
             )
         return _numbered(pd.DataFrame(records, dtype=object))
 

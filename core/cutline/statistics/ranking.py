@@ -3,6 +3,7 @@
 An influence function returns one value for each of `tally.cells()`.
 """
 
+from collections.abc import Callable
 from typing import Literal, NamedTuple
 
 import numpy as np
@@ -14,6 +15,17 @@ class PartialRange(NamedTuple):
     axis: Literal["sensitivity", "specificity"]
     low: float
     high: float = 1.0
+
+
+class Area(NamedTuple):
+    of: Callable[[Tally], Values]
+    influence_of: Callable[[Tally], Array]
+
+    def __call__(self, tally: Tally) -> Values:
+        return self.of(tally)
+
+    def influence(self, tally: Tally) -> Array:
+        return self.influence_of(tally)
 
 
 def _dot(left: Array, right: Array) -> Values:
@@ -65,11 +77,14 @@ def partial_auc_influence(tally: Tally, span: PartialRange) -> Array:
     return _centred(tally, np.concatenate([of_positives, of_negatives]))
 
 
-def mcclish(span: PartialRange) -> tuple[float, float]:
-    """The slope and intercept that put a partial area on the AUC's scale: 0.5 for chance, 1 for perfect."""
+def partial_area(span: PartialRange, standardised: bool) -> Area:
+    """McClish's standardisation puts the area on the AUC's scale: 0.5 for chance, 1 for perfect."""
     chance = ((1 - span.low) ** 2 - (1 - span.high) ** 2) / 2
-    slope = 0.5 / (span.high - span.low - chance)
-    return slope, 0.5 - slope * chance
+    slope = 0.5 / (span.high - span.low - chance) if standardised else 1
+    shift = 0.5 - slope * chance if standardised else 0
+    return Area(
+        lambda tally: slope * partial_auc(tally, span) + shift, lambda tally: slope * partial_auc_influence(tally, span)
+    )
 
 
 def sensitivity_at(tally: Tally, fpr: Array) -> Array:

@@ -1,18 +1,61 @@
-"""Ways to pick a threshold from a tally. Each returns an index, or one index for each resample."""
+"""Ways to pick a threshold from a tally. Each returns an index, or one index for each resample.
+
+`first` is the strictest attainable index. Where no attainable threshold meets a rule, the index is `UNMET`.
+"""
+
+import math
+from bisect import bisect_left
+from functools import cache
 
 import numpy as np
 
 from cutline.statistics.tally import Array, Matrix, Tally, Values, first_reaching, last_within
 
-
-def youden(tally: Tally) -> Values:
-    """Among equal optima, the most sensitive."""
-    return tally.last - np.argmax(_scaled_youden(tally)[..., ::-1], axis=-1)
+UNMET = -1
+ASSURANCE = 0.95
 
 
-def youden_optima(tally: Tally) -> Array:
-    merit = _scaled_youden(tally)
-    return np.flatnonzero(merit == merit.max())
+def optima(merit: Array, first: int = 0) -> Array:
+    """Which thresholds have the highest merit. Values that differ only by rounding are equal."""
+    merit = np.where(np.isfinite(merit), merit, -np.inf)
+    merit[..., :first] = -np.inf
+    best = merit.max(axis=-1, keepdims=True)
+    highest: Array = (merit >= best - 1e-15 * np.abs(best)) & (best > -np.inf)
+    return highest
+
+
+def most_sensitive(tally: Tally, allowed: Array, first: int = 0) -> Values:
+    """Among the allowed thresholds, the one that finds most; among those, the one with the fewest false alarms."""
+    last = tally.last - np.argmax(allowed[..., ::-1], axis=-1)
+    finds_as_many = allowed & (tally.tp == np.asarray(tally.matrix(last).tp)[..., None])
+    finds_as_many[..., :first] = False
+    return np.where(finds_as_many.any(axis=-1), finds_as_many.argmax(axis=-1), UNMET)
+
+
+def finding(tally: Tally, positives: Values, first: int = 0) -> Values:
+    """The best specificity that finds this many positives; among equals, the most sensitive."""
+    reached = np.clip(first_reaching(tally.tp, positives), first, tally.last)
+    return np.where(positives <= tally.positives, last_within(tally.fp, tally.matrix(reached).fp), UNMET)
+
+
+def at_least(share: float, total: Values) -> Values:
+    """The fewest cases that make up this share: 90% of 10 is 9, whatever floats make of it."""
+    return np.ceil(share * np.asarray(total) * (1 - 1e-15)).astype(np.int64)
+
+
+@cache
+def assuring(share: float, positives: int) -> int:
+    """How many positives must be found for the one-sided Clopper-Pearson bound to reach `share` (may be too many)."""
+    from scipy.special import betainc
+
+    def assures(found: int) -> bool:
+        return found > 0 and bool(betainc(found, positives - found + 1, share) <= 1 - ASSURANCE)
+
+    return bisect_left(range(positives + 1), True, key=assures)
+
+
+def fewest_to_assure(share: float) -> int:
+    return math.ceil(math.log(1 - ASSURANCE) / math.log(share))
 
 
 def at_observed_score(tally: Tally, index: Values) -> Values:
@@ -33,9 +76,3 @@ def same_specificity(tally: Tally, other: Matrix) -> Values:
 def same_number_flagged(tally: Tally, other: Matrix) -> Values:
     """The most lenient threshold that flags no more cases."""
     return last_within(tally.flagged, other.flagged)
-
-
-def _scaled_youden(tally: Tally) -> Array:
-    """Youden's index times positives times negatives: whole numbers, so that equal optima are equal exactly."""
-    merit: Array = tally.tp * tally.fp[..., -1:].astype(float) - tally.fp * tally.tp[..., -1:].astype(float)
-    return merit

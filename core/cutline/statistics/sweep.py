@@ -48,6 +48,12 @@ class Sweep:
         """The strictest attainable index: no threshold leaves out a score of infinity."""
         return int(self.keys[0] == -np.inf)
 
+    @property
+    def scores(self) -> Array:
+        """The score at each step."""
+        scores: Array = self.sign * self.keys.astype(float)
+        return scores
+
     def score(self, index: int) -> float:
         """The least suspicious score that this index flags."""
         return self.sign * as_written(self.keys[index - 1]) + 0.0

@@ -68,7 +68,8 @@ class MethodDialog(Dialog):
                 if not 0 <= low < high <= 1:
                     raise CutlineError("The range runs from a lower to a higher percentage, within 0 to 100.")
                 given["partial"] = f"{axis}={low}:{high}"
-            self.method = Options.of(given).method()
+            kept = {"cost_ratio": self.method.cost_ratio, "prevalence": self.method.prevalence}
+            self.method = Options.of(given | kept).method()
         except CutlineError as error:
             self.problem.setText(
                 error.cause.removeprefix("--").capitalize() if error.cause.startswith("--") else error.cause

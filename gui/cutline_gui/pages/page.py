@@ -1,6 +1,6 @@
 """What the pages of an open analysis share."""
 
-from dataclasses import replace
+from collections.abc import Iterable
 
 from PySide6.QtCore import Signal
 from PySide6.QtGui import QResizeEvent
@@ -8,7 +8,9 @@ from PySide6.QtWidgets import QCheckBox, QMenu, QWidget
 
 from cutline.analysis.analysis import Analysis
 from cutline.analysis.curves import PrecisionRecallCurve, RocCurve, roc_band
-from cutline.metrics.catalogue import applicable
+from cutline.analysis.cuts import Cut
+from cutline.analysis.expectation import plausible_range
+from cutline.analysis.results import applicable
 from cutline.metrics.definition import Metric
 from cutline.text import level
 from cutline_gui import theme
@@ -59,6 +61,17 @@ class Page(QWidget):
         plot.cancelled.connect(self.state.cancel_drag)
         plot.stepped.connect(self.state.step)
 
+    def all_metrics_box(self, prefix: str) -> QCheckBox:
+        self.all_metrics = named(QCheckBox("All metrics"), f"{prefix}all_metrics")
+        self.all_metrics.toggled.connect(self.redraw)
+        return self.all_metrics
+
+    @staticmethod
+    def set_role(widget: QWidget, role: str) -> None:
+        if widget.property("role") != role:
+            widget.setProperty("role", role)
+            widget.style().polish(widget)
+
     def make_notes(self) -> Notes:
         notes = Notes()
         notes.flip_requested.connect(self._flip)
@@ -88,19 +101,20 @@ class CurvesPage(Page):
         options.setMenu(menu)
         options.setAccessibleName("Options of the ROC plot")
         self.roc_card, self.pr_card = Card(RocCurve.title, self.roc, options), Card(PrecisionRecallCurve.title, self.pr)
-        self.all_metrics = named(QCheckBox("All metrics"), f"{prefix}all_metrics")
-        self.all_metrics.toggled.connect(self.redraw)
+        self.all_metrics_box(prefix)
 
-    def metrics(self, analysis: Analysis) -> list[Metric]:
-        return applicable(analysis.setup.method, leading_only=not self.all_metrics.isChecked())
+    def metrics(self, analysis: Analysis, cuts: Iterable[Cut]) -> list[Metric]:
+        return applicable(cuts, analysis.setup.method, leading_only=not self.all_metrics.isChecked())
 
     def draw_curves(self, analysis: Analysis) -> None:
         active, looks, setup = analysis.active, looks_of(analysis), analysis.setup
+        plausible = plausible_range(active, setup.method, self.state.work)
         for plot in (self.roc, self.pr):
             plot.show_cuts(list(analysis.cuts.values()), active, looks)
+            plot.mark(analysis.second_cut(active.model.name), plausible, looks[active.model.name])
         band, cases = None, analysis.cohort.cases
         if setup.band and setup.method.resamples and active.model.has_scores and cases.positives and cases.negatives:
-            band = self.state.work.get(roc_band, active.model, replace(setup.method, partial=None, beta=1))
+            band = self.state.work.get(roc_band, active.model, setup.method.without_threshold)
         self.roc.shade(band, setup.method.partial, looks[active.model.name])
         self.roc_card.title.setText(RocCurve.title + (f", with {level(setup.method.confidence)} band" if band else ""))
         self._band.setChecked(setup.band)

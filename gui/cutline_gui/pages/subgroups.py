@@ -69,6 +69,10 @@ class SubgroupsPage(Page):
         if not self.cuts.isModified() or (grouping := self.state.analysis.setup.grouping) is None:
             return
         try:
+            if both := re.search(r"([1-9]\d*),(\d+)", self.cuts.text()):
+                raise CutlineError(
+                    f'"{both[0]}" could be one cut or two. Type {both[1]}.{both[2]} or {both[1]}; {both[2]}.'
+                )
             cuts = {typed_number(word) for word in re.split(r",?\s+|;|,$", self.cuts.text().strip()) if word}
         except CutlineError as error:
             self._typing_problem = error.cause
@@ -99,7 +103,7 @@ class SubgroupsPage(Page):
         groups, message = None, INVITATION
         try:
             if grouping:
-                groups = self.state.work.get(split_and_rank, analysis.cohort, grouping, setup.method)
+                groups = self.state.work.get(split_and_rank, analysis.cohort, grouping, setup.method.without_threshold)
                 message = "" if groups else "Reading the groups…"
         except CutlineError as error:
             message = error.cause + " Type where to cut it." * (

@@ -3,11 +3,13 @@
 from PySide6.QtWidgets import QBoxLayout
 
 from cutline.analysis.analysis import Analysis
+from cutline.analysis.expectation import plausible_range
 from cutline.analysis.matrix_view import Shown
-from cutline.analysis.notes import all_notes
+from cutline.analysis.notes import Note, all_notes
 from cutline.analysis.results import Result, model_results
-from cutline.analysis.wording import counts_text, interval_text, plain_sentence, value_text
+from cutline.analysis.wording import counts_text, interval_text, plain_sentence, range_sentence, value_text
 from cutline.metrics.definition import Metric
+from cutline.statistics.intervals import Interval
 from cutline.text import level
 from cutline_gui.pages.page import CurvesPage, looks_of
 from cutline_gui.plots.score_plot import ScorePlot
@@ -25,7 +27,7 @@ class ThresholdPage(CurvesPage):
 
     def __init__(self, state: State) -> None:
         super().__init__(state, prefix="", all_alike=False)
-        self.scores = ScorePlot()
+        self.scores = ScorePlot("score_plot")
         self.wire(self.scores)
         self.matrix = ConfusionMatrix()
         self.matrix.chosen.connect(self.cases_requested)
@@ -56,15 +58,19 @@ class ThresholdPage(CurvesPage):
     def draw(self, analysis: Analysis) -> None:
         cut, classes, method = analysis.active, analysis.cohort.classes, analysis.setup.method
         self.draw_curves(analysis)
-        self.scores.show_cut(cut, classes, looks_of(analysis)[cut.model.name])
+        plausible = plausible_range(cut, method, self.state.work)
+        self.scores.show_cut(
+            cut, classes, looks_of(analysis)[cut.model.name], analysis.second_cut(cut.model.name), plausible
+        )
         self.matrix.show_cut(cut, classes, self.shown.value)
-        metrics = self.metrics(analysis)
+        metrics = self.metrics(analysis, [cut])
         results = dict(zip(metrics, model_results(cut, metrics, method, self.state.work), strict=True))
         self._metrics_card.title.setText(f"Metrics of {cut.model.name}")
         self._fill_table(analysis, results)
         by_key = {metric.key: result for metric, result in results.items()}
         self.sentence.setText(breakable(plain_sentence(cut, classes, by_key["sensitivity"], by_key["specificity"])))
-        self.notes.show_notes(all_notes(analysis, [cut]))
+        spread = [Note(range_sentence(Interval(*plausible), method))] if plausible else []
+        self.notes.show_notes([*all_notes(analysis, [cut]), *spread])
 
     def _fill_table(self, analysis: Analysis, results: dict[Metric, Result]) -> None:
         cut, method, n = analysis.active, analysis.setup.method, analysis.cohort.cases.n
@@ -88,4 +94,4 @@ class ThresholdPage(CurvesPage):
             Cell(text, look="muted", align="right")
             for text in ("", "Value", f"{level(method.confidence)} interval", "Cases")
         ]
-        self.table.fill(rows, [-1.45, -0.65, -0.95, -0.95 if n < 10_000 else -1.2], [1.6] * len(rows), headings)
+        self.table.fill(rows, [-1.45, -0.65, -0.95, -0.95 if n < 10_000 else -1.2], [1.5] * len(rows), headings)

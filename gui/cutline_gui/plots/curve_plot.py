@@ -5,18 +5,18 @@ from typing import Any, NamedTuple
 
 import numpy as np
 import pyqtgraph as pg
-from PySide6.QtCore import QPointF, Qt
-from PySide6.QtGui import QColor, QPolygonF
+from PySide6.QtCore import QPointF
 from PySide6.QtWidgets import QGraphicsPolygonItem
 
-from cutline.analysis.curves import MARGIN, Band, Curve, Line, RocCurve, curve_of
+from cutline.analysis.curves import MARGIN, Curve, Line, RocCurve, curve_of
 from cutline.analysis.cuts import Cut
 from cutline.analysis.model import Model
+from cutline.analysis.resampling import Band
 from cutline.statistics.ranking import PartialRange
 from cutline.statistics.tally import Array
 from cutline_gui import theme
 from cutline_gui.plots.handles import REACH, Handle, OperatingPoint, ThresholdLine
-from cutline_gui.plots.plot import Plot, cached
+from cutline_gui.plots.plot import Plot, Span, cached, faded, outline, shade
 
 STEPS = 600  # about two for each pixel
 
@@ -37,6 +37,11 @@ class CurvePlot(Plot):
         self._cuts: Sequence[Cut] = ()
         self._active: Cut | None = None
         self._shaded: tuple[Any, ...] = ()
+        self._marked: tuple[Any, ...] = ()
+        self.plausible, self.second_point = cached(pg.PlotCurveItem()), OperatingPoint("")
+        self.second_point.dragged.connect(self._second_dragged)
+        self.view.addItem(self.plausible, ignoreBounds=True)
+        self.view.addItem(self.second_point, ignoreBounds=True)
         self._guide = cached(pg.PlotCurveItem())
         self._guide_label = cached(pg.TextItem(kind.guide_label, anchor=(0, 0 if kind is RocCurve else 1)))
         self._guide_label.setFont(theme.font(0.85))
@@ -73,17 +78,29 @@ class CurvePlot(Plot):
         if (wanted := (id(band), partial, look, drawn)) == self._shaded[:-1]:
             return
         self._shaded = *wanted, band
-        nothing = Line(np.empty(0), np.empty(0))
-        outline = Line(np.r_[band.x, band.x[::-1]], np.r_[band.low, band.high[::-1]]) if band and drawn else nothing
-        area = drawn.curve.partial_area(partial) if partial and drawn and isinstance(drawn.curve, RocCurve) else nothing
-        for item, shape, alpha in ((self.band, outline, 36), (self.partial_area, area, 64)):
-            color = QColor(look.color)
-            color.setAlpha(alpha)
-            item.setPen(pg.mkPen(None))
-            item.setBrush(color)
-            item.setPolygon(QPolygonF([QPointF(*corner) for corner in zip(*shape, strict=True)]))
+        area = drawn.curve.partial_area(partial) if partial and drawn and isinstance(drawn.curve, RocCurve) else None
+        shade(self.band, outline(band) if band and drawn else None, look.color, 36)
+        shade(self.partial_area, area, look.color, 64)
+
+    def mark(self, second: Cut | None, plausible: Span | None, look: theme.ModelLook) -> None:
+        """The active model's second threshold, and the stretch of its curve on which a rule's choices fall."""
+        drawn = self._drawn.get(self._active.model) if self._active else None
+        self.second_point.setVisible(bool(second and drawn))
+        if second and drawn:
+            x, y = drawn.curve.at(np.array([second.index]))
+            self.second_point.show_at(x[0], y[0], look, active=False, hollow=True)
+        if (wanted := (drawn, plausible, self.colors)) != self._marked:
+            self._marked = wanted
+            indices = np.empty(0, dtype=int)
+            if drawn and plausible:
+                start, stop = sorted(map(drawn.curve.model.sweep.index, plausible))
+                indices = np.unique(np.clip([start, *drawn.curve.indices((0, 1), (0, 1), STEPS), stop], start, stop))
+            self.plausible.setData(*(drawn.curve.through(indices) if drawn else ()))
+            self.plausible.setPen(self.pen(faded(theme.colors().warning, 70), 9))
 
     def _replace_curves(self, curves: dict[Model, Curve]) -> None:
+        if not curves.keys() & self._drawn.keys():
+            self.reset_zoom()  # new curves may not pass through the old view at all
         for drawn in self._drawn.values():
             self.view.removeItem(drawn.line)
             self.view.removeItem(drawn.point)
@@ -107,16 +124,15 @@ class CurvePlot(Plot):
         assert self.colors is not None
         self.label_axis("bottom", self._kind.x_label)
         self.label_axis("left", self._kind.y_label)
-        self._guide.setPen(pg.mkPen(self.colors.muted, style=Qt.PenStyle.DotLine))
+        self._guide.setPen(self.pen(self.colors.muted, 1, (1, 3)))
         self._guide_label.setColor(self.colors.muted)
         for line in (self.vertical, self.horizontal):
-            line.restyle(self.colors)
+            line.restyle(self.pen(self.colors.muted), self.pen(self.colors.accent, 2))
             line.setVisible(active.has_scores and active in self._drawn)
         for model, drawn in self._drawn.items():
             look, in_front = looks[model.name], model is active
-            color = QColor(look.color)
-            color.setAlpha(255 if in_front or self._all_alike else 110)
-            drawn.line.setPen(pg.mkPen(color, width=2.2 if in_front else 1.4, dash=look.dashes or None))
+            color = faded(look.color, 255 if in_front or self._all_alike else 120)
+            drawn.line.setPen(self.pen(color, 2.2 if in_front else 1.4, look.dashes))
             drawn.line.setZValue(10 + in_front)
             drawn.line.setVisible(model.has_scores)
             drawn.point.setVisible(in_front or self._all_alike or not model.has_scores)
@@ -147,14 +163,18 @@ class CurvePlot(Plot):
         offsets: Array = (line.x - at.x()) / width + 1j * (line.y - at.y()) / height
         return offsets
 
-    def _point_dragged(self, name: str, pointer: QPointF) -> None:
+    def _point_dragged(self, name: str, pointer: QPointF, second: bool = False) -> None:
         model = next(model for model in self._drawn if model.name == name)
         indices = self._indices[model]
         distances = np.abs(self._in_pixels(self._drawn[model].curve.at(indices), pointer))
-        self.move_threshold(name, int(indices[distances.argmin()]))
+        self.move_threshold(name, int(indices[distances.argmin()]), second)
+
+    def _second_dragged(self, _: str, pointer: QPointF) -> None:
+        assert self._active is not None
+        self._point_dragged(self._active.model.name, pointer, second=True)
 
     def handles(self) -> list[Handle]:
-        return [self.vertical, self.horizontal, *(drawn.point for drawn in self._drawn.values())]
+        return [self.vertical, self.horizontal, self.second_point, *(drawn.point for drawn in self._drawn.values())]
 
     def clicked_at(self, pointer: QPointF, handle: Handle | None) -> None:
         """On a point, its model becomes the active one; on a curve, the threshold jumps there."""

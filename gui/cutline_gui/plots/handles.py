@@ -9,9 +9,9 @@ from typing import Any
 
 import pyqtgraph as pg
 from PySide6.QtCore import QPointF, QRectF, Qt, Signal
-from PySide6.QtGui import QPainter
+from PySide6.QtGui import QPainter, QPen
 
-from cutline_gui.theme import Colors, ModelLook
+from cutline_gui.theme import ModelLook
 
 REACH = 10  # pixels within which a handle can be grabbed
 
@@ -24,9 +24,9 @@ class ThresholdLine(pg.InfiniteLine):
         for arrow in "^v":  # a grip, to show that the line moves
             self.addMarker(arrow, grip_at, 8)
 
-    def restyle(self, colors: Colors) -> None:
-        self.setPen(pg.mkPen(colors.muted, width=1))
-        self.setHoverPen(pg.mkPen(colors.accent, width=2))
+    def restyle(self, pen: QPen, hovered: QPen) -> None:
+        self.setPen(pen)
+        self.setHoverPen(hovered)
 
     def distance(self, pointer: QPointF) -> float:
         offset = self.scenePos() - pointer

@@ -2,11 +2,14 @@
 
 from typing import Any
 
+import numpy as np
 import pyqtgraph as pg
 from PySide6.QtCore import QEvent, QPointF, QSize, Qt, Signal
-from PySide6.QtGui import QFocusEvent, QFontMetrics, QKeyEvent, QMouseEvent, QResizeEvent
-from PySide6.QtWidgets import QGraphicsItem
+from PySide6.QtGui import QColor, QFocusEvent, QFontMetrics, QKeyEvent, QMouseEvent, QPen, QPolygonF, QResizeEvent
+from PySide6.QtWidgets import QGraphicsItem, QGraphicsPolygonItem
 
+from cutline.analysis.curves import Line
+from cutline.analysis.resampling import Band
 from cutline.text import exact
 from cutline_gui import theme
 from cutline_gui.plots.handles import REACH, Handle, OperatingPoint
@@ -22,6 +25,23 @@ KEYS_HELP = "Arrow keys move the threshold by one observed score, Page Up and Pa
 def cached(item: Any) -> Any:
     """An item that stays the same in a drag is painted once, and copied after that."""
     item.setCacheMode(QGraphicsItem.CacheMode.DeviceCoordinateCache)
+    return item
+
+
+def faded(color: str, alpha: int) -> QColor:
+    made = QColor(color)
+    made.setAlpha(alpha)
+    return made
+
+
+def outline(band: Band) -> Line:
+    return Line(np.r_[band.x, band.x[::-1]], np.r_[band.low, band.high[::-1]])
+
+
+def shade(item: QGraphicsPolygonItem, shape: Line | None, color: str, alpha: int) -> QGraphicsPolygonItem:
+    item.setPen(pg.mkPen(None))
+    item.setBrush(faded(color, alpha))
+    item.setPolygon(QPolygonF([QPointF(*corner) for corner in zip(*shape, strict=True)] if shape else []))
     return item
 
 
@@ -47,14 +67,14 @@ class Axis(pg.AxisItem):
 
 
 class Plot(pg.PlotWidget):
-    dragged = Signal(str, int)  # a model, and an index of its sweep
+    dragged = Signal(str, int, bool)  # a model, an index of its sweep, and whether it is the second threshold
     dropped = Signal()
     cancelled = Signal()
     stepped = Signal(int, bool)  # this many more scores flagged; whether the key is being held
 
-    def __init__(self, name: str, title: str, x_as_percent: bool) -> None:
+    def __init__(self, name: str, title: str, x_as_percent: bool, y_as_percent: bool = True) -> None:
         super().__init__(
-            axisItems={"bottom": Axis("bottom", x_as_percent), "left": Axis("left", True)}, enableMenu=False
+            axisItems={"bottom": Axis("bottom", x_as_percent), "left": Axis("left", y_as_percent)}, enableMenu=False
         )
         self.setObjectName(name)
         self.setAccessibleName(title)
@@ -67,7 +87,7 @@ class Plot(pg.PlotWidget):
         self.getPlotItem().layout.setContentsMargins(0, 4, 8, 0)
         self.colors: theme.Colors | None = None
         self.right_flags_more = True
-        self._home: tuple[Span, Span] = ((0, 1), (0, 1))
+        self.home: tuple[Span, Span] = ((0, 1), (0, 1))
         self._hovered: Handle | None = None
         self._held: Handle | None = None
         self._pressed_at = QPointF()
@@ -112,23 +132,34 @@ class Plot(pg.PlotWidget):
         self.getAxis(side).setLabel(html, **{"color": self.colors.muted, "font-size": size})
         self.getAxis(side).resizeEvent()  # centres the label
 
+    def pen(self, color: str | QColor, width: float = 1, dashes: tuple[float, ...] = ()) -> QPen:
+        """pyqtgraph's widths are in device pixels, which are half as wide at 200%."""
+        pen: QPen = pg.mkPen(color, width=width * self.devicePixelRatio(), dash=dashes or None)
+        return pen
+
+    def show_only(self, message: str) -> None:
+        """A message in place of the plot; with none, the plot."""
+        self.say(message)
+        for item in (self.view, self.getAxis("left"), self.getAxis("bottom")):
+            item.setVisible(not message)
+
     def say(self, text: str) -> None:
         self.message.setText(text)
         self.message.setVisible(bool(text))
 
     def set_home(self, x: Span, y: Span) -> None:
-        self._home = x, y
+        self.home = x, y
         self.view.setLimits(
             xMin=x[0], xMax=x[1], yMin=y[0], yMax=y[1], minXRange=(x[1] - x[0]) / 1e5, minYRange=(y[1] - y[0]) / 150
         )
         self.reset_zoom()
 
     def reset_zoom(self) -> None:
-        self.view.setRange(xRange=self._home[0], yRange=self._home[1], padding=0)
+        self.view.setRange(xRange=self.home[0], yRange=self.home[1], padding=0)
 
     @property
     def is_zoomed(self) -> bool:
-        spans = zip(self.view.viewRange(), self._home, strict=True)
+        spans = zip(self.view.viewRange(), self.home, strict=True)
         return any(shown[1] - shown[0] < 0.999 * (home[1] - home[0]) for shown, home in spans)
 
     def zoom_centre(self) -> QPointF | None:
@@ -138,9 +169,9 @@ class Plot(pg.PlotWidget):
         self.reset_button.setVisible(self.is_zoomed)
         self.redraw()
 
-    def move_threshold(self, name: str, index: int) -> None:
+    def move_threshold(self, name: str, index: int, second: bool = False) -> None:
         self._dragging = True
-        self.dragged.emit(name, index)
+        self.dragged.emit(name, index, second)
 
     def end_drag(self) -> None:
         was_dragging, self._dragging = self._dragging, False
@@ -233,11 +264,11 @@ class Plot(pg.PlotWidget):
 
     def _outline(self) -> None:
         colors = theme.colors()
-        self.view.setBorder(pg.mkPen(colors.accent, width=2) if self._ring else pg.mkPen(colors.border))
+        self.view.setBorder(self.pen(colors.accent, 2) if self._ring else self.pen(colors.border))
 
     def resizeEvent(self, event: QResizeEvent | None) -> None:
         super().resizeEvent(event)
         if "message" in vars(self):  # pyqtgraph also calls this while it is being built
             self.reset_button.adjustSize()
-            self.reset_button.move(self.width() - self.reset_button.width() - 14, self.height() - 80)
+            self.reset_button.move(self.width() - self.reset_button.width() - 14, self.height() - 100)
             self.message.setGeometry(self.rect().adjusted(70, 20, -20, -50))

@@ -14,7 +14,7 @@ from cutline_gui.widgets.basics import tooltip
 
 Texts = Callable[[int, Array], list[str]]  # a column's texts at these rows
 Index = QModelIndex | QPersistentModelIndex
-PAGE = 64
+PAGE = 16
 _DISPLAY, _TOOLTIP = int(Qt.ItemDataRole.DisplayRole), int(Qt.ItemDataRole.ToolTipRole)
 _NO_PARENT = QModelIndex()
 
@@ -78,6 +78,11 @@ class LongTable(QTableView):
         self.rows.beginResetModel()
         self.rows.headings, self.rows.size, self.rows.texts, self.rows.pages = headings, size, texts, {}
         self.rows.endResetModel()
+
+    def show_row(self, row: int) -> None:
+        if 0 <= row < self.rows.size and row != self.currentIndex().row():
+            self.setCurrentIndex(self.rows.index(row, 0))
+            self.scrollTo(self.currentIndex(), QTableView.ScrollHint.PositionAtCenter)
 
     def selected_rows(self) -> Array:
         """All rows, where none is selected."""

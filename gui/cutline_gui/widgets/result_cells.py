@@ -16,7 +16,7 @@ from cutline_gui.widgets.cells import Cell
 def explain(metric: Metric, result: Result, cut: Cut, method: Method) -> Callable[[], str]:
     def tip() -> str:
         if result.versus is None:
-            return tooltip(*explanation(metric, result, cut.matrix, method), title=metric.name)
+            return tooltip(*explanation(metric, result, cut.matrix, cut.method(method)), title=metric.name)
         title = f"{metric.name}: {result.model} − {result.versus}"
         return tooltip(metric.meaning, uncertainty(metric, result, cut.matrix.n, method), title=title)
 
@@ -44,7 +44,14 @@ def value_cell(metric: Metric, result: Result, cut: Cut, method: Method) -> Cell
 
 
 def matrix_cell(
-    cut: Cut, classes: Classes, row: int, column: int, text: str, captioned: bool, big: bool = False
+    cut: Cut,
+    classes: Classes,
+    row: int,
+    column: int,
+    text: str,
+    captioned: bool,
+    big: bool = False,
+    clickable: bool = True,
 ) -> Cell:
     positive, flagged = row == 0, column == 0
     caption = f"{CAPTIONS[row][column]} ({ABBREVIATIONS[row][column]})"
@@ -53,7 +60,7 @@ def matrix_cell(
         count = with_totals(cut.matrix)[row][column]
         return tooltip(
             f"{count:,} {classes.name(positive)}, {'flagged' if flagged else 'not flagged'} by {cut.model.name}.",
-            "Click to list them.",
+            "Click to list them." * clickable,
             title=caption[0].upper() + caption[1:],
         )
 
@@ -62,6 +69,6 @@ def matrix_cell(
         caption if captioned else "",
         "big" if big else "strong",
         tint="right" if positive == flagged else "wrong",
-        action=Selection(positive, ((cut.model.name, flagged),)),
+        action=Selection(positive, ((cut.model.name, flagged),)) if clickable else None,
         tip=tip,
     )

@@ -3,7 +3,7 @@
 from pathlib import Path
 
 from PySide6.QtCore import QSignalBlocker, QSize, Qt
-from PySide6.QtWidgets import QFormLayout, QHeaderView, QListWidget, QListWidgetItem, QWidget
+from PySide6.QtWidgets import QFormLayout, QHeaderView, QListWidget, QWidget
 
 from cutline.analysis.cohort import Cohort
 from cutline.errors import CutlineError
@@ -11,7 +11,7 @@ from cutline.reading.files import Files
 from cutline.reading.source import Source
 from cutline.reading.table import Table
 from cutline.setup import Columns
-from cutline.text import counted, listed, percent
+from cutline.text import Caution, counted, listed, percent
 from cutline_gui.dialogs.columns.draft import Draft, Outcome, labels_of
 from cutline_gui.dialogs.columns.file_fields import FileFields
 from cutline_gui.dialogs.columns.grades import GradesDialog
@@ -69,6 +69,7 @@ class ColumnsDialog(Dialog):
             problem.setObjectName(f"{name}_problem")
         self.summary = label(wrap=True)
         self.summary.setObjectName("summary")
+        self.summary.setMinimumHeight(3 * self.fontMetrics().lineSpacing())  # so that ticking does not move the list
         self.left_out = button("", self._list_left_out, "link", "left_out")
         self.activity = Activity()
         self.activity.button.hide()  # the dialog's own Cancel stops it
@@ -83,7 +84,7 @@ class ColumnsDialog(Dialog):
         self.draw()
 
     def sizeHint(self) -> QSize:
-        return QSize(920, 620)
+        return QSize(940, 640)
 
     def _form(self) -> QFormLayout:
         self.choices = {name: Choice(name, "") for name in ("truth", "positive", "id", "count")}
@@ -93,10 +94,11 @@ class ColumnsDialog(Dialog):
             tooltip("Names the cases, and joins files. Where an ID repeats, intervals allow for it.")
         )
         self.choices["count"].setToolTip(tooltip("For a table in which each row stands for several cases."))
-        self.negatives = named(QListWidget(), "negatives")
-        self.negatives.setFixedHeight(78)
-        self.negatives.setToolTip(tooltip("Rows with an unticked label are left out."))
-        self.negatives.itemChanged.connect(self._negatives_ticked)
+        self.lists = {name: named(QListWidget(), name) for name in ("negatives", "also_positive")}
+        for name, labels in self.lists.items():
+            labels.setFixedHeight(56)
+            labels.setToolTip(tooltip("Rows with a label that is ticked in neither list are left out."))
+            labels.itemChanged.connect(lambda _, name=name: self._labels_ticked(name))
         self.negative = label(wrap=True)
         self._layout = form = QFormLayout()
         form.setFieldGrowthPolicy(QFormLayout.FieldGrowthPolicy.AllNonFixedFieldsGrow)
@@ -109,7 +111,8 @@ class ColumnsDialog(Dialog):
             form.addRow(caption(text, self.choices[name]), self.choices[name])
             if name == "positive":
                 form.addRow("Negative is", self.negative)
-                form.addRow(caption("&Negative are", self.negatives), self.negatives)
+                for text, labels in zip(("&Negative are", "&Also positive"), self.lists.values(), strict=True):
+                    form.addRow(caption(text, labels), labels)
             form.addRow("", self.problems[name])
         return form
 
@@ -121,9 +124,9 @@ class ColumnsDialog(Dialog):
         self._confirmed = False
         self.draw()
 
-    def _negatives_ticked(self) -> None:
-        items = zip(self._other_labels(), map(self.negatives.item, range(self.negatives.count())), strict=True)
-        self._choose("negatives", tuple(name for name, item in items if item.checkState() == Qt.CheckState.Checked))
+    def _labels_ticked(self, name: str) -> None:
+        items = zip(self._other_labels(), map(self.lists[name].item, range(self.lists[name].count())), strict=True)
+        self._choose(name, tuple(text for text, item in items if item.checkState() == Qt.CheckState.Checked))
 
     def _other_labels(self) -> list[str]:
         return [name for name in self.draft.totals if name != self.draft.positive]
@@ -210,19 +213,17 @@ class ColumnsDialog(Dialog):
             else {}
         )
         self.choices["positive"].offer(texts | absent, draft.positive)
-        self._layout.setRowVisible(self.negatives, len(others) > 1)
         self._layout.setRowVisible(self.negative, len(others) <= 1)
         self.negative.setText(breakable(texts[others[0]]) if others else "")
-        with QSignalBlocker(self.negatives):
-            if [texts[name] for name in others] != [
-                self.negatives.item(at).text() for at in range(self.negatives.count())
-            ]:
-                self.negatives.clear()
-                for name in others:
-                    QListWidgetItem(texts[name], self.negatives)
-            for at, name in enumerate(others):
-                ticked = name in (draft.negatives or ())
-                self.negatives.item(at).setCheckState(Qt.CheckState.Checked if ticked else Qt.CheckState.Unchecked)
+        for role, labels in self.lists.items():
+            self._layout.setRowVisible(labels, len(others) > 1)
+            with QSignalBlocker(labels):
+                if [texts[name] for name in others] != [labels.item(at).text() for at in range(labels.count())]:
+                    labels.clear()
+                    labels.addItems([texts[name] for name in others])
+                for at, name in enumerate(others):
+                    ticked = name in (getattr(draft, role) or ())
+                    labels.item(at).setCheckState(Qt.CheckState.Checked if ticked else Qt.CheckState.Unchecked)
 
     def _draw_problem(self, problem: CutlineError | None) -> None:
         at = problem and (problem.field if problem.field in self.problems else "file")
@@ -253,8 +254,8 @@ def _summary(cohort: Cohort) -> str:
     cases, classes = cohort.cases, cohort.classes
     sentence = (
         f"Cutline will judge how well {listed(cohort.models, quote=False)} find{'s' * (len(cohort.models) == 1)} "
-        f'the cases where "{classes.column}" is {classes.positive}: '
+        f'the cases where "{classes.column}" is {classes.positives_text}: '
         f"{cases.positives:,} of {cases.n:,} ({percent(cases.positives / cases.n)})."
     )
     repeats = [f"They come from {counted(cases.id_count, 'ID')}."] if cases.ids is not None else []
-    return " ".join([sentence, *repeats, *cohort.notes[:4]])
+    return " ".join([sentence, *repeats, *sorted(cohort.notes, key=lambda note: not isinstance(note, Caution))[:4]])

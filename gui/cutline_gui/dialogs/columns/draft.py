@@ -45,6 +45,7 @@ class Draft:
         self.truth = columns.truth if columns else None
         self.positive = columns.positive if columns else None
         self.negatives = columns.negatives if columns and columns.negatives else None
+        self.also_positive = columns.also_positive if columns else ()
         self.models = columns.models if columns else ()
         self.id, self.count = (columns.id, columns.count) if columns else (None, None)
         self.totals: dict[str, int] = {}  # of the outcome's labels
@@ -59,7 +60,11 @@ class Draft:
         if name == "truth":
             self.positive, self.totals = None, {}
         if name in ("truth", "positive"):
-            self.negatives = None
+            self.negatives, self.also_positive = None, ()
+        if name == "negatives":
+            self.also_positive = tuple(label for label in self.also_positive if label not in (self.negatives or ()))
+        if name == "also_positive":
+            self.negatives = tuple(label for label in self.negatives or () if label not in self.also_positive)
         if name in ("truth", "id", "count"):
             self.models = tuple(model for model in self.models if model.name != value)
 
@@ -100,13 +105,16 @@ class Draft:
             return
         if not 0 < len(self.models) <= MOST_MODELS:
             raise CutlineError(
-                f"Tick from one to {MOST_MODELS} columns that hold scores or predictions.", field="models"
+                f"Tick up to {MOST_MODELS} columns that hold scores or predictions, or add models from another file.",
+                field="models",
             )
         if unordered := [model.name for model in self.models if model.grades == UNORDERED]:
             raise CutlineError(f"Put the grades of {listed(unordered)} in order.", field="models")
         if not self.negatives and len(self.totals) > 1:
             raise CutlineError("Tick at least one label as negative.", field="positive")
-        outcome.columns = Columns(self.truth, self.models, self.positive, self.negatives or (), self.count, self.id)
+        outcome.columns = Columns(
+            self.truth, self.models, self.positive, self.negatives or (), self.count, self.id, self.also_positive
+        )
         outcome.cohort = work.get_for(size, build_cohort, outcome.dataset, outcome.columns, frozenset[str]())
 
     def _propose(self, files: Files, profiles: Profiles) -> bool:
@@ -152,6 +160,7 @@ class Draft:
         if self.negatives is None or len(self.totals) <= 2:
             self.negatives = proposals.propose_negatives(self.totals, self.positive)
         self.negatives = tuple(spelling[key] for key in map(label_key, self.negatives) if key in spelling)
+        self.also_positive = tuple(spelling[key] for key in map(label_key, self.also_positive) if key in spelling)
 
     def model_for(self, name: str, profiles: Profiles) -> ModelColumn:
         """What a column that has just been ticked probably holds."""

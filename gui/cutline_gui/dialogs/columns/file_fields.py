@@ -1,13 +1,15 @@
 """How each file was read, with a way to correct it, and how several files are paired."""
 
+import re
 from dataclasses import replace
 from typing import Any
 
 from PySide6.QtCore import QSignalBlocker, Signal
-from PySide6.QtWidgets import QSpinBox, QWidget
+from PySide6.QtWidgets import QLineEdit, QSpinBox, QWidget
 
 from cutline.reading.encoding import ENCODING_NAMES
 from cutline.reading.source import SEPARATORS, Layout
+from cutline.text import exact
 from cutline_gui.dialogs.columns.draft import Draft, Outcome
 from cutline_gui.widgets.basics import STRETCH, Choice, button, caption, column, holder, named, row
 
@@ -37,15 +39,29 @@ class FileFields(QWidget):
             "sheet": Choice("sheet", "Sheet", 16),
             "separator": Choice("separator", "Separator", 9),
             "decimal": Choice("decimal", "Decimal mark", 9),
-            "encoding": Choice("encoding", "Encoding", 14),
+            "encoding": Choice("encoding", "Encoding", 12),
         }
         for name, choice in self._choices.items():
             choice.on_choice(lambda value, name=name: self._set(name, value))  # type: ignore[misc]
         self.header_row.setAccessibleName("Header row")
+        self.missing = named(QLineEdit(placeholderText="as in 999; -99"), "missing_codes", "Missing codes")
+        self.missing.setMaximumWidth(110)
+        self.missing.textEdited.connect(self._codes_typed)
         fields: dict[str, QWidget] = {**self._choices, "header_row": self.header_row}
         self._fields = {name: holder(row(caption(w.accessibleName(), w), w, spacing=5)) for name, w in fields.items()}
         files = row(caption("File", self.file), self.file, self._pairing, self._remove, STRETCH, add)
-        self.setLayout(column(files, row(*self._fields.values(), STRETCH, spacing=14), spacing=6))
+        self.setLayout(
+            column(
+                files,
+                row(
+                    *self._fields.values(),
+                    row(caption("Missing codes", self.missing), self.missing, spacing=5),
+                    STRETCH,
+                    spacing=12,
+                ),
+                spacing=6,
+            )
+        )
 
     def _show_file(self, at: int) -> None:
         self.shown = at
@@ -62,10 +78,16 @@ class FileFields(QWidget):
             self._draft.keys[self.shown] = key
         self.edited.emit()
 
+    def _codes_typed(self, text: str) -> None:
+        codes = re.findall(r"-?\d+(?:\.\d+)?", text.replace("−", "-"))
+        self._set("missing", tuple(map(float, codes)))
+
     def _set(self, name: str, value: Any) -> None:
         source = self._draft.sources[self.shown]
         layout = (
-            Layout(value, decimal=source.layout.decimal) if name == "sheet" else replace(source.layout, **{name: value})
+            Layout(value, decimal=source.layout.decimal, missing=source.layout.missing)
+            if name == "sheet"
+            else replace(source.layout, **{name: value})
         )
         self._draft.sources[self.shown] = replace(source, layout=layout)
         self.edited.emit()
@@ -76,6 +98,8 @@ class FileFields(QWidget):
         self._remove.setVisible(self.shown > 0)
         self._pairing.setVisible(self.shown > 0)
         asked = draft.sources[self.shown].layout
+        if not self.missing.hasFocus():
+            self.missing.setText("; ".join(map(exact, asked.missing)))
         table = outcome.tables[self.shown] if self.shown < len(outcome.tables) else None
         if table and self.shown:
             keys: dict[Any, str] = {None: f'"{draft.id}" in both files' if draft.id else "(choose an ID column)"}

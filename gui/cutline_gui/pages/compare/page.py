@@ -5,12 +5,11 @@ from PySide6.QtWidgets import QBoxLayout, QCheckBox, QFrame, QStackedWidget, QTa
 from cutline.analysis.analysis import Analysis
 from cutline.analysis.differences import differences
 from cutline.analysis.notes import all_notes
+from cutline.analysis.results import applicable
 from cutline.analysis.verdict import crossing_notes, deciding_metric, verdict
-from cutline.metrics.catalogue import applicable
 from cutline.metrics.definition import Metric
 from cutline_gui.pages.compare.differences import Differences
 from cutline_gui.pages.compare.disagreements import Disagreements
-from cutline_gui.pages.compare.side_by_side import SideBySide
 from cutline_gui.pages.page import CurvesPage, looks_of
 from cutline_gui.state import State
 from cutline_gui.widgets.basics import (
@@ -26,6 +25,7 @@ from cutline_gui.widgets.basics import (
     scrolling,
     tooltip,
 )
+from cutline_gui.widgets.side_by_side import Column, SideBySide
 
 ALONE = "To compare, tick a second model on the left, or add one under Columns."
 
@@ -47,7 +47,7 @@ class ComparePage(CurvesPage):
         self.baseline.setToolTip(tooltip("Add a column for always answering the commoner class."))
         self.baseline.clicked.connect(lambda shown: state.change(lambda analysis: analysis.changed(baseline=shown)))
 
-        self.side_by_side, self.differences, self.disagreements = SideBySide(), Differences(), Disagreements()
+        self.side_by_side, self.differences, self.disagreements = SideBySide("compare"), Differences(), Disagreements()
         self._views = (self.side_by_side, self.differences, self.disagreements)
         self.tabs, self._stack = named(QTabBar(expanding=False), "compare_views"), QStackedWidget()
         self.tabs.setAccessibleName("View of the comparison")
@@ -60,7 +60,6 @@ class ComparePage(CurvesPage):
         self.disagreements.chosen.connect(self.cases_requested)
         self.notes = self.make_notes()
         self._notes_area = scrolling(holder(column(self.notes, STRETCH)))
-        self._notes_area.setFixedHeight(round(3.9 * self.differences.line))
 
         self._question = holder(
             row(
@@ -110,18 +109,26 @@ class ComparePage(CurvesPage):
         self.baseline.setChecked(analysis.setup.baseline)
         self.baseline.setVisible(view is self.side_by_side)
         self.all_metrics.setVisible(view is not self.disagreements)
-        metrics = self.metrics(analysis)
+        metrics = self.metrics(analysis, cuts)
         if view is self.differences:  # the verdict's evidence comes first
             metrics = list(dict.fromkeys([self.metric_choice.value, *metrics]))
-        view.draw(analysis, metrics, looks_of(analysis), self.state.work)
+        looks, work = looks_of(analysis), self.state.work
+        if isinstance(view, SideBySide):
+            columns = [Column(cut.model.name, cut, looks.get(cut.model.name)) for cut in analysis.compared]
+            view.draw(columns, analysis.cohort.classes, metrics, analysis.setup.method, work)
+        else:
+            view.draw(analysis, metrics, looks, work)
         self.notes.show_notes(
             sorted([*crossing_notes(analysis), *all_notes(analysis, cuts)], key=lambda note: not note.warns)
         )
         self._notes_area.setVisible(bool(self.notes.notes))
+        if not self.state.is_dragging:
+            needed = self.notes.heightForWidth(self._stack.width() - 12) + 2
+            self._notes_area.setFixedHeight(min(needed, self._numbers.height() // 5))
 
     def _verdict(self, analysis: Analysis) -> str:
         method = analysis.setup.method
-        offered = {metric: metric.name for metric in applicable(method) if metric.better}
+        offered = {metric: metric.name for metric in applicable(analysis.cuts.values(), method) if metric.better}
         metric = self._chosen_metric if self._chosen_metric in offered else deciding_metric(analysis)
         self.metric_choice.offer(offered, metric)
         self.reference.offer({name: name for name in analysis.cuts}, analysis.reference.model.name)

@@ -1,19 +1,19 @@
-"""One column for each model: its threshold and matrix, which stay in view, above its metrics."""
+"""One column for each model, or for each set of cases: its threshold and matrix above its metrics."""
 
-from collections.abc import Mapping
 from dataclasses import replace
 from functools import partial
+from typing import NamedTuple
 
 from PySide6.QtCore import Qt, Signal
 from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QWidget
 
-from cutline.analysis.analysis import Analysis
+from cutline.analysis.classes import Classes
 from cutline.analysis.cuts import Cut
 from cutline.analysis.matrix_view import CAPTIONS, with_totals
 from cutline.analysis.results import model_results
 from cutline.analysis.work import Work
-from cutline.metrics.definition import Metric
+from cutline.metrics.definition import Method, Metric
 from cutline.text import level
 from cutline_gui.theme import ModelLook
 from cutline_gui.widgets.basics import column, tooltip
@@ -24,14 +24,21 @@ from cutline_gui.widgets.result_cells import matrix_cell, name_cell, value_cell
 LABELS = 8.5  # the width of the first column, in lines
 
 
+class Column(NamedTuple):
+    title: str
+    cut: Cut
+    look: ModelLook | None
+    lists_cases: bool = True
+
+
 class SideBySide(QWidget):
     resized = Signal()
 
-    def __init__(self) -> None:
+    def __init__(self, name: str) -> None:
         super().__init__()
-        self.matrices = Grid("compare_matrices", "Each model's threshold and confusion matrix", ruled=False)
+        self.matrices = Grid(f"{name}_matrices", "Thresholds and confusion matrices", ruled=False)
         self.matrices.setVerticalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
-        self.table = Grid("compare_metrics", "Each model's metrics")
+        self.table = Grid(f"{name}_metrics", "Metrics, side by side")
         above = column(self.matrices)
         above.setContentsMargins(0, 0, SCROLL_BAR, 0)
         self.setLayout(column(above, self.table, spacing=2, stretch=[0, 1]))
@@ -40,9 +47,9 @@ class SideBySide(QWidget):
         if event.size().width() != event.oldSize().width():
             self.resized.emit()
 
-    def draw(self, analysis: Analysis, metrics: list[Metric], looks: Mapping[str, ModelLook], work: Work) -> None:
-        cuts, method = analysis.compared, analysis.setup.method
-        self._draw_matrices(analysis, cuts, looks)
+    def draw(self, columns: list[Column], classes: Classes, metrics: list[Metric], method: Method, work: Work) -> None:
+        cuts = [shown.cut for shown in columns]
+        self._draw_matrices(columns, classes)
         results = [model_results(cut, metrics, method, work) for cut in cuts]
         rows = [
             [
@@ -56,14 +63,15 @@ class SideBySide(QWidget):
         )
         self.table.fill(rows, [LABELS] + [-1] * len(cuts), [2.2] * len(rows), headings, heading_height=1.3)
 
-    def _draw_matrices(self, analysis: Analysis, cuts: list[Cut], looks: Mapping[str, ModelLook]) -> None:
-        grid, classes, cases = self.matrices, analysis.cohort.classes, analysis.cohort.cases
+    def _draw_matrices(self, columns: list[Column], classes: Classes) -> None:
+        grid, cuts = self.matrices, [shown.cut for shown in columns]
+        largest = max(max(cut.matrix.positives, cut.matrix.negatives) for cut in cuts)
         room = (self.width() - SCROLL_BAR - LABELS * grid.line) / len(cuts)
         gap = round(room / 25)  # between one model's matrix and the next
-        square = grid.painter.width(f"{max(cases.positives, cases.negatives):,}", "strong") <= room / 2 - gap + 6
+        square = grid.painter.width(f"{largest:,}", "strong") <= room / 2 - gap + 6
         captioned = grid.painter.width("false alarms (FP)", "detail") <= room / 2 - gap + 6
         insets = ((gap, 0), (0, gap)) if square else ((gap, gap), (gap, gap))
-        names_fit = all(grid.painter.width(cut.model.name, "strong") + MARKER_ROOM <= room for cut in cuts)
+        names_fit = all(grid.painter.width(shown.title, "strong") + MARKER_ROOM <= room for shown in columns)
 
         def across(first: Cell, cells: list[Cell]) -> list[Cell]:
             return [first, *(part for cell in cells for part in (cell, Cell())[: cell.span])]
@@ -78,14 +86,14 @@ class SideBySide(QWidget):
         span, counts = 1 + square, [with_totals(cut.matrix) for cut in cuts]
         names = [
             Cell(
-                cut.model.name,
+                shown.title,
                 look="strong" if names_fit else "small",
                 wraps=True,
-                marker=looks.get(cut.model.name),
+                marker=shown.look,
                 span=span,
-                action=cut.model.name,
+                action=shown.title if shown.lists_cases else None,
             )
-            for cut in cuts
+            for shown in columns
         ]
         conditions = [
             Cell(cut.condition if cut.model.has_scores else "labels", span=span, tip=partial(tooltip, cut.how_set))
@@ -96,7 +104,12 @@ class SideBySide(QWidget):
             name = classes.name(row == 0)
             cells = [
                 [
-                    replace(matrix_cell(cut, classes, row, at, f"{count[row][at]:,}", captioned), inset=insets[at])
+                    replace(
+                        matrix_cell(
+                            cut, classes, row, at, f"{count[row][at]:,}", captioned, clickable=columns[0].lists_cases
+                        ),
+                        inset=insets[at],
+                    )
                     for at in (0, 1)
                 ]
                 for cut, count in zip(cuts, counts, strict=True)

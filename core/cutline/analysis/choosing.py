@@ -1,0 +1,54 @@
+"""Applying a rule to a model."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from cutline.analysis.model import Model
+from cutline.errors import CutlineError
+from cutline.metrics.goals import Rule, Setting
+from cutline.statistics.rules import UNMET
+from cutline.statistics.sweep import Sweep
+from cutline.statistics.tally import Tally, Values
+
+
+class Choice(NamedTuple):
+    threshold: float
+    equals: tuple[float, ...]  # other thresholds that do as well
+
+
+def choose(model: Model, rule: Rule) -> Choice:
+    if rule not in model.remembered:
+        model.remembered[rule] = _choose(model, rule)
+    choice: Choice = model.remembered[rule]
+    return choice
+
+
+def candidates(model: Model, rule: Rule) -> Sweep:
+    """The part of the sweep in which the rule's pick must lie."""
+    # The MCC is undefined at both ends, so for a backward model its best can lie next to one.
+    everywhere = (
+        rule.goal.key == "top" or model.sweep.first or (rule.goal.key == "mcc" and model.sweep.tally.last < 1000)
+    )
+    return model.sweep if everywhere else model.sweep.vertices
+
+
+def pick(model: Model, rule: Rule, tally: Tally) -> Values:
+    """On the model's own counts, or on resamples of them."""
+    return rule.pick(tally, model.sweep.first, model.cases.positives_per_id)
+
+
+def _choose(model: Model, rule: Rule) -> Choice:
+    sweep = model.sweep if rule.goal.key == "mcc" else candidates(model, rule)
+    refusal = f'"{rule.words}" cannot be met for {model.name}: '
+    if rule.goal.key != "top" and not (model.cases.positives and model.cases.negatives):
+        raise CutlineError(refusal + "that takes both positive and negative cases.")
+    if (index := int(pick(model, rule, sweep.tally))) == UNMET:
+        setting = Setting(rule.target, sweep.first, model.cases.positives_per_id)
+        raise CutlineError(f"{refusal}{rule.goal.why_unmet(sweep.tally, setting)}.")
+
+    def threshold(at: int) -> float:
+        return model.sweep.threshold(int(model.sweep.index_of_key(sweep.keys[at - 1])) if at else 0)
+
+    equals = np.flatnonzero(rule.optima(sweep.tally, sweep.first) if rule.goal.merit else [])[::-1][:10]
+    return Choice(threshold(index), tuple(threshold(at) for at in equals if at != index))

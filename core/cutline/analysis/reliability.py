@@ -1,0 +1,123 @@
+"""The calibration curve, the decision curve, and what they mean in words."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from cutline.analysis import resampling
+from cutline.analysis.curves import Line
+from cutline.analysis.cuts import Cut
+from cutline.analysis.model import Model
+from cutline.analysis.resampling import Band
+from cutline.analysis.results import Result
+from cutline.metrics.catalogue import net_benefit
+from cutline.metrics.definition import Method
+from cutline.progress import Progress
+from cutline.statistics.calibration import Loess
+from cutline.statistics.intervals import wilson
+from cutline.statistics.sweep import Sweep
+from cutline.statistics.tally import Array, Matrix
+from cutline.text import fixed, percent
+
+GROUPS, FEWEST_RISKS, MOST_BINS = 10, 10, 1500
+
+
+class Calibration(NamedTuple):
+    curve: Line  # empty where the risks take too few values
+    band: Band | None
+    points: Line
+    bars: Band | None  # an interval for each point
+
+
+def calibration(progress: Progress, model: Model, method: Method) -> Calibration:
+    sweep, cases = model.sweep, model.cases
+    groups, mean_risks = _binned(sweep, _equal_counts(sweep, GROUPS))
+    hits, sizes = np.diff(groups.tally.tp), np.diff(groups.tally.flagged)
+    ends = np.array([wilson(int(hit), int(size), method.confidence) for hit, size in zip(hits, sizes, strict=True)])
+    points, bars = Line(mean_risks, hits / sizes), Band(mean_risks, *ends.T) if cases.ids is None else None
+    if sweep.tally.last < FEWEST_RISKS:
+        return Calibration(Line(np.empty(0), np.empty(0)), None, points, bars)
+
+    edges = np.arange(sweep.tally.last + 1)
+    if sweep.tally.last > MOST_BINS:  # narrow both in cases and in risk, so that grouping does not show
+        by_risk = sweep.index_of_key(np.linspace(sweep.keys[0], sweep.keys[-1], 300).astype(sweep.keys.dtype))
+        edges = np.union1d(_equal_counts(sweep, 300), by_risk)
+    bins, risks = _binned(sweep, edges)
+    at = np.union1d(np.linspace(risks[-1], risks[0], 70), np.quantile(risks, np.linspace(0, 1, 30)))
+    # R's span of 0.75 suits hundreds of cases. With many more it would hide faults behind a narrow band.
+    span = 0.75 * min(1, (500 / max(min(cases.positives, cases.negatives), 1)) ** 0.2)
+    smooth, band = Loess(risks, np.diff(bins.tally.flagged), at, span), None
+    if method.resamples:
+        band = resampling.band_from(
+            at, resampling.draw(progress, [(model, bins)], lambda t: smooth(t[0]), method), method
+        )
+    return Calibration(Line(at, smooth(bins.tally)), band, points, bars)
+
+
+def _equal_counts(sweep: Sweep, parts: int) -> Array:
+    """Indices that cut the cases into nearly equal parts, keeping ties together."""
+    if sweep.tally.last <= parts:
+        return np.arange(sweep.tally.last + 1)
+    flagged = sweep.tally.flagged
+    return np.unique(flagged.searchsorted(np.linspace(0, flagged[-1], parts + 1).round().astype(np.int64)))
+
+
+def _binned(sweep: Sweep, edges: Array) -> tuple[Sweep, Array]:
+    bins = sweep.thinned(edges)
+    totals = np.add.reduceat(sweep.scores * np.diff(sweep.tally.flagged), edges[:-1])
+    return bins, totals / np.diff(bins.tally.flagged)
+
+
+def decision_curve(model: Model, thresholds: Array) -> Line:
+    matrix = model.sweep.tally.matrix(np.array([model.sweep.index(threshold) for threshold in thresholds]))
+    return Line(thresholds, net_benefit(matrix.as_floats(), thresholds))
+
+
+def treat_all(model: Model, thresholds: Array) -> Line:
+    return Line(thresholds, net_benefit(Matrix(model.cases.positives, model.cases.negatives, 0, 0), thresholds))
+
+
+def why_not_risks(model: Model) -> str:
+    if not model.has_scores:
+        return f"{model.name} gives labels, not risks."
+    if model.column.lower_is_positive:
+        return f"For {model.name} lower scores mean positive, so they are not risks of the positive class."
+    if model.lies_within_unit:
+        return f'The scores of {model.name} are marked as not being risks ("Scores are risks" is unticked).'
+    return f"The scores of {model.name} do not all lie within 0 to 1, so they are not risks."
+
+
+def calibration_sentence(model: Model, results: dict[str, Result]) -> str:
+    """It claims a fault only where the interval shows one."""
+
+    def side(result: Result, ideal: float) -> int | None:
+        if result.low is None or result.high is None:
+            return None
+        return (result.low > ideal) - (result.high < ideal)
+
+    level, spread = side(results["calibration_intercept"], 0), side(results["calibration_slope"], 1)
+    ratio, observed = results["observed_expected"].value, model.cases.positives / model.cases.n
+    rates = f" ({percent(observed / ratio)} predicted, {percent(observed)} observed)" if ratio else ""
+    sentences = {
+        1: f"The risks of {model.name} are too low on average{rates}.",
+        -1: f"The risks of {model.name} are too high on average{rates}.",
+        0: f"These data show no clear error in the average risk of {model.name}{rates}.",
+        None: f"The average risk of {model.name} cannot be tested here{rates}.",
+    }
+    spreads = {
+        -1: " They are too extreme: high risks are overstated against low ones.",
+        1: " They are too moderate: high and low risks should lie further apart.",
+        0: " They are not clearly too extreme or too moderate.",
+    }
+    return sentences[level] + ("" if spread is None else spreads[spread])
+
+
+def benefit_sentence(cut: Cut, result: Result) -> str:
+    if result.value is None:
+        return f"Net benefit is undefined, because {result.reason}."
+    everyone = float(treat_all(cut.model, np.array([cut.value])).y[0])
+    model, others = (fixed(value, 3, (0,)) for value in (result.value, everyone))
+    return (
+        f"At a threshold of {cut.text}, acting on the model has a net benefit of {model}, "
+        f"against {others} for treating all and 0 for treating none."
+    )

@@ -1,0 +1,44 @@
+"""Metrics and cost at every threshold, for a plot and for a table."""
+
+import numpy as np
+
+from cutline.analysis.curves import Line
+from cutline.analysis.model import Model
+from cutline.metrics.catalogue import COUNTS, METRICS, cost
+from cutline.metrics.definition import MatrixMetric, Method
+from cutline.statistics.tally import Array
+from cutline.text import exact
+
+PLOTTED = ("sensitivity", "specificity", "ppv")
+LISTED = ("threshold", "sensitivity", "specificity", "ppv", "npv", "tp", "fn", "fp", "tn", "cost")
+HEADINGS = [
+    METRICS[key].short if key in METRICS else key.upper() if len(key) == 2 else COUNTS.get(key, "Cost")
+    for key in LISTED
+]
+
+
+def _values(model: Model, key: str, indices: Array, method: Method) -> Array:
+    metric = METRICS[key]
+    assert isinstance(metric, MatrixMetric)
+    return np.asarray(metric.of(model.sweep.tally.matrix(indices).as_floats(), method))
+
+
+def trade_off_lines(model: Model, low: float, high: float, method: Method) -> list[Line]:
+    """The `PLOTTED` metrics, then the cost as a share of the worse of flagging everyone and flagging no one."""
+    sweep, thresholds = model.sweep, np.linspace(low, high, 600)
+    indices = sweep.index_of_key((sweep.sign * thresholds).astype(sweep.keys.dtype))
+    worst = max(method.cost_ratio * model.cases.positives, model.cases.negatives)
+    costs = cost(sweep.tally.matrix(indices), method.cost_ratio) / worst
+    return [Line(thresholds, values) for values in (*(_values(model, key, indices, method) for key in PLOTTED), costs)]
+
+
+def trade_off_texts(model: Model, key: str, indices: Array, method: Method) -> list[str]:
+    matrix = model.sweep.tally.matrix(indices)
+    if key == "threshold":
+        return [exact(model.sweep.threshold(index)) for index in indices.tolist()]
+    if key == "cost":
+        return [f"{total:,.10g}" for total in cost(matrix, method.cost_ratio).round(2).tolist()]
+    if key in COUNTS:
+        return [f"{count:,}" for count in getattr(matrix, key).tolist()]
+    values = _values(model, key, indices, method).tolist()
+    return [METRICS[key].show(value, model.cases.n) if value == value else "undefined" for value in values]

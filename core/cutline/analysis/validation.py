@@ -1,0 +1,112 @@
+"""The same columns and thresholds on cases that had no part in setting them."""
+
+from dataclasses import dataclass, replace
+
+import pyarrow.compute as pc
+
+from cutline.analysis.analysis import Analysis
+from cutline.analysis.cohort import Cohort, build_cohort
+from cutline.analysis.cuts import Cut
+from cutline.analysis.model import Model
+from cutline.analysis.notes import Note, data_notes
+from cutline.analysis.results import Result, rank_ahead
+from cutline.analysis.wording import interval_text
+from cutline.errors import CutlineError
+from cutline.metrics.catalogue import METRICS
+from cutline.metrics.definition import Method
+from cutline.progress import Progress, part
+from cutline.reading.dataset import load_dataset
+from cutline.reading.files import Files
+from cutline.setup import Columns, Origin, Split, Threshold
+from cutline.text import counted, level
+
+GROUP = "validation set"
+
+
+@dataclass(frozen=True, eq=False)
+class NewData:
+    name: str
+    cohort: Cohort
+    models: dict[str, Model]  # by their names in the development data
+    notes: list[Note]
+
+    @property
+    def nbytes(self) -> int:
+        return sum(5 * model.scores.nbytes for model in self.models.values())
+
+    def cuts(self, analysis: Analysis) -> dict[str, Cut]:
+        """For these cases, every threshold was specified in advance."""
+        return {
+            name: Cut(self.models[name], Threshold(cut.value, Origin.ADVANCE, cut.threshold.typed))
+            for name, cut in analysis.cuts.items()
+        }
+
+
+def new_data(progress: Progress, cohort: Cohort, columns: Columns, source: Files | Split, method: Method) -> NewData:
+    shown = tuple(model.column for model in cohort.models.values())
+    columns = replace(columns, models=shown, positive=cohort.classes.positive, negatives=cohort.classes.negatives)
+    if isinstance(source, Split):
+        name, dataset, split = f"{source.column} = {source.value}", cohort.dataset, replace(source, held_out=True)
+    else:
+        columns = _as_named_in(source, columns)
+        name, dataset, split = source.name, load_dataset(part(progress, 0, 2), source, columns.wanted), None
+    try:
+        found = build_cohort(part(progress, 1, 2), dataset, columns, frozenset(), split)
+    except CutlineError as error:
+        raise CutlineError(f"In the new data ({name}): {error.cause}") from None
+    models = {
+        known.name: Model(known, found.cases, model.scores)
+        for known, model in zip(shown, found.models.values(), strict=True)
+    }
+    for model in models.values():
+        progress(1.0)
+        rank_ahead(model, method)
+    notes = [note._replace(text=f"In the new data: {note.text}") for note in data_notes(found)]
+    return NewData(name, found, models, [*_overlap(cohort, found), *_rescaled(cohort, models), *notes])
+
+
+def _as_named_in(files: Files, columns: Columns) -> Columns:
+    def optional(name: str | None) -> str | None:
+        try:
+            return files.find(name) if name else None
+        except CutlineError:
+            return None
+
+    models = tuple(replace(model, name=files.find(model.name)) for model in columns.models)
+    truth = files.find(columns.truth)
+    return replace(columns, truth=truth, models=models, count=optional(columns.count), id=optional(columns.id))
+
+
+def _overlap(development: Cohort, new: Cohort) -> list[Note]:
+    if development.dataset.ids is None or new.dataset.ids is None:
+        return []
+    ours, theirs = (
+        one.dataset.ids if one.kept is None else one.dataset.ids.take(one.kept) for one in (development, new)
+    )
+    shared = pc.sum(pc.is_in(pc.unique(theirs), pc.unique(ours), skip_nulls=True), min_count=0).as_py()
+    text = f"Both sets have {counted(shared, 'ID')} in common. If those are the same people, the new data are not new."
+    return [Note(text, warns=True)] if shared else []
+
+
+def _rescaled(development: Cohort, models: dict[str, Model]) -> list[Note]:
+    return [
+        Note(f"The scores of {name} lie within 0 to 1 in one set and not in the other. Are their units the same?", True)
+        for name, model in models.items()
+        if model.lies_within_unit != development.models[name].lies_within_unit
+    ]
+
+
+def validation_sentence(here: list[Result], there: list[Result], method: Method) -> str:
+    """For the same metrics on both sets."""
+    sentences = []
+    for old, new in zip(here, there, strict=True):
+        metric = METRICS[new.metric]
+        if old.value is not None and new.value is not None:
+            interval = (
+                f" ({level(method.confidence)} interval {interval_text(metric, new, 0)})" if new.low is not None else ""
+            )
+            sentences.append(
+                f"On the new cases {metric.in_sentence} is {metric.show(new.value, 0)}{interval}, "
+                f"against {metric.show(old.value, 0)} on these data."
+            )
+    return " ".join(sentences)

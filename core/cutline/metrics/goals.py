@@ -1,0 +1,207 @@
+"""The rules for choosing a threshold, each defined once: its words, its target and how it picks."""
+
+import math
+import re
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Literal, NamedTuple
+
+import numpy as np
+
+from cutline.errors import CutlineError
+from cutline.metrics.catalogue import METRICS, cost
+from cutline.metrics.definition import MatrixMetric, Method
+from cutline.statistics import rules
+from cutline.statistics.tally import Array, Matrix, Tally, Values
+from cutline.text import exact, level, percent, typed_number
+
+
+class Setting(NamedTuple):
+    """What a rule needs to know besides the counts."""
+
+    target: float
+    first: int = 0  # the strictest attainable index
+    positives_per_id: float = 1
+
+
+@dataclass(frozen=True, eq=False)
+class Goal:
+    key: str
+    words: str  # with {} for the target
+    advice: str
+    target: Literal["share", "ratio", "count", None] = None
+    presets: tuple[float, ...] = ()  # the first is the usual one
+    merit: Callable[[Tally, float], Array] | None = None  # for a rule that takes a maximum
+    floor: Callable[[Tally, Setting], Values] | None = None  # for the others
+    why_unmet: Callable[[Tally, Setting], str] = lambda tally, setting: "no threshold that these scores allow meets it"
+
+    def target_text(self, target: float) -> str:
+        return (
+            level(target) if self.target == "share" else f"{target:,.0f}" if self.target == "count" else exact(target)
+        )
+
+
+@dataclass(frozen=True)
+class Rule:
+    goal: Goal
+    target: float = 0.0
+
+    def __post_init__(self) -> None:
+        target, kind = self.target, self.goal.target
+        if kind == "share" and not (0 < target < 1 or (target == 1 and self.goal.key != "assured-sensitivity")):
+            raise CutlineError(
+                f"The target is a share above 0 and below 100%, such as 0.95 or 95%, not {exact(target)}."
+            )
+        if kind == "ratio" and not 1e-6 <= target <= 1e6:
+            raise CutlineError(f"The weight is a number above 0, such as 2, not {exact(target)}.")
+        if kind == "count" and not (1 <= target <= 1e15 and float(target).is_integer()):
+            raise CutlineError(f"The number of cases is a whole number above 0, not {exact(target)}.")
+
+    @classmethod
+    def typed(cls, goal: Goal, text: str) -> "Rule":
+        """In a sentence about percentages, 95 means 95%."""
+        if goal.target is None:
+            return cls(goal)
+        target = typed_number(re.sub(r",(?=\d{3}\b)", "", text) if goal.target == "count" else text)
+        return cls(
+            goal, typed_number(f"{text}%") if goal.target == "share" and target > 1 and "%" not in text else target
+        )
+
+    @property
+    def words(self) -> str:
+        return self.goal.words.format(self.goal.target_text(self.target))
+
+    def pick(self, tally: Tally, first: int = 0, positives_per_id: float = 1) -> Values:
+        if self.goal.floor:
+            return self.goal.floor(tally, Setting(self.target, first, positives_per_id))
+        return rules.most_sensitive(tally, self.optima(tally, first))
+
+    def optima(self, tally: Tally, first: int = 0) -> Array:
+        assert self.goal.merit is not None
+        return rules.optima(self.goal.merit(tally, self.target), first)
+
+
+def _everywhere(tally: Tally) -> Matrix:
+    tp, fp = tally.tp.astype(float), tally.fp.astype(float)
+    return Matrix(tp, fp, tp[..., -1:] - tp, fp[..., -1:] - fp)
+
+
+def _metric(key: str) -> Callable[[Tally, float], Array]:
+    metric = METRICS[key]
+    assert isinstance(metric, MatrixMetric)
+    return lambda tally, beta: metric.of(_everywhere(tally), Method(beta=beta))
+
+
+def _scaled_youden(tally: Tally, _: float) -> Array:
+    """Times positives times negatives: whole numbers, and half the work."""
+    merit: Array = tally.tp * tally.fp[..., -1:].astype(float) - tally.fp * tally.tp[..., -1:].astype(float)
+    return merit
+
+
+def _assured(tally: Tally, setting: Setting) -> Values:
+    def needed(positives: int) -> int:
+        # Cases that share an ID assure no more than one case does.
+        independent = max(round(positives / setting.positives_per_id), 1)
+        return -(-rules.assuring(setting.target, independent) * max(positives, 1) // independent)
+
+    counts = np.array([needed(int(positives)) for positives in np.ravel(tally.positives)])
+    return rules.finding(tally, counts.reshape(np.shape(tally.positives)), setting.first)
+
+
+def _too_few_to_assure(tally: Tally, setting: Setting) -> str:
+    kind = "positives" if setting.positives_per_id == 1 else "IDs with a positive"
+    have = round(int(tally.positives) / setting.positives_per_id)
+    return (
+        f"that takes at least {rules.fewest_to_assure(setting.target):,} {kind}, and there are {have:,}. "
+        f"They can assure at most {math.floor(1000 * (1 - rules.ASSURANCE) ** (1 / have)) / 10}%"
+    )
+
+
+def _specific(tally: Tally, setting: Setting) -> Values:
+    most = tally.negatives - rules.at_least(setting.target, tally.negatives)
+    return rules.most_sensitive(tally, tally.fp <= np.asarray(most)[..., None], setting.first)
+
+
+def _precise(tally: Tally, setting: Setting) -> Values:
+    return rules.most_sensitive(tally, (tally.tp >= rules.at_least(setting.target, tally.flagged)) & (tally.tp > 0))
+
+
+def _best_precision(tally: Tally, setting: Setting) -> str:
+    return f"the highest PPV at any threshold is {percent(float((tally.tp[1:] / tally.flagged[1:]).max()))}"
+
+
+def _top(tally: Tally, setting: Setting) -> Values:
+    index = rules.same_number_flagged(tally, Matrix(min(int(setting.target), int(np.max(tally.flagged))), 0, 0, 0))
+    return np.where(index >= setting.first, index, rules.UNMET)
+
+
+_GOALS = (
+    Goal(
+        "assured-sensitivity",
+        "Be sure to find {} of new cases",
+        "For ruling out. It leaves a margin, so that in 95 studies of 100 the target holds on new cases too.",
+        "share",
+        (0.9, 0.8, 0.95, 0.99),
+        floor=_assured,
+        why_unmet=_too_few_to_assure,
+    ),
+    Goal(
+        "sensitivity",
+        "Find at least {} of these cases",
+        "For ruling out, with the fewest false alarms. On new cases it misses its target about half the time.",
+        "share",
+        (0.95, 0.8, 0.9, 0.99, 1),
+        floor=lambda tally, s: rules.finding(tally, rules.at_least(s.target, tally.positives), s.first),
+    ),
+    Goal(
+        "specificity",
+        "Clear at least {} of the negatives",
+        "For ruling in: the best sensitivity with this specificity.",
+        "share",
+        (0.9, 0.8, 0.95, 0.99, 1),
+        floor=_specific,
+    ),
+    Goal(
+        "ppv",
+        "At least {} of flags should be right",
+        "The best sensitivity with this PPV. It holds only at the prevalence of these data.",
+        "share",
+        (0.8, 0.25, 0.5, 0.9, 0.95),
+        floor=_precise,
+        why_unmet=_best_precision,
+    ),
+    Goal(
+        "top",
+        "We can review {} cases",
+        "Flags as many cases as it can without exceeding this number. Tied scores go together.",
+        "count",
+        (200, 10, 20, 50, 100, 1000),
+        floor=_top,
+    ),
+    Goal(
+        "cost",
+        "A miss is {} times as bad as a false alarm",
+        "The least total cost, at the prevalence of these data.",
+        "ratio",
+        (9, 0.5, 1, 2, 4, 19, 99),
+        merit=lambda tally, ratio: -cost(_everywhere(tally), ratio),
+    ),
+    Goal(
+        "f-beta",
+        "Recall counts {} times as much as precision",
+        "The highest F-beta.",
+        "ratio",
+        (2, 0.5, 1, 3),
+        merit=_metric("f_beta"),
+    ),
+    Goal(
+        "youden",
+        "Balance sensitivity and specificity (Youden)",
+        "The highest Youden's index. It ignores prevalence and what errors cost.",
+        merit=_scaled_youden,
+    ),
+    Goal("mcc", "Agree best with the outcome (MCC)", "The highest Matthews correlation.", merit=_metric("mcc")),
+)
+
+GOALS = {goal.key: goal for goal in _GOALS}
+YOUDEN = Rule(GOALS["youden"])

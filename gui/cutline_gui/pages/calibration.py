@@ -1,0 +1,84 @@
+"""Can the risks be trusted, and is acting on them worthwhile?"""
+
+from PySide6.QtCore import Qt
+
+from cutline.analysis.analysis import Analysis
+from cutline.analysis.cuts import Cut
+from cutline.analysis.expectation import plausible_range
+from cutline.analysis.notes import Note, risk_notes
+from cutline.analysis.reliability import benefit_sentence, calibration, calibration_sentence, why_not_risks
+from cutline.analysis.results import Result, model_results
+from cutline.metrics.catalogue import METRICS
+from cutline.text import level
+from cutline_gui.pages.page import Page, looks_of
+from cutline_gui.plots.risk_plots import CalibrationPlot, DecisionPlot
+from cutline_gui.state import State
+from cutline_gui.widgets.basics import STRETCH, Card, breakable, column, holder, label, named, row, scrolling
+from cutline_gui.widgets.cells import Cell
+from cutline_gui.widgets.grid import Grid
+from cutline_gui.widgets.legend import Legend
+from cutline_gui.widgets.result_cells import name_cell, value_cell
+
+SHOWN = [metric for metric in METRICS.values() if metric.requires == "risks"]
+NEEDS_RISKS = "Calibration and net benefit ask whether predicted risks come true, so they need probabilities."
+
+
+class CalibrationPage(Page):
+    title = "Calibration & benefit"
+    hint = "A well calibrated model follows the diagonal. It helps where its net benefit is above both grey lines."
+
+    def __init__(self, state: State) -> None:
+        super().__init__(state)
+        self.plot, self.decision, self._legend = CalibrationPlot(), DecisionPlot(), Legend()
+        self.wire(self.decision)
+        self.setFocusProxy(self.decision)
+        self.table = Grid("risk_metrics", "Calibration and benefit of each model")
+        self.table.setMinimumHeight(round(8 * self.table.line))
+        self.sentence, self.notes = named(label(wrap=True), "calibration_sentence"), self.make_notes()
+        self.message = named(label(role="muted", scale=1.1, wrap=True), "not_risks")
+        self.message.setAlignment(Qt.AlignmentFlag.AlignCenter)
+        self._plot_card = Card("", self.plot)
+        self._table_card = Card("", self.table)
+        meaning = Card("What it means", scrolling(holder(column(self.sentence, self.notes, STRETCH))))
+        plots = row(self._plot_card, Card(DecisionPlot.TITLE, self.decision, self._legend), stretch=[1, 1])
+        self._content = holder(column(plots, row(self._table_card, meaning, stretch=[7, 3]), stretch=[8, 5]))
+        self.setLayout(column(self._content, self.message))
+
+    def draw(self, analysis: Analysis) -> None:
+        active, method, work, looks = analysis.active, analysis.setup.method, self.state.work, looks_of(analysis)
+        cuts = [cut for cut in analysis.cuts.values() if cut.model.gives_risks]
+        self._content.setVisible(active.model.gives_risks)
+        self.message.setVisible(not active.model.gives_risks)
+        if not active.model.gives_risks:
+            other = f"\nSelect {cuts[0].model.name} on the left to see its risks." if cuts else ""
+            self.message.setText(breakable(f"{why_not_risks(active.model)}\n{NEEDS_RISKS}{other}"))
+            return
+        curves = {
+            cut.model: found for cut in cuts if (found := work.get(calibration, cut.model, method.without_threshold))
+        }
+        self.plot.show_curves(curves, active.model, looks)
+        band = f", {level(method.confidence)} band" if method.resamples else ""
+        self._plot_card.title.setText(f"Calibration: smooth curve{band}, and groups of cases")
+        self._legend.show_keys(self.decision.show_cuts(cuts, active, looks, plausible_range(active, method, work)))
+        results = {cut: model_results(cut, SHOWN, method, work) for cut in cuts}
+        self._fill(analysis, results)
+        own = {result.metric: result for result in results[active]}
+        is_ready = not any(own[key].pending and own[key].value is None for key in own)
+        is_ready &= not (own["calibration_intercept"].pending or own["calibration_slope"].pending)
+        sentences = calibration_sentence(active.model, own), benefit_sentence(active, own["net_benefit"])
+        self.sentence.setText(breakable("\n\n".join(sentences)) if is_ready else "Working it out…")
+        absent = [Note(why_not_risks(model)) for model in analysis.models.values() if not model.gives_risks]
+        self.notes.show_notes([*risk_notes(cuts), *absent])
+
+    def _fill(self, analysis: Analysis, results: dict[Cut, list[Result]]) -> None:
+        method, looks = analysis.setup.method, looks_of(analysis)
+        rows = [
+            [
+                Cell(cut.model.name, align="left", wraps=True, marker=looks[cut.model.name]),
+                *(value_cell(metric, result, cut, method) for metric, result in zip(SHOWN, found, strict=True)),
+            ]
+            for cut, found in results.items()
+        ]
+        headings = [Cell(), *(Cell(m.short, look="muted", wraps=True, tip=name_cell(m).tip) for m in SHOWN)]
+        self._table_card.title.setText(f"Measures, with {level(method.confidence)} intervals")
+        self.table.fill(rows, [-1.5] + [-1] * len(SHOWN), [2.3] * len(rows), headings, heading_height=2.3)

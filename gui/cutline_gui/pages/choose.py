@@ -1,0 +1,158 @@
+"""Which threshold meets my goal, and what will it do on new cases?"""
+
+from functools import partial
+
+from PySide6.QtWidgets import QBoxLayout, QButtonGroup, QCheckBox, QLayout, QRadioButton
+
+from cutline.analysis.analysis import Analysis
+from cutline.analysis.expectation import expectation, plausible_range
+from cutline.analysis.results import model_results
+from cutline.analysis.trade_off import HEADINGS, LISTED, trade_off_texts
+from cutline.analysis.wording import range_sentence
+from cutline.errors import CutlineError
+from cutline.metrics.catalogue import METRICS
+from cutline.metrics.goals import GOALS, Goal, Rule
+from cutline.text import exact, level
+from cutline_gui.pages.page import Page, looks_of
+from cutline_gui.plots.trade_off_plot import TradeOffPlot
+from cutline_gui.state import State
+from cutline_gui.widgets.basics import STRETCH, Card, breakable, column, label, named, row, tooltip
+from cutline_gui.widgets.cells import Cell
+from cutline_gui.widgets.fields import PresetField
+from cutline_gui.widgets.grid import Grid
+from cutline_gui.widgets.legend import Key, Legend
+from cutline_gui.widgets.long_table import LongTable
+from cutline_gui.widgets.result_cells import name_cell, value_cell
+
+NO_RULE = "Pick a goal above to see how its threshold is likely to do on new cases."
+
+
+class ChoosePage(Page):
+    title = "Choose"
+    hint = "Pick a goal, drag the line, or click a row. Undo brings the last threshold back."
+
+    def __init__(self, state: State) -> None:
+        super().__init__(state)
+        self._refused: tuple[Analysis, str] | None = None
+        self._listed: object = None
+        self._group = QButtonGroup(self)
+        self.goals = {goal: named(QRadioButton(), f"goal:{goal.key}") for goal in GOALS.values()}
+        self.targets: dict[Goal, PresetField] = {}
+        self.for_all = named(QCheckBox("For every model"), "for_every_model")
+        self.for_all.setChecked(True)
+        self.advice = named(label(wrap=True), "advice")
+        self.advice.setMinimumHeight(3 * self.fontMetrics().lineSpacing())
+        self.expected = Grid("expected", "What to expect on new cases")
+        self.expected.setFixedHeight(round(6.4 * self.expected.line))
+        self.spread = named(label(wrap=True), "threshold_range")
+        self.plot, self._legend = TradeOffPlot(), Legend()
+        self.wire(self.plot)
+        self.setFocusProxy(self.plot)
+        self.table = LongTable("thresholds", "Every threshold with its metrics")
+        self.table.setSelectionMode(LongTable.SelectionMode.SingleSelection)
+        self.table.setMinimumHeight(130)
+        self.table.selectionModel().currentRowChanged.connect(lambda index, _: self._row_chosen(index.row()))
+
+        self._goals_card = Card(
+            "My goal", column(*map(self._goal_row, self.goals), self.advice, spacing=2), self.for_all
+        )
+        left = column(
+            self._goals_card, Card("What to expect", column(self.expected, self.spread, STRETCH)), stretch=[0, 1]
+        )
+        self._table_card = Card("Thresholds", self.table)
+        right = column(Card(TradeOffPlot.TITLE, self.plot, self._legend), self._table_card, stretch=[6, 4])
+        self._both = row(left, right, stretch=[4, 7])
+        self.setLayout(self._both)
+
+    def arrange(self, narrow: bool) -> None:
+        self._both.setDirection(QBoxLayout.Direction.TopToBottom if narrow else QBoxLayout.Direction.LeftToRight)
+
+    def _goal_row(self, goal: Goal) -> QLayout:
+        radio, (before, _, after) = self.goals[goal], goal.words.partition("{}")
+        radio.setText(before.strip())
+        radio.setAccessibleName(goal.words.format("…"))
+        radio.setToolTip(tooltip(goal.advice))
+        radio.setMinimumHeight(24)
+        radio.clicked.connect(lambda: self._apply_typed(goal, self.targets[goal].currentText() if goal.target else ""))
+        self._group.addButton(radio)
+        if not goal.target:
+            return row(radio, STRETCH)
+        presets = [goal.target_text(preset) for preset in sorted(goal.presets)]
+        field = self.targets[goal] = PresetField(f"target:{goal.key}", goal.words.format("…"), presets, 5)
+        field.show_text(goal.target_text(goal.presets[0]))
+        field.entered.connect(partial(self._apply_typed, goal))
+        return row(radio, field, label(after.strip()), STRETCH, spacing=5)
+
+    def _apply_typed(self, goal: Goal, text: str) -> None:
+        try:
+            self.apply(Rule.typed(goal, text))
+        except CutlineError as error:
+            self._refuse(error)
+
+    def apply(self, rule: Rule) -> bool:
+        """Says whether the rule could be met."""
+        try:
+            self.state.change(lambda analysis: analysis.with_rule(rule, self.for_all.isChecked()))
+        except CutlineError as error:
+            self._refuse(error)
+            return False
+        return True
+
+    def _refuse(self, error: CutlineError) -> None:
+        self._refused = self.state.analysis, error.cause
+        self.redraw()
+
+    def _row_chosen(self, row: int) -> None:
+        cut = self.state.analysis.active
+        if row >= 0 and (index := row + cut.model.sweep.first) != cut.index:
+            self.state.drag(cut.model.name, index)
+            self.state.drop()
+
+    def draw(self, analysis: Analysis) -> None:
+        cut, method = analysis.active, analysis.setup.method
+        plausible = plausible_range(cut, method, self.state.work)
+        keys = self.plot.show_cut(cut, looks_of(analysis)[cut.model.name], method, plausible)
+        self._legend.show_keys(keys if cut.model.has_scores else list[Key]())
+        self._draw_goals(analysis)
+        self._draw_expectation(analysis)
+        self._draw_table(analysis)
+
+    def _draw_goals(self, analysis: Analysis) -> None:
+        rule = analysis.active.threshold.rule
+        self._goals_card.setEnabled(analysis.active.model.has_scores)
+        self.for_all.setVisible(len(analysis.models) > 1)
+        self._group.setExclusive(False)
+        for goal, radio in self.goals.items():
+            radio.setChecked(bool(rule and rule.goal is goal))
+        self._group.setExclusive(True)
+        refusal = self._refused[1] if self._refused and self._refused[0] is analysis else ""
+        if rule and rule.goal.target and not refusal:
+            self.targets[rule.goal].show_text(rule.goal.target_text(rule.target))
+        self.set_role(self.advice, "warning" if refusal else "muted")
+        self.advice.setText(breakable(refusal or (rule.goal.advice if rule else "")))
+
+    def _draw_expectation(self, analysis: Analysis) -> None:
+        cut, method, work, rows = analysis.active, analysis.setup.method, self.state.work, []
+        for key in ("sensitivity", "specificity"):
+            metrics = [METRICS[key], METRICS[f"{key}_out_of_bag"]]
+            cells = [
+                value_cell(m, r, cut, method)
+                for m, r in zip(metrics, model_results(cut, metrics, method, work), strict=True)
+            ]
+            rows.append([name_cell(METRICS[key]), cells[0], cells[1] if cut.threshold.rule else Cell()])
+        titles = (f"With {level(method.confidence)} intervals", "On these data", "On new cases")
+        headings = [Cell(text, look="muted", align="centre" if at else "left") for at, text in enumerate(titles)]
+        self.expected.fill(rows, [-1.2, -1, -1], [2.4, 2.4], headings)
+        found = expectation(cut, method, work) if cut.threshold.rule and method.resamples else None
+        self.spread.setText(range_sentence(found.threshold, method) if found else "" if cut.threshold.rule else NO_RULE)
+
+    def _draw_table(self, analysis: Analysis) -> None:
+        model, method = analysis.active.model, analysis.setup.method
+        first = model.sweep.first
+        if (listed := (model, method)) != self._listed:
+            self._listed = listed
+            size = model.sweep.tally.last + 1 - first if model.has_scores else 0
+            self.table.fill(HEADINGS, size, lambda at, rows: trade_off_texts(model, LISTED[at], rows + first, method))
+            misses = f"{exact(method.cost_ratio)} × misses" if method.cost_ratio != 1 else "misses"
+            self._table_card.title.setText(f"Thresholds. Cost is {misses} + false alarms")
+        self.table.show_row(analysis.active.index - first)

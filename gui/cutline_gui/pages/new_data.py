@@ -1,0 +1,130 @@
+"""Does the threshold hold on cases that had no part in setting it?"""
+
+from dataclasses import replace
+
+from PySide6.QtCore import Signal
+
+from cutline.analysis.analysis import Analysis
+from cutline.analysis.notes import Note
+from cutline.analysis.results import applicable, model_results
+from cutline.analysis.validation import NewData, new_data, validation_sentence
+from cutline.errors import CutlineError
+from cutline.metrics.catalogue import METRICS
+from cutline.progress import Progress
+from cutline.reading.dataset import Dataset
+from cutline.setup import Split
+from cutline_gui.pages.page import Page, looks_of
+from cutline_gui.state import State
+from cutline_gui.widgets.basics import (
+    STRETCH,
+    Card,
+    Choice,
+    breakable,
+    button,
+    caption,
+    column,
+    holder,
+    label,
+    named,
+    row,
+    scrolling,
+)
+from cutline_gui.widgets.side_by_side import Column, SideBySide
+
+INVITATION = (
+    "A threshold does best on the data that it was chosen on. Open a second file with the same columns, or hold out "
+    "some rows of this one, to see how it does on other cases."
+)
+PEEKING = "This is a fair check only if the threshold was settled before the new cases were looked at."
+
+
+def _labels(progress: Progress, dataset: Dataset, name: str) -> tuple[str, ...]:
+    return dataset.labels_of(progress, name).names
+
+
+class NewDataPage(Page):
+    title = "New data"
+    hint = "Both columns use the threshold on the left. A rule chooses it without seeing the new cases."
+
+    file_requested = Signal()
+
+    def __init__(self, state: State) -> None:
+        super().__init__(state)
+        self._column: str | None = None
+        self.open_button = button("Open a second file…", self.file_requested.emit, name="open_new_data")
+        self.column, self.value = (
+            Choice("split_column", "Hold out the rows where", 14),
+            Choice("split_value", "Value", 12),
+        )
+        self.column.on_choice(self._choose_column)
+        self.value.on_choice(self._hold_out)
+        self.remove = button("Remove", self._remove, "link", "remove_new_data")
+        self.setFocusProxy(self.open_button)
+        self.sentence, self.notes = named(label(wrap=True), "validation_sentence"), self.make_notes()
+        self.sets = SideBySide("sets")
+        self.sets.setMinimumHeight(300)
+        self.sets.resized.connect(self.redraw)
+        split = caption("or hold out rows where", self.column), self.column, caption("is", self.value), self.value
+        self._card = Card("", self.sets, self.all_metrics_box("new_data_"))
+        meaning = Card("What it means", scrolling(holder(column(self.sentence, self.notes, STRETCH))))
+        self.setLayout(
+            column(
+                row(self.open_button, *split, self.remove, STRETCH),
+                row(self._card, meaning, stretch=[7, 3]),
+                stretch=[0, 1],
+            )
+        )
+        state.opened.connect(lambda: setattr(self, "_column", None))
+
+    def _choose_column(self, name: str | None) -> None:
+        self._column = name
+        if self.state.analysis.setup.split:
+            self.state.rebuild(replace(self.state.analysis.setup, split=None))
+        self.redraw()
+
+    def _hold_out(self, value: str | None) -> None:
+        split = Split(self.column.value, value) if value else None
+        self.state.rebuild(replace(self.state.analysis.setup, split=split))
+
+    def _remove(self) -> None:
+        self.state.change(lambda analysis: replace(analysis, new_files=None))
+        self._choose_column(None)
+
+    def draw(self, analysis: Analysis) -> None:
+        setup, cohort, new, message = analysis.setup, analysis.cohort, None, INVITATION
+        source = setup.split or analysis.new_files
+        names = [name for name in cohort.dataset.files.columns if name not in cohort.dataset.wanted.labels]
+        chosen = setup.split.column if setup.split else self._column if self._column in names else None
+        self.column.offer({None: "(a column)"} | {name: name for name in names}, chosen)
+        self.column.setEnabled(analysis.new_files is None)
+        self.open_button.setEnabled(setup.split is None)
+        self.remove.setVisible(source is not None)
+        values: tuple[str, ...] = ()
+        try:
+            values = (chosen and self.state.work.get(_labels, cohort.dataset, chosen)) or ()
+            if source:
+                new = self.state.work.get(new_data, cohort, setup.columns, source, setup.method.without_threshold)
+                message = "Reading the new data…"
+        except CutlineError as error:
+            message = error.cause
+        held_out = setup.split.value if setup.split else None
+        self.value.offer({None: "(a value)"} | {value: value for value in [*values, held_out] if value}, held_out)
+        self.value.setEnabled(bool(values))
+        self._draw_sets(analysis, new, message)
+
+    def _draw_sets(self, analysis: Analysis, new: NewData | None, message: str) -> None:
+        cut, method, work = analysis.active, analysis.setup.method, self.state.work
+        look, classes = looks_of(analysis)[cut.model.name], analysis.cohort.classes
+        columns = [Column("These data", cut, look, lists_cases=False)]
+        if new:
+            there = new.cuts(analysis)[cut.model.name]
+            columns.append(Column(f"New: {new.name}", there, look, lists_cases=False))
+            rates = [METRICS["sensitivity"], METRICS["specificity"]]
+            before, after = (model_results(one, rates, method, work) for one in (cut, there))
+            message = validation_sentence(before, after, method)
+        self._card.title.setText(cut.model.name)
+        self.sentence.setText(breakable(message))
+        self.notes.show_notes([*new.notes, *([Note(PEEKING)] if cut.is_by_hand else [])] if new else [])
+        offered = applicable([cut], method, leading_only=not self.all_metrics.isChecked())
+        metrics = [metric for metric in dict.fromkeys([*offered, METRICS["prevalence"]]) if metric.requires != "rule"]
+        self.sets.draw(columns, classes, metrics, method, work)

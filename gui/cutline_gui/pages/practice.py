@@ -1,0 +1,182 @@
+"""What does a result mean for my patients? Predictive values at their prevalence, and a grey zone."""
+
+from dataclasses import replace
+
+from PySide6.QtWidgets import QBoxLayout, QCheckBox
+
+from cutline.analysis.analysis import Analysis
+from cutline.analysis.population import expected_people
+from cutline.analysis.results import Result, model_results
+from cutline.analysis.wording import plain_sentence
+from cutline.analysis.zones import ZONES, Zones, zone_results, zones_of
+from cutline.errors import CutlineError
+from cutline.metrics.catalogue import METRICS, SAME_ELSEWHERE, ZONE_METRICS
+from cutline.setup import Origin, Threshold
+from cutline.text import level, parse_prevalence, percent, prevalence_text, typed_number
+from cutline_gui.pages.page import Page, looks_of
+from cutline_gui.plots.score_plot import ScorePlot
+from cutline_gui.state import State
+from cutline_gui.widgets.basics import Card, breakable, caption, column, holder, label, named, row
+from cutline_gui.widgets.cells import Cell
+from cutline_gui.widgets.fields import NumberField, PresetField
+from cutline_gui.widgets.grid import Grid
+from cutline_gui.widgets.people import People
+from cutline_gui.widgets.result_cells import name_cell, value_cell
+
+AS_HERE = "As in these data"
+PREVALENCES = (AS_HERE, "50%", "20%", "10%", "5%", "2%", "1%", "1 in 1,000", "1 in 10,000", "1 in 100,000")
+NO_ZONE = "A second threshold leaves the scores between the two undecided, so that both ends can be acted on."
+
+
+class PracticePage(Page):
+    title = "In practice"
+    hint = "Pick or type the prevalence among your own patients. With a grey zone, both lines drag."
+
+    def __init__(self, state: State) -> None:
+        super().__init__(state)
+        self._refused: tuple[Analysis, object, str] | None = None
+        self.prevalence = PresetField("prevalence", "Prevalence", PREVALENCES, 14)
+        self.prevalence.entered.connect(self._set_prevalence)
+        self.values = Grid("predictive_values", "Predictive values here and in your population")
+        self.values.setFixedHeight(round(7.5 * self.values.line))
+        self.people, self.sentence = People(), named(label(wrap=True), "population_sentence")
+        self.sentence.setMinimumHeight(3 * self.fontMetrics().lineSpacing())
+        self._assumption = label(SAME_ELSEWHERE, "muted", 0.92, wrap=True)
+        population = column(self.values, self.people, self.sentence, self._assumption, stretch=[0, 1])
+
+        self.grey = named(QCheckBox("Add a grey zone"), "grey_zone")
+        self.grey.clicked.connect(self._toggle_zone)
+        self.second = NumberField("second_threshold", "Second threshold")
+        self.second.setMaximumWidth(110)
+        self.second.entered.connect(self._type_second)
+        self.second.stepped.connect(
+            lambda higher, held: state.step(higher * state.analysis.active.model.sweep.sign, held, True)
+        )
+        self.second.reverted.connect(self.redraw)
+        self._second = holder(row(caption("Second threshold", self.second), self.second))
+        self.plot = ScorePlot("zone_plot")
+        self.wire(self.plot)
+        self.setFocusProxy(self.prevalence)
+        self.zones = Grid("zones", "Cases in each zone")
+        self.zones.setFixedHeight(round(10.2 * self.zones.line))
+        self.about_zones = label(role="muted", wrap=True)
+        zone = column(self.plot, self.zones, self.about_zones, stretch=[1])
+        self._both = row(
+            Card("In my population", population, caption("Prevalence", self.prevalence), self.prevalence),
+            Card("Grey zone", zone, self._second, self.grey),
+            stretch=[1, 1],
+        )
+        self.setLayout(self._both)
+
+    def arrange(self, narrow: bool) -> None:
+        self._both.setDirection(QBoxLayout.Direction.TopToBottom if narrow else QBoxLayout.Direction.LeftToRight)
+
+    def _set_prevalence(self, text: str) -> None:
+        setup = self.state.analysis.setup
+        try:
+            prevalence = None if text in (AS_HERE, "") else parse_prevalence(text)
+        except CutlineError as error:
+            self._refuse(self.prevalence, error)
+        else:
+            self.state.rebuild(replace(setup, method=replace(setup.method, prevalence=prevalence)))
+
+    def _toggle_zone(self, wanted: bool) -> None:
+        self.state.change(lambda a: a.with_grey_zone() if wanted else a.with_second(a.active.model.name, None))
+
+    def _type_second(self, text: str) -> None:
+        try:
+            threshold = Threshold(typed_number(text), Origin.HAND, text)
+        except CutlineError as error:
+            self._refuse(self.second, error)
+        else:
+            self.state.change(lambda analysis: analysis.with_second(analysis.active.model.name, threshold))
+
+    def _refuse(self, field: object, error: CutlineError) -> None:
+        self._refused = self.state.analysis, field, error.cause
+        self.redraw()
+
+    def _refusal(self, analysis: Analysis, field: object) -> str:
+        return self._refused[2] if self._refused and self._refused[:2] == (analysis, field) else ""
+
+    def draw(self, analysis: Analysis) -> None:
+        self._draw_population(analysis)
+        self._draw_zones(analysis)
+
+    def _draw_population(self, analysis: Analysis) -> None:
+        cut, method, cases = analysis.active, analysis.setup.method, analysis.cohort.cases
+        there, here = method.prevalence, cases.positives / cases.n
+        self.prevalence.show_text(prevalence_text(there) if there else AS_HERE)
+        keys = [
+            "sensitivity",
+            "specificity",
+            "ppv",
+            "npv",
+            *(["ppv_at_prevalence", "npv_at_prevalence"] if there else []),
+        ]
+        results = dict(
+            zip(keys, model_results(cut, [METRICS[key] for key in keys], method, self.state.work), strict=True)
+        )
+        cells = {key: value_cell(METRICS[key], result, cut, method) for key, result in results.items()}
+        rows = [
+            [
+                name_cell(METRICS[key]),
+                cells[key],
+                replace(cells[f"{key}_at_prevalence"], tint="right") if there else Cell(),
+            ]
+            for key in ("ppv", "npv")
+        ]
+        headings = [
+            Cell(f"With {level(method.confidence)} intervals", look="muted", align="left"),
+            Cell("In these data", f"prevalence {percent(here)}", "muted"),
+            Cell(
+                "In my population", f"prevalence {prevalence_text(there)}" if there else "pick a prevalence", "strong"
+            ),
+        ]
+        self.values.fill(rows, [-1, -1, -1], [2.5, 2.5], headings, heading_height=2.4)
+        has_both = bool(cases.positives and cases.negatives)
+        look = looks_of(analysis)[cut.model.name]
+        self.people.show_people(expected_people(cut.matrix, there or here) if has_both else None, look)
+        sentence = plain_sentence(cut, analysis.cohort.classes, results["sensitivity"], results["specificity"], there)
+        refusal = self._refusal(analysis, self.prevalence)
+        self.set_role(self.sentence, "warning" if refusal else "")
+        self.sentence.setText(breakable(refusal or sentence))
+        self._assumption.setVisible(bool(there))
+
+    def _draw_zones(self, analysis: Analysis) -> None:
+        cut, cases = analysis.active, analysis.cohort.cases
+        zones, second = zones_of(analysis, cut.model.name), analysis.second_cut(cut.model.name)
+        self.grey.setEnabled(cut.model.has_scores and bool(cases.positives and cases.negatives))
+        self.grey.setChecked(zones is not None)
+        self._second.setVisible(zones is not None)
+        self.zones.setVisible(zones is not None)
+        first = (zones.rule_in if zones.rule_out == second else zones.rule_out) if zones else cut
+        self.plot.show_cut(first, analysis.cohort.classes, looks_of(analysis)[cut.model.name], second, None)
+        refusal = self._refusal(analysis, self.second)
+        self.set_role(self.about_zones, "warning" if refusal else "muted")
+        how = f"The dashed line is the second threshold, {second.how_set}." if second else NO_ZONE
+        self.about_zones.setText(breakable(refusal or how))
+        if zones and second:
+            self.second.show_text(second.text)
+            self._fill_zones(analysis, zones)
+
+    def _fill_zones(self, analysis: Analysis, zones: Zones) -> None:
+        method, classes = analysis.setup.method, analysis.cohort.classes
+        results: dict[tuple[str | None, str], Result] = {
+            (result.zone, result.metric): result for result in zone_results(zones, method, self.state.work)
+        }
+        rows = [
+            [
+                Cell(name, condition, "strong", "left"),
+                *(Cell(f"{results[zone, key].value:,}") for key in ("positives", "negatives")),
+                *(
+                    value_cell(metric, results[zone, key], zones.rule_in, method)
+                    for key, metric in ZONE_METRICS.items()
+                ),
+            ]
+            for (zone, name), condition in zip(ZONES.items(), zones.conditions, strict=True)
+        ]
+        headings = [Cell(), *(Cell(classes.name(positive), look="muted", wraps=True) for positive in (True, False))]
+        headings += [
+            Cell(metric.short, f"{level(method.confidence)} interval", "muted") for metric in ZONE_METRICS.values()
+        ]
+        self.zones.fill(rows, [-1.2, -0.9, -0.9, -1.1, -1.1], [2.5] * 3, headings, heading_height=2.5)
