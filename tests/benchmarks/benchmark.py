@@ -12,14 +12,24 @@ sys.path.insert(0, str(Path(__file__).parent.parent))
 import numpy as np
 import pandas as pd
 import rapidstats
-from sklearn.metrics import average_precision_score, roc_auc_score
+from sklearn.metrics import average_precision_score, roc_auc_score, roc_curve
 
 import cutline
 from benchmarks import frames
+from cutline.analysis.choosing import choose
+from cutline.analysis.cuts import own_cut
+from cutline.analysis.model import Cases, Model
+from cutline.analysis.reliability import calibration
+from cutline.analysis.results import model_results, rank_ahead
+from cutline.analysis.work import Work
+from cutline.metrics.catalogue import METRICS
+from cutline.metrics.definition import Method
+from cutline.metrics.goals import GOALS, Rule
 from cutline.options import Options
 from cutline.progress import unwatched
 from cutline.reading.dataset import load_dataset
 from cutline.run import open_files
+from cutline.setup import ModelColumn
 from support.tables import study
 
 MILLION = 10**6
@@ -38,9 +48,9 @@ def seconds(run, repeats=5):
 
 def report(what, ours, theirs, peer, at_most=None):
     ratio = ours / theirs
-    verdict = "" if at_most is None else f"target {at_most:.2f}: {'met' if ratio <= at_most else 'MISSED'}"
+    verdict = "" if at_most is None else f"target {at_most:.3g}: {'met' if ratio <= at_most else 'MISSED'}"
     missed.extend([what] * verdict.endswith("MISSED"))
-    print(f"  {what:<58}{1000 * ours:8.1f} ms  {ratio:5.2f} x {peer:<26}{verdict}", flush=True)
+    print(f"  {what:<58}{1000 * ours:8.1f} ms  {ratio:6.3f} x {peer:<26}{verdict}", flush=True)
 
 
 def estimates():
@@ -111,6 +121,44 @@ def reading():
             )
 
 
+def choosing():
+    """Rules, out-of-bag figures and the calibration page"""
+    table = study(MILLION, 0.3)
+    cases, slowest = Cases(table.y.to_numpy(dtype=bool)), {}
+    model = Model(ModelColumn("a"), cases, table.a.to_numpy())
+    rank_ahead(model, Method())
+    for goal in GOALS.values():
+        rule = Rule(goal, *goal.presets[:1])
+        slowest[goal.key] = seconds(lambda: (model.remembered.pop(rule, None), choose(model, rule)))
+    key = max(slowest, key=slowest.get)
+    report(f"the slowest rule ({key}), a million rows", slowest[key], 0.1, "100 ms", 1)
+
+    def page():
+        fresh = own_cut(Model(ModelColumn("a"), cases, model.scores))
+        fresh.model.__dict__["sweep"] = model.sweep  # the window has sorted already
+        calibration(unwatched, fresh.model, Method())
+        model_results(fresh, [metric for metric in METRICS.values() if metric.requires == "risks"], Method(), Work())
+
+    report("the calibration page, one model, a million rows", seconds(page, 3), 1, "1 s", 1)
+    for prevalence in (0.5, 0.05):
+        table = study(10_000, prevalence)
+        y, a, random = table.y.to_numpy(), table.a.to_numpy(), np.random.default_rng(0)
+
+        def loop():
+            for _ in range(2000):
+                rows = random.integers(len(y), size=len(y))
+                fpr, tpr, thresholds = roc_curve(y[rows], a[rows])
+                left = np.bincount(rows, minlength=len(y)) == 0
+                flagged = a >= thresholds[np.argmax(tpr - fpr)]
+                flagged[left & (y == 1)].mean(), flagged[left & (y == 0)].mean()
+
+        options = {"truth": "y", "score": "a", "choose": "youden", "metric": "sensitivity_out_of_bag"}
+        ours = seconds(lambda: cutline.evaluate(table, **options))
+        report(
+            f"out of bag, 10,000 rows, {prevalence:.0%} positive", ours, seconds(loop, 2), "a roc_curve loop", 1 / 30
+        )
+
+
 def dragging():
     """From a mouse move to everything repainted, 95th percentile, four models"""
     for page in ("Threshold", "Compare"):
@@ -120,11 +168,15 @@ def dragging():
         report(f"{page}, a million rows", large, small, "a thousand rows", 1.5)
         busy = frames.drag(study(190_000, 0.5, strengths=(2, 1.5, 1, 0.5)), page, while_resampling=True)
         report(f"{page}, 190,000 rows, while resampling runs", busy, 0.016, "16 ms", 1)
+    for page in ("Choose", "In practice", "Calibration && benefit"):
+        report(
+            f"{page}, a million rows", frames.drag(study(MILLION, strengths=(2, 1.5, 1, 0.5)), page), 0.016, "16 ms", 1
+        )
     report("scrolling Cases, ten million rows", frames.scroll(study(10 * MILLION)), 0.016, "16 ms", 1)
 
 
 if __name__ == "__main__":
-    sections = {section.__name__: section for section in (estimates, intervals, reading, dragging)}
+    sections = {section.__name__: section for section in (estimates, intervals, reading, choosing, dragging)}
     for name in sys.argv[1:] or sections:
         print(f"{name}: {sections[name].__doc__}")
         sections[name]()

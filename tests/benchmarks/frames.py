@@ -13,6 +13,7 @@ from PySide6.QtWidgets import QApplication
 from cutline.options import Options
 from cutline_gui.application import share_with_workers
 from cutline_gui.main_window import MainWindow
+from cutline_gui.plots.plot import Plot
 from support import driver
 
 FRAMES = 300
@@ -55,8 +56,9 @@ def percentile_95(act):
 def drag(table, page, while_resampling=False):
     with opened(table, page, resamples=20_000 if while_resampling else 2000) as window:
         wait_until(lambda: while_resampling or driver.is_idle(window))
-        plot = window.workspace.page.roc
-        start = driver.on_line(plot, plot.vertical)
+        application.processEvents()
+        plot = next(plot for plot in window.workspace.page.findChildren(Plot) if plot.handles())
+        start = driver.on_line(plot, plot.handles()[0])
         left, right = (driver.pixel(plot, x, 0).x() for x in (0.02, 0.98))
         driver.drag(plot, start, QPoint(left, start.y()), release=False)
         seen = set()

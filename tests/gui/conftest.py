@@ -6,7 +6,7 @@ from PySide6.QtWidgets import QApplication
 
 from cutline.options import Options
 from cutline_gui.main_window import MainWindow
-from support.driver import is_idle
+from support.driver import click_tab, find, is_idle
 
 
 @pytest.fixture
@@ -44,3 +44,14 @@ def show(window, settle, tmp_path):
         return table
 
     return show
+
+
+@pytest.fixture
+def page(window, settle):
+    def page(title, view=None):
+        click_tab(find(window, "pages"), title)
+        if view:
+            click_tab(find(window, "compare_views"), view)
+        settle()
+
+    return page

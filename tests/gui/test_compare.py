@@ -13,7 +13,6 @@ from support.driver import (
     choose,
     click,
     click_cell,
-    click_tab,
     dialog_of,
     drag,
     drag_line,
@@ -26,17 +25,6 @@ from support.driver import (
 from support.tables import Results, counted_by_hand, study
 
 TABLE = study(240, strengths=(2, 0.7, 1.9))
-
-
-@pytest.fixture
-def page(window, settle):
-    def page(title, view=None):
-        click_tab(find(window, "pages"), title)
-        if view:
-            click_tab(find(window, "compare_views"), view)
-        settle()
-
-    return page
 
 
 def columns_shown(window):

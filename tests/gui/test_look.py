@@ -42,7 +42,7 @@ def test_nothing_scrolls_sideways_with_eight_long_names(window, views, size):
         for area in (widget for widget in widgets if isinstance(widget, QAbstractScrollArea)):
             assert area.horizontalScrollBar().maximum() == 0 or area.inherits("QGraphicsView"), area.objectName()
             if isinstance(area, QScrollArea) and area.widget() is window.workspace.page and size[0] == 1366:
-                assert area.verticalScrollBar().maximum() == 0
+                assert area.verticalScrollBar().maximum() == 0, window.workspace.page.title
 
 
 def test_controls_have_accessible_names_and_users_text_is_never_markup(views):

@@ -8,12 +8,12 @@ import pytest
 from PySide6.QtCore import QMimeData, QPointF, Qt, QUrl
 from PySide6.QtGui import QDragEnterEvent, QDropEvent, QGuiApplication
 from PySide6.QtTest import QTest
-from PySide6.QtWidgets import QApplication, QFileDialog, QLineEdit
+from PySide6.QtWidgets import QApplication
 
 from cutline.options import Options
 from cutline_gui import opening
 from cutline_resources import samples
-from support.driver import choose, click, dialog_of, find, shown_matrix, texts, tick, type_into
+from support.driver import choose, click, dialog_of, find, pick_file, shown_matrix, texts, tick, type_into
 from support.tables import counted_by_hand, study
 
 CONTROL = Qt.KeyboardModifier.ControlModifier
@@ -61,12 +61,6 @@ def confirm(window, wait_for, settle):
         return shown_matrix(window)
 
     return confirm
-
-
-def pick_file(parent, path):
-    (dialog,) = [dialog for dialog in parent.findChildren(QFileDialog) if dialog.isVisible()]
-    dialog.findChild(QLineEdit, "fileNameEdit").setText(str(path))
-    dialog.accept()
 
 
 def ticked(dialog):

@@ -2,7 +2,7 @@
 
 from PySide6.QtCore import QPoint, QPointF, Qt
 from PySide6.QtTest import QTest
-from PySide6.QtWidgets import QApplication, QDialog, QWidget
+from PySide6.QtWidgets import QApplication, QDialog, QFileDialog, QLineEdit, QWidget
 
 LEFT = Qt.MouseButton.LeftButton
 
@@ -109,3 +109,9 @@ def shown_threshold(window):
 
 def is_idle(window):
     return window.state.task.job is None and window.state.work.busy_seconds is None
+
+
+def pick_file(parent, path):
+    (dialog,) = [dialog for dialog in parent.findChildren(QFileDialog) if dialog.isVisible()]
+    dialog.findChild(QLineEdit, "fileNameEdit").setText(str(path))
+    dialog.accept()

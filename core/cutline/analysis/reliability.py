@@ -44,9 +44,7 @@ def calibration(progress: Progress, model: Model, method: Method) -> Calibration
         edges = np.union1d(_equal_counts(sweep, 300), by_risk)
     bins, risks = _binned(sweep, edges)
     at = np.union1d(np.linspace(risks[-1], risks[0], 70), np.quantile(risks, np.linspace(0, 1, 30)))
-    # R's span of 0.75 suits hundreds of cases. With many more it would hide faults behind a narrow band.
-    span = 0.75 * min(1, (500 / max(min(cases.positives, cases.negatives), 1)) ** 0.2)
-    smooth, band = Loess(risks, np.diff(bins.tally.flagged), at, span), None
+    smooth, band = Loess(risks, np.diff(bins.tally.flagged), at, min(cases.positives, cases.negatives)), None
     if method.resamples:
         band = resampling.band_from(
             at, resampling.draw(progress, [(model, bins)], lambda t: smooth(t[0]), method), method

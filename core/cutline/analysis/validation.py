@@ -61,7 +61,7 @@ def new_data(progress: Progress, cohort: Cohort, columns: Columns, source: Files
     for model in models.values():
         progress(1.0)
         rank_ahead(model, method)
-    notes = [note._replace(text=f"In the new data: {note.text}") for note in data_notes(found)]
+    notes = [note._replace(text=f"New data. {note.text}") for note in data_notes(found)]
     return NewData(name, found, models, [*_overlap(cohort, found), *_rescaled(cohort, models), *notes])
 
 
@@ -89,10 +89,14 @@ def _overlap(development: Cohort, new: Cohort) -> list[Note]:
 
 
 def _rescaled(development: Cohort, models: dict[str, Model]) -> list[Note]:
+    def middle(model: Model) -> float:
+        return abs(model.sweep.score((model.sweep.tally.last + 1) // 2))
+
     return [
-        Note(f"The scores of {name} lie within 0 to 1 in one set and not in the other. Are their units the same?", True)
+        Note(f"The scores of {name} are over ten times larger in one set than in the other. Do the units differ?", True)
         for name, model in models.items()
-        if model.lies_within_unit != development.models[name].lies_within_unit
+        if all(one.has_scores and one.scores.min() >= 0 for one in (model, development.models[name]))
+        and max(sizes := [middle(model), middle(development.models[name])]) > 10 * min(sizes) > 0
     ]
 
 

@@ -43,7 +43,7 @@ def range_sentence(interval: Interval, method: Method) -> str:
         return f"The threshold has no plausible range, because {interval.reason}."
     return (
         f"Other samples like this one would give other thresholds: {level(method.confidence)} of resamples chose one "
-        f"from {range_text(interval.low, interval.high)}. That range is the orange band on the plots."
+        f"from {range_text(interval.low, interval.high)}. The plots hatch that range, or thicken the curve."
     )
 
 

@@ -147,7 +147,7 @@ _GOALS = (
     ),
     Goal(
         "sensitivity",
-        "Find at least {} of these cases",
+        "Find at least {} of cases",
         "For ruling out, with the fewest false alarms. On new cases it misses its target about half the time.",
         "share",
         (0.95, 0.8, 0.9, 0.99, 1),

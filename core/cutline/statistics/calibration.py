@@ -97,12 +97,21 @@ class Recalibration:
 class Loess:
     """Local quadratic regression with tricube weights, as R's loess. A local average would be far off at the edges."""
 
-    def __init__(self, risks: Array, cases: Array, at: Array, span: float) -> None:
+    def __init__(self, risks: Array, cases: Array, at: Array, rarer_class: int) -> None:
         distances = np.abs(risks - at[:, None])
         order = distances.argsort(axis=1)
-        nearest = (cases[order].cumsum(axis=1) < np.floor(span * cases.sum())).sum(axis=1)
-        # Heavy ties must not leave a window with too few different risks for a parabola.
-        reach = np.take_along_axis(distances, np.take_along_axis(order, np.maximum(nearest, 6)[:, None], 1), 1)
+        distances, within = np.take_along_axis(distances, order, 1), cases[order].cumsum(axis=1)
+
+        def reach_for(count: float) -> Array:
+            # Heavy ties must not leave a window with too few different risks for a parabola.
+            return np.take_along_axis(distances, np.maximum((within < np.floor(count)).sum(axis=1), 6)[:, None], 1)
+
+        # R's window, three quarters of the cases, suits hundreds of them. With many more it would hide faults behind
+        # a narrow band and bend the curve where risks are sparse, so it narrows both in cases and in risk.
+        narrowing = min(1, (500 / max(rarer_class, 1)) ** 0.2)
+        reach = reach_for(0.75 * narrowing * cases.sum())
+        if narrowing < 1:
+            reach = np.minimum(reach, np.maximum(narrowing**2 * np.ptp(risks), reach_for(300)))
         offsets = (risks - at[:, None]) / reach
         weights = np.clip(1 - np.abs(offsets) ** 3, 0, None) ** 3
         self._kernels = np.stack([weights * offsets**power for power in range(5)])

@@ -40,9 +40,9 @@ def whole_cells(tally: Tally) -> Slots:
 
     def draw(random: np.random.Generator, resamples: int) -> tuple[Array, Array]:
         drawn = multinomial.draw(random, resamples)
-        rate = drawn / np.maximum(sizes, 1)
-        missed = np.exp(-rate)
-        spread = np.sqrt(np.maximum(sizes * missed * (1 - (1 + rate) * missed), 0))
+        chance = 1 / np.maximum(sizes, 1)
+        missed = (1 - chance) ** drawn
+        spread = np.sqrt(np.maximum(sizes * (1 - chance) * missed * (1 - (1 + drawn * chance) * missed), 0))
         return drawn, np.clip(random.normal(sizes * missed, spread), 0, sizes)
 
     steps = np.arange(tally.last + 1)

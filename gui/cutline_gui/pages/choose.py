@@ -129,7 +129,8 @@ class ChoosePage(Page):
         if rule and rule.goal.target and not refusal:
             self.targets[rule.goal].show_text(rule.goal.target_text(rule.target))
         self.set_role(self.advice, "warning" if refusal else "muted")
-        self.advice.setText(breakable(refusal or (rule.goal.advice if rule else "")))
+        useless = " Here that takes flagging every case." * (not analysis.active.matrix.cleared)
+        self.advice.setText(breakable(refusal or (rule.goal.advice + useless if rule else "")))
 
     def _draw_expectation(self, analysis: Analysis) -> None:
         cut, method, work, rows = analysis.active, analysis.setup.method, self.state.work, []

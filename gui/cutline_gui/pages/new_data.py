@@ -109,7 +109,7 @@ class NewDataPage(Page):
             message = error.cause
         held_out = setup.split.value if setup.split else None
         self.value.offer({None: "(a value)"} | {value: value for value in [*values, held_out] if value}, held_out)
-        self.value.setEnabled(bool(values))
+        self.value.setEnabled(bool(values or held_out))
         self._draw_sets(analysis, new, message)
 
     def _draw_sets(self, analysis: Analysis, new: NewData | None, message: str) -> None:

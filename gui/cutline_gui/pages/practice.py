@@ -153,7 +153,8 @@ class PracticePage(Page):
         self.plot.show_cut(first, analysis.cohort.classes, looks_of(analysis)[cut.model.name], second, None)
         refusal = self._refusal(analysis, self.second)
         self.set_role(self.about_zones, "warning" if refusal else "muted")
-        how = f"The dashed line is the second threshold, {second.how_set}." if second else NO_ZONE
+        source = "specified in advance" if second and second.is_fixed else "chosen on these data"
+        how = f"The dashed line is the second threshold, {source}." if second else NO_ZONE
         self.about_zones.setText(breakable(refusal or how))
         if zones and second:
             self.second.show_text(second.text)

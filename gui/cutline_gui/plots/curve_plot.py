@@ -96,7 +96,7 @@ class CurvePlot(Plot):
                 start, stop = sorted(map(drawn.curve.model.sweep.index, plausible))
                 indices = np.unique(np.clip([start, *drawn.curve.indices((0, 1), (0, 1), STEPS), stop], start, stop))
             self.plausible.setData(*(drawn.curve.through(indices) if drawn else ()))
-            self.plausible.setPen(self.pen(faded(theme.colors().warning, 70), 9))
+            self.plausible.setPen(self.pen(faded(theme.colors().muted, 70), 9))
 
     def _replace_curves(self, curves: dict[Model, Curve]) -> None:
         if not curves.keys() & self._drawn.keys():

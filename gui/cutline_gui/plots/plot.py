@@ -57,7 +57,7 @@ class Axis(pg.AxisItem):
             metrics = QFontMetrics(theme.font(0.85))
             self.setWidth(metrics.horizontalAdvance("99.9%") + metrics.height() + 9)
         else:
-            self.setHeight(2 * QFontMetrics(theme.font()).height() + 6)
+            self.setHeight(2 * QFontMetrics(theme.font()).height() + 9)
         cached(self)
 
     def tickStrings(self, values: list[float], scale: float, spacing: float) -> list[str]:

@@ -5,9 +5,9 @@ import html
 import numpy as np
 import pyqtgraph as pg
 from PySide6.QtCore import QPointF, Qt
+from PySide6.QtGui import QBrush
 
 from cutline.analysis.cuts import Cut
-from cutline_gui import theme
 from cutline_gui.plots.handles import Handle, ThresholdLine
 from cutline_gui.plots.plot import Plot, Span, faded
 
@@ -41,7 +41,7 @@ class ThresholdAxisPlot(Plot):
             self.right_flags_more = cut.model.column.lower_is_positive
             self.line.restyle(self.pen(self.colors.muted), self.pen(self.colors.accent, 2))
             self.second_line.restyle(self.pen(self.colors.muted, 1, (6, 3)), self.pen(self.colors.accent, 2))
-            self.plausible.setBrush(faded(theme.colors().warning, 40))
+            self.plausible.setBrush(QBrush(faded(self.colors.muted, 80), Qt.BrushStyle.BDiagPattern))
         self.second_line.setVisible(second is not None)
         self.plausible.setVisible(plausible is not None)
         if plausible:

@@ -8,7 +8,7 @@ from cutline.analysis.population import PEOPLE, whole_people
 from cutline.statistics.tally import Matrix
 from cutline_gui import theme
 
-ACROSS, DOWN = 50, PEOPLE // 50
+ACROSS, DOWN = 40, PEOPLE // 40
 KINDS = {"tp": "found", "fn": "missed", "fp": "false alarms", "tn": "cleared"}
 
 
@@ -21,7 +21,7 @@ class People(QWidget):
         self.counts: dict[str, int] = {}
         self._captions: dict[str, str] = {}
         self._color = ""
-        self.setMinimumSize(QSize(300, 160))
+        self.setMinimumSize(QSize(300, 180))
 
     def show_people(self, expected: Matrix | None, look: theme.ModelLook) -> None:
         self.counts = {kind: getattr(whole_people(expected), kind) for kind in KINDS} if expected else {}
@@ -48,10 +48,11 @@ class People(QWidget):
     def paintEvent(self, event: QPaintEvent) -> None:
         caption_height = self.fontMetrics().height() + 8
         size = max(min(self.width() // ACROSS, (self.height() - caption_height) // DOWN), 5)
-        left, placed, x = (self.width() - size * ACROSS) // 2, 0, 0
+        left, placed = (self.width() - size * ACROSS) // 2, 0
         gap = (
-            size * ACROSS - sum(self.fontMetrics().horizontalAdvance(text) + 16 for text in self._captions.values())
-        ) / 3
+            self.width() - sum(self.fontMetrics().horizontalAdvance(text) + 16 for text in self._captions.values())
+        ) / 5
+        x = round(max(gap, 0))
         with QPainter(self) as painter:
             painter.setPen(QColor(theme.colors().text))
             for kind, count in self.counts.items():
@@ -61,9 +62,9 @@ class People(QWidget):
                     run = min(ACROSS - column, stop - placed)
                     painter.drawTiledPixmap(left + column * size, caption_height + row * size, run * size, size, symbol)
                     placed += run
-                painter.drawPixmap(QPointF(left + x, (caption_height - 16) / 2), self._symbol(kind, 12))
+                painter.drawPixmap(QPointF(x, (caption_height - 16) / 2), self._symbol(kind, 12))
                 painter.drawText(
-                    QRectF(left + x + 16, 0, 200, caption_height - 4),
+                    QRectF(x + 16, 0, 200, caption_height - 4),
                     Qt.AlignmentFlag.AlignVCenter,
                     self._captions[kind],
                 )

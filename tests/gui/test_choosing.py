@@ -1,0 +1,191 @@
+"""The Choose, In practice, Calibration and New data pages."""
+
+import pandas as pd
+import pytest
+from PySide6.QtCore import Qt
+from PySide6.QtTest import QTest
+
+from support.driver import (
+    choose,
+    click,
+    click_cell,
+    drag,
+    drag_line,
+    find,
+    pick_file,
+    pixel,
+    shown_matrix,
+    shown_threshold,
+    texts,
+    type_into,
+)
+from support.tables import Results, counted_by_hand, study
+
+TABLE = study(150, places=3)
+
+
+def pick_from_menu(window, words):
+    menu = find(window, "choose").menu()
+    actions = [one for action in menu.actions() for one in (action.menu().actions() if action.menu() else [action])]
+    (action,) = [action for action in actions if action.text() == words]
+    action.trigger()
+
+
+@pytest.mark.parametrize(
+    ("words", "options"),
+    [
+        ("Find at least 95% of cases", {"choose": "sensitivity=0.95"}),
+        ("Be sure to find 80% of new cases", {"choose": "assured-sensitivity=0.8"}),
+        ("A miss is 9 times as bad as a false alarm", {"choose": "cost", "cost_ratio": 9}),
+        ("We can review 20 cases", {"choose": "top=20"}),
+    ],
+)
+def test_a_goal_moves_the_threshold_shows_what_to_expect_and_can_be_undone(window, show, settle, words, options):
+    show(TABLE)
+    pick_from_menu(window, words)
+    expected = Results(TABLE, score="a", **options)
+    assert shown_matrix(window) == expected.matrix()
+    assert find(window, "threshold_origin").text().lower() == f"chosen on these data: {words.lower()}."
+    settle()
+    assert ["Sensitivity, new cases", f"{expected('sensitivity_out_of_bag').value:.1%}"] in [
+        row[:2] for row in texts(find(window, "metrics"))
+    ]
+    assert find(window, "score_plot").plausible.getRegion() == expected.interval("threshold")
+    QTest.keyClick(window, Qt.Key.Key_Z, Qt.KeyboardModifier.ControlModifier)
+    assert shown_matrix(window) == counted_by_hand(TABLE.y, TABLE.a, 0.5)
+    assert not find(window, "score_plot").plausible.isVisible()
+
+
+def test_a_goal_that_cannot_be_met_says_why_and_moves_nothing(window, show):
+    show(TABLE)
+    pick_from_menu(window, "Be sure to find 99% of new cases")
+    assert "at least 299 positives" in find(window, "advice").text()
+    assert shown_threshold(window) == 0.5
+
+
+def test_retyping_a_chosen_threshold_does_not_make_it_one_set_in_advance(window, show):
+    show(study(risks=False))
+    type_into(find(window, "threshold"), find(window, "threshold").text())
+    assert "on these data" in find(window, "threshold_origin").text()
+
+
+def test_the_choose_page_takes_typed_targets_drags_and_clicked_rows(window, show, page):
+    show(TABLE)
+    page("Choose")
+    type_into(find(window, "target:specificity").lineEdit(), "85")
+    expected = Results(TABLE, score=["a", "b"], choose="specificity=0.85")
+    assert [cut.value for cut in window.state.analysis.cuts.values()] == [
+        expected("threshold", name).value for name in "ab"
+    ]
+    assert find(window, "goal:specificity").isChecked()
+    plot, table = find(window, "trade_off_plot"), find(window, "thresholds")
+    drag_line(plot, plot.line, 0.3)
+    assert shown_threshold(window) == pytest.approx(0.3, abs=0.01)
+    assert not find(window, "goal:specificity").isChecked()
+    click_cell(table, row := table.currentIndex().row() + 1, 0)
+    m, shown = counted_by_hand(TABLE.y, TABLE.a, shown_threshold(window)), texts(table)[row]
+    assert [float(shown[0]), *map(int, shown[5:])] == [
+        shown_threshold(window),
+        m["tp"],
+        m["fn"],
+        m["fp"],
+        m["tn"],
+        m["fn"] + m["fp"],
+    ]
+    x, sensitivity = plot.curves[0].getData()
+    assert list(sensitivity) == [(TABLE.a[TABLE.y == 1] >= threshold).mean() for threshold in x]
+
+
+def test_a_prevalence_gives_its_own_predictive_values_and_picture(window, show, page):
+    show(TABLE)
+    page("In practice")
+    choose(find(window, "prevalence"), "5%")
+    m = counted_by_hand(TABLE.y, TABLE.a, 0.5)
+    found, alarms = 50 * m["tp"] / (m["tp"] + m["fn"]), 950 * m["fp"] / (m["fp"] + m["tn"])
+    assert texts(find(window, "predictive_values"))[0][1:] == [
+        f"{m['tp'] / (m['tp'] + m['fp']):.1%}",
+        f"{found / (found + alarms):.1%}",
+    ]
+    assert find(window, "people").counts == {
+        "tp": round(found),
+        "fn": 50 - round(found),
+        "fp": round(alarms),
+        "tn": 950 - round(alarms),
+    }
+    type_into(find(window, "prevalence").lineEdit(), "1 in 100000")
+    assert find(window, "population_sentence").text().startswith("Of 1,000,000 people in your population, 10 are")
+    assert float(texts(find(window, "predictive_values"))[0][2][:-1]) == pytest.approx(
+        100 * 19e-5 * found / alarms, rel=0.05
+    )
+    type_into(find(window, "prevalence").lineEdit(), "150%")
+    assert "below 100%" in find(window, "population_sentence").text()
+
+
+def test_both_lines_of_a_grey_zone_drag_even_past_each_other(window, show, page):
+    show(TABLE)
+    page("In practice")
+    click(find(window, "grey_zone"))
+    plot = find(window, "zone_plot")
+    for line, to in ((plot.second_line, 0.8), (plot.line, 0.35), (plot.second_line, 0.15)):
+        drag_line(plot, line, to)
+        assert line.value() == pytest.approx(to, abs=0.03)
+        low, high = sorted((shown_threshold(window), float(find(window, "second_threshold").text())))
+        zones = TABLE.a >= high, TABLE.a.between(low, high, "left"), TABLE.a < low
+        assert [row[1:3] for row in texts(find(window, "zones"))] == [
+            [str((TABLE.y[rows] == y).sum()) for y in (1, 0)] for rows in zones
+        ]
+    page("Threshold")
+    roc = find(window, "roc_plot")
+    drag(roc, pixel(roc, *roc.second_point.pos().toTuple()), pixel(roc, 1, 1))
+    assert window.state.analysis.second_cut("a").matrix.flagged == len(TABLE)
+    assert shown_threshold(window) == high
+
+
+def test_the_calibration_page_follows_the_dragged_threshold(window, show, page, settle):
+    show(TABLE)
+    page("Calibration && benefit")
+    assert list(find(window, "calibration_plot").curves) == ["a", "b"]
+    plot = find(window, "decision_plot")
+    drag_line(plot, plot.line, 0.2)
+    settle()
+    t, expected = shown_threshold(window), Results(TABLE, score="a")
+    m = counted_by_hand(TABLE.y, TABLE.a, t)
+    benefit = f"{(m['tp'] - m['fp'] * t / (1 - t)) / len(TABLE):.3f}"
+    row = texts(find(window, "risk_metrics"))[0]
+    assert (row[2], row[4], row[6]) == (
+        *(f"{expected(key).value:.3f}" for key in ("calibration_slope", "brier")),
+        benefit,
+    )
+    assert f"net benefit of {benefit}" in find(window, "calibration_sentence").text()
+    click(find(window, "risks"))
+    assert "not being risks" in find(window, "not_risks").text()
+
+
+def sets_shown(window):
+    top, bottom = (list(map(int, row[1:])) for row in texts(find(window, "sets_matrices"))[2:])
+    return [{"tp": top[at], "fn": top[at + 1], "fp": bottom[at], "tn": bottom[at + 1]} for at in range(0, len(top), 2)]
+
+
+def test_a_second_file_is_shown_beside_the_first_at_its_threshold(window, show, page, settle, tmp_path):
+    old, new = show(study(risks=False)), study(90, seed=2, risks=False)
+    new.to_csv(tmp_path / "new.csv", sep=";", decimal=",")
+    page("New data")
+    threshold = shown_threshold(window)
+    click(find(window, "open_new_data"))
+    pick_file(window, tmp_path / "new.csv")
+    settle()
+    assert sets_shown(window) == [counted_by_hand(table.y, table.a, threshold) for table in (old, new)]
+    click(find(window, "remove_new_data"))
+    assert len(sets_shown(window)) == 1
+
+
+def test_held_out_rows_have_no_part_in_choosing(window, show, page, settle):
+    old, new = study(risks=False), study(90, seed=2, risks=False)
+    show(pd.concat([old.assign(year=2023), new.assign(year=2024)]))
+    page("New data")
+    choose(find(window, "split_column"), "year")
+    settle()
+    choose(find(window, "split_value"), "2024")
+    settle()
+    assert shown_threshold(window) == Results(old, score="a", resamples=0)("threshold").value
+    assert sets_shown(window) == [counted_by_hand(table.y, table.a, shown_threshold(window)) for table in (old, new)]
