@@ -7,6 +7,7 @@ from pathlib import Path
 from PySide6.QtCore import QSettings
 from PySide6.QtWidgets import QApplication
 
+from cutline.metrics.goals import GOALS, Rule
 from cutline_gui.application import share_with_workers
 from cutline_gui.main_window import MainWindow
 from cutline_resources import samples
@@ -31,7 +32,9 @@ def main() -> None:
 
         window.opener.open_sample(samples()[0])
         settle()
-        for page in (window.workspace.threshold, window.workspace.compare):
+        for page in (window.workspace.threshold, window.workspace.compare, window.workspace.choose):
+            if page is window.workspace.choose:
+                page.apply(Rule(GOALS["assured-sensitivity"], 0.9))
             window.workspace.show_page(page)
             settle()
             window.grab().save(str(IMAGES / f"{page.title.lower()}.png"))

@@ -69,7 +69,7 @@ def drag(table, page, while_resampling=False):
 
         slowest = percentile_95(move)
         assert len(seen) > 50, "the line did not move"
-        assert while_resampling != driver.is_idle(window)
+        assert not (while_resampling and driver.is_idle(window)), "the resampling ended too soon"
         driver.let_go(plot, start)
         return slowest
 

@@ -1,6 +1,6 @@
 """The Compare page: the curves overlaid, the verdict, and three views of the numbers."""
 
-from PySide6.QtWidgets import QBoxLayout, QCheckBox, QFrame, QStackedWidget, QTabBar
+from PySide6.QtWidgets import QBoxLayout, QCheckBox, QFrame, QSizePolicy, QStackedWidget, QTabBar
 
 from cutline.analysis.analysis import Analysis
 from cutline.analysis.differences import differences
@@ -76,6 +76,7 @@ class ComparePage(CurvesPage):
         parts = (self._question, self.verdict, views, self._stack, self._notes_area)
         self._numbers.setLayout(column(*parts, spacing=6, margin=10, stretch=[0, 0, 0, 1]))
         self._stack.setMinimumHeight(240)
+        self._stack.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Ignored)  # its tables scroll
         self._plots = column(self.roc_card, self.pr_card, stretch=[1, 1])
         self._both = row(self._plots, self._numbers)
         self.setLayout(self._both)
