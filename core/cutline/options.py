@@ -1,9 +1,9 @@
-"""The options of the command line and of `cutline.evaluate()`, declared once, and the setup that they describe."""
+"""The options of the command line and of `cutline.evaluate()`, each declared once."""
 
 import math
 import numbers
 import os
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, Literal
 
@@ -11,7 +11,7 @@ from cutline.errors import CutlineError
 from cutline.metrics.definition import Method
 from cutline.metrics.goals import GOALS, Rule
 from cutline.reading.source import SEPARATORS, Layout
-from cutline.setup import Columns, Grouping, Link, ModelColumn, Origin, Setup, Split, Threshold, ZoneLines
+from cutline.setup import Link
 from cutline.statistics.ranking import PartialRange
 from cutline.text import listed, parse_prevalence, typed_number
 
@@ -126,14 +126,14 @@ class Options:
             self.decimal,
             self.encoding,
             header_row,
-            tuple(_number("missing", code) for code in self.missing),
+            tuple(number_for("missing", code) for code in self.missing),
         )
 
     def method(self) -> Method:
-        confidence, beta = _number("confidence", self.confidence), _number("beta", self.beta)
+        confidence, beta = number_for("confidence", self.confidence), number_for("beta", self.beta)
         if not 0.5 <= confidence < 1:
             raise CutlineError(f"--confidence is a fraction from 0.5 to below 1, such as 0.95, not {self.confidence}.")
-        cost_ratio = _number("cost_ratio", self.cost_ratio)
+        cost_ratio = number_for("cost_ratio", self.cost_ratio)
         for name, weight in (("beta", beta), ("cost_ratio", cost_ratio)):
             if not 1e-6 <= weight <= 1e6:
                 raise CutlineError(f"{flag(name)} is a number above 0, such as 2, not {getattr(self, name)}.")
@@ -152,99 +152,7 @@ class Options:
         weights = {"cost": self.cost_ratio, "f-beta": self.beta}
         if key not in GOALS or bool(target or key in weights) != bool(GOALS[key].target):
             raise CutlineError(f'--choose is one of {_RULES}; not "{self.choose}".')
-        return Rule(GOALS[key], _number("choose", target or weights.get(key, "0")))
-
-    def setup(self, find: Callable[[str], str], columns: Columns | None = None) -> Setup:
-        """`find` turns a name as the user gave it into the column's name, or refuses. `columns` replace those given."""
-        columns = columns or self._columns(find)
-        names = [model.name for model in columns.models]
-        reference = _one_of(find(self.reference), names, "reference") if self.reference else None
-        thresholds, link, leader = self._linked_thresholds(find, columns, reference or names[0])
-        if self.cut and not self.group:
-            raise CutlineError("--cut needs --group, to name the column to cut.")
-        cuts = tuple(_number("cut", cut) for cut in self.cut)
-        return Setup(
-            columns,
-            self.method(),
-            thresholds,
-            link,
-            leader,
-            reference=reference,
-            baseline=self.baseline,
-            grouping=Grouping(find(self.group), cuts) if self.group else None,
-            zones=self._zones(find, columns),
-            split=self._split(find),
-        )
-
-    def _linked_thresholds(
-        self, find: Callable[[str], str], columns: Columns, leader: str
-    ) -> tuple[dict[str, Threshold | Rule], Link | None, str]:
-        given, rule = self._thresholds("threshold", find, columns), self.rule()
-        link = Link(self.link) if self.link else None
-        scores = [model.name for model in columns.models if not model.predicts_labels]
-        if rule and len(given) == len(scores):
-            raise CutlineError("--choose needs a --score column that no --threshold already sets.")
-        if link in (None, Link.OWN):
-            link = Link.OWN if rule or any("=" in text for text in self.threshold) else link
-        elif len(given) == 1 and not rule:
-            (leader,) = given
-        elif given and (rule or link is not Link.VALUE or len(set(given.values())) > 1):
-            raise CutlineError(f"With --link {self.link}, one model sets the threshold: give --threshold MODEL=X once.")
-        return {name: found for name in scores if (found := given.get(name, rule))}, link, leader
-
-    def _zones(self, find: Callable[[str], str], columns: Columns) -> dict[str, ZoneLines]:
-        outs, ins = self._thresholds("rule_out", find, columns), self._thresholds("rule_in", find, columns)
-        if outs.keys() != ins.keys():
-            raise CutlineError("A grey zone needs both --rule-out and --rule-in, for the same models.")
-        for model in columns.models:
-            lower = model.lower_is_positive
-            if model.name in outs and (outs[model.name].value - ins[model.name].value) * (-1 if lower else 1) > 0:
-                side = "above --rule-in, as lower" if lower else "below --rule-in, as higher"
-                raise CutlineError(f"For {model.name}, --rule-out must lie {side} values mean positive.")
-        return {name: ZoneLines(ins[name], outs[name]) for name in outs}
-
-    def _split(self, find: Callable[[str], str]) -> Split | None:
-        if self.split is None:
-            return None
-        column, _, value = self.split.partition("=")
-        if not value:
-            raise CutlineError("--split takes a column and the value of the rows to hold out, as in set=test.")
-        return Split(find(column), value)
-
-    def _columns(self, find: Callable[[str], str]) -> Columns:
-        assert self.truth is not None
-        truth, scores, predicted = find(self.truth), [*map(find, self.score)], [*map(find, self.predicted)]
-        count = self.count and find(self.count)
-        roles = [truth, *scores, *predicted, *filter(None, [count])]
-        if repeated := [name for name in roles if roles.count(name) > 1]:
-            raise CutlineError(f'Column "{repeated[0]}" is given twice. The outcome, each model and the count differ.')
-
-        def marked(name: str) -> list[str]:
-            return [_one_of(find(column), scores, name) for column in getattr(self, name)]
-
-        grades = {}
-        for given in self.grades:
-            column, _, order = given.partition("=")
-            if len(steps := tuple(order.split(","))) < 2 or len(set(steps)) < len(steps):
-                raise CutlineError('--grades takes a column and its different grades, as in "result=low,medium,high".')
-            grades[_one_of(find(column), scores, "grades")] = steps
-        lower, not_risk = marked("lower_is_positive"), marked("not_risk")
-        models = [ModelColumn(name, False, name in lower, name in not_risk, grades.get(name, ())) for name in scores]
-        models += [ModelColumn(name, predicts_labels=True) for name in predicted]
-        first = self.positive[0] if self.positive else None
-        return Columns(truth, tuple(models), first, self.negative, count, self.id and find(self.id), self.positive[1:])
-
-    def _thresholds(self, name: str, find: Callable[[str], str], columns: Columns) -> dict[str, Threshold]:
-        scores = [model.name for model in columns.models if not model.predicts_labels]
-        given: dict[str | None, Threshold] = {}
-        for text in getattr(self, name):
-            prefix, _, typed = text.rpartition("=")
-            model = _one_of(find(prefix), scores, name) if prefix else None
-            if model in given or not scores:
-                cause = "is given twice" if scores else "needs a --score column: predicted labels have no threshold"
-                raise CutlineError(f"{flag(name)} {cause}.", f"To set one model's, write {flag(name)} MODEL=X.")
-            given[model] = Threshold(_number(name, typed), Origin.ADVANCE, typed.strip())
-        return {model: found for model in scores if (found := given.get(model, given.get(None)))}
+        return Rule(GOALS[key], number_for("choose", target or weights.get(key, "0")))
 
 
 def flag(name: str) -> str:
@@ -255,7 +163,7 @@ def parse_partial(text: str) -> PartialRange:
     axis, _, ends = text.partition("=")
     name: Any = axis.strip().lower()
     if name in ("sensitivity", "specificity"):
-        span = PartialRange(name, *[_number("partial", end) for end in ends.split(":", 1)])
+        span = PartialRange(name, *[number_for("partial", end) for end in ends.split(":", 1)])
         if 0 <= span.low < span.high <= 1:
             return span
     raise CutlineError(
@@ -271,7 +179,7 @@ def _texts(value: Any) -> tuple[str, ...]:
     return tuple(map(str, value))
 
 
-def _number(name: str, text: str) -> float:
+def number_for(name: str, text: str) -> float:
     try:
         return typed_number(text)
     except CutlineError as error:
@@ -279,15 +187,7 @@ def _number(name: str, text: str) -> float:
 
 
 def _whole(name: str, text: str, most: int) -> int:
-    value = _number(name, text)
+    value = number_for(name, text)
     if not (0 <= value <= most and value.is_integer()):
         raise CutlineError(f"{flag(name)} is a whole number from 0 to {most:,}, not {text}.")
     return int(value)
-
-
-def _one_of(column: str, models: list[str], name: str) -> str:
-    if column not in models:
-        raise CutlineError(
-            f'{flag(name)} names "{column}", which is not one of {listed(models) or "the --score columns"}.'
-        )
-    return column

@@ -9,6 +9,7 @@ import pandas as pd
 
 from cutline.analysis.analysis import analyse
 from cutline.analysis.summary import RESULT_KEYS, Summary, summarise
+from cutline.configure import setup_from
 from cutline.errors import CutlineError
 from cutline.metrics.catalogue import METRICS
 from cutline.options import Options
@@ -50,7 +51,7 @@ def run(given: Sequence[TableLike], options: Options, validate: Sequence[TableLi
             "Name the outcome with --truth, and each model with --score or --predicted. "
             f"The columns are {listed(files.columns, most=40)}."
         )
-    analysis = analyse(unwatched, files, options.setup(files.find))
+    analysis = analyse(unwatched, files, setup_from(options, files.find))
     if validate := validate or options.validate:
         if analysis.setup.split:
             raise CutlineError("Give either --validate or --split, not both.")

@@ -10,6 +10,7 @@ from PySide6.QtGui import QGuiApplication
 from PySide6.QtWidgets import QWidget
 
 from cutline.analysis.analysis import Analysis, analyse_ahead
+from cutline.configure import setup_from
 from cutline.errors import CutlineError
 from cutline.options import Options
 from cutline.progress import Progress, part, unwatched
@@ -111,7 +112,7 @@ class Opener(QObject):
         assert columns is not None
 
         def analyse(progress: Progress) -> Analysis:
-            setup = replace(given, columns=columns) if given else options.setup(files.find, columns)
+            setup = replace(given, columns=columns) if given else setup_from(options, files.find, columns)
             return _with_new_data(analyse_ahead(progress, files, setup, cohort), options)
 
         self._state.task.start(f"Opening {files.name}", analyse, self._show)
@@ -148,7 +149,7 @@ def _load(
         )
         files = Files(tuple(tables), options.by_row_order)
         if options.names_the_columns:
-            setup = options.setup(files.find)
+            setup = setup_from(options, files.find)
             analysis = analyse_ahead(lambda done: progress(0.25 + 0.75 * done), files, setup)
             return files, setup, _with_new_data(analysis, options)
     except CutlineError as error:

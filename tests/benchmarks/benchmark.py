@@ -22,6 +22,7 @@ from cutline.analysis.model import Cases, Model
 from cutline.analysis.reliability import calibration
 from cutline.analysis.results import model_results, rank_ahead
 from cutline.analysis.work import Work
+from cutline.configure import setup_from
 from cutline.metrics.catalogue import METRICS
 from cutline.metrics.definition import Method
 from cutline.metrics.goals import GOALS, Rule
@@ -94,7 +95,7 @@ def reading():
     def load(path, **columns):
         options = Options.of({"truth": "y", "score": list("abcd"), **columns})
         files = open_files(unwatched, [path], options)
-        return load_dataset(unwatched, files, options.setup(files.find).columns.wanted)
+        return load_dataset(unwatched, files, setup_from(options, files.find).columns.wanted)
 
     for places in (4, None):
         table = study(MILLION, strengths=[1] * 4, places=places)

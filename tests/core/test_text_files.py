@@ -50,6 +50,9 @@ def scores_of(saved, cells, separator="\t", **layout):
     [
         CLEAN.replace("\n", "\r\n"),
         CLEAN.replace("\n", "\r"),
+        "Title\r\r" + CLEAN.replace("\n", "\r"),
+        ",id,y,s\r,007,1,0.9\r,7,0,0.25\r,8,1,0.6\r,9,0,0.7\r",
+        CLEAN.replace("\n", ', "x"\n').replace('"x"', '"two\nlines"', 1),
         CLEAN.replace("\n", ",\n"),
         CLEAN.replace("\n", ",\n").replace(",\n", "\n", 1),
         CLEAN.replace(",", ", "),
@@ -210,9 +213,10 @@ def test_a_file_without_a_header_loses_no_row(saved):
         ("10,1", "middle of row {}"),
     ],
 )
-def test_broken_rows_are_refused_by_number(saved, ending, words, padding):
+@pytest.mark.parametrize("newline", ["\n", "\r"])
+def test_broken_rows_are_refused_by_number(saved, ending, words, padding, newline):
     with pytest.raises(CutlineError, match=words.format(6 + padding)):
-        read(saved(CLEAN + "5,0,0.5\n" * padding + ending))
+        read(saved((CLEAN + "5,0,0.5\n" * padding + ending).replace("\n", newline)))
 
 
 def test_unquoted_decimal_commas_in_every_row_are_not_taken_for_row_names(saved):
@@ -248,7 +252,7 @@ def test_random_tables_in_random_dialects_read_back_the_same(tmp_path_factory, d
     table.loc[0, "s"] = 0.25
     table = table.assign(note=random.choice(["", "a, b", 'said "no"', "x; y", "ok"], n))
     table = table[data.draw(st.permutations(["id", "y", "s", *one_of([], ["note"])]))]
-    separator, newline = one_of(",", ";", "\t", "|", " "), one_of("\n", "\r\n")
+    separator, newline = one_of(",", ";", "\t", "|", " "), one_of("\n", "\r\n", "\r")
     text = table.to_csv(
         sep=separator,
         decimal=one_of(".", ","),

@@ -4,17 +4,17 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
 
-from cutline.analysis.choosing import choose
 from cutline.analysis.cohort import Cohort, build_cohort
 from cutline.analysis.curves import PrecisionRecallCurve, curve_of
 from cutline.analysis.cuts import Cut, own_cut, resolve_cuts
 from cutline.analysis.model import Model
 from cutline.analysis.results import rank_ahead
-from cutline.metrics.goals import GOALS, Rule
+from cutline.metrics.goals import Rule
 from cutline.progress import Progress, part
 from cutline.reading.dataset import load_dataset
 from cutline.reading.files import Files
 from cutline.setup import Columns, Link, Origin, Setup, Threshold, ZoneLines
+from cutline.statistics.tally import first_reaching, last_within
 from cutline.text import typed_number
 
 
@@ -110,11 +110,10 @@ class Analysis:
     def with_grey_zone(self) -> "Analysis":
         """The second line starts at 95% specificity; if the threshold is already that strict, at 95% sensitivity."""
         cut = self.active
-        strict, lenient = (
-            choose(cut.model, Rule(GOALS[key], 0.95)).threshold for key in ("specificity", "sensitivity")
-        )
-        value = strict if cut.model.sweep.index(strict) < cut.index else lenient
-        return self.with_second(cut.model.name, Threshold(value, Origin.HAND))
+        tally = cut.model.sweep.tally
+        strict = int(last_within(tally.fp, int(tally.negatives) // 20))
+        lenient = int(first_reaching(tally.tp, int(tally.positives) - int(tally.positives) // 20))
+        return self.moved_to(cut.model.name, strict if strict < cut.index else lenient, second=True)
 
     def with_link(self, link: Link) -> "Analysis":
         return self.changed(thresholds=self._standing_thresholds(), link=link, leader=self.active.model.name)

@@ -27,7 +27,7 @@ def without_codes(numbers: Numbers, name: str, declared: tuple[float, ...], labe
         if is_no_result and len(rows := np.flatnonzero(values == code)):
             unreadable = pd.concat([unreadable, pd.Series(label, rows, dtype="str")]).sort_index()
             values = np.where(values == code, np.nan, values)
-    for extreme in {float(np.fmin.reduce(values)), float(np.fmax.reduce(values))}:
+    for extreme in {float(np.fmin.reduce(values, initial=np.nan)), float(np.fmax.reduce(values, initial=np.nan))}:
         if _stands_apart(values, extreme):
             how_many = counted(int((values == extreme).sum()), "value")
             notes += (

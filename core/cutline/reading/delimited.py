@@ -5,6 +5,7 @@ import re
 import warnings
 from collections import Counter
 from collections.abc import Collection, Iterator
+from contextlib import ExitStack
 from itertools import islice
 from typing import Any
 
@@ -45,9 +46,16 @@ class DelimitedTable(Table):
         # Spaces before a value are trimmed later, which is faster. Only those before a quotation mark cannot wait.
         spaced_quote = re.compile(re.escape(SEPARATORS[self._separator]) + ' +"')
         self._has_spaced_quotes = self._separator != "space" and bool(spaced_quote.search("".join(lines)))
-        grid = list(split(lines, self._separator))
+        reader = split(lines, self._separator)
+        grid, line_counts = [], [0]
+        for row in reader:
+            grid.append(row)
+            line_counts.append(reader.line_num)
         header_row = find_header(grid, named) if source.layout.header_row is None else source.layout.header_row
         self._lay_out(grid, header_row)
+        self._lines_above = line_counts[header_row]
+        # pandas loses or shifts cells when it skips a line that ends in a bare CR, or a header that spans lines.
+        self._pandas_can_skip = self._lines_above == header_row and not any(line.endswith("\r") for line in lines)
         self.decimal = self._find_decimal(grid[header_row:])
         self.layout = Layout(None, self._separator, self.decimal.mark, self._encoding, header_row)
         self._bytes_per_row = sum(map(len, lines)) / len(lines)
@@ -169,12 +177,9 @@ class DelimitedTable(Table):
             "sep": SEPARATORS[self._separator],
             "skipinitialspace": self._has_spaced_quotes,
             "decimal": self.decimal.mark if typed else ".",
-            "encoding": self._encoding,
-            "compression": "gzip" if self.source.is_gzipped() else None,
             "header": None,
             "names": positions,
             "index_col": False,
-            "skiprows": skipped,
             "skip_blank_lines": False,  # so that row numbers hold
             "dtype": {at: float if at in floats or (typed and at >= self._width) else TEXT for at in positions},
             "keep_default_na": False,
@@ -183,16 +188,25 @@ class DelimitedTable(Table):
         if self._size > AT_ONCE_BYTES:
             options["chunksize"] = int(PIECE_BYTES / self._bytes_per_row) + 1
         try:
-            with warnings.catch_warnings(action="error", category=pd.errors.ParserWarning):
-                read = pd.read_csv(self.source.path or self.source.open(), **options)
-            for piece in [read] if isinstance(read, pd.DataFrame) else _closing(read):
-                yield piece.set_axis(piece.index + skipped + 1)
+            with ExitStack() as opened:
+                rows: Any = self.source.path
+                if rows and self._pandas_can_skip and not self.source.is_gzipped():
+                    options |= {"skiprows": skipped, "encoding": self._encoding, "compression": None}
+                else:
+                    rows = opened.enter_context(io.TextIOWrapper(self.source.open(), self._encoding))
+                    for _ in range(self._lines_above):
+                        rows.readline()
+                with warnings.catch_warnings(action="error", category=pd.errors.ParserWarning):
+                    read = pd.read_csv(rows, **options)
+                for piece in [read] if isinstance(read, pd.DataFrame) else opened.enter_context(read):
+                    yield piece.set_axis(piece.index + skipped + 1)
         except (pd.errors.ParserError, pd.errors.ParserWarning) as error:
+            unseen = 0 if "skiprows" in options else skipped  # rows that pandas did not count
             if found := re.search(r"Expected \d+ fields in line (\d+)", str(error)):
-                raise self._too_many_cells(found[1]) from None
+                raise self._too_many_cells(int(found[1]) + unseen) from None
             if found := re.search(r"EOF inside string starting at row (\d+)", str(error)):
                 raise CutlineError(
-                    f"In {self.name}, a quotation mark in row {int(found[1]) + 1} is never closed. "
+                    f"In {self.name}, a quotation mark in row {int(found[1]) + unseen + 1} is never closed. "
                     "The file may be cut short."
                 ) from None
             raise CutlineError(f"{self.name} cannot be read as a table ({error}).") from None
@@ -211,8 +225,3 @@ class DelimitedTable(Table):
             raise CutlineError(
                 f"{self.name} stops in the middle of row {last_row}, so it is probably cut short. Copy it again."
             )
-
-
-def _closing(reader: Any) -> Iterator[pd.DataFrame]:
-    with reader:
-        yield from reader

@@ -3,17 +3,21 @@
 import csv
 import re
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
+from typing import TYPE_CHECKING
 
 from cutline.reading.cells import looks_numeric
 from cutline.reading.source import SEPARATORS
+
+if TYPE_CHECKING:
+    from _csv import Reader
 
 _OTHER_SEPARATOR = re.compile(r"[\t;|,]").search
 
 csv.field_size_limit(2**30)
 
 
-def split(lines: Iterable[str], separator: str) -> Iterator[list[str]]:
+def split(lines: Iterable[str], separator: str) -> "Reader":
     if separator == "spaces":
         return csv.reader(
             (line.replace("\t", " ").strip() + "\n" for line in lines), delimiter=" ", skipinitialspace=True

@@ -16,7 +16,8 @@ from cutline.statistics.ranking import PartialRange
 from cutline.statistics.tally import Array
 from cutline_gui import theme
 from cutline_gui.plots.handles import REACH, Handle, OperatingPoint, ThresholdLine
-from cutline_gui.plots.plot import Plot, Span, cached, faded, outline, shade
+from cutline_gui.plots.parts import cached, faded, outline, shade
+from cutline_gui.plots.plot import Plot, Span
 
 STEPS = 600  # about two for each pixel
 

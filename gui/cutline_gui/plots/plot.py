@@ -1,18 +1,12 @@
-"""What all plots share: axes, zooming, and the mouse and keys that move the threshold."""
+"""What all plots share: zooming, and the mouse and keys that move the threshold."""
 
-from typing import Any
-
-import numpy as np
 import pyqtgraph as pg
 from PySide6.QtCore import QEvent, QPointF, QSize, Qt, Signal
-from PySide6.QtGui import QColor, QFocusEvent, QFontMetrics, QKeyEvent, QMouseEvent, QPen, QPolygonF, QResizeEvent
-from PySide6.QtWidgets import QGraphicsItem, QGraphicsPolygonItem
+from PySide6.QtGui import QColor, QFocusEvent, QKeyEvent, QMouseEvent, QPen, QResizeEvent
 
-from cutline.analysis.curves import Line
-from cutline.analysis.resampling import Band
-from cutline.text import exact
 from cutline_gui import theme
 from cutline_gui.plots.handles import REACH, Handle, OperatingPoint
+from cutline_gui.plots.parts import Axis
 from cutline_gui.widgets.basics import button, label
 
 pg.setConfigOptions(antialias=True)
@@ -20,50 +14,6 @@ pg.setConfigOptions(antialias=True)
 Span = tuple[float, float]
 Key = Qt.Key
 KEYS_HELP = "Arrow keys move the threshold by one observed score, Page Up and Page Down by ten. + and − zoom; 0 resets."
-
-
-def cached(item: Any) -> Any:
-    """An item that stays the same in a drag is painted once, and copied after that."""
-    item.setCacheMode(QGraphicsItem.CacheMode.DeviceCoordinateCache)
-    return item
-
-
-def faded(color: str, alpha: int) -> QColor:
-    made = QColor(color)
-    made.setAlpha(alpha)
-    return made
-
-
-def outline(band: Band) -> Line:
-    return Line(np.r_[band.x, band.x[::-1]], np.r_[band.low, band.high[::-1]])
-
-
-def shade(item: QGraphicsPolygonItem, shape: Line | None, color: str, alpha: int) -> QGraphicsPolygonItem:
-    item.setPen(pg.mkPen(None))
-    item.setBrush(faded(color, alpha))
-    item.setPolygon(QPolygonF([QPointF(*corner) for corner in zip(*shape, strict=True)] if shape else []))
-    return item
-
-
-class Axis(pg.AxisItem):
-    def __init__(self, side: str, as_percent: bool) -> None:
-        super().__init__(side)
-        self._as_percent = as_percent
-        self.enableAutoSIPrefix(False)  # or a zoomed axis reads 0 to 1000
-        self.setStyle(tickFont=theme.font(0.85), maxTickLevel=0, maxTextLevel=0, tickLength=0, tickTextOffset=4)
-        self.setStyle(hideOverlappingLabels=False)  # which would hide the label at the end
-        self.setTickDensity(1.3)
-        if side == "left":  # of a fixed width, so that the plot does not shift when zooming lengthens the labels
-            metrics = QFontMetrics(theme.font(0.85))
-            self.setWidth(metrics.horizontalAdvance("99.9%") + metrics.height() + 9)
-        else:
-            self.setHeight(2 * QFontMetrics(theme.font()).height() + 9)
-        cached(self)
-
-    def tickStrings(self, values: list[float], scale: float, spacing: float) -> list[str]:
-        factor, unit = (100, "%") if self._as_percent else (1, "")
-        rounded = (float(f"{round(value / spacing) * spacing * factor:.12g}") for value in values)
-        return [exact(abs(value) if self._as_percent else value).replace("-", "−") + unit for value in rounded]
 
 
 class Plot(pg.PlotWidget):

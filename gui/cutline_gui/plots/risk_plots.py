@@ -13,7 +13,8 @@ from cutline.analysis.model import Model
 from cutline.analysis.reliability import Calibration, decision_curve, treat_all
 from cutline_gui import theme
 from cutline_gui.plots.handles import Handle, OperatingPoint
-from cutline_gui.plots.plot import Plot, Span, cached, outline, shade
+from cutline_gui.plots.parts import cached, outline, shade
+from cutline_gui.plots.plot import Plot, Span
 from cutline_gui.plots.threshold_axis import ThresholdAxisPlot
 from cutline_gui.widgets.legend import Key
 

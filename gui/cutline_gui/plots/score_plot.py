@@ -7,7 +7,8 @@ from cutline.analysis.classes import Classes
 from cutline.analysis.cuts import Cut
 from cutline.analysis.distribution import histogram, score_range
 from cutline_gui import theme
-from cutline_gui.plots.plot import Span, cached, faded
+from cutline_gui.plots.parts import cached, faded
+from cutline_gui.plots.plot import Span
 from cutline_gui.plots.threshold_axis import ThresholdAxisPlot
 
 HEADROOM = 1.3  # for the class names

@@ -9,7 +9,8 @@ from PySide6.QtGui import QBrush
 
 from cutline.analysis.cuts import Cut
 from cutline_gui.plots.handles import Handle, ThresholdLine
-from cutline_gui.plots.plot import Plot, Span, faded
+from cutline_gui.plots.parts import faded
+from cutline_gui.plots.plot import Plot, Span
 
 MARGIN = 0.04
 

@@ -8,7 +8,8 @@ from cutline.analysis.trade_off import PLOTTED, trade_off_lines
 from cutline.metrics.catalogue import METRICS
 from cutline.metrics.definition import Method
 from cutline_gui import theme
-from cutline_gui.plots.plot import Span, cached
+from cutline_gui.plots.parts import cached
+from cutline_gui.plots.plot import Span
 from cutline_gui.plots.threshold_axis import MARGIN, ThresholdAxisPlot
 from cutline_gui.widgets.legend import Key
 

@@ -1,0 +1,119 @@
+"""The setup that a set of options describes, once the table's columns are known."""
+
+from collections.abc import Callable
+
+from cutline.errors import CutlineError
+from cutline.metrics.goals import Rule
+from cutline.options import Options, flag, number_for
+from cutline.setup import Columns, Grouping, Link, ModelColumn, Origin, Setup, Split, Threshold, ZoneLines
+from cutline.text import listed
+
+Find = Callable[[str], str]
+
+
+def setup_from(options: Options, find: Find, columns: Columns | None = None) -> Setup:
+    """`find` turns a name as the user gave it into the column's name, or refuses. `columns` replace those given."""
+    columns = columns or _columns(options, find)
+    names = [model.name for model in columns.models]
+    reference = _one_of(find(options.reference), names, "reference") if options.reference else None
+    thresholds, link, leader = _linked_thresholds(options, find, columns, reference or names[0])
+    if options.cut and not options.group:
+        raise CutlineError("--cut needs --group, to name the column to cut.")
+    cuts = tuple(number_for("cut", cut) for cut in options.cut)
+    return Setup(
+        columns,
+        options.method(),
+        thresholds,
+        link,
+        leader,
+        reference=reference,
+        baseline=options.baseline,
+        grouping=Grouping(find(options.group), cuts) if options.group else None,
+        zones=_zones(options, find, columns),
+        split=_split(options, find),
+    )
+
+
+def _linked_thresholds(
+    options: Options, find: Find, columns: Columns, leader: str
+) -> tuple[dict[str, Threshold | Rule], Link | None, str]:
+    given, rule = _thresholds(options, "threshold", find, columns), options.rule()
+    link = Link(options.link) if options.link else None
+    scores = [model.name for model in columns.models if not model.predicts_labels]
+    if rule and len(given) == len(scores):
+        raise CutlineError("--choose needs a --score column that no --threshold already sets.")
+    if link in (None, Link.OWN):
+        link = Link.OWN if rule or any("=" in text for text in options.threshold) else link
+    elif len(given) == 1 and not rule:
+        (leader,) = given
+    elif given and (rule or link is not Link.VALUE or len(set(given.values())) > 1):
+        raise CutlineError(f"With --link {options.link}, one model sets the threshold: give --threshold MODEL=X once.")
+    return {name: found for name in scores if (found := given.get(name, rule))}, link, leader
+
+
+def _zones(options: Options, find: Find, columns: Columns) -> dict[str, ZoneLines]:
+    outs, ins = _thresholds(options, "rule_out", find, columns), _thresholds(options, "rule_in", find, columns)
+    if outs.keys() != ins.keys():
+        raise CutlineError("A grey zone needs both --rule-out and --rule-in, for the same models.")
+    for model in columns.models:
+        lower = model.lower_is_positive
+        if model.name in outs and (outs[model.name].value - ins[model.name].value) * (-1 if lower else 1) > 0:
+            side = "above --rule-in, as lower" if lower else "below --rule-in, as higher"
+            raise CutlineError(f"For {model.name}, --rule-out must lie {side} values mean positive.")
+    return {name: ZoneLines(ins[name], outs[name]) for name in outs}
+
+
+def _split(options: Options, find: Find) -> Split | None:
+    if options.split is None:
+        return None
+    column, _, value = options.split.partition("=")
+    if not value:
+        raise CutlineError("--split takes a column and the value of the rows to hold out, as in set=test.")
+    return Split(find(column), value)
+
+
+def _columns(options: Options, find: Find) -> Columns:
+    assert options.truth is not None
+    truth, scores, predicted = find(options.truth), [*map(find, options.score)], [*map(find, options.predicted)]
+    count = options.count and find(options.count)
+    roles = [truth, *scores, *predicted, *filter(None, [count])]
+    if repeated := [name for name in roles if roles.count(name) > 1]:
+        raise CutlineError(f'Column "{repeated[0]}" is given twice. The outcome, each model and the count differ.')
+
+    def marked(name: str) -> list[str]:
+        return [_one_of(find(column), scores, name) for column in getattr(options, name)]
+
+    grades = {}
+    for given in options.grades:
+        column, _, order = given.partition("=")
+        if len(steps := tuple(order.split(","))) < 2 or len(set(steps)) < len(steps):
+            raise CutlineError('--grades takes a column and its different grades, as in "result=low,medium,high".')
+        grades[_one_of(find(column), scores, "grades")] = steps
+    lower, not_risk = marked("lower_is_positive"), marked("not_risk")
+    models = [ModelColumn(name, False, name in lower, name in not_risk, grades.get(name, ())) for name in scores]
+    models += [ModelColumn(name, predicts_labels=True) for name in predicted]
+    first = options.positive[0] if options.positive else None
+    return Columns(
+        truth, tuple(models), first, options.negative, count, options.id and find(options.id), options.positive[1:]
+    )
+
+
+def _thresholds(options: Options, name: str, find: Find, columns: Columns) -> dict[str, Threshold]:
+    scores = [model.name for model in columns.models if not model.predicts_labels]
+    given: dict[str | None, Threshold] = {}
+    for text in getattr(options, name):
+        prefix, _, typed = text.rpartition("=")
+        model = _one_of(find(prefix), scores, name) if prefix else None
+        if model in given or not scores:
+            cause = "is given twice" if scores else "needs a --score column: predicted labels have no threshold"
+            raise CutlineError(f"{flag(name)} {cause}.", f"To set one model's, write {flag(name)} MODEL=X.")
+        given[model] = Threshold(number_for(name, typed), Origin.ADVANCE, typed.strip())
+    return {model: found for model in scores if (found := given.get(model, given.get(None)))}
+
+
+def _one_of(column: str, models: list[str], name: str) -> str:
+    if column not in models:
+        raise CutlineError(
+            f'{flag(name)} names "{column}", which is not one of {listed(models) or "the --score columns"}.'
+        )
+    return column
