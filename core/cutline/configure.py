@@ -41,7 +41,7 @@ def _linked_thresholds(
     link = Link(options.link) if options.link else None
     scores = [model.name for model in columns.models if not model.predicts_labels]
     if rule and len(given) == len(scores):
-        raise CutlineError("--choose needs a --score column that no --threshold already sets.")
+        raise CutlineError("--choose needs a --score column whose threshold is not already given.")
     if link in (None, Link.OWN):
         link = Link.OWN if rule or any("=" in text for text in options.threshold) else link
     elif len(given) == 1 and not rule:

@@ -71,7 +71,9 @@ def one_study(seed, n):
     for result in run(
         table, score="a", metric=["roc_auc", "sensitivity"], auc_interval="plain", proportion_interval="exact", **FIXED
     ):
-        cover(f"`{result.metric}`, {result.method}", result, truth()[result.metric])
+        cover(
+            f"`{result.metric}`, {result.method.replace('DeLong', 'symmetric DeLong')}", result, truth()[result.metric]
+        )
     pair = {"truth": "y", "score": ["a", "b"], "metric": "specificity"}
     for label, options in (
         ("each at Youden's optimum", {"choose": "youden"}),

@@ -195,6 +195,19 @@ def test_new_data_are_judged_at_the_threshold_of_the_old():
         assert "McNemar" in results("sensitivity", "b", "a", "validation set").method
 
 
+@pytest.mark.parametrize("role", ["count", "id"])
+def test_new_data_without_a_column_that_changes_the_results_are_refused(role):
+    table = study().assign(key=np.arange(200) % 7)
+    with pytest.raises(CutlineError, match='no column "key"'):
+        Results(table, score="a", validate=study(seed=1), **{role: "key"})
+
+
+def test_a_link_that_ties_prevent_is_pointed_out():
+    table = study().assign(b=lambda table: (table.b > 0.2) * 3)
+    assert "b cannot have the same sensitivity as a" in Results(table, score=["a", "b"], link="sensitivity").notes
+    assert "cannot have" not in Results(study(), score=["a", "b"], link="sensitivity").notes
+
+
 def test_new_data_that_share_ids_or_differ_in_units_are_pointed_out():
     table = study().rename_axis("id")
     notes = Results(table, score="a", id="id", validate=table.assign(a=100 * table.a)[150:]).notes

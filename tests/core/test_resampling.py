@@ -125,6 +125,15 @@ def test_repeated_ids_are_resampled_whole():
     assert Results(table, score="a", id="id", resamples=0).interval("sensitivity") == (None, None)
 
 
+def test_a_ratio_that_is_infinite_in_many_resamples_has_no_upper_end():
+    table = pd.DataFrame(
+        {"id": np.arange(120) // 2, "y": [1] * 40 + [0] * 80, "s": [0.9] * 30 + [0.1] * 88 + [0.9] * 2}
+    )
+    found = Results(table, score="s", id="id")("lr_positive")
+    assert (found.value, found.high) == (30, None)
+    assert 5 < found.low < 30
+
+
 def test_with_repeated_ids_a_share_of_one_takes_wilson_on_the_ids():
     table = pd.DataFrame({"id": list("aaabbbccdde"), "y": [1] * 8 + [0] * 3, "s": [0.9] * 8 + [0.1, 0.6, 0.2]})
     assert Results(table, score="s", id="id").interval("sensitivity") == pytest.approx(

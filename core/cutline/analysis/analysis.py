@@ -9,6 +9,7 @@ from cutline.analysis.curves import PrecisionRecallCurve, curve_of
 from cutline.analysis.cuts import Cut, own_cut, resolve_cuts
 from cutline.analysis.model import Model
 from cutline.analysis.results import rank_ahead
+from cutline.errors import CutlineError
 from cutline.metrics.goals import Rule
 from cutline.progress import Progress, part
 from cutline.reading.dataset import load_dataset
@@ -167,5 +168,11 @@ def analyse_ahead(progress: Progress, files: Files, setup: Setup, previous: Coho
         rank_ahead(model, setup.method)
         if isinstance(curve := curve_of(model, PrecisionRecallCurve), PrecisionRecallCurve):
             _ = curve.best_precisions
-    _ = analysis.cuts
+    try:
+        _ = analysis.cuts
+    except CutlineError as error:
+        if previous is None:
+            raise
+        cause = f"With the rows that this would leave, {error.cause} First give that model another threshold."
+        raise CutlineError(cause) from None
     return analysis

@@ -81,7 +81,7 @@ def _nearest(totals: Array, share: float) -> int:
 
 class RocCurve(Curve):
     title = "ROC curve"
-    x_label = "False-positive rate (1 − specificity)"
+    x_label = "1 − specificity (false-positive rate)"
     y_label = "Sensitivity (recall)"
     guide_label = "chance"
 

@@ -93,7 +93,7 @@ class Cut:
         return replace(method, risk_threshold=self.value) if self.model.gives_risks else method
 
     def kept_for(self, model: Model) -> "Cut":
-        """The same threshold on a subgroup's rows, where it is not chosen again."""
+        """The same threshold for another model or other rows, where it is not chosen again."""
         return Cut(model, self.threshold if self.is_fixed else replace(self.threshold, origin=Origin.HAND, rule=None))
 
 

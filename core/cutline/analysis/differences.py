@@ -22,7 +22,7 @@ from cutline.statistics.intervals import Interval
 from cutline.statistics.tally import Array, Matrix
 
 EXPLORATORY = "exploratory: a threshold was picked from these very cases, so no test is valid"
-HELD_EQUAL = "the thresholds were linked to make this the same, so there is nothing to test"
+HELD_EQUAL = "the thresholds were linked to match on this, so there is nothing to test"
 _HELD_BY_LINK = {Link.SENSITIVITY: ("sensitivity",), Link.SPECIFICITY: ("specificity", "fpr")}
 
 
@@ -152,8 +152,9 @@ def _threshold_test(reference: Cut, cut: Cut, metric: MatrixMetric, method: Meth
 def _resampled_at_thresholds(progress: Progress, reference: Cut, cut: Cut, method: Method) -> dict[str, Test]:
     def difference(matrices: list[Matrix]) -> Array:
         first, second = (resampling.matrix_values(MATRIX_METRICS, matrix, method) for matrix in matrices)
-        change: Array = second - first
-        return change
+        return np.subtract(
+            second, first, out=np.full_like(first, np.nan), where=np.isfinite(first) & np.isfinite(second)
+        )
 
     draws = resampling.draw_at_thresholds(progress, [reference, cut], difference, method)
     detail = ", paired"

@@ -1,19 +1,23 @@
 """What a reader should know before trusting the numbers. Only notes that apply are given."""
 
 import math
+from collections.abc import Callable
 from typing import NamedTuple
 
 from cutline.analysis.analysis import Analysis
 from cutline.analysis.choosing import choose
 from cutline.analysis.cohort import Cohort
-from cutline.analysis.cuts import Cut
+from cutline.analysis.cuts import LINK_NAMES, Cut
 from cutline.analysis.results import estimate
 from cutline.analysis.work import Work
 from cutline.metrics.catalogue import METRICS
+from cutline.setup import Link
+from cutline.statistics.tally import Matrix
 from cutline.text import Caution, counted, exact, listed, percent
 
 RARE = 0.1
 FEW_CASES = 30
+LINK_SLACK = 0.01
 
 
 class Note(NamedTuple):
@@ -83,7 +87,9 @@ def model_notes(analysis: Analysis, cuts: list[Cut]) -> list[Note]:
             positive = analysis.cohort.classes.positive_name
             text = f"The AUC of {cut.model.name} is below 0.5. Do {other} values mean {positive}?"
             notes.append(Note(text, True, flip=cut.model.name))
-    for cut in (cut for cut in cuts if cut.threshold.typed and cut.index in (0, cut.model.sweep.tally.last)):
+    notes += _link_notes(analysis, cuts)
+    lines = [*cuts, *filter(None, (analysis.second_cut(cut.model.name) for cut in cuts))]
+    for cut in (cut for cut in lines if cut.threshold.typed and cut.index in (0, cut.model.sweep.tally.last)):
         low, high = sorted(cut.model.sweep.score(at) for at in (1, cut.model.sweep.tally.last))
         if not low <= cut.value <= high:
             hint = f" For a percentage, write {cut.text}%." if cut.model.is_risk and 1 < cut.value <= 100 else ""
@@ -109,6 +115,25 @@ def model_notes(analysis: Analysis, cuts: list[Cut]) -> list[Note]:
             notes.append(
                 Note(f"For {cut.model.name} the rule is met as well at {others}; the most sensitive was taken.")
             )
+    return notes
+
+
+def _link_notes(analysis: Analysis, cuts: list[Cut]) -> list[Note]:
+    """Tied scores can keep a model far from the one that it should match."""
+    matched: dict[Link, Callable[[Matrix], float]] = {
+        Link.SENSITIVITY: lambda m: m.tp / m.positives,
+        Link.SPECIFICITY: lambda m: m.tn / m.negatives,
+        Link.FLAGGED: lambda m: m.flagged / m.n,
+    }
+    if (share := matched.get(analysis.link)) is None:
+        return []
+    lead, notes = analysis.cuts[analysis.leader], []
+    for cut in cuts:
+        if abs(share(cut.matrix) - share(lead.matrix)) > LINK_SLACK:
+            shares = f"{percent(share(cut.matrix))} against {percent(share(lead.matrix))}"
+            cause = "its scores are tied" if cut.model.has_scores else "it gives labels"
+            text = f"{cut.model.name} cannot have the {LINK_NAMES[analysis.link]} as {lead.model.name} ({shares})"
+            notes.append(Note(f"{text}, as {cause}. They are not compared on equal terms.", warns=True))
     return notes
 
 

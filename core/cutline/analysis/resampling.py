@@ -115,9 +115,9 @@ def large_sample_error(metric: SweepMetric, method: Method, model: Model, refere
 
 
 def matrix_values(metrics: Sequence[MatrixMetric], matrix: Matrix, method: Method) -> Array:
-    """One column for each metric; NaN where it is undefined."""
-    values = np.stack([metric.of(matrix.as_floats(), method) for metric in metrics], axis=-1)
-    return np.where(np.isfinite(values), values, np.nan)
+    """One column for each metric; NaN where it is undefined, and infinite where a ratio is."""
+    floats = matrix.as_floats()
+    return np.stack([metric.of(floats, method) for metric in metrics], axis=-1)
 
 
 def draw_at_thresholds(

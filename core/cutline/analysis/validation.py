@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, replace
 
+import numpy as np
 import pyarrow.compute as pc
 
 from cutline.analysis.analysis import Analysis
@@ -48,7 +49,7 @@ def new_data(progress: Progress, cohort: Cohort, columns: Columns, source: Files
     if isinstance(source, Split):
         name, dataset, split = f"{source.column} = {source.value}", cohort.dataset, replace(source, held_out=True)
     else:
-        columns = _as_named_in(source, columns)
+        columns = _as_named_in(source, columns, needs_ids=cohort.cases.ids is not None)
         name, dataset, split = source.name, load_dataset(part(progress, 0, 2), source, columns.wanted), None
     try:
         found = build_cohort(part(progress, 1, 2), dataset, columns, frozenset(), split)
@@ -65,19 +66,23 @@ def new_data(progress: Progress, cohort: Cohort, columns: Columns, source: Files
     return NewData(name, found, models, [*_overlap(cohort, found), *_rescaled(cohort, models), *notes])
 
 
-def _as_named_in(files: Files, columns: Columns) -> Columns:
-    def optional(name: str | None) -> str | None:
-        try:
-            return files.find(name) if name else None
-        except CutlineError:
-            return None
-
+def _as_named_in(files: Files, columns: Columns, needs_ids: bool) -> Columns:
+    """Only an ID column whose IDs never repeated may be absent: the others change the results."""
+    try:
+        ids = columns.id and files.find(columns.id)
+    except CutlineError:
+        if needs_ids:
+            raise
+        ids = None
     models = tuple(replace(model, name=files.find(model.name)) for model in columns.models)
-    truth = files.find(columns.truth)
-    return replace(columns, truth=truth, models=models, count=optional(columns.count), id=optional(columns.id))
+    count = columns.count and files.find(columns.count)
+    return replace(columns, truth=files.find(columns.truth), models=models, count=count, id=ids)
 
 
 def _overlap(development: Cohort, new: Cohort) -> list[Note]:
+    tallies = [next(iter(one.models.values())).sweep.tally for one in (development, new)]
+    if tallies[0].last > 10 and np.array_equal(tallies[0].cells(), tallies[1].cells()):
+        return [Note("Both sets rank their cases in exactly the same way, so they are probably the same data.", True)]
     if development.dataset.ids is None or new.dataset.ids is None:
         return []
     ours, theirs = (

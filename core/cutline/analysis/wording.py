@@ -69,7 +69,7 @@ def uncertainty(metric: Metric, result: Result, n: int, method: Method) -> str:
         parts.append(f"{level(method.confidence)} interval: {interval_text(metric, result, n)} ({result.method}).")
     if result.reason:
         lead = (
-            "Undefined, because" if result.value is None else "No interval, because" if result.low is None else "No p:"
+            "Undefined, because" if result.value is None else "No interval, because" if result.low is None else "Note:"
         )
         parts.append(f"{lead} {result.reason}.")
     return " ".join(parts)

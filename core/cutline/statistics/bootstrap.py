@@ -14,6 +14,7 @@ from cutline.statistics.intervals import Interval
 from cutline.statistics.multinomial import Multinomial
 from cutline.statistics.tally import Array, Tally
 
+HUGE = 1e300  # stands for infinity where quantiles are interpolated
 CELLS_PER_BATCH = 100_000  # keeps a batch in the processor's cache
 
 
@@ -81,13 +82,16 @@ def resample(
 
 
 def percentile_interval(draws: Array, confidence: float, method: str) -> Interval:
-    defined = draws[np.isfinite(draws)]
+    """An infinite draw belongs in the upper tail: skipping it would make the interval look narrower than it is."""
+    defined = np.minimum(draws[~np.isnan(draws)], HUGE)
     method = f"{method}, {len(draws):,} resamples"
     if skipped := len(draws) - len(defined):
         method += f" ({skipped:,} undefined and skipped)"
     if not len(defined):
         return Interval(method=method, reason="it is undefined in every resample")
     low, high = map(float, np.quantile(defined, [(1 - confidence) / 2, (1 + confidence) / 2]))
+    if high > HUGE * 1e-9:
+        return Interval(low if low < HUGE * 1e-9 else None, None, method, "it is infinite in too many resamples")
     if high - low <= 1e-14 * max(1, abs(high)):
         return Interval(method=method, reason="the resamples do not vary, which does not make the estimate certain")
     return Interval(low, high, method)

@@ -46,7 +46,8 @@ class CalibrationPage(Page):
 
     def draw(self, analysis: Analysis) -> None:
         active, method, work, looks = analysis.active, analysis.setup.method, self.state.work, looks_of(analysis)
-        cuts = [cut for cut in analysis.cuts.values() if cut.model.gives_risks]
+        # Net benefits compare only at one threshold, so every model is judged at the active one's.
+        cuts = [active.kept_for(model) for model in analysis.models.values() if model.gives_risks]
         self._content.setVisible(active.model.gives_risks)
         self.message.setVisible(not active.model.gives_risks)
         if not active.model.gives_risks:
@@ -62,7 +63,7 @@ class CalibrationPage(Page):
         self._legend.show_keys(self.decision.show_cuts(cuts, active, looks, plausible_range(active, method, work)))
         results = {cut: model_results(cut, SHOWN, method, work) for cut in cuts}
         self._fill(analysis, results)
-        own = {result.metric: result for result in results[active]}
+        own = {result.metric: result for result in results[active.kept_for(active.model)]}
         is_ready = not any(own[key].pending and own[key].value is None for key in own)
         is_ready &= not (own["calibration_intercept"].pending or own["calibration_slope"].pending)
         sentences = calibration_sentence(active.model, own), benefit_sentence(active, own["net_benefit"])
@@ -80,5 +81,7 @@ class CalibrationPage(Page):
             for cut, found in results.items()
         ]
         headings = [Cell(), *(Cell(m.short, look="muted", wraps=True, tip=name_cell(m).tip) for m in SHOWN)]
-        self._table_card.title.setText(f"Measures, with {level(method.confidence)} intervals")
+        self._table_card.title.setText(
+            f"Measures, with {level(method.confidence)} intervals. Net benefit at {analysis.active.text}"
+        )
         self.table.fill(rows, [-1.5] + [-1] * len(SHOWN), [2.3] * len(rows), headings, heading_height=2.3)

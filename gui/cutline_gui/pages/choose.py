@@ -43,7 +43,7 @@ class ChoosePage(Page):
         self.advice = named(label(wrap=True), "advice")
         self.advice.setMinimumHeight(3 * self.fontMetrics().lineSpacing())
         self.expected = Grid("expected", "What to expect on new cases")
-        self.expected.setFixedHeight(round(6.4 * self.expected.line))
+        self.expected.setFixedHeight(round(7.2 * self.expected.line))
         self.spread = named(label(wrap=True), "threshold_range")
         self.plot, self._legend = TradeOffPlot(), Legend()
         self.wire(self.plot)
@@ -141,9 +141,10 @@ class ChoosePage(Page):
                 for m, r in zip(metrics, model_results(cut, metrics, method, work), strict=True)
             ]
             rows.append([name_cell(METRICS[key]), cells[0], cells[1] if cut.threshold.rule else Cell()])
-        titles = (f"With {level(method.confidence)} intervals", "On these data", "On new cases")
-        headings = [Cell(text, look="muted", align="centre" if at else "left") for at, text in enumerate(titles)]
-        self.expected.fill(rows, [-1.2, -1, -1], [2.4, 2.4], headings)
+        titles = ("", "On these data", "On new cases")
+        details = "", f"{level(method.confidence)} interval", "range in small samples"
+        headings = [Cell(title, detail, "muted") for title, detail in zip(titles, details, strict=True)]
+        self.expected.fill(rows, [-1.2, -1, -1], [2.4, 2.4], headings, heading_height=2.3)
         found = expectation(cut, method, work) if cut.threshold.rule and method.resamples else None
         self.spread.setText(range_sentence(found.threshold, method) if found else "" if cut.threshold.rule else NO_RULE)
 

@@ -137,6 +137,9 @@ class PracticePage(Page):
         look = looks_of(analysis)[cut.model.name]
         self.people.show_people(expected_people(cut.matrix, there or here) if has_both else None, look)
         sentence = plain_sentence(cut, analysis.cohort.classes, results["sensitivity"], results["specificity"], there)
+        if not (cut.matrix.flagged and cut.matrix.cleared):
+            whom = "every" if cut.matrix.flagged else "no"
+            sentence = f"This threshold flags {whom} case, so it decides nothing. {sentence}"
         refusal = self._refusal(analysis, self.prevalence)
         self.set_role(self.sentence, "warning" if refusal else "")
         self.sentence.setText(breakable(refusal or sentence))

@@ -1,6 +1,6 @@
 """What happens at this threshold?"""
 
-from PySide6.QtWidgets import QBoxLayout
+from PySide6.QtWidgets import QBoxLayout, QSizePolicy
 
 from cutline.analysis.analysis import Analysis
 from cutline.analysis.expectation import plausible_range
@@ -39,11 +39,10 @@ class ThresholdPage(CurvesPage):
         self.sentence.setObjectName("sentence")
         self.notes = self.make_notes()
 
-        self._scores_card = Card(f"{ScorePlot.TITLE}; shaded is flagged", self.scores)
+        self._scores_card = Card(ScorePlot.TITLE, self.scores)
         self._metrics_card = Card("Metrics", self.table, self.all_metrics)
         meaning = Card("What it means", scrolling(holder(column(self.sentence, self.notes, STRETCH))))
         numbers = row(Card("Confusion matrix", self.matrix, self.shown), self._metrics_card, stretch=[8, 10])
-        self._metrics_card.setMinimumHeight(round(15.5 * self.table.line))
         meaning.setMinimumHeight(140)
         self._lower = row(numbers, meaning)
         self.setLayout(
@@ -52,6 +51,10 @@ class ThresholdPage(CurvesPage):
 
     def arrange(self, narrow: bool) -> None:
         self._lower.setDirection(QBoxLayout.Direction.TopToBottom if narrow else QBoxLayout.Direction.LeftToRight)
+        self._metrics_card.setMinimumHeight(round((12 if narrow else 15.5) * self.table.line))
+        for grid in (self.matrix, self.table):
+            grid.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Ignored)
+        self._scores_card.title.setText(ScorePlot.TITLE + "; shaded is flagged" * (not narrow))
         self._lower.setStretch(0, 18)
         self._lower.setStretch(1, 6)
 
@@ -87,7 +90,12 @@ class ThresholdPage(CurvesPage):
                         tip=tip,
                     ),
                     Cell(interval_text(metric, result, n), look="muted", align="right", tip=tip),
-                    Cell(counts_text(metric, cut.matrix), look="muted", align="right", tip=tip),
+                    Cell(
+                        "out of bag" if metric.requires == "rule" else counts_text(metric, cut.matrix),
+                        look="muted",
+                        align="right",
+                        tip=tip,
+                    ),
                 ]
             )
         headings = [

@@ -43,6 +43,7 @@ class Plot(pg.PlotWidget):
         self._pressed_at = QPointF()
         self._dragging = False
         self._ring = False
+        self._labels: dict[str, str] = {}
         self.reset_button = button("Reset zoom", self.reset_zoom, name="reset_zoom")
         self.message = label(role="muted", wrap=True)
         self.message.setAlignment(Qt.AlignmentFlag.AlignCenter)
@@ -79,6 +80,9 @@ class Plot(pg.PlotWidget):
     def label_axis(self, side: str, html: str) -> None:
         assert self.colors is not None
         size = f"{theme.font(0.9).pointSizeF():.1f}pt"
+        self._labels[side] = html
+        if side == "bottom" and self.width() < 260:
+            html = html.partition(" (")[0]
         self.getAxis(side).setLabel(html, **{"color": self.colors.muted, "font-size": size})
         self.getAxis(side).resizeEvent()  # centres the label
 
@@ -219,6 +223,8 @@ class Plot(pg.PlotWidget):
     def resizeEvent(self, event: QResizeEvent | None) -> None:
         super().resizeEvent(event)
         if "message" in vars(self):  # pyqtgraph also calls this while it is being built
+            for side, html in self._labels.items():
+                self.label_axis(side, html)
             self.reset_button.adjustSize()
             self.reset_button.move(self.width() - self.reset_button.width() - 14, self.height() - 100)
             self.message.setGeometry(self.rect().adjusted(70, 20, -20, -50))

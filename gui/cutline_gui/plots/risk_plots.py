@@ -51,6 +51,7 @@ class CalibrationPlot(Plot):
             # Rare outcomes have small risks, which would sit in a corner of the unit square.
             extents = [line.x.max(initial=0) for one in found.values() for line in (one.curve, one.points)]
             extents += [np.nanmax(line.y, initial=0) for one in found.values() for line in (one.curve, one.points)]
+            extents += [one.bars.high.max() for model, one in found.items() if one.bars and model is active]
             top = min(1.0, 1.1 * max(*extents, 1e-6)) if extents else 1.0
             self.set_home(*[(-MARGIN * top, top * (1 + MARGIN))] * 2)
 

@@ -3,7 +3,7 @@
 from pathlib import Path
 
 from PySide6.QtCore import QSignalBlocker, QSize, Qt
-from PySide6.QtWidgets import QFormLayout, QHeaderView, QListWidget, QWidget
+from PySide6.QtWidgets import QFormLayout, QHeaderView, QListWidget, QSizePolicy, QWidget
 
 from cutline.analysis.cohort import Cohort
 from cutline.errors import CutlineError
@@ -57,9 +57,11 @@ class ColumnsDialog(Dialog):
         self.file_fields.add_requested.connect(self.ask_for_another)
         self.preview = LongTable("preview", "The first rows of the file")
         self.preview.setFrameShape(LongTable.Shape.StyledPanel)
-        self.preview.setMinimumHeight(110)
+        self.preview.setMinimumHeight(100)
         self.preview.horizontalHeader().setSectionResizeMode(QHeaderView.ResizeMode.Interactive)
         self.models = ModelList(self.draft)
+        for flexible in (self.preview, self.models.tree):  # they take the room that is left, on a small screen too
+            flexible.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Ignored)
         self.models.edited.connect(self._edited)
         self.models.order_requested.connect(self._order)
         self.problems = {

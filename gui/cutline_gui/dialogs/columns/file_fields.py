@@ -37,14 +37,14 @@ class FileFields(QWidget):
         self.header_row.valueChanged.connect(lambda number: self._set("header_row", number))
         self._choices = {
             "sheet": Choice("sheet", "Sheet", 16),
-            "separator": Choice("separator", "Separator", 9),
-            "decimal": Choice("decimal", "Decimal mark", 9),
-            "encoding": Choice("encoding", "Encoding", 12),
+            "separator": Choice("separator", "Separator", 7),
+            "decimal": Choice("decimal", "Decimal mark", 8),
+            "encoding": Choice("encoding", "Encoding", 10),
         }
         for name, choice in self._choices.items():
             choice.on_choice(lambda value, name=name: self._set(name, value))  # type: ignore[misc]
         self.header_row.setAccessibleName("Header row")
-        self.missing = named(QLineEdit(placeholderText="as in 999; -99"), "missing_codes", "Missing codes")
+        self.missing = named(QLineEdit(placeholderText="as in 999"), "missing_codes", "Missing codes")
         self.missing.setMaximumWidth(110)
         self.missing.textEdited.connect(self._codes_typed)
         fields: dict[str, QWidget] = {**self._choices, "header_row": self.header_row}
