@@ -27,7 +27,10 @@ def install(pins: Path) -> None:
     venv.create(ENVIRONMENT, with_pip=True, symlinks=os.name != "nt")
     python = PROGRAMS / "python"
     subprocess.run([python, "-m", "pip", "install", "--quiet", UV], check=True)
-    subprocess.run([python, "-m", "uv", "pip", "install", "--quiet", "-r", pins, "--editable", ROOT], check=True)
+    subprocess.run(
+        [python, "-m", "uv", "pip", "install", "--quiet", "--compile-bytecode", "-r", pins, "--editable", ROOT],
+        check=True,
+    )
     stamp.write_text(wanted)
 
 

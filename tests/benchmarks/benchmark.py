@@ -78,8 +78,9 @@ def intervals():
         for prevalence in (0.5, 0.05):
             table = study(rows, prevalence)
             y, a = table.y.to_numpy(dtype=bool), table.a.to_numpy()
-            peers = (rapidstats.Bootstrap(2000, seed=1, sampling_method=how) for how in ("poisson", "multinomial"))
-            theirs = min(seconds(lambda: peer.roc_auc(y, a), 1) for peer in peers)
+            # In ten parts: that is faster, and its Poisson bootstrap crashes on 2,000 at once.
+            peers = (rapidstats.Bootstrap(200, seed=1, sampling_method=how) for how in ("poisson", "multinomial"))
+            theirs = min(seconds(lambda: [peer.roc_auc(y, a) for _ in range(10)], 1) for peer in peers)
             ours = seconds(lambda: cutline.evaluate(table, truth="y", score="a", metric="average_precision"), 3)
             report(f"{rows:,} rows, {prevalence:.0%} positive", ours, theirs, "rapidstats' bootstrap", target)
     for prevalence in (0.5, 0.05):

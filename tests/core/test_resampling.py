@@ -64,6 +64,9 @@ def test_intervals_agree_with_resampling_rows(n):
     assert results.interval("f1", "a") == close_to(by_drawing(rows, lambda r: f1(y[r], a[r] >= 0.5)))
     difference = by_drawing(rows, lambda r: f1(y[r], b[r] >= 0.5) - f1(y[r], a[r] >= 0.5))
     assert results.interval("f1", "b", versus="a") == close_to(difference)
+    change = by_drawing(rows, lambda r: np.mean((y[r] - b[r]) ** 2 - (y[r] - a[r]) ** 2))
+    assert results.interval("brier", "b", versus="a") == close_to(change)
+    assert results.interval("observed_expected", "b") == close_to(by_drawing(rows, lambda r: y[r].sum() / b[r].sum()))
     expected = by_drawing(rows, lambda r: average_precision(y[r], a[r]), 700)
     assert results.interval("average_precision", "a") == close_to(expected)
 

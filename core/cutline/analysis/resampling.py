@@ -16,6 +16,7 @@ from cutline.progress import Progress, unwatched
 from cutline.setup import Link, Origin
 from cutline.statistics import bootstrap, rules
 from cutline.statistics.bootstrap import Design
+from cutline.statistics.calibration import RatioOfSums
 from cutline.statistics.intervals import Interval
 from cutline.statistics.sweep import Sweep
 from cutline.statistics.tally import Array, Matrix, Tally, Values
@@ -44,17 +45,17 @@ def draw(
     method: Method,
 ) -> Array:
     """A statistic on each resample. Each model is seen through a thinning of its sweep; all get the same resamples."""
+    return bootstrap.resample(progress, _design(views), statistic, method.resamples, method.seed)
+
+
+def _design(views: Sequence[tuple[Model, Sweep]]) -> Design:
     cases, tallies = views[0][0].cases, [sweep.tally for _, sweep in views]
     if cases.ids is None and len(views) == 1:
-        design = Design.of_cells(tallies[0])
-    else:
-        cells = [sweep.cell_of_each(cases.truth, model.scores) for model, sweep in views]
-        progress(0.0)
-        if cases.ids is None:
-            design = Design.of_cases(tallies, cells, cases.counts)
-        else:
-            design = Design.of_ids(tallies, cells, cases.counts, cases.ids)
-    return bootstrap.resample(progress, design, statistic, method.resamples, method.seed)
+        return Design.of_cells(tallies[0])
+    cells = [sweep.cell_of_each(cases.truth, model.scores) for model, sweep in views]
+    if cases.ids is None:
+        return Design.of_cases(tallies, cells, cases.counts)
+    return Design.of_ids(tallies, cells, cases.counts, cases.ids)
 
 
 def interval_from(draws: Array, cases: Cases, method: Method, detail: str = "") -> Interval:
@@ -76,6 +77,13 @@ def draw_sweep_metrics(
     """By resample, model and metric. The metrics have the same `points`."""
     views = [(model, metrics[0].points(model.sweep)) for model in models]
     statistics = [[metric.statistic(sweep, method) for metric in metrics] for _, sweep in views]
+    terms = [[statistic.terms for statistic in own if isinstance(statistic, RatioOfSums)] for own in statistics]
+    if len(terms[0]) == len(metrics):
+        sums = bootstrap.resample_sums(
+            progress, _design(views), list(map(np.vstack, terms)), method.resamples, method.seed
+        )
+        ratios = RatioOfSums.of_sums(sums.reshape(-1, 3)).reshape(method.resamples, len(models), len(metrics))
+        return np.where(np.isfinite(ratios), ratios, np.nan)
 
     def values(tallies: list[Tally]) -> Array:
         by_model = [[statistic(tally) for statistic in own] for own, tally in zip(statistics, tallies, strict=True)]

@@ -81,6 +81,23 @@ def resample(
     return np.concatenate(values)
 
 
+def resample_sums(progress: Progress, design: Design, terms: list[Array], resamples: int, seed: int) -> Array:
+    """Sums over the cases, which need no tallies. `terms` has, for each model, a row of values by cell for each sum."""
+    by_kind = np.vstack(
+        terms if design.fills is None else [own @ fill for own, fill in zip(terms, design.fills, strict=True)]
+    )
+    occurring = np.flatnonzero(design.sizes)
+    random, multinomial = np.random.default_rng(seed), Multinomial(design.sizes[occurring])
+    needed = np.flatnonzero(by_kind.any(axis=1))
+    by_kind, batch = by_kind[np.ix_(needed, occurring)], max(1, 4 * CELLS_PER_BATCH // len(occurring))
+    sums = np.zeros((resamples, sum(map(len, terms))))
+    for done in range(0, resamples, batch):
+        progress(done / resamples)
+        drawn = multinomial.draw(random, min(batch, resamples - done))
+        sums[done : done + batch, needed] = drawn.astype(float) @ by_kind.T
+    return sums
+
+
 def percentile_interval(draws: Array, confidence: float, method: str) -> Interval:
     """An infinite draw belongs in the upper tail: skipping it would make the interval look narrower than it is."""
     defined = np.minimum(draws[~np.isnan(draws)], HUGE)

@@ -17,19 +17,22 @@ Terms = Callable[
 class RatioOfSums:
     def __init__(self, terms: Terms, risks: Array) -> None:
         with np.errstate(divide="ignore"):
-            top, bottom = terms(np.array([[1.0], [0.0]]), risks)
-        both = np.stack([np.broadcast_to(part, (2, len(risks))).ravel() for part in (top, bottom)], axis=1)
-        self._infinite = np.flatnonzero(np.isinf(both[:, 0]))
-        both[self._infinite] = 0
-        self._terms = both
+            top, bottom = (
+                np.broadcast_to(part, (2, len(risks))).ravel() for part in terms(np.array([[1.0], [0.0]]), risks)
+            )
+        infinite = np.isinf(top)
+        self.terms = np.stack([np.where(infinite, 0, top), bottom, infinite])  # what a case in each cell adds
+
+    @staticmethod
+    def of_sums(sums: Array) -> Values:
+        top, bottom, infinite = sums.T
+        return np.where(infinite > 0, np.nan, ratio(top, bottom))
 
     def __call__(self, tally: Tally) -> Values:
-        cells = tally.cells()
-        top, bottom = (cells.astype(float) @ self._terms).T
-        return np.where(cells[..., self._infinite].any(axis=-1), np.nan, ratio(top, bottom))
+        return self.of_sums(tally.cells().astype(float) @ self.terms.T)
 
     def influence(self, tally: Tally) -> Array:
-        top, bottom = self._terms.T
+        top, bottom, _ = self.terms
         influence: Array = (top - self(tally) * bottom) / (tally.cells() @ bottom)
         return influence
 
