@@ -15,6 +15,7 @@ from cutline.progress import Cancelled, Progress, unwatched
 POLL_MS = 15
 AT_ONCE = 2
 SETTLE_SECONDS = 0.15
+FRAME_SECONDS = 0.008
 REMEMBERED_PIECES, REMEMBERED_BYTES = 3000, 300 * 2**20
 
 # More threads than run at once: a cancelled job may be stuck in a library for a while.
@@ -26,6 +27,7 @@ class Job:
         self.fraction = 0.0
         self._started = time.monotonic()
         self._cancelled = False
+        self._quiet_until = 0.0
         self.future: Future[Any] = workers.submit(task, self._report)
 
     @property
@@ -36,6 +38,12 @@ class Job:
         if self._cancelled:
             raise Cancelled
         self.fraction = fraction
+        if (wait_for := self._quiet_until - time.monotonic()) > 0:
+            time.sleep(wait_for)
+
+    def give_way(self) -> None:
+        """Rest for one frame: a repaint takes the interpreter's lock hundreds of times, and would wait for each."""
+        self._quiet_until = time.monotonic() + FRAME_SECONDS
 
     def cancel(self) -> None:
         self._cancelled = True
@@ -126,6 +134,8 @@ class BackgroundWork(QObject, Work):
     def drawing(self, settling: bool = False) -> Iterator[None]:
         """While `settling`, as in a drag, a piece starts only once it has been wanted for a moment."""
         self._used, self._settling = {}, settling
+        for job in self._running.values() if settling else ():
+            job.give_way()
         try:
             yield
         finally:

@@ -174,6 +174,9 @@ def dragging():
         report(
             f"{page}, a million rows", frames.drag(study(MILLION, strengths=(2, 1.5, 1, 0.5)), page), 0.016, "16 ms", 1
         )
+    for view in ("Side by side", "Differences"):
+        eight = frames.drag(study(MILLION, strengths=np.linspace(2, 0.5, 8)), "Compare", view=view)
+        report(f"Compare, {view.lower()}, eight models, a million rows", eight, 0.016, "16 ms")
     report("scrolling Cases, ten million rows", frames.scroll(study(10 * MILLION)), 0.016, "16 ms", 1)
 
 

@@ -50,11 +50,14 @@ def percentile_95(act):
         for _ in range(3):  # a plot's scene passes its changes on one turn of the event loop later
             application.processEvents()
         times.append(time.perf_counter() - start)
+        time.sleep(max(1 / 60 - times[-1], 0))  # a mouse at 60 Hz, which leaves background work its turn
     return np.percentile(times, 95)
 
 
-def drag(table, page, while_resampling=False):
+def drag(table, page, while_resampling=False, view=None):
     with opened(table, page, resamples=20_000 if while_resampling else 2000) as window:
+        if view:
+            driver.click_tab(window.workspace.compare.tabs, view)
         wait_until(lambda: while_resampling or driver.is_idle(window))
         application.processEvents()
         plot = next(plot for plot in window.workspace.page.findChildren(Plot) if plot.handles())

@@ -34,9 +34,9 @@ def survey(progress: Progress, source: Source, size_limit: int) -> tuple[str, in
     size, sample, on_disk = 0, b"", (source.stamp() or (0, 0))[0]
     limits.check_size(source.name, on_disk, size_limit)
     with source.open() as file:
-        while block := file.read(2**17) + file.readline(2**17):
+        while block := file.read(2**17):
             if not sample and (not block.isascii() or (not size and b"\0" in block)):
-                sample = block
+                sample = block = block + (b"" if b"\0" in block else file.readline(2**17))  # ends on a whole letter
             size += len(block)
             limits.check_size(source.name, size, size_limit)
             progress(size / max(size, on_disk))
