@@ -62,7 +62,7 @@ class DelimitedTable(Table):
 
     def _lay_out(self, grid: Grid, header_row: int) -> None:
         header = grid[header_row - 1] if 0 < header_row <= len(grid) else []
-        body = {n: row for n, row in enumerate(grid[header_row:], header_row + 1) if any(map(str.strip, row))}
+        body = {n: row for n, row in enumerate(grid[header_row:], header_row + 1) if "".join(row).strip()}
         if not body:
             raise CutlineError(f"{self.name} has no rows of data below its header.")
         widths = Counter(map(len, body.values()))
@@ -128,7 +128,7 @@ class DelimitedTable(Table):
     def _find_decimal(self, rows: Grid) -> DecimalMark:
         if self.decimal.stated:
             return self.decimal
-        shown = marks_shown([cell for row in rows[:300] for cell in row[:100] if "." in cell or "," in cell])
+        shown = marks_shown([cell for row in rows[:200] for cell in row[:100] if "." in cell or "," in cell])
         if len(shown) == 1:
             return DecimalMark(shown.pop(), known=True)
         return DecimalMark("," if self._separator == "semicolon" else ".", never_groups=self._separator == "comma")
@@ -140,7 +140,9 @@ class DelimitedTable(Table):
         typed = [
             n
             for n in names
-            if trusted and n in numbers and all(plain(c) or c in COMMON_MISSING for c in set(self.head[n]))
+            if trusted
+            and n in numbers
+            and all(plain(c) or c in COMMON_MISSING for c in set(self.head[n].to_numpy()[:100]))
         ]
         try:
             return self._gather(progress, names, typed)

@@ -77,7 +77,9 @@ class Table(ABC):
         if all(dtype.kind in "fiub" for dtype in tail.dtypes):
             return {}
         rows = dict(zip(tail.index, _grid(tail), strict=True))
-        found = find_footer(rows, _grid(self.head.head(200).reindex(columns=tail.columns)))
+        found = find_footer(rows, [])
+        if found:  # unless the word is a value in the first rows too
+            found = find_footer(rows, _grid(self.head.head(200).reindex(columns=tail.columns)))
         return {number: f'a summary row ("{word}")' for number, word in found.items()}
 
 
