@@ -35,7 +35,7 @@ def breast_cancer() -> pd.DataFrame:
     return table.assign(radius=features["mean radius"])
 
 
-def screening() -> pd.DataFrame:
+def synthetic_screening() -> pd.DataFrame:
     """Made-up people. The first model's matrix at 0.5 is set by construction: TP 85, FN 15, FP 200, TN 9,700."""
     random = np.random.default_rng(0)
     cancer = np.arange(10_000) < 100
@@ -61,5 +61,5 @@ def screening() -> pd.DataFrame:
 
 
 if __name__ == "__main__":
-    for build in (breast_cancer, screening):
+    for build in (breast_cancer, synthetic_screening):
         build().to_csv(FOLDER / f"{build.__name__}.csv", index=False, lineterminator="\n")

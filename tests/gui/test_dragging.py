@@ -187,7 +187,7 @@ def test_zooming_draws_finer_still_drags_and_has_a_way_back(window, show):
 
 
 def test_the_matrix_has_class_names_totals_and_percentages(window, settle):
-    click(find(window, "sample_screening"))
+    click(find(window, "sample_synthetic_screening"))
     settle()
     matrix = find(window, "confusion_matrix")
     assert texts(matrix) == [

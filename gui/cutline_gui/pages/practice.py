@@ -37,6 +37,7 @@ class PracticePage(Page):
         self._refused: tuple[Analysis, object, str] | None = None
         self.prevalence = PresetField("prevalence", "Prevalence", PREVALENCES, 14)
         self.prevalence.entered.connect(self._set_prevalence)
+        self.prevalence.field.reverted.connect(self.redraw)
         self.values = Grid("predictive_values", "Predictive values here and in your population")
         self.values.setFixedHeight(round(7.5 * self.values.line))
         self.people, self.sentence = People(), named(label(wrap=True), "population_sentence")

@@ -34,7 +34,7 @@ class Plot(pg.PlotWidget):
         self.view = self.getPlotItem().getViewBox()
         self.view.disableAutoRange()
         self.getPlotItem().hideButtons()
-        self.getPlotItem().layout.setContentsMargins(0, 4, 8, 0)
+        self.getPlotItem().layout.setContentsMargins(2, 4, 8, 4)
         self.colors: theme.Colors | None = None
         self.right_flags_more = True
         self.home: tuple[Span, Span] = ((0, 1), (0, 1))
