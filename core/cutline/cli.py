@@ -69,20 +69,33 @@ def main(arguments: list[str]) -> int:
             stream.reconfigure(encoding="utf-8", errors="backslashreplace")
     parser = parser_for("cutline evaluate", "Print the metrics of one or more models, with their intervals.")
     parser.add_argument("--format", choices=["table", "csv", "json"], default="table", help="default: table")
+    instead = parser.add_argument_group("in place of the results, as CSV").add_mutually_exclusive_group()
+    instead.add_argument("--cases", action="append", metavar="[MODEL=]CELL", help="the rows in tp, fn, fp, tn or all")
+    instead.add_argument("--roc-band", action="store_true", help="each ROC curve with its confidence band")
     parsed = parse(parser, arguments)
     if not parsed.files:
         parser.error("name a file")
 
-    from cutline import output, run  # pandas is slow to load, and --help does not need it
-
     try:
-        summary = run.run(parsed.files, options_of(parsed))
+        text, notes = _output(parsed)
     except CutlineError as error:
         return refuse(error)
     except MemoryError:
         return refuse(CutlineError("There is not enough memory for this table. Use fewer rows or models."))
-    write = {"table": output.as_table, "csv": output.as_csv, "json": output.as_json}[parsed.format]
-    sys.stdout.write(write(summary))
-    if parsed.format == "csv":
-        print(*output.all_notes(summary), sep="\n", file=sys.stderr)
+    sys.stdout.write(text)
+    sys.stderr.writelines(f"{note}\n" for note in notes)
     return 0
+
+
+def _output(parsed: argparse.Namespace) -> tuple[str, list[str]]:
+    """What to print, and the notes that have no place in it."""
+    from cutline import listings, output, run  # pandas is slow to load, and --help does not need it
+    from cutline.analysis.notes import data_notes, statements
+
+    if parsed.cases or parsed.roc_band:
+        analysis = run.analysis_of(parsed.files, options_of(parsed))
+        text = listings.cases_as_csv(analysis, parsed.cases) if parsed.cases else listings.roc_bands_as_csv(analysis)
+        return text, [*statements(analysis), *(note.text for note in data_notes(analysis.cohort))]
+    summary = run.run(parsed.files, options_of(parsed))
+    write = {"table": output.as_table, "csv": output.as_csv, "json": output.as_json}[parsed.format]
+    return write(summary), output.all_notes(summary) if parsed.format == "csv" else []

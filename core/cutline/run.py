@@ -7,7 +7,7 @@ from pathlib import Path
 
 import pandas as pd
 
-from cutline.analysis.analysis import analyse
+from cutline.analysis.analysis import Analysis, analyse
 from cutline.analysis.summary import RESULT_KEYS, Summary, summarise
 from cutline.configure import setup_from
 from cutline.errors import CutlineError
@@ -45,6 +45,10 @@ def run(given: Sequence[TableLike], options: Options, validate: Sequence[TableLi
             raise CutlineError(f'There is no metric "{key}". The metrics are {listed(RESULT_KEYS, 99, quote=False)}.')
         if key in METRICS and not METRICS[key].applies(method):
             raise CutlineError(f"{key} needs {'--prevalence' if 'prevalence' in key else '--partial'}.")
+    return summarise(analysis_of(given, options, validate), list(dict.fromkeys(options.metric)))
+
+
+def analysis_of(given: Sequence[TableLike], options: Options, validate: Sequence[TableLike] = ()) -> Analysis:
     files = open_files(unwatched, given, options)
     if not options.names_the_columns:
         raise CutlineError(
@@ -56,4 +60,4 @@ def run(given: Sequence[TableLike], options: Options, validate: Sequence[TableLi
         if analysis.setup.split:
             raise CutlineError("Give either --validate or --split, not both.")
         analysis = replace(analysis, new_files=open_files(unwatched, validate, options))
-    return summarise(analysis, list(dict.fromkeys(options.metric)))
+    return analysis

@@ -4,7 +4,9 @@ import json
 import subprocess
 import sys
 
+import pandas as pd
 import pytest
+from sklearn.metrics import roc_curve
 
 import cutline
 from cutline import cli
@@ -43,6 +45,7 @@ def test_json_csv_table_and_python_give_the_same_numbers(run):
     [
         ("--truth y --score c", 'no column "c". Its columns are "y", "a" and "b"'),
         ("--truth y", "--score"),
+        ("--truth y --score a --cases missed", "tp, fn, fp or tn"),
         ("--truth y --truth b --score a", "--truth is given twice"),
         ("--truth y --score a --choose best", "assured-sensitivity=Q"),
         ("--truth y --score a --choose sensitivity=95", "such as 0.95"),
@@ -71,6 +74,23 @@ def test_a_refusal_names_the_cause_and_the_way_out(run, arguments, words):
     status, out, error = run(*arguments.split())
     assert (status, out) == (2, "")
     assert words in error
+
+
+def test_the_cases_where_two_models_disagree_are_listed(run):
+    table = study()
+    _, out, notes = run("--truth", "y", "--score", "a", "--score", "b", "--cases", "tp", "--cases", "b=fn")
+    only_a = table[(table.y == 1) & (table.a >= 0.5) & (table.b < 0.5)].sort_values("b")
+    rows = list(csv.DictReader(io.StringIO(out)))
+    assert [(int(row["File row"]) - 2, float(row["b"])) for row in rows] == list(only_a.b.items())
+    assert "Positive: y = 1" in notes
+
+
+def test_the_roc_band_surrounds_scikit_learns_curve(run):
+    table = study(400)
+    band = pd.read_csv(io.StringIO(run("--truth", "y", "--score", "a", "--roc-band", table=table)[1]))
+    fpr, tpr, _ = roc_curve(table.y, table.a)
+    assert list(band.sensitivity) == pytest.approx([tpr[fpr <= x].max() for x in band.fpr])
+    assert band.sensitivity.between(band.low, band.high).all()
 
 
 def test_a_negative_threshold_in_any_notation(run):

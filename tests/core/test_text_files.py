@@ -258,9 +258,10 @@ def test_random_tables_in_random_dialects_read_back_the_same(tmp_path_factory, d
         decimal=one_of(".", ","),
         index=one_of(False, True),
         na_rep=one_of("", "NA", "#N/A", "."),
-        lineterminator=one_of("", separator) + newline,
+        lineterminator="\n",
         quoting=one_of(csv.QUOTE_MINIMAL, csv.QUOTE_ALL),
     )
+    text = text.replace("\n", one_of("", separator) + newline)
     text = one_of("", f"Results{newline}", f"Export, 3 March{newline * 2}") + text + one_of("", newline * 2)
     content = text.encode(one_of("utf-8", "utf-8-sig", "utf-16"))
     path = tmp_path_factory.mktemp("dialect") / "table.txt"

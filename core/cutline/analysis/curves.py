@@ -176,7 +176,7 @@ def curve_of(model: Model, kind: type[Curve]) -> Curve | None:
 
 def roc_band(progress: Progress, model: Model, method: Method) -> Band:
     """A resampled interval for the sensitivity at each false-positive rate; pointwise, not simultaneous."""
-    sweep, fpr = model.sweep.vertices, np.union1d(np.linspace(0, 1, 101), np.linspace(0, 0.05, 21))
+    sweep, fpr = model.sweep.vertices, np.union1d(np.arange(0, 401, 4), np.arange(20)) / 400
     thinned = sweep.spaced(0, sweep.tally.last, 1000) if sweep.tally.last > 2000 else sweep
     draws = resampling.draw(progress, [(model, thinned)], lambda tallies: sensitivity_at(tallies[0], fpr), method)
     return resampling.band_from(fpr, draws, method) or Band(fpr[:0], fpr[:0], fpr[:0])

@@ -81,10 +81,10 @@ class Listing:
         named = {"row": "File row", "id": wanted.id, "count": wanted.count, "truth": wanted.truth, "result": "Result"}
         return named.get(column.kind) or column.model
 
-    def as_text(self, progress: Progress, positions: Array) -> str:
-        """These rows with their headings, to paste into a spreadsheet."""
+    def as_text(self, progress: Progress, positions: Array, delimiter: str = "\t") -> str:
+        """These rows with their headings, for a spreadsheet."""
         text = io.StringIO()
-        writer = csv.writer(text, delimiter="\t", lineterminator="\n")
+        writer = csv.writer(text, delimiter=delimiter, lineterminator="\n")
         writer.writerow(map(as_spreadsheet_text, self.headings))
         for start in range(0, len(positions), 2000):
             progress(start / len(positions))
