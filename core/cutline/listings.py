@@ -24,9 +24,8 @@ def cases_as_csv(analysis: Analysis, cells: list[str]) -> str:
         name, _, cell = given.rpartition("=")
         name = name or analysis.reference.model.name
         if name not in analysis.models or cell.lower() not in _CELLS:
-            raise CutlineError(
-                f'--cases takes all, tp, fn, fp or tn, or MODEL=CELL for {listed(analysis.models, last="or")}; not "{given}".'
-            )
+            models = listed(analysis.models, last="or")
+            raise CutlineError(f'--cases takes all, tp, fn, fp or tn, or MODEL=CELL for {models}; not "{given}".')
         positive, flagged = _CELLS[cell.lower()]
         classes.add(positive)
         flags.append((name, flagged))

@@ -59,6 +59,7 @@ def scores_of(saved, cells, separator="\t", **layout):
         CLEAN.replace(",", ";").replace(".", ","),
         CLEAN.replace(",", "\t").replace(".", ","),
         CLEAN.replace(",", "|"),
+        "Export of 3 March\n\n" + CLEAN.replace(",", "\t\t").replace("id\t\t", "id\tnote\t"),
         CLEAN.replace(",", " "),
         CLEAN.replace(",", " ").replace(".", ","),
         " id   y    s\n007   1    0.9\n  7   0    0.25\n  8   1    0.6\n  9   0    0.7 \n",

@@ -12,7 +12,7 @@ from cutline.reading.source import SEPARATORS
 if TYPE_CHECKING:
     from _csv import Reader
 
-_OTHER_SEPARATOR = re.compile(r"[\t;|,]").search
+_OTHER_SEPARATOR = re.compile(r"\t|[;|,](?! )").search  # before a space it is punctuation
 
 csv.field_size_limit(2**30)
 
@@ -26,7 +26,10 @@ def split(lines: Iterable[str], separator: str) -> "Reader":
 
 
 def find_separator(lines: list[str]) -> str:
-    return max(SEPARATORS, key=lambda separator: _tidiness(lines, separator))
+    tidiness = {separator: _tidiness(lines, separator) for separator in SEPARATORS}
+    if tidiness["tab"] > 0.5:
+        return "tab"  # tabs are never part of ordinary text, and runs of spaces would swallow its empty cells
+    return max(tidiness, key=tidiness.__getitem__)
 
 
 def _tidiness(lines: list[str], separator: str) -> float:
@@ -37,8 +40,10 @@ def _tidiness(lines: list[str], separator: str) -> float:
     if not widths:
         return 0.0
     usual_width = widths.most_common(1)[0][0]
+    # Rows above the table proper count for nothing under any separator, or a title's spaces would decide.
+    start = next(at for at, row in enumerate(rows) if len(row) == usual_width)
     total = 0.0
-    for row in rows:
+    for row in rows[start:]:
         cells = row[:20]
         # A cell that still holds a separator may be a row cut in the wrong place, or merely a comment.
         doubtful = sum(bool(_OTHER_SEPARATOR(cell)) and not _is_one_number(cell) for cell in cells)
