@@ -59,6 +59,9 @@ def scores_of(saved, cells, separator="\t", **layout):
         CLEAN.replace(",", ";").replace(".", ","),
         CLEAN.replace(",", "\t").replace(".", ","),
         CLEAN.replace(",", "|"),
+        CLEAN.replace("\n", ",2024-03-01 10:15:00,Ward 7\n").replace(
+            "2024-03-01 10:15:00,Ward 7", "taken at,ward no", 1
+        ),
         "Export of 3 March\n\n" + CLEAN.replace(",", "\t\t").replace("id\t\t", "id\tnote\t"),
         CLEAN.replace(",", " "),
         CLEAN.replace(",", " ").replace(".", ","),

@@ -12,7 +12,7 @@ from cutline.reading.source import SEPARATORS
 if TYPE_CHECKING:
     from _csv import Reader
 
-_OTHER_SEPARATOR = re.compile(r"\t|[;|,](?! )").search  # before a space it is punctuation
+_OTHER_SEPARATOR = re.compile(r'\t|[;|,](?! )| "?-?\d+$').search  # before a space, a comma is punctuation
 
 csv.field_size_limit(2**30)
 
