@@ -40,7 +40,7 @@ def cases_as_csv(analysis: Analysis, cells: list[str]) -> str:
 def roc_bands_as_csv(analysis: Analysis) -> str:
     cases, method = analysis.cohort.cases, analysis.setup.method
     models = [model for model in analysis.models.values() if model.has_scores]
-    if not (models and cases.positives and cases.negatives and method.resamples):
+    if not (models and cases.has_both_classes and method.resamples):
         raise CutlineError("--roc-band needs scores, cases of both classes, and resamples.")
     text = io.StringIO()
     writer = csv.writer(text, lineterminator="\n")

@@ -41,14 +41,14 @@ def pick(model: Model, rule: Rule, tally: Tally) -> Values:
 def _choose(model: Model, rule: Rule) -> Choice:
     sweep = model.sweep if rule.goal.key == "mcc" else candidates(model, rule)
     refusal = f'"{rule.words}" cannot be met for {model.name}: '
-    if rule.goal.key != "top" and not (model.cases.positives and model.cases.negatives):
+    if rule.goal.key != "top" and not model.cases.has_both_classes:
         raise CutlineError(refusal + "that takes both positive and negative cases.")
     if (index := int(pick(model, rule, sweep.tally))) == UNMET:
         setting = Setting(rule.target, sweep.first, model.cases.positives_per_id)
         raise CutlineError(f"{refusal}{rule.goal.why_unmet(sweep.tally, setting)}.")
 
     def threshold(at: int) -> float:
-        return model.sweep.threshold(int(model.sweep.index_of_key(sweep.keys[at - 1])) if at else 0)
+        return model.sweep.threshold(model.sweep.index_from(sweep, at))
 
     equals = np.flatnonzero(rule.optima(sweep.tally, sweep.first) if rule.goal.merit else [])[::-1][:10]
     return Choice(threshold(index), tuple(threshold(at) for at in equals if at != index))

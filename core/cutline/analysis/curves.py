@@ -149,7 +149,7 @@ class PrecisionRecallCurve(Curve):
             return 0
         best_from_here, hits = self.best_precisions, self.model.sweep.hits
         index = len(best_from_here) - int(best_from_here.searchsorted(min(y, best_from_here[-1])))
-        return int(self.model.sweep.index_of_key(hits.keys[index - 1]))
+        return self.model.sweep.index_from(hits, index)
 
     def _visible(self, x: Span, y: Span) -> tuple[Span, Span]:
         return x, (0, 1)
@@ -166,7 +166,7 @@ class PrecisionRecallCurve(Curve):
 
 
 def curve_of(model: Model, kind: type[Curve]) -> Curve | None:
-    if not (model.cases.positives and model.cases.negatives):
+    if not model.cases.has_both_classes:
         return None
     if kind not in model.remembered:
         model.remembered[kind] = kind(model)

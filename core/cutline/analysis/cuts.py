@@ -104,7 +104,7 @@ def own_cut(model: Model, given: Threshold | Rule | None = None) -> Cut:
         return Cut(model, given)
     if given is None and model.is_risk:
         return Cut(model, Threshold(0.5, Origin.DEFAULT))
-    if given or (model.cases.positives and model.cases.negatives):
+    if given or model.cases.has_both_classes:
         rule = given or YOUDEN
         return Cut(model, Threshold(choose(model, rule).threshold, Origin.RULE, rule=rule))
     # With one class there is no optimum, so start in the middle of the scores.

@@ -62,7 +62,7 @@ def _range_of_choices(indices: Array, sweep: Sweep, cut: Cut, method: Method) ->
         return interval
     full = cut.model.sweep
     ends = (int(np.floor(interval.low)), int(np.ceil(interval.high)))
-    low, high = sorted(full.threshold(int(full.index_of_key(sweep.keys[end - 1])) if end else 0) for end in ends)
+    low, high = sorted(full.threshold(full.index_from(sweep, end)) for end in ends)
     return (
         Interval(low, high, interval.method) if np.isfinite([low, high]).all() else Interval(reason="it is unbounded")
     )

@@ -31,6 +31,10 @@ class Cases:
     def negatives(self) -> int:
         return self.n - self.positives
 
+    @property
+    def has_both_classes(self) -> bool:
+        return 0 < self.positives < self.n
+
     @cached_property
     def id_count(self) -> int:
         return self.n if self.ids is None else int(self.ids.max()) + 1

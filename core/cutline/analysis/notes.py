@@ -78,7 +78,7 @@ def data_notes(cohort: Cohort) -> list[Note]:
 
 def model_notes(analysis: Analysis, cuts: list[Cut]) -> list[Note]:
     cases, notes = analysis.cohort.cases, []
-    if not (cases.positives and cases.negatives):
+    if not cases.has_both_classes:
         return []
     for cut in cuts:
         auc = estimate(cut, METRICS["roc_auc"], analysis.setup.method, Work()).value

@@ -126,7 +126,7 @@ def measure(progress: Progress, model: Model, metric: SweepMetric, method: Metho
 def rank_ahead(model: Model, method: Method) -> None:
     """Make the passes over the model's sweep that every page needs, so that asking for their results takes no time."""
     _ = model.sweep
-    if model.has_scores and model.cases.positives and model.cases.negatives:
+    if model.has_scores and model.cases.has_both_classes:
         for metric in METRICS.values():
             if isinstance(metric, SweepMetric) and metric.requires == "scores" and metric.applies(method):
                 measure(unwatched, model, metric, method)

@@ -82,7 +82,7 @@ def _evidence(metric: Metric, tested: list[Result], n: int, method: Method) -> s
 
 def crossing_notes(analysis: Analysis) -> list[Note]:
     reference, cases = analysis.reference.model, analysis.cohort.cases
-    if not (reference.has_scores and cases.positives and cases.negatives):
+    if not (reference.has_scores and cases.has_both_classes):
         return []
     fpr = np.linspace(0, 1, 501)
     heights = {

@@ -91,6 +91,10 @@ class Sweep:
         picked = start + path.searchsorted(np.linspace(path[0], path[-1], points))
         return self.thinned(np.union1d(picked, [0, tally.last]))
 
+    def index_from(self, thinned: "Sweep", index: int) -> int:
+        """The index here that flags the same cases as an index of a thinning of this sweep."""
+        return int(self.index_of_key(thinned.keys[index - 1])) if index else 0
+
     def index_of_key(self, key: Values) -> Values:
         return self.keys.searchsorted(key, "right")
 

@@ -16,7 +16,7 @@ from cutline.text import exact, level
 from cutline_gui.pages.page import Page, looks_of
 from cutline_gui.plots.trade_off_plot import TradeOffPlot
 from cutline_gui.state import State
-from cutline_gui.widgets.basics import STRETCH, Card, breakable, column, label, named, row, tooltip
+from cutline_gui.widgets.basics import STRETCH, Card, column, label, named, row, tooltip
 from cutline_gui.widgets.cells import Cell
 from cutline_gui.widgets.fields import PresetField
 from cutline_gui.widgets.grid import Grid
@@ -33,7 +33,6 @@ class ChoosePage(Page):
 
     def __init__(self, state: State) -> None:
         super().__init__(state)
-        self._refused: tuple[Analysis, str] | None = None
         self._listed: object = None
         self._group = QButtonGroup(self)
         self.goals = {goal: named(QRadioButton(), f"goal:{goal.key}") for goal in GOALS.values()}
@@ -87,20 +86,16 @@ class ChoosePage(Page):
         try:
             self.apply(Rule.typed(goal, text))
         except CutlineError as error:
-            self._refuse(error)
+            self.refuse(self.advice, error)
 
     def apply(self, rule: Rule) -> bool:
         """Says whether the rule could be met."""
         try:
             self.state.change(lambda analysis: analysis.with_rule(rule, self.for_all.isChecked()))
         except CutlineError as error:
-            self._refuse(error)
+            self.refuse(self.advice, error)
             return False
         return True
-
-    def _refuse(self, error: CutlineError) -> None:
-        self._refused = self.state.analysis, error.cause
-        self.redraw()
 
     def _row_chosen(self, row: int) -> None:
         cut = self.state.analysis.active
@@ -125,12 +120,10 @@ class ChoosePage(Page):
         for goal, radio in self.goals.items():
             radio.setChecked(bool(rule and rule.goal is goal))
         self._group.setExclusive(True)
-        refusal = self._refused[1] if self._refused and self._refused[0] is analysis else ""
-        if rule and rule.goal.target and not refusal:
-            self.targets[rule.goal].show_text(rule.goal.target_text(rule.target))
-        self.set_role(self.advice, "warning" if refusal else "muted")
         useless = " Here that takes flagging every case." * (not analysis.active.matrix.cleared)
-        self.advice.setText(breakable(refusal or (rule.goal.advice + useless if rule else "")))
+        refused = self.say(self.advice, rule.goal.advice + useless if rule else "", "muted")
+        if rule and rule.goal.target and not refused:
+            self.targets[rule.goal].show_text(rule.goal.target_text(rule.target))
 
     def _draw_expectation(self, analysis: Analysis) -> None:
         cut, method, work, rows = analysis.active, analysis.setup.method, self.state.work, []

@@ -4,20 +4,21 @@ from collections.abc import Iterable
 
 from PySide6.QtCore import Signal
 from PySide6.QtGui import QResizeEvent
-from PySide6.QtWidgets import QCheckBox, QMenu, QWidget
+from PySide6.QtWidgets import QCheckBox, QLabel, QMenu, QWidget
 
 from cutline.analysis.analysis import Analysis
 from cutline.analysis.curves import PrecisionRecallCurve, RocCurve, roc_band
 from cutline.analysis.cuts import Cut
 from cutline.analysis.expectation import plausible_range
 from cutline.analysis.results import applicable
+from cutline.errors import CutlineError
 from cutline.metrics.definition import Metric
 from cutline.text import level
 from cutline_gui import theme
 from cutline_gui.plots.curve_plot import CurvePlot
 from cutline_gui.plots.plot import Plot
 from cutline_gui.state import State
-from cutline_gui.widgets.basics import Card, button, named
+from cutline_gui.widgets.basics import Card, breakable, button, named
 from cutline_gui.widgets.notes import Notes
 
 NARROW = 940
@@ -39,6 +40,7 @@ class Page(QWidget):
         super().__init__()
         self.state = state
         self._narrow: bool | None = None
+        self._refused: tuple[Analysis, QWidget, str] | None = None
 
     def draw(self, analysis: Analysis) -> None:
         """Called for the page in view only, whenever the analysis changes or a piece of work is ready."""
@@ -66,11 +68,19 @@ class Page(QWidget):
         self.all_metrics.toggled.connect(self.redraw)
         return self.all_metrics
 
-    @staticmethod
-    def set_role(widget: QWidget, role: str) -> None:
-        if widget.property("role") != role:
-            widget.setProperty("role", role)
-            widget.style().polish(widget)
+    def refuse(self, place: QLabel, error: CutlineError) -> None:
+        """Show a refusal in a label, until the analysis changes."""
+        self._refused = self.state.analysis, place, error.cause
+        self.redraw()
+
+    def say(self, place: QLabel, text: str, role: str = "") -> bool:
+        """Fill a label that may have a refusal to show instead, and tell whether it has."""
+        refusal = self._refused[2] if self._refused and self._refused[:2] == (self.state.analysis, place) else ""
+        if place.property("role") != (role := "warning" if refusal else role):
+            place.setProperty("role", role)
+            place.style().polish(place)
+        place.setText(breakable(refusal or text))
+        return bool(refusal)
 
     def make_notes(self) -> Notes:
         notes = Notes()
@@ -113,7 +123,7 @@ class CurvesPage(Page):
             plot.show_cuts(list(analysis.cuts.values()), active, looks)
             plot.mark(analysis.second_cut(active.model.name), plausible, looks[active.model.name])
         band, cases = None, analysis.cohort.cases
-        if setup.band and setup.method.resamples and active.model.has_scores and cases.positives and cases.negatives:
+        if setup.band and setup.method.resamples and active.model.has_scores and cases.has_both_classes:
             band = self.state.work.get(roc_band, active.model, setup.method.without_threshold)
         self.roc.shade(band, setup.method.partial, looks[active.model.name])
         self.roc_card.title.setText(RocCurve.title + (f", with {level(setup.method.confidence)} band" if band else ""))

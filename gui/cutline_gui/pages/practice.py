@@ -16,7 +16,7 @@ from cutline.text import level, parse_prevalence, percent, prevalence_text, type
 from cutline_gui.pages.page import Page, looks_of
 from cutline_gui.plots.score_plot import ScorePlot
 from cutline_gui.state import State
-from cutline_gui.widgets.basics import Card, breakable, caption, column, holder, label, named, row
+from cutline_gui.widgets.basics import Card, caption, column, holder, label, named, row
 from cutline_gui.widgets.cells import Cell
 from cutline_gui.widgets.fields import NumberField, PresetField
 from cutline_gui.widgets.grid import Grid
@@ -34,7 +34,6 @@ class PracticePage(Page):
 
     def __init__(self, state: State) -> None:
         super().__init__(state)
-        self._refused: tuple[Analysis, object, str] | None = None
         self.prevalence = PresetField("prevalence", "Prevalence", PREVALENCES, 14)
         self.prevalence.entered.connect(self._set_prevalence)
         self.prevalence.field.reverted.connect(self.redraw)
@@ -77,7 +76,7 @@ class PracticePage(Page):
         try:
             prevalence = None if text in (AS_HERE, "") else parse_prevalence(text)
         except CutlineError as error:
-            self._refuse(self.prevalence, error)
+            self.refuse(self.sentence, error)
         else:
             self.state.rebuild(replace(setup, method=replace(setup.method, prevalence=prevalence)))
 
@@ -88,16 +87,9 @@ class PracticePage(Page):
         try:
             threshold = Threshold(typed_number(text), Origin.HAND, text)
         except CutlineError as error:
-            self._refuse(self.second, error)
+            self.refuse(self.about_zones, error)
         else:
             self.state.change(lambda analysis: analysis.with_second(analysis.active.model.name, threshold))
-
-    def _refuse(self, field: object, error: CutlineError) -> None:
-        self._refused = self.state.analysis, field, error.cause
-        self.redraw()
-
-    def _refusal(self, analysis: Analysis, field: object) -> str:
-        return self._refused[2] if self._refused and self._refused[:2] == (analysis, field) else ""
 
     def draw(self, analysis: Analysis) -> None:
         self._draw_population(analysis)
@@ -134,32 +126,27 @@ class PracticePage(Page):
             ),
         ]
         self.values.fill(rows, [-1, -1, -1], [2.5, 2.5], headings, heading_height=2.4)
-        has_both = bool(cases.positives and cases.negatives)
         look = looks_of(analysis)[cut.model.name]
-        self.people.show_people(expected_people(cut.matrix, there or here) if has_both else None, look)
+        self.people.show_people(expected_people(cut.matrix, there or here) if cases.has_both_classes else None, look)
         sentence = plain_sentence(cut, analysis.cohort.classes, results["sensitivity"], results["specificity"], there)
         if not (cut.matrix.flagged and cut.matrix.cleared):
             whom = "every" if cut.matrix.flagged else "no"
             sentence = f"This threshold flags {whom} case, so it decides nothing. {sentence}"
-        refusal = self._refusal(analysis, self.prevalence)
-        self.set_role(self.sentence, "warning" if refusal else "")
-        self.sentence.setText(breakable(refusal or sentence))
+        self.say(self.sentence, sentence)
         self._assumption.setVisible(bool(there))
 
     def _draw_zones(self, analysis: Analysis) -> None:
         cut, cases = analysis.active, analysis.cohort.cases
         zones, second = zones_of(analysis, cut.model.name), analysis.second_cut(cut.model.name)
-        self.grey.setEnabled(cut.model.has_scores and bool(cases.positives and cases.negatives))
+        self.grey.setEnabled(cut.model.has_scores and cases.has_both_classes)
         self.grey.setChecked(zones is not None)
         self._second.setVisible(zones is not None)
         self.zones.setVisible(zones is not None)
         first = (zones.rule_in if zones.rule_out == second else zones.rule_out) if zones else cut
         self.plot.show_cut(first, analysis.cohort.classes, looks_of(analysis)[cut.model.name], second, None)
-        refusal = self._refusal(analysis, self.second)
-        self.set_role(self.about_zones, "warning" if refusal else "muted")
         source = "specified in advance" if second and second.is_fixed else "chosen on these data"
         how = f"The dashed line is the second threshold, {source}." if second else NO_ZONE
-        self.about_zones.setText(breakable(refusal or how))
+        self.say(self.about_zones, how, "muted")
         if zones and second:
             self.second.show_text(second.text)
             self._fill_zones(analysis, zones)
