@@ -78,6 +78,7 @@ def test_a_dropped_file_takes_one_confirmation(window, offer, confirm):
     dialog = offer(TABLE.assign(y=TABLE.y.map({1: "Malignant", 0: "Benign"}), age=np.arange(60) % 37 + 20))
     assert texts(find(dialog, "preview"))[0][2] == str(TABLE.a[0])
     assert ticked(dialog) == ["a", "b"]
+    assert find(dialog, "model_columns").height() > 0.8 * dialog.models.height()
     assert f'"y" is Malignant: {TABLE.y.sum()} of 60' in find(dialog, "summary").text()
     assert confirm() == EXPECTED
     assert "Malignant" in find(window, "positive_class").text()

@@ -40,7 +40,9 @@ class ModelList(QWidget):
         self.tree.setSelectionMode(QTreeWidget.SelectionMode.NoSelection)
         self.tree.header().setSectionResizeMode(QHeaderView.ResizeMode.Stretch)
         self.tree.itemChanged.connect(self._ticked)
-        self.setLayout(column(row(label("Models", bold=True), STRETCH, self.search), self.tree, spacing=4))
+        self.setLayout(
+            column(row(label("Models", bold=True), STRETCH, self.search), self.tree, spacing=4, stretch=[0, 1])
+        )
 
     def draw(self, profiles: Profiles) -> None:
         draft, self._profiles = self._draft, profiles
