@@ -85,6 +85,13 @@ def test_declared_missing_codes_and_codes_labelled_as_missing_are_no_scores(tmp_
     assert "Haemolysed" in results.notes
 
 
+def test_a_labelled_scale_that_starts_at_minus_one_keeps_its_rows(tmp_path):
+    table = pd.DataFrame({"y": [0, 0, 1, 1], "a": [-1, 0, 0, 1]})
+    labels = {"a": {-1: "Better", 0: "Same", 1: "Worse"}}
+    pyreadstat.write_sav(table, path := tmp_path / "t.sav", variable_value_labels=labels)
+    assert evaluated(path, positive=1).values("n", "roc_auc") == (4, roc_auc_score(table.y, table.a))
+
+
 def test_statas_lettered_missing_values(tmp_path):
     table = TABLE.astype({"a": object})
     table.loc[1, "a"] = "a"

@@ -23,7 +23,8 @@ def without_codes(numbers: Numbers, name: str, declared: tuple[float, ...], labe
     if declared:
         values = np.where(np.isin(values, np.array(declared, dtype=values.dtype)), np.nan, values)
     for code, label in labels.items():
-        is_no_result = _NO_RESULT.search(label) or (not isinstance(code, str) and _stands_apart(values, code))
+        off_the_scale = not isinstance(code, str) and code + 1 not in labels  # -1 beside a labelled 0 is a grade
+        is_no_result = _NO_RESULT.search(label) or (off_the_scale and _stands_apart(values, code))
         if is_no_result and len(rows := np.flatnonzero(values == code)):
             unreadable = pd.concat([unreadable, pd.Series(label, rows, dtype="str")]).sort_index()
             values = np.where(values == code, np.nan, values)
