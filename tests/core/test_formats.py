@@ -14,7 +14,10 @@ import xlwt
 from sklearn.metrics import roc_auc_score
 
 from cutline import CutlineError
-from cutline.reading import limits
+from cutline.progress import unwatched
+from cutline.reading import limits, whole
+from cutline.reading.formats import open_table
+from cutline.reading.source import Source
 from support.tables import Results, counted_by_hand, study
 
 TABLE = study(40, places=2)[["y", "a"]].assign(id=[f"{at:03}" for at in range(40)])
@@ -70,6 +73,35 @@ def test_a_file_cut_short_is_refused(tmp_path, suffix):
     WRITERS[suffix](path := tmp_path / f"table.{suffix}")
     path.write_bytes(path.read_bytes()[: int(0.8 * path.stat().st_size) + 3])
     with pytest.raises(CutlineError, match="cut short"):
+        evaluated(path)
+
+
+def test_json_keeps_long_ids_apart_and_reads_numbers_beside_text(tmp_path, monkeypatch):
+    monkeypatch.setattr(whole, "RECORDS_AT_ONCE", 7)
+    records = TABLE.assign(id=2**53 + np.arange(40)).to_dict("records")
+    del records[3]["id"]
+    records[10]["a"], records[20]["a"], records[30]["a"] = None, "<0.7", 1
+    (path := tmp_path / "t.jsonl").write_text("\n".join(map(json.dumps, records)))
+    kept = TABLE.assign(a=TABLE.a.mask(TABLE.index == 20, 0.69).mask(TABLE.index == 30, 1)).drop(10)
+    results = evaluated(path, positive=1, id="id")
+    assert results.matrix() == counted_by_hand(kept.y, kept.a, 0.7)
+    assert results("sensitivity").method == "Wilson"  # with a repeated ID it would be resampled
+
+
+def test_json_with_half_an_emoji_and_a_number_beyond_floats(tmp_path):
+    records = [{"y": 1, "a": 10**400, "g": "x\ud83d"}, {"y": 0, "a": 2, "g": "x\ud83d"}, {"y": 1, "a": 1, "g": "z"}]
+    (path := tmp_path / "t.json").write_text(json.dumps(records))
+    assert open_table(unwatched, Source(path)).preview["g"] == ["x?", "x?", "z"]
+    results = evaluated(path, positive=1, group="g")
+    assert (results("roc_auc").value, results("roc_auc", group="x?").value) == (0.5, 1)
+
+
+def test_a_broken_line_of_json_is_named(tmp_path, monkeypatch):
+    monkeypatch.setattr(whole, "RECORDS_AT_ONCE", 7)
+    lines = list(map(json.dumps, WORDS.to_dict("records")))
+    lines[24] = lines[24].replace(":", "", 1)
+    (path := tmp_path / "t.jsonl").write_text("\n".join(lines))
+    with pytest.raises(CutlineError, match="line 25 "):
         evaluated(path)
 
 

@@ -18,7 +18,7 @@ looks_numeric = re.compile(r"(?i)^\s*[<>≤≥]?=?\s*[-+−]?([.,]?\d[\d.,'\s]*(
 def cell_text(value: Any) -> str:
     """A cell as a spreadsheet shows it: 7, not 7.0."""
     if isinstance(value, str):
-        return value
+        return value if value.isascii() else value.encode(errors="replace").decode()  # JSON can hold half an emoji
     if isinstance(value, float | np.floating):
         return "" if value != value else str(value).removesuffix(".0")
     if isinstance(value, datetime.datetime):

@@ -63,7 +63,7 @@ def parse_numbers(column: "pd.Series[Any]", decimal: DecimalMark) -> Numbers:
         is_typed, texts = np.zeros(len(distinct), dtype=bool), pa.array(distinct, pa.large_string())
     else:  # a spreadsheet's true numbers need no reading, and say nothing about the text beside them
         cells = np.asarray(distinct, dtype=object)
-        is_typed = np.array([isinstance(cell, int | float) for cell in cells], dtype=bool)
+        is_typed = np.array([isinstance(cell, int | float) and abs(cell) < 1e308 for cell in cells], dtype=bool)
         values[:-1][is_typed] = cells[is_typed]
         texts = pa.array(["" if typed else cell_text(cell) for cell, typed in zip(cells, is_typed, strict=True)], "str")
 

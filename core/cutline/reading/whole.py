@@ -6,8 +6,10 @@ import re
 import zipfile
 from abc import abstractmethod
 from collections.abc import Collection, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import replace
+from itertools import islice
+from types import NoneType
 from typing import Any
 
 import pandas as pd
@@ -88,8 +90,10 @@ class JsonTable(WholeTable):
             except json.JSONDecodeError as error:
                 if error.msg != "Extra data":
                     raise
-                lines = (line[0] for line in re.finditer(r"\S[^\n]*", text))  # one record a line
-                records = json.loads("[" + ",\n".join(lines) + "]", object_hook=counted)
+                records, lines = [], (line[0] for line in re.finditer(r"\S[^\n]*", text))  # one record a line
+                while some := ",\n".join(islice(lines, RECORDS_AT_ONCE)):
+                    earlier = "\n" * len(records)  # so that an error names its line in the file
+                    records += json.loads(f"{earlier}[{some}]", object_hook=counted)
         except (ValueError, RecursionError) as error:
             raise damaged(self.name, error) from None
         if isinstance(records, dict):  # records under a key such as "data", or a single record
@@ -103,9 +107,18 @@ class JsonTable(WholeTable):
             )
         blocks = []
         while records:
-            blocks.append(pd.DataFrame(records[:RECORDS_AT_ONCE], dtype=object))
+            blocks.append(pd.DataFrame(records[:RECORDS_AT_ONCE], dtype=object).apply(_as_floats))
             del records[:RECORDS_AT_ONCE]
         return _numbered(pd.concat(blocks))
+
+
+def _as_floats(column: "pd.Series[Any]") -> "pd.Series[Any]":
+    """Where that loses nothing. Floats are read many times faster than objects, but a long ID would lose digits."""
+    if set(map(type, column.to_numpy())) <= {int, float, NoneType}:
+        with suppress(OverflowError):
+            if not ((floats := column.astype(float)).abs() >= 2**53).any():
+                return floats
+    return column
 
 
 def _are_records(value: Any) -> bool:
