@@ -48,6 +48,14 @@ def test_a_pasted_block_grows_the_table(qtbot, window):
     assert texts(find(window, "counts_classes"))[2][:3] == ["Class 3", "13", f"{9 / 13:.1%}"]
 
 
+def test_a_name_stays_with_its_row_when_a_class_is_added(window):
+    click(find(window, "type_counts"))
+    type_into(find(window, "class_name:1"), "Healthy")
+    type_into(find(window, "count:1,1"), "40")
+    QTest.keyClick(find(window, "class_count"), Qt.Key.Key_Up)
+    assert [row[:2] for row in texts(find(window, "counts_classes"))] == [["Healthy", "40"]]
+
+
 @pytest.mark.parametrize(
     ("field", "text", "words"), [("count:1,1", "2.5", "not a count"), ("class_name:1", "positive", "name of its own")]
 )

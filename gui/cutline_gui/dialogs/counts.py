@@ -82,14 +82,13 @@ class CountsDialog(Dialog):
 
     def _lay_out(self, size: int) -> None:
         """What has been typed stays."""
-        names, texts = [field.text() for field in self.names if field.isModified()], self._texts()
+        names, texts = [field.text() for field in self.names], self._texts()
         grid = QGridLayout()
         grid.addWidget(label("Predicted as", "muted"), 0, 1, 1, size, Qt.AlignmentFlag.AlignCenter)
         grid.addWidget(label("Truly", "muted"), 1, 0)
         self.names, self.cells, self._titles = [], [], []
         for at in range(size):
             name = named(QLineEdit(names[at] if at < len(names) else ""), f"class_name:{at}", f"Name of class {at + 1}")
-            name.setModified(at < len(names))
             name.setPlaceholderText(("Positive", "Negative")[at] if size == 2 else f"Class {at + 1}")
             name.setFixedWidth(96)
             name.textEdited.connect(self._edited)
