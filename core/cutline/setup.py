@@ -45,6 +45,10 @@ class Wanted:
     count: str | None
     id: str | None
 
+    @property
+    def names(self) -> frozenset[str]:
+        return self.labels.union(self.numbers, (name for name in (self.count, self.id) if name is not None))
+
 
 @dataclass(frozen=True)
 class Columns:

@@ -97,12 +97,11 @@ class State(QObject):
 
     def rebuild(self, setup: Setup, files: Files | None = None, previous: Previous = None, amend: bool = False) -> None:
         """Commit a setup that may change the rows or need another pass over them."""
-        cohort, new_files = previous or self.study.source, identity(self.study)[-1]
+        cohort, new_files = previous or self.study.source, self.study.new_files
         source = files or cohort.dataset.files
 
         def rebuilt(progress: Progress) -> Study:
-            study = analyse_ahead(progress, source, setup, cohort)
-            return replace(study, new_files=new_files) if isinstance(study, Analysis) and not study.whole else study
+            return analyse_ahead(progress, source, setup, cohort).keeping(new_files)
 
         self._commit_when_ready(rebuilt, len(cohort.dataset.rows), amend, self.task.failed.emit)
 
@@ -202,7 +201,7 @@ def _question(study: Study) -> Analysis:
 
 
 def identity(study: Study) -> tuple[Setup, object, Files | None]:
-    return study.setup, study.cohort.dataset, study.new_files if isinstance(study, Analysis) else None
+    return study.setup, study.cohort.dataset, study.new_files
 
 
 def _models(study: Study) -> set[Any]:

@@ -16,8 +16,6 @@ from cutline.analysis.work import Work
 from cutline.metrics.catalogue import METRICS
 from cutline.metrics.definition import Metric
 from cutline.metrics.goals import Rule
-from cutline.reading.files import Files
-from cutline.reading.table import Table
 from cutline.setup import Columns, Link, Origin, Setup, Threshold, ZoneLines
 from cutline.statistics.tally import first_reaching, last_within
 from cutline.text import typed_number
@@ -28,16 +26,11 @@ _LEFT_OPEN_BY_LINK = {Link.SENSITIVITY: "specificity", Link.SPECIFICITY: "sensit
 @dataclass(frozen=True, eq=False)
 class Analysis(StudyOf[Cut]):
     cohort: Cohort
-    new_files: Files | None = None  # to check the thresholds on
     whole: TaskCohort | None = None  # where a limit, or one class against the rest, made the question
 
     @property
     def source(self) -> Cohort | TaskCohort:
         return self.whole or self.cohort
-
-    @property
-    def tables(self) -> tuple[Table, ...]:
-        return *super().tables, *(self.new_files.tables if self.new_files else ())
 
     @property
     def models(self) -> dict[str, Model]:

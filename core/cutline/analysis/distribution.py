@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from cutline.analysis.model import Model
+from cutline.statistics.decimals import round_step
 from cutline.statistics.tally import Array, first_reaching
 
 CROWDED = 0.1  # the part of a plain axis that most scores must lie in
@@ -72,8 +73,7 @@ def histogram(model: Model, axis: ScoreAxis) -> Histogram:
     low, high, is_log = axis
     sweep, bars = model.sweep, int(np.clip(2 * min(model.cases.positives, model.cases.negatives) ** 0.5, 16, 50))
     # Bars of a round width, so that round thresholds fall on edges.
-    magnitude = 10.0 ** math.floor(math.log10((high - low) / bars))
-    width = next(magnitude * step for step in (1, 2, 5, 10) if magnitude * step * bars * 1.3 >= high - low)
+    width = round_step(high - low, bars, slack=1.3)
     steps = np.arange(math.floor(low / width), math.ceil(high / width) + 1)
     edges = np.array([float(f"{step * width:.12g}") for step in steps])
     are_few = width <= 1 and sweep.tally.last <= 2 * bars

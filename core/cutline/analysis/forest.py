@@ -5,6 +5,7 @@ from collections.abc import Iterable
 from typing import NamedTuple
 
 from cutline.analysis.results import Result
+from cutline.statistics.decimals import round_step
 from cutline.text import fixed
 
 
@@ -25,8 +26,7 @@ def forest_axis(results: Iterable[Result], reference: float | None, as_percent: 
     values = [value for value in (*ends, reference) if value is not None] or [0.0, 1.0]
     low, high = min(values), max(values)
     width = max(high - low, 1e-3 * min(max(abs(low), abs(high)) or 1, 1), 1e-3 * abs(high), 1e-100)
-    magnitude = 10.0 ** math.floor(math.log10(width / 4))
-    step = next(magnitude * factor for factor in (1, 2, 5, 10) if magnitude * factor * 4 >= width)
+    step = round_step(width, 4)
     last = math.ceil(high / step - 1e-9)
     first = min(math.floor(low / step + 1e-9), last - 1)
     scale, signed = 100 if as_percent else 1, any(result.versus for result in results)

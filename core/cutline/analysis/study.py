@@ -13,8 +13,9 @@ from cutline.analysis.tasks.cohort import TaskCohort
 from cutline.analysis.tasks.predictions import Predictions
 from cutline.analysis.work import Work
 from cutline.metrics.definition import Metric
+from cutline.reading.files import Files
 from cutline.reading.table import Table
-from cutline.setup import Columns, Setup
+from cutline.setup import Columns, Setup, Task
 
 Subject = Cut | Predictions  # what is judged: a model at its threshold, or its predicted classes or values
 S = TypeVar("S", bound=Subject)
@@ -24,6 +25,7 @@ S = TypeVar("S", bound=Subject)
 class StudyOf(ABC, Generic[S]):
     cohort: Cohort | TaskCohort
     setup: Setup
+    new_files: Files | None = None  # to check the thresholds of a binary task on
 
     @property
     @abstractmethod
@@ -66,7 +68,7 @@ class StudyOf(ABC, Generic[S]):
     @property
     def tables(self) -> tuple[Table, ...]:
         """All that it reads from."""
-        return self.cohort.dataset.files.tables
+        return *self.cohort.dataset.files.tables, *(self.new_files.tables if self.new_files else ())
 
     @property
     def source_paths(self) -> list[Path]:
@@ -118,6 +120,10 @@ class StudyOf(ABC, Generic[S]):
     def changed(self, **changes: Any) -> Self:
         """For changes that leave the rows and the models as they are."""
         return replace(self, setup=replace(self.setup, **changes))
+
+    def keeping(self, new_files: Files | None) -> Self:
+        """The new data of an earlier study, where the task has a use for them."""
+        return replace(self, new_files=new_files) if self.setup.columns.task is Task.BINARY else self
 
     def setup_showing(self, hidden: frozenset[str]) -> Setup:
         return replace(self.setup, hidden=hidden)

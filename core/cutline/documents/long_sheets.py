@@ -7,7 +7,7 @@ import numpy as np
 
 from cutline.analysis import flagged_cases
 from cutline.analysis.analysis import Analysis
-from cutline.analysis.listing import Column, Field, Listing
+from cutline.analysis.listing import BATCH, Column, Field, Listing
 from cutline.analysis.sieve import Sifted
 from cutline.analysis.study import Study
 from cutline.analysis.tasks import cases
@@ -21,8 +21,6 @@ from cutline.errors import CutlineError
 from cutline.metrics.catalogue import METRICS
 from cutline.progress import Progress, unwatched
 from cutline.statistics.tally import Array
-
-BATCH = 2_000
 
 
 def _in_batches(

@@ -174,7 +174,7 @@ def _uncertainty(study: Study, estimates: Sequence[Estimate]) -> list[str]:
         sentences.append(f"P values were two-sided{adjusted}.")
     if method.resamples:
         skipped = " Resamples in which a metric was undefined were skipped for that metric."
-        was_skipped = any(re.search("skipped", one.result.method or "") for one in estimates)
+        was_skipped = any("skipped" in (one.result.method or "") for one in estimates)
         sentences.append(
             f"Bootstraps had {method.resamples:,} unstratified resamples (seed {method.seed}).{skipped * was_skipped}"
         )

@@ -95,7 +95,7 @@ def _each(study: AnyStudy) -> Iterator[AnyStudy]:
 
 def _summary(document: Document, study: Study, work: Work) -> None:
     method, n, items = study.setup.method, study.cohort.cases.n, []
-    interval = f"{level(method.confidence)} CI"
+    interval = sheets.interval_name(study)
     for subject in study.subjects.values():
         if isinstance(study, Analysis):
             items.append(_threshold_sentence(study, subject, interval, work) + _calibration(study, subject, work))
@@ -161,9 +161,8 @@ def _classes(document: Document, analysis: TaskAnalysis, work: Work) -> None:
     _metric_tables(
         document, analysis, work, models, analysis.listed_metrics(models, False), "Performance over all classes"
     )
-    for name in analysis.subjects:
-        one = analysis.changed(active=name)
-        document.heading(name, 2)
+    for one in _each(analysis):
+        document.heading(one.active.name, 2)
         document.figures([task_figures.class_matrix(one, work)])
         is_small = len(analysis.cohort.classes) <= CLASSES_ACROSS
         document.table(sheets.matrix_sheet(one, work) if is_small else sheets.confusions_sheet(one, work))
@@ -194,9 +193,7 @@ def _performance(document: Document, analysis: Analysis, work: Work) -> None:
         ["All cases", "", analysis.cohort.cases.positives, analysis.cohort.cases.negatives, analysis.cohort.cases.n]
     )
     (share,) = analysis.results(analysis.reference, [METRICS["prevalence"]], work)
-    prevalence = with_interval(
-        METRICS["prevalence"], share, analysis.cohort.cases.n, f"{level(analysis.setup.method.confidence)} CI"
-    )
+    prevalence = with_interval(METRICS["prevalence"], share, analysis.cohort.cases.n, sheets.interval_name(analysis))
     headings = ["Model", "Result", classes.positive_name, classes.negative_name, "Total"]
     document.table(
         sheets.sheet(analysis, "Counts", "Each model's result against the true outcome.", headings, rows),
@@ -289,7 +286,7 @@ def _new_data_summary(document: Document, analysis: Analysis, work: Work) -> lis
     if (new := new_data_of(analysis, work)) is None:
         return []
     document.paragraph(f"The same thresholds were applied to new data ({new.name}). {new.cohort.statement}.")
-    interval = f"{level(analysis.setup.method.confidence)} CI"
+    interval = sheets.interval_name(analysis)
     document.bullets(
         [_threshold_sentence(analysis, cut, interval, work, "unchanged") for cut in new.cuts(analysis).values()]
     )

@@ -12,9 +12,10 @@ from cutline.analysis.verdict import is_significant
 from cutline.analysis.wording import with_interval
 from cutline.analysis.work import Work
 from cutline.documents.figure import INK, Axis, Figure, Mark, Points, Rule, Style
+from cutline.documents.sheets import interval_name
 from cutline.errors import CutlineError
 from cutline.metrics.definition import Metric, Unit
-from cutline.text import level, shortened
+from cutline.text import shortened
 
 Row = tuple[str, Metric, Result, bool]  # its name; and whether its marker is hollow
 
@@ -37,7 +38,7 @@ def _forest(
             place, style = (np.array([result.value]), np.array([at])), style_of(study, result.model)
             marks.append(Points(*place, style, "", "hollow" if hollow else "solid", ends, across=True))
     values = [with_interval(metric, result, study.cohort.cases.n) for _, metric, result, _ in rows]
-    room, interval = (axis.high - axis.low) / 40, f"{level(study.setup.method.confidence)} CI"
+    room, interval = (axis.high - axis.low) / 40, interval_name(study)
     x = Axis(f"{label} ({interval})", (axis.low - room, axis.high + room), "percent" if as_percent else "plain")
     y = Axis("", (len(rows) - 0.5, -0.5), names=[row[0] for row in rows], opposite=values)
     context = ". ".join(filter(None, [study.cohort.statement, key]))

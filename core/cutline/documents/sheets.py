@@ -27,6 +27,10 @@ Columns = Mapping[str, Subject]  # by heading
 CELLS = ("tp", "fn", "fp", "tn")
 
 
+def interval_name(study: Study) -> str:
+    return f"{level(study.setup.method.confidence)} CI"
+
+
 def context_of(study: Study) -> dict[str, str]:
     if isinstance(study, Analysis):
         return {"Positive": study.cohort.classes.definition}
@@ -34,7 +38,7 @@ def context_of(study: Study) -> dict[str, str]:
 
 
 def sheet(study: Study, name: str, caption: str, headings: Sequence[str], rows: Sequence[Row]) -> Sheet:
-    return Sheet(name, caption, context_of(study), f"{level(study.setup.method.confidence)} CI", headings, rows)
+    return Sheet(name, caption, context_of(study), interval_name(study), headings, rows)
 
 
 def for_print(name: str, study: Study) -> str:

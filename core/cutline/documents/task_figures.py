@@ -23,8 +23,9 @@ from cutline.documents.figure import (
     Style,
 )
 from cutline.documents.shared_figures import style_of
+from cutline.documents.sheets import interval_name
 from cutline.metrics.regression import REGRESSION_METRICS
-from cutline.text import counted, level
+from cutline.text import counted
 
 GUIDE = Style(GREY, (3, 2), width=0.9)
 NUMBERED_CLASSES = 50
@@ -50,7 +51,7 @@ def class_matrix(analysis: TaskAnalysis, work: Work, shown: Shown = Shown.COUNTS
 
 def _described(analysis: TaskAnalysis, work: Work, *keys: str) -> str:
     model, metrics = analysis.active, [REGRESSION_METRICS[key] for key in keys]
-    interval = f"{level(analysis.setup.method.confidence)} CI"
+    interval = interval_name(analysis)
     results = zip(metrics, analysis.results(model, metrics, work), strict=True)
     return f"{model.name}:{PREFERRED_BREAK}" + f";{PREFERRED_BREAK}".join(
         f"{m.short} {with_interval(m, r, model.cases.n, interval)}" for m, r in results

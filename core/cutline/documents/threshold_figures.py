@@ -31,16 +31,13 @@ from cutline.documents.figure import (
     Style,
 )
 from cutline.documents.shared_figures import style_of
+from cutline.documents.sheets import interval_name, named
 from cutline.errors import CutlineError
 from cutline.metrics.catalogue import METRICS
 from cutline.text import level, percent
 
 UNIT, STEPS = (-0.02, 1.02), 400
 GUIDE, THRESHOLD = Style(GREY, (1, 2)), Style(INK, width=0.9)
-
-
-def _interval_name(analysis: Analysis) -> str:
-    return f"{level(analysis.setup.method.confidence)} CI"
 
 
 def _curves(analysis: Analysis, kind: type[curves.Curve], key: str, name: str, work: Work) -> list[Mark]:
@@ -54,7 +51,7 @@ def _curves(analysis: Analysis, kind: type[curves.Curve], key: str, name: str, w
         if cut.model.has_scores:
             line = curve.through(np.union1d(curve.indices((0, 1), (0, 1), STEPS), [cut.index]))
             (result,) = analysis.results(cut, [METRICS[key]], work)
-            area = with_interval(METRICS[key], result, cut.cases.n, _interval_name(analysis))
+            area = with_interval(METRICS[key], result, cut.cases.n, interval_name(analysis))
             label = (
                 f"{cut.name}, {'marked' if point else 'none flagged'} at {cut.condition}:{PREFERRED_BREAK}{name} {area}"
             )
@@ -155,7 +152,7 @@ def matrix(analysis: Analysis, work: Work, shown: Shown = Shown.COUNTS) -> Figur
     texts = matrix_texts(counts, shown)
     shares = np.array(counts)[:2, :2] / np.array(counts)[:2, 2:].clip(1)
     cells = [[f"{texts[row][at]}\n{CAPTIONS[row][at]}" for row in (0, 1)] for at in (0, 1)]
-    x = Axis(f"{cut.name}, flagged when {cut.condition}", (-0.5, 1.5), names=["Flagged", "Not flagged"])
+    x = Axis(named(cut), (-0.5, 1.5), names=["Flagged", "Not flagged"])
     y = Axis("Truth", (1.5, -0.5), names=[classes.positive_name, classes.negative_name])
     marks = [
         Shades(
@@ -188,7 +185,7 @@ def people(analysis: Analysis, work: Work) -> Figure:
     context = (
         f"{PEOPLE:,} people with a prevalence of {percent(prevalence)}. Positive: {analysis.cohort.classes.definition}"
     )
-    x, y = Axis(f"{cut.name}, flagged when {cut.condition}", (-0.7, 39.7), "none"), Axis("", (24.7, -0.7), "none")
+    x, y = Axis(named(cut), (-0.7, 39.7), "none"), Axis("", (24.7, -0.7), "none")
     return Figure("A thousand people", f"What {cut.name} does for {PEOPLE:,} people.", context, x, y, marks, 0.68)
 
 
@@ -208,7 +205,7 @@ def calibration_plot(analysis: Analysis, work: Work) -> Figure:
         slope = METRICS["calibration_slope"]
         (result,) = analysis.results(cut, [slope], work)
         label = (
-            f"{cut.name}:{PREFERRED_BREAK}slope {with_interval(slope, result, cut.cases.n, _interval_name(analysis))}"
+            f"{cut.name}:{PREFERRED_BREAK}slope {with_interval(slope, result, cut.cases.n, interval_name(analysis))}"
         )
         if len(one.curve.x):
             marks.append(Curve(*one.curve, style, label))

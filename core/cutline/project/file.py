@@ -31,7 +31,7 @@ ROWS_AT_ONCE = 250_000
 def stored_columns(study: Study, kept: Collection[str] = ()) -> list[str]:
     """The names of the columns whose every row a project of this study holds."""
     setup, wanted = study.setup, study.cohort.dataset.wanted
-    used = {*wanted.labels, *wanted.numbers, wanted.id, wanted.count, *kept}
+    used = {*wanted.names, *kept}
     used |= {choice.column for choice in (setup.grouping, setup.split) if choice}
     return [name for name in study.cohort.dataset.files.columns if name in used]
 
@@ -100,7 +100,7 @@ def _contents(
     files = tables.unpack(manifest.data, _parquet(progress, archive, DATA), folder)
     memory.give_back()
     wanted, chosen = setup.columns.wanted, [choice.column for choice in (setup.grouping, setup.split) if choice]
-    if {*wanted.labels, *wanted.numbers, wanted.id, wanted.count, *chosen} - {None, *files.columns}:
+    if {*wanted.names, *chosen} - files.columns.keys():
         raise CutlineError("it lacks a column that it uses")
     new_data = manifest.new_data
     return files, setup, tables.unpack(new_data, _parquet(progress, archive, NEW_DATA), folder) if new_data else None

@@ -4,7 +4,6 @@ from pathlib import Path
 
 import msgspec
 
-from cutline.analysis.analysis import Analysis
 from cutline.analysis.study import Study
 from cutline.project import schema
 from cutline.project.schema import VERSION, StoredData, StoredSetup
@@ -25,7 +24,7 @@ class Recovery(msgspec.Struct):
 
 
 def record(study: Study, project: Path | None) -> bytes:
-    files, new_files = study.cohort.dataset.files, study.new_files if isinstance(study, Analysis) else None
+    files, new_files = study.cohort.dataset.files, study.new_files
     data, new_data = describe_files(files), describe_files(new_files) if new_files else None
     setup, path = schema.store(study.setup), str(project) if project else None
     return schema.encode(Recovery(VERSION, setup, data, new_data, path, files.is_stored))

@@ -4,7 +4,6 @@ from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 
-from cutline.analysis.analysis import Analysis
 from cutline.analysis.building import analyse_ahead
 from cutline.analysis.study import Study
 from cutline.errors import CutlineError
@@ -21,14 +20,10 @@ from cutline.setup import Setup
 
 
 def applied(progress: Progress, files: Files, setup: Setup, new_files: Files | None) -> Study:
-    wanted = setup.columns.wanted
-    for name in filter(
-        None, (*wanted.labels, *wanted.numbers, wanted.id, wanted.count, setup.split.column if setup.split else None)
-    ):
+    for name in filter(None, (*setup.columns.wanted.names, setup.split.column if setup.split else None)):
         if files.find(name) != name:
             raise CutlineError(f'The column "{name}" is now named "{files.find(name)}". Open the file afresh.')
-    study = analyse_ahead(progress, files, setup)
-    return replace(study, new_files=new_files) if isinstance(study, Analysis) and not study.whole else study
+    return analyse_ahead(progress, files, setup).keeping(new_files)
 
 
 def _read_again(progress: Progress, sources: Sequence[Source], like: Files | StoredData, setup: Setup) -> Files:
@@ -40,7 +35,7 @@ def _read_again(progress: Progress, sources: Sequence[Source], like: Files | Sto
 def reloaded(progress: Progress, study: Study, sources: Sequence[Source]) -> Study:
     """`sources` stand for the study's own, which may have changed or moved."""
     files = _read_again(part(progress, 0, 2), sources, study.cohort.dataset.files, study.setup)
-    return applied(part(progress, 1, 2), files, study.setup, study.new_files if isinstance(study, Analysis) else None)
+    return applied(part(progress, 1, 2), files, study.setup, study.new_files)
 
 
 def recovered(progress: Progress, recovery: Recovery, pasted: str) -> Study:

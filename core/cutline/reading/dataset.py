@@ -55,16 +55,18 @@ class Dataset:
         """A column that is no longer in use: as it was last read, or else as numbers or plain text."""
         if found := self._read_later.get((name, Numbers)) or self._read_later.get((name, Labels)):
             return found
-        table, own_name = self.files.columns[name]
-        column = self.lined_up(table, table.read(progress, [own_name]), name)
+        column = self._read(progress, name)
         return self.as_numbers(column) if column.dtype.kind == "f" else parse_ids(column)
 
     def _another(self, progress: Progress, name: str, kind: type[T], parse: "Callable[[pd.Series[Any]], T]") -> T:
         if (name, kind) not in self._read_later:
-            table, own_name = self.files.columns[name]
-            self._read_later[name, kind] = parse(self.lined_up(table, table.read(progress, [own_name]), name))
+            self._read_later[name, kind] = parse(self._read(progress, name))
         found: T = self._read_later[name, kind]
         return found
+
+    def _read(self, progress: Progress, name: str) -> "pd.Series[Any]":
+        table, own_name = self.files.columns[name]
+        return self.lined_up(table, table.read(progress, [own_name]), name)
 
     def lined_up(self, table: Table, cells: Cells, name: str) -> "pd.Series[Any]":
         column = cells.frame[self.files.columns[name][1]].rename(name)
@@ -94,7 +96,7 @@ def load_dataset(progress: Progress, files: Files, wanted: Wanted, known: Datase
             "Name it with --id, or give --by-row-order if the rows are in the same order in each.",
             field="id",
         )
-    used = {*wanted.labels, *wanted.numbers, wanted.count, wanted.id}
+    used = wanted.names
     keys = {table: files.key_of(table, wanted.id) for table in (first, *added) if wanted.id and not files.by_row_order}
     cells = {}
     for done, table in enumerate(files.tables):

@@ -35,16 +35,13 @@ def room() -> float:
     return min(rooms)
 
 
-def check_room(name: str, needed: float) -> None:
+def check_room_for_rows(name: str, rows: float, columns: int) -> None:
+    needed = rows * (BYTES_PER_ROW + BYTES_PER_CELL * columns)
     if needed > 2**24 and needed > (free := max(room(), 0)):
         raise CutlineError(
             f"There is not enough memory for {name}: it needs about {needed / 2**20:,.0f} MB, and "
             f"{free / 2**20:,.0f} MB are free. Close other programs, use fewer models, or open counted rows."
         )
-
-
-def check_room_for_rows(name: str, rows: float, columns: int) -> None:
-    check_room(name, rows * (BYTES_PER_ROW + BYTES_PER_CELL * columns))
 
 
 def give_back() -> None:

@@ -25,6 +25,12 @@ def widened(values: NDArray[Any]) -> NDArray[Any]:
         return np.where(short.astype(np.float32) == values, short, wide)
 
 
+def round_step(span: float, parts: int, slack: float = 1) -> float:
+    """The least of 1, 2 or 5 times a power of ten that covers a span in `parts` steps, or in `slack` times as many."""
+    magnitude = 10.0 ** math.floor(math.log10(span / parts))
+    return next(magnitude * factor for factor in (1, 2, 5, 10) if magnitude * factor * parts * slack >= span)
+
+
 def highest_score_within(limit: float, dtype: np.dtype[Any]) -> Any:
     """The highest score of this type that, as written, is at most `limit`."""
     with np.errstate(over="ignore"):

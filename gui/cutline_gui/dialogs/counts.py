@@ -29,6 +29,7 @@ from cutline_gui.widgets.basics import (
     label,
     named,
     row,
+    set_role,
 )
 from cutline_gui.widgets.cells import Cell
 from cutline_gui.widgets.export_button import Build, Export, ExportButton
@@ -186,8 +187,7 @@ class CountsDialog(Dialog):
         self._draw_results()
 
     def _say(self, text: str, role: str) -> None:
-        self.message.setProperty("role", role)
-        self.message.style().polish(self.message)
+        set_role(self.message, role)
         self.message.setText(breakable(text))
 
     def _metrics_sheet(self) -> Build:

@@ -7,7 +7,7 @@ from PySide6.QtCore import QSize, Qt
 from PySide6.QtWidgets import QDialog, QDialogButtonBox, QFileDialog, QMessageBox, QToolButton, QWidget
 
 from cutline.setup import Task
-from cutline_gui.widgets.basics import button
+from cutline_gui.widgets.basics import button, set_role
 
 Answers = Mapping[str, tuple[QMessageBox.ButtonRole, Callable[[], object]]]  # by their buttons' texts
 TABLES = "*.cutline *.csv *.tsv *.tab *.txt *.dat *.gz *.xlsx *.xlsm *.xlsb *.xls *.ods *.parquet *.feather *.arrow *.json *.jsonl *.ndjson *.sav *.zsav *.dta *.sas7bdat *.xpt"  # noqa: E501
@@ -62,8 +62,7 @@ def ask(parent: QWidget, title: str, text: str, answers: Answers) -> None:
     box = _box(parent, title, text, QMessageBox.Icon.NoIcon)
     buttons = {box.addButton(words, role): then for words, (role, then) in answers.items()}
     box.setDefaultButton(usual := next(iter(buttons)))
-    usual.setProperty("role", "primary")
-    usual.style().polish(usual)
+    set_role(usual, "primary")
     box.finished.connect(lambda: buttons.get(box.clickedButton(), lambda: None)())  # type: ignore[call-overload]
     box.open()
 

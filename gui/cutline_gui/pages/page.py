@@ -22,7 +22,7 @@ from cutline_gui import theme
 from cutline_gui.plots.curve_plot import CurvePlot
 from cutline_gui.plots.plot import Plot
 from cutline_gui.state import State
-from cutline_gui.widgets.basics import Card, breakable, button, named
+from cutline_gui.widgets.basics import Card, breakable, button, named, set_role
 from cutline_gui.widgets.export_button import Build, ExportButton, Prepare
 from cutline_gui.widgets.notes import Notes
 
@@ -132,9 +132,7 @@ class Page(QWidget):
     def say(self, place: QLabel, text: str, role: str = "") -> bool:
         """Fill a label that may have a refusal to show instead, and tell whether it has."""
         refusal = self._refused[2] if self._refused and self._refused[:2] == (self.state.study, place) else ""
-        if place.property("role") != (role := "warning" if refusal else role):
-            place.setProperty("role", role)
-            place.style().polish(place)
+        set_role(place, "warning" if refusal else role)
         place.setText(breakable(refusal or text))
         return bool(refusal)
 

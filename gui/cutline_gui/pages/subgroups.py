@@ -133,8 +133,7 @@ class SubgroupsPage(Page):
     def draw(self, analysis: Study) -> None:
         setup, cut, reference = analysis.setup, analysis.active, analysis.reference.name
         files, wanted = analysis.cohort.dataset.files, setup.columns.wanted
-        in_use = {*wanted.labels, *wanted.numbers, wanted.id, wanted.count}
-        names = sorted((name for name in files.columns if name != wanted.truth), key=in_use.__contains__)
+        names = sorted((name for name in files.columns if name != wanted.truth), key=wanted.names.__contains__)
         grouping = setup.grouping if setup.grouping and setup.grouping.column in names else None
         self.column.offer({None: "(choose a column)"} | {name: name for name in names}, grouping and grouping.column)
         self._cutting.setVisible(

@@ -183,11 +183,6 @@ class SpreadPlot(SettlingPlot):
         self.view.addItem(self.bars, ignoreBounds=True)
         self.view.setMouseEnabled(x=True, y=False)
 
-    @property
-    def is_zoomed(self) -> bool:
-        (left, right), (low, high) = self.view.viewRange()[0], self.home[0]
-        return bool(right - left < 0.999 * (high - low))
-
     def show_model(self, model: Predictions, errors: Span, look: theme.ModelLook) -> None:
         self.show_only("")
         if self.restyle() or model is not self.model:

@@ -112,8 +112,9 @@ class Plot(pg.PlotWidget):
 
     @property
     def is_zoomed(self) -> bool:
-        spans = zip(self.view.viewRange(), self.home, strict=True)
-        return any(shown[1] - shown[0] < 0.999 * (home[1] - home[0]) for shown, home in spans)
+        """Along an axis that the user can zoom; another may follow the data."""
+        spans = zip(self.view.viewRange(), self.home, self.view.mouseEnabled(), strict=True)
+        return any(zooms and shown[1] - shown[0] < 0.999 * (home[1] - home[0]) for shown, home, zooms in spans)
 
     def zoom_centre(self) -> QPointF | None:
         return None

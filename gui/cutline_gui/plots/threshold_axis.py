@@ -71,11 +71,6 @@ class ThresholdAxisPlot(Plot):
         name = self.fontMetrics().elidedText(self.cut.model.name, Qt.TextElideMode.ElideMiddle, room)
         self.label_axis("bottom", html.escape(name) + suffix)
 
-    @property
-    def is_zoomed(self) -> bool:
-        (left, right), (low, high) = self.view.viewRange()[0], self.home[0]
-        return bool(right - left < 0.999 * (high - low))
-
     def zoom_centre(self) -> QPointF:
         return QPointF(self.line.value(), 0)
 

@@ -103,6 +103,13 @@ def column(*parts: Part, spacing: int = 8, margin: int = 0, stretch: Sequence[in
     return _filled(QVBoxLayout(), parts, spacing, margin, stretch)
 
 
+def set_role(widget: QWidget, role: str) -> None:
+    """For a widget that has been styled already."""
+    if widget.property("role") != role:
+        widget.setProperty("role", role)
+        widget.style().polish(widget)
+
+
 def flow(narrow: bool) -> QBoxLayout.Direction:
     """Side by side where there is room, and else one below the other."""
     return QBoxLayout.Direction.TopToBottom if narrow else QBoxLayout.Direction.LeftToRight

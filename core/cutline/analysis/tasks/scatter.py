@@ -11,7 +11,7 @@ from cutline.analysis.tasks.cohort import TaskCohort, reaches
 from cutline.analysis.tasks.predictions import Predictions
 from cutline.progress import Progress
 from cutline.setup import Limit
-from cutline.statistics.decimals import simplest_between
+from cutline.statistics.decimals import round_step, simplest_between
 from cutline.statistics.tally import Array, Matrix
 
 MOST_POINTS, CELLS, BARS, CHUNK = 3_000, 96, 40, 2**18
@@ -138,8 +138,7 @@ class Spread(NamedTuple):
 def spread(progress: Progress, model: Predictions, span: Span) -> Spread:
     """Bars of a round width, with an edge at no error."""
     bars = int(np.clip(2 * model.cases.n**0.5, 10, BARS))
-    magnitude = 10.0 ** math.floor(math.log10((span[1] - span[0]) / bars))
-    width = next(magnitude * step for step in (1, 2, 5, 10) if magnitude * step * bars * 1.5 >= span[1] - span[0])
+    width = round_step(span[1] - span[0], bars, slack=1.5)
     first, last = math.floor(span[0] / width), math.ceil(span[1] / width)
     errors = _errors(model, slice(None))
     totals, edges = np.histogram(errors, last - first, (first * width, last * width), weights=model.cases.counts)

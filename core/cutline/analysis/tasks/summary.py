@@ -36,7 +36,7 @@ def task_summary(progress: Progress, analysis: TaskAnalysis, keys: Sequence[str]
     sentences = [task_sentence(analysis.cohort, model, analysis.setup.method, work) for model in explained]
     notes = [*(note.text for note in task_notes(analysis.cohort, models, work)), *filter(None, sentences)]
     if analysis.setup.grouping:
-        split, keys = subgroups.split(progress, analysis.cohort, analysis.setup.grouping), [*keys]
+        split = subgroups.split(progress, analysis.cohort, analysis.setup.grouping)
         for group in split.groups:
             own = analysis.within(group.models)
             found = _results(analysis, list(own.values()), own[analysis.reference.name], keys, Work(progress))
