@@ -65,9 +65,11 @@ class Faults(QObject):
     def _show(self, details: str, lacks_memory: bool) -> None:
         parent = QApplication.activeModalWidget() or self._window
         if lacks_memory:
-            tell(parent, "Not enough memory", NO_MEMORY)
+            dialog = tell(parent, "Not enough memory", NO_MEMORY)
         elif parent.objectName() != "fault_dialog":
             dialog = FaultDialog(parent, details)
-            # Closing it repaints the page. An error in that is the same one, and must not bring it straight back.
-            dialog.finished.connect(lambda: QTimer.singleShot(1000, self, self._showing.clear))
             dialog.open()
+        else:
+            return
+        # Closing it repaints the page. An error in that is the same one, and must not bring it straight back.
+        dialog.finished.connect(lambda: QTimer.singleShot(1000, self, self._showing.clear))

@@ -16,7 +16,7 @@ from PySide6.QtWidgets import QApplication, QWidget
 
 from cutline_gui.faults import Faults
 from cutline_gui.pages.threshold import ThresholdPage
-from support.driver import click, dialog_of, find, shown_matrix, type_into
+from support.driver import answer, click, dialog_of, find, shown_matrix, type_into
 from support.tables import counted_by_hand, study
 
 PRELUDE = """
@@ -147,6 +147,18 @@ def test_an_unexpected_error_shows_details_without_case_data_and_keeps_the_work(
     click(find(window, "confirm"))
     window.session.draw()
     assert shown_matrix(window) == counted_by_hand(table.y, table.a, 0.3)
+
+
+def test_running_out_of_memory_in_the_same_place_is_told_again(qtbot, window):
+    faults = Faults(window)
+
+    def is_told():
+        faults.report(MemoryError, MemoryError(), None)
+        return dialog_of(window, "message") is not None
+
+    for _ in range(2):
+        qtbot.waitUntil(is_told)
+        assert "not enough memory" in answer(window, "OK")
 
 
 def test_opening_file_after_file_keeps_nothing_of_the_earlier_ones(window, show, settle):

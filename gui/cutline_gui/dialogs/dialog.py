@@ -53,8 +53,10 @@ def _box(parent: QWidget, title: str, text: str, icon: QMessageBox.Icon) -> QMes
     return box
 
 
-def tell(parent: QWidget, title: str, text: str, icon: QMessageBox.Icon = QMessageBox.Icon.Warning) -> None:
-    _box(parent, title, text, icon).open()
+def tell(parent: QWidget, title: str, text: str, icon: QMessageBox.Icon = QMessageBox.Icon.Warning) -> QDialog:
+    box = _box(parent, title, text, icon)
+    box.open()
+    return box
 
 
 def ask(parent: QWidget, title: str, text: str, answers: Answers) -> None:
