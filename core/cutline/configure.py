@@ -33,6 +33,8 @@ def setup_from(options: Options, find: Find, columns: Columns | None = None) -> 
     thresholds, link, leader = _linked_thresholds(options, find, asked, reference or names[0])
     if options.cut and not options.group:
         raise CutlineError("--cut needs --group, to name the column to cut.")
+    if options.in_advance and not (options.threshold or options.rule_in):
+        raise CutlineError("--in-advance needs --threshold, or --rule-out and --rule-in.")
     cuts = tuple(number_for("cut", cut) for cut in options.cut)
     return Setup(
         columns,
@@ -158,7 +160,8 @@ def _thresholds(options: Options, name: str, find: Find, columns: Columns) -> di
         if model in given or not scores:
             cause = "is given twice" if scores else "needs a --score column: predicted labels have no threshold"
             raise CutlineError(f"{flag(name)} {cause}.", f"To set one model's, write {flag(name)} MODEL=X.")
-        given[model] = Threshold(number_for(name, typed), Origin.ADVANCE, typed.strip())
+        origin = Origin.ADVANCE if options.in_advance else Origin.GIVEN
+        given[model] = Threshold(number_for(name, typed), origin, typed.strip())
     return {model: found for model in scores if (found := given.get(model, given.get(None)))}
 
 

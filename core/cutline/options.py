@@ -53,9 +53,8 @@ class Options:
     task: str = option("columns", "", "the kind of prediction", "binary", [task.value for task in Task])
     limit: str | None = option("columns", "X", "in regression, also ask whether the value is X or more; or >X, <=X, <X")
 
-    threshold: tuple[str, ...] = option(
-        "thresholds", "[MODEL=]X", "for all models, or for one; reported as set in advance", ()
-    )
+    threshold: tuple[str, ...] = option("thresholds", "[MODEL=]X", "for all models, or for one", ())
+    in_advance: bool = option("thresholds", "", "the given thresholds were fixed before anyone saw these data", False)
     choose: str | None = option("thresholds", "RULE", f"choose each model's threshold: {_RULES}")
     cost_ratio: str = option("thresholds", "R", "how many false alarms a miss costs, for --choose cost", "1")
     rule_out: tuple[str, ...] = option("thresholds", "[MODEL=]X", "with --rule-in, the ends of a grey zone", ())

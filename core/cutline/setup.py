@@ -76,6 +76,7 @@ class Columns:
 class Origin(Enum):
     DEFAULT = "the default, not chosen on these data"
     LIMIT = "set by the limit"
+    GIVEN = "given by the user"  # who has not said where it came from
     ADVANCE = "specified in advance"
     HAND = "chosen by hand on these data"
     RULE = "chosen on these data"

@@ -37,7 +37,7 @@ def test_json_csv_table_and_python_give_the_same_numbers(run):
     table = run(*arguments)[1]
     assert f"{expected.value[expected.metric == 'roc_auc'].iloc[0]:.3f}" in table
     assert "Positive: y = 1" in table
-    assert "≥ 0.3 (specified in advance)" in table
+    assert "≥ 0.3 (given by the user)" in table
 
 
 @pytest.mark.parametrize(

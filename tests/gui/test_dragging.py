@@ -145,7 +145,7 @@ def test_a_typed_threshold_is_kept_as_typed(window, show, typed, value):
     table, field = show(study()), find(window, "threshold")
     type_into(field, typed)
     assert (field.text(), shown_matrix(window)) == (typed.replace(",", "."), counted_by_hand(table.y, table.a, value))
-    assert find(window, "threshold_origin").text() == "Specified in advance."
+    assert find(window, "threshold_origin").text() == "Given by the user."
     QTest.keyClick(field, Key.Key_Z, CONTROL)
     assert field.text() == "0.5"
 

@@ -100,13 +100,13 @@ class Analysis(StudyOf[Cut]):
         return self.changed(thresholds={**self.setup.thresholds, name: threshold}, leader=name, active=name)
 
     def with_typed(self, typed: str) -> "Analysis":
-        """A value typed after exploring, or one that repeats a choice made on these data, was not set in advance."""
+        """A value typed after exploring, or one that repeats a choice made on these data, owes something to them."""
         cut, value = self.active, typed_number(typed)
         typed = re.sub(r"^(-?\d*),(\d+%?)$", r"\1.\2", typed)  # it is shown among numbers with a point
         explored = cut.is_by_hand or isinstance(self.setup.thresholds.get(self.leader), Rule)
         repeats = not cut.is_fixed and cut.model.sweep.index(value) == cut.index
         return self.with_threshold(
-            cut.model.name, Threshold(value, Origin.HAND if explored or repeats else Origin.ADVANCE, typed)
+            cut.model.name, Threshold(value, Origin.HAND if explored or repeats else Origin.GIVEN, typed)
         )
 
     def moved_to(self, name: str, index: int, second: bool = False) -> "Analysis":
@@ -154,7 +154,7 @@ class Analysis(StudyOf[Cut]):
         for name, cut in self.cuts.items():
             if cut.threshold.origin is Origin.MATCHED:
                 standing[name] = replace(cut.threshold, origin=Origin.UNLINKED)
-            elif cut.model.has_scores and cut.threshold.origin in (Origin.ADVANCE, Origin.HAND, Origin.UNLINKED):
+            elif cut.model.has_scores and cut.threshold.origin not in (Origin.DEFAULT, Origin.LIMIT, Origin.RULE):
                 standing[name] = cut.threshold
         return standing
 

@@ -60,7 +60,7 @@ class Cut:
     @property
     def is_fixed(self) -> bool:
         """Whether the threshold owes nothing to these data."""
-        return self.threshold.origin in (Origin.DEFAULT, Origin.LIMIT, Origin.ADVANCE)
+        return self.threshold.origin in (Origin.DEFAULT, Origin.LIMIT, Origin.GIVEN, Origin.ADVANCE)
 
     @property
     def is_by_hand(self) -> bool:
@@ -112,7 +112,7 @@ class Cut:
 
 def own_cut(model: Model, given: Threshold | Rule | None = None) -> Cut:
     if not model.has_scores:
-        return Cut(model, Threshold(1.0, Origin.ADVANCE))
+        return Cut(model, Threshold(1.0, Origin.DEFAULT))
     if isinstance(given, Threshold):
         return Cut(model, given)
     if given is None and model.limit is not None:

@@ -25,7 +25,7 @@ T = TypeVar("T")
 
 class StoredThreshold(Struct, tag="value", tag_field="kind"):
     value: float
-    origin: Literal["default", "limit", "advance", "hand", "rule", "unlinked", "matched"]
+    origin: Literal["default", "limit", "given", "advance", "hand", "rule", "unlinked", "matched"]
     typed: str = ""
 
 

@@ -16,7 +16,7 @@ from cutline.progress import Progress, part
 from cutline.setup import Origin, Threshold
 from cutline.statistics.bootstrap import totals_by_code
 
-ANSWERED = Threshold(1.0, Origin.ADVANCE)
+ANSWERED = Threshold(1.0, Origin.DEFAULT)
 
 
 def results(
