@@ -1,19 +1,23 @@
 """The setup that a set of options describes, once the table's columns are known."""
 
+import re
 from collections.abc import Callable
 from dataclasses import replace
 
 from cutline.errors import CutlineError
 from cutline.metrics.goals import Rule
 from cutline.options import Options, comma_list, flag, number_for
+from cutline.questions import Answer, Ruling
+from cutline.reading.cells import is_missing
 from cutline.reading.class_columns import named_models
 from cutline.setup import Columns, Grouping, Limit, Link, ModelColumn, Origin, Setup, Split, Task, Threshold, ZoneLines
-from cutline.text import listed
+from cutline.text import label_key, listed
 
 Find = Callable[[str], str]
 
 ONLY_FOR = {
     **dict.fromkeys(("negative", "lower_is_positive", "not_risk", "grades", "split", "validate"), (Task.BINARY,)),
+    **dict.fromkeys(("score_for", "missing_is_negative"), (Task.BINARY,)),
     **dict.fromkeys(("class_scores", "class_order"), (Task.MULTICLASS,)),
     "positive": (Task.BINARY, Task.MULTICLASS),
     "score": (Task.BINARY, Task.REGRESSION),
@@ -24,7 +28,7 @@ OF_A_QUESTION = ("threshold", "choose", "rule_out", "rule_in", "link", "partial"
 
 def setup_from(options: Options, find: Find, columns: Columns | None = None) -> Setup:
     """`find` turns a name as the user gave it into the column's name, or refuses. `columns` replace those given."""
-    columns = columns or _columns(options, find)
+    columns = columns or columns_from(options, find)
     names = [model.name for model in columns.models]
     find = _also_finding(names, find)
     reference = _one_of(find(options.reference), names, "reference") if options.reference else None
@@ -117,7 +121,65 @@ def _split(options: Options, find: Find) -> Split | None:
     return Split(find(column), value)
 
 
-def _columns(options: Options, find: Find) -> Columns:
+def columns_from(options: Options, find: Find) -> Columns:
+    columns = replace(_roles(options, find), answers=answers_from(options, find))
+    scores = [model.name for model in columns.models if not (model.predicts_labels or model.grades)]
+    for answer in columns.answers:
+        if answer.ruling is Ruling.SCORE_FOR:
+            _one_of(answer.column or "", scores, "score_for")
+            if answer.value in (columns.truth, *scores):
+                raise CutlineError(f'--score-for needs a column of predicted labels, which "{answer.value}" is not.')
+        if answer.ruling is Ruling.MISSING_IS_NEGATIVE:
+            _one_of(answer.column or "", [columns.truth], "missing_is_negative")
+    return columns
+
+
+def answers_from(options: Options, find: Find) -> tuple[Answer, ...]:
+    answers = [Answer(Ruling.HIDDEN_ROWS, value=options.hidden_rows)] if options.hidden_rows else []
+    for ruling, columns in (
+        (Ruling.AS_IS, options.as_is),
+        (Ruling.ONE_LABEL, options.one_label),
+        (Ruling.MISSING_IS_NEGATIVE, options.missing_is_negative),
+    ):
+        answers += [Answer(ruling, find(column)) for column in columns]
+    for ruling, texts in (
+        (Ruling.MISSING, options.missing),
+        (Ruling.LOWEST, options.lowest),
+        (Ruling.HIGHEST, options.highest),
+    ):
+        answers += [_about_cells(ruling, text, find) for text in texts]
+    for text in options.score_for:
+        score, labels = _parts(text, 2, "--score-for takes a score and a column of labels, as in confidence=label.")
+        answers.append(Answer(Ruling.SCORE_FOR, find(score), find(labels)))
+    for text in options.relabel:
+        column, old, new = _parts(text, 3, "--relabel takes a column, a label and its meaning, as in pred=0=Benign.")
+        answers.append(Answer(Ruling.RELABEL, find(column), old, new))
+    meanings = [(a.column, label_key(a.value)) for a in set(answers) if a.ruling in (Ruling.LOWEST, Ruling.HIGHEST)]
+    meanings += {(a.column, label_key(a.value)) for a in answers if a.ruling is Ruling.MISSING}
+    if twice := [value for column, value in meanings if meanings.count((column, value)) > 1]:
+        raise CutlineError(f'"{twice[0]}" is given two meanings. It is one of missing, lowest and highest.')
+    return tuple(dict.fromkeys(answers))
+
+
+def _parts(text: str, count: int, usage: str) -> list[str]:
+    if len(parts := text.split("=", count - 1)) < count or not all(parts):
+        raise CutlineError(usage)
+    return parts
+
+
+def _about_cells(ruling: Ruling, text: str, find: Find) -> Answer:
+    """From "999" or "age=999". In "<=LOD" the sign belongs to the text."""
+    named = re.fullmatch(r"(?s)(.*?[^<>=])=(.+)", text)
+    answer = Answer(ruling, find(named[1]), named[2].strip()) if named else Answer(ruling, value=text.strip())
+    if ruling is not Ruling.MISSING and is_missing(answer.value):
+        raise CutlineError(
+            f'"{answer.value}" always means no value, so it cannot be the {ruling.value}. '
+            "In the file, give those cells a word of their own, such as ND."
+        )
+    return answer
+
+
+def _roles(options: Options, find: Find) -> Columns:
     assert options.truth is not None
     truth, scores, predicted = find(options.truth), [*map(find, options.score)], [*map(find, options.predicted)]
     count = options.count and find(options.count)

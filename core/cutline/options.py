@@ -53,6 +53,18 @@ class Options:
     task: str = option("columns", "", "the kind of prediction", "binary", [task.value for task in Task])
     limit: str | None = option("columns", "X", "in regression, also ask whether the value is X or more; or >X, <=X, <X")
 
+    missing: tuple[str, ...] = option("answers", "[COL=]TEXT", "a code or text that stands for no value", ())
+    lowest: tuple[str, ...] = option("answers", "[COL=]TEXT", "text that is lower than every number, such as ND", ())
+    highest: tuple[str, ...] = option("answers", "[COL=]TEXT", "text that is higher than every number", ())
+    one_label: tuple[str, ...] = option("answers", "COL", "its labels that differ only in spelling are the same", ())
+    relabel: tuple[str, ...] = option("answers", "COL=OLD=NEW", "read one of its labels as another", ())
+    score_for: tuple[str, ...] = option("answers", "SCORE=LABELS", "the score is the confidence in these labels", ())
+    missing_is_negative: tuple[str, ...] = option("answers", "COL", "cases without this outcome are negative", ())
+    hidden_rows: str | None = option(
+        "answers", "", "what to do with a workbook's hidden rows", None, ["skip", "include"]
+    )
+    as_is: tuple[str, ...] = option("answers", "COL", "the column is just what it seems", ())
+
     threshold: tuple[str, ...] = option("thresholds", "[MODEL=]X", "for all models, or for one", ())
     in_advance: bool = option("thresholds", "", "the given thresholds were fixed before anyone saw these data", False)
     choose: str | None = option("thresholds", "RULE", f"choose each model's threshold: {_RULES}")
@@ -90,7 +102,6 @@ class Options:
     separator: str | None = option("files", "", "what separates the cells of a text file", None, list(SEPARATORS))
     decimal: str | None = option("files", "MARK", "the decimal mark: . or ,", None, [".", ","])
     encoding: str | None = option("files", "NAME", "a text file's encoding, such as cp1252")
-    missing: tuple[str, ...] = option("files", "X", "a number that stands for no value, such as 999", ())
     header_row: str | None = option("files", "N", "the row with the column names; 0 for none")
     by_row_order: bool = option("files", "", "pair several files by row order, not by ID", False)
 
@@ -116,6 +127,8 @@ class Options:
                 value = [
                     item if isinstance(item, str) else _joined(item) for item in ([value] if is_one_model else value)
                 ]
+            if declared[name].metadata["section"] == "answers" and isinstance(value, Mapping):
+                value = _pairs(value)
             default, choices = declared[name].default, declared[name].metadata["choices"]
             values[name] = (
                 bool(value)
@@ -144,14 +157,7 @@ class Options:
             except LookupError:
                 raise CutlineError(f'"{self.encoding}" is not an encoding. Try utf-8, utf-16 or cp1252.') from None
         header_row = None if self.header_row is None else _whole("header_row", self.header_row, 1000)
-        return Layout(
-            self.sheet,
-            self.separator,
-            self.decimal,
-            self.encoding,
-            header_row,
-            tuple(number_for("missing", code) for code in self.missing),
-        )
+        return Layout(self.sheet, self.separator, self.decimal, self.encoding, header_row)
 
     def method(self) -> Method:
         confidence, beta = number_for("confidence", self.confidence), number_for("beta", self.beta)
@@ -200,6 +206,13 @@ def _texts(value: Any) -> tuple[str, ...]:
     if isinstance(value, str | numbers.Number | os.PathLike) or not hasattr(value, "__iter__"):
         return (str(value),)
     return tuple(map(str, value))
+
+
+def _pairs(value: Any) -> list[str]:
+    """From {"age": [98, 99]}, "age=98" and "age=99"."""
+    if isinstance(value, Mapping):
+        return [f"{key}={text}" for key, item in value.items() for text in _pairs(item)]
+    return list(_texts(value))
 
 
 def comma_list(text: str) -> list[str]:

@@ -23,6 +23,7 @@ from cutline.reading.formats import is_project, open_table
 from cutline.reading.source import Source
 from cutline.reading.table import Table
 from cutline.reading.whole import FrameTable
+from cutline.setup import Setup
 from cutline.text import listed
 
 TableLike = pd.DataFrame | str | os.PathLike[str]
@@ -56,8 +57,14 @@ def analysis_of(given: Sequence[TableLike], options: Options, validate: Sequence
             "Name the outcome with --truth, and each model with --score, --predicted or --class-scores. "
             f"The columns are {listed(files.columns, most=40)}."
         )
-    study = analyse(unwatched, files, setup_from(options, files.find))
+    setup = setup_from(options, files.find)
+    refuse_unused_files(files, setup)
+    study = analyse(unwatched, files, setup)
     return with_new_data(study, validate or options.validate, options)
+
+
+def refuse_unused_files(files: Files, setup: Setup) -> None:
+    files.refuse_unused([*setup.columns.wanted.names - {setup.columns.id}, *setup.slicing_columns])
 
 
 def from_project(progress: Progress, path: Path, options: Options, validate: Sequence[TableLike] = ()) -> Study:

@@ -1,7 +1,7 @@
 """The user's choices, as immutable values. The window and the command line both build a `Setup`."""
 
 import math
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, replace
 from enum import Enum
 from typing import Any, Literal
@@ -9,6 +9,7 @@ from typing import Any, Literal
 from cutline.errors import CutlineError
 from cutline.metrics.definition import Method
 from cutline.metrics.goals import Rule
+from cutline.questions import Answer, Question, Ruling
 from cutline.text import exact, typed_number
 
 MOST_MODELS = 8  # in the window, where each needs a column and a colour
@@ -44,6 +45,7 @@ class Wanted:
     numbers: frozenset[str]  # one of the two has the truth
     count: str | None
     id: str | None
+    answers: tuple[Answer, ...] = ()  # each names its column, unless it is about hidden rows
 
     @property
     def names(self) -> frozenset[str]:
@@ -61,13 +63,46 @@ class Columns:
     also_positive: tuple[str, ...] = ()
     task: Task = Task.BINARY
     class_order: tuple[str, ...] = ()  # empty: the classes have no order
+    answers: tuple[Answer, ...] = ()
 
     @property
     def wanted(self) -> Wanted:
         as_labels = frozenset(model.name for model in self.models if model.predicts_labels or model.grades)
         as_labels |= frozenset(() if self.task is Task.REGRESSION else [self.truth])
         used = frozenset([self.truth, *(name for model in self.models for name in model.columns)])
-        return Wanted(self.truth, as_labels, used - as_labels, self.count, self.id)
+        beside_confidences = frozenset(filter(None, map(self.labels_beside, self.models)))
+        answers: list[Answer] = []
+        for answer in sorted(self.answers, key=lambda answer: answer.column is not None):  # the later one holds
+            is_general = answer.column is None and answer.ruling is not Ruling.HIDDEN_ROWS
+            answers += [replace(answer, column=name) for name in sorted(used)] if is_general else [answer]
+        return Wanted(self.truth, as_labels | beside_confidences, used - as_labels, self.count, self.id, tuple(answers))
+
+    def labels_beside(self, model: ModelColumn) -> str | None:
+        """Where the model's scores are its confidence in predicted labels, the column of those."""
+        if self.task is not Task.BINARY or model.predicts_labels or model.grades:
+            return None
+        return next((a.value for a in self.answers if (a.ruling, a.column) == (Ruling.SCORE_FOR, model.name)), None)
+
+    def without_replies_to(self, question: Question) -> "Columns":
+        """An answer for all columns stays for the others."""
+        replies = [answer for reply in question.replies for answer in reply.answers]
+        kept: list[Answer] = []
+        for answer in self.answers:
+            named = replace(self, answers=(answer,)).wanted.answers
+            others = [one for one in named if not any(map(one.agrees_with, replies))]
+            kept += [answer] if len(others) == len(named) else others
+        return replace(self, answers=tuple(kept))
+
+    def answering(self, answers: Iterable[Answer]) -> "Columns":
+        columns = self
+        for answer in answers:
+            if answer.ruling is Ruling.ID:
+                columns = replace(columns, id=answer.column)
+            elif answer.ruling is Ruling.COUNT:
+                columns = replace(columns, count=answer.column)
+            elif answer not in columns.answers:
+                columns = replace(columns, answers=(*columns.answers, answer))
+        return columns
 
     def with_model(self, name: str, **changes: Any) -> "Columns":
         return replace(self, models=tuple(replace(m, **changes) if m.name == name else m for m in self.models))
@@ -189,6 +224,14 @@ class Setup:
             return Setup(columns, self.method, hidden=self.hidden, band=self.band, grouping=self.grouping)
         setup = replace(self, columns=columns)
         return setup if columns.truth == self.columns.truth else setup.asking()
+
+    def answering(self, answers: Iterable[Answer]) -> "Setup":
+        return replace(self, columns=self.columns.answering(answers))
+
+    @property
+    def slicing_columns(self) -> list[str]:
+        """Those that make the subgroups and the held-out rows."""
+        return [choice.column for choice in (self.grouping, self.split) if choice]
 
     def asking(self, limit: Limit | None = None, one_class: str | None = None) -> "Setup":
         """Another yes-or-no question, to which the thresholds of the last do not apply."""

@@ -2,6 +2,7 @@
 
 import math
 import re
+import unicodedata
 from collections.abc import Iterable
 from decimal import Decimal
 
@@ -10,6 +11,10 @@ from cutline.errors import CutlineError
 
 class Caution(str):
     """A note that should stand out, because the results may be wrong."""
+
+
+class Bias(Caution):
+    """A caution that says which way the results are off, and so comes before them."""
 
 
 class Particular(str):
@@ -65,6 +70,14 @@ def listed(names: Iterable[str], most: int = 12, quote: bool = True, last: str =
     if len(names) > most:
         shown.append(f"{len(names) - most:,} more")
     return f" {last} ".join(filter(None, [", ".join(shown[:-1]), *shown[-1:]]))
+
+
+def label_key(text: str) -> str:
+    """The same for all spellings of one label, which may differ in letter case, spaces or the form of a number."""
+    key = " ".join(unicodedata.normalize("NFKC", text).replace("−", "-").casefold().split())
+    if re.fullmatch(r"[+-]?\d{1,18}(\.\d{1,9}|,\d{1,2})?", key):
+        return format(Decimal(key.replace(",", ".")).normalize() + 0, "f")
+    return key
 
 
 def shortened(text: str, most: int) -> str:

@@ -12,21 +12,24 @@ from PySide6.QtWidgets import QWidget
 from cutline.analysis.building import analyse_ahead
 from cutline.analysis.cohort import Cohort
 from cutline.analysis.study import Study
-from cutline.configure import setup_from
+from cutline.configure import answers_from, setup_from
 from cutline.errors import CutlineError
 from cutline.options import Options
 from cutline.progress import Progress, part
 from cutline.project.recovery import Recovery
 from cutline.project.reopening import recovered, reloaded
+from cutline.questions import Answer, Unanswered
 from cutline.reading.files import Files
 from cutline.reading.formats import is_project, open_table
-from cutline.reading.source import Layout, Source
-from cutline.run import from_project, with_new_data
+from cutline.reading.source import Source
+from cutline.run import from_project, refuse_unused_files, with_new_data
 from cutline.setup import Setup
 from cutline.text import counted
 from cutline_gui.dialogs.columns.dialog import ColumnsDialog
+from cutline_gui.dialogs.columns.draft import Draft
 from cutline_gui.dialogs.counts import CountsDialog
 from cutline_gui.dialogs.dialog import ask_for_file, tell
+from cutline_gui.dialogs.questions import QuestionsDialog
 from cutline_gui.jobs import workers
 from cutline_gui.project import Project
 from cutline_gui.recent import recent_files, set_recent_files
@@ -66,8 +69,7 @@ class Opener(QObject):
 
     def _open_new_data(self, path: Path) -> None:
         analysis = self._state.analysis
-        columns, first = analysis.setup.columns, analysis.cohort.dataset.files.tables[0]
-        source = Source(path, layout=Layout(missing=first.source.layout.missing))
+        columns, source = analysis.setup.columns, Source(path)
         self._state.task.start(
             f"Opening {path.name}",
             lambda progress: Files((open_table(progress, source, [columns.truth, *analysis.models]),)),
@@ -94,7 +96,7 @@ class Opener(QObject):
         """Put the setup to the source files as they are now. Where one has gone, ask where it is."""
         self._reload_from([table.source for table in self._state.study.cohort.dataset.files.tables])
 
-    def _reload_from(self, sources: list[Source]) -> None:
+    def _reload_from(self, sources: list[Source], answers: Sequence[Answer] = ()) -> None:
         study = self._state.study
         for at, source in enumerate(sources):
             if source.path and not source.path.exists():
@@ -110,16 +112,33 @@ class Opener(QObject):
             cases = f"{counted(fresh.cohort.cases.n, 'case')}, where there were {study.cohort.cases.n:,}"
             self._state.outputs.say(f"Reloaded: {cases}. Undo brings the earlier data back.")
 
-        self._state.task.start("Reloading", lambda progress: reloaded(progress, study, sources), reread)
+        asking = self._asking(lambda more: self._reload_from(sources, [*answers, *more]))
+        self._state.task.start(
+            "Reloading", lambda progress: reloaded(progress, study, sources, answers), reread, asking
+        )
 
-    def restore(self, record: Path, recovery: Recovery) -> None:
+    def restore(self, record: Path, recovery: Recovery, answers: Sequence[Answer] = ()) -> None:
         pasted = QGuiApplication.clipboard().text()
 
         def restored(study: Study) -> None:
             self._project.start(study, Path(recovery.project) if recovery.project else None, is_unsaved=True)
             record.unlink(missing_ok=True)
 
-        self._state.task.start("Restoring", lambda progress: recovered(progress, recovery, pasted), restored)
+        asking = self._asking(lambda more: self.restore(record, recovery, [*answers, *more]))
+        self._state.task.start(
+            "Restoring", lambda progress: recovered(progress, recovery, pasted, answers), restored, asking
+        )
+
+    def _asking(self, try_again: Callable[[list[Answer]], None]) -> Callable[[CutlineError], None]:
+        """For work that may raise questions."""
+
+        def refused(error: CutlineError) -> None:
+            if isinstance(error, Unanswered):
+                QuestionsDialog(self._window, error.questions, try_again).open()
+            else:
+                self._refuse(error)
+
+        return refused
 
     def _commit(self, study: Study) -> None:
         _settle_sources(study)
@@ -147,7 +166,8 @@ class Opener(QObject):
         files = cohort.dataset.files
         if isinstance(cohort, Cohort):
             columns = replace(columns, positive=cohort.classes.positive, negatives=cohort.classes.negatives)
-        dialog = ColumnsDialog(self._window, [table.source for table in files.tables], files, columns, cohort.dataset)
+        setup, sources = replace(self._state.study.setup, columns=columns), [table.source for table in files.tables]
+        dialog = ColumnsDialog(self._window, Draft(sources, files, setup, cohort.dataset))
         dialog.accepted.connect(lambda: self._change_columns(dialog))
         dialog.open()
         if and_add_a_file:
@@ -172,7 +192,12 @@ class Opener(QObject):
             if analysis:
                 self._show(analysis, remember)
                 return
-            dialog = ColumnsDialog(self._window, sources, files, setup.columns if setup else None)
+            try:
+                answers = () if setup else answers_from(options, files.find if files else str)
+            except CutlineError as error:
+                self._refuse(error)
+                return
+            dialog = ColumnsDialog(self._window, Draft(sources, files, setup, answers=answers))
             dialog.accepted.connect(lambda: self._analyse(dialog, setup, options))
             dialog.open()
 
@@ -221,6 +246,7 @@ def _load(
         files = Files(tuple(tables), options.by_row_order)
         if options.names_the_columns:
             setup = setup_from(options, files.find)
+            refuse_unused_files(files, setup)
             analysis = analyse_ahead(lambda done: progress(0.25 + 0.75 * done), files, setup)
             return files, setup, with_new_data(analysis, options.validate, options)
     except CutlineError as error:

@@ -169,6 +169,8 @@ def _style_sheet(c: Colors) -> str:
         QFrame[role="card"] {{ background: {c.card}; border: 1px solid {c.border}; border-radius: 8px; }}
         QFrame[role="drop"] {{ background: {c.card}; border: 2px dashed {c.border}; border-radius: 12px; }}
         QFrame[role="drop"][ready="true"] {{ background: {c.selected}; border-color: {c.accent}; }}
+        QScrollArea[role="questions"] {{ background: {c.wrong}; border-radius: 6px; }}
+        QLabel[role="banner"] {{ background: {c.wrong}; border-radius: 6px; padding: 5px 10px; }}
         QLabel[role="muted"] {{ color: {c.muted}; }}
         QLabel[role="warning"] {{ color: {c.warning}; }}
         QPushButton {{ background: {c.card}; border: 1px solid {c.border}; border-radius: 5px; padding: 5px 14px; }}

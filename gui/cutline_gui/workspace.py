@@ -29,7 +29,18 @@ from cutline_gui.pages.subgroups import SubgroupsPage
 from cutline_gui.pages.threshold import ThresholdPage
 from cutline_gui.sidebar.sidebar import Sidebar
 from cutline_gui.state import State
-from cutline_gui.widgets.basics import STRETCH, ElidedLabel, button, column, literal, named, row, scrolling
+from cutline_gui.widgets.basics import (
+    STRETCH,
+    ElidedLabel,
+    breakable,
+    button,
+    column,
+    label,
+    literal,
+    named,
+    row,
+    scrolling,
+)
 from cutline_gui.widgets.focus import tab_in_reading_order
 
 COLLECT_MS = 50
@@ -70,6 +81,7 @@ class Workspace(QWidget):
         self._about = About.QUESTION  # what the pages that can be about either are about
         self.offered: list[type[Page]] = []  # those that apply, each with a tab
         self.file_name, self.positive = ElidedLabel(bold=True), named(ElidedLabel(), "positive_class")
+        self.bias = named(label(role="banner", wrap=True), "bias")
         self.left_out = button("", role="link", name="rows_left_out")
         self.columns_button, self.report_button = button("Columns…", name="columns"), button("Report", name="report")
         self.sidebar = Sidebar(state)
@@ -83,7 +95,7 @@ class Workspace(QWidget):
         buttons = row(self.columns_button, self.report_button)
         header = row(self.file_name, self.positive, self.left_out, STRETCH, buttons, spacing=14)
         body = row(self.sidebar, column(self.tabs, self._stack, spacing=6), stretch=[0, 1])
-        layout = column(header, body, spacing=4, stretch=[0, 1])
+        layout = column(header, self.bias, body, spacing=4, stretch=[0, 0, 1])
         layout.setContentsMargins(10, 4, 10, 0)
         self.setLayout(layout)
 
@@ -186,6 +198,8 @@ class Workspace(QWidget):
         cohort = study.cohort
         self.file_name.setText(cohort.dataset.files.name)
         self.positive.setText(cohort.statement)
+        self.bias.setText(breakable(" ".join(cohort.biases)))
+        self.bias.setVisible(bool(cohort.biases))
         self.left_out.setVisible(bool(cohort.left_out))
         self.left_out.setText(f"{counted(cohort.rows_left_out, 'row')} left out")
         self._state.work.size = study.size

@@ -33,7 +33,7 @@ from cutline.metrics.definition import Method
 from cutline.metrics.goals import GOALS, Rule
 from cutline.options import Options
 from cutline.progress import unwatched
-from cutline.reading.dataset import load_dataset
+from cutline.reading.loading import load_dataset
 from cutline.run import open_files
 from cutline.setup import ModelColumn
 from cutline.statistics.sweep import Sweep

@@ -200,7 +200,7 @@ def test_a_copied_table_is_a_table_whose_numbers_are_plain_and_whose_text_is_mar
 @pytest.mark.parametrize("kind", ["pdf", "docx"])
 def test_a_report_from_the_command_line_has_the_numbers_the_flow_and_the_methods_but_no_case(tmp_path, kind):
     table = TABLE.assign(id=[f"P{at}x" for at in range(300)], sex=np.resize(["F", "M"], 300)).astype({"b": object})
-    table.loc[4, "b"], table.loc[5:6, "y"] = "ask Dr Secret", None
+    table.loc[4, "b"], table.loc[5:6, "y"] = "not measured, ask Dr Secret", None
     table.to_csv(source := tmp_path / "t.csv", index=False)
     arguments = [
         "--truth",

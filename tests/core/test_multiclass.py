@@ -115,6 +115,7 @@ def test_the_large_sample_form_agrees_with_resampling(monkeypatch, ids):
     ) / 2
     keys = ["roc_auc_macro", "roc_auc_hand_till", "log_loss"]
     options = {"class_scores": [columns_for(), [f"q_{name}" for name in CLASSES]], "metric": keys, "resamples": 1000}
+    options["as_is"] = "id"
     exact = of_classes(table, id="id" if ids else None, **options).frame
     monkeypatch.setattr(resampling, "LARGE_SAMPLE", 100)
     limit = of_classes(table, id="id" if ids else None, **options).frame

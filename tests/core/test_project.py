@@ -84,11 +84,11 @@ def test_the_command_line_may_change_a_projects_intervals_and_nothing_else(tmp_p
 
 
 def test_a_newer_format_is_refused_by_name(tmp_path):
-    newer = {"version": 2, "written_by": "Cutline 9.1", "setup": "something else"}
+    newer = {"version": 3, "written_by": "Cutline 9.1", "setup": "something else"}
     path = rewritten(
         FIXTURES / "version1_values.cutline", tmp_path / "p.cutline", lambda manifest: manifest.update(newer)
     )
-    with pytest.raises(CutlineError, match=r"newer version \(Cutline 9.1, format 2\).*Update Cutline"):
+    with pytest.raises(CutlineError, match=r"newer version \(Cutline 9.1, format 3\).*Update Cutline"):
         opened(path)
 
 

@@ -82,7 +82,7 @@ def test_proposals_on_real_looking_headers(columns, truth, positive, id, models)
     assert (propose_truth(profiles), proposals.propose_id(profiles)) == (truth, id)
     assert proposals.propose_positive(pd.Series(columns[truth]).astype(str).value_counts().to_dict()) == positive
     assert [model.name for model in proposals.propose_models(profiles, truth, positive, {id})] == models
-    assert proposals.propose_count(profiles) is None
+    assert proposals.propose_count(profiles, truth) is None
     assert propose_task(profiles, truth, profiles[truth].labels) is Task.BINARY
 
 
@@ -94,9 +94,42 @@ def test_of_several_yes_or_no_columns_the_one_that_the_scores_predict_is_the_out
 def test_a_counted_table_is_recognised():
     table = pd.DataFrame({"cancer": [1, 1, 0, 0], "flagged": [1, 0, 1, 0], "people": [85, 15, 200, 9700]})
     profiles = proposals.profile(unwatched, open_files(unwatched, [table], Options()))
-    assert (propose_truth(profiles), proposals.propose_count(profiles)) == ("cancer", "people")
+    assert (propose_truth(profiles), proposals.propose_count(profiles, "cancer")) == ("cancer", "people")
 
 
 def test_grades_are_proposed_in_their_usual_order():
     assert proposals.propose_grades(["High", "low", "Medium"]) == ["low", "Medium", "High"]
     assert proposals.propose_grades(["stage 10", "stage 2"]) == ["stage 2", "stage 10"]
+
+
+def profiles_of(table):
+    return proposals.profile(unwatched, open_files(unwatched, [table], Options()))
+
+
+@pytest.mark.parametrize("name", ["frequency", "freq", "cases", "count"])
+def test_a_measurement_that_is_named_like_a_count_is_not_proposed_as_one(name):
+    table = pd.DataFrame({"recency": np.arange(80) * 3 % 211, name: AGE % 7 + 1, "churned": BASE.y, "risk": BASE.a})
+    assert proposals.propose_count(profiles_of(table), "churned") is None
+
+
+def test_a_table_that_a_database_counted_is_recognised_though_few_scores_are_tied():
+    table = pd.DataFrame({"outcome": BASE.y, "score": BASE.a, "n": AGE % 3 + 1})
+    assert proposals.propose_count(profiles_of(table), "outcome") == "n"
+
+
+@pytest.mark.parametrize("name", ["prediction", "prediction_label", "label", "class"])
+def test_a_models_own_answer_is_never_proposed_as_the_truth(name):
+    table = pd.DataFrame({"id": range(80), name: (BASE.a >= 0.5).astype(int), "probability": BASE.a})
+    assert propose_truth(profiles_of(table)) is None
+
+
+@pytest.mark.parametrize("name", [".row", "rowIndex", "row_ids"])
+def test_the_row_numbers_of_resampling_tools_are_the_id(name):
+    table = pd.DataFrame({"truth": BASE.y, ".pred_1": BASE.a, name: np.arange(80) % 40 + 1, "id": "Fold1"})
+    assert proposals.propose_id(profiles_of(table)) == name
+
+
+def test_a_column_that_is_mostly_non_detects_or_flagged_values_is_a_score():
+    cycles = np.where(BASE.a > 0.45, (40 - 20 * BASE.a).round(2).astype(str), "Undetermined")
+    table = pd.DataFrame({"y": BASE.y, "Ct": cycles, "troponin": [f"{50 * a:.1f} H" for a in BASE.b]})
+    assert [model.name for model in proposals.propose_models(profiles_of(table), "y", "1", set())] == ["Ct", "troponin"]

@@ -54,7 +54,7 @@ def test_intervals_and_paired_differences_agree_with_a_plain_bootstrap():
 def test_the_large_sample_form_agrees_with_resampling(monkeypatch, kind):
     table = measured(8000).assign(n=np.arange(8000) % 3 + 1, id=np.arange(8000) // 2)
     table.loc[0, "a"] += 2000 * (kind == "one huge outlier")
-    options = {"predicted": ["a", "b"]} | {"counts": {"count": "n"}, "ids": {"id": "id"}}.get(kind, {})
+    options = {"predicted": ["a", "b"], "as_is": "id"} | {"counts": {"count": "n"}, "ids": {"id": "id"}}.get(kind, {})
     exact = of_values(table, **options).frame.dropna(subset="low")
     monkeypatch.setattr(resampling, "LARGE_SAMPLE", 100)
     limit = of_values(table, **options).frame.dropna(subset="low")
@@ -88,7 +88,7 @@ def test_what_is_undefined_says_why_and_stops_nothing_else():
 
 
 def test_rows_without_a_finite_number_are_left_out_and_named():
-    results = of_values(pd.DataFrame({"y": ["1", "2", "3", "n.d.", "<5"], "a": [1, 3, np.inf, 4, 5]}))
+    results = of_values(pd.DataFrame({"y": ["1", "2", "3", "n.d.", "<5"], "a": [1, 3, np.inf, 4, 5]}), missing="n.d.")
     assert results.values("n", "n_excluded") == (3, 2)
     for words in ('"a" is infinite', '"y" is not a number ("n.d.")', "is taken as that number"):
         assert words in results.notes

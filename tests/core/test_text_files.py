@@ -13,9 +13,9 @@ from hypothesis import strategies as st
 from cutline import CutlineError
 from cutline.progress import unwatched
 from cutline.reading import delimited, limits
-from cutline.reading.dataset import load_dataset
 from cutline.reading.files import Files
 from cutline.reading.formats import open_table
+from cutline.reading.loading import load_dataset
 from cutline.reading.source import Layout, Source
 from cutline.setup import Columns, ModelColumn
 from support.tables import Results, study

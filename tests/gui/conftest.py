@@ -6,7 +6,7 @@ from PySide6.QtWidgets import QApplication
 
 from cutline.options import Options
 from cutline_gui.main_window import MainWindow
-from support.driver import click_tab, find, is_idle
+from support.driver import click, click_tab, dialog_of, drop, find, is_idle, shown_matrix
 
 
 @pytest.fixture
@@ -59,3 +59,37 @@ def page(window, settle):
         settle()
 
     return page
+
+
+@pytest.fixture
+def wait_for(qtbot, window):
+    def wait_for(name="columns_dialog"):
+        qtbot.waitUntil(lambda: dialog_of(window, name) is not None)
+        dialog = dialog_of(window, name)
+        qtbot.waitUntil(lambda: not hasattr(dialog, "work") or dialog.work.busy_seconds is None)
+        return dialog
+
+    return wait_for
+
+
+@pytest.fixture
+def offer(window, wait_for, tmp_path):
+    """Drop a file on the window, and return the columns dialog."""
+
+    def offer(content, encoding="utf-8"):
+        text = content if isinstance(content, str) else content.to_csv(index=False)
+        (tmp_path / "table.csv").write_bytes(text.encode(encoding))
+        drop(window, tmp_path / "table.csv")
+        return wait_for()
+
+    return offer
+
+
+@pytest.fixture
+def confirm(window, wait_for, settle):
+    def confirm():
+        click(find(wait_for(), "confirm"))
+        settle()
+        return shown_matrix(window)
+
+    return confirm

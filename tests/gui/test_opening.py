@@ -5,62 +5,19 @@ import threading
 import numpy as np
 import pandas as pd
 import pytest
-from PySide6.QtCore import QMimeData, QPointF, Qt, QUrl
-from PySide6.QtGui import QDragEnterEvent, QDropEvent, QGuiApplication
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QGuiApplication
 from PySide6.QtTest import QTest
-from PySide6.QtWidgets import QApplication
 
 from cutline.options import Options
 from cutline_gui import opening
 from cutline_resources import samples
-from support.driver import choose, click, dialog_of, find, pick_file, shown_matrix, texts, tick, type_into
+from support.driver import choose, click, drop, find, pick_file, shown_matrix, texts, tick, type_into
 from support.tables import counted_by_hand, study
 
 CONTROL = Qt.KeyboardModifier.ControlModifier
 TABLE = study(60, places=3)
 EXPECTED = counted_by_hand(TABLE.y, TABLE.a, 0.5)
-
-
-def drop(window, *paths):
-    data = QMimeData()
-    data.setUrls([QUrl.fromLocalFile(path) for path in paths])
-    how = Qt.DropAction.CopyAction, data, Qt.MouseButton.LeftButton, Qt.KeyboardModifier.NoModifier
-    QApplication.sendEvent(window, QDragEnterEvent(QPointF(300, 300), *how))
-    QApplication.sendEvent(window, QDropEvent(QPointF(300, 300), *how))
-
-
-@pytest.fixture
-def wait_for(qtbot, window):
-    def wait_for(name="columns_dialog"):
-        qtbot.waitUntil(lambda: dialog_of(window, name) is not None)
-        dialog = dialog_of(window, name)
-        qtbot.waitUntil(lambda: not hasattr(dialog, "work") or dialog.work.busy_seconds is None)
-        return dialog
-
-    return wait_for
-
-
-@pytest.fixture
-def offer(window, wait_for, tmp_path):
-    """Drop a file on the window, and return the columns dialog."""
-
-    def offer(content, encoding="utf-8"):
-        text = content if isinstance(content, str) else content.to_csv(index=False)
-        (tmp_path / "table.csv").write_bytes(text.encode(encoding))
-        drop(window, tmp_path / "table.csv")
-        return wait_for()
-
-    return offer
-
-
-@pytest.fixture
-def confirm(window, wait_for, settle):
-    def confirm():
-        click(find(wait_for(), "confirm"))
-        settle()
-        return shown_matrix(window)
-
-    return confirm
 
 
 def ticked(dialog):
@@ -159,14 +116,14 @@ def test_loading_shows_progress_and_cancel_leaves_the_analysis(window, show, qtb
 
 
 def test_a_third_label_is_left_out_until_ticked_and_its_rows_are_listed(window, offer, confirm, wait_for):
-    dialog = offer("Title\nresult,s\nsick,0.9\nwell,0.2\n\nunclear,0.6\nsick,n.d.\nwell,0.7\nwell,\n")
+    dialog = offer("Title\nresult,s\nsick,0.9\nwell,0.2\n\nunclear,0.6\nsick,clotted\nwell,0.7\nwell,\n")
     assert confirm() == {"tp": 1, "fp": 1, "fn": 0, "tn": 1}
     assert find(window, "rows_left_out").text() == "3 rows left out"
     click(find(window, "rows_left_out"))
     dialog = wait_for("left_out_dialog")
     assert texts(find(dialog, "left_out_rows")) == [
         ["6", '"result" is neither positive nor negative', "unclear"],
-        ["7", '"s" is not a number', "n.d."],
+        ["7", '"s" is not a number', "clotted"],
         ["9", '"s" is missing', ""],
     ]
     dialog.accept()
@@ -178,11 +135,10 @@ def test_a_third_label_is_left_out_until_ticked_and_its_rows_are_listed(window, 
     assert confirm() == {"tp": 2, "fp": 1, "fn": 0, "tn": 1}
 
 
-def test_a_missing_code_is_pointed_out_and_declared_in_the_dialog(offer, wait_for, confirm):
-    dialog = offer(pd.concat([TABLE, pd.DataFrame({"y": [0], "a": [999], "b": [0.5]})]))
-    assert "exactly 999" in find(dialog, "summary").text()
+def test_a_missing_code_that_raises_no_question_is_declared_in_the_dialog(offer, wait_for, confirm):
+    dialog = offer(pd.concat([TABLE, pd.DataFrame({"y": [0], "a": [123], "b": [0.5]})]))
     find(dialog, "missing_codes").setFocus()
-    QTest.keyClicks(find(dialog, "missing_codes"), "999")
+    QTest.keyClicks(find(dialog, "missing_codes"), "7; 123")
     assert confirm() == EXPECTED
 
 

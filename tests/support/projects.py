@@ -28,7 +28,13 @@ def joined(folder):
     options = {"truth": "y", "positive": "Ill", "negative": "Well", "score": ["a", "b", "c"], "id": "id", "seed": 7}
     options |= {"threshold": {"a": "0.40", "b": "inf"}, "choose": "sensitivity=0.8", "lower_is_positive": "c"}
     options |= {"rule_out": {"a": 0.2}, "rule_in": {"a": 0.6}, "group": "age", "cut": 50, "resamples": 100}
-    options |= {"partial": "specificity=0.8", "prevalence": "5%", "validate": folder / "new.csv", "reference": "b"}
+    options |= {
+        "partial": "specificity=0.8",
+        "prevalence": "5%",
+        "validate": folder / "new.csv",
+        "reference": "b",
+        "missing": "haemolysed",
+    }
     return analysis_of([folder / "first.csv", folder / "second.csv"], Options.of(options))
 
 

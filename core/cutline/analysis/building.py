@@ -3,6 +3,7 @@
 from dataclasses import replace
 
 from cutline.analysis.analysis import Analysis
+from cutline.analysis.asking import questions_about
 from cutline.analysis.cohort import Cohort, build_cohort
 from cutline.analysis.curves import PrecisionRecallCurve, curve_of
 from cutline.analysis.model import Model
@@ -13,8 +14,10 @@ from cutline.analysis.tasks.cohort import TaskCohort, build_task_cohort
 from cutline.analysis.work import side_by_side
 from cutline.errors import CutlineError
 from cutline.progress import Progress, part
-from cutline.reading.dataset import Dataset, load_dataset
+from cutline.questions import refuse_open
+from cutline.reading.dataset import Dataset
 from cutline.reading.files import Files
+from cutline.reading.loading import load_dataset
 from cutline.setup import Setup, Task
 
 Previous = Cohort | TaskCohort | None
@@ -33,6 +36,7 @@ def analyse(progress: Progress, files: Files, setup: Setup, previous: Previous =
     if setup.grouping and setup.grouping.column not in files.columns:
         setup = replace(setup, grouping=None)  # the column went with its file, or in a reload
     dataset = load_dataset(part(progress, 0, 2), files, setup.columns.wanted, previous.dataset if previous else None)
+    refuse_open(questions_about(dataset, setup.columns), dataset.wanted.answers)
     cohort = cohort_for(part(progress, 1, 2), dataset, setup, previous)
     if isinstance(cohort, Cohort):
         return Analysis(cohort, setup)

@@ -1,12 +1,13 @@
 """Which labels are positive and which negative, in the outcome and in a model's predicted labels."""
 
 import re
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 from cutline.errors import CutlineError
-from cutline.reading.labels import NEGATIVE_WORDS, POSITIVE_WORDS, label_key
+from cutline.reading.labels import NEGATIVE_WORDS, POSITIVE_WORDS, matching
 from cutline.setup import Columns
-from cutline.text import listed
+from cutline.text import label_key, listed
 
 POSITIVE, NEGATIVE, NEITHER, MISSING = 1, 0, -1, -2
 
@@ -47,10 +48,11 @@ class Classes:
     def name(self, positive: bool) -> str:
         return self.positive_name if positive else self.negative_name
 
-    def role(self, label: str) -> int:
-        if (key := label_key(label)) in map(label_key, (self.positive, *self.also_positive)):
-            return POSITIVE
-        return NEGATIVE if key in map(label_key, self.negatives) else NEITHER
+    def roles(self, labels: Sequence[str]) -> list[int]:
+        positives = self.positive, *self.also_positive
+        key = matching(labels, (*positives, *self.negatives))
+        known = dict.fromkeys(map(key, self.negatives), NEGATIVE) | dict.fromkeys(map(key, positives), POSITIVE)
+        return [known.get(key(label), NEITHER) for label in labels]
 
 
 def conventional_positive(labels: list[str]) -> str | None:
@@ -65,15 +67,16 @@ def conventional_positive(labels: list[str]) -> str | None:
 
 def resolve_classes(columns: Columns, known: tuple[str, ...], occurring: list[str]) -> Classes:
     """`known` are all the labels of the outcome column; `occurring` those on rows that could be analysed."""
-    subject, spelling = f'Column "{columns.truth}"', {label_key(label): label for label in known}
+    key = matching(known)
+    subject, spelling = f'Column "{columns.truth}"', {key(label): label for label in known}
     if not known:
         raise CutlineError(f"{subject} has no values.", field="truth")
     occurring = occurring or list(known)
 
     def find(label: str) -> str:
-        if label_key(label) not in spelling and len(known) > 1:
+        if key(label) not in spelling and len(known) > 1:
             raise CutlineError(f'{subject} has no label "{label}". Its labels are {listed(known)}.', field="positive")
-        return spelling.get(label_key(label), label)
+        return spelling.get(key(label), label)
 
     negatives = tuple(dict.fromkeys(map(find, columns.negatives)))
     if columns.positive is not None:
@@ -106,7 +109,7 @@ def resolve_classes(columns: Columns, known: tuple[str, ...], occurring: list[st
 
 def roles_of_predictions(name: str, labels: list[str], classes: Classes, others_allowed: bool) -> tuple[list[int], str]:
     """Whether each predicted label is a flag, and a note where that rests on convention."""
-    roles = [classes.role(label) for label in labels]
+    roles = classes.roles(labels)
     if NEITHER not in roles:
         return roles, ""
     outcomes = [classes.positive, *classes.negatives]

@@ -5,14 +5,17 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass, replace
 from functools import cached_property
 
+import numpy as np
+
 from cutline.analysis.choosing import choose
 from cutline.analysis.model import Cases, Model
+from cutline.errors import CutlineError
 from cutline.metrics.definition import Method
 from cutline.metrics.goals import YOUDEN, Rule
 from cutline.setup import Link, Origin, Threshold
 from cutline.statistics import rules
-from cutline.statistics.tally import Matrix, Tally, Values
-from cutline.text import exact
+from cutline.statistics.tally import Array, Matrix, Tally, Values
+from cutline.text import exact, listed
 
 MATCHING: dict[Link, Callable[[Tally, Matrix], Values]] = {
     Link.SENSITIVITY: rules.same_sensitivity,
@@ -56,6 +59,24 @@ class Cut:
     @cached_property
     def matrix(self) -> Matrix:
         return Matrix(*map(int, self.model.sweep.tally.matrix(self.index)))
+
+    @cached_property
+    def unknown(self) -> str:
+        """Why the matrix is not known, where the threshold lies inside a range such as "<10"; else empty."""
+        inside = [one.text for one in self.model.ranges if one.holds(self.value)]
+        return f"cases given as {listed(inside, 3)} may lie on either side of {self.text}" if inside else ""
+
+    @property
+    def known_matrix(self) -> Matrix:
+        """For an output that has no way to show an undefined count."""
+        if self.unknown:
+            raise CutlineError(f"For {self.name}, {self.unknown}. Set a threshold outside that range.")
+        return self.matrix
+
+    def on_unknown_side(self, rows: Array | slice) -> Array:
+        scores = self.model.scores[rows]
+        held = [one.held_as for one in self.model.ranges if one.holds(self.value)]
+        return np.isin(scores, held) if held else np.zeros(len(scores), dtype=bool)
 
     @property
     def is_fixed(self) -> bool:

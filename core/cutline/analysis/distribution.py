@@ -38,7 +38,8 @@ class ScoreAxis(NamedTuple):
 def score_axis(model: Model) -> ScoreAxis:
     """A log axis for scores, such as concentrations, that would otherwise crowd at one end."""
     sweep, (low, high) = model.sweep, _score_range(model)
-    least, most = sorted(sweep.score(at) for at in (1, sweep.tally.last))
+    finite = min(1 + sweep.first, sweep.tally.last), max(sweep.tally.last - int(sweep.keys[-1] == np.inf), 1)
+    least, most = sorted(map(sweep.score, finite))
     if not model.is_risk and least > 1e-100 and 30 * least <= most <= min(1e8 * least, 1e100):
         beyond = sweep.matrix(low + CROWDED * (high - low)).flagged / model.cases.n
         if (beyond if sweep.sign == 1 else 1 - beyond) > 0.5:

@@ -63,9 +63,23 @@ class Selection:
 def result_field(cut: Cut, heading: str) -> Field:
     def texts(rows: Array) -> list[str]:
         flagged = cut.model.sweep.flags(cut.model.scores[rows], cut.value)
-        return [OUTCOMES[pair] for pair in zip(cut.cases.truth[rows].tolist(), flagged.tolist(), strict=True)]
+        results = [OUTCOMES[pair] for pair in zip(cut.cases.truth[rows].tolist(), flagged.tolist(), strict=True)]
+        return list(np.where(cut.on_unknown_side(rows), "Unknown", results).tolist())
 
     return Field(heading, partial(_margins, cut), texts)
+
+
+def _score_field(cohort: Cohort, name: str) -> Field:
+    """A cell such as "ND", which ranks below or above every number, shows its text."""
+    field, column = number_field(name, cohort.models[name].scores.take), cohort.dataset.numbers.get(name)
+    if column is None or not len(column.texts):
+        return field
+
+    def texts(rows: Array) -> list[str]:
+        written = column.texts.reindex(cohort.in_dataset(rows)).fillna("")
+        return [text or number for text, number in zip(written, field.texts(rows), strict=True)]
+
+    return field._replace(texts=texts)
 
 
 def _fields(cohort: Cohort, judge: Cut) -> dict[Column, Field]:
@@ -73,7 +87,7 @@ def _fields(cohort: Cohort, judge: Cut) -> dict[Column, Field]:
         Column("score", name): (
             column_field(cohort, name)._replace(keys=model.scores.take)
             if name in cohort.dataset.labels
-            else number_field(name, model.scores.take)
+            else _score_field(cohort, name)
         )
         for name, model in cohort.models.items()
     }
@@ -93,6 +107,7 @@ def _list(
     chosen = np.ones(len(truth), dtype=bool) if positive is None else truth == positive
     for cut, flagged in conditions:
         chosen &= cut.model.sweep.flags(cut.model.scores, cut.value) == flagged
+        chosen &= ~cut.on_unknown_side(slice(None))
     about = f"Results of {judge.name}, flagged when {judge.condition}"
     listing = Listing(cohort, np.flatnonzero(chosen), _fields(cohort, judge), about)
     return arranged(progress, listing, order, search, partial(_margins, judge))

@@ -43,9 +43,9 @@ class Field(NamedTuple):
         if numbers.dtype.kind == "f":
             with np.errstate(all="ignore"):
                 beside_round = [(n := np.nextafter(numbers, end)) == n.round(6) for end in (np.inf, -np.inf)]
-            odd = np.flatnonzero(beside_round[0] | beside_round[1])
+            odd = np.flatnonzero(beside_round[0] | beside_round[1] | np.isinf(numbers))
             for at, text in zip(odd, self.texts(rows[odd]), strict=True):
-                values[at] = text if text[0] in "<>" else float(text)
+                values[at] = text if text[0] in "<>" or np.isinf(numbers[at]) else float(text)
         return list(values)
 
 
@@ -148,7 +148,7 @@ def _matches(listing: Listing, search: str) -> Array:
     dataset, in_dataset = listing.cohort.dataset, listing.cohort.in_dataset(listing.rows)
     found = np.zeros(len(listing.rows), dtype=bool)
     if outcome := dataset.labels.get(dataset.wanted.truth):
-        found |= outcome.mapped([search.casefold() in key for key in outcome.keys], False)[in_dataset]
+        found |= outcome.mapped([search.casefold() in name.casefold() for name in outcome.names], False)[in_dataset]
     if dataset.ids is not None:
         holds = pc.match_substring(dataset.ids, search, ignore_case=True).fill_null(pa.scalar(False))
         found |= np.asarray(holds)[in_dataset]

@@ -2,6 +2,7 @@
 
 from enum import Enum
 
+from cutline.analysis.cuts import Cut
 from cutline.statistics.confusion import Confusion
 from cutline.statistics.tally import Matrix
 from cutline.text import fixed, percent
@@ -23,6 +24,12 @@ def with_totals(matrix: Matrix) -> list[list[int]]:
         [matrix.fp, matrix.tn, matrix.negatives],
         [matrix.flagged, matrix.cleared, matrix.n],
     ]
+
+
+def cut_texts(cut: Cut, shown: Shown) -> list[list[str]]:
+    """As `matrix_texts`, with a question mark for each count that is not known."""
+    texts = matrix_texts(with_totals(cut.matrix), shown)
+    return [["?", "?", total] for _, _, total in texts] if cut.unknown else texts
 
 
 def classes_with_totals(confusion: Confusion) -> list[list[int]]:

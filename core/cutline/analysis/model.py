@@ -1,15 +1,18 @@
 """One model's predictions for a set of cases."""
 
+import math
+import sys
 import threading
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from typing import Any, Self
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 
 from cutline.setup import Limit, ModelColumn
 from cutline.statistics.sweep import Sweep
 from cutline.statistics.tally import Array, Tally
+from cutline.text import exact
 
 
 @dataclass(frozen=True, eq=False)
@@ -61,6 +64,18 @@ class Cases(Outcomes):
         return self.positives / int(np.count_nonzero(np.bincount(self.ids.compress(self.truth))))
 
 
+class Range(NamedTuple):
+    """Cells such as "<10". For a threshold above `low` and up to `high`, their side is unknown."""
+
+    text: str
+    held_as: float
+    low: float
+    high: float
+
+    def holds(self, threshold: float) -> bool:
+        return self.low < threshold <= self.high
+
+
 @dataclass(frozen=True, eq=False)
 class Model:
     """Predicted labels are scores of 0 and 1."""
@@ -69,6 +84,8 @@ class Model:
     cases: Cases
     scores: Array
     limit: Limit | None = None  # for predicted values: the limit that the outcome was cut at
+    beyond_unit: bool = False  # on other rows than these, it has scores outside 0..1
+    bounds: Array | None = None  # for each row: -1 where its cell was like <10, 1 where like >50, and else 0
     remembered: dict[Any, Any] = field(default_factory=dict)  # results that take a pass over the sweep
     _sorting: threading.Lock = field(default_factory=threading.Lock)
 
@@ -97,7 +114,20 @@ class Model:
     @cached_property
     def lies_within_unit(self) -> bool:
         ends = self.sweep.score(1), self.sweep.score(self.sweep.tally.last)
-        return self.has_scores and not self.column.grades and 0 <= min(ends) <= max(ends) <= 1
+        return self.has_scores and not (self.column.grades or self.beyond_unit) and 0 <= min(ends) <= max(ends) <= 1
+
+    @cached_property
+    def ranges(self) -> list[Range]:
+        """Of the cells that only bound their value."""
+        if self.bounds is None:
+            return []
+        # Where nothing is negative, "<10" is 0 or more.
+        floor = 0.0 if self.scores[np.isfinite(self.scores)].min(initial=0) >= 0 else -math.inf
+        below, above = (np.unique(self.scores[self.bounds == side]).tolist() for side in (-1, 1))
+        return [
+            *(Range(f"<{exact(math.nextafter(held, math.inf))}", held, floor, held) for held in below[::-1]),
+            *(Range(f">{exact(math.nextafter(held, -math.inf))}", held, held, sys.float_info.max) for held in above),
+        ]
 
     @property
     def is_risk(self) -> bool:
@@ -114,4 +144,5 @@ class Model:
         return 5 * self.scores.nbytes
 
     def subset(self, cases: Cases, rows: Array) -> "Model":
-        return Model(self.column, cases, self.scores[rows], self.limit)
+        bounds = None if self.bounds is None else self.bounds[rows]
+        return Model(self.column, cases, self.scores[rows], self.limit, not self.lies_within_unit, bounds)

@@ -29,9 +29,10 @@ class Note(NamedTuple):
 
 
 def statements(analysis: Analysis) -> list[str]:
-    """The positive class and each model's rule, for outputs that have no other place for them."""
+    """Any bias, the positive class and each model's rule, for outputs that have no other place for them."""
     classes = analysis.cohort.classes
-    lines = [f"{analysis.cohort.statement}. Negative: {listed(classes.negatives, quote=False) or 'none'}."]
+    lines = [*analysis.cohort.biases]
+    lines.append(f"{analysis.cohort.statement}. Negative: {listed(classes.negatives, quote=False) or 'none'}.")
     for name, cut in analysis.cuts.items():
         if not cut.model.has_scores:
             lines.append(f"{name} flags a case when its label is the positive one.")
@@ -74,7 +75,7 @@ def row_notes(cohort: Sifted, cases: Outcomes) -> list[Note]:
         )
     if cohort.left_out:
         notes.append(Note(cohort.left_out_summary, warns=cohort.excluded > cases.n / 10))
-    return notes + [Note(text, isinstance(text, Caution)) for text in cohort.notes]
+    return notes + [Note(text, isinstance(text, Caution)) for text in cohort.notes if text not in cohort.biases]
 
 
 def model_notes(analysis: Analysis, cuts: list[Cut]) -> list[Note]:

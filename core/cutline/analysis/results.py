@@ -82,6 +82,8 @@ def estimate(cut: Cut, metric: Metric, method: Method, work: Work) -> Result:
     result = Result(cut.model.name, metric.key)
     if metric.requires and not _has(cut, metric.requires):
         return replace(result, reason=LACKING[metric.requires])
+    if cut.unknown and not isinstance(metric, SweepMetric) and metric.key != "prevalence":
+        return replace(result, reason=cut.unknown)
     if reason := metric.why_undefined(cut.matrix):
         return replace(result, reason=reason)
     if isinstance(metric, MatrixMetric):

@@ -13,11 +13,11 @@ from cutline.analysis.model import Outcomes
 from cutline.errors import CutlineError, Field
 from cutline.reading.dataset import Dataset
 from cutline.reading.ids import any_repeated, number_ids
-from cutline.reading.labels import Labels, label_key
+from cutline.reading.labels import Labels, matching
 from cutline.reading.table import LeftOut
 from cutline.setup import Split
 from cutline.statistics.tally import Array
-from cutline.text import Particular, counted, listed
+from cutline.text import Bias, Particular, counted, listed
 
 
 @dataclass(frozen=True, eq=False)
@@ -41,6 +41,11 @@ class Sifted:
     def rows_left_out(self) -> int:
         return sum(len(group.row_numbers) for group in self.left_out)
 
+    @property
+    def biases(self) -> list[str]:
+        """The notes that come before any result."""
+        return [note for note in self.notes if isinstance(note, Bias)]
+
     @cached_property
     def left_out_summary(self) -> str:
         return _describe_left_out(self)
@@ -50,6 +55,15 @@ class Sifted:
 
     def of_kept(self, column: Array) -> Array:
         return column if self.kept is None else column[self.kept]
+
+    def bounds_of(self, name: str) -> Array | None:
+        """For each kept row: -1 for a cell such as <10, 1 for >50, and else 0. None where the column has neither."""
+        numbers = self.dataset.numbers.get(name)
+        if numbers is None or not len(numbers.below) + len(numbers.above):
+            return None
+        bounds = np.zeros(len(numbers.values), dtype=np.int8)
+        bounds[numbers.below], bounds[numbers.above] = -1, 1
+        return self.of_kept(bounds)
 
     def has_rows_of(self, other: "Sifted") -> bool:
         if self.kept is None or other.kept is None:
@@ -92,19 +106,22 @@ class Sieve:
 
     def keep_side(self, split: Split, labels: Labels) -> None:
         """The other side's rows are not left out: they are analysed apart."""
-        if label_key(split.value) not in labels.keys or len(labels.names) < 2:
+        held_out = matching(labels.names)(split.value)
+        if held_out not in labels.keys or len(labels.names) < 2:
             raise CutlineError(
                 f'To split the rows, "{split.column}" must hold "{split.value}" and another value. '
                 f"It holds {listed(labels.names)}."
             )
-        is_held_out = labels.mapped([key == label_key(split.value) for key in labels.keys], False)
+        is_held_out = labels.mapped([key == held_out for key in labels.keys], False)
         self.kept &= is_held_out == split.held_out
         self.remove(f'"{split.column}" is missing', np.flatnonzero(labels.codes < 0))
 
-    def remove_by_label(self, name: str, labels: Labels, roles: list[int], neither: str) -> Array:
+    def remove_by_label(
+        self, name: str, labels: Labels, roles: list[int], neither: str, if_missing: int = MISSING
+    ) -> Array:
         """Returns each row's role."""
         self.notes += labels.notes
-        by_row = labels.mapped(roles, MISSING, np.int8 if max(roles, default=0) < 128 else np.int16)
+        by_row = labels.mapped(roles, if_missing, np.int8 if max(roles, default=0) < 128 else np.int16)
         if by_row.min() < 0:
             self.remove(f'"{name}" is missing', np.flatnonzero(by_row == MISSING))
             rows = np.flatnonzero(by_row == NEITHER)
@@ -120,14 +137,15 @@ class Sieve:
         numbers = self._dataset.numbers[name]
         missing = np.flatnonzero(np.isnan(numbers.values))
         field: Field = "truth" if name == self._dataset.wanted.truth else "models"
-        if len(missing) == len(numbers.values) and not len(numbers.unreadable):
+        if len(missing) == len(numbers.values) and not len(numbers.texts):
             cause = f'Column "{name}" is empty. If it holds formulas, open the file in a spreadsheet and save it.'
             raise CutlineError(cause, field=field)
         if len(missing) == len(numbers.values):
-            cause = f'Column "{name}" holds no numbers, but text such as {listed(numbers.unreadable.unique()[:3])}.'
+            cause = f'Column "{name}" holds no numbers, but text such as {listed(numbers.texts.unique()[:3])}.'
             raise CutlineError(cause, remedy, field)
         self.notes += numbers.notes
-        self.remove(f'"{name}" is not a number', numbers.unreadable.index.to_numpy(dtype=int), numbers.unreadable)
+        unreadable = numbers.unreadable
+        self.remove(f'"{name}" is not a number', unreadable.index.to_numpy(dtype=int), unreadable)
         self.remove(f'"{name}" is missing', missing)
         return numbers.values
 

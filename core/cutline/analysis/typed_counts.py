@@ -12,10 +12,10 @@ from cutline.metrics.definition import Method
 from cutline.progress import unwatched
 from cutline.reading.cells import is_missing
 from cutline.reading.files import Files
-from cutline.reading.labels import label_key
 from cutline.reading.source import Source
 from cutline.reading.whole import FrameTable
 from cutline.setup import Columns, ModelColumn, Setup, Task
+from cutline.text import label_key
 
 NAME, TRUTH, MODEL, COUNT = "Typed counts", "Truth", "The test", "Cases"
 

@@ -17,8 +17,9 @@ from cutline.errors import CutlineError
 from cutline.metrics.catalogue import METRICS
 from cutline.metrics.definition import Method
 from cutline.progress import Progress, part
-from cutline.reading.dataset import Dataset, load_dataset
+from cutline.reading.dataset import Dataset
 from cutline.reading.files import Files
+from cutline.reading.loading import load_dataset
 from cutline.setup import Columns, Origin, Split, Threshold
 from cutline.text import counted, level
 

@@ -46,7 +46,7 @@ def _curves(analysis: Analysis, kind: type[curves.Curve], key: str, name: str, w
         if (curve := curve_of(cut.model, kind)) is None:
             raise CutlineError("A curve needs both positive and negative cases.")
         (x,), (y,) = curve.at(np.array([cut.index]))
-        point = (float(x), float(y)) if cut.matrix.flagged or kind is RocCurve else None
+        point = (float(x), float(y)) if (cut.known_matrix.flagged or kind is RocCurve) else None
         line, label = curves.Line(np.empty(0), np.empty(0)), f"{cut.name}: predicted labels"
         if cut.model.has_scores:
             line = curve.through(np.union1d(curve.indices((0, 1), (0, 1), STEPS), [cut.index]))
@@ -148,7 +148,7 @@ def trade_off(analysis: Analysis, work: Work) -> Figure:
 
 def matrix(analysis: Analysis, work: Work, shown: Shown = Shown.COUNTS) -> Figure:
     cut, classes = analysis.active, analysis.cohort.classes
-    counts = with_totals(cut.matrix)
+    counts = with_totals(cut.known_matrix)
     texts = matrix_texts(counts, shown)
     shares = np.array(counts)[:2, :2] / np.array(counts)[:2, 2:].clip(1)
     cells = [[f"{texts[row][at]}\n{CAPTIONS[row][at]}" for row in (0, 1)] for at in (0, 1)]
@@ -170,7 +170,7 @@ def people(analysis: Analysis, work: Work) -> Figure:
     if not cases.has_both_classes:
         raise CutlineError("This needs both positive and negative cases.")
     prevalence = analysis.setup.method.prevalence or cases.positives / cases.n
-    counts, style = whole_people(expected_people(cut.matrix, prevalence)), style_of(analysis, cut.name)
+    counts, style = whole_people(expected_people(cut.known_matrix, prevalence)), style_of(analysis, cut.name)
     down, across = np.divmod(np.arange(PEOPLE), 40)
     marks, start = list[Mark](), 0
     for count, words, look in (

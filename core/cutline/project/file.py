@@ -31,8 +31,7 @@ ROWS_AT_ONCE = 250_000
 def stored_columns(study: Study, kept: Collection[str] = ()) -> list[str]:
     """The names of the columns whose every row a project of this study holds."""
     setup, wanted = study.setup, study.cohort.dataset.wanted
-    used = {*wanted.names, *kept}
-    used |= {choice.column for choice in (setup.grouping, setup.split) if choice}
+    used = {*wanted.names, *setup.slicing_columns, *kept}
     return [name for name in study.cohort.dataset.files.columns if name in used]
 
 
@@ -73,8 +72,10 @@ def read_project(progress: Progress, path: Path) -> tuple[Files, Setup, Files | 
                     path.name, sum(entry.file_size for entry in archive.infolist()), limits.STREAMED_BYTES
                 )
                 stamp = schema.decode(text := archive.read(MANIFEST), Stamp)
-                if (stamp.format, stamp.version) == (FORMAT, VERSION):
-                    return _contents(progress, archive, schema.decode(text, Manifest), path.absolute().parent)
+                if stamp.format == FORMAT and 1 <= stamp.version <= VERSION:
+                    return _contents(
+                        progress, archive, schema.decode_any_version(text, Manifest), path.absolute().parent
+                    )
         except MemoryError:
             raise
         except (
@@ -99,8 +100,7 @@ def _contents(
     setup = schema.restore(manifest.setup)
     files = tables.unpack(manifest.data, _parquet(progress, archive, DATA), folder)
     memory.give_back()
-    wanted, chosen = setup.columns.wanted, [choice.column for choice in (setup.grouping, setup.split) if choice]
-    if {*wanted.names, *chosen} - files.columns.keys():
+    if {*setup.columns.wanted.names, *setup.slicing_columns} - files.columns.keys():
         raise CutlineError("it lacks a column that it uses")
     new_data = manifest.new_data
     return files, setup, tables.unpack(new_data, _parquet(progress, archive, NEW_DATA), folder) if new_data else None

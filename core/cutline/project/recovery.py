@@ -32,7 +32,7 @@ def record(study: Study, project: Path | None) -> bytes:
 
 def recorded(path: Path) -> Recovery | None:
     try:
-        found = schema.decode(path.read_bytes(), Recovery)
+        found = schema.decode_any_version(path.read_bytes(), Recovery)
     except (OSError, msgspec.MsgspecError):
         return None
     return found if found.version == VERSION else None

@@ -13,6 +13,7 @@ from cutline.project.file import read_project
 from cutline.project.recovery import Recovery
 from cutline.project.schema import StoredData
 from cutline.project.tables import source_of
+from cutline.questions import Answer
 from cutline.reading.files import Files
 from cutline.reading.formats import open_table
 from cutline.reading.source import Source
@@ -32,15 +33,15 @@ def _read_again(progress: Progress, sources: Sequence[Source], like: Files | Sto
     return Files(tuple(tables), like.by_row_order, like.keys)
 
 
-def reloaded(progress: Progress, study: Study, sources: Sequence[Source]) -> Study:
-    """`sources` stand for the study's own, which may have changed or moved."""
+def reloaded(progress: Progress, study: Study, sources: Sequence[Source], answers: Sequence[Answer] = ()) -> Study:
+    """`sources` stand for the study's own, which may have changed or moved. `answers` add to those that it has."""
     files = _read_again(part(progress, 0, 2), sources, study.cohort.dataset.files, study.setup)
-    return applied(part(progress, 1, 2), files, study.setup, study.new_files)
+    return applied(part(progress, 1, 2), files, study.setup.answering(answers), study.new_files)
 
 
-def recovered(progress: Progress, recovery: Recovery, pasted: str) -> Study:
+def recovered(progress: Progress, recovery: Recovery, pasted: str, answers: Sequence[Answer] = ()) -> Study:
     """`pasted` stands in for cells that were pasted, of which nothing is kept."""
-    setup = schema.restore(recovery.setup)
+    setup = schema.restore(recovery.setup).answering(answers)
 
     def from_sources(data: StoredData) -> Files:
         sources = [replace(source_of(source), pasted="" if source.path else pasted) for source in data.sources]

@@ -15,10 +15,11 @@ from cutline.errors import CutlineError
 from cutline.metrics.definition import Method
 from cutline.metrics.goals import GOALS, Rule
 from cutline.options import Options
+from cutline.project.migrations import upgraded
 from cutline.reading.source import SEPARATORS, Layout
 from cutline.setup import Columns, Grouping, Limit, Link, Origin, Setup, Split, Task, Threshold, ZoneLines
 
-FORMAT, VERSION = "cutline-project", 1
+FORMAT, VERSION = "cutline-project", 2
 Count = Annotated[int, Meta(ge=0, le=2**53)]
 T = TypeVar("T")
 
@@ -135,6 +136,14 @@ def _finite(value: Any) -> Any:
 
 def decode(text: bytes, kind: type[T]) -> T:
     return msgspec.json.decode(text, type=kind, strict=False)
+
+
+def decode_any_version(text: bytes, kind: type[T]) -> T:
+    try:
+        stored = upgraded(msgspec.json.decode(text))
+    except (AttributeError, LookupError, TypeError, ValueError) as error:
+        raise msgspec.ValidationError(f"it lacks what its version has: {error}") from None
+    return msgspec.convert(stored, kind, strict=False)
 
 
 def store(setup: Setup) -> StoredSetup:

@@ -77,7 +77,7 @@ def pack(dataset: Dataset, columns: dict[str, Any], folder: Path) -> tuple[Store
             elif isinstance(values, Numbers):
                 stored.notes = _stored_notes(values.notes)
                 stored.below, stored.above = values.below.tolist(), values.above.tolist()
-                for position, text in zip(values.unreadable.index.tolist(), values.unreadable.tolist(), strict=True):
+                for position, text in zip(values.texts.index.tolist(), values.texts.tolist(), strict=True):
                     stored.unreadable.setdefault(text, []).append(position)
                 values = pa.array(values.values)
             arrays[stored.field] = values

@@ -4,9 +4,8 @@ import re
 from collections.abc import Callable, Iterator, Sequence
 
 from cutline.errors import CutlineError
-from cutline.reading.labels import label_key
 from cutline.setup import ModelColumn
-from cutline.text import listed
+from cutline.text import label_key, listed
 
 UNNAMED = "Probability model"
 _SAYS_NOTHING = r"(?i)\b(p|pr|preds?|predicted|proba?|probs|probabilit(y|ies)|scores?|class|of|y|x)\b"
@@ -39,7 +38,7 @@ def _families(
 
 def bind(columns: Sequence[str], classes: Sequence[str]) -> dict[str, str]:
     """The column of each class. One that is named like the others, for a class without cases, adds that class."""
-    for key in (label_key, _loosely):
+    for key in (label_key, _loosely, str.strip):  # the last for classes such as AA and Aa
         for own, others in _families(columns, classes, key):
             if len(own) + len(others) == len(columns):
                 return own | {_as_spelt(name, column): column for name, column in others.items()}
@@ -69,14 +68,14 @@ def _last_class_in(column: str, classes: Sequence[str]) -> str | None:
 
 def find_families(columns: Sequence[str], classes: Sequence[str]) -> list[tuple[str, ...]]:
     """The sets of columns that are named alike, one for each class."""
-    found = {}
-    for key in (label_key, _loosely) if classes else ():
+    found: dict[frozenset[str], tuple[str, ...]] = {}
+    for key in (label_key, _loosely, str.strip) if classes else ():
         for own, others in _families(columns, classes, key):
             has_affix = any(key(column) != key(name) for name, column in own.items())
             extra = [
                 column for name, column in others.items() if has_affix and not any(key(c) in name for c in classes)
             ]
-            found[frozenset(own.values())] = (*own.values(), *extra)
+            found.setdefault(frozenset(own.values()), (*own.values(), *extra))
     return [tuple(sorted(family, key=columns.index)) for family in found.values()]
 
 

@@ -10,41 +10,50 @@ import pandas as pd
 
 from cutline.reading.numbers import Numbers
 from cutline.statistics.tally import Array
-from cutline.text import Caution, counted, exact
+from cutline.text import exact
 
-_NO_RESULT = re.compile(
-    r"(?i)\b(missing|unknown|refused|invalid|not (measured|done|available|applicable|tested))\b|^n/?a$"
-)
-_USUAL_CODE = re.compile(r"-?(99+|88+|77+|9+8)(\.9+)?|-[19]")
+means_no_result = re.compile(
+    r"(?i)\b(missing|unknown|refused|invalid|not (measured|done|available|applicable|tested|recorded))\b"
+    r"|^\s*(n[/.]?a\.?|none|nat|\?+|\\N)\s*$"
+).search
+is_usual_code = re.compile(r"-?(99+|88+|77+|9+[678])(\.9+)?|-[19]|-100").fullmatch
+MOST_CODES = 4  # at each end of one column
+FEWEST_OTHERS = 5  # to tell -1 or -9 from them
 
 
-def without_codes(numbers: Numbers, name: str, declared: tuple[float, ...], labels: Mapping[Any, str]) -> Numbers:
-    """Declared codes become missing, and labelled ones their label. A bare one can only be pointed out."""
-    values, unreadable, notes = numbers.values, numbers.unreadable, numbers.notes
-    if declared:
-        values = np.where(np.isin(values, np.array(declared, dtype=values.dtype)), np.nan, values)
+def with_labelled_codes_as_text(numbers: Numbers, labels: Mapping[Any, str]) -> Numbers:
+    """A code whose value label says that it is no result, or that lies off the scale, becomes its label."""
+    values, texts = numbers.values, numbers.texts
+    apart = codes_apart(values) if labels else []
     for code, label in labels.items():
-        off_the_scale = not isinstance(code, str) and code + 1 not in labels  # -1 beside a labelled 0 is a grade
-        is_no_result = _NO_RESULT.search(label) or (off_the_scale and _stands_apart(values, code))
-        if is_no_result and len(rows := np.flatnonzero(values == code)):
-            unreadable = pd.concat([unreadable, pd.Series(label, rows, dtype="str")]).sort_index()
+        off_the_scale = code in apart and code + 1 not in labels  # -1 beside a labelled 0 is a grade
+        if (means_no_result(label) or off_the_scale) and len(rows := np.flatnonzero(values == code)):
+            texts = pd.concat([texts, pd.Series(label, rows, dtype="str")]).sort_index()
             values = np.where(values == code, np.nan, values)
-    for extreme in {float(np.fmin.reduce(values, initial=np.nan)), float(np.fmax.reduce(values, initial=np.nan))}:
-        if _stands_apart(values, extreme):
-            how_many = counted(int((values == extreme).sum()), "value")
-            notes += (
-                Caution(
-                    f'In "{name}", {how_many} of exactly {exact(extreme)}, far from the rest, counted as measured. '
-                    "If that is a code for no result, declare it as a missing code (Columns dialog, or --missing)."
-                ),
-            )
-    return replace(numbers, values=values, unreadable=unreadable, notes=notes)
+    return replace(numbers, values=values, texts=texts)
 
 
-def _stands_apart(values: Array, code: float) -> bool:
-    if not (np.isfinite(code) and _USUAL_CODE.fullmatch(exact(code))):
-        return False
-    others = values[np.isfinite(values) & (values != code)]
-    if len(others) < 2 or not (width := np.ptp(others)):
-        return False
-    return bool(max(code - others.max(), others.min() - code) > (width if code > 0 or others.min() < 0 else 0.5))
+def codes_apart(values: Array) -> list[float]:
+    """The values such as 999 or -99 that lie far beyond all the others."""
+    suspects: list[float] = []
+    others = values
+    for extreme in (np.fmax, np.fmin):
+        for _ in range(MOST_CODES):
+            end = extreme.reduce(others, initial=np.nan)
+            if np.isinf(end) or is_usual_code(exact(float(str(end)))):
+                suspects.append(float(str(end)))
+                others = others[others != end]
+            else:
+                break
+    if not suspects or len(others := others[np.isfinite(others)]) < 2:
+        return []
+    low, high = float(others.min()), float(others.max())
+    is_a_short_scale = high - low < 6 and not (others[:1000] % 1).any()  # such as -1 to 3
+    # Among many values that are never negative, any negative one stands out.
+    stands_out = low >= 0 and len(others) >= FEWEST_OTHERS and not is_a_short_scale
+
+    def is_apart(code: float) -> bool:
+        is_far = not low - (high - low) <= code <= high + (high - low)
+        return (stands_out and code < 0) or (is_far and (abs(code) > 9 or len(others) >= FEWEST_OTHERS))
+
+    return [code for code in suspects if np.isfinite(code) and low < high and is_apart(code)]

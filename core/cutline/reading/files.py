@@ -1,13 +1,13 @@
 """One or more opened tables seen as one set of columns."""
 
+from collections.abc import Collection
 from dataclasses import dataclass
 from functools import cached_property
 
 from cutline.errors import CutlineError, Field
-from cutline.reading.labels import label_key
 from cutline.reading.stored import StoredTable
 from cutline.reading.table import Table
-from cutline.text import listed
+from cutline.text import label_key, listed
 
 
 @dataclass(frozen=True)
@@ -43,6 +43,18 @@ class Files:
 
     def find(self, name: str, field: Field = "models") -> str:
         return find_column(name, list(self.columns), self.name, field)
+
+    def refuse_unused(self, used: Collection[str]) -> None:
+        """A file is added for its models, so results without any of them would be taken for theirs."""
+        owners = {self.columns[name][0] for name in used if name in self.columns}
+        for table in self.tables[1:]:
+            if table not in owners and not isinstance(table, StoredTable):
+                own = [name for name, (owner, _) in self.columns.items() if owner is table]
+                raise CutlineError(
+                    f"{table.name} is added, but gives no model. Use one of its columns ({listed(own, most=8)}), "
+                    "or leave the file out.",
+                    field="models",
+                )
 
     def key_of(self, table: Table, id_column: str) -> str:
         """The column of this table that holds the IDs."""

@@ -7,7 +7,9 @@ import pyarrow.compute as pc
 
 from cutline.errors import CutlineError
 from cutline.statistics.tally import Array
-from cutline.text import counted, listed
+from cutline.text import Caution, counted, listed, percent
+
+MOST_DISAGREEMENT = 0.1  # of what pairing the rows at random would give
 
 
 class Pairing(NamedTuple):
@@ -56,6 +58,25 @@ def by_id(first_ids: Any, added_ids: Any, first_name: str, added_name: str) -> P
         {cause: np.flatnonzero(rows) for cause, rows in surplus.items()},
         f"{added_name} was joined by ID: {'; '.join(facts)}.",
     )
+
+
+def compare_outcomes(ours: Array, theirs: Array, our_name: str, their_name: str) -> list[str]:
+    """Of paired rows. A few slips get a caution; more mean that the rows are not the same cases, and are refused."""
+    both = ~np.isnan(ours) & ~np.isnan(theirs)
+    ours, theirs = ours[both], theirs[both]
+    # One file may hold measured values with fewer digits.
+    slack = 0.01 * float(np.std(ours[np.isfinite(ours)])) if (ours % 1).any() else 0
+    if not (differing := int((~np.isclose(ours, theirs, 1e-6, slack)).sum())):
+        return []
+    fact = f'"{our_name}" differs from "{their_name}" in {differing:,} of the {len(ours):,} paired rows'
+    at_random = (~np.isclose(ours, np.random.default_rng(0).permutation(theirs), 1e-6, slack)).sum()
+    if differing > max(MOST_DISAGREEMENT * at_random, 2):
+        raise CutlineError(
+            f"{fact} ({percent(differing / len(ours), 0)}), so the files have different cases under the same IDs, "
+            "or code the outcome differently. Mend the IDs, or the outcome.",
+            field="id",
+        )
+    return [Caution(f"{fact}. The first was used.")]
 
 
 def by_row_order(is_case: Array, added_rows: int, first_name: str, added_name: str) -> Pairing:

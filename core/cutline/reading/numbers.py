@@ -13,7 +13,11 @@ from cutline.reading.cells import MISSING, cell_text, distinct_values, is_text
 from cutline.statistics.tally import Array
 from cutline.text import Particular, counted, exact, listed
 
-_PARTS = r"(?s)^\s*(?P<bound>[<>≤≥]?)=?\s*(?P<number>.*?)\s*(?P<percent>%?)\s*$"
+# Labs flag a value as high, low or critical, and some tools star the winning probability. It is still that number.
+_SYMBOLS, _FLAG = "[*!↑↓▲▼⬆⬇]+", "(?:HH?|LL?|[Hh]igh|[Ll]ow|HIGH|LOW|[Cc]rit|CRIT)"
+MARK_BEFORE = rf"(?:{_SYMBOLS}|{_FLAG}\s|[(\[]{_FLAG}[)\]])"
+MARK_AFTER = rf"(?:{_SYMBOLS}|{_FLAG}[*!]?|\s(?:[AC]|hh?|ll?)|[(\[](?:{_FLAG}|{_SYMBOLS}|[AC+-])[)\]])"
+_PARTS = rf"(?s)^\s*{MARK_BEFORE}?\s*(?P<bound>[<>≤≥]?)=?\s*(?P<number>.*?)\s*(?P<percent>%?)\s*{MARK_AFTER}?\s*$"
 _SPACED_THOUSANDS = r"^[+-]?\d{1,3}([ '’]\d{3})+([.,]\d+)?$"
 _INFINITY = r"(?i)^[+-]?inf(inity)?$"
 _OTHER_MARK = {".": ",", ",": "."}
@@ -36,10 +40,16 @@ class DecimalMark(NamedTuple):
 @dataclass(frozen=True, eq=False)
 class Numbers:
     values: Array  # floats; NaN where missing or unreadable
-    unreadable: "pd.Series[Any]"  # the text of cells that are no numbers, by position
+    texts: "pd.Series[Any]"  # of the cells that hold no number, by position; an answer may have given them a value
     notes: tuple[str, ...] = ()
     below: Array = field(default_factory=lambda: np.empty(0, dtype=int))  # the positions of cells such as <5
     above: Array = field(default_factory=lambda: np.empty(0, dtype=int))
+
+    @property
+    def unreadable(self) -> "pd.Series[Any]":
+        """The texts that have no value."""
+        has_none: Array = np.isnan(self.values[self.texts.index.to_numpy(dtype=int)])
+        return self.texts[has_none]
 
 
 class _Forms(NamedTuple):
@@ -75,7 +85,9 @@ def parse_numbers(column: "pd.Series[Any]", decimal: DecimalMark) -> Numbers:
     marks = _marks(forms, decimal, f'Column "{column.name}"', place)
     values[:-1][~is_typed] = _convert(forms, marks)[~is_typed]
     bare = ~forms.percent & (np.abs(values[:-1]) > 0)
-    if (forms.percent & ~np.isnan(values[:-1])).any() and bare.any():
+    # A spreadsheet holds 14.3% as the number 0.143, and "<1%" beside it as text.
+    are_percent_cells = (is_typed & (np.abs(values[:-1]) <= 1))[bare].all() and (forms.bound[forms.percent] != "").all()
+    if (forms.percent & ~np.isnan(values[:-1])).any() and bare.any() and not are_percent_cells:
         raise CutlineError(
             f'Column "{column.name}" has percentages such as {place(forms.percent)} beside plain numbers such as '
             f"{exact(values[bare.argmax()])}, which may be percentages too. Write them all one way.",
@@ -105,9 +117,9 @@ def parse_numbers(column: "pd.Series[Any]", decimal: DecimalMark) -> Numbers:
             )
         )
     bad = rows_with(~readable & ~_matches(texts, MISSING))
-    unreadable = pd.Series(texts.take(codes[bad]), index=bad, dtype="str")
+    without_number = pd.Series(texts.take(codes[bad]), index=bad, dtype="str")
     below, above = (rows_with(bounded & np.isin(forms.bound, list(signs))) for signs in ("<≤", ">≥"))
-    return Numbers(values[codes], unreadable, tuple(notes), below, above)
+    return Numbers(values[codes], without_number, tuple(notes), below, above)
 
 
 def marks_shown(texts: list[str]) -> set[str]:

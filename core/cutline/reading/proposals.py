@@ -13,16 +13,31 @@ from cutline.progress import Progress
 from cutline.reading import limits
 from cutline.reading.cells import is_missing, looks_numeric
 from cutline.reading.files import Files
-from cutline.reading.labels import NEGATIVE_WORDS, POSITIVE_WORDS, label_key, natural_order
-from cutline.setup import MOST_MODELS, ModelColumn
+from cutline.reading.labels import NEGATIVE_WORDS, POSITIVE_WORDS, label_keys, matching, natural_order
+from cutline.reading.numbers import MARK_AFTER, MARK_BEFORE
+from cutline.setup import ModelColumn
 from cutline.statistics.tally import Array
+from cutline.text import label_key
+
+MOST_PROPOSED = 200
 
 
 def _words(text: str) -> frozenset[str]:
     return frozenset(text.split())
 
 
+def is_cycle_number(header: str) -> bool:
+    """In a PCR, the less there is to find, the higher this is. "CT score" is a scan's."""
+    words = words_in(header)
+    return bool(words & {"ct", "cq"}) and not words & (MODEL | {"scan", "hu", "volume", "size", "diameter"})
+
+
+def words_in(header: str) -> frozenset[str]:
+    return frozenset(word.lower() for word in re.findall(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+|\d+", header))
+
+
 OUTCOME = _words("outcome out truth true label target y gt actual observed obs gold reference diagnosis dx event")
+TRUE = _words("truth true gt actual observed gold")
 MAYBE_OUTCOME = _words(
     "class status result response disease death died dead mortality cancer malignant fraud sepsis case histology biopsy"
 )
@@ -59,6 +74,7 @@ GRADES = [
         "critical",
     ),
 ]
+_MARKS = re.compile(rf"^\s*{MARK_BEFORE}|{MARK_AFTER}\s*$")
 QUALITIES = ["very poor", "bad", "poor", "fair", "moderate", "sufficient", "good", "very good", "high", "excellent"]
 
 
@@ -70,7 +86,7 @@ class Profile:
 
     @cached_property
     def words(self) -> frozenset[str]:
-        return frozenset(word.lower() for word in re.findall(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+|\d+", self.header))
+        return words_in(self.header)
 
     @cached_property
     def present(self) -> list[str]:
@@ -81,14 +97,17 @@ class Profile:
     def labels(self) -> Counter[str]:
         """Cases by label key; empty for a column with too many different values to hold classes."""
         spellings, labels = Counter(self.present), Counter[str]()
-        for spelling, uses in spellings.items() if len(spellings) <= 2 * limits.CLASSES else ():
-            labels[label_key(spelling)] += uses
+        if len(spellings) <= 2 * limits.CLASSES:
+            for spelling, key in label_keys(list(spellings)).items():
+                labels[key] += spellings[spelling]
         return labels
 
     @cached_property
     def is_numeric(self) -> bool:
-        some = self.present[:100]
-        return sum(map(bool, map(looks_numeric, some))) > 0.6 * len(some)
+        """Most cells are numbers, or most different ones are: half of a lab's results may read "ND"."""
+        some = [_unmarked(cell) for cell in self.present[:200]]
+        numbers, distinct = list(filter(looks_numeric, some)), set(some)
+        return len(numbers) > 0.6 * len(some) or len(set(numbers)) > max(0.6 * len(distinct), 4)
 
     @cached_property
     def values(self) -> Array:
@@ -107,7 +126,20 @@ class Profile:
     @property
     def is_named_like_an_id(self) -> bool:
         glued = re.fullmatch(r"(?i)(patient|subject|case|record|sample|study|pat|row)(id|no|nr)", self.header)
-        return bool(self.words & ID or glued or (self.words and self.words <= WHO | NUMBERING and self.words & WHO))
+        is_of_cases = self.words <= WHO | NUMBERING and self.words & WHO
+        return bool(self.words & ID or glued or is_of_cases or self.header == ".row")
+
+    @property
+    def is_named_as_predicted(self) -> bool:
+        return bool(self.words & PREDICTION - {"flag", "flagged"} and not self.words & TRUE)
+
+    def is_cut_from(self, scores: "Profile") -> bool:
+        """Whether it has two labels, and a threshold on these scores gives them."""
+        if len(self.labels) != 2 or len(scores.cells) != len(self.cells):
+            return False
+        keys = np.array(list(map(matching(self.labels), self.cells[: len(scores.values)])))
+        first, second = (scores.values[(keys == key) & ~np.isnan(scores.values)] for key in self.labels)
+        return bool(len(first) and len(second) and (first.max() <= second.min() or second.max() <= first.min()))
 
     @property
     def is_numbering(self) -> bool:
@@ -127,7 +159,12 @@ class Profile:
         )
 
 
+def _unmarked(cell: str) -> str:
+    return _MARKS.sub("", cell)
+
+
 def _rough_number(cell: str) -> float:
+    cell = _unmarked(cell)
     try:
         value = float(cell.strip("<>=≤≥% ").replace(",", ".").replace("−", "-")) / (100 if "%" in cell else 1)
     except ValueError:
@@ -138,11 +175,15 @@ def _rough_number(cell: str) -> float:
 Profiles = Mapping[str, Profile]
 
 
+def profile_of(files: Files, name: str) -> Profile:
+    return Profile(name, files.columns[name][1], files.preview(name))
+
+
 def profile(progress: Progress, files: Files) -> Profiles:
     profiles = {}
     for done, name in enumerate(files.columns):
         progress(done / len(files.columns))
-        profiles[name] = column = Profile(name, files.columns[name][1], files.preview(name))
+        profiles[name] = column = profile_of(files, name)
         _ = column.labels, column.is_numeric and column.values
     return profiles
 
@@ -160,7 +201,15 @@ def binary_merits(profiles: Profiles) -> dict[str, float]:
     measures = [column for column in profiles.values() if column.is_numeric and len(column.labels) != 2]
     measures = [column for column in measures if not column.words & NOT_A_MODEL and not column.is_numbering][:20]
     candidates = [column for column in profiles.values() if 1 <= len(column.labels) <= 6 and not column.is_fraction]
-    return {column.name: merit(column) for column in candidates}
+    return {column.name: merit(column) for column in candidates if not _is_a_prediction(column, measures)}
+
+
+def _is_a_prediction(column: Profile, measures: list[Profile]) -> bool:
+    """By its name, or because it is just a probability cut in two. As the truth, it would make that model perfect."""
+    if column.is_named_as_predicted:
+        return True
+    probabilities = (measure for measure in measures if measure.is_fraction and len(measure.present) >= 30)
+    return not column.words & (TRUE | {"outcome", "y", "target"}) and any(map(column.is_cut_from, probabilities))
 
 
 def _association(column: Profile, measures: list[Profile]) -> float:
@@ -200,18 +249,28 @@ def propose_id(profiles: Profiles) -> str | None:
     return max(varied, key=lambda column: bool(column.words & {"patient", "subject"})).name if varied else None
 
 
-def propose_count(profiles: Profiles) -> str | None:
-    """Only for a table that is already counted: no two rows agree in all their other columns."""
+def propose_count(profiles: Profiles, truth: str | None, surely: bool = False) -> str | None:
+    """Only for a table that is already counted: no two rows agree in all their other columns.
+
+    Measurements make rows differ by themselves. The sure sign is that the same values come with each outcome.
+    """
     for column in profiles.values():
-        if label_key(column.header) in COUNT and column.is_numeric and column.is_whole and not column.is_numbering:
-            others = [other for other in profiles.values() if other is not column]
-            rows = list(zip(*(other.cells for other in others), strict=False))
-            if (
-                2 <= len(others) <= 10
-                and len(set(rows)) == len(rows)
-                and not any(o.is_named_like_an_id for o in others)
-            ):
-                return column.name
+        others = [other for other in profiles.values() if other is not column]
+        is_named = label_key(column.header) in COUNT and column.name != truth
+        if not (is_named and column.is_numeric and column.is_whole and not column.is_numbering):
+            continue
+        if not 2 <= len(others) <= 10 or any(other.is_named_like_an_id for other in others):
+            continue
+        rows = list(zip(*(other.cells for other in others), strict=False))
+        if len(set(rows)) < len(rows):
+            continue
+        rest = [other for other in others if other.name != truth]
+        come_in_pairs = len(set(zip(*(other.cells for other in rest), strict=False))) <= 0.8 * len(rows)
+        is_plain = label_key(column.header) in ("n", "count", "counts") and (
+            len(rest) == 1 or all(other.words & MODEL or other.is_fraction or len(other.labels) == 2 for other in rest)
+        )
+        if come_in_pairs or (is_plain and not surely):
+            return column.name
     return None
 
 
@@ -227,12 +286,12 @@ def propose_models(profiles: Profiles, truth: str, positive: str, taken: set[str
         and label_key(column.header) not in COUNT
     ]
     likely = [column for column in scores if column.words & MODEL or column.is_fraction]
-    chosen = _without_complements((likely or scores)[: 3 * MOST_MODELS], profiles[truth], positive)
+    chosen = _without_complements((likely or scores)[:MOST_PROPOSED], profiles[truth], positive)
     if chosen:
-        return tuple(ModelColumn(column.name) for column in chosen[:MOST_MODELS])
+        return tuple(ModelColumn(column.name, lower_is_positive=is_cycle_number(column.header)) for column in chosen)
     labelled = [column for column in others if holds_labels(column, profiles[truth]) and not column.words & NOT_A_MODEL]
     labelled = [column for column in labelled if column.words & MODEL] or labelled
-    return tuple(ModelColumn(column.name, predicts_labels=True) for column in labelled[:MOST_MODELS])
+    return tuple(ModelColumn(column.name, predicts_labels=True) for column in labelled)
 
 
 def holds_labels(column: Profile, truth: Profile) -> bool:

@@ -19,7 +19,6 @@ class Layout:
     decimal: str | None = None
     encoding: str | None = None
     header_row: int | None = None  # counted from 1, or NO_HEADER
-    missing: tuple[float, ...] = ()  # numbers that stand for no value, such as 999
 
 
 @dataclass(frozen=True)

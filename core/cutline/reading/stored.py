@@ -19,7 +19,7 @@ class Remarks(NamedTuple):
     """What reading a column found out, besides its values."""
 
     notes: tuple[str, ...]
-    unreadable: "pd.Series[Any]"
+    texts: "pd.Series[Any]"
     below: Array
     above: Array
 

@@ -16,13 +16,12 @@ from cutline.errors import CutlineError, Field
 from cutline.progress import Progress
 from cutline.reading import limits
 from cutline.reading.cells import as_text, cell_text
-from cutline.reading.codes import without_codes
+from cutline.reading.codes import with_labelled_codes_as_text
 from cutline.reading.header import Grid, find_footer
 from cutline.reading.labels import Labels, parse_labels
 from cutline.reading.numbers import DecimalMark, Numbers, parse_numbers
 from cutline.reading.source import Layout, Source
 from cutline.statistics.tally import Array
-from cutline.text import exact
 
 PREVIEW_ROWS = 1000
 TAIL_ROWS = 20
@@ -53,6 +52,7 @@ class Table(ABC):
     head: pd.DataFrame  # the first rows, indexed by row number
     sheets: tuple[str, ...] = ()
     notes: tuple[str, ...] = ()
+    hidden_rows: Array = np.empty(0, dtype=int)
 
     def __init__(self, source: Source) -> None:
         self.source = source
@@ -95,12 +95,10 @@ class Table(ABC):
             return None
 
     def as_labels(self, column: "pd.Series[Any]", own_name: str, role: Field) -> Labels:
-        missing = dict.fromkeys([*self.source.layout.missing, *map(exact, self.source.layout.missing)], "NA")
-        return parse_labels(column, {**self.value_labels.get(own_name, {}), **missing}, role)
+        return parse_labels(column, self.value_labels.get(own_name, {}), role)
 
     def as_numbers(self, column: "pd.Series[Any]", own_name: str) -> Numbers:
-        numbers, labels = parse_numbers(column, self.decimal), self.value_labels.get(own_name, {})
-        return without_codes(numbers, str(column.name), self.source.layout.missing, labels)
+        return with_labelled_codes_as_text(parse_numbers(column, self.decimal), self.value_labels.get(own_name, {}))
 
     def release(self) -> None:  # noqa: B027
         """Forget cells that were kept only to make choosing columns quick."""

@@ -6,9 +6,11 @@ import numpy as np
 
 from cutline.reading import limits
 from cutline.reading.class_columns import find_families, named_models
-from cutline.reading.labels import NEGATIVE_WORDS, POSITIVE_WORDS, label_key
+from cutline.reading.codes import is_usual_code
+from cutline.reading.labels import NEGATIVE_WORDS, POSITIVE_WORDS, matching
 from cutline.reading.proposals import COUNT, MODEL, NOT_A_MODEL, OUTCOME, PREDICTION, Profile, Profiles, binary_merits
-from cutline.setup import MOST_MODELS, ModelColumn, Task
+from cutline.setup import ModelColumn, Task
+from cutline.text import label_key
 
 MEASURED = OUTCOME | {"measured", "measurement", "meas", "lab", "gemessen", "gemeten", "medido"}
 MODELLED = PREDICTION | {
@@ -48,7 +50,7 @@ def propose_truth(profiles: Profiles, task: Task | None = None) -> str | None:
 
 def propose_task(profiles: Profiles, truth: str, classes: Collection[str]) -> Task:
     """`classes` are the outcome's labels, as far as they are known."""
-    column, keys = profiles[truth], {label_key(name) for name in classes}
+    column, keys = profiles[truth], set(map(matching(classes), classes))
     has_a_third_label = len(keys) == 3 and keys & POSITIVE_WORDS - {"1"} and keys & NEGATIVE_WORDS
     models = class_models(profiles, truth, classes) if len(keys) > 2 and not has_a_third_label else []
     if models and (len(keys) <= MOST_CODED_CLASSES or not column.is_numeric or models[0].class_scores):
@@ -63,21 +65,27 @@ def propose_task_models(
 ) -> tuple[ModelColumn, ...]:
     free = {name: column for name, column in profiles.items() if name == truth or name not in taken}
     if task is Task.MULTICLASS:
-        return tuple(class_models(free, truth, classes)[:MOST_MODELS])
-    return tuple(ModelColumn(column.name) for column in _value_models(free, profiles[truth])[:MOST_MODELS])
+        return tuple(class_models(free, truth, classes))
+    return tuple(ModelColumn(column.name) for column in _value_models(free, profiles[truth]))
 
 
 def probability_models(profiles: Profiles, truth: str, classes: Collection[str]) -> list[ModelColumn]:
     numeric = [name for name, column in profiles.items() if name != truth and column.is_numeric]
-    return named_models(find_families(numeric, list(classes)), list(profiles))
+    without_codes = [name for name in classes if not is_usual_code(name)]  # a code such as -100 has no column
+    families = find_families(numeric, list(classes))
+    if not families and len(without_codes) > 2:
+        families = find_families(numeric, without_codes)
+    return named_models(families, list(profiles))
 
 
 def class_models(profiles: Profiles, truth: str, classes: Collection[str]) -> list[ModelColumn]:
-    keys, outcome = {label_key(name) for name in classes}, profiles[truth]
+    keys, outcome = set(map(matching(classes), classes)), profiles[truth]
 
     def predicts_them(column: Profile) -> bool:
         shared = keys & set(column.labels)
         fewest = min(3, len(keys), max(len(outcome.labels), 1))
+        if column is not outcome and column.is_named_as_predicted and len(column.labels) == len(keys) and shared:
+            return True  # perhaps numbered from 0 where the outcome is from 1, which is then a question
         if column is outcome or len(shared) < max(fewest, 0.7 * len(column.labels)):
             return False
         agreement = np.mean(

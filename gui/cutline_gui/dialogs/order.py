@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QListWidget, QListWidgetItem, QWidget
 
-from cutline.reading.labels import label_key
+from cutline.reading.labels import matching
 from cutline.reading.proposals import propose_grades
 from cutline_gui.dialogs.dialog import Dialog
 from cutline_gui.widgets.basics import STRETCH, breakable, button, column, label, named, row
@@ -54,8 +54,9 @@ class ClassOrderDialog(_OrderDialog):
         about = (
             "Check the order, from either end; drag to correct it. It sorts the matrix and gives the weighted kappa."
         )
-        spelt = {label_key(name): name for name in (*order, *classes)}
-        super().__init__(parent, "classes", about, classes, [spelt[label_key(name)] for name in order])
+        key = matching(classes)
+        spelt = {key(name): name for name in (*order, *classes)}
+        super().__init__(parent, "classes", about, classes, [spelt[key(name)] for name in order])
         self._is_ordered = True
         self.footer.insertWidget(0, button("They have no order", self._unorder, name="no_order"))
 

@@ -6,7 +6,7 @@ from PySide6.QtCore import Qt
 
 from cutline.analysis.classes import Classes
 from cutline.analysis.cuts import Cut
-from cutline.analysis.matrix_view import Shown, matrix_texts, with_totals
+from cutline.analysis.matrix_view import Shown, cut_texts
 from cutline_gui.widgets.basics import Choice
 from cutline_gui.widgets.cells import Cell
 from cutline_gui.widgets.grid import Grid
@@ -26,7 +26,7 @@ class ConfusionMatrix(Grid):
         self.setVerticalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
 
     def show_cut(self, cut: Cut, classes: Classes, shown: Shown) -> None:
-        texts = matrix_texts(with_totals(cut.matrix), shown)
+        texts = cut_texts(cut, shown)
         rows = [
             [
                 Cell(classes.name(row == 0), align="left", wraps=True),

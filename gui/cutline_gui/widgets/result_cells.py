@@ -60,6 +60,8 @@ def matrix_cell(
     caption = f"{CAPTIONS[row][column]} ({ABBREVIATIONS[row][column]})"
 
     def tip() -> str:
+        if cut.unknown:
+            return tooltip(f"Unknown, because {cut.unknown}.")
         count = with_totals(cut.matrix)[row][column]
         return tooltip(
             f"{count:,} {classes.name(positive)}, {'flagged' if flagged else 'not flagged'} by {cut.model.name}.",

@@ -10,7 +10,7 @@ from PySide6.QtWidgets import QWidget
 
 from cutline.analysis.classes import Classes
 from cutline.analysis.cuts import Cut
-from cutline.analysis.matrix_view import CAPTIONS, with_totals
+from cutline.analysis.matrix_view import CAPTIONS, Shown, cut_texts
 from cutline.analysis.results import model_results
 from cutline.analysis.work import Work
 from cutline.metrics.definition import Method, Metric
@@ -85,7 +85,7 @@ class SideBySide(QWidget):
             both = f"{class_name}: {caption}"
             return both if grid.painter.width(both, "plain") <= LABELS * grid.line else caption.capitalize()
 
-        span, counts = 1 + square, [with_totals(cut.matrix) for cut in cuts]
+        span, counts = 1 + square, [cut_texts(cut, Shown.COUNTS) for cut in cuts]
         names = [
             Cell(
                 shown.title,
@@ -100,11 +100,11 @@ class SideBySide(QWidget):
         conditions = [
             Cell(
                 cut.condition if cut.model.has_scores else "labels",
-                f"{cut.matrix.flagged:,} flagged",
+                f"{count[2][0]} flagged",
                 span=span,
                 tip=partial(tooltip, cut.how_set),
             )
-            for cut in cuts
+            for cut, count in zip(cuts, counts, strict=True)
         ]
         rows = [across(Cell(), names), across(side("Flagged when"), conditions)]
         for row in (0, 1):
@@ -112,9 +112,7 @@ class SideBySide(QWidget):
             cells = [
                 [
                     replace(
-                        matrix_cell(
-                            cut, classes, row, at, f"{count[row][at]:,}", captioned, clickable=columns[0].lists_cases
-                        ),
+                        matrix_cell(cut, classes, row, at, count[row][at], captioned, clickable=columns[0].lists_cases),
                         inset=insets[at],
                     )
                     for at in (0, 1)

@@ -1,5 +1,6 @@
 """The cases and models of a multiclass or regression task."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 from functools import cached_property, partial
 from typing import Any
@@ -17,12 +18,12 @@ from cutline.progress import Progress
 from cutline.reading import limits
 from cutline.reading.class_columns import bind
 from cutline.reading.dataset import Dataset
-from cutline.reading.labels import label_key, natural_order
+from cutline.reading.labels import matching, natural_order
 from cutline.reading.table import LeftOut
 from cutline.setup import Columns, Limit, ModelColumn, Task
 from cutline.statistics.decimals import widened
 from cutline.statistics.tally import Array
-from cutline.text import Caution, counted, exact, listed
+from cutline.text import Caution, counted, exact, label_key, listed
 
 MEAN = "Always the mean"
 
@@ -56,8 +57,9 @@ class TaskCohort(Sifted):
         return Predictions(ModelColumn(name), cases, values, self.classes, like.is_ordered)
 
     def class_number(self, name: str) -> int | None:
-        keys = [label_key(known) for known in self.classes]
-        return keys.index(label_key(name)) if label_key(name) in keys else None
+        key = matching(self.classes)
+        keys = list(map(key, self.classes))
+        return keys.index(key(name)) if key(name) in keys else None
 
     def asked(self, question: Limit | str) -> Cohort:
         """The same rows with a yes-or-no outcome: is the limit reached, or is the case of this class?"""
@@ -96,7 +98,8 @@ class TaskCohort(Sifted):
         classes = Classes(self.columns.truth, limit.condition, (limit.opposite.condition,), by_limit=True)
         column = partial(ModelColumn, lower_is_positive=limit.lower_is_positive, not_risk=True)
         models = {
-            name: Model(column(name), positives, model.values[rows], limit) for name, model in self.models.items()
+            name: Model(column(name), positives, model.values[rows], limit, bounds=sifted.bounds_of(name))
+            for name, model in self.models.items()
         }
         return Cohort(**sifted.rows, classes=classes, cases=positives, models=models)
 
@@ -154,14 +157,16 @@ def _of_classes(progress: Progress, dataset: Dataset, columns: Columns, sieve: S
     used = {
         name: [dataset.labels[name].names[at] for at in sieve.labels_in_use(dataset.labels[name])] for name in labelled
     }
-    _check_labels(columns, used, set(dataset.labels[columns.truth].keys))
+    key = matching(*(dataset.labels[name].names for name in labelled))
+    _check_labels(columns, used, set(map(label_key, dataset.labels[columns.truth].names)))
     bound = {model: bind(model.class_scores, used[columns.truth]) for model in columns.models if model.class_scores}
-    classes = _in_order([name for names in (*used.values(), *bound.values()) for name in names], columns)
-    keys, is_ordered = [label_key(name) for name in classes], bool(columns.class_order)
+    classes = _in_order([name for names in (*used.values(), *bound.values()) for name in names], columns, key)
+    keys, is_ordered = list(map(key, classes)), bool(columns.class_order)
 
     def numbered(name: str) -> Array:
         labels = dataset.labels[name]
-        return labels.mapped([keys.index(key) if key in keys else NEITHER for key in labels.keys], NEITHER, np.int8)
+        numbers = [keys.index(own) if own in keys else NEITHER for own in map(key, labels.names)]
+        return labels.mapped(numbers, NEITHER, np.int8)
 
     cases, models, notes = sifted.outcomes(numbered(columns.truth)), {}, list(sifted.notes)
     for done, model in enumerate(columns.models):
@@ -169,7 +174,7 @@ def _of_classes(progress: Progress, dataset: Dataset, columns: Columns, sieve: S
         if not model.class_scores:
             models[model.name] = Predictions(model, cases, sifted.of_kept(numbered(model.name)), classes, is_ordered)
             continue
-        by_key = {label_key(name): sifted.of_kept(scores[column]) for name, column in bound[model].items()}
+        by_key = {key(name): sifted.of_kept(scores[column]) for name, column in bound[model].items()}
         checked, are_risks, remarks = checked_scores(model.name, list(by_key.values()))
         own = tuple(map(dict(zip(by_key, checked, strict=True)).get, keys))
         answers, ties = highest_class(own)
@@ -206,16 +211,16 @@ def _check_labels(columns: Columns, used: dict[str, list[str]], true: set[str]) 
             )
 
 
-def _in_order(names: list[str], columns: Columns) -> tuple[str, ...]:
+def _in_order(names: list[str], columns: Columns, key: Callable[[str], str]) -> tuple[str, ...]:
     """The first spelling of each class. One that only the order names stays, as it sets the distances."""
     spelt: dict[str, str] = {}
     for name in (*names, *columns.class_order):
-        spelt.setdefault(label_key(name), name.strip())
+        spelt.setdefault(key(name), name.strip())
     if len(spelt) > limits.CLASSES:
         raise CutlineError(f"There are {len(spelt):,} classes, and the limit is {limits.CLASSES}.", field="models")
-    order = [label_key(name) for name in columns.class_order]
+    order = list(map(key, columns.class_order))
     if len(set(order)) < len(order):
         raise CutlineError("The class order names a class twice.", field="truth")
-    if order and (unplaced := [name for key, name in spelt.items() if key not in order]):
+    if order and (unplaced := [name for own, name in spelt.items() if own not in order]):
         raise CutlineError(f"The class order lacks {listed(unplaced)}. It must hold every class.", field="truth")
-    return tuple(spelt[key] for key in order or sorted(spelt, key=natural_order))
+    return tuple(spelt[own] for own in order or sorted(spelt, key=natural_order))

@@ -5,18 +5,18 @@ from pathlib import Path
 from PySide6.QtCore import QSignalBlocker, Qt
 from PySide6.QtWidgets import QFormLayout, QHeaderView, QListWidget, QSizePolicy, QWidget
 
-from cutline.analysis.cohort import Cohort
 from cutline.analysis.tasks.cohort import TaskCohort
 from cutline.errors import CutlineError
-from cutline.reading.dataset import Dataset
+from cutline.questions import Question, Reply
 from cutline.reading.files import Files
 from cutline.reading.source import Source
 from cutline.reading.table import Table
-from cutline.setup import Columns, Task
-from cutline.text import Caution, counted, listed, percent
+from cutline.setup import Task
+from cutline.text import counted
 from cutline_gui.dialogs.columns.draft import Draft, Outcome, labels_of
 from cutline_gui.dialogs.columns.file_fields import FileFields
 from cutline_gui.dialogs.columns.model_list import ModelList
+from cutline_gui.dialogs.columns.sentence import closing_sentence
 from cutline_gui.dialogs.dialog import TASKS, Dialog, ask_for_file
 from cutline_gui.dialogs.left_out import LeftOutDialog
 from cutline_gui.dialogs.order import ClassOrderDialog, GradesDialog
@@ -38,6 +38,7 @@ from cutline_gui.widgets.basics import (
     tooltip,
 )
 from cutline_gui.widgets.long_table import LongTable
+from cutline_gui.widgets.questions import Questions
 
 PREVIEWED_ROWS = 100
 
@@ -45,16 +46,9 @@ PREVIEWED_ROWS = 100
 class ColumnsDialog(Dialog):
     """Once accepted, `outcome` holds the files, the columns and the cohort."""
 
-    def __init__(
-        self,
-        parent: QWidget,
-        sources: list[Source],
-        files: Files | None,
-        columns: Columns | None,
-        known: Dataset | None = None,
-    ) -> None:
+    def __init__(self, parent: QWidget, draft: Draft) -> None:
         super().__init__(parent, "Which column is which?", "columns_dialog", "Analyse")
-        self.draft, self.outcome = Draft(sources, files, columns, known), Outcome()
+        self.draft, self.outcome = draft, Outcome()
         self.work = BackgroundWork(self, forgetful=True)
         self.work.ready.connect(self.draw)
         self.work.progressed.connect(self._show_progress)
@@ -80,6 +74,8 @@ class ColumnsDialog(Dialog):
         }
         for name, problem in self.problems.items():
             problem.setObjectName(f"{name}_problem")
+        self.questions = Questions()
+        self.questions.replied.connect(self._replied)
         self.summary = label(wrap=True)
         self.summary.setObjectName("summary")
         self.summary.setMinimumHeight(3 * self.fontMetrics().lineSpacing())  # so that ticking does not move the list
@@ -91,8 +87,10 @@ class ColumnsDialog(Dialog):
         choices = row(outcome, column(self.models, self.problems["models"], stretch=[1]), spacing=24, stretch=[4, 5])
         body = column(self.file_fields, self.problems["file"], self.preview, choices, spacing=10, stretch=[0, 0, 4, 5])
         footer = row(self.left_out, self.activity, STRETCH, self.buttons())
-        self.setLayout(column(scrolling(holder(body)), self.summary, footer, spacing=10, margin=14, stretch=[1]))
-        self.fit_on_screen(940, 640)
+        self.setLayout(
+            column(scrolling(holder(body)), self.questions, self.summary, footer, spacing=10, margin=14, stretch=[1])
+        )
+        self.fit_on_screen(940, 690)
         self.confirm.setFocus()
         self.draw()
 
@@ -135,6 +133,10 @@ class ColumnsDialog(Dialog):
 
     def _choose(self, name: str, value: object) -> None:
         self.draft.choose(name, value)
+        self._edited()
+
+    def _replied(self, question: Question, reply: Reply) -> None:
+        self.draft.reply(question, reply)
         self._edited()
 
     def _edited(self) -> None:
@@ -201,7 +203,10 @@ class ColumnsDialog(Dialog):
         self._draw_classes()
         self._draw_problem(outcome.problem)
         cohort = outcome.cohort
-        self.summary.setText(breakable(_summary(cohort)) if cohort else "" if outcome.problem else "Reading the file…")
+        if cohort or outcome.problem:  # until then the questions stay, so that the one being answered keeps the focus
+            self.questions.show_replies(outcome.replies)
+        waiting = "" if outcome.problem else "Reading the file…"
+        self.summary.setText(breakable(closing_sentence(self.draft, outcome)) if cohort else waiting)
         self.left_out.setVisible(bool(cohort and cohort.left_out))
         self.left_out.setText(f"{counted(cohort.rows_left_out, 'row')} left out" if cohort else "")
         self.confirm.setEnabled(outcome.problem is None)
@@ -277,18 +282,3 @@ class ColumnsDialog(Dialog):
         for table in self.draft.opened.values():
             table.release()
         super().done(result)
-
-
-def _summary(cohort: Cohort | TaskCohort) -> str:
-    cases, truth = cohort.cases, cohort.dataset.wanted.truth
-    models, verb_ending = listed(cohort.models, quote=False), "s" * (len(cohort.models) == 1)
-    if isinstance(cohort, Cohort):
-        positives = cohort.cases.positives
-        job = f'find{verb_ending} the cases where "{truth}" is {cohort.classes.positives_text}: '
-        job += f"{positives:,} of {cases.n:,} ({percent(positives / cases.n)})"
-    else:
-        what = f'which of {len(cohort.classes)} classes "{truth}" is' if cohort.classes else f'the value of "{truth}"'
-        job = f"predict{verb_ending} {what}, in {counted(cases.n, 'case')}"
-    sentence = f"Cutline will judge how well {models} {job}."
-    repeats = [f"They come from {counted(cases.id_count, 'ID')}."] if cases.ids is not None else []
-    return " ".join([sentence, *repeats, *sorted(cohort.notes, key=lambda note: not isinstance(note, Caution))[:4]])

@@ -1,23 +1,28 @@
 """The choices made so far in the columns dialog, and what they lead to. No Qt."""
 
 import re
-from dataclasses import dataclass, field
+from collections.abc import Callable
+from dataclasses import dataclass, field, replace
+from typing import Any
 
+from cutline.analysis.asking import questions_about
 from cutline.analysis.classes import conventional_positive
 from cutline.analysis.cohort import Cohort, build_cohort, label_totals
 from cutline.analysis.tasks.cohort import TaskCohort, build_task_cohort
 from cutline.analysis.work import Work
 from cutline.errors import CutlineError
 from cutline.progress import Progress
+from cutline.questions import Answer, Question, Reply, Ruling
 from cutline.reading import proposals, task_proposals
-from cutline.reading.dataset import Dataset, load_dataset
+from cutline.reading.dataset import Dataset
 from cutline.reading.files import Files
 from cutline.reading.formats import open_table
-from cutline.reading.labels import label_key, parse_labels
+from cutline.reading.labels import matching, parse_labels
+from cutline.reading.loading import load_dataset
 from cutline.reading.proposals import Profiles
 from cutline.reading.source import Source
 from cutline.reading.table import PREVIEW_ROWS, Table
-from cutline.setup import MOST_MODELS, Columns, ModelColumn, Task, Wanted
+from cutline.setup import MOST_MODELS, Columns, ModelColumn, Setup, Task, Wanted
 from cutline.text import listed
 
 UNORDERED = ("",)  # grades that the user has yet to put in order
@@ -38,6 +43,7 @@ class Outcome:
     dataset: Dataset | None = None
     columns: Columns | None = None
     cohort: Cohort | TaskCohort | None = None
+    replies: list[tuple[Question, Reply]] = field(default_factory=list)
     problem: CutlineError | None = None
 
 
@@ -45,8 +51,19 @@ class Draft:
     """A choice that the user has not made follows the proposal."""
 
     def __init__(
-        self, sources: list[Source], files: Files | None, columns: Columns | None, known: Dataset | None = None
+        self,
+        sources: list[Source],
+        files: Files | None,
+        setup: Setup | None,
+        known: Dataset | None = None,
+        answers: tuple[Answer, ...] = (),
     ) -> None:
+        columns = setup.columns if setup else None
+        self.answers = columns.answers if columns else answers  # the user's own
+        self.more_models: list[str] = []  # proposed, but beyond what the window shows
+        self._proposed_answers: tuple[Answer, ...] = ()
+        self._slicing_columns = setup.slicing_columns if setup else []
+        self._touched = set[str]()  # chosen in this dialog, and not before it
         self.sources, self._known = sources, known
         self.by_row_order = bool(files and files.by_row_order)
         self.keys = dict(enumerate(files.keys, 1)) if files else {}
@@ -67,6 +84,7 @@ class Draft:
 
     def choose(self, name: str, value: object) -> None:
         self.chosen.add(name)
+        self._touched.add(name)
         setattr(self, name, value)
         if name == "task":
             self._forget_models()
@@ -82,6 +100,22 @@ class Draft:
             self.negatives = tuple(label for label in self.negatives or () if label not in self.also_positive)
         if name in ("truth", "id", "count"):
             self.models = tuple(model for model in self.models if model.name != value)
+
+    def reply(self, question: Question, reply: Reply) -> None:
+        first = reply.answers[0]
+        if first.ruling in (Ruling.ID, Ruling.COUNT):
+            self.choose(first.ruling.value, first.column)
+        else:
+            self.answers = self._columns(self.answers).without_replies_to(question).answering(reply.answers).answers
+
+    def _columns(self, answers: tuple[Answer, ...]) -> Columns:
+        assert self.truth is not None
+        models = tuple(model for model in self.models if model.grades != UNORDERED)
+        columns = Columns(self.truth, models, count=self.count, id=self.id, task=self.task, answers=answers)
+        if self.task is Task.BINARY:
+            negatives = self.negatives or ()
+            return replace(columns, positive=self.positive, negatives=negatives, also_positive=self.also_positive)
+        return replace(columns, class_order=self.class_order if self.task is Task.MULTICLASS else ())
 
     def _forget_models(self) -> None:
         self.models = ()
@@ -111,18 +145,53 @@ class Draft:
             return
         self._propose(files, profiles)
         if self.truth is None:
-            raise CutlineError("Choose the column that holds the true outcome.", field="truth")
-        ordered = tuple(model for model in self.models if model.grades != UNORDERED)
-        wanted = Columns(self.truth, ordered, count=self.count, id=self.id, task=self.task).wanted
-        if (loaded := work.get_for(size, _load, files, wanted, self._known)) is None:
+            raise CutlineError(_no_outcome(profiles), field="truth")
+        self.answers = tuple(answer for answer in self.answers if _is_about(answer, files))
+        self._proposed_answers = tuple(answer for answer in self._proposed_answers if _is_about(answer, files))
+        answers = (*self.answers, *self._proposed_answers)
+        if (loaded := self._load(work, size, files, self._columns(answers).wanted)) is None:
             return
         outcome.dataset, self.totals = loaded
         if self.task is Task.BINARY:
             self._propose_classes()
-        if self._propose(files, profiles):  # the task and the models depend on the classes, which are now known
-            outcome.tables, outcome.dataset = [], None
+        has_changed = self._propose(files, profiles)  # the task and the models depend on the classes, now known
+        if not has_changed:
+            if (questions := work.get_for(size, _questions, outcome.dataset, self._columns(answers))) is None:
+                return
+            has_changed = self._propose_answers(questions, outcome)
+        if has_changed:
+            outcome.tables, outcome.dataset, outcome.replies = [], None, []
             self._advance(outcome, work)
             return
+        self._check(files)
+        outcome.columns = self._columns(answers)
+        build: Any = build_cohort if self.task is Task.BINARY else build_task_cohort
+        outcome.cohort = work.get_for(size, build, outcome.dataset, outcome.columns, frozenset[str]())
+
+    def _load(self, work: Work, size: int, files: Files, wanted: Wanted) -> tuple[Dataset, dict[str, int]] | None:
+        """In two steps, so that another answer does not read the file again."""
+        read = self._known
+        if read is None or (read.files, read.wanted) != (files, wanted):
+            read = work.get_for(size, load_dataset, files, replace(wanted, answers=()), self._known)
+        return None if read is None else work.get_for(size, _answered, read, wanted)
+
+    def _propose_answers(self, questions: list[Question], outcome: Outcome) -> bool:
+        """Fill in the replies, and say whether a proposal has changed."""
+        own, proposed = self._columns(self.answers).wanted.answers, list[Answer]()
+        for question in questions:
+            if (reply := question.reply_in(own)) is None:
+                reply, first = question.replies[0], question.replies[0].answers[0]
+                if first.ruling in (Ruling.ID, Ruling.COUNT):
+                    if first.ruling.value not in self._touched:
+                        self.reply(question, reply)
+                        return True
+                    reply = question.replies[1]  # the user has just taken that role away
+                proposed += reply.answers
+            outcome.replies.append((question, reply))
+        before, self._proposed_answers = self._proposed_answers, tuple(proposed)
+        return before != self._proposed_answers
+
+    def _check(self, files: Files) -> None:
         if not 0 < len(self.models) <= MOST_MODELS:
             raise CutlineError(
                 f"Tick up to {MOST_MODELS} columns that hold {HELD[self.task]}, or add models from another file.",
@@ -130,34 +199,24 @@ class Draft:
             )
         if unordered := [model.name for model in self.models if model.grades == UNORDERED]:
             raise CutlineError(f"Put the grades of {listed(unordered)} in order.", field="models")
-        if self.task is not Task.BINARY:
-            order = self.class_order if self.task is Task.MULTICLASS else ()
-            outcome.columns = Columns(self.truth, self.models, None, (), self.count, self.id, (), self.task, order)
-            outcome.cohort = work.get_for(size, build_task_cohort, outcome.dataset, outcome.columns, frozenset[str]())
-            return
-        if not self.negatives and len(self.totals) > 1:
+        if self.task is Task.BINARY and not self.negatives and len(self.totals) > 1:
             raise CutlineError("Tick at least one label as negative.", field="positive")
-        outcome.columns = Columns(
-            self.truth, self.models, self.positive, self.negatives or (), self.count, self.id, self.also_positive
-        )
-        outcome.cohort = work.get_for(size, build_cohort, outcome.dataset, outcome.columns, frozenset[str]())
+        files.refuse_unused([*self._columns(self.answers).wanted.names - {self.id}, *self._slicing_columns])
 
     def _propose(self, files: Files, profiles: Profiles) -> bool:
         """Fill in what the user has not chosen, and say whether that changed the models."""
         if self._basis(files) == self._proposed_for:
             return False
-        for name, propose in (
-            (
-                "truth",
-                lambda profiles: task_proposals.propose_truth(profiles, self.task if "task" in self.chosen else None),
-            ),
-            ("id", lambda profiles: proposals.propose_id(profiles) or _shared_column(files)),
-            ("count", proposals.propose_count),
-        ):
+        proposers: dict[str, Callable[[], str | None]] = {
+            "truth": lambda: task_proposals.propose_truth(profiles, self.task if "task" in self.chosen else None),
+            "id": lambda: proposals.propose_id(profiles) or _shared_column(files),
+            "count": lambda: proposals.propose_count(profiles, self.truth),
+        }
+        for name, propose in proposers.items():
             value = getattr(self, name)
             if (value is not None and value not in profiles) or name not in self.chosen:
                 self.chosen.discard(name)
-                setattr(self, name, proposed := propose(profiles))
+                setattr(self, name, proposed := propose())
                 if name == "truth" and proposed != value:
                     self.positive, self.negatives, self.totals = None, None, {}
         if len(files.tables) > max(self._known_tables, 1) and self.id is None:
@@ -170,14 +229,18 @@ class Draft:
         usable = profiles.keys() - {self.truth}
         self.models = tuple(model for model in self.models if usable.issuperset(model.columns))
         if self.truth and ("models" not in self.chosen or (before and not self.models)):
-            self.models = self._proposed_models(profiles, taken)
+            self._take(self._proposed_models(profiles, taken))
         if self.truth and 0 < self._known_tables < len(files.tables):  # a file is added for its models
             added = {name: profiles[name] for name, (table, _) in files.columns.items() if table is files.tables[-1]}
             found = self._proposed_models({self.truth: profiles[self.truth]} | added, taken)
-            self.choose("models", (*self.models, *(model for model in found if model not in self.models))[:MOST_MODELS])
+            self._take((*self.models, *(model for model in found if model not in self.models)))
+            self.chosen.add("models")
         self._known_tables = len(files.tables)
         self._proposed_for = self._basis(files)
         return (self.models, self.task) != (before, task_before)
+
+    def _take(self, models: tuple[ModelColumn, ...]) -> None:
+        self.models, self.more_models = models[:MOST_MODELS], [model.name for model in models[MOST_MODELS:]]
 
     def _basis(self, files: Files) -> tuple[object, ...]:
         return files, self.task, self.truth, self.positive, tuple(self.totals), self.id, self.count
@@ -197,14 +260,15 @@ class Draft:
     def _propose_classes(self) -> None:
         if not self.totals:
             return
-        spelling = {label_key(label): label for label in self.totals}
+        key = matching(self.totals)
+        spelling = {key(label): label for label in self.totals}
         lone_negative = conventional_positive(list(self.totals)) if len(self.totals) == 1 else None
-        known = spelling.get(label_key(self.positive or ""))
+        known = spelling.get(key(self.positive or ""))
         self.positive = known or lone_negative or proposals.propose_positive(self.totals)
         if self.negatives is None or len(self.totals) <= 2:
             self.negatives = proposals.propose_negatives(self.totals, self.positive)
-        self.negatives = tuple(spelling[key] for key in map(label_key, self.negatives) if key in spelling)
-        self.also_positive = tuple(spelling[key] for key in map(label_key, self.also_positive) if key in spelling)
+        self.negatives = tuple(spelling[own] for own in map(key, self.negatives) if own in spelling)
+        self.also_positive = tuple(spelling[own] for own in map(key, self.also_positive) if own in spelling)
 
     def families(self, profiles: Profiles) -> dict[str, ModelColumn]:
         """The models with a column for each class: those in use, and those that the columns' names suggest."""
@@ -224,6 +288,18 @@ class Draft:
         return ModelColumn(name, grades=() if profiles[name].is_numeric else UNORDERED)
 
 
+def _no_outcome(profiles: Profiles) -> str:
+    choose = "Choose the column that holds the true outcome"
+    if predictions := [name for name, column in profiles.items() if column.is_named_as_predicted]:
+        return f"{choose}, or add the file that has it. By its name, {listed(predictions[:1])} is a model's answer."
+    return f"{choose}."
+
+
+def _is_about(answer: Answer, files: Files) -> bool:
+    named = [answer.column, answer.value] if answer.ruling is Ruling.SCORE_FOR else [answer.column]
+    return all(name is None or name in files.columns for name in named)
+
+
 def _shared_column(files: Files) -> str | None:
     """A column that every file has, and whose values differ from row to row."""
     first, *added = files.tables
@@ -237,8 +313,13 @@ def _could_be_key(cells: list[str]) -> bool:
     return len(set(cells)) > 0.9 * len(cells) and not any("." in cell or "," in cell for cell in cells)
 
 
-def _load(progress: Progress, files: Files, wanted: Wanted, known: Dataset | None) -> tuple[Dataset, dict[str, int]]:
-    dataset = load_dataset(progress, files, wanted, known)
+def _questions(progress: Progress, dataset: Dataset, columns: Columns) -> list[Question]:
+    return questions_about(dataset, columns)
+
+
+def _answered(progress: Progress, read: Dataset, wanted: Wanted) -> tuple[Dataset, dict[str, int]]:
+    """With the cases of each of the outcome's labels."""
+    dataset = load_dataset(progress, read.files, wanted, read)
     if wanted.truth in wanted.numbers:
         return dataset, {}
     names = dataset.labels[wanted.truth].names

@@ -7,14 +7,18 @@ from typing import Any
 from PySide6.QtCore import QSignalBlocker, Signal
 from PySide6.QtWidgets import QLineEdit, QSpinBox, QWidget
 
+from cutline.questions import Answer, Ruling
 from cutline.reading.encoding import ENCODING_NAMES
 from cutline.reading.source import SEPARATORS, Layout
 from cutline.reading.stored import StoredTable
-from cutline.text import exact
 from cutline_gui.dialogs.columns.draft import Draft, Outcome
-from cutline_gui.widgets.basics import STRETCH, Choice, button, caption, column, holder, named, row
+from cutline_gui.widgets.basics import STRETCH, Choice, button, caption, column, holder, named, row, tooltip
 
 BY_ROW_ORDER = 0  # a value that no column's name can be
+
+
+def _is_a_missing_code(answer: Answer) -> bool:
+    return answer.ruling is Ruling.MISSING and answer.column is None
 
 
 class FileFields(QWidget):
@@ -47,6 +51,7 @@ class FileFields(QWidget):
         self.header_row.setAccessibleName("Header row")
         self.missing = named(QLineEdit(placeholderText="e.g. 999"), "missing_codes", "Missing codes")
         self.missing.setMaximumWidth(110)
+        self.missing.setToolTip(tooltip("What stands for no value in the outcome and the models, as in 999; -1."))
         self.missing.textEdited.connect(self._codes_typed)
         fields: dict[str, QWidget] = {**self._choices, "header_row": self.header_row}
         self._fields = {name: holder(row(caption(w.accessibleName(), w), w, spacing=5)) for name, w in fields.items()}
@@ -80,15 +85,15 @@ class FileFields(QWidget):
         self.edited.emit()
 
     def _codes_typed(self, text: str) -> None:
-        codes = re.findall(r"-?\d+(?:\.\d+)?", text.replace("−", "-"))
-        self._set("missing", tuple(map(float, codes)))
+        codes = [code.strip() for code in re.split(r";|,\s|(?<=\d)[,\s](?=[-−]?\d)", text)]
+        others = [answer for answer in self._draft.answers if not _is_a_missing_code(answer)]
+        self._draft.answers = (*others, *(Answer(Ruling.MISSING, value=code) for code in codes if code))
+        self.edited.emit()
 
     def _set(self, name: str, value: Any) -> None:
         source = self._draft.sources[self.shown]
         layout = (
-            Layout(value, decimal=source.layout.decimal, missing=source.layout.missing)
-            if name == "sheet"
-            else replace(source.layout, **{name: value})
+            Layout(value, decimal=source.layout.decimal) if name == "sheet" else replace(source.layout, **{name: value})
         )
         self._draft.sources[self.shown] = replace(source, layout=layout)
         self.edited.emit()
@@ -100,7 +105,7 @@ class FileFields(QWidget):
         self._pairing.setVisible(self.shown > 0)
         asked = draft.sources[self.shown].layout
         if not self.missing.hasFocus():
-            self.missing.setText("; ".join(map(exact, asked.missing)))
+            self.missing.setText("; ".join(answer.value for answer in filter(_is_a_missing_code, draft.answers)))
         table = outcome.tables[self.shown] if self.shown < len(outcome.tables) else None
         self.missing.setEnabled(not isinstance(table, StoredTable))
         self.pairing.setEnabled(not isinstance(table, StoredTable))

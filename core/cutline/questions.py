@@ -1,0 +1,100 @@
+"""What Cutline asks where the plain reading of a file is probably wrong, and what the user answers."""
+
+import re
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from enum import Enum
+
+from cutline.errors import CutlineError
+from cutline.text import label_key, listed
+
+
+class Ruling(Enum):
+    """The kinds of answer. Each value is the name of its option."""
+
+    AS_IS = "as-is"
+    MISSING = "missing"
+    LOWEST = "lowest"
+    HIGHEST = "highest"
+    ONE_LABEL = "one-label"
+    RELABEL = "relabel"
+    SCORE_FOR = "score-for"
+    MISSING_IS_NEGATIVE = "missing-is-negative"
+    HIDDEN_ROWS = "hidden-rows"
+    ID = "id"  # these two give the column a role, and are kept as that
+    COUNT = "count"
+
+
+@dataclass(frozen=True)
+class Answer:
+    ruling: Ruling
+    column: str | None = None  # None: the outcome and every model; for hidden rows, every workbook
+    value: str = ""  # the text, code or column that it is about. For AS_IS, one question's topic, or "" for all
+    new_label: str = ""  # for RELABEL
+
+    def agrees_with(self, other: "Answer") -> bool:
+        same_value = label_key(self.value) == label_key(other.value) and self.new_label == other.new_label
+        covers_all = self.ruling is Ruling.AS_IS and not self.value
+        return (self.ruling, self.column) == (other.ruling, other.column) and (same_value or covers_all)
+
+    @property
+    def option(self) -> str:
+        """As it is typed on the command line."""
+        value = "" if self.ruling is Ruling.AS_IS else self.value
+        argument = "=".join(part for part in (self.column, value, self.new_label) if part)
+        is_plain = re.fullmatch(r"[\w=.,+/:-]+", argument)
+        return f"--{self.ruling.value} {argument}" if is_plain else f'--{self.ruling.value} "{argument}"'
+
+
+@dataclass(frozen=True)
+class Reply:
+    """One way to answer a question."""
+
+    words: str
+    assumed: str  # the sentence that then says how the file was read
+    answers: tuple[Answer, ...]
+
+
+@dataclass(frozen=True)
+class Question:
+    column: str | None
+    evidence: str
+    replies: tuple[Reply, ...]  # the likeliest first
+
+    def reply_in(self, answers: Iterable[Answer]) -> Reply | None:
+        """`answers` name their columns. One that is about this question outweighs "as it is" for the whole column."""
+        answers = list(answers)
+        given = [
+            reply
+            for reply in self.replies
+            if all(any(answer.agrees_with(part) for answer in answers) for part in reply.answers)
+        ]
+        return min(given, key=lambda reply: reply.answers[0].ruling is Ruling.AS_IS, default=None)
+
+    def is_open(self, answers: Sequence[Answer]) -> bool:
+        return self.reply_in(answers) is None and Answer(Ruling.AS_IS, self.column) not in answers
+
+    @property
+    def options(self) -> str:
+        ways = (
+            f"{' '.join(answer.option for answer in reply.answers)} ({reply.words[0].lower()}{reply.words[1:]})"
+            for reply in self.replies
+        )
+        return f"Answer with {listed(ways, quote=False, last='or')}."
+
+
+class Unanswered(CutlineError):
+    def __init__(self, questions: Sequence[Question]) -> None:
+        super().__init__(" ".join(question.evidence for question in questions), field="questions")
+        self.args = ("\n".join(f"{question.evidence} {question.options}" for question in questions),)
+        self.questions = tuple(questions)
+
+
+def refuse_open(questions: Iterable[Question], answers: Sequence[Answer]) -> None:
+    if unanswered := [question for question in questions if question.is_open(answers)]:
+        raise Unanswered(unanswered)
+
+
+def assumptions(questions: Iterable[Question], answers: Sequence[Answer]) -> tuple[str, ...]:
+    replies = (question.reply_in(answers) for question in questions)
+    return tuple(reply.assumed for reply in replies if reply and reply.assumed)

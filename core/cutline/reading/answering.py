@@ -1,0 +1,71 @@
+"""A column as the user's answers have it. Each function takes the answers that name that column."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+
+from cutline.errors import CutlineError
+from cutline.questions import Answer, Ruling
+from cutline.reading.cells import cell_text
+from cutline.reading.labels import Labels, matching
+from cutline.reading.numbers import Numbers
+from cutline.statistics.tally import Array
+from cutline.text import label_key, typed_number
+
+_STAND_INS = {Ruling.MISSING: np.nan, Ruling.LOWEST: -np.inf, Ruling.HIGHEST: np.inf}
+
+
+def answered_numbers(numbers: Numbers, answers: Sequence[Answer], as_amounts: bool) -> Numbers:
+    """The lowest and highest become infinite, so that no threshold passes them. Amounts cannot be: see `_bounded`."""
+    values = numbers.values
+    for answer in (answer for answer in answers if answer.ruling in _STAND_INS):
+        if len(rows := _rows_with(numbers, answer.value)):
+            values = values.copy() if values is numbers.values else values
+            values[rows] = _STAND_INS[answer.ruling]
+    if values is numbers.values:
+        return numbers
+    answered = replace(numbers, values=values)
+    return _bounded(answered, numbers.values) if as_amounts else answered
+
+
+def _rows_with(numbers: Numbers, value: str) -> Array:
+    try:
+        return np.flatnonzero(numbers.values == numbers.values.dtype.type(typed_number(value)))
+    except CutlineError:
+        spellings = [text for text in numbers.texts.unique() if label_key(text) == label_key(value)]
+        return numbers.texts.index[numbers.texts.isin(spellings)].to_numpy(dtype=int)
+
+
+def _bounded(numbers: Numbers, before: Array) -> Numbers:
+    """The lowest become "below the least measured value", just as if the cell had held "<" and that value."""
+    values, finite = numbers.values.astype(float), numbers.values[np.isfinite(numbers.values)]
+    if not len(finite):
+        return numbers
+    lowest, highest = (np.flatnonzero((values == end) & (before != end)) for end in (-np.inf, np.inf))
+    values[lowest], values[highest] = np.nextafter([float(finite.min()), float(finite.max())], [-np.inf, np.inf])
+    return replace(
+        numbers, values=values, below=np.union1d(numbers.below, lowest), above=np.union1d(numbers.above, highest)
+    )
+
+
+def answered_labels(labels: Labels, name: str, answers: Sequence[Answer], value_labels: Mapping[Any, str]) -> Labels:
+    """A label may also be named by its code."""
+    by_code = {cell_text(code): label for code, label in value_labels.items()}
+    key = matching(labels.names)
+    names: dict[str, str | None] = {label: label for label in labels.names}
+    if any(answer.ruling is Ruling.ONE_LABEL for answer in answers):
+        uses = np.bincount(labels.codes + 1, minlength=len(labels.names) + 1)[1:]
+        commonest = {label_key(labels.names[at]): labels.names[at] for at in uses.argsort(kind="stable")}
+        names = {label: commonest[label_key(label)] for label in labels.names}
+    notes = []
+    for answer in (answer for answer in answers if answer.ruling in (Ruling.MISSING, Ruling.RELABEL)):
+        meant = key(answer.value), key(by_code.get(label_key(answer.value), answer.value))
+        for label in (label for label in labels.names if key(label) in meant):
+            names[label] = answer.new_label or None
+            if answer.new_label:
+                notes.append(f'In "{name}", "{label}" stands for "{answer.new_label}".')
+    if list(names.values()) == list(labels.names):
+        return labels
+    return replace(labels.renamed(list(names.values())), notes=(*notes, *labels.notes))

@@ -1,0 +1,209 @@
+"""Reading the columns in use into a dataset."""
+
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from cutline.errors import CutlineError
+from cutline.progress import Progress, part
+from cutline.questions import Question
+from cutline.reading import join, limits, roles
+from cutline.reading.cells import cell_text
+from cutline.reading.dataset import Dataset
+from cutline.reading.files import Files
+from cutline.reading.ids import any_repeated, parse_ids
+from cutline.reading.labels import Labels
+from cutline.reading.numbers import Numbers
+from cutline.reading.stored import StoredTable
+from cutline.reading.table import Cells, LeftOut, Table
+from cutline.setup import Wanted
+from cutline.statistics.tally import Array
+from cutline.text import Particular, exact, label_key, listed
+
+
+def load_dataset(progress: Progress, files: Files, wanted: Wanted, known: Dataset | None = None) -> Dataset:
+    """Other answers for the columns that are `known` need no second reading. Open questions are not refused here."""
+    if known and (known.files, known.wanted) == (files, wanted):
+        return known
+    unanswered = replace(wanted, answers=())
+    is_read = known and (known.files, known.as_read.wanted) == (files, unanswered)
+    return (known if known and is_read else _read(progress, files, unanswered)).with_answers(wanted)
+
+
+def _read(progress: Progress, files: Files, wanted: Wanted) -> Dataset:
+    first, *added = files.tables
+    added = [table for table in added if not isinstance(table, StoredTable)]  # those are paired already
+    if added and not (wanted.id or files.by_row_order):
+        raise CutlineError(
+            "Several files need an ID column to pair their rows.",
+            "Name it with --id, or give --by-row-order if the rows are in the same order in each.",
+            field="id",
+        )
+    keys = {table: files.key_of(table, wanted.id) for table in (first, *added) if wanted.id and not files.by_row_order}
+    # Where an ID joins files, no other can take its place.
+    may_ask = not files.is_stored and not (added and keys)
+    possible_ids = roles.possible_ids(first, wanted.names) if may_ask else []
+    cells = {}
+    for done, table in enumerate(files.tables):
+        others = possible_ids if table is first else [name for name in table.names if name == wanted.truth]
+        others = [*others, keys.get(table, table.names[0])] if added else others
+        cells[table] = _cells(part(progress, done, len(files.tables)), files, table, wanted, others)
+
+    dataset = _lined_up(files, wanted, cells)
+    for table in added:
+        _pair(dataset, table, cells, keys)
+
+    def column(name: str) -> "pd.Series[Any]":
+        progress(1.0)
+        table = files.columns[name][0]
+        return dataset.lined_up(table, cells[table], name)
+
+    for name in sorted(wanted.labels):
+        dataset.labels[name] = dataset.as_labels(column(name), "truth" if name == wanted.truth else "models")
+    for name in sorted(wanted.numbers):
+        dataset.numbers[name] = dataset.as_numbers(column(name))
+    if wanted.count:
+        dataset.counts = _counts(dataset.as_numbers(column(wanted.count)), wanted.count, dataset.rows)
+    if wanted.id:
+        dataset.ids = parse_ids(column(wanted.id))
+    _share_value_labels(dataset)
+    for table in added:
+        _compare_namesakes(dataset, table, cells[table])
+    questions = [*map(roles.hidden_rows_question, files.tables)]
+    questions += [_repeats_question(dataset, column(name)) for name in possible_ids]
+    if may_ask and not wanted.count:
+        questions.append(roles.count_question(files, wanted.truth, wanted.names))
+    dataset.questions = [question for question in questions if question]
+    return dataset
+
+
+def _cells(progress: Progress, files: Files, table: Table, wanted: Wanted, as_text: list[str]) -> Cells:
+    own = {name: files.columns[name][1] for name in wanted.names if files.columns[name][0] is table}
+    names = {*own.values(), *as_text}
+    numbers = {own[name] for name in own if name != wanted.id}.difference(as_text)
+    cells = table.read(progress, names, numbers)
+    # Labels are read fastest as numbers, but then 3.1 and 3.10 are the same.
+    labels = (cells.frame[own[name]] for name in own if name in wanted.labels)
+    if fractions := {str(column.name) for column in labels if column.dtype.kind == "f" and _has_fractions(column)}:
+        return table.read(progress, names, numbers - fractions)
+    return cells
+
+
+def _has_fractions(column: "pd.Series[Any]") -> bool:
+    values = column.to_numpy(dtype=float, na_value=np.nan)
+    return bool((values > np.floor(values)).any())
+
+
+def _lined_up(files: Files, wanted: Wanted, cells: dict[Table, Cells]) -> Dataset:
+    first = files.tables[0]
+    dataset = Dataset(files, wanted, {first: cells[first].frame.index})
+    dataset.notes += [note for table in files.tables for note in table.notes]
+    by_cause: dict[str, list[int]] = {}
+    for row, cause in cells[first].not_cases.items():
+        by_cause.setdefault(cause, []).append(row)
+    dataset.unusable[first] = {cause: dataset.rows.get_indexer(pd.Index(rows)) for cause, rows in by_cause.items()}
+    for table in files.tables:
+        if isinstance(table, StoredTable):
+            dataset.row_numbers[table] = dataset.rows
+            dataset.unusable[table], dataset.surplus[table] = table.unusable, table.surplus
+    return dataset
+
+
+def _pair(dataset: Dataset, table: Table, cells: dict[Table, Cells], keys: dict[Table, str]) -> None:
+    first = dataset.files.tables[0]
+    frame = cells[table].frame.drop(list(cells[table].not_cases))
+    if keys:
+        first_ids = parse_ids(cells[first].frame[keys[first]])
+        pairing = join.by_id(first_ids, parse_ids(frame[keys[table]]), first.name, table.name)
+    else:
+        is_case = ~dataset.rows.isin(list(cells[first].not_cases))
+        pairing = join.by_row_order(is_case, len(frame), first.name, table.name)
+    dataset.row_numbers[table] = pd.Index(np.append(frame.index, 0)[pairing.partner])
+    dataset.unusable[table] = pairing.unpaired
+    surplus = [(cause, frame.index[rows].to_numpy()) for cause, rows in pairing.surplus.items() if len(rows)]
+    surplus += [(cause, np.array([row])) for row, cause in cells[table].not_cases.items()]
+    dataset.surplus[table] = [LeftOut(cause, table.name, rows, len(rows)) for cause, rows in surplus]
+    dataset.notes.append(Particular(pairing.report))
+
+
+def _repeats_question(dataset: Dataset, column: "pd.Series[Any]") -> Question | None:
+    truth = dataset.wanted.truth
+    outcomes = dataset.labels[truth].codes if truth in dataset.labels else dataset.numbers[truth].values
+    if not (usable := dataset.has_outcome).all():
+        column, outcomes = column[usable], outcomes[usable]
+    question = roles.id_question(str(column.name), column, outcomes)
+    has_clusters = question and dataset.ids is not None and any_repeated(dataset.ids)
+    return None if has_clusters else question
+
+
+def _share_value_labels(dataset: Dataset) -> None:
+    """Where only one of the outcome and a prediction has value labels, the other's bare codes mean the same."""
+
+    def labels_by_code(name: str) -> dict[str, str]:
+        table, own_name = dataset.files.columns[name]
+        return {cell_text(code): " ".join(text.split()) for code, text in table.value_labels.get(own_name, {}).items()}
+
+    truth = dataset.wanted.truth
+    if truth not in dataset.labels:
+        return
+    of_truth = labels_by_code(truth)
+    for name, labels in dataset.labels.items():
+        own = labels_by_code(name)
+        if of_truth and not own and _are_codes(labels, of_truth, dataset.labels[truth]):
+            renamed = labels.renamed([of_truth.get(code, code) for code in labels.names])
+            note = f'The codes in "{name}" were read by the value labels of "{truth}".'
+            dataset.labels[name] = replace(renamed, notes=(*labels.notes, note))
+        elif own and not of_truth and _are_codes(dataset.labels[truth], own, labels):
+            codes = {text: code for code, text in own.items()}
+            dataset.labels[name] = labels.renamed([codes.get(text, text) for text in labels.names])
+
+
+def _are_codes(bare: Labels, labels_by_code: dict[str, str], labelled: Labels) -> bool:
+    """A labelled column may have codes without a label, too."""
+    known = labels_by_code.keys() | labelled.names
+    return not labels_by_code.keys().isdisjoint(bare.names) and known >= set(bare.names)
+
+
+def _compare_namesakes(dataset: Dataset, table: Table, cells: Cells) -> None:
+    """A column that two files both have is taken from the first. If their outcomes differ, the pairing is in doubt."""
+    for name, (owner, own_name) in dataset.files.columns.items():
+        if owner is not table or name == own_name:
+            continue
+        if own_name == dataset.wanted.truth:
+            column = dataset.lined_up(table, cells, name)
+            if own_name in dataset.labels:
+                ours, theirs = _numbered_alike(dataset.labels[own_name], dataset.as_labels(column, "truth"))
+            else:
+                ours, theirs = dataset.numbers[own_name].values, dataset.as_numbers(column).values
+            dataset.notes += join.compare_outcomes(ours, theirs, own_name, name)
+        elif own_name in dataset.numbers | dataset.labels:
+            dataset.notes.append(f'"{own_name}" is the column of the first file that has it; the other is "{name}".')
+
+
+def _numbered_alike(ours: Labels, theirs: Labels) -> tuple[Array, Array]:
+    """Each row's label as a number. Where the files share no label, each of ours pairs with its usual partner."""
+    keys = [label_key(name) for name in ours.names]
+    numbers = [keys.index(key) if (key := label_key(name)) in keys else -1 for name in theirs.names]
+    if set(numbers) == {-1}:
+        both = (ours.codes >= 0) & (theirs.codes >= 0)
+        pairs = np.zeros((len(theirs.names), len(keys)), dtype=int)
+        np.add.at(pairs, (theirs.codes[both], ours.codes[both]), 1)
+        numbers = pairs.argmax(axis=1).tolist()
+    return ours.mapped([keys.index(key) for key in keys], np.nan), theirs.mapped(numbers, np.nan)
+
+
+def _counts(numbers: Numbers, name: str, rows: "pd.Index[Any]") -> Array:
+    values = numbers.values.astype(float)
+    wrong = ~np.isnan(values) & ((values < 0) | (values != np.floor(values)) | np.isinf(values))
+    if wrong.any() or len(numbers.texts):
+        at = wrong.argmax() if wrong.any() else numbers.texts.index[0]
+        held = exact(values[at]) if wrong.any() else cell_text(numbers.texts.iloc[0])
+        raise CutlineError(
+            f'Column "{name}" holds {listed([held])} in row {rows[at]}, but a count is a whole number, 0 or more.',
+            field="count",
+        )
+    if np.nansum(values) > limits.CASES:
+        raise CutlineError(f'The counts in "{name}" total more than {limits.CASES:.0e}, the limit.', field="count")
+    return np.where(np.isnan(values), -1, values).astype(np.int64)

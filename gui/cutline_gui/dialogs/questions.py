@@ -1,0 +1,27 @@
+"""Questions that arise once an analysis is open: about a subgroup column, new data, or a source that has changed."""
+
+from collections.abc import Callable, Sequence
+
+from PySide6.QtWidgets import QWidget
+
+from cutline.questions import Answer, Question, Reply
+from cutline_gui.dialogs.dialog import Dialog
+from cutline_gui.widgets.basics import column, label
+from cutline_gui.widgets.questions import Questions
+
+
+class QuestionsDialog(Dialog):
+    def __init__(self, parent: QWidget, questions: Sequence[Question], then: Callable[[list[Answer]], object]) -> None:
+        super().__init__(parent, "How should this be read?", "questions_dialog", "Go on")
+        self._replies = {question: question.replies[0] for question in questions}
+        self._panel = Questions()
+        self._panel.replied.connect(self._replied)
+        about = label("The results depend on it. The likeliest answer is proposed.", "muted", wrap=True)
+        self.setLayout(column(about, self._panel, self.buttons(), spacing=10, margin=14))
+        self._panel.show_replies(list(self._replies.items()))
+        self.accepted.connect(lambda: then([answer for reply in self._replies.values() for answer in reply.answers]))
+        self.fit_on_screen(860, 0)
+
+    def _replied(self, question: Question, reply: Reply) -> None:
+        self._replies[question] = reply
+        self._panel.show_replies(list(self._replies.items()))
