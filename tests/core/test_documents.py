@@ -253,9 +253,9 @@ def test_every_task_has_its_report(tmp_path, make, key):
     found = make(tmp_path)
     export_report(unwatched, found, Work(), tmp_path / "r.docx")
     result = next(record for record in projects.everything(found)[0] if record["metric"] == key)
-    assert f"{result['value'] + 1e-12:.3f} ({result['low']:.3f}–{result['high']:.3f})" in report_text(
-        tmp_path / "r.docx"
-    )
+    too_few_ids = make is projects.joined
+    interval = "" if too_few_ids else f" ({result['low']:.3f}–{result['high']:.3f})"
+    assert f"{result['value'] + 1e-12:.3f}{interval}" in report_text(tmp_path / "r.docx")
     assert not re.search(
         "030|haemolysed", report_text(tmp_path / "r.docx").replace("0.030", "").partition("SHA-256")[0]
     )

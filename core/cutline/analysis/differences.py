@@ -114,9 +114,13 @@ def _resampled_sweeps(
     }
 
 
-def resampled_test(draws: Array, cases: Outcomes, method: Method, detail: str, unit: float = 1) -> Test:
+def resampled_test(
+    draws: Array, cases: Outcomes, method: Method, detail: str, unit: float = 1, basis: resampling.Basis | None = None
+) -> Test:
+    if lack := resampling.why_too_few_ids(cases, basis):
+        return Test(Interval(reason=lack))
     draws = np.where(np.abs(draws) < 1e-14 * unit, 0.0, draws)  # rounding must not put a tie into one tail
-    interval, defined = resampling.interval_from(draws, cases, method, detail, unit), draws[np.isfinite(draws)]
+    interval, defined = resampling.interval_from(draws, cases, method, detail, unit, basis), draws[np.isfinite(draws)]
     p = significance.resampled_p(defined) if len(defined) else None
     if interval.reason is None and len(defined) < len(draws) * (1 + method.confidence) / 2:
         return Test(
@@ -171,7 +175,8 @@ def _resampled_at_thresholds(progress: Progress, reference: Cut, cut: Cut, metho
         detail += ", thresholds set again in each" + (
             " (among those near the chosen ones)" if resampling.is_large(cut.model.cases) else ""
         )
+    splits = (reference.model, reference.index), (cut.model, cut.index)
     return {
-        m.key: resampled_test(column, cut.model.cases, method, detail)
+        m.key: resampled_test(column, cut.model.cases, method, detail, basis=resampling.basis_at(m, *splits))
         for m, column in zip(MATRIX_METRICS, draws.T, strict=True)
     }

@@ -9,6 +9,7 @@ from cutline.analysis.choosing import choose
 from cutline.analysis.cohort import Cohort
 from cutline.analysis.cuts import LINK_NAMES, Cut
 from cutline.analysis.model import Outcomes
+from cutline.analysis.resampling import why_too_few_ids
 from cutline.analysis.results import estimate
 from cutline.analysis.sieve import Sifted
 from cutline.analysis.work import Work
@@ -82,13 +83,15 @@ def model_notes(analysis: Analysis, cuts: list[Cut]) -> list[Note]:
     cases, notes = analysis.cohort.cases, []
     if not cases.has_both_classes:
         return []
+    if lack := why_too_few_ids(cases):
+        notes.append(Note(f"A figure that needs both classes has no interval or test, because {lack}.", True))
     for cut in cuts:
         auc = estimate(cut, METRICS["roc_auc"], analysis.setup.method, Work()).value
         if auc is not None and auc < 0.5:
             other = "higher" if cut.model.column.lower_is_positive else "lower"
             positive = analysis.cohort.classes.positive_name
             text = f"The AUC of {cut.model.name} is below 0.5. Do {other} values mean {positive}?"
-            worse = Note(f"The AUC of {cut.name} is below 0.5: it ranks the cases worse than guessing.", True)
+            worse = Note(f"The AUC of {cut.name} is below 0.5: it ranks these cases worse than guessing.", True)
             notes.append(worse if analysis.whole else Note(text, True, flip=cut.model.name))
     if analysis.whole and analysis.whole.classes and any(cut.model.has_scores for cut in cuts):
         text = "Here a threshold on this class's score decides. Among all classes the highest score does"
@@ -99,7 +102,10 @@ def model_notes(analysis: Analysis, cuts: list[Cut]) -> list[Note]:
         low, high = sorted(cut.model.sweep.score(at) for at in (1, cut.model.sweep.tally.last))
         if not low <= cut.value <= high:
             hint = f" For a percentage, write {cut.text}%." if cut.model.is_risk and 1 < cut.value <= 100 else ""
-            text = f"The threshold {cut.text} lies outside the scores of {cut.model.name} ({low:.4g} to {high:.4g})."
+            span = f"{low:.4g} to {high:.4g}"
+            if float(f"{low:.4g}") <= cut.value <= float(f"{high:.4g}"):  # rounding would take the threshold in
+                span = f"{exact(low)} to {exact(high)}"
+            text = f"The threshold {cut.text} lies outside the scores of {cut.model.name} ({span})."
             notes.append(Note(text + hint, warns=True))
     commoner = max(cases.positives, cases.negatives)
     if no_better := [cut.model.name for cut in cuts if cut.matrix.tp + cut.matrix.tn <= commoner]:

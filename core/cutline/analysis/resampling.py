@@ -4,6 +4,7 @@ import math
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 from typing import NamedTuple
+from weakref import WeakKeyDictionary
 
 import numpy as np
 
@@ -20,6 +21,7 @@ from cutline.statistics.calibration import RatioOfSums
 from cutline.statistics.intervals import Interval
 from cutline.statistics.sweep import ROWS_AT_ONCE, Sweep
 from cutline.statistics.tally import CHUNK, Array, Matrix, Tally, Values, chunks
+from cutline.text import counted
 
 
 class Band(NamedTuple):
@@ -36,6 +38,68 @@ LARGE_SAMPLE = 200_000
 LARGE_CLASS = 1_000
 NO_RESAMPLES = "it needs resampling, which is switched off"
 PILOT_POINTS, PILOT_RESAMPLES, NEARBY_POINTS = 400, 100, 128
+FEWEST_IDS = 20  # set by tests/benchmarks/false_claims.py
+
+
+class Basis(NamedTuple):
+    """The IDs that a figure rests on."""
+
+    ids: int
+    which: str = ""
+
+
+_COUNTED: WeakKeyDictionary[Outcomes, list[int]] = WeakKeyDictionary()  # pages ask at every drawing
+
+
+def why_too_few_ids(cases: Outcomes, basis: Basis | None = None) -> str | None:
+    """A few IDs cannot show how much IDs differ. A yes-or-no question rests by default on its rarer class."""
+    if cases.ids is None:
+        return None
+    ids, which = basis or (rarest_class(cases) if isinstance(cases, Cases) else Basis(cases.id_count))
+    if ids >= FEWEST_IDS:
+        return None
+    return f"it rests on only {counted(ids, 'ID')}{which}, and an interval or test takes {FEWEST_IDS}"
+
+
+def rarest_class(cases: Outcomes) -> Basis:
+    """Of the classes that occur, the one that the fewest IDs have."""
+    if cases.ids is None:
+        return Basis(cases.n)
+    fewest = min(filter(None, _ids_in_each_class(cases)))
+    return Basis(fewest, " in the smallest class" if fewest < cases.id_count else "")
+
+
+def basis_at(metric: MatrixMetric, *splits: tuple[Model, int]) -> Basis | None:
+    """A share rests on the IDs in its total, such as the flagged for PPV. Each model comes with its cut's index."""
+    cases = splits[0][0].cases
+    if cases.ids is None or metric.share is None:
+        return None
+    totals = []
+    for model, index in splits:
+        truth, flagged = cases.truth, model.sweep.flags(model.scores, model.sweep.threshold(index))
+        rows = Matrix(truth & flagged, ~truth & flagged, truth & ~flagged, ~truth & ~flagged)
+        totals.append(_ids_among(cases.ids, metric.share(rows)[1]))
+    return Basis(min(totals))
+
+
+def ids_by_class(cases: Cases) -> tuple[int, int]:
+    """How many IDs have a positive case, and a negative one."""
+    if cases.ids is None:
+        return cases.positives, cases.negatives
+    negatives, positives = _ids_in_each_class(cases)
+    return positives, negatives
+
+
+def _ids_in_each_class(cases: Outcomes) -> list[int]:
+    assert cases.ids is not None
+    if cases not in _COUNTED:
+        classes = range(max(int(cases.truth.max()), 1) + 1)
+        _COUNTED[cases] = [_ids_among(cases.ids, cases.truth == number) for number in classes]
+    return _COUNTED[cases]
+
+
+def _ids_among(ids: Array, rows: Array) -> int:
+    return int(np.count_nonzero(np.bincount(ids.compress(rows))))
 
 
 def is_large(cases: Cases) -> bool:
@@ -68,7 +132,11 @@ def design_of(cases: Outcomes, shape: list[int], cells: list[Array]) -> Design:
     return Design.of_ids(shape, cells, cases.counts, cases.ids)
 
 
-def interval_from(draws: Array, cases: Outcomes, method: Method, detail: str = "", unit: float = 1) -> Interval:
+def interval_from(
+    draws: Array, cases: Outcomes, method: Method, detail: str = "", unit: float = 1, basis: Basis | None = None
+) -> Interval:
+    if lack := why_too_few_ids(cases, basis):
+        return Interval(reason=lack)
     name = "percentile bootstrap" + (" of whole IDs" if cases.ids is not None else "") + detail
     return bootstrap.percentile_interval(draws, method.confidence, name, unit)
 

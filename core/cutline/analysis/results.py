@@ -4,8 +4,6 @@ import math
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 
-import numpy as np
-
 from cutline.analysis import resampling
 from cutline.analysis.cuts import Cut
 from cutline.analysis.expectation import expectation
@@ -169,6 +167,8 @@ def _large_sample(progress: Progress, model: Model, metric: SweepMetric, method:
 
 
 def large_sample_interval(value: float, error: float, model: Model, method: Method) -> Interval:
+    if lack := resampling.why_too_few_ids(model.cases):
+        return Interval(reason=lack)
     name = resampling.large_sample_name(model.cases)
     if error < 1e-14:
         return Interval(method=name, reason="its variance is zero here, which does not make the estimate certain")
@@ -185,14 +185,12 @@ def _resampled_matrix(progress: Progress, model: Model, index: int, method: Meth
         lambda tallies: resampling.matrix_values(metrics, tallies[0].matrix(1), method),
         method,
     )
-    found = {m.key: resampling.interval_from(column, cases, method) for m, column in zip(metrics, draws.T, strict=True)}
-    if cases.ids is not None:
-        by_id = np.zeros((4, cases.id_count))
-        by_id[split.cell_of_each(cases.truth, model.scores), cases.ids] = 1
-        tp, fn, fp, tn = by_id
-        for metric in metrics:
-            hits, total = metric.share(split.tally.matrix(1)) if metric.share else (math.nan, 0)
-            if metric.share and total and hits in (0, total):
-                ids = int(np.count_nonzero(metric.share(Matrix(tp, fp, fn, tn))[1]))
-                found[metric.key] = resampling.share_by_ids(bool(hits), ids, method)
+    found = {}
+    for metric, column in zip(metrics, draws.T, strict=True):
+        basis = resampling.basis_at(metric, (model, index))
+        hits, total = metric.share(split.tally.matrix(1)) if metric.share else (0, 0)
+        if basis and total and hits in (0, total):
+            found[metric.key] = resampling.share_by_ids(bool(hits), basis.ids, method)
+        else:
+            found[metric.key] = resampling.interval_from(column, cases, method, basis=basis)
     return found

@@ -90,6 +90,10 @@ def _resampled(
 
     draws = resampling.draw(progress, [(model, model.sweep.thinned(distinct))], values, method)
     keys = [(zone, key) for zone in ZONES for key in ZONE_METRICS]
+    everyone = resampling.Basis(model.cases.id_count)  # the total of a zone's share
     return {
-        key: resampling.interval_from(column, model.cases, method) for key, column in zip(keys, draws.T, strict=True)
+        (zone, key): resampling.interval_from(
+            column, model.cases, method, basis=everyone if ZONE_METRICS[key].share else None
+        )
+        for (zone, key), column in zip(keys, draws.T, strict=True)
     }

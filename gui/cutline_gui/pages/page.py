@@ -12,6 +12,7 @@ from PySide6.QtWidgets import QCheckBox, QLabel, QMenu, QWidget
 from cutline.analysis.analysis import Analysis
 from cutline.analysis.curves import PrecisionRecallCurve, RocCurve, roc_band
 from cutline.analysis.expectation import plausible_range
+from cutline.analysis.resampling import why_too_few_ids
 from cutline.analysis.study import Study, Subject
 from cutline.analysis.work import Work
 from cutline.documents import sheets, threshold_figures
@@ -176,7 +177,8 @@ class CurvesPage(Page):
             plot.show_cuts(list(analysis.cuts.values()), active, looks)
             plot.mark(analysis.second_cut(active.model.name), plausible, looks[active.model.name])
         band, cases = None, analysis.cohort.cases
-        if setup.band and setup.method.resamples and active.model.has_scores and cases.has_both_classes:
+        has_curve = active.model.has_scores and cases.has_both_classes
+        if setup.band and setup.method.resamples and has_curve and not why_too_few_ids(cases):
             band = self.state.work.get(roc_band, active.model, setup.method.without_threshold)
         self.roc.shade(band, setup.method.partial, looks[active.model.name])
         self.roc_card.title.setText(RocCurve.title + (f", with {level(setup.method.confidence)} band" if band else ""))

@@ -33,6 +33,7 @@ NEEDS = {
     "order": "this needs the classes to be put in order",
 }
 IN_THE_LIMIT = ", in its large-sample form"
+WEIGH_CLASSES_EQUALLY = ("balanced_accuracy", "f1_macro", "roc_auc_macro", "roc_auc_hand_till")
 
 Family = tuple[Metric, ...]
 Judged = tuple[Predictions, ...]  # one model, or the reference and a model
@@ -179,10 +180,11 @@ def _result(judged: Judged, metric: Metric, values: list[float], draws: list[Arr
     unit = 100 * max(map(abs, values)) if metric.unit is Unit.QUANTITY else 1  # a quantity may be on any scale
     detail = ", paired" * is_paired + IN_THE_LIMIT * _is_in_the_limit(model, metric)
     test = Test(Interval(reason=resampling.NO_RESAMPLES))
+    basis = resampling.rarest_class(cases) if metric.key in WEIGH_CLASSES_EQUALLY else None
     if draws and is_paired:
-        test = resampled_test(draws[1] - draws[0], cases, method, detail, unit)
+        test = resampled_test(draws[1] - draws[0], cases, method, detail, unit, basis)
     elif draws:
-        test = Test(resampling.interval_from(draws[0], cases, method, detail, unit))
+        test = Test(resampling.interval_from(draws[0], cases, method, detail, unit, basis))
     if isinstance(metric, ConfusionMetric):
         test = _in_closed_form(judged, metric, test, method)
     return replace(result.with_interval(test.interval), p=test.p)
