@@ -70,7 +70,7 @@ def test_other_scores_get_risk_metrics_only_as_a_reason():
     [
         (0.8, 1, "too low on average"),
         (-0.8, 1, "too high on average"),
-        (0, 0.5, "risks are too extreme"),
+        (0, 0.5, "risks of a are too extreme"),
         (0, 1, "no clear error"),
     ],
 )

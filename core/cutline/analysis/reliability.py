@@ -1,4 +1,4 @@
-"""The calibration curve, the decision curve, and what they mean in words."""
+"""The calibration curve, the decision curve, and net benefit in words."""
 
 from collections.abc import Mapping
 from typing import NamedTuple
@@ -18,7 +18,7 @@ from cutline.statistics.calibration import Loess
 from cutline.statistics.intervals import wilson
 from cutline.statistics.sweep import Sweep
 from cutline.statistics.tally import Array, Matrix, chunks
-from cutline.text import fixed, percent
+from cutline.text import fixed
 
 GROUPS, FEWEST_RISKS, MOST_BINS = 10, 10, 1500
 
@@ -30,13 +30,17 @@ class Calibration(NamedTuple):
     bars: Band | None  # an interval for each point
 
 
+def has_curve(model: Model) -> bool:
+    return model.sweep.tally.last >= FEWEST_RISKS
+
+
 def calibration(progress: Progress, model: Model, method: Method) -> Calibration:
     sweep, cases = model.sweep, model.cases
     groups, mean_risks = _binned(sweep, _equal_counts(sweep, GROUPS))
     hits, sizes = np.diff(groups.tally.tp), np.diff(groups.tally.flagged)
     ends = np.array([wilson(int(hit), int(size), method.confidence) for hit, size in zip(hits, sizes, strict=True)])
     points, bars = Line(mean_risks, hits / sizes), Band(mean_risks, *ends.T) if cases.ids is None else None
-    if sweep.tally.last < FEWEST_RISKS:
+    if not has_curve(model):
         return Calibration(Line(np.empty(0), np.empty(0)), None, points, bars)
 
     edges = np.arange(sweep.tally.last + 1)
@@ -46,7 +50,7 @@ def calibration(progress: Progress, model: Model, method: Method) -> Calibration
     bins, risks = _binned(sweep, edges)
     at = np.union1d(np.linspace(risks[-1], risks[0], 70), np.quantile(risks, np.linspace(0, 1, 30)))
     smooth, band = Loess(risks, np.diff(bins.tally.flagged), at, min(cases.positives, cases.negatives)), None
-    if method.resamples:
+    if method.resamples and not resampling.why_too_few_ids(cases):
         band = resampling.band_from(
             at, resampling.draw(progress, [(model, bins)], lambda t: smooth(t[0]), method), method
         )
@@ -96,33 +100,6 @@ def why_not_risks(model: Model) -> str:
     if model.lies_within_unit:
         return f'The scores of {model.name} are marked as not being risks ("Scores are risks" is unticked).'
     return f"The scores of {model.name} do not all lie within 0 to 1, so they are not risks."
-
-
-def calibration_sentence(model: Model, results: dict[str, Result]) -> str:
-    """It claims a fault only where the interval shows one."""
-
-    def side(result: Result, ideal: float) -> int | None:
-        if result.low is None or result.high is None:
-            return None
-        return (result.low > ideal) - (result.high < ideal)
-
-    level, spread = side(results["calibration_intercept"], 0), side(results["calibration_slope"], 1)
-    ratio, observed = results["observed_expected"].value, model.cases.positives / model.cases.n
-    rates = f" ({percent(observed / ratio)} predicted, {percent(observed)} observed)" if ratio else ""
-    sentences = {
-        1: f"The risks of {model.name} are too low on average{rates}.",
-        -1: f"The risks of {model.name} are too high on average{rates}.",
-        0: f"These data show no clear error in the average risk of {model.name}{rates}.",
-        None: f"The average risk of {model.name} cannot be tested here{rates}.",
-    }
-    spreads = {
-        -1: " Its risks are too extreme: high risks are overstated against low ones.",
-        1: " Its risks are too moderate: high and low risks should lie further apart.",
-        0: " Its risks are not clearly too extreme or too moderate.",
-    }
-    if spread and not level:  # the fault comes first
-        return spreads[spread].replace(" Its risks", f"The risks of {model.name}") + " " + sentences[level]
-    return sentences[level] + ("" if spread is None else spreads[spread])
 
 
 def benefit_sentence(cut: Cut, result: Result) -> str:

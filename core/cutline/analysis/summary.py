@@ -10,8 +10,8 @@ from cutline.analysis.analysis import Analysis
 from cutline.analysis.cuts import Cut
 from cutline.analysis.differences import differences
 from cutline.analysis.expectation import expectation
-from cutline.analysis.reliability import calibration_sentence
 from cutline.analysis.results import Result, applicable, model_results
+from cutline.analysis.risk_faults import NEEDED, calibration_sentence
 from cutline.analysis.study import Study
 from cutline.analysis.tasks.analysis import parts_of
 from cutline.analysis.tasks.results import catalogue_for
@@ -106,8 +106,8 @@ def _of_question(progress: Progress, analysis: Analysis, keys: Sequence[str]) ->
         own = {result.metric: result for result in results if result.model == cut.model.name and not result.versus}
         if cut.model.gives_risks and {"calibration_intercept", "calibration_slope"} & own.keys():
             texts += [note.text for note in notes.risk_notes([cut])]
-        if cut.model.gives_risks and {"calibration_intercept", "calibration_slope", "observed_expected"} <= own.keys():
-            texts.append(calibration_sentence(cut.model, own))
+        if cut.model.gives_risks and cut.cases.has_both_classes and own.keys() >= set(NEEDED):
+            texts += filter(None, [calibration_sentence(cut.model, own, method, work)])
         if zones := zones_of(analysis, cut.model.name):
             results += [result for result in zone_results(zones, method, work) if result.metric in keys]
     elsewhere = [key for key in keys if key not in METRICS or METRICS[key].requires != "rule"]

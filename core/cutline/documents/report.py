@@ -9,7 +9,8 @@ from cutline.analysis import notes, subgroups
 from cutline.analysis.analysis import Analysis
 from cutline.analysis.cuts import Cut
 from cutline.analysis.expectation import plausible_range
-from cutline.analysis.reliability import benefit_sentence, calibration_sentence
+from cutline.analysis.reliability import benefit_sentence
+from cutline.analysis.risk_faults import NEEDED, calibration_sentence
 from cutline.analysis.study import Study, Subject
 from cutline.analysis.tasks.analysis import TaskAnalysis, parts_of
 from cutline.analysis.tasks.notes import task_notes, task_sentence
@@ -116,9 +117,8 @@ def _summary(document: Document, study: Study, work: Work) -> None:
 def _calibration(analysis: Analysis, cut: Cut, work: Work) -> str:
     if not (cut.model.gives_risks and cut.cases.has_both_classes):
         return ""
-    return " " + calibration_sentence(
-        cut.model, {r.metric: r for r in analysis.results(cut, subgroups.CALIBRATION, work)}
-    )
+    results = {r.metric: r for r in analysis.results(cut, [METRICS[key] for key in NEEDED], work)}
+    return f" {calibration_sentence(cut.model, results, analysis.setup.method, work)}"
 
 
 def _threshold_sentence(analysis: Analysis, cut: Cut, interval: str, work: Work, how: str = "") -> str:
@@ -263,12 +263,13 @@ def _subgroups(document: Document, study: Study, work: Work) -> None:
         len(found.groups) - len(groups),
     )
     document.heading(f"Subgroups by {grouping.column}", 2)
+    unit = "cases" if study.cohort.cases.ids is None else "IDs"
+    left_out = f"Groups below {FEWEST_IN_A_GROUP} {unit} are left out, as they could identify someone"
     document.paragraph(
-        subgroups.CHANCE * bool(groups),
-        "Every group keeps the threshold of all cases." * isinstance(study, Analysis),
-        small and f"A small group has {small}, and says little.",
-        f"Groups below {FEWEST_IN_A_GROUP} cases are left out, as they could identify someone ({withheld:,} of them)."
-        * bool(withheld),
+        subgroups.CHANCE if groups else "",
+        "Every group keeps the threshold of all cases." if isinstance(study, Analysis) else "",
+        f"A small group has {small}, and says little." if small else "",
+        f"{left_out} ({withheld:,} of them)." if withheld else "",
         *(note for note in found.notes if not isinstance(note, Particular)),
     )
     for one in _each(study) if groups else ():

@@ -1,5 +1,6 @@
 """Whether risks are right: averages of per-case terms, logistic recalibration, and a smooth curve."""
 
+import math
 from collections.abc import Callable, Iterable, Iterator
 from functools import cached_property
 from typing import NamedTuple
@@ -51,6 +52,41 @@ class RatioOfSums:
     def influence(self, sweep: Sweep) -> Influence:
         weights = np.array([1, -float(self.of_sums(self._sums)), 0]) / self._sums[1]
         return lambda truth, risks: weights @ self._added_by(truth.astype(float), risks.astype(float))
+
+
+class RiskSums(NamedTuple):
+    """Over some cases: what is needed to ask whether as many were positive as their risks foretold."""
+
+    n: float
+    observed: float
+    expected: float
+    expected_squares: float  # of (outcome - risk), were the risks right
+    squares: float  # of (outcome - risk)
+
+    def p(self, alike: float = 1) -> float:
+        """A binomial likelihood-ratio test, scaled to these cases' variance. `alike` cases count as one."""
+        gap = self.observed - self.expected
+        if not 0 < self.expected < self.n:
+            return float(not gap)
+        variance = alike * max(self.expected_squares, self.squares - gap**2 / self.n)
+        if abs(gap) <= alike / 2 or variance <= 0:
+            return 1.0
+        hits = self.observed - math.copysign(alike / 2, gap)  # the correction for continuity
+        both = (hits, self.expected), (self.n - hits, self.n - self.expected)
+        deviance = 2 * sum(found * (math.log(found) - math.log(foretold)) for found, foretold in both)
+        scale = self.expected * (1 - self.expected / self.n) / variance
+        return math.erfc(math.sqrt(max(deviance * scale, 0) / 2))
+
+
+def risk_sums(sweep: Sweep, start: int, stop: int) -> Array:
+    """The fields of `RiskSums`, for the cases between two indices."""
+    sums = np.zeros(len(RiskSums._fields))
+    for at in chunks(stop - start):
+        steps = slice(start + at.start, start + at.stop)
+        risks, (hits, others) = sweep.scores_at(steps), sweep.tally.added(steps)
+        cases, squares = hits + others, hits @ (1 - risks) ** 2 + others @ risks**2
+        sums += cases.sum(), hits.sum(), cases @ risks, cases @ (risks * (1 - risks)), squares
+    return sums
 
 
 class _Fit(NamedTuple):

@@ -8,8 +8,10 @@ from cutline.analysis.analysis import Analysis
 from cutline.analysis.cuts import Cut
 from cutline.analysis.expectation import plausible_range
 from cutline.analysis.notes import Note, risk_notes
-from cutline.analysis.reliability import benefit_sentence, calibration, calibration_sentence, why_not_risks
+from cutline.analysis.reliability import benefit_sentence, calibration, has_curve, why_not_risks
+from cutline.analysis.resampling import why_too_few_ids
 from cutline.analysis.results import Result, model_results
+from cutline.analysis.risk_faults import calibration_sentence
 from cutline.analysis.study import Study
 from cutline.documents import sheets, threshold_figures
 from cutline.metrics.catalogue import METRICS
@@ -38,6 +40,15 @@ def _measures(analysis: Analysis) -> Build:
     columns = {cut.name: cut for cut in _at_one_threshold(analysis)}
     caption = f"Calibration, and net benefit at {analysis.active.text}."
     return partial(sheets.metrics_sheet, analysis, columns=columns, metrics=SHOWN, caption=caption, with_counts=False)
+
+
+def _parts_of_plot(analysis: Analysis) -> str:
+    method = analysis.setup.method
+    if not has_curve(analysis.active.model):
+        return "groups of cases"
+    if method.resamples and not why_too_few_ids(analysis.cohort.cases):
+        return f"smooth curve, {level(method.confidence)} band, and groups of cases"
+    return "smooth curve, and groups of cases"
 
 
 class CalibrationPage(Page):
@@ -87,18 +98,22 @@ class CalibrationPage(Page):
             cut.model: found for cut in cuts if (found := work.get(calibration, cut.model, method.without_threshold))
         }
         self.plot.show_curves(curves, active.model, looks)
-        band = f", {level(method.confidence)} band" if method.resamples else ""
-        self._plot_card.title.setText(f"{CalibrationPlot.TITLE}: smooth curve{band}, and groups of cases")
+        self._plot_card.title.setText(f"{CalibrationPlot.TITLE}: {_parts_of_plot(analysis)}")
         self._legend.show_keys(self.decision.show_cuts(cuts, active, looks, plausible_range(active, method, work)))
         results = {cut: model_results(cut, SHOWN, method, work) for cut in cuts}
         self._fill(analysis, results)
         own = {result.metric: result for result in results[active.kept_for(active.model)]}
-        is_ready = not any(own[key].pending and own[key].value is None for key in own)
-        is_ready &= not (own["calibration_intercept"].pending or own["calibration_slope"].pending)
-        sentences = calibration_sentence(active.model, own), benefit_sentence(active, own["net_benefit"])
-        self.sentence.setText(breakable("\n\n".join(sentences)) if is_ready else "Working it out…")
+        self.sentence.setText(breakable(self._meaning(analysis, own)))
         absent = [Note(why_not_risks(model)) for model in analysis.models.values() if not model.gives_risks]
         self.notes.show_notes([*risk_notes(cuts), *absent])
+
+    def _meaning(self, analysis: Analysis, results: dict[str, Result]) -> str:
+        active = analysis.active
+        benefit = benefit_sentence(active, results["net_benefit"])
+        if not active.cases.has_both_classes:
+            return benefit
+        faults = calibration_sentence(active.model, results, analysis.setup.method, self.state.work)
+        return f"{faults}\n\n{benefit}" if faults else "Working it out…"
 
     def _fill(self, analysis: Analysis, results: dict[Cut, list[Result]]) -> None:
         method, looks = analysis.setup.method, looks_of(analysis)
