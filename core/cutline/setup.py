@@ -115,6 +115,8 @@ class Origin(Enum):
     ADVANCE = "specified in advance"
     HAND = "chosen by hand on these data"
     RULE = "chosen on these data"
+    START = "a starting value, worked out from these data"
+    CARRIED = "set on the other data, and kept unchanged"  # for a validation set
     UNLINKED = "kept from a link, so chosen on these data"
     MATCHED = "matched to another model on these data"
 

@@ -13,6 +13,7 @@ from cutline.analysis.results import Result, applicable, model_results
 from cutline.analysis.study import StudyOf
 from cutline.analysis.tasks.cohort import TaskCohort
 from cutline.analysis.work import Work
+from cutline.errors import CutlineError
 from cutline.metrics.catalogue import METRICS
 from cutline.metrics.definition import Metric
 from cutline.metrics.goals import Rule
@@ -21,6 +22,14 @@ from cutline.statistics.tally import first_reaching, last_within
 from cutline.text import typed_number
 
 _LEFT_OPEN_BY_LINK = {Link.SENSITIVITY: "specificity", Link.SPECIFICITY: "sensitivity", Link.FLAGGED: "sensitivity"}
+
+
+def _typed_over(cut: Cut, typed: str, explored: bool) -> Threshold:
+    """A value typed after exploring, or one that repeats a choice made on these data, owes something to them."""
+    value = typed_number(typed)
+    shown = re.sub(r"^(-?\d*),(\d+%?)$", r"\1.\2", typed)  # it is shown among numbers with a point
+    repeats = not cut.is_fixed and cut.model.sweep.index(value) == cut.index
+    return Threshold(value, Origin.HAND if explored or repeats else Origin.GIVEN, shown)
 
 
 @dataclass(frozen=True, eq=False)
@@ -100,14 +109,12 @@ class Analysis(StudyOf[Cut]):
         return self.changed(thresholds={**self.setup.thresholds, name: threshold}, leader=name, active=name)
 
     def with_typed(self, typed: str) -> "Analysis":
-        """A value typed after exploring, or one that repeats a choice made on these data, owes something to them."""
-        cut, value = self.active, typed_number(typed)
-        typed = re.sub(r"^(-?\d*),(\d+%?)$", r"\1.\2", typed)  # it is shown among numbers with a point
-        explored = cut.is_by_hand or isinstance(self.setup.thresholds.get(self.leader), Rule)
-        repeats = not cut.is_fixed and cut.model.sweep.index(value) == cut.index
-        return self.with_threshold(
-            cut.model.name, Threshold(value, Origin.HAND if explored or repeats else Origin.GIVEN, typed)
-        )
+        explored = self.active.is_by_hand or isinstance(self.setup.thresholds.get(self.leader), Rule)
+        return self.with_threshold(self.active.name, _typed_over(self.active, typed, explored))
+
+    def with_second_typed(self, typed: str) -> "Analysis":
+        second = self.second_cut(self.active.name) or self.active
+        return self.with_second(second.name, _typed_over(second, typed, second.is_by_hand))
 
     def moved_to(self, name: str, index: int, second: bool = False) -> "Analysis":
         """A model's threshold, or its second one, moved by hand to an index of its sweep."""
@@ -137,13 +144,33 @@ class Analysis(StudyOf[Cut]):
         zones = {other: lines for other, lines in self.setup.zones.items() if other != name}
         return self.changed(zones=zones | ({name: ZoneLines(threshold)} if threshold else {}), active=name)
 
+    @property
+    def why_no_grey_zone(self) -> str:
+        """Empty where the active model has room for one."""
+        model = self.active.model
+        if not model.has_scores:
+            return f"{model.name} gives labels, so there is no room for a grey zone."
+        if not model.cases.has_both_classes:
+            return "A grey zone takes both positive and negative cases."
+        if model.sweep.tally.last < 3:
+            return f"{model.name} gives fewer than three different scores, so there is no room for a grey zone."
+        return ""
+
     def with_grey_zone(self) -> "Analysis":
-        """The second line starts at 95% specificity; if the threshold is already that strict, at 95% sensitivity."""
+        """The second line starts near 95% specificity; if the threshold is that strict, near 95% sensitivity."""
+        if self.why_no_grey_zone:
+            raise CutlineError(self.why_no_grey_zone)
         cut = self.active
-        tally = cut.model.sweep.tally
+        sweep, tally = cut.model.sweep, cut.model.sweep.tally
         strict = int(last_within(tally.fp, int(tally.negatives) // 20))
         lenient = int(first_reaching(tally.tp, int(tally.positives) - int(tally.positives) // 20))
-        return self.moved_to(cut.model.name, strict if strict < cut.index else lenient, second=True)
+        # The line must leave cases on both of its sides, and between itself and the threshold.
+        can_be_stricter, can_be_more_lenient = cut.index > 1, cut.index + 1 < tally.last
+        if can_be_stricter and (strict < cut.index or not can_be_more_lenient):
+            index = min(max(strict, 1), cut.index - 1)
+        else:
+            index = min(max(lenient, cut.index + 1), tally.last - 1)
+        return self.with_second(cut.name, Threshold(sweep.threshold(index), Origin.START))
 
     def with_link(self, link: Link) -> "Analysis":
         return self.changed(thresholds=self._standing_thresholds(), link=link, leader=self.active.model.name)
@@ -170,10 +197,19 @@ class Analysis(StudyOf[Cut]):
         setup = super().setup_with(columns)
         if columns.task is not self.setup.columns.task or (self.whole and not (setup.limit or setup.one_class)):
             return setup
+        # A value means nothing once the direction is reversed, but a goal does.
+        either_way = {replace(model, lower_is_positive=False) for model in before}
+        standing = self._standing_thresholds()
+        kept = same | {
+            model.name
+            for model in columns.models
+            if isinstance(standing.get(model.name), Rule)
+            and replace(model, not_risk=False, lower_is_positive=False) in either_way
+        }
         return replace(
             setup,
-            thresholds={name: kept for name, kept in self._standing_thresholds().items() if name in same},
+            thresholds={name: threshold for name, threshold in standing.items() if name in kept},
             zones={name: lines for name, lines in self.setup.zones.items() if name in same},
             link=self.setup.link if same == names or self.setup.link is not Link.VALUE else None,
-            leader=self.leader if self.leader in same else next((n for n in self.models if n in same), None),
+            leader=self.leader if self.leader in kept else next((n for n in self.models if n in same), None),
         )

@@ -38,11 +38,20 @@ class NewData:
         return sum(model.nbytes for model in self.models.values())
 
     def cuts(self, analysis: Analysis) -> dict[str, Cut]:
-        """For these cases, every threshold was specified in advance."""
-        return {
-            name: Cut(self.models[name], Threshold(cut.value, Origin.ADVANCE, cut.threshold.typed))
-            for name, cut in analysis.cuts.items()
-        }
+        return {name: _carried(cut, self.models[name]) for name, cut in analysis.cuts.items()}
+
+
+class _CarriedCut(Cut):
+    @property
+    def is_fixed(self) -> bool:
+        """However it was set on the other data, it owes nothing to these."""
+        return True
+
+
+def _carried(cut: Cut, model: Model) -> Cut:
+    if cut.is_fixed:
+        return Cut(model, cut.threshold)
+    return _CarriedCut(model, Threshold(cut.value, Origin.CARRIED, cut.threshold.typed))
 
 
 def new_data_of(analysis: Analysis, work: Work) -> NewData | None:
@@ -72,7 +81,9 @@ def _new_data(progress: Progress, cohort: Cohort, columns: Columns, source: File
     for model in models.values():
         progress(1.0)
         rank_ahead(model, method)
-    notes = [note._replace(text=type(note.text)(f"New data. {note.text}")) for note in data_notes(found)]
+    # What was noted in reading a file is about both of its sides, and is said with the first.
+    own = [note for note in data_notes(found) if not (split and note.text in dataset.notes)]
+    notes = [note._replace(text=type(note.text)(f"New data. {note.text}")) for note in own]
     return NewData(name, found, models, [*_overlap(cohort, found), *_rescaled(cohort, models), *notes])
 
 
@@ -100,8 +111,13 @@ def _as_named_in(files: Files, columns: Columns, needs_ids: bool) -> Columns:
 
 
 def _overlap(development: Cohort, new: Cohort) -> list[Note]:
-    tallies = [next(iter(one.models.values())).sweep.tally for one in (development, new)]
-    if tallies[0].last > 10 and np.array_equal(tallies[0].cells(), tallies[1].cells()):
+    first, second = (next(iter(one.models.values())).sweep for one in (development, new))
+    # Any two samples rank alike under a model that is nearly perfect, so that alone shows nothing.
+    if (
+        first.tally.last > 10
+        and np.array_equal(first.tally.cells(), second.tally.cells())
+        and (first.vertices.tally.last > 10 or np.array_equal(first.keys, second.keys))
+    ):
         return [Note("Both sets rank their cases in exactly the same way, so they are probably the same data.", True)]
     if development.dataset.ids is None or new.dataset.ids is None:
         return []
@@ -118,7 +134,7 @@ def _rescaled(development: Cohort, models: dict[str, Model]) -> list[Note]:
         return abs(model.sweep.score((model.sweep.tally.last + 1) // 2))
 
     return [
-        Note(f"The scores of {name} are over ten times larger in one set than in the other. Do the units differ?", True)
+        Note(f"The middle score of {name} is over ten times larger in one set. Do the units differ?", True)
         for name, model in models.items()
         if all(one.has_scores and one.scores.min() >= 0 for one in (model, development.models[name]))
         and max(sizes := [middle(model), middle(development.models[name])]) > 10 * min(sizes) > 0

@@ -26,7 +26,7 @@ T = TypeVar("T")
 
 class StoredThreshold(Struct, tag="value", tag_field="kind"):
     value: float
-    origin: Literal["default", "limit", "given", "advance", "hand", "rule", "unlinked", "matched"]
+    origin: Literal["default", "limit", "given", "advance", "hand", "rule", "start", "unlinked", "matched"]
     typed: str = ""
 
 

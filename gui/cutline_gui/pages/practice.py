@@ -14,8 +14,7 @@ from cutline.documents import sheets, threshold_figures
 from cutline.errors import CutlineError
 from cutline.metrics.catalogue import METRICS, SAME_ELSEWHERE, ZONE_METRICS
 from cutline.metrics.definition import Metric
-from cutline.setup import Origin, Threshold
-from cutline.text import level, parse_prevalence, percent, prevalence_text, typed_number
+from cutline.text import level, parse_prevalence, percent, prevalence_text
 from cutline_gui.pages.page import Page, as_is, looks_of
 from cutline_gui.plots.score_plot import ScorePlot
 from cutline_gui.state import State
@@ -73,7 +72,7 @@ class PracticePage(Page):
         self.first_focus = self.prevalence
         self.zones = Grid("zones", "Cases in each zone")
         self.zones.setFixedHeight(round(10.2 * self.zones.line))
-        self.about_zones = label(role="muted", wrap=True)
+        self.about_zones = named(label(role="muted", wrap=True), "about_zones")
         zone = column(self.plot, self.zones, self.about_zones, stretch=[1])
         left = Card("In my population", population, caption("Prevalence", self.prevalence), self.prevalence)
         right = Card("Grey zone", zone, self._second, self.grey)
@@ -99,11 +98,9 @@ class PracticePage(Page):
 
     def _type_second(self, text: str) -> None:
         try:
-            threshold = Threshold(typed_number(text), Origin.HAND, text)
+            self.state.change(lambda analysis: analysis.with_second_typed(text))
         except CutlineError as error:
             self.refuse(self.about_zones, error)
-        else:
-            self.state.change(lambda analysis: analysis.with_second(analysis.active.model.name, threshold))
 
     def draw(self, analysis: Analysis) -> None:
         self._draw_population(analysis)
@@ -141,16 +138,15 @@ class PracticePage(Page):
         self._assumption.setVisible(bool(there))
 
     def _draw_zones(self, analysis: Analysis) -> None:
-        cut, cases = analysis.active, analysis.cohort.cases
+        cut, no_room = analysis.active, analysis.why_no_grey_zone
         zones, second = zones_of(analysis, cut.model.name), analysis.second_cut(cut.model.name)
-        self.grey.setEnabled(cut.model.has_scores and cases.has_both_classes)
+        self.grey.setEnabled(zones is not None or not no_room)
         self.grey.setChecked(zones is not None)
         self._second.setVisible(zones is not None)
         self.zones.setVisible(zones is not None)
         first = (zones.rule_in if zones.rule_out == second else zones.rule_out) if zones else cut
         self.plot.show_cut(first, analysis.cohort.classes, looks_of(analysis)[cut.model.name], second, None)
-        source = "specified in advance" if second and second.is_fixed else "chosen on these data"
-        how = f"The dashed line is the second threshold, {source}." if second else NO_ZONE
+        how = f"The dashed line is the second threshold: {second.how_set}." if second else no_room or NO_ZONE
         self.say(self.about_zones, how, "muted")
         if zones and second:
             self.second.show_text(second.text)

@@ -9,7 +9,7 @@ from cutline.analysis.analysis import Analysis
 from cutline.analysis.cuts import LINK_NAMES
 from cutline.errors import CutlineError
 from cutline.metrics.goals import GOALS, Rule
-from cutline.setup import Origin
+from cutline.setup import Origin, Threshold
 from cutline_gui import theme
 from cutline_gui.state import State
 from cutline_gui.widgets.basics import (
@@ -35,6 +35,7 @@ class ThresholdPanel(QWidget):
         super().__init__()
         self._state = state
         self.drawn: Analysis | None = None
+        self._declared: list[tuple[Threshold, Origin]] = []  # each that was ticked, with the origin that it had
         self.rule = ElidedLabel()
         self.sign = label(scale=1.25, bold=True)
         self.field = NumberField("threshold", "Threshold")
@@ -129,7 +130,13 @@ class ThresholdPanel(QWidget):
 
     def _declare(self, in_advance: bool) -> None:
         cut = self._state.analysis.active
-        declared = replace(cut.threshold, origin=Origin.ADVANCE if in_advance else Origin.HAND)
+        if in_advance:
+            declared = replace(cut.threshold, origin=Origin.ADVANCE)
+            self._declared.append((declared, cut.threshold.origin))
+        else:
+            # Of one that came from a project or an option, it is known only that the user gave it.
+            earlier = next((origin for ticked, origin in self._declared if ticked is cut.threshold), Origin.GIVEN)
+            declared = replace(cut.threshold, origin=earlier)
         self._state.change(lambda analysis: analysis.with_threshold(cut.model.name, declared))
 
     def _set_risks(self, are_risks: bool) -> None:
