@@ -2,16 +2,19 @@
 
 import numpy as np
 
+from cutline.analysis import resampling
 from cutline.analysis.analysis import Analysis
 from cutline.analysis.differences import EXPLORATORY
+from cutline.analysis.model import Model
 from cutline.analysis.notes import Note
 from cutline.analysis.results import Result
 from cutline.analysis.wording import interval_text, value_text
 from cutline.metrics.definition import Method, Metric
-from cutline.statistics.ranking import sensitivity_at
+from cutline.statistics.ranking import sensitivity_at, sensitivity_margins
 from cutline.text import level, listed, p_value, percent
 
 CROSSING_GAP = 0.02  # each curve must lead by this much sensitivity somewhere
+CROSSING_Z = 2.58  # and by this many standard errors: more than for one test, as the whole curve is searched
 
 
 def is_significant(result: Result, method: Method) -> bool:
@@ -26,15 +29,11 @@ def verdict(metric: Metric, family: list[Result], n: int, method: Method, interv
     tested = [result for result in family if result.p_adjusted is not None]
     if not tested:
         if any(result.reason == EXPLORATORY for result in family):
-            return f"{subject} there is no verdict: with a threshold chosen by hand, differences are exploratory."
+            return f"{subject} there is no verdict: with a threshold picked from these cases, it is exploratory."
         return f"{subject} there is no verdict: {family[0].reason}."
 
     def names(direction: int) -> list[str]:
-        return [
-            result.model
-            for result in tested
-            if (np.sign(result.value or 0) * metric.better if is_significant(result, method) else 0) == direction
-        ]
+        return [result.model for result in tested if _side(result, method) * metric.better == direction]
 
     clauses = [
         f"{_named(models, 'and')} {'does' if len(models) == 1 else 'do'} {word} than {reference}"
@@ -47,6 +46,16 @@ def verdict(metric: Metric, family: list[Result], n: int, method: Method, interv
         clauses.append(f"{listed(untested, quote=False)} could not be tested")
     evidence = _evidence(metric, tested, n, method, interval or f"{level(method.confidence)} interval")
     return f"{subject}, {'; '.join(clauses)} ({evidence})."
+
+
+def _side(result: Result, method: Method) -> int:
+    """1 or -1 for a difference that is clearly above or below zero."""
+    if not (result.value and is_significant(result, method)):
+        return 0
+    side = 1 if result.value > 0 else -1
+    # Thresholds that are set again in each resample can put the resamples, and so the test, on the other side.
+    far_end = result.high if side > 0 else result.low
+    return 0 if far_end is not None and far_end * side < 0 else side
 
 
 def _named(models: list[str], last: str) -> str:
@@ -70,26 +79,30 @@ def _evidence(metric: Metric, tested: list[Result], n: int, method: Method, inte
         facts.append(f"{interval} {interval_text(metric, result, n)}")
     facts.append(f"p = {p_value(result.p_adjusted)}".replace("= <", "< "))
     disagree = result.low is not None and excludes_zero(result) != is_significant(result, method)
-    return ", ".join(facts) + "; test and interval disagree, and the test decides" * disagree
+    return ", ".join(facts) + ("; test and interval disagree, and the test decides" if disagree else "")
 
 
 def crossing_notes(analysis: Analysis) -> list[Note]:
+    """Only where each curve leads somewhere by more than chance would give."""
     reference, cases = analysis.reference.model, analysis.cohort.cases
-    if not (reference.has_scores and cases.has_both_classes):
+    others = [model for model in analysis.models.values() if model.has_scores and model is not reference]
+    if not (others and reference.has_scores and cases.has_both_classes) or resampling.why_too_few_ids(cases):
         return []
-    fpr = np.linspace(0, 1, 501)
-    heights = {
-        name: sensitivity_at(model.sweep.tally, fpr) for name, model in analysis.models.items() if model.has_scores
-    }
-    notes = []
-    for name, height in heights.items():
-        lead = height - heights[reference.name]
-        if lead.max() >= CROSSING_GAP and lead.min() <= -CROSSING_GAP:
-            ahead, behind = (percent(1 - fpr[at], 0) for at in (lead.argmax(), lead.argmin()))
-            notes.append(
-                Note(
-                    f"The ROC curves of {name} and {reference.name} cross, so the better one depends on the threshold: "
-                    f"{name} finds more near {ahead} specificity, {reference.name} near {behind}."
-                )
-            )
-    return notes
+    fpr, sizes = np.linspace(0, 1, 501), resampling.ids_by_class(cases)
+
+    def clearest_lead(first: Model, second: Model) -> str | None:
+        """The specificity at which the first is most clearly ahead."""
+        lead = sensitivity_at(first.sweep.tally, fpr) - sensitivity_at(second.sweep.tally, fpr)
+        below, _ = sensitivity_margins(first.sweep.tally, fpr, *sizes, CROSSING_Z)
+        _, above = sensitivity_margins(second.sweep.tally, fpr, *sizes, CROSSING_Z)
+        spare = lead - np.maximum(np.hypot(below, above), CROSSING_GAP)
+        return percent(1 - fpr[spare.argmax()], 0) if spare.max() > 0 else None
+
+    return [
+        Note(
+            f"The ROC curves of {model.name} and {reference.name} cross, so the better one depends on the threshold: "
+            f"{model.name} finds more near {ahead} specificity, {reference.name} near {behind}."
+        )
+        for model in others
+        if (ahead := clearest_lead(model, reference)) and (behind := clearest_lead(reference, model))
+    ]

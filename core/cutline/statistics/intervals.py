@@ -5,6 +5,10 @@ from collections.abc import Sequence
 from statistics import NormalDist
 from typing import NamedTuple
 
+import numpy as np
+
+from cutline.statistics.tally import Array
+
 
 class Interval(NamedTuple):
     """An end that is None has a `reason`."""
@@ -24,6 +28,12 @@ def wilson(hits: int, total: int, confidence: float) -> tuple[float, float]:
     centre, spread = hits + z * z / 2, z * math.sqrt(hits * (total - hits) / total + z * z / 4)
     low, high = (centre - spread) / (total + z * z), (centre + spread) / (total + z * z)
     return (low if hits else 0.0), (high if hits < total else 1.0)
+
+
+def wilson_ends(shares: Array, total: float, z: float) -> tuple[Array, Array]:
+    """Wilson's interval for many shares of one total."""
+    centre, spread = shares * total + z * z / 2, z * np.sqrt(shares * (1 - shares) * total + z * z / 4)
+    return ((centre - spread) / (total + z * z)).clip(0, 1), ((centre + spread) / (total + z * z)).clip(0, 1)
 
 
 def clopper_pearson(hits: int, total: int, confidence: float) -> tuple[float, float]:

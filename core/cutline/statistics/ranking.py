@@ -8,6 +8,7 @@ from typing import Literal, NamedTuple
 
 import numpy as np
 
+from cutline.statistics.intervals import wilson_ends
 from cutline.statistics.sweep import Influence, Sweep
 from cutline.statistics.tally import Array, Tally, Values, ratio
 
@@ -106,6 +107,18 @@ def sensitivity_at(tally: Tally, fpr: Array) -> Array:
     tp = tally.tp[before] + along * (tally.tp[after] - tally.tp[before])
     heights: Array = ratio(tp, tally.positives * (tally.negatives > 0))
     return heights
+
+
+def sensitivity_margins(tally: Tally, fpr: Array, positives: float, negatives: float, z: float) -> tuple[Array, Array]:
+    """How far below and above its height the true ROC curve may lie, given so many independent cases of each class.
+
+    Both rates are uncertain, so the margins that each gives are squared and added.
+    """
+    height = sensitivity_at(tally, fpr)
+    by_positives = wilson_ends(height, positives, z)
+    by_negatives = (sensitivity_at(tally, end) for end in wilson_ends(fpr, negatives, z))
+    below, above = (np.hypot(a - height, b - height) for a, b in zip(by_positives, by_negatives, strict=True))
+    return below, above
 
 
 def _ramp_areas(edges: Array, low: float, high: float) -> Array:
