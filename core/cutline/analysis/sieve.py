@@ -86,15 +86,19 @@ class Sieve:
 
     def __init__(self, dataset: Dataset, used_columns: Iterable[str] = ()) -> None:
         self._dataset = dataset
-        self.left_out: list[LeftOut] = []
         self.notes = list(dataset.notes)
-        self.kept = np.ones(len(dataset.rows), dtype=bool) if dataset.counts is None else dataset.counts != 0
         files, count = dataset.files, dataset.wanted.count
         used = {files.tables[0], *(files.columns[name][0] for name in (*used_columns, count) if name)}
-        for table in filter(used.__contains__, files.tables):
-            for cause, rows in dataset.unusable[table].items():
-                self.remove(cause, rows)
-            self.left_out += dataset.surplus.get(table, [])
+        self._tables = [table for table in files.tables if table in used]
+        self._start_with(np.ones(len(dataset.rows), dtype=bool))
+        self.left_out += [group for table in self._tables for group in dataset.surplus.get(table, [])]
+
+    def _start_with(self, rows: Array) -> None:
+        self.left_out: list[LeftOut] = []
+        self.kept: Array = rows if self._dataset.counts is None else rows & (self._dataset.counts != 0)
+        for table in self._tables:
+            for cause, unusable in self._dataset.unusable[table].items():
+                self.remove(cause, unusable)
 
     def remove(self, cause: str, rows: Array, texts: "pd.Series[Any] | None" = None) -> None:
         if len(rows := rows[self.kept[rows]]):
@@ -105,7 +109,7 @@ class Sieve:
             self.left_out.append(LeftOut(cause, first.name, self._dataset.rows[rows].to_numpy(), cases, held))
 
     def keep_side(self, split: Split, labels: Labels) -> None:
-        """The other side's rows are not left out: they are analysed apart."""
+        """Comes first. Neither the other side's rows nor an added file's surplus ones are left out of this side."""
         held_out = matching(labels.names)(split.value)
         if held_out not in labels.keys or len(labels.names) < 2:
             raise CutlineError(
@@ -113,7 +117,7 @@ class Sieve:
                 f"It holds {listed(labels.names)}."
             )
         is_held_out = labels.mapped([key == held_out for key in labels.keys], False)
-        self.kept &= is_held_out == split.held_out
+        self._start_with(is_held_out == split.held_out)
         self.remove(f'"{split.column}" is missing', np.flatnonzero(labels.codes < 0))
 
     def remove_by_label(

@@ -25,11 +25,16 @@ def flow_sheet(study: Study) -> Sheet:
         )
     ]
     steps += [(f"Read from {group.file}, and left out: {group.cause}", len(group.row_numbers), "") for group in surplus]
+    if cohort.split and not cohort.split.held_out:
+        strays = (group for groups in dataset.surplus.values() for group in groups)
+        steps += [(f"Read from {g.file}, and in neither set: {g.cause}", len(g.row_numbers), "") for g in strays]
     dropped = [group for group in cohort.left_out if not any(group is other for other in surplus)]
     steps += [(f"Left out: {group.cause}", len(group.row_numbers), group.cases) for group in dropped]
-    steps += [("Left out", 0, 0)] * (not cohort.left_out)
+    if not cohort.left_out:
+        steps.append(("Left out", 0, 0))
     empty = 0 if dataset.counts is None else int((dataset.counts == 0).sum())
-    steps += [("With a count of 0", empty, 0)] * bool(empty)
+    if empty:
+        steps.append(("With a count of 0", empty, 0))
     if cohort.split:
         held_out = read - analysed - empty - sum(len(group.row_numbers) for group in dropped)
         steps.append(
