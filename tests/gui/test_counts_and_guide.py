@@ -111,7 +111,7 @@ def test_the_advice_follows_the_costs_and_the_balance_and_sets_the_leading_metri
 def test_for_values_the_advice_knows_of_outliers(window, show, settle):
     show(measured().assign(a=lambda t: t.a + 200 * (t.index < 2)), task="regression", resamples=0)
     menu(window, "Which metric should I use?")
-    assert "a few outliers" in find(window, "guide_data").text()
+    assert "outliers drive the RMSE" in find(window, "guide_data").text()
     click(find(window, "concern:1"))
     click(find(window, "take_advice"))
     settle()

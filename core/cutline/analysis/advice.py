@@ -7,7 +7,7 @@ from cutline.analysis.analysis import Analysis
 from cutline.analysis.notes import RARE
 from cutline.analysis.study import Study
 from cutline.analysis.tasks.analysis import TaskAnalysis
-from cutline.analysis.tasks.notes import has_outliers
+from cutline.analysis.tasks.notes import FAR_ABOVE, estimates, has_outliers
 from cutline.analysis.work import Work
 from cutline.metrics.catalogue import METRICS
 from cutline.metrics.definition import Metric
@@ -125,15 +125,25 @@ def _class_sizes(study: Study) -> list[float]:
     return [size for size in study.active.confusion.true if size] if study.active.classes else []
 
 
+def _about_the_errors(study: Study, work: Work) -> str:
+    """Empty until the estimates are in."""
+    if None in estimates(study.active, [REGRESSION_METRICS["rmse"], REGRESSION_METRICS["mae"]], work):
+        return ""
+    if has_outliers(study.active, work):
+        return f"In these data, outliers drive the RMSE of {study.active.name}: it is over {FAR_ABOVE} times the MAE."
+    return f"In these data, the RMSE of {study.active.name} is at most {FAR_ABOVE} times its MAE: no sign of outliers."
+
+
 def about_the_data(study: Study, work: Work) -> str:
     n, sizes = study.cohort.cases.n, _class_sizes(study)
     if not sizes:
-        outliers = has_outliers(study.active, work)
-        return f"In these data, {'a few' if outliers else 'no'} outliers drive the RMSE of {study.active.name}."
+        return _about_the_errors(study, work)
+    if len(sizes) == 1:
+        return "In these data all cases are of one class."
     balance = "balanced" if min(sizes) >= BALANCED * max(sizes) else "not balanced"
     if isinstance(study, TaskAnalysis):
         return f"In these data the classes are {balance}: from {percent(min(sizes) / n)} to {percent(max(sizes) / n)}."
-    rare = " Positives are rare." * (sizes[0] < RARE * n)
+    rare = " Positives are rare." if 0 < sizes[0] < RARE * n else ""
     return f"In these data {percent(sizes[0] / n)} of the cases are positive, so the classes are {balance}.{rare}"
 
 

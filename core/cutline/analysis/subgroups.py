@@ -28,9 +28,7 @@ NO_VALUE = "(no value)"
 SMALL_CLASS, SMALL_GROUP = 10, 30
 MOST_FRACTIONS = 20
 CALIBRATION = [METRICS[key] for key in ("observed_expected", "calibration_intercept", "calibration_slope", "brier")]
-CHANCE = (
-    "Groups also differ by chance. Heed a difference only where a group's interval excludes the value for all cases."
-)
+CHANCE = "Groups also differ by chance, and are not tested against each other."
 
 
 @dataclass(frozen=True, eq=False)

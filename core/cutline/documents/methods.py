@@ -7,6 +7,8 @@ from importlib.metadata import version
 
 from cutline.analysis.analysis import Analysis
 from cutline.analysis.cuts import Cut
+from cutline.analysis.reliability import has_curve
+from cutline.analysis.resampling import FEWEST_IDS
 from cutline.analysis.study import Study
 from cutline.analysis.tasks.analysis import TaskAnalysis, parts_of
 from cutline.documents.document import Document
@@ -68,10 +70,11 @@ def _cases(study: Study) -> list[str]:
         sentences.append(f'Each row of the data stood for the number of cases given in "{columns.count}".')
     if cohort.left_out:
         rows = counted(cohort.rows_left_out, "row")
-        sentences.append(f"Rows without a usable outcome or prediction were left out ({rows}); nothing was imputed.")
+        sentences.append(f"Rows that could not be used were left out ({rows}); nothing was imputed.")
     if cohort.cases.ids is not None:
         ids = counted(cohort.cases.id_count, "ID")
         sentences.append(f"The cases came from {ids}, so intervals and tests were based on whole IDs.")
+        sentences.append(f"A figure that rested on fewer than {FEWEST_IDS} IDs was neither resampled nor tested.")
     if grouping := study.setup.grouping:
         cuts = f", cut at {listed(map(exact, grouping.cuts), 99, quote=False)}" * bool(grouping.cuts)
         sentences.append(f'Subgroups were formed by "{grouping.column}"{cuts}, and were not tested against each other.')
@@ -111,7 +114,7 @@ def _question(analysis: Analysis) -> list[str]:
         sentences.append(
             f"{listed(names, 99, quote=False)} flagged a case at a score {condition}; that threshold was {how}."
         )
-    if any(cut.threshold.rule for cut in cuts) and method.resamples:
+    if any(cut.threshold.rule and cut.splits for cut in cuts) and method.resamples:
         sentences.append(
             "To estimate performance on new cases, the threshold was chosen again in each resample and judged on the "
             "cases left out of it."
@@ -134,9 +137,11 @@ def _question(analysis: Analysis) -> list[str]:
             f"Predictive values were also worked out for a prevalence of {prevalence_text(method.prevalence)}."
         )
     if any(cut.model.gives_risks for cut in cuts) and analysis.cohort.cases.has_both_classes:
+        is_smoothed = any(cut.model.gives_risks and has_curve(cut.model) for cut in cuts)
+        plotted = "by a local quadratic smoother" if is_smoothed else "in groups of cases"
         sentences.append(
-            "Calibration was assessed by logistic regression on the logit of the risk and by a local quadratic "
-            "smoother, and clinical usefulness by decision curves."
+            f"Calibration was assessed by logistic regression on the logit of the risk and {plotted}, "
+            "and clinical usefulness by decision curves."
         )
     return sentences
 
@@ -170,7 +175,8 @@ def _uncertainty(study: Study, estimates: Sequence[Estimate]) -> list[str]:
         )
     if paired := _by_method(study, [one for one in estimates if one.result.versus]):
         sentences.append(f"Differences from {study.reference.name} were assessed as follows: {paired}.")
-        adjusted = " and adjusted across the models by Holm's method" * (len(study.subjects) > 2)
+    if any(one.result.p is not None for one in estimates):
+        adjusted = " and adjusted across the models by Holm's method" if len(study.subjects) > 2 else ""
         sentences.append(f"P values were two-sided{adjusted}.")
     if method.resamples:
         skipped = " Resamples in which a metric was undefined were skipped for that metric."
