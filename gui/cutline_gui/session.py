@@ -9,11 +9,13 @@ from pathlib import Path
 from PySide6.QtCore import QObject, QSettings, Qt, QTimer, Signal
 from PySide6.QtWidgets import QDialog, QMainWindow, QMenu, QMessageBox, QStackedWidget
 
+from cutline.questions import Answer, Unanswered
 from cutline_gui.dialogs.dialog import Answers, ask, tell
 from cutline_gui.dialogs.guide import GuideDialog
 from cutline_gui.dialogs.left_out import LeftOutDialog
 from cutline_gui.dialogs.method import MethodDialog
 from cutline_gui.dialogs.order import ClassOrderDialog
+from cutline_gui.dialogs.questions import QuestionsDialog
 from cutline_gui.exporting import Exporter
 from cutline_gui.jobs import workers
 from cutline_gui.menus import Menus
@@ -88,6 +90,7 @@ class Session(QObject):
         workspace.left_out.clicked.connect(
             lambda: LeftOutDialog(self.window, workspace.shown.cohort, self.exporter.export).open()
         )
+        workspace.answers_requested.connect(self._ask_questions)
         workspace.export_requested.connect(self.exporter.export)
         answers: dict[Request, Callable[[], None]] = {
             Request.METHOD: self.edit_method,
@@ -135,6 +138,12 @@ class Session(QObject):
             lambda: state.rebuild(state.study.setup_with(replace(columns, class_order=dialog.order)))
         )
         dialog.open()
+
+    def _ask_questions(self, unanswered: Unanswered) -> None:
+        def answered(answers: list[Answer]) -> None:
+            self.state.rebuild(self.state.study.setup.answering(answers))
+
+        QuestionsDialog(self.window, unanswered.questions, answered).open()
 
     def _say(self, text: str) -> None:
         self._hint.setText(text)

@@ -69,6 +69,7 @@ class Workspace(QWidget):
     """A page is built when it is first shown, and goes with its analysis, so that it keeps no old data alive."""
 
     requested = Signal(object)  # a Request
+    answers_requested = Signal(object)  # an Unanswered
     export_requested = Signal(object)  # an Export
 
     def __init__(self, state: State) -> None:
@@ -115,6 +116,7 @@ class Workspace(QWidget):
             built.cases_requested.connect(self._show_cases)
             built.question_requested.connect(self._turn_to_question)
             built.requested.connect(self.requested)
+            built.answers_requested.connect(self.answers_requested)
             built.export_requested.connect(self.export_requested)
             built.study_in_view = lambda: self.shown
             self._built[kind] = scrolling(built)

@@ -7,6 +7,7 @@ import signal
 import subprocess
 import sys
 import zipfile
+from dataclasses import replace
 from pathlib import Path
 
 import pandas as pd
@@ -20,6 +21,7 @@ from cutline.options import Options
 from cutline.progress import Cancelled, unwatched
 from cutline.project.file import save_project
 from cutline.project.reopening import reloaded
+from cutline.reading.source import Source
 from cutline.run import analysis_of
 from support import projects
 from support.projects import everything
@@ -60,7 +62,7 @@ def test_a_project_gives_the_same_results_and_notes_without_its_source(tmp_path,
 def test_projects_of_format_1_open_whole(tmp_path, make):
     """Never make these files anew: they stand for what users have saved."""
     stored, fresh = opened(FIXTURES / f"version1_{make.__name__}.cutline"), make(tmp_path)
-    assert stored.setup == fresh.setup
+    assert stored.setup == replace(fresh.setup, columns=replace(fresh.setup.columns, answers=()))
     for found, wanted in zip(everything(stored)[0], everything(fresh)[0], strict=True):
         assert found == pytest.approx(wanted)
 
@@ -200,3 +202,20 @@ def test_a_manifest_with_a_strange_value_gives_data_or_a_refusal(tmp_path_factor
 
     target = tmp_path_factory.getbasetemp() / "strange.cutline"
     assert is_data_or_a_refusal(rewritten(FIXTURES / f"version1_{make.__name__}.cutline", target, edit))
+
+
+def test_a_project_of_format_1_asks_nothing_and_keeps_the_numbers_that_it_had():
+    """Its source had non-detects, 999, "<10", labels in two cases and repeated IDs. The CSV has those numbers."""
+    had = pd.read_csv(FIXTURES / "version1_doubtful.csv", keep_default_na=False, na_values=[""])
+    found = cutline.evaluate(FIXTURES / "version1_doubtful.cutline")
+    for field in ("metric", "group"):
+        assert found[field].fillna("").tolist() == had[field].fillna("").tolist()
+    assert found.value.astype(float).tolist() == pytest.approx(had.value.tolist(), nan_ok=True)
+    assert "in advance" not in " ".join(found.attrs["notes"])
+
+
+def test_the_missing_codes_of_format_1_still_apply_to_the_reloaded_source(tmp_path):
+    stored = opened(FIXTURES / "version1_doubtful.cutline")
+    table = study(40, places=2).assign(version="A")
+    table.assign(a=table.a.where(table.index > 2, 77)).to_csv(path := tmp_path / "t.csv", index=False)
+    assert reloaded(unwatched, stored, [Source(path)]).cohort.cases.n == 37

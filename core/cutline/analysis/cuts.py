@@ -66,12 +66,10 @@ class Cut:
         inside = [one.text for one in self.model.ranges if one.holds(self.value)]
         return f"cases given as {listed(inside, 3)} may lie on either side of {self.text}" if inside else ""
 
-    @property
-    def known_matrix(self) -> Matrix:
+    def require_known(self) -> None:
         """For an output that has no way to show an undefined count."""
         if self.unknown:
             raise CutlineError(f"For {self.name}, {self.unknown}. Set a threshold outside that range.")
-        return self.matrix
 
     def on_unknown_side(self, rows: Array | slice) -> Array:
         scores = self.model.scores[rows]
@@ -81,7 +79,7 @@ class Cut:
     @property
     def is_fixed(self) -> bool:
         """Whether the threshold owes nothing to these data."""
-        return self.threshold.origin in (Origin.DEFAULT, Origin.LIMIT, Origin.GIVEN, Origin.ADVANCE)
+        return self.threshold.origin in (Origin.DEFAULT, Origin.LIMIT, Origin.GIVEN, Origin.ADVANCE, Origin.CARRIED)
 
     @property
     def is_by_hand(self) -> bool:
@@ -148,7 +146,7 @@ def own_cut(model: Model, given: Threshold | Rule | None = None) -> Cut:
         rule = given or YOUDEN
         return Cut(model, Threshold(choose(model, rule).threshold, Origin.RULE, rule=rule))
     # With one class there is no optimum, so start in the middle of the scores.
-    return Cut(model, Threshold(model.sweep.threshold((model.sweep.tally.last + 1) // 2), Origin.DEFAULT))
+    return Cut(model, Threshold(model.sweep.threshold((model.sweep.tally.last + 1) // 2), Origin.START))
 
 
 def resolve_cuts(

@@ -108,7 +108,7 @@ def model_notes(analysis: Analysis, cuts: list[Cut]) -> list[Note]:
             text = f"The threshold {cut.text} lies outside the scores of {cut.model.name} ({span})."
             notes.append(Note(text + hint, warns=True))
     commoner = max(cases.positives, cases.negatives)
-    if no_better := [cut.model.name for cut in cuts if cut.matrix.tp + cut.matrix.tn <= commoner]:
+    if no_better := [cut.model.name for cut in cuts if not cut.unknown and cut.matrix.tp + cut.matrix.tn <= commoner]:
         answer = analysis.cohort.classes.name(cases.positives > cases.negatives)
         notes.append(
             Note(

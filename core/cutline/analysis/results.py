@@ -69,6 +69,8 @@ def model_results(cut: Cut, metrics: Sequence[Metric], method: Method, work: Wor
 def _result(cut: Cut, metric: Metric, method: Method, work: Work) -> Result:
     result = estimate(cut, metric, method, work)
     if isinstance(metric, MatrixMetric) and metric.interval and cut.model.cases.ids is None:
+        if result.value is None and cut.unknown:
+            return result
         return result.with_interval(metric.interval(cut.matrix, method))  # an infinite ratio still has a lower end
     if result.value is None or metric.requires == "rule":
         return result

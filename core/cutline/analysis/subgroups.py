@@ -18,6 +18,7 @@ from cutline.errors import CutlineError
 from cutline.metrics.catalogue import METRICS
 from cutline.metrics.definition import Method, Metric
 from cutline.progress import Progress, part
+from cutline.questions import Unanswered
 from cutline.reading.cells import is_missing, looks_numeric
 from cutline.reading.labels import Labels
 from cutline.reading.numbers import Numbers
@@ -142,6 +143,8 @@ def _labels(progress: Progress, cohort: Cohort | TaskCohort, grouping: Grouping)
     advice = "Cut it into ranges with --cut, as in --cut 50 --cut 65."
     try:
         labels = cohort.dataset.labels_of(progress, grouping.column)
+    except Unanswered:
+        raise
     except CutlineError as error:
         raise CutlineError(error.cause, advice * (error.field == "group"), error.field) from None
     if sum(bool(looks_numeric(key)) and not key.lstrip("-").isdigit() for key in labels.keys) > MOST_FRACTIONS:
@@ -162,6 +165,14 @@ def _ranges(numbers: Numbers, grouping: Grouping) -> Labels:
     names = [f"< {edges[0]}", *(f"{low} to < {high}" for low, high in pairwise(edges)), f"≥ {edges[-1]}"]
     codes = np.array(cuts, dtype=numbers.values.dtype).searchsorted(numbers.values, "right")
     notes = list(numbers.notes)
+    # "<10" is held as the number just below 10, but may lie below any cut above 0.
+    floor = 0 if np.nanmin(numbers.values[numbers.values > -np.inf], initial=0) >= 0 else -np.inf
+    lowest_code = np.searchsorted(cuts, floor, "right")
+    unsure = np.r_[numbers.below[codes[numbers.below] > lowest_code], numbers.above[codes[numbers.above] < len(cuts)]]
+    if len(unsure):
+        missing[unsure] = True
+        values = counted(len(unsure), "value")
+        notes.append(f'In "{grouping.column}", {values} with < or > could be in several groups: {NO_VALUE} has them.')
     if len(numbers.unreadable):
         notes.append(
             Particular(

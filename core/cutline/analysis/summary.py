@@ -162,7 +162,12 @@ def _results(analysis: Analysis, cuts: list[Cut], reference: Cut, keys: Sequence
     models = cuts[: len(analysis.models)]  # the baseline is a yardstick, not a rival to test
     results += differences(reference, models, metrics, method, work)
     for cut in models:
-        if cut is not reference and AGREEMENT_COUNTS.keys() & keys and (counts := agreement(reference, cut, work)):
+        if (
+            cut is not reference
+            and AGREEMENT_COUNTS.keys() & keys
+            and not (cut.unknown or reference.unknown)
+            and (counts := agreement(reference, cut, work))
+        ):
             named = zip(AGREEMENT_COUNTS, (*counts.positives, *counts.negatives), strict=True)
             results += [Result(cut.model.name, key, n, versus=reference.model.name) for key, n in named if key in keys]
     return results
@@ -177,4 +182,7 @@ def _counts(cut: Cut, excluded: int) -> list[Result]:
         threshold = Result(name, "threshold", method=cut.how_set, reason="it is infinite, like the score that it meets")
     else:
         threshold = Result(name, "threshold", cut.value, method=cut.how_set)
-    return [threshold if key == "threshold" else Result(name, key, values[key]) for key in COUNTS]
+    results = {key: Result(name, key, value) for key, value in values.items()} | {"threshold": threshold}
+    if cut.unknown:
+        results |= {key: Result(name, key, reason=cut.unknown) for key in matrix._fields}
+    return [results[key] for key in COUNTS]

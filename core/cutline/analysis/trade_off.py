@@ -1,5 +1,7 @@
 """Metrics and cost at every threshold, for a plot and for a table."""
 
+import math
+
 import numpy as np
 
 from cutline.analysis.curves import Line
@@ -38,11 +40,20 @@ def trade_off_values(model: Model, key: str, indices: Array, method: Method) -> 
         return [model.sweep.threshold(index) for index in indices.tolist()]
     matrix = model.sweep.tally.matrix(indices)
     counted = cost(matrix, method.cost_ratio).round(2) if key == "cost" else getattr(matrix, key, None)
-    return list((_values(model, key, indices, method) if counted is None else counted).tolist())
+    values = list((_values(model, key, indices, method) if counted is None else counted).tolist())
+    if model.ranges:
+        for at, threshold in enumerate(trade_off_values(model, "threshold", indices, method)):
+            if any(one.holds(threshold) for one in model.ranges):
+                values[at] = math.nan
+    return values
 
 
 def trade_off_texts(model: Model, key: str, indices: Array, method: Method) -> list[str]:
     values = trade_off_values(model, key, indices, method)
-    if key in METRICS:
-        return [METRICS[key].show(value, model.cases.n) if value == value else "undefined" for value in values]
-    return [exact(value) if key == "threshold" else f"{value:,.15g}" for value in values]
+
+    def text(value: float) -> str:
+        if math.isnan(value):
+            return "undefined"
+        return METRICS[key].show(value, model.cases.n) if key in METRICS else f"{value:,.15g}"
+
+    return list(map(exact if key == "threshold" else text, values))

@@ -6,6 +6,7 @@ import numpy as np
 import pyarrow.compute as pc
 
 from cutline.analysis.analysis import Analysis
+from cutline.analysis.asking import questions_about
 from cutline.analysis.cohort import Cohort, build_cohort
 from cutline.analysis.cuts import Cut
 from cutline.analysis.model import Model
@@ -17,11 +18,12 @@ from cutline.errors import CutlineError
 from cutline.metrics.catalogue import METRICS
 from cutline.metrics.definition import Method
 from cutline.progress import Progress, part
+from cutline.questions import Ruling, Unanswered, refuse_open
 from cutline.reading.dataset import Dataset
 from cutline.reading.files import Files
 from cutline.reading.loading import load_dataset
 from cutline.setup import Columns, Origin, Split, Threshold
-from cutline.text import counted, level
+from cutline.text import Bias, counted, label_key, level
 
 GROUP = "validation set"
 
@@ -41,17 +43,10 @@ class NewData:
         return {name: _carried(cut, self.models[name]) for name, cut in analysis.cuts.items()}
 
 
-class _CarriedCut(Cut):
-    @property
-    def is_fixed(self) -> bool:
-        """However it was set on the other data, it owes nothing to these."""
-        return True
-
-
 def _carried(cut: Cut, model: Model) -> Cut:
     if cut.is_fixed:
         return Cut(model, cut.threshold)
-    return _CarriedCut(model, Threshold(cut.value, Origin.CARRIED, cut.threshold.typed))
+    return Cut(model, Threshold(cut.value, Origin.CARRIED, cut.threshold.typed))
 
 
 def new_data_of(analysis: Analysis, work: Work) -> NewData | None:
@@ -72,10 +67,12 @@ def _new_data(progress: Progress, cohort: Cohort, columns: Columns, source: File
         name, split, (dataset, columns) = source.name, None, new_dataset(part(progress, 0, 2), cohort, columns, source)
     try:
         found = build_cohort(part(progress, 1, 2), dataset, columns, frozenset(), split)
+    except Unanswered:
+        raise
     except CutlineError as error:
         raise CutlineError(f"In the new data ({name}): {error.cause}") from None
     models = {
-        known.name: Model(known, found.cases, model.scores)
+        known.name: replace(model, column=known, beyond_unit=not cohort.models[known.name].lies_within_unit)
         for known, model in zip(shown, found.models.values(), strict=True)
     }
     for model in models.values():
@@ -84,7 +81,8 @@ def _new_data(progress: Progress, cohort: Cohort, columns: Columns, source: File
     # What was noted in reading a file is about both of its sides, and is said with the first.
     own = [note for note in data_notes(found) if not (split and note.text in dataset.notes)]
     notes = [note._replace(text=type(note.text)(f"New data. {note.text}")) for note in own]
-    return NewData(name, found, models, [*_overlap(cohort, found), *_rescaled(cohort, models), *notes])
+    biases = [Note(Bias(f"New data. {text}"), True) for text in found.biases if not split]
+    return NewData(name, found, models, [*biases, *_overlap(cohort, found), *_rescaled(cohort, models), *notes])
 
 
 def new_dataset(
@@ -94,7 +92,9 @@ def new_dataset(
     hidden = [m for m in columns.models if with_hidden and m.name not in cohort.models and m.name in files.columns]
     columns = replace(columns, models=(*(model.column for model in cohort.models.values()), *hidden))
     columns = _as_named_in(files, columns, needs_ids=cohort.cases.ids is not None)
-    return load_dataset(progress, files, columns.wanted), columns
+    dataset = load_dataset(progress, files, columns.wanted)
+    refuse_open(questions_about(dataset, columns), dataset.wanted.answers)
+    return dataset, columns
 
 
 def _as_named_in(files: Files, columns: Columns, needs_ids: bool) -> Columns:
@@ -107,7 +107,20 @@ def _as_named_in(files: Files, columns: Columns, needs_ids: bool) -> Columns:
         ids = None
     models = tuple(replace(model, name=files.find(model.name)) for model in columns.models)
     count = columns.count and files.find(columns.count)
-    return replace(columns, truth=files.find(columns.truth), models=models, count=count, id=ids)
+    spelt = {label_key(name): name for name in files.columns}
+
+    def as_spelt(name: str) -> str:
+        return name if name in files.columns else spelt.get(label_key(name), name)
+
+    answers = tuple(
+        replace(
+            answer,
+            column=answer.column and as_spelt(answer.column),
+            value=files.find(answer.value) if answer.ruling is Ruling.SCORE_FOR else answer.value,
+        )
+        for answer in columns.answers
+    )
+    return replace(columns, truth=files.find(columns.truth), models=models, count=count, id=ids, answers=answers)
 
 
 def _overlap(development: Cohort, new: Cohort) -> list[Note]:

@@ -66,7 +66,7 @@ def range_sentence(interval: Interval, method: Method) -> str:
 
 def _matrix_behind(result: Result, subject: Subject) -> Matrix | None:
     if isinstance(subject, Cut):
-        return subject.matrix
+        return None if subject.unknown else subject.matrix
     return None if result.of_class is None else subject.confusion.of_class(subject.classes.index(result.of_class))
 
 
@@ -106,6 +106,8 @@ def plain_sentence(
     cut: Cut, classes: Classes, sensitivity: Result, specificity: Result, prevalence: float | None = None
 ) -> str:
     """What the matrix means for a round number of cases, with the range that the intervals allow."""
+    if cut.unknown:
+        return f"The results at this threshold are undefined, because {cut.unknown}. Move it out of that range."
     share, base = prevalence or cut.matrix.positives / cut.matrix.n, 1000
     while 0 < min(share, 1 - share) * base < 9.999:
         base *= 10

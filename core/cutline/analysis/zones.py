@@ -18,6 +18,7 @@ from cutline.statistics.intervals import Interval
 from cutline.statistics.tally import Array, Matrix, Tally
 
 ZONES = {"rule_in": "Rule in", "grey": "Grey zone", "rule_out": "Rule out"}
+ZONE_COUNTS = "positives", "negatives"
 
 
 @dataclass(frozen=True)
@@ -61,9 +62,12 @@ def zone_results(zones: Zones, method: Method, work: Work) -> list[Result]:
     if model.cases.ids is not None and method.resamples:
         resampled = work.get(_resampled, model, zones.indices, method)
     for zone, counts in zip(ZONES, zone_matrices(model.sweep.tally, zones.indices), strict=True):
+        if unknown := zones.rule_in.unknown or zones.rule_out.unknown:
+            results += [Result(model.name, key, zone=zone, reason=unknown) for key in (*ZONE_COUNTS, *ZONE_METRICS)]
+            continue
         matrix = Matrix(*map(int, counts))
         results += [
-            Result(model.name, key, n, zone=zone) for key, n in (("positives", matrix.tp), ("negatives", matrix.fp))
+            Result(model.name, key, n, zone=zone) for key, n in zip(ZONE_COUNTS, (matrix.tp, matrix.fp), strict=True)
         ]
         for key, metric in ZONE_METRICS.items():
             reason = metric.why_undefined(matrix)

@@ -64,7 +64,8 @@ def thresholds_sheet(analysis: Analysis, work: Work) -> Flat:
 
     def column(key: str, at: Array) -> list[Value]:
         values = trade_off_values(model, key, at + first, method)
-        return [Share(value) if value == value else "undefined" for value in values] if key in METRICS else [*values]
+        shown = [Share(value) for value in values] if key in METRICS else values
+        return [value if value == value else "undefined" for value in shown]
 
     context = context_of(analysis) | {"Flagged when": f"{model.name} {analysis.active.sign} threshold"}
     return Flat(

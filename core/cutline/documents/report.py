@@ -47,6 +47,8 @@ def build_report(study: Study, work: Work) -> Document:
         printable(title), printable(f"{study.cohort.dataset.files.name}, {date.today().day} {date.today():%B %Y}")
     )
     document.heading("Summary")
+    for bias in study.cohort.biases:
+        document.paragraph(f"Caution: {bias}")
     for part in parts:
         part.prepare(work, *(part.listed_metrics(part.subjects.values(), leading) for leading in (False, True)))
         _summary(document, part, work)
@@ -122,6 +124,7 @@ def _calibration(analysis: Analysis, cut: Cut, work: Work) -> str:
 
 
 def _threshold_sentence(analysis: Analysis, cut: Cut, interval: str, work: Work, how: str = "") -> str:
+    cut.require_known()
     metrics, matrix = [METRICS["roc_auc"], *RATES], cut.matrix
     auc, sensitivity, specificity = (
         with_interval(metric, result, matrix.n, interval) if result.value is not None else ""

@@ -13,7 +13,7 @@ from cutline.analysis.subgroups import CALIBRATION, results_by_group, sizes_of
 from cutline.analysis.tasks.analysis import TaskAnalysis
 from cutline.analysis.tasks.notes import commonest_confusions, estimates
 from cutline.analysis.tasks.results import class_metrics, right_or_wrong
-from cutline.analysis.wording import p_text
+from cutline.analysis.wording import UNDEFINED, p_text
 from cutline.analysis.work import Work
 from cutline.analysis.zones import ZONES, zone_results, zones_of
 from cutline.documents.sheet import Entry, Estimate, Number, Share, Sheet
@@ -66,7 +66,11 @@ def metrics_sheet(
     cuts = [subject for subject in subjects if isinstance(subject, Cut)]
     if cuts and any(metric.requires != "risks" for metric in metrics):
         rows.append(["Flagged when", *(cut.condition for cut in cuts)])
-        rows += [[COUNTS[key], *(getattr(cut.matrix, key) for cut in cuts)] for key in CELLS if with_counts]
+        rows += [
+            [COUNTS[key], *(UNDEFINED if cut.unknown else getattr(cut.matrix, key) for cut in cuts)]
+            for key in CELLS
+            if with_counts
+        ]
     rows += [[for_print(m.name, study), *(_estimate(study, subject, m, work) for subject in subjects)] for m in metrics]
     return sheet(study, "Metrics", caption or "Performance.", ["Metric", *columns], rows)
 
@@ -74,6 +78,7 @@ def metrics_sheet(
 def matrix_sheet(study: Study, work: Work, shown: Shown = Shown.COUNTS) -> Sheet:
     subject = study.active
     if isinstance(study, Analysis):
+        subject.require_known()
         classes, counts = study.cohort.classes, with_totals(subject.matrix)
         true, predicted = [classes.positive_name, classes.negative_name], ["Flagged", "Not flagged"]
     else:
@@ -122,6 +127,8 @@ def disagreements_sheet(study: Study, work: Work) -> Sheet:
     reference, rows = study.reference, list[Row]()
     for name, subject in study.subjects.items():
         if subject is not reference and isinstance(study, Analysis):
+            reference.require_known()
+            subject.require_known()
             counts = agreement(reference, subject, work) or ()
             rows += [[name, study.cohort.classes.name(not at), *own] for at, own in enumerate(counts)]
         elif subject is not reference:
@@ -179,6 +186,8 @@ def zones_sheet(analysis: Analysis, work: Work) -> Sheet:
     cut, classes = analysis.active, analysis.cohort.classes
     if (zones := zones_of(analysis, cut.name)) is None:
         raise CutlineError("Add a grey zone first.")
+    zones.rule_in.require_known()
+    zones.rule_out.require_known()
     results = {(result.zone, result.metric): result for result in zone_results(zones, analysis.setup.method, work)}
     rows: list[Row] = [
         [

@@ -10,7 +10,7 @@ from cutline.analysis.distribution import ScoreAxis, histogram, score_axis
 from cutline.analysis.matrix_view import CAPTIONS, Shown, matrix_texts, with_totals
 from cutline.analysis.population import PEOPLE, expected_people, whole_people
 from cutline.analysis.reliability import calibration, calibration_extent, decision_curve, treat_all
-from cutline.analysis.resampling import outline
+from cutline.analysis.resampling import outline, why_too_few_ids
 from cutline.analysis.trade_off import PLOTTED, trade_off_lines
 from cutline.analysis.wording import with_interval
 from cutline.analysis.work import Work
@@ -45,8 +45,9 @@ def _curves(analysis: Analysis, kind: type[curves.Curve], key: str, name: str, w
     for cut in analysis.cuts.values():
         if (curve := curve_of(cut.model, kind)) is None:
             raise CutlineError("A curve needs both positive and negative cases.")
+        cut.require_known()
         (x,), (y,) = curve.at(np.array([cut.index]))
-        point = (float(x), float(y)) if (cut.known_matrix.flagged or kind is RocCurve) else None
+        point = (float(x), float(y)) if cut.matrix.flagged or kind is RocCurve else None
         line, label = curves.Line(np.empty(0), np.empty(0)), f"{cut.name}: predicted labels"
         if cut.model.has_scores:
             line = curve.through(np.union1d(curve.indices((0, 1), (0, 1), STEPS), [cut.index]))
@@ -63,7 +64,7 @@ def _curves(analysis: Analysis, kind: type[curves.Curve], key: str, name: str, w
 def roc(analysis: Analysis, work: Work) -> Figure:
     marks, model, setup = _curves(analysis, RocCurve, "roc_auc", "AUC", work), analysis.active.model, analysis.setup
     style = style_of(analysis, model.name)
-    if model.has_scores and setup.band and setup.method.resamples:
+    if model.has_scores and setup.band and setup.method.resamples and not why_too_few_ids(model.cases):
         band = work.get(roc_band, model, setup.method.without_threshold)
         assert band is not None
         marks.append(Area(*outline(band), style, f"Pointwise {level(setup.method.confidence)} band of {model.name}"))
@@ -148,7 +149,8 @@ def trade_off(analysis: Analysis, work: Work) -> Figure:
 
 def matrix(analysis: Analysis, work: Work, shown: Shown = Shown.COUNTS) -> Figure:
     cut, classes = analysis.active, analysis.cohort.classes
-    counts = with_totals(cut.known_matrix)
+    cut.require_known()
+    counts = with_totals(cut.matrix)
     texts = matrix_texts(counts, shown)
     shares = np.array(counts)[:2, :2] / np.array(counts)[:2, 2:].clip(1)
     cells = [[f"{texts[row][at]}\n{CAPTIONS[row][at]}" for row in (0, 1)] for at in (0, 1)]
@@ -169,8 +171,9 @@ def people(analysis: Analysis, work: Work) -> Figure:
     cut, cases = analysis.active, analysis.cohort.cases
     if not cases.has_both_classes:
         raise CutlineError("This needs both positive and negative cases.")
+    cut.require_known()
     prevalence = analysis.setup.method.prevalence or cases.positives / cases.n
-    counts, style = whole_people(expected_people(cut.known_matrix, prevalence)), style_of(analysis, cut.name)
+    counts, style = whole_people(expected_people(cut.matrix, prevalence)), style_of(analysis, cut.name)
     down, across = np.divmod(np.arange(PEOPLE), 40)
     marks, start = list[Mark](), 0
     for count, words, look in (

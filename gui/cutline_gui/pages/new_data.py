@@ -70,6 +70,7 @@ class NewDataPage(Page):
         self.column.on_choice(self._choose_column)
         self.value.on_choice(self._hold_out)
         self.remove = button("Remove", self._remove, "link", "remove_new_data")
+        self.answer = self.make_answer_button()
         self.first_focus = self.open_button
         self.sentence, self.notes = named(label(wrap=True), "validation_sentence"), self.make_notes()
         self.sets = SideBySide("sets")
@@ -83,7 +84,7 @@ class NewDataPage(Page):
         meaning = meaning_card(self.sentence, self.notes)
         self.setLayout(
             column(
-                row(self.open_button, *split, self.remove, STRETCH),
+                row(self.open_button, *split, self.remove, STRETCH, self.answer),
                 row(self._card, meaning, stretch=[7, 3]),
                 stretch=[0, 1],
             )
@@ -117,6 +118,7 @@ class NewDataPage(Page):
         self.open_button.setEnabled(setup.split is None)
         self.remove.setVisible(source is not None)
         values: tuple[str, ...] = ()
+        self.answer.offer_for(None)
         try:
             values = (chosen and self.state.work.get(_labels, cohort.dataset, chosen)) or ()
             if source:
@@ -124,6 +126,7 @@ class NewDataPage(Page):
                 message = "Reading the new data…"
         except CutlineError as error:
             message = error.cause
+            self.answer.offer_for(error)
         held_out = setup.split.value if setup.split else None
         self.value.offer({None: "(a value)"} | {value: value for value in [*values, held_out] if value}, held_out)
         self.value.setEnabled(bool(values or held_out))

@@ -26,6 +26,7 @@ from cutline_gui.state import State
 from cutline_gui.widgets.basics import Card, breakable, button, named, set_role
 from cutline_gui.widgets.export_button import Build, ExportButton, Prepare
 from cutline_gui.widgets.notes import Notes
+from cutline_gui.widgets.questions import AnswerButton
 
 NARROW = 940
 Exhibit = Callable[[Any], Build]  # from the study in view, what makes a figure or a table
@@ -64,6 +65,7 @@ class Page(QWidget):
     cases_requested = Signal(object)  # a Selection
     requested = Signal(object)  # a Request
     question_requested = Signal()
+    answers_requested = Signal(object)  # an Unanswered
     export_requested = Signal(object)  # an Export
 
     def __init__(self, state: State) -> None:
@@ -136,6 +138,11 @@ class Page(QWidget):
         set_role(place, "warning" if refusal else role)
         place.setText(breakable(refusal or text))
         return bool(refusal)
+
+    def make_answer_button(self) -> AnswerButton:
+        answer = AnswerButton()
+        answer.requested.connect(self.answers_requested)
+        return answer
 
     def make_notes(self) -> Notes:
         notes = Notes()

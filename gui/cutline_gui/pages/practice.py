@@ -9,7 +9,7 @@ from cutline.analysis.analysis import Analysis
 from cutline.analysis.population import expected_people
 from cutline.analysis.results import Result
 from cutline.analysis.wording import plain_sentence
-from cutline.analysis.zones import ZONES, Zones, zone_results, zones_of
+from cutline.analysis.zones import ZONE_COUNTS, ZONES, Zones, zone_results, zones_of
 from cutline.documents import sheets, threshold_figures
 from cutline.errors import CutlineError
 from cutline.metrics.catalogue import METRICS, SAME_ELSEWHERE, ZONE_METRICS
@@ -129,9 +129,11 @@ class PracticePage(Page):
         ]
         self.values.fill(rows, [-1, -1, -1], [2.5, 2.5], headings, heading_height=2.4)
         look = looks_of(analysis)[cut.model.name]
-        self.people.show_people(expected_people(cut.matrix, there or here) if cases.has_both_classes else None, look)
+        self.people.show_people(
+            expected_people(cut.matrix, there or here) if cases.has_both_classes and not cut.unknown else None, look
+        )
         sentence = plain_sentence(cut, analysis.cohort.classes, results["sensitivity"], results["specificity"], there)
-        if not (cut.matrix.flagged and cut.matrix.cleared):
+        if not (cut.splits or cut.unknown):
             whom = "every" if cut.matrix.flagged else "no"
             sentence = f"This threshold flags {whom} case, so it decides nothing. {sentence}"
         self.say(self.sentence, sentence)
@@ -160,7 +162,7 @@ class PracticePage(Page):
         rows = [
             [
                 Cell(name, condition, "strong", "left"),
-                *(Cell(f"{results[zone, key].value:,}") for key in ("positives", "negatives")),
+                *(Cell("?" if (count := results[zone, key].value) is None else f"{count:,}") for key in ZONE_COUNTS),
                 *(
                     value_cell(metric, results[zone, key], zones.rule_in, method)
                     for key, metric in ZONE_METRICS.items()

@@ -76,11 +76,12 @@ class SubgroupsPage(Page):
             choice.on_choice(lambda _: self.redraw())
         self.message = label(role="muted", wrap=True)
         self.message.setObjectName("group_message")
+        self.answer = self.make_answer_button()
         self.table = Grid("subgroups", "Results by subgroup")
         self.notes = self.make_notes()
         self._card = Card(
             "",
-            column(self.message, self.table, self.notes, stretch=[0, 1]),
+            column(row(self.message, self.answer, stretch=[1]), self.table, self.notes, stretch=[0, 1]),
             caption("Plot", self.metric_choice),
             self.metric_choice,
         )
@@ -156,11 +157,13 @@ class SubgroupsPage(Page):
 
         invitation = INVITATION + SAVED_COLUMNS * analysis.cohort.dataset.files.is_stored
         groups, message, study = None, invitation, analysis.changed(grouping=grouping)
+        self.answer.offer_for(None)
         try:
             if grouping:
                 groups = groups_of(study, self.state.work)
                 message = "" if groups else "Reading the groups…"
         except CutlineError as error:
+            self.answer.offer_for(error)
             message = error.cause + " Type where to cut it." * (
                 error.field == "group" and grouping is not None and not grouping.cuts
             )

@@ -3,9 +3,10 @@
 from collections.abc import Sequence
 
 from PySide6.QtCore import Qt, Signal
-from PySide6.QtWidgets import QFrame, QGridLayout, QScrollArea
+from PySide6.QtWidgets import QFrame, QGridLayout, QPushButton, QScrollArea
 
-from cutline.questions import Question, Reply
+from cutline.errors import CutlineError
+from cutline.questions import Question, Reply, Unanswered
 from cutline_gui.widgets.basics import Choice, breakable, holder, label, tooltip
 
 IN_VIEW = 3  # more of them scroll
@@ -61,3 +62,20 @@ class Questions(QScrollArea):
         self.setWidget(holder(grid))
         rows = len(self._shown) if len(self._shown) <= IN_VIEW else IN_VIEW + 0.5
         self.setFixedHeight(round(rows * height) + 12)
+
+
+class AnswerButton(QPushButton):
+    """Beside a page's message, and shown only where that is a question."""
+
+    requested = Signal(object)  # an Unanswered
+
+    def __init__(self) -> None:
+        super().__init__("Answer…", autoDefault=True)
+        self.setObjectName("answer")
+        self.setProperty("role", "primary")
+        self._problem: CutlineError | None = None
+        self.clicked.connect(lambda: self.requested.emit(self._problem))
+
+    def offer_for(self, problem: CutlineError | None) -> None:
+        self._problem = problem
+        self.setVisible(isinstance(problem, Unanswered))

@@ -121,6 +121,6 @@ def task_sentence(
     text = f"{model.name} gives {with_interval(metric, own, n, interval)} of the cases their true class."
     text += f" Always answering {model.classes[model.confusion.true.argmax()]} would get {metric.show(plain, n)} right."
     for true, predicted, cases, share in commonest_confusions(model, 1):
-        text += f" Most often it takes {model.classes[true]} for {model.classes[predicted]}"
+        text += f" Its commonest mistake is to take {model.classes[true]} for {model.classes[predicted]}"
         text += f" ({counted(cases, 'case')}, {percent(share)} of that class)."
     return text

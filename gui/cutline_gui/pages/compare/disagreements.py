@@ -34,6 +34,9 @@ def _cells(counts: Sequence[int] | None, selection: Callable[[bool, bool], objec
 
 
 def _by_outcome(analysis: Analysis, name: str, work: Work) -> dict[str, list[Cell]]:
+    if unknown := analysis.reference.unknown or analysis.cuts[name].unknown:
+        cell = Cell("?", tip=partial(tooltip, f"Unknown, because {unknown}."))
+        return {analysis.cohort.classes.name(positive): [cell] * len(RIGHT) for positive in (True, False)}
     counts, reference = agreement(analysis.reference, analysis.cuts[name], work), analysis.reference.name
 
     def selection(positive: bool, first: bool, second: bool) -> Selection:
