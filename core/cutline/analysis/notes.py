@@ -1,7 +1,7 @@
 """What a reader should know before trusting the numbers. Only notes that apply are given."""
 
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from typing import NamedTuple
 
 from cutline.analysis.analysis import Analysis
@@ -16,7 +16,7 @@ from cutline.analysis.work import Work
 from cutline.metrics.catalogue import METRICS
 from cutline.setup import Link
 from cutline.statistics.tally import Matrix
-from cutline.text import Caution, counted, exact, listed, percent
+from cutline.text import Caution, Particular, counted, exact, listed, percent
 
 RARE = 0.1
 FEW_CASES = 30
@@ -27,6 +27,11 @@ class Note(NamedTuple):
     text: str
     warns: bool = False
     flip: str | None = None  # the model whose direction the note offers to reverse
+    in_general: str = ""  # for a text that names rows or values, the same without them
+
+    @property
+    def for_print(self) -> str:
+        return self.in_general if isinstance(self.text, Particular) else self.text
 
 
 def statements(analysis: Analysis) -> list[str]:
@@ -75,7 +80,12 @@ def row_notes(cohort: Sifted, cases: Outcomes) -> list[Note]:
             )
         )
     if cohort.left_out:
-        notes.append(Note(cohort.left_out_summary, warns=cohort.excluded > cases.n / 10))
+        share = percent(cohort.excluded / (cohort.excluded + cases.n), 0)
+        warning = f"{share} of the cases were left out. If they differ from the rest, the results do not hold for them."
+        if cohort.excluded > cases.n / 10:
+            notes.append(Note(Particular(f"{warning} {cohort.left_out_summary}"), True, in_general=warning))
+        else:
+            notes.append(Note(cohort.left_out_summary))
     return notes + [Note(text, isinstance(text, Caution)) for text in cohort.notes if text not in cohort.biases]
 
 
@@ -147,6 +157,15 @@ def _link_notes(analysis: Analysis, cuts: list[Cut]) -> list[Note]:
             text = f"{cut.model.name} cannot have the {LINK_NAMES[analysis.link]} as {lead.model.name} ({shares})"
             notes.append(Note(f"{text}, as {cause}. They are not compared on equal terms.", warns=True))
     return notes
+
+
+def by_hand_notes(cuts: Iterable[Cut]) -> list[Note]:
+    """For new data."""
+    text = (
+        "A threshold was moved by hand. The new data are a fair check only if that was done without seeing their "
+        "cases, and not before they were held out."
+    )
+    return [Note(text, warns=True)] if any(cut.is_by_hand for cut in cuts) else []
 
 
 def risk_notes(cuts: list[Cut]) -> list[Note]:

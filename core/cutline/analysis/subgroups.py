@@ -1,6 +1,6 @@
 """The cohort split by a column. Every group keeps the thresholds of the whole."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from itertools import pairwise
 from typing import Any, NamedTuple
@@ -23,6 +23,7 @@ from cutline.reading.cells import is_missing, looks_numeric
 from cutline.reading.labels import Labels
 from cutline.reading.numbers import Numbers
 from cutline.setup import Grouping
+from cutline.statistics.tally import Array
 from cutline.text import Particular, counted, exact, listed, typed_number
 
 NO_VALUE = "(no value)"
@@ -37,6 +38,7 @@ class Group:
     name: str
     cases: Outcomes
     models: dict[str, Any]  # of the same kind as the cohort's
+    ids: Array | None = None  # as the cohort numbers them
 
     @property
     def why_small(self) -> str:
@@ -76,8 +78,8 @@ def split(progress: Progress, cohort: Cohort | TaskCohort, grouping: Grouping) -
         if len(rows):
             cases: Any = cohort.cases.subset(rows)
             models = {key: model.subset(cases, rows) for key, model in cohort.models.items()}
-            groups.append(Group(name, cases, models))
-    notes = list(labels.notes)
+            groups.append(Group(name, cases, models, None if cohort.cases.ids is None else cohort.cases.ids[rows]))
+    notes = list(labels.notes if grouping.cuts else map(Particular, labels.notes))  # they quote the groups' names
     if small := [group for group in groups if group.why_small]:
         names = listed(group.name for group in small)
         notes.append(Particular(f"Small groups, with {small[0].why_small}, say little: {names}."))
@@ -106,11 +108,13 @@ def groups_of(study: Study, work: Work) -> Groups | None:
     return work.get(split_and_rank, study.cohort, grouping, method) if grouping else Groups([], [])
 
 
-def results_by_group(study: Study, metrics: Sequence[Metric], versus: bool, work: Work, fewest: int = 0) -> list[Line]:
+def results_by_group(
+    study: Study, metrics: Sequence[Metric], versus: bool, work: Work, withheld: Collection[str] = ()
+) -> list[Line]:
     """For all cases, and each group once they are known: the active model's, or its difference from the reference."""
     lines, found = [], groups_of(study, work)
     for group in (None, *(found.groups if found else ())):
-        if group and group.cases.id_count < fewest:
+        if group and group.name in withheld:
             continue
         subjects = study.within(group.models) if group else study.subjects
         subject = subjects[study.active.name]

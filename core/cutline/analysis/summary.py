@@ -140,8 +140,9 @@ def _on_new_data(progress: Progress, analysis: Analysis, keys: list[str]) -> tup
         keys,
         Work(progress),
     )
+    cautions = [*new.notes, *notes.by_hand_notes(analysis.cuts.values())]
     about = f'The group "{validation.GROUP}" is {new.name}, judged at the thresholds of the other data.'
-    return [replace(result, group=validation.GROUP) for result in found], [about, *(note.text for note in new.notes)]
+    return [replace(result, group=validation.GROUP) for result in found], [about, *(note.text for note in cautions)]
 
 
 def _flip_advice(analysis: Analysis, name: str) -> str:

@@ -24,13 +24,14 @@ from cutline.documents import provenance, shared_figures, sheets, task_figures, 
 from cutline.documents.document import Document
 from cutline.documents.methods import abbreviations_in, methods_paragraphs
 from cutline.documents.sheets import Row
-from cutline.metrics.catalogue import METRICS
+from cutline.documents.withholding import FEWEST_PEOPLE, withheld_groups
+from cutline.metrics.catalogue import METRICS, SAME_ELSEWHERE
 from cutline.metrics.definition import Metric
 from cutline.text import Particular, counted, level, printable
 
 AnyStudy = TypeVar("AnyStudy", bound=Study)
 
-MODELS_ACROSS, CLASSES_ACROSS, GROUPS_DOWN, FEWEST_IN_A_GROUP = 4, 8, 40, 5
+MODELS_ACROSS, CLASSES_ACROSS, GROUPS_DOWN = 4, 8, 40
 RATES = [METRICS["sensitivity"], METRICS["specificity"]]
 SCOPE = (
     "This report gives results that the STARD and TRIPOD+AI guidelines ask for: the cross-tabulation, estimates with "
@@ -54,7 +55,7 @@ def build_report(study: Study, work: Work) -> Document:
         _summary(document, part, work)
     remarks = [note for part in parts for note in _notes(part, work)]
     remarks += _new_data_summary(document, question, work) if question else []
-    remarks = [note for note in remarks if not isinstance(note.text, Particular)]
+    remarks = [note._replace(text=note.for_print) for note in remarks if note.for_print]
     for text in dict.fromkeys(note.text for note in remarks if note.warns):
         document.paragraph(f"Caution: {text}")
     document.heading("Data")
@@ -67,12 +68,14 @@ def build_report(study: Study, work: Work) -> Document:
         document.heading("All classes" if whole.cohort.classes else "Predicted values")
         (_classes if whole.cohort.classes else _values)(document, whole, work)
         _comparison(document, whole, work)
-        _subgroups(document, whole, work)
+        _subgroups(document, whole, work, study)
     if question:
         document.heading(f"Yes or no: {question.cohort.classes.definition}" if whole else "Results")
         _thresholds(document, question, work)
-        for section in (_performance, _comparison, _risks, _zones, _subgroups, _new_data):
+        for section in (_performance, _comparison, _risks, _zones):
             section(document, question, work)
+        _subgroups(document, question, work, study)
+        _new_data(document, question, work)
     if others := [note.text for note in remarks if not note.warns]:
         document.heading("Notes")
         document.bullets(others)
@@ -89,7 +92,13 @@ def _notes(study: Study, work: Work) -> list[notes.Note]:
     if isinstance(study, TaskAnalysis):
         return task_notes(study.cohort, subjects, work)
     assert isinstance(study, Analysis)
-    return [*notes.all_notes(study, subjects), *crossing_notes(study), *notes.risk_notes(subjects)]
+    elsewhere = [notes.Note(f"A predictive value at another prevalence: {SAME_ELSEWHERE}")]
+    return [
+        *notes.all_notes(study, subjects),
+        *crossing_notes(study),
+        *notes.risk_notes(subjects),
+        *(elsewhere if study.setup.method.prevalence else ()),
+    ]
 
 
 def _each(study: AnyStudy) -> Iterator[AnyStudy]:
@@ -257,48 +266,55 @@ def _zones(document: Document, analysis: Analysis, work: Work) -> None:
         document.table(sheets.zones_sheet(analysis.changed(active=name), work))
 
 
-def _subgroups(document: Document, study: Study, work: Work) -> None:
+def _subgroups(document: Document, study: Study, work: Work, whole_study: Study) -> None:
+    """`study` is the part of `whole_study` that this section is about."""
     if (grouping := study.setup.grouping) is None or (found := subgroups.groups_of(study, work)) is None:
         return
-    groups = [group for group in found.groups if group.cases.id_count >= FEWEST_IN_A_GROUP]
-    small, withheld = (
-        next((group.why_small for group in groups if group.why_small), ""),
-        len(found.groups) - len(groups),
-    )
+    splits = (subgroups.groups_of(part, work) for part in parts_of(whole_study) if part)
+    withheld = withheld_groups([split for split in splits if split])
+    groups = [group for group in found.groups if group.name not in withheld]
+    small = next((group.why_small for group in groups if group.why_small), "")
     document.heading(f"Subgroups by {grouping.column}", 2)
     unit = "cases" if study.cohort.cases.ids is None else "IDs"
-    left_out = f"Groups below {FEWEST_IN_A_GROUP} {unit} are left out, as they could identify someone"
+    left_out = (
+        f"Not shown: {counted(len(found.groups) - len(groups), 'group')}. One below {FEWEST_PEOPLE} {unit} could "
+        "identify someone, and so could the difference between all cases and the rest, so further groups may go with it."
+    )
     document.paragraph(
         subgroups.CHANCE if groups else "",
         "Every group keeps the threshold of all cases." if isinstance(study, Analysis) else "",
         f"A small group has {small}, and says little." if small else "",
-        f"{left_out} ({withheld:,} of them)." if withheld else "",
+        left_out if len(groups) < len(found.groups) else "",
         *(note for note in found.notes if not isinstance(note, Particular)),
     )
     for one in _each(study) if groups else ():
-        document.table(sheets.subgroups_sheet(one, work, fewest=FEWEST_IN_A_GROUP))
+        document.table(sheets.subgroups_sheet(one, work, withheld=withheld))
         if subgroups.has_calibration(one):
-            document.table(sheets.subgroups_sheet(one, work, fewest=FEWEST_IN_A_GROUP, calibration=True))
+            document.table(sheets.subgroups_sheet(one, work, withheld=withheld, calibration=True))
         metric = study.subgroup_metrics[isinstance(one, Analysis) and not one.active.model.has_scores]
         for at in range(0, len(groups), GROUPS_DOWN):
             part = slice(at, at + GROUPS_DOWN)
-            document.figures([shared_figures.subgroups_forest(one, work, metric, part=part, fewest=FEWEST_IN_A_GROUP)])
+            document.figures([shared_figures.subgroups_forest(one, work, metric, part=part, withheld=withheld)])
 
 
 def _new_data_summary(document: Document, analysis: Analysis, work: Work) -> list[notes.Note]:
     """Returns the notes on the new data."""
     if (new := new_data_of(analysis, work)) is None:
         return []
+    if new.cohort.cases.id_count < FEWEST_PEOPLE:
+        document.paragraph(f"The new data are not shown: with fewer than {FEWEST_PEOPLE}, they could identify someone.")
+        return []
     document.paragraph(f"The same thresholds were applied to new data ({new.name}). {new.cohort.statement}.")
     interval = sheets.interval_name(analysis)
     document.bullets(
         [_threshold_sentence(analysis, cut, interval, work, "unchanged") for cut in new.cuts(analysis).values()]
     )
-    return new.notes
+    own = [note._replace(in_general=note.in_general and f"New data. {note.in_general}") for note in new.notes]
+    return [*own, *notes.by_hand_notes(analysis.cuts.values())]
 
 
 def _new_data(document: Document, analysis: Analysis, work: Work) -> None:
-    if (new := new_data_of(analysis, work)) is None:
+    if (new := new_data_of(analysis, work)) is None or new.cohort.cases.id_count < FEWEST_PEOPLE:
         return
     cuts, flow = new.cuts(analysis), provenance.flow_sheet(replace(analysis, cohort=new.cohort))
     document.heading(f"New data: {new.name}", 2)

@@ -1,6 +1,6 @@
 """Forest plots, which every task has."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 
 import numpy as np
 
@@ -72,11 +72,16 @@ def differences_forest(study: Study, work: Work, metrics: Sequence[Metric]) -> F
 
 
 def subgroups_forest(
-    study: Study, work: Work, metric: Metric, versus: bool = False, part: slice = slice(None), fewest: int = 0
+    study: Study,
+    work: Work,
+    metric: Metric,
+    versus: bool = False,
+    part: slice = slice(None),
+    withheld: Collection[str] = (),
 ) -> Figure:
     if study.setup.grouping is None:
         raise CutlineError("Pick a column to split by first.")
-    whole, *groups = results_by_group(study, [metric], versus, work, fewest)
+    whole, *groups = results_by_group(study, [metric], versus, work, withheld)
     rows = [
         (f"{line.name} (n = {line.subject.cases.n:,})", metric, line.results[0], bool(line.why_small))
         for line in (whole, *groups[part])

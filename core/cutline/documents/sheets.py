@@ -1,6 +1,6 @@
 """The tables of results."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import replace
 
 from cutline.analysis.agreement import agreement
@@ -163,13 +163,13 @@ def confusions_sheet(analysis: TaskAnalysis, work: Work, most: int = 20) -> Shee
 
 
 def subgroups_sheet(
-    study: Study, work: Work, versus: bool = False, fewest: int = 0, calibration: bool = False
+    study: Study, work: Work, versus: bool = False, withheld: Collection[str] = (), calibration: bool = False
 ) -> Sheet:
     if study.setup.grouping is None:
         raise CutlineError("Pick a column to split by first.")
     metrics, rows = CALIBRATION if calibration else study.subgroup_metrics, list[Row]()
     sizes = slice(1 if calibration else None)  # its intervals are long, and need the room
-    for line in results_by_group(study, metrics, versus, work, fewest):
+    for line in results_by_group(study, metrics, versus, work, withheld):
         cases = line.subject.cases
         estimates = (Estimate(metric, result, cases.n) for metric, result in zip(metrics, line.results, strict=True))
         rows.append(

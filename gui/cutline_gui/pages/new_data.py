@@ -4,7 +4,7 @@ from dataclasses import replace
 from functools import partial
 
 from cutline.analysis.analysis import Analysis
-from cutline.analysis.notes import Note
+from cutline.analysis.notes import by_hand_notes
 from cutline.analysis.results import model_results
 from cutline.analysis.study import Study
 from cutline.analysis.validation import NewData, new_data_of, validation_sentence
@@ -38,7 +38,6 @@ INVITATION = (
     "A threshold does best on the data that it was chosen on. Open a second file with the same columns, or hold out "
     "some rows of this one, to see how it does on other cases."
 )
-PEEKING = "This is a fair check only if the threshold was settled before the new cases were looked at."
 
 
 def _labels(progress: Progress, dataset: Dataset, name: str) -> tuple[str, ...]:
@@ -144,7 +143,7 @@ class NewDataPage(Page):
             message = validation_sentence(before, after, method)
         self._card.title.setText(cut.model.name)
         self.sentence.setText(breakable(message))
-        self.notes.show_notes([*new.notes, *([Note(PEEKING)] if cut.is_by_hand else [])] if new else [])
+        self.notes.show_notes([*new.notes, *by_hand_notes([cut])] if new else [])
         self.sets.show_columns(columns, classes, self._shown_metrics(analysis), method, work)
 
     def _shown_metrics(self, analysis: Analysis) -> list[Metric]:

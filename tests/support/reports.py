@@ -1,0 +1,31 @@
+"""The content of a report, before it is typeset."""
+
+from cutline.analysis.work import Work
+from cutline.documents.document import Pictures
+from cutline.documents.report import build_report
+from cutline.options import Options
+from cutline.run import analysis_of
+
+
+def report_of(table, validate=None, **options):
+    options = Options.of({"truth": "y", "resamples": 0} | options)
+    return report_on(analysis_of([table], options, [] if validate is None else [validate]))
+
+
+def report_on(study):
+    return build_report(study, Work())
+
+
+def tables_of(report, name):
+    return [sheet.rows for sheet in report.sheets if sheet.name == name]
+
+
+def text_of(report):
+    def texts(part):
+        if isinstance(part, Pictures):
+            return [part.caption, *(name for figure in part.figures for name in (figure.context, *figure.y.names))]
+        if isinstance(part, list | tuple):
+            return [text for item in part for text in texts(item)]
+        return [part] if isinstance(part, str) else []
+
+    return " ".join(texts(report.blocks))
