@@ -1,7 +1,10 @@
 """The encoding and unpacked size of a text source."""
 
 import codecs
-import re
+import encodings
+import pkgutil
+from contextlib import suppress
+from functools import cache
 
 import chardet
 
@@ -28,21 +31,37 @@ ENCODING_NAMES = {
     "big5": "Chinese (Big5)",
     "cp949": "Korean (949)",
 }
+BLOCK_BYTES = 2**17
+_NOT_FOR_FILES = {"charmap", "idna", "mbcs", "oem", "punycode", "raw_unicode_escape", "undefined", "unicode_escape"}
+
+
+@cache
+def all_encodings() -> dict[str, str]:
+    """Each one that Python has, with the name to show: the usual ones first."""
+    names = set()
+    for module in pkgutil.iter_modules(encodings.__path__):
+        if module.name not in _NOT_FOR_FILES:
+            with suppress(LookupError):  # not an encoding of text
+                b"a".decode(module.name, "ignore")
+                names.add(codecs.lookup(module.name).name)
+    return ENCODING_NAMES | {name: name for name in sorted(names - ENCODING_NAMES.keys())}
 
 
 def survey(progress: Progress, source: Source, size_limit: int) -> tuple[str, int]:
     size, sample, on_disk = 0, b"", (source.stamp() or (0, 0))[0]
     limits.check_size(source.name, on_disk, size_limit)
     with source.open() as file:
-        while block := file.read(2**17):
+        while block := file.read(BLOCK_BYTES):
+            # Plain ASCII says nothing, and the first accent may be a million rows down.
             if not sample and (not block.isascii() or (not size and b"\0" in block)):
-                sample = block = block + (b"" if b"\0" in block else file.readline(2**17))  # ends on a whole letter
+                sample = block = block + file.read(BLOCK_BYTES)
             size += len(block)
             limits.check_size(source.name, size, size_limit)
             progress(size / max(size, on_disk))
-    # A table is mostly digits, which drown the few words that tell encodings apart.
-    words = sample if b"\0" in sample else b" ".join(dict.fromkeys(re.findall(rb"[A-Za-z\x80-\xff]+", sample)))
-    encoding = source.layout.encoding or chardet.detect(words, include_encodings=ENCODING_NAMES)["encoding"]
+    encoding = (
+        source.layout.encoding
+        or chardet.detect(sample, max_bytes=2 * BLOCK_BYTES, include_encodings=ENCODING_NAMES)["encoding"]
+    )
     if encoding is None:
         raise CutlineError(f"{source.name} is not a table: it is neither text nor a format that Cutline reads.")
     return codecs.lookup(encoding).name, size

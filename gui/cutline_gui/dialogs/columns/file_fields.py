@@ -8,7 +8,7 @@ from PySide6.QtCore import QSignalBlocker, Signal
 from PySide6.QtWidgets import QLineEdit, QSpinBox, QWidget
 
 from cutline.questions import Answer, Ruling
-from cutline.reading.encoding import ENCODING_NAMES
+from cutline.reading.encoding import all_encodings
 from cutline.reading.source import SEPARATORS, Layout
 from cutline.reading.stored import StoredTable
 from cutline_gui.dialogs.columns.draft import Draft, Outcome
@@ -119,7 +119,7 @@ class FileFields(QWidget):
             self._choices["sheet"].offer({name: name for name in table.sheets}, table.layout.sheet)
         used = table.layout if table else asked
         is_unsettled = bool(outcome.problem and outcome.problem.field == "layout" and asked.decimal is None)
-        encodings = ENCODING_NAMES | {name: name for name in [used.encoding] if name and name not in ENCODING_NAMES}
+        encodings = all_encodings() | {name: name for name in [used.encoding] if name and name not in all_encodings()}
         self._choices["separator"].offer({name: name.capitalize() for name in SEPARATORS}, used.separator)
         self._choices["decimal"].offer({".": "Point: 0.5", ",": "Comma: 0,5"}, None if is_unsettled else used.decimal)
         self._choices["encoding"].offer(encodings, used.encoding)
