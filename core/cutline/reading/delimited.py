@@ -6,6 +6,7 @@ import warnings
 from collections import Counter
 from collections.abc import Collection, Iterator
 from contextlib import ExitStack
+from functools import cached_property
 from itertools import islice
 from typing import Any
 
@@ -15,19 +16,25 @@ import pyarrow as pa
 from cutline.errors import CutlineError
 from cutline.progress import Progress, part
 from cutline.reading import limits, memory
+from cutline.reading.aligned import Alignment, cells_of
 from cutline.reading.cells import COMMON_MISSING, as_text, looks_numeric
+from cutline.reading.descriptions import describing_rows
 from cutline.reading.dialect import find_separator, split
 from cutline.reading.encoding import survey
-from cutline.reading.header import Grid, column_names, find_header
+from cutline.reading.header import Grid, column_names, find_header, without_titles
 from cutline.reading.numbers import DecimalMark, marks_shown
+from cutline.reading.short_rows import REMARK, ShortRows, all_lines_are_full
 from cutline.reading.source import SEPARATORS, Layout, Source
 from cutline.reading.table import PREVIEW_ROWS, TAIL_ROWS, Cells, Table, without_empty_rows
-from cutline.text import Caution, listed
 
 AT_ONCE_BYTES = 2**30  # pandas reads a whole file on several cores; larger files go in pieces, to save memory
 PIECE_BYTES = 16 * 2**20
 HEAD_BYTES = 2**22
+LINES_AT_ONCE = 50_000
 TEXT = pd.ArrowDtype(pa.large_string())  # several times faster to read than `str`
+_ID_NAME = re.compile(r"(?i)(.*[\W_])?id")
+_MISSING_WORD = "|".join(re.escape(word) for word in COMMON_MISSING if word)
+_LINE_OF_MISSING_WORDS = re.compile(rf'\n(?:[,;|\t "]*(?:{_MISSING_WORD}))+[,;|\t "\r]*(?:\n|$)'.encode())
 
 
 class DelimitedTable(Table):
@@ -51,16 +58,24 @@ class DelimitedTable(Table):
         for row in reader:
             grid.append(row)
             line_counts.append(reader.line_num)
-        header_row = find_header(grid, named) if source.layout.header_row is None else source.layout.header_row
-        self._lay_out(grid, header_row)
+        header_row = source.layout.header_row
+        if header_row is None:
+            header_row = find_header(without_titles(grid) if self._separator == "spaces" else grid, named)
+        body = self._lay_out(grid, header_row)
         self._lines_above = line_counts[header_row]
+        self._is_ragged = self._separator == "spaces" and any(len(row) < self._width for row in body.values())
+        if self._is_ragged:
+            alignment = Alignment(lines[line_counts[max(header_row - 1, 0)] :], self._width)
+            body = {number: alignment.place(lines[line_counts[number - 1]]) or row for number, row in body.items()}
+        self._keep_head(body, header_row)
         # pandas loses or shifts cells when it skips a line that ends in a bare CR, or a header that spans lines.
         self._pandas_can_skip = self._lines_above == header_row and not any(line.endswith("\r") for line in lines)
         self.decimal = self._find_decimal(grid[header_row:])
         self.layout = Layout(None, self._separator, self.decimal.mark, self._encoding, header_row)
         self._bytes_per_row = sum(map(len, lines)) / len(lines)
 
-    def _lay_out(self, grid: Grid, header_row: int) -> None:
+    def _lay_out(self, grid: Grid, header_row: int) -> dict[int, list[str]]:
+        """Settle the columns, and return the first rows by their numbers."""
         header = grid[header_row - 1] if 0 < header_row <= len(grid) else []
         body = {n: row for n, row in enumerate(grid[header_row:], header_row + 1) if "".join(row).strip()}
         if not body:
@@ -69,7 +84,7 @@ class DelimitedTable(Table):
         self._width = len(header) or widths.most_common(1)[0][0]
         self._all_rows_full = sum(count for width, count in widths.items() if width < self._width) <= 1
         limits.check_shape(self.name, columns=self._width)
-        if header and self._has_row_names(list(body.values())):
+        if header and self._has_row_names(header, list(body.values())):
             header, self._width = ["", *header], self._width + 1
             self.notes = (f"In {self.name} the header is one name short, so the first column was taken as row names.",)
         for number, row in body.items():
@@ -77,33 +92,33 @@ class DelimitedTable(Table):
                 self._check_row(number, row)
         self._spare = max(max(widths) - self._width, 0) + 1  # room to notice cells beyond the header
         self._all_names = column_names(header, self._width)
+        self._has_name = [bool(cell.strip()) for cell in header] or [True] * self._width
+        self._first_rows = body
+        return body
+
+    def _keep_head(self, body: dict[int, list[str]], header_row: int) -> None:
+        self._describing = describing_rows(body) if header_row else {}
+        body = {number: row for number, row in body.items() if number not in self._describing}
         padded = [(row + [""] * self._width)[: self._width] for row in body.values()]
         head = pd.DataFrame(padded, list(body), self._all_names, dtype=object)
-        has_name = [bool(cell.strip()) for cell in header] or [True] * self._width
-        kept = zip(self._all_names, has_name, strict=True)
+        kept = zip(self._all_names, self._has_name, strict=True)
         self.names = [name for name, named in kept if named or not self._is_small or any(map(str.strip, head[name]))]
         self.head = head[self.names]
-        self._point_out_short_rows(body)
 
-    def _point_out_short_rows(self, body: dict[int, list[str]]) -> None:
-        """A comment at the end of a row is often left off. A number is as likely to be missing from the middle."""
-        short = [number for number, row in body.items() if self._width / 2 < len(row) < self._width]
-        if (
-            short
-            and self._separator != "spaces"
-            and any(looks_numeric(row[self._width - 1]) for row in body.values() if len(row) >= self._width)
-        ):
-            text = (
-                f"In {self.name}, some rows have fewer cells than the header "
-                f"({listed(map(str, short), 5, quote=False)}). "
-                "Their last cells were taken as empty; if an earlier one is absent, values are misplaced."
-            )
-            self.notes += (Caution(text),)
+    @cached_property
+    def _short_rows(self) -> ShortRows:
+        cases = (row for number, row in self._first_rows.items() if number not in self._describing)
+        return ShortRows(cases, self._width)
 
-    def _has_row_names(self, rows: Grid) -> bool:
-        """R writes no name above its row names. With commas, the same shape comes from unquoted decimal commas."""
+    def _has_row_names(self, header: list[str], rows: Grid) -> bool:
+        """R writes no name above its row names. Unquoted decimal commas, or a nameless last column, look the same."""
         one_longer = all(len(row) == self._width + 1 for row in rows) and any(row[-1].strip() for row in rows)
-        return one_longer and self._separator != "comma" and len({row[0] for row in rows}) == len(rows)
+        if not one_longer or self._separator == "comma" or len({row[0] for row in rows}) < len(rows):
+            return False
+        first, second = [row[0] for row in rows], [row[1] for row in rows]
+        # Names are no measurements. Nor are IDs, and they take more than two values.
+        unlike_ids = _are_measurements(second) or len(set(second)) <= min(2, len(rows) / 2)
+        return not (_are_measurements(first) or (_ID_NAME.fullmatch(header[0].strip()) and unlike_ids))
 
     def _check_row(self, number: int, row: list[str]) -> None:
         if any(map(str.strip, row[self._width :])):
@@ -135,8 +150,10 @@ class DelimitedTable(Table):
 
     def _read(self, progress: Progress, names: list[str], numbers: Collection[str]) -> Cells:
         memory.check_room_for_rows(self.name, self._size / self._bytes_per_row, len(names))
+        if self._is_ragged:
+            return self._read_by_position(progress, names)
         # pandas reads plain numbers fastest itself. If it meets anything else, all cells are read as text.
-        trusted = not self._is_small and (self.decimal.known or self.decimal.never_groups)
+        trusted = not (self._is_small or self._describing) and (self.decimal.known or self.decimal.never_groups)
         plain = re.compile(rf"-?\d+(\{self.decimal.mark}\d+)?([eE][+-]?\d+)?").fullmatch
         typed = [
             n
@@ -153,24 +170,113 @@ class DelimitedTable(Table):
         return self._gather(part(progress, 1, 2), names, [])
 
     def _gather(self, progress: Progress, names: list[str], typed: list[str]) -> Cells:
-        kept, tail, not_cases = [], None, dict[int, str]()
+        kept, tail, ends_blank, has_empty_rows = [], None, False, False
         for piece in self._pieces(typed):
             limits.check_shape(self.name, rows=piece.index[-1] if len(piece) else 0)
             progress(min(1.0, piece.index[-1] * self._bytes_per_row / self._size) if len(piece) else 1.0)
             for spare in piece.columns[self._width :]:
                 if piece[spare].notna().any() and (beyond := as_text(piece[spare]).str.strip() != "").any():
                     raise self._too_many_cells(str(beyond.idxmax()))
-            piece = without_empty_rows(piece.iloc[:, : self._width].set_axis(self._all_names, axis=1))
-            if self._separator == "spaces":
-                short = piece.index[(as_text(piece.iloc[:, -1]) == "").to_numpy(dtype=bool)]
-                not_cases |= dict.fromkeys(short, "fewer cells than the header, so their columns are not known")
+            filled = without_empty_rows(piece.iloc[:, : self._width].set_axis(self._all_names, axis=1))
+            has_empty_rows |= len(filled) < len(piece)
+            piece = filled
+            ends_blank |= piece.iloc[:, -1].hasnans  # pandas fills up a short row without a word
             tail = piece.tail(TAIL_ROWS) if tail is None else pd.concat([tail, piece.tail(TAIL_ROWS)])
             kept.append(piece[names])
         assert tail is not None
-        footer = self._footer(tail)
-        if len(tail) and tail.index[-1] not in footer:
+        if typed and has_empty_rows and self._may_have_rows_of_missing_words():
+            return self._gather(progress, names, [])
+        if ends_blank and self._separator == "spaces":
+            return self._read_by_position(progress, names)
+        not_cases = self._describing | self._footer(tail)
+        if len(tail) and tail.index[-1] not in not_cases:
             self._check_ending(tail.index[-1])
-        return Cells(kept[0] if len(kept) == 1 else pd.concat(kept), not_cases | footer)
+        if ends_blank and not self._all_lines_are_full():
+            not_cases |= self._check_short_rows(progress, not_cases)
+        return Cells(kept[0] if len(kept) == 1 else pd.concat(kept), not_cases)
+
+    @property
+    def _bytes_show_lines(self) -> bool:
+        """Whether separators and line ends can be found without decoding."""
+        return self._pandas_can_skip and self._encoding.startswith(("utf-8", "cp125", "iso8859", "ascii"))
+
+    def _may_have_rows_of_missing_words(self) -> bool:
+        """Read as numbers, a row of "NA" looks empty. But it is a case, to be counted as left out."""
+        if not self._bytes_show_lines:
+            return True
+        with self.source.open() as file:
+            while block := file.read(2**20) + file.readline():
+                if _LINE_OF_MISSING_WORDS.search(b"\n" + block):
+                    return True
+        return False
+
+    def _all_lines_are_full(self) -> bool:
+        if not self._bytes_show_lines:
+            return False
+        with self.source.open() as file:
+            for _ in range(self._lines_above):
+                file.readline()
+            return all_lines_are_full(file, SEPARATORS[self._separator], self._width)
+
+    def _lines(self, progress: Progress, skipped: int) -> Iterator[str]:
+        with io.TextIOWrapper(self.source.open(), self._encoding) as text:
+            rest, done = islice(text, skipped, None), 0
+            while lines := list(islice(rest, LINES_AT_ONCE)):
+                progress(min(1.0, done * self._bytes_per_row / self._size))
+                done += len(lines)
+                yield from lines
+
+    def _check_short_rows(self, progress: Progress, not_cases: Collection[int]) -> dict[int, str]:
+        """Refuse a row whose values may have moved, and return those that are only remarks."""
+        rows = split(self._lines(progress, self._lines_above), self._separator)
+        remarks = {}
+        for number, row in enumerate(rows, (self.layout.header_row or 0) + 1):
+            if len(row) >= self._width or number in not_cases or not "".join(row).strip():
+                continue
+            if self._short_rows.is_remark(row):
+                remarks[number] = REMARK
+            elif self._short_rows.may_have_moved(row):
+                raise self._too_few_cells(number)
+        return remarks
+
+    def _too_few_cells(self, number: int) -> CutlineError:
+        if self._separator == "spaces":
+            advice = "Its spacing does not show which is absent. Write NA in each empty cell, or save it as CSV."
+        else:
+            advice = f"Give each empty cell its {self._separator}, or remove the row."
+        return CutlineError(
+            f"In {self.name}, row {number} has fewer cells than the header, "
+            f"so its values may be in the wrong columns. {advice}",
+            "If the file was misjudged, give --separator or --header-row.",
+            field="layout",
+        )
+
+    def _read_by_position(self, progress: Progress, names: list[str]) -> Cells:
+        """Runs of spaces swallow empty cells, so a short row is read by where its cells stand."""
+        alignment = Alignment(self._lines(part(progress, 0, 2), max(self._lines_above - 1, 0)), self._width)
+        rows, remarks, doubtful = {}, {}, []
+        lines = self._lines(part(progress, 1, 2), self._lines_above)
+        for number, line in enumerate(lines, (self.layout.header_row or 0) + 1):
+            if not (row := cells_of(line)):
+                continue
+            if len(row) > self._width:
+                raise self._too_many_cells(number)
+            if len(row) < self._width:
+                if placed := alignment.place(line):
+                    row = placed
+                elif self._short_rows.is_remark(row):
+                    remarks[number] = REMARK
+                elif not self._short_rows.has_full_rows or self._short_rows.may_have_moved(row):
+                    doubtful.append(number)
+            rows[number] = row + [""] * (self._width - len(row))
+        frame = pd.DataFrame(list(rows.values()), list(rows), self._all_names, dtype="str")
+        not_cases = remarks | self._describing | self._footer(frame)
+        for number in doubtful:
+            if number not in not_cases:
+                raise self._too_few_cells(number)
+        if frame.index[-1] not in not_cases:
+            self._check_ending(frame.index[-1])
+        return Cells(frame[names], not_cases)
 
     def _pieces(self, typed: list[str]) -> Iterator[pd.DataFrame]:
         positions = range(self._width + self._spare)
@@ -230,3 +336,10 @@ class DelimitedTable(Table):
             raise CutlineError(
                 f"{self.name} stops in the middle of row {last_row}, so it is probably cut short. Copy it again."
             )
+
+
+def _are_measurements(cells: list[str]) -> bool:
+    return all(re.fullmatch(r"-?\d+[.,]\d+", cell.strip()) for cell in cells) and any(
+        cell.strip().startswith(("0", "-"))
+        for cell in cells  # unlike R's 1.1 and 1.2 for copies of row 1
+    )

@@ -41,6 +41,8 @@ def _tidiness(lines: list[str], separator: str) -> float:
     if not widths:
         return 0.0
     usual_width = widths.most_common(1)[0][0]
+    if separator == "space" and _is_padded(rows, usual_width):
+        return 0.0
     # Rows above the table proper count for nothing under any separator, or a title's spaces would decide.
     start = next(at for at, row in enumerate(rows) if len(row) == usual_width)
     # Below a row of names, "Stage 2" is a label.
@@ -52,6 +54,12 @@ def _tidiness(lines: list[str], separator: str) -> float:
         doubtful = sum(bool(other_separator(cell)) and not _is_one_number(cell) for cell in cells)
         total += (1 if len(row) == usual_width else 0.7 if len(row) > 1 else 0) * (1 - 0.8 * doubtful / len(cells))
     return round(total / len(rows) * (0.999 if separator.startswith("space") else 1), 6)
+
+
+def _is_padded(rows: list[list[str]], usual_width: int) -> bool:
+    """Whether runs of spaces line up columns. Were they empty cells, they would widen no row, and spare the header."""
+    widen_a_row = any(len(row) > usual_width and not all(row[1:-1]) for row in rows)
+    return widen_a_row or not any(all(row[1:-1]) for row in rows if len(row) == usual_width)
 
 
 def _is_one_number(cell: str) -> bool:

@@ -23,6 +23,8 @@ _COULD_BE_A_NAME = re.compile(r"(?i)(n|sd|se|std|avg|min|max|count)\.?\s*[:=]?")
 def find_header(grid: Grid, named: Collection[str] = ()) -> int:
     """The header's row, from 1: the one that holds the named columns, or else has most words not seen again below."""
     grid = [[cell.strip() for cell in row[:200]] for row in grid[: 4 * SEARCHED_ROWS]]
+    if len(grid) > 2 and is_import_ids(grid[2]):
+        return 1
     uses = [Counter(cell.casefold() for cell in column) for column in zip_longest(*grid, fillvalue="")]
     wanted = {" ".join(name.casefold().split()) for name in named}
 
@@ -49,6 +51,19 @@ def find_header(grid: Grid, named: Collection[str] = ()) -> int:
         return NO_HEADER  # the odd row out is a data row with text where a number belongs
     after_a_gap = [index for index in tied if index and not any(grid[index - 1]) and _above_data(grid, index)]
     return (after_a_gap or tied)[0] + 1
+
+
+def without_titles(grid: Grid) -> Grid:
+    """Cut at its spaces, a title has as many words as a header. An empty row and more words below it give it away."""
+    first_with_numbers = next((at for at, row in enumerate(grid) if any(map(looks_numeric, row))), 0)
+    gaps = [at for at in range(first_with_numbers - 1) if not any(grid[at]) and any(grid[at + 1])]
+    start = max(gaps, default=0)
+    return [[] for _ in range(start)] + grid[start:]
+
+
+def is_import_ids(row: list[str]) -> bool:
+    """The last of the three header rows that Qualtrics writes."""
+    return any(re.match(r"""\{["']ImportId["']""", cell) for cell in row)
 
 
 def _same_shape(first: list[str], second: list[str]) -> bool:
