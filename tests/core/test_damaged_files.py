@@ -43,6 +43,8 @@ WRITERS = {
     "json": lambda path: TABLE.to_json(path, orient="records"),
     "jsonl": lambda path: TABLE.to_json(path, orient="records", lines=True),
     "xlsx": TABLE.to_excel,
+    "ods": lambda path: TABLE.to_excel(path, engine="odf"),
+    "feather": TABLE.to_feather,
     "parquet": TABLE.to_parquet,
     "sav": lambda path: pyreadstat.write_sav(TABLE, path),
     "dta": TABLE.to_stata,

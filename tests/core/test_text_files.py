@@ -9,6 +9,7 @@ import pandas as pd
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from sklearn.metrics import roc_auc_score
 
 from cutline import CutlineError
 from cutline.progress import unwatched
@@ -85,7 +86,7 @@ def test_a_saved_form_reads_as_the_clean_file(saved, text):
     ("encoding", "words"),
     [
         *(
-            (encoding, ("sévère", "bénin"))
+            (encoding, ("décédé", "très bien"))
             for encoding in ("utf-8", "utf-8-sig", "utf-16", "utf-16-be", "utf-32", "cp1252")
         ),
         ("cp1250", ("złośliwy", "łagodny")),
@@ -155,11 +156,130 @@ def test_a_likely_missing_code_is_pointed_out_and_can_be_declared(saved, code):
     assert "far from the rest" not in declared.notes
 
 
-def test_rows_that_lack_a_cell_among_numbers_are_pointed_out(saved):
-    assert (
-        "fewer cells than the header (3)"
-        in Results(saved("y,age,s,t\n1,50,0.9,7\n0,0.2,8\n0,61,0.1,9\n"), score="s").notes
-    )
+@pytest.mark.parametrize("padding", [0, 3000])
+@pytest.mark.parametrize(
+    ("encoding", "newline"), [("utf-8", "\n"), ("utf-8", "\r\n"), ("utf-8", "\r"), ("utf-16", "\n")]
+)
+@pytest.mark.parametrize(
+    ("header", "full", "short"),
+    [
+        ("y,age,s,t", "1,50,0.9,7", "0,0.2,8"),
+        ("y,age,s,t", "1,50,0.9,7", '"0,1",0.2,8'),
+        ("y,age,s,t", "1,50,0.9,7", "0,0.2,8\n1,50,0.9,7,"),  # together they have the usual number of commas
+        ("y,s,t,note", "1,0.9,7,ok", "0,8"),
+        ("y,s,t,note", "1,0.9,7,", "0,8,"),
+        ("y,s,t,site", "1,0.9,7,Leuven", "0,8,Leuven"),
+    ],
+)
+def test_a_row_whose_values_may_have_moved_is_refused(saved, header, full, short, padding, encoding, newline):
+    text = newline.join([header, *[full] * (3 + padding), short, full, ""])
+    with pytest.raises(CutlineError, match=f"row {5 + padding} has fewer cells"):
+        read(saved(text, encoding))
+
+
+@pytest.mark.parametrize("separator", [",", "\t", "  "])
+@pytest.mark.parametrize("n", [30, 3000])
+def test_comments_that_are_left_off_and_footnotes_do_no_harm(saved, separator, n):
+    table = study(n)
+    rows = [["y", "s", "note"], *([str(y), str(a)] for y, a in zip(table.y, table.a, strict=True))]
+    for row in rows[2::7]:
+        row.append("repeated")
+    results = Results(saved("\n".join(map(separator.join, rows)) + "\n\nUnpublished\n"), score="s", resamples=0)
+    assert results.values("n", "roc_auc") == pytest.approx((n, roc_auc_score(table.y, table.a)))
+    assert "a line of text" in results.notes
+
+
+@pytest.mark.parametrize("padding", [0, 3000])
+def test_a_row_of_nothing_but_missing_words_is_counted(saved, padding):
+    path = saved("y,s\n" + "1,0.9\n0,0.2\n" * (1 + padding) + "NA,NA\n\n#N/A,#N/A\n,\n")
+    assert Results(path, score="s", resamples=0).values("n", "n_excluded") == (2 + 2 * padding, 2)
+
+
+@pytest.mark.parametrize("text", ["id;y;s\n1;1;0.9;7\n2;0;0.2;8\n3;1;0.4;7\n4;0;0.5;1\n", "s;y\n0.9;1;0\n0.2;0;1\n"])
+def test_a_nameless_last_column_is_not_taken_for_row_names(saved, text):
+    with pytest.raises(CutlineError, match="more cells"):
+        read(saved(text))
+
+
+@pytest.mark.parametrize("mistakes", [range(0, 1500, 4), range(1400, 1500), range(1400), []])
+def test_aligned_text_with_blank_cells_is_read_by_position(saved, mistakes):
+    lines = ["=== Predictions on test data ===", "", "    inst#     actual  predicted error prediction"]
+    for at in range(1500):
+        is_wrong, classes = at in mistakes, ["1:no", "2:yes"]
+        actual, predicted = classes[at % 3 % 2], classes[(at % 3 + is_wrong) % 2]
+        lines.append(f"{at + 1:9} {actual:>10} {predicted:>10}   {'+' if is_wrong else ' '}   {0.5 + at / 4000:.4f} ")
+    path = saved("\n".join(lines) + "\n\n")
+    results = Results(path, truth="actual", predicted="predicted", positive="2:yes", resamples=0)
+    assert results.values("n", "accuracy") == pytest.approx((1500, 1 - len(mistakes) / 1500))
+    assert open_table(unwatched, Source(path)).preview["prediction"][:2] == ["0.5000", "0.5002"]
+
+
+@pytest.mark.parametrize("justify", ["left", "right"])
+def test_blanks_in_any_column_of_a_printed_table(saved, justify):
+    table = study(200, places=3)[["y", "b", "a"]].rename(columns={"a": "s"})
+    table.loc[::3, "b"], table.loc[::5, "s"] = NAN, NAN
+    dataset = read(saved(table.to_string(index=False, na_rep="", justify=justify) + "\n"))
+    np.testing.assert_array_equal(dataset.numbers["s"].values, table.s)
+
+
+def test_a_short_row_of_text_that_is_not_aligned_is_refused(saved):
+    with pytest.raises(CutlineError, match="row 3 has fewer cells.*spacing"):
+        read(saved("y  age  s\n1  50  0.9\n0  0.25\n0  1061.5  0.1\n1  7  0.3\n1  8  0.3\n"), separator="spaces")
+
+
+DESCRIPTIONS = {
+    "Orange": [["mild severe", "mild severe", "continuous"], ["class", "meta", "meta"]],
+    "Orange without roles": [["d", "d", "c"], ["", "", ""]],
+    "Qualtrics": [["Your grade?", "p", "How sure, from 0 to 1?"], [f'{{"ImportId":"QID{at}"}}' for at in range(3)]],
+    "titles": [["True grade", "Predicted grade", "Marker"]],
+    "units": [["", "", "ng/mL"]],
+    "types and units": [["<chr>", "<chr>", "<dbl>"], ["-", "-", "(mg per day)"]],
+    "rule": [["---", "---", "-----"]],
+}
+
+
+@pytest.mark.parametrize("suffix", ["tsv", "xlsx"])
+@pytest.mark.parametrize("kind", DESCRIPTIONS)
+def test_rows_that_describe_the_columns_are_neither_cases_nor_previewed(tmp_path, kind, suffix):
+    study_ = study(60, places=3)
+    grades = np.array(["mild", "severe"])
+    cases = pd.DataFrame({"y": grades[study_.y], "p": grades[(study_.a > 0.5).astype(int)], "s": study_.a})
+    table, path = pd.concat([pd.DataFrame(DESCRIPTIONS[kind], columns=list(cases)), cases]), tmp_path / f"t.{suffix}"
+    if suffix == "tsv":
+        table.to_csv(path, sep="\t", index=False)
+    else:
+        table.to_excel(path, index=False)
+    assert open_table(unwatched, Source(path)).preview["y"] == cases.y.tolist()
+    results = Results(path, task="multiclass", predicted="p", resamples=0)
+    assert results.values("n", "accuracy") == pytest.approx((60, (cases.y == cases.p).mean()))
+    assert "describes the columns" in results.notes
+
+
+def test_oranges_list_of_numbered_classes_is_no_number(saved):
+    path = saved("y\ts\n0 1\tcontinuous\nclass\tmeta\n1\t0.9\n0\t0.2\n1\t0.1\n0\t0.05\n")
+    assert open_table(unwatched, Source(path)).preview["y"] == ["1", "0", "1", "0"]
+
+
+@pytest.mark.parametrize("first", ["P0,Poor,ND", "P0,,failed", "P0,Lost,45.5 H", "P0,Lost,<0.1", "P0,Lost,"])
+def test_a_first_case_with_text_for_a_score_stays_a_case(saved, first):
+    rest = "".join(f"P{at},{['Poor', 'Good'][at % 2]},0.{at}\n" for at in range(1, 30))
+    assert open_table(unwatched, Source(saved(f"id,y,s\n{first}\n{rest}"))).preview["id"][0] == "P0"
+
+
+@pytest.mark.parametrize(
+    ("encoding", "header", "words"),
+    [
+        ("cp932", ("診断", "マーカー"), ("陰性", "陽性")),
+        ("gb18030", ("诊断", "分数"), ("阴性", "阳性")),
+        ("big5", ("診斷", "分數"), ("陰性", "陽性")),
+        ("cp949", ("진단", "점수"), ("음성", "양성")),
+    ],
+)
+def test_east_asian_text_among_many_numbers(saved, encoding, header, words):
+    table = study(400)
+    text = ",".join(header) + "\n" + "".join(f"{words[y]},{a}\n" for y, a in zip(table.y, table.a, strict=True))
+    results = Results(saved(text, encoding), truth=header[0], score=header[1], positive=words[1], resamples=0)
+    assert results("roc_auc").value == pytest.approx(roc_auc_score(table.y, table.a))
 
 
 def test_values_beyond_a_detection_limit_keep_their_rank(saved):

@@ -6,13 +6,21 @@ from pathlib import Path
 
 from cutline.errors import CutlineError
 from cutline.progress import Progress
-from cutline.reading.columnar import ArrowTable, StatisticalTable
+from cutline.reading.arrow import ArrowTable
 from cutline.reading.delimited import DelimitedTable
 from cutline.reading.source import Source
-from cutline.reading.table import Table, refusing_failures
-from cutline.reading.whole import JsonTable, WorkbookTable
+from cutline.reading.statistical import StatisticalTable
+from cutline.reading.table import Table, protected, refusing_failures
+from cutline.reading.whole import JsonTable
+from cutline.reading.workbook import WorkbookTable
 
 PROJECT_SUFFIX, MANIFEST = ".cutline", "project.json"  # a project is a zip file that starts with its manifest
+_ARROW = {
+    rb"PAR1[\0-\x1f]": "parquet",
+    rb"ARROW1\0": "feather",
+    rb"FEA1\0": "feather 1",
+    rb"(?s)\xff{4}...\0": "stream",
+}
 _STATISTICAL = {
     rb"\$FL[23]": "sav",
     rb"<stata_dta>|[\x68-\x73][\x01\x02]\x01\0": "dta",
@@ -27,7 +35,14 @@ _NOT_TABLES = {
     rb"SQLite format": "a database",
     rb"RD[XA]\d\n|X\n\0\0\0": "an R data file",
     rb"\x80[\x02-\x05]": "a Python pickle",
-    rb"7z\xbc\xaf|Rar!|BZh\d1AY|\xfd7zXZ": "an archive",
+    rb"7z\xbc\xaf|Rar!|BZh\d1AY|\xfd7zXZ|PK\x05\x06": "an archive",
+    rb"\x28\xb5\x2f\xfd|\x04\x22\x4d\x18": "packed with Zstandard or LZ4",
+    rb"\x89HDF|MATLAB \d\.\d MAT-file": "an HDF5 or MATLAB file",
+    rb"\x93NUMPY": "a NumPy array",
+    rb"ORC[\0-\x08\x11]|Obj\x01": "an ORC or Avro file",
+    rb"\0{12}\xc2\xea\x81\x63": "a SAS catalogue of labels",
+    rb"\*\*COMPRESSED\*\*": "a SAS CPORT file",
+    rb"\x09[\0\x02\x04][\x04\x06]\0": "a sheet of Excel 4 or earlier",
 }
 
 
@@ -45,14 +60,17 @@ def open_table(progress: Progress, source: Source, named: Collection[str] = ()) 
     if source.path and is_project(source.path):
         raise CutlineError(f"{source.name} is a project, which is opened on its own and not as a table.")
     with refusing_failures(source.name):
+        if source.path and source.path.is_dir():  # Windows would report a lack of permission
+            raise _folder(source.path)
         with source.open() as file:
             start = file.read(512)
         if start.startswith((b"PK\x03\x04", b"\xd0\xcf\x11\xe0")):
             return WorkbookTable(progress, source, named)
-        if re.match(rb"PAR1[\0-\x1f]|ARROW1\0", start):
-            return ArrowTable(source, is_parquet=start.startswith(b"PAR1"))
+        for signature, kind in _ARROW.items():
+            if re.match(signature, start):
+                return ArrowTable(source, kind)
         if b"ENCRYPTEDSAV" in start[:32] or start.startswith(b"PARE\x15"):
-            raise CutlineError(f"{source.name} is protected by a password. Save a copy without one, and open that.")
+            raise protected(source.name)
         for signature, kind in _STATISTICAL.items():
             if re.match(signature, start):
                 return StatisticalTable(source, kind)
@@ -61,8 +79,18 @@ def open_table(progress: Progress, source: Source, named: Collection[str] = ()) 
                 raise CutlineError(
                     f"{source.name} is {what}, not a table that Cutline reads. Save the table as CSV or xlsx."
                 )
-        if source.name.lower().endswith((".json", ".jsonl")) or re.match(
-            rb'(\xef\xbb\xbf|\xff\xfe|\xfe\xff)?\s*(\[\s*[\[\]{]|\{\s*["}])', start.replace(b"\0", b"")
-        ):
+        text = re.sub(rb"^(\xef\xbb\xbf|\xff\xfe|\xfe\xff)?\s*", b"", start.replace(b"\0", b""))
+        is_named_json = source.name.lower().endswith((".json", ".jsonl"))
+        if re.match(rb'\[\s*[\[\]{]|\{\s*["}]', text) or (is_named_json and re.search(rb"^\[|\{", text)):
             return JsonTable(progress, source)
         return DelimitedTable(progress, source, named)
+
+
+def _folder(path: Path) -> CutlineError:
+    parts = [part for pattern in ("part-*", "*.parquet", "*=*/*.parquet") for part in path.glob(pattern)]
+    if len(set(parts)) > 1:  # to suggest opening one would give results for some of the rows
+        return CutlineError(
+            f"{path.name} is a folder that holds a table in parts, each with only some of the rows. "
+            "Save the table as one file, and open that."
+        )
+    return CutlineError(f"{path.name} is a folder. Open a file inside it.")

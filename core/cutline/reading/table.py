@@ -1,5 +1,6 @@
 """An opened source: its column names and first rows, and a way to read whole columns."""
 
+import errno
 import hashlib
 import zlib
 from abc import ABC, abstractmethod
@@ -52,7 +53,7 @@ class Table(ABC):
     head: pd.DataFrame  # the first rows, indexed by row number
     sheets: tuple[str, ...] = ()
     notes: tuple[str, ...] = ()
-    hidden_rows: Array = np.empty(0, dtype=int)
+    hidden_rows: Array = np.empty(0, np.int64)  # the sorted numbers of the rows of data that a workbook hides
 
     def __init__(self, source: Source) -> None:
         self.source = source
@@ -139,7 +140,7 @@ def refusing_failures(name: str) -> Iterator[None]:
     """Turn what the system and the readers' libraries raise into refusals."""
     try:
         yield
-    except FileNotFoundError:
+    except (FileNotFoundError, NotADirectoryError):
         raise CutlineError(f"There is no file named {name} at that place.") from None
     except IsADirectoryError:
         raise CutlineError(f"{name} is a folder. Open a file inside it.") from None
@@ -152,7 +153,14 @@ def refusing_failures(name: str) -> Iterator[None]:
             field="layout",
         ) from None
     except (EOFError, zlib.error, OSError) as error:
+        # The system's own failures have a number. A damaged file causes only one: by pointing before its start.
+        if isinstance(error, OSError) and error.errno not in (None, errno.EINVAL):
+            raise CutlineError(f'{name} cannot be read: the system reports "{error.strerror}".') from None
         raise damaged(name, error) from None
+
+
+def protected(name: str) -> CutlineError:
+    return CutlineError(f"{name} is protected by a password. Save a copy without one, and open that.")
 
 
 def damaged(name: str, error: BaseException) -> CutlineError:

@@ -1,30 +1,26 @@
-"""Formats that can only be read all at once: workbooks, JSON, and a DataFrame given from Python."""
+"""Formats that can only be read all at once: JSON, a DataFrame given from Python, and the base for workbooks."""
 
 import io
 import json
 import re
-import zipfile
 from abc import abstractmethod
-from collections.abc import Collection, Iterator
-from contextlib import contextmanager, suppress
+from collections.abc import Collection
+from contextlib import suppress
 from dataclasses import replace
 from itertools import islice
 from types import NoneType
 from typing import Any
 
 import pandas as pd
-import python_calamine as calamine
 
 from cutline.errors import CutlineError
 from cutline.progress import Progress
 from cutline.reading import limits
-from cutline.reading.cells import cell_text, looks_numeric
+from cutline.reading.cells import cell_text
 from cutline.reading.encoding import survey
-from cutline.reading.header import SEARCHED_ROWS, Grid, column_names, find_header
-from cutline.reading.labels import label_key
+from cutline.reading.header import column_names
 from cutline.reading.source import Source
-from cutline.reading.table import PREVIEW_ROWS, Cells, Table, damaged, without_empty_rows
-from cutline.text import listed
+from cutline.reading.table import PREVIEW_ROWS, Cells, Table
 
 RECORDS_AT_ONCE = 20_000
 
@@ -74,7 +70,7 @@ class JsonTable(WholeTable):
 
     def _load(self, progress: Progress) -> pd.DataFrame:
         with io.TextIOWrapper(self.source.open(), self.layout.encoding) as file:
-            text = file.read()
+            text = file.read().removeprefix("\ufeff")
         count, expected = 0, text.count("}") or 1
 
         def counted(record: dict[str, Any]) -> dict[str, Any]:
@@ -90,12 +86,20 @@ class JsonTable(WholeTable):
             except json.JSONDecodeError as error:
                 if error.msg != "Extra data":
                     raise
+                if re.match(r"\s*\{\s*\n", text):  # records over several lines each, as jq prints them
+                    text = re.sub(r"\n(?!\{)", " ", text)
                 records, lines = [], (line[0] for line in re.finditer(r"\S[^\n]*", text))  # one record a line
                 while some := ",\n".join(islice(lines, RECORDS_AT_ONCE)):
                     earlier = "\n" * len(records)  # so that an error names its line in the file
                     records += json.loads(f"{earlier}[{some}]", object_hook=counted)
         except (ValueError, RecursionError) as error:
-            raise damaged(self.name, error) from None
+            if self.source.layout.encoding and not re.match(r"\s*[\[{][^\0]", text):
+                raise CutlineError(
+                    f"{self.name} is not JSON in the encoding {self.layout.encoding}.",
+                    "Name its encoding with --encoding.",
+                    field="layout",
+                ) from None
+            raise CutlineError(f"{self.name} is not valid JSON, or is cut short ({error}).") from None
         if isinstance(records, dict):  # records under a key such as "data", or a single record
             nested = [value for value in records.values() if _are_records(value)]
             is_flat = not any(isinstance(value, list | dict) for value in records.values())
@@ -123,91 +127,3 @@ def _as_floats(column: "pd.Series[Any]") -> "pd.Series[Any]":
 
 def _are_records(value: Any) -> bool:
     return isinstance(value, list) and set(map(type, value)) == {dict}
-
-
-class WorkbookTable(WholeTable):
-    def __init__(self, progress: Progress, source: Source, named: Collection[str]) -> None:
-        super().__init__(source)
-        self._reports_merges = True
-        with self._workbook() as workbook:
-            sheets = [about for about in workbook.sheets_metadata if about.typ == calamine.SheetTypeEnum.WorkSheet]
-            sheets.sort(key=lambda sheet: sheet.visible != calamine.SheetVisibleEnum.Visible)
-            self.sheets = tuple(sheet.name for sheet in sheets)
-            name, sheet, header_row = self._find_sheet(progress, workbook, named)
-        self.layout = replace(self.layout, sheet=name, header_row=header_row)
-        if len(self.sheets) > 1:
-            self.notes = (f'The sheet "{name}" of {self.name} was read.',)
-        self._keep(self._as_frame(sheet))
-
-    @contextmanager
-    def _workbook(self) -> Iterator[Any]:
-        try:
-            with self.source.open() as file:
-                if zipfile.is_zipfile(file):
-                    with zipfile.ZipFile(file) as archive:
-                        self._reports_merges = "content.xml" not in archive.namelist()  # not for OpenDocument
-                        unpacked = sum(member.file_size for member in archive.infolist())
-                    limits.check_size(self.name, unpacked, limits.WHOLE_BYTES)
-                file.seek(0)
-                with calamine.CalamineWorkbook.from_filelike(file) as workbook:
-                    yield workbook
-        except (calamine.CalamineError, zipfile.BadZipFile, NotImplementedError) as error:
-            raise self._why_unreadable(error) from None
-
-    def _sheet(self, workbook: Any, name: str | None) -> Any:
-        return workbook.get_sheet_by_name(name, load_merged_cells=self._reports_merges)
-
-    def _why_unreadable(self, error: Exception) -> CutlineError:
-        with self.source.open() as file:
-            content = file.read(2**26)
-        marks_of_a_password = ("EncryptedPackage".encode("utf-16-le"), b"manifest:encryption-data")
-        if isinstance(error, calamine.PasswordError) or any(mark in content for mark in marks_of_a_password):
-            return CutlineError(f"{self.name} is protected by a password. Save a copy without one, and open that.")
-        if zipfile.is_zipfile(io.BytesIO(content)) and b"xl/workbook" not in content and b"spreadsheet" not in content:
-            return CutlineError(f"{self.name} is not a table: it is a document or a zip archive. Open a file of data.")
-        return damaged(self.name, error)
-
-    def _find_sheet(self, progress: Progress, workbook: Any, named: Collection[str]) -> tuple[str, Any, int]:
-        """The sheet asked for; or the first that holds the named columns; or the first that looks like data."""
-        asked = self.source.layout
-        candidates = [name for name in self.sheets if name == asked.sheet] or [
-            name for name in self.sheets if asked.sheet is None or label_key(name) == label_key(asked.sheet)
-        ]
-        if not candidates:
-            raise CutlineError(f'{self.name} has no sheet "{asked.sheet}". Its sheets are {listed(self.sheets)}.')
-        wanted, best = set(map(label_key, named)), None
-        for done, name in enumerate(candidates):
-            progress(done / len(candidates))
-            sheet = self._sheet(workbook, name)
-            top = sheet.to_python(skip_empty_area=False, nrows=4 * SEARCHED_ROWS)
-            grid: Grid = [list(map(cell_text, row)) for row in top]
-            header_row = find_header(grid, named) if asked.header_row is None else asked.header_row
-            header = grid[header_row - 1] if 0 < header_row <= len(grid) else []
-            full_rows = [row for row in grid[header_row:] if sum(map(bool, row)) > 1]
-            with_numbers = sum(any(map(looks_numeric, row)) for row in full_rows)
-            merit = len(wanted.intersection(map(label_key, header))), min(with_numbers, 10), min(len(full_rows), 10)
-            if best is None or merit > best[0]:
-                best = merit, name, sheet, header_row
-            if merit[0] == len(wanted) and (wanted or with_numbers >= 10):
-                break
-        assert best is not None
-        return best[1:]
-
-    def _load(self, progress: Progress) -> pd.DataFrame:
-        with self._workbook() as workbook:
-            return self._as_frame(self._sheet(workbook, self.layout.sheet))
-
-    def _as_frame(self, sheet: Any) -> pd.DataFrame:
-        rows, header_row = sheet.to_python(skip_empty_area=False), self.layout.header_row or 0
-        # A cell merged over several rows, such as a patient's ID, belongs to each of them.
-        for (top, left), (bottom, _) in sheet.merged_cell_ranges if self._reports_merges else ():
-            if header_row <= top < len(rows) and left < len(rows[top]):
-                for row in rows[top + 1 : bottom + 1]:
-                    row[left] = rows[top][left]
-        body = pd.DataFrame(rows[header_row:], pd.RangeIndex(header_row + 1, len(rows) + 1), dtype=object)
-        header = list(map(cell_text, rows[header_row - 1])) if header_row and len(body) else [""] * body.shape[1]
-        body = body.set_axis(column_names(header, body.shape[1]), axis=1)
-        used = [
-            name for name, cell in zip(body.columns, header, strict=True) if cell.strip() or (body[name] != "").any()
-        ]
-        return without_empty_rows(body[used].mask(body[used] == "").infer_objects())
