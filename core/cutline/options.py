@@ -101,7 +101,7 @@ class Options:
     sheet: str | None = option("files", "NAME", "a workbook's sheet (default: the first with the named columns)")
     separator: str | None = option("files", "", "what separates the cells of a text file", None, list(SEPARATORS))
     decimal: str | None = option("files", "MARK", "the decimal mark: . or ,", None, [".", ","])
-    encoding: str | None = option("files", "NAME", "a text file's encoding, such as cp1252")
+    encoding: str | None = option("files", "NAME", "the file's encoding, such as cp1252")
     header_row: str | None = option("files", "N", "the row with the column names; 0 for none")
     by_row_order: bool = option("files", "", "pair several files by row order, not by ID", False)
 

@@ -62,8 +62,9 @@ def damaged(content, choose):
 @pytest.mark.parametrize("kind", WRITERS)
 def test_a_damaged_file_gives_data_or_a_refusal(tmp_path, kind):
     WRITERS[kind](path := tmp_path / f"t.{kind}")
+    rows = cutline.evaluate(path, truth="y", score="a", id="id", metric="n").value[0]  # unharmed, it is not refused
     whole, choose, refused = path.read_bytes(), random.Random(kind), 0
-    for _ in range(trials := int(os.environ.get("CUTLINE_FUZZ", 25))):
+    for _ in range(int(os.environ.get("CUTLINE_FUZZ", 25))):
         path.write_bytes(damaged(whole, choose))
         try:
             task_proposals.propose_truth(proposals.profile(unwatched, open_files(unwatched, [path], Options())))
@@ -71,5 +72,5 @@ def test_a_damaged_file_gives_data_or_a_refusal(tmp_path, kind):
         except CutlineError:
             refused += 1
         else:
-            assert results.value[0] >= 1
-    assert 0 < refused <= trials
+            assert 1 <= results.value[0] <= 2 * rows
+    assert refused > 0

@@ -136,7 +136,7 @@ def test_declared_missing_codes_and_codes_labelled_as_missing_are_no_scores(tmp_
     pyreadstat.write_sav(
         table, path := tmp_path / "t.sav", variable_value_labels=labels, missing_ranges={"a": [-99], "y": [9]}
     )
-    kept, results = TABLE.drop([1, 2, 3]), evaluated(path)
+    kept, results = TABLE.drop([1, 2, 3]), evaluated(path, missing="haemolysed")
     assert results.matrix() == counted_by_hand(kept.y, kept.a, 0.7)
     assert "Haemolysed" in results.notes
 
@@ -500,7 +500,7 @@ def test_merged_cells_hidden_rows_and_formulas_in_ods(tmp_path):
     add(data, cell(7), cell(8), ods.CoveredTableCell(), cell(0.2), ods.TableCell(formula="of:=IF([.D5]>0;1;0)"))
     add(data, cell(7), cell(8), cell(0), cell(0.8), visibility="collapse")
     book.save(path := tmp_path / "t.ods")
-    assert evaluated(path, positive=1).matrix() == {"tp": 1, "fp": 1, "fn": 1, "tn": 2}
+    assert evaluated(path, positive=1, hidden_rows="include").matrix() == {"tp": 1, "fp": 1, "fn": 1, "tn": 2}
     assert open_table(unwatched, Source(path)).hidden_rows.tolist() == [2, 3, 6]
     with pytest.raises(CutlineError, match='"risk" has a formula.*row 5'):
         evaluated(path, positive=1, score="risk")

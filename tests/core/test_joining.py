@@ -57,4 +57,4 @@ def test_columns_of_one_name_stay_apart_and_differing_outcomes_are_reported():
     second.loc[:1, "y"] = 1 - second.y
     results = Results([TABLE[["id", "y", "a"]], second], score=["a", "a (table 2)"], id="id")
     assert results("roc_auc", "a (table 2)").value == pytest.approx(roc_auc_score(TABLE.y, TABLE.b))
-    assert "in 2 of the paired rows" in results.notes
+    assert "in 2 of the 30 paired rows" in results.notes

@@ -148,12 +148,12 @@ def test_percentages_beside_bare_numbers_are_refused(saved, bare):
 
 
 @pytest.mark.parametrize("code", [999, -99, -1])
-def test_a_likely_missing_code_is_pointed_out_and_can_be_declared(saved, code):
+def test_a_likely_missing_code_is_asked_about_and_can_be_declared(saved, code):
     path = saved(f"{CLEAN}10,0,{code}\n11,{code},0.5\n")
-    assert f"1 value of exactly {code}, far from the rest" in Results(path, score="s", positive=1, negative=0).notes
+    with pytest.raises(CutlineError, match=f"exactly {code} in 1 row"):
+        Results(path, score="s", positive=1, negative=0)
     declared = Results(path, score="s", missing=code)
     assert declared.values("n", "n_excluded", "roc_auc") == (4, 2, 0.75)
-    assert "far from the rest" not in declared.notes
 
 
 @pytest.mark.parametrize("padding", [0, 3000])
@@ -291,7 +291,7 @@ def test_values_beyond_a_detection_limit_keep_their_rank(saved):
 
 @pytest.mark.parametrize("footer", ["Mean,0.5,0.61", "Total:,1,2.45", "\nMean,0.5,0.61\nSD,0.58,0.27\nSource: the lab"])
 def test_text_and_footers_are_left_out_and_named(saved, footer):
-    results = Results(saved(CLEAN + "10,1,haemolysed\n" + footer), score="s")
+    results = Results(saved(CLEAN + "10,1,haemolysed\n" + footer), score="s", missing="haemolysed")
     assert results.values("n", "roc_auc") == (4, 0.75)
     assert 'Row 6: "s" is not a number ("haemolysed")' in results.notes
     assert f'a summary row ("{footer.split(",")[0].strip()}")' in results.notes
@@ -303,7 +303,7 @@ def test_a_last_case_that_looks_like_a_summary_is_kept(saved):
 
 
 def test_a_header_repeated_by_joining_files_is_no_class(saved):
-    assert Results(saved(CLEAN + CLEAN), score="s").values("n", "n_excluded") == (8, 1)
+    assert Results(saved(CLEAN + CLEAN), score="s", as_is="id").values("n", "n_excluded") == (8, 1)
 
 
 def test_graded_text_is_a_score_once_it_is_ordered(saved):
@@ -324,7 +324,7 @@ def test_a_repeated_header_name_must_be_told_apart(saved):
 
 def test_a_file_without_a_header_loses_no_row(saved):
     path = saved("1,0.9\n0,0.2\n1,failed\n0,0.4\n")
-    assert Results(path, truth="Column 1", score="Column 2").values("n", "n_excluded") == (3, 1)
+    assert Results(path, truth="Column 1", score="Column 2", missing="failed").values("n", "n_excluded") == (3, 1)
 
 
 @pytest.mark.parametrize("padding", [0, 3000])

@@ -278,7 +278,7 @@ def _subgroups(document: Document, study: Study, work: Work, whole_study: Study)
     unit = "cases" if study.cohort.cases.ids is None else "IDs"
     left_out = (
         f"Not shown: {counted(len(found.groups) - len(groups), 'group')}. One below {FEWEST_PEOPLE} {unit} could "
-        "identify someone, and so could the difference between all cases and the rest, so further groups may go with it."
+        "identify someone, and so could the difference between all cases and the rest, so others may go with it."
     )
     document.paragraph(
         subgroups.CHANCE if groups else "",

@@ -18,12 +18,11 @@ from cutline.reading import limits
 from cutline.reading.cells import cell_text, looks_numeric
 from cutline.reading.descriptions import describing_rows
 from cutline.reading.header import SEARCHED_ROWS, Grid, column_names, find_header
-from cutline.reading.labels import label_key
 from cutline.reading.sheet_marks import Marks, find_marks
 from cutline.reading.source import Source
 from cutline.reading.table import PREVIEW_ROWS, Cells, damaged, protected, without_empty_rows
 from cutline.reading.whole import WholeTable
-from cutline.text import listed
+from cutline.text import label_key, listed
 
 
 class WorkbookTable(WholeTable):
