@@ -22,15 +22,20 @@ _CAUSES = {
 }
 
 
+def is_same_file(one: Path, other: Path) -> bool:
+    try:
+        return one.samefile(other)
+    except (OSError, ValueError):
+        return False
+
+
 def refuse_to_replace(path: Path, protected: Iterable[Path]) -> None:
-    # A path in someone else's project may name a server, which merely looking for it would contact.
-    nearby = [other for other in protected if other.absolute().anchor == path.anchor or other.name == path.name]
-    if path.exists() and any(os.path.exists(other) and path.samefile(other) for other in nearby):  # noqa: PTH110
+    if any(is_same_file(path, other) for other in protected):
         raise CutlineError(f"{path.name} holds the data of this analysis, and is never overwritten. Use another name.")
 
 
 @contextmanager
-def replacing(path: Path, protected: Iterable[Path] = ()) -> Iterator[BinaryIO]:
+def replacing(path: Path, protected: Iterable[Path] = (), wait_for_disk: bool = True) -> Iterator[BinaryIO]:
     """A file that takes the place of `path` once it is complete."""
     target = Path(os.path.realpath(path))
     part = target.with_name(f".{target.name[:60]}.{secrets.token_hex(4)}.part")
@@ -42,7 +47,8 @@ def replacing(path: Path, protected: Iterable[Path] = ()) -> Iterator[BinaryIO]:
         with _unfinished(part) as file:
             yield file
             file.flush()
-            os.fsync(file.fileno())
+            if wait_for_disk:
+                os.fsync(file.fileno())
         if target.exists():
             shutil.copymode(target, part)
         part.replace(target)
