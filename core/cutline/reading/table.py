@@ -26,6 +26,7 @@ from cutline.statistics.tally import Array
 
 PREVIEW_ROWS = 1000
 TAIL_ROWS = 20
+QUICK_CHECKSUM_BYTES = 16 * 2**20
 
 
 class LeftOut(NamedTuple):
@@ -75,11 +76,29 @@ class Table(ABC):
     def read(self, progress: Progress, names: Collection[str], numbers: Collection[str] = ()) -> Cells:
         """`numbers` are those of `names` in which 7.0 is the same as 007, so that a format may read them faster."""
         with refusing_failures(self.name):
-            if self.source.stamp() != self._stamp:
-                raise CutlineError(f"{self.name} has changed since it was opened. Open it again.")
+            self._refuse_if_changed()
             cells = self._read(progress, [name for name in self.names if name in names], numbers)
         limits.check_shape(self.name, rows=len(cells.frame))
         return cells
+
+    def _refuse_if_changed(self) -> None:
+        stamp = self.source.stamp()
+        if stamp != self._stamp:
+            if self.known_checksum is None or self._file_checksum() != self.known_checksum:
+                raise CutlineError(f"{self.name} has changed since it was opened. Open it again.")
+            self._stamp = stamp  # it was only touched
+        elif stamp and stamp[0] <= QUICK_CHECKSUM_BYTES:
+            _ = self.checksum  # before the file can change
+
+    @property
+    def known_checksum(self) -> str | None:
+        """The checksum, unless that would mean waiting for a file to be read."""
+        return vars(self).get("checksum") if self.source.path else self.checksum
+
+    def _file_checksum(self) -> str:
+        assert self.source.path is not None
+        with self.source.path.open("rb") as file:
+            return hashlib.file_digest(file, "sha256").hexdigest()
 
     @cached_property
     def checksum(self) -> str | None:
@@ -89,8 +108,7 @@ class Table(ABC):
                 hashlib.sha256(self.source.pasted.encode(errors="replace")).hexdigest() if self.source.pasted else None
             )
         try:
-            with self.source.path.open("rb") as file:
-                digest = hashlib.file_digest(file, "sha256").hexdigest()
+            digest = self._file_checksum()
             return digest if self.source.stamp() == self._stamp else None
         except OSError:
             return None
