@@ -4,10 +4,12 @@ from collections.abc import Collection, Mapping
 from dataclasses import replace
 from typing import Any, NamedTuple
 
+import numpy as np
 import pandas as pd
 
 from cutline.errors import Field
 from cutline.progress import Progress
+from cutline.reading.cells import cell_text
 from cutline.reading.labels import Labels, parse_labels
 from cutline.reading.numbers import Numbers, parse_numbers
 from cutline.reading.source import Layout, Source
@@ -51,9 +53,25 @@ class StoredTable(Table):
         return Cells(self._frame[names])
 
     def as_labels(self, column: "pd.Series[Any]", own_name: str, role: Field) -> Labels:
-        labels = parse_labels(column, {}, role)
-        return labels if column.dtype.kind == "f" else replace(labels, notes=self._remarks[own_name].notes)
+        remarks = self._remarks[own_name]
+        if column.dtype.kind == "f":
+            return parse_labels(_as_written(column, remarks), {}, role)
+        return replace(parse_labels(column, {}, role), notes=remarks.notes)
 
     def as_numbers(self, column: "pd.Series[Any]", own_name: str) -> Numbers:
         numbers = parse_numbers(column, self.decimal)
         return replace(numbers, **self._remarks[own_name]._asdict()) if column.dtype.kind == "f" else numbers
+
+
+def _as_written(column: "pd.Series[Any]", remarks: Remarks) -> "pd.Series[Any]":
+    """Numbers with their texts back in place: "<5" is held as the number just below 5."""
+    values = column.to_numpy()
+    has_value: Array = ~np.isnan(values[remarks.texts.index.to_numpy(dtype=int)])
+    texts = remarks.texts[has_value]  # the others were answered as missing
+    if not (len(remarks.below) or len(remarks.above) or len(texts)):
+        return column
+    cells = column.to_numpy(dtype=object, copy=True)
+    for sign, rows, towards_limit in (("<", remarks.below, np.inf), (">", remarks.above, -np.inf)):
+        cells[rows] = [sign + cell_text(limit) for limit in np.nextafter(values[rows], towards_limit).tolist()]
+    cells[texts.index.to_numpy(dtype=int)] = texts.to_numpy(dtype=object)
+    return pd.Series(cells, index=column.index, name=column.name)
