@@ -17,6 +17,7 @@ from cutline.errors import CutlineError
 from cutline.options import Options, flag
 from cutline.progress import Progress, part, unwatched
 from cutline.project.file import read_project
+from cutline.project.places import Places
 from cutline.project.reopening import applied
 from cutline.reading.files import Files
 from cutline.reading.formats import is_project, open_table
@@ -50,7 +51,7 @@ def run(given: Sequence[TableLike], options: Options, validate: Sequence[TableLi
 def analysis_of(given: Sequence[TableLike], options: Options, validate: Sequence[TableLike] = ()) -> Study:
     options.method()  # a slip in an option is reported before a large file is read
     if len(given) == 1 and not isinstance(given[0], pd.DataFrame) and is_project(path := Path(given[0]).expanduser()):
-        return from_project(unwatched, path, options, validate)
+        return from_project(unwatched, path, options, {}, validate)
     files = open_files(unwatched, given, options)
     if not options.names_the_columns:
         raise CutlineError(
@@ -67,9 +68,11 @@ def refuse_unused_files(files: Files, setup: Setup) -> None:
     files.refuse_unused([*setup.columns.wanted.names - {setup.columns.id}, *setup.slicing_columns])
 
 
-def from_project(progress: Progress, path: Path, options: Options, validate: Sequence[TableLike] = ()) -> Study:
+def from_project(
+    progress: Progress, path: Path, options: Options, places: Places, validate: Sequence[TableLike] = ()
+) -> Study:
     """Only how the intervals are worked out can be changed from outside."""
-    files, setup, new_files = read_project(part(progress, 0, 2), path)
+    files, setup, new_files = read_project(part(progress, 0, 2), path, places)
     changeable = [field.name for field in Options.declared().values() if field.metadata["section"] == "intervals"]
     if fixed := [name for name in options.given if name not in (*changeable, "metric")] + ["validate"] * bool(validate):
         raise CutlineError(

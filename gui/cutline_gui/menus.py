@@ -139,7 +139,7 @@ class Menus(QObject):
         self._add(
             self._recent,
             "Forget these",
-            lambda: QTimer.singleShot(0, self, partial(self._session.opener.set_recent, [])),
+            lambda: QTimer.singleShot(0, self, self._session.opener.forget_paths),
         )
 
     def draw(self) -> None:

@@ -16,8 +16,10 @@ from cutline.configure import answers_from, setup_from
 from cutline.errors import CutlineError
 from cutline.options import Options
 from cutline.progress import Progress, part
+from cutline.project.file import fingerprint
 from cutline.project.recovery import Recovery
-from cutline.project.reopening import recovered, reloaded
+from cutline.project.reopening import reloaded
+from cutline.project.restoring import Restored, restored
 from cutline.questions import Answer, Unanswered
 from cutline.reading.files import Files
 from cutline.reading.formats import is_project, open_table
@@ -30,9 +32,8 @@ from cutline_gui.dialogs.columns.draft import Draft
 from cutline_gui.dialogs.counts import CountsDialog
 from cutline_gui.dialogs.dialog import ask_for_file, tell
 from cutline_gui.dialogs.questions import QuestionsDialog
-from cutline_gui.jobs import workers
 from cutline_gui.project import Project
-from cutline_gui.recent import recent_files, set_recent_files
+from cutline_gui.recent import forget_sources, recent_files, set_recent_files, source_places
 from cutline_gui.widgets.export_button import Export
 from cutline_resources import Sample
 
@@ -54,6 +55,10 @@ class Opener(QObject):
     def set_recent(self, paths: Sequence[Path]) -> None:
         set_recent_files(self._settings, paths)
         self.recent_changed.emit()
+
+    def forget_paths(self) -> None:
+        forget_sources(self._settings)
+        self.set_recent([])
 
     def _remember(self, path: Path) -> None:
         self._project.remember_folder(path)
@@ -84,17 +89,22 @@ class Opener(QObject):
             self._open([Source(path, layout=options.layout()) for path in paths], options)
 
     def _open_project(self, path: Path, options: Options) -> None:
-        def opened(study: Study) -> None:
+        places = source_places(self._settings)
+
+        def read(progress: Progress) -> tuple[str | None, Study]:
+            return fingerprint(path), from_project(progress, path, options, places)
+
+        def opened(seen: str | None, study: Study) -> None:
             self._remember(path)
-            self._project.start(study, path, is_unsaved=bool(options.given))
+            self._project.start(study, path, seen, is_unsaved=bool(options.given))
             if study.source_paths:
                 self._state.outputs.say("These are the data as they were saved. File > Reload source reads them anew.")
 
-        self._state.task.start(f"Opening {path.name}", lambda progress: from_project(progress, path, options), opened)
+        self._state.task.start(f"Opening {path.name}", read, lambda found: opened(*found))
 
     def reload(self) -> None:
         """Put the setup to the source files as they are now. Where one has gone, ask where it is."""
-        self._reload_from([table.source for table in self._state.study.cohort.dataset.files.tables])
+        self._reload_from([table.source for table in self._state.study.tables])
 
     def _reload_from(self, sources: list[Source], answers: Sequence[Answer] = ()) -> None:
         study = self._state.study
@@ -118,15 +128,19 @@ class Opener(QObject):
         )
 
     def restore(self, record: Path, recovery: Recovery, answers: Sequence[Answer] = ()) -> None:
-        pasted = QGuiApplication.clipboard().text()
+        pasted, places = QGuiApplication.clipboard().text(), source_places(self._settings)
 
-        def restored(study: Study) -> None:
-            self._project.start(study, Path(recovery.project) if recovery.project else None, is_unsaved=True)
-            record.unlink(missing_ok=True)
+        def show(found: Restored) -> None:
+            study, path, differences = found
+            seen = (recovery.fingerprint or fingerprint(path)) if path else None
+            self._project.record.take_over(record)
+            self._project.start(study, path, seen, is_unsaved=True)
+            if differences:
+                tell(self._window, "Restored, with a difference", "\n\n".join(differences))
 
         asking = self._asking(lambda more: self.restore(record, recovery, [*answers, *more]))
         self._state.task.start(
-            "Restoring", lambda progress: recovered(progress, recovery, pasted, answers), restored, asking
+            "Restoring", lambda progress: restored(progress, recovery, places, pasted, answers), show, asking
         )
 
     def _asking(self, try_again: Callable[[list[Answer]], None]) -> Callable[[CutlineError], None]:
@@ -141,7 +155,7 @@ class Opener(QObject):
         return refused
 
     def _commit(self, study: Study) -> None:
-        _settle_sources(study)
+        _release(study)
         self._state.commit(study)
 
     def open_sample(self, sample: Sample) -> None:
@@ -215,7 +229,7 @@ class Opener(QObject):
         self._state.task.start(f"Opening {files.name}", analyse, self._show)
 
     def _show(self, analysis: Study, remember: bool = True) -> None:
-        _settle_sources(analysis)
+        _release(analysis)
         if remember and (path := analysis.tables[0].source.path):
             self._remember(path)
         self._project.start(analysis)
@@ -225,11 +239,10 @@ class Opener(QObject):
         self._state.changed.emit()  # puts back a control whose change was refused
 
 
-def _settle_sources(study: Study) -> None:
-    """Free what only choosing columns needed, and take each checksum before its file can change."""
+def _release(study: Study) -> None:
+    """Free what only choosing columns needed."""
     for table in study.tables:
         table.release()
-        workers.submit(getattr, table, "checksum")
 
 
 def _load(

@@ -1,26 +1,30 @@
 """The open analysis as a file: saving it, knowing whether it has changed, and keeping its setup in case of a crash."""
 
 import re
-import secrets
 from collections.abc import Callable
-from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 
-from PySide6.QtCore import QLockFile, QObject, QSettings, Signal
+from PySide6.QtCore import QObject, QSettings, Signal
 from PySide6.QtWidgets import QMessageBox, QWidget
 
 from cutline.analysis.study import Study
+from cutline.progress import Progress
 from cutline.project import recovery
-from cutline.project.file import save_project, stored_columns
-from cutline.project.recovery import Recovery
-from cutline.saving import remove_leftovers
+from cutline.project.contents import Contents, Names, contents_of, names_in_use
+from cutline.project.file import fingerprint, names_held, write_project
+from cutline.saving import is_same_file
 from cutline.text import counted, listed
-from cutline_gui.dialogs.dialog import ask, ask_where
+from cutline_gui.crash_record import CrashRecord
+from cutline_gui.dialogs.dialog import Answers, ask, ask_where, tell
+from cutline_gui.jobs import Task
+from cutline_gui.recent import remember_sources, source_places
 from cutline_gui.state import State, identity
 
 Role = QMessageBox.ButtonRole
 FORMATS = {"cutline": "Cutline project, with case-level data"}
+CANCEL: Answers = {"Cancel": (Role.RejectRole, lambda: None)}
+Then = Callable[[], object] | None
 
 
 class Project(QObject):
@@ -33,19 +37,18 @@ class Project(QObject):
         self._window, self.state, self.settings = window, state, settings
         self.path: Path | None = None
         self._unchanged: object = None
-        self._columns: list[str] = []  # those that the file holds
-        self._recorded: object = None
-        self._opened, self._is_closed = 0, False
-        self._record = folder / f"{secrets.token_hex(8)}.json"
-        self._lock = _lock_for(self._record)
+        self._seen: str | None = None  # the file's fingerprint when it was opened or saved here
+        self._opened = 0
+        self.record, self._checksums = CrashRecord(folder), Task(self)
+        self._summed: tuple[object, ...] = ()
+        state.changed.connect(self._take_checksums)
         state.changed.connect(self._keep_setup)
 
-    def start(self, study: Study | None, path: Path | None = None, is_unsaved: bool = False) -> None:
+    def start(
+        self, study: Study | None, path: Path | None = None, seen: str | None = None, is_unsaved: bool = False
+    ) -> None:
         """Put another analysis in place of the open one."""
-        self.path, self._opened = path, self._opened + 1
-        self._columns = (
-            list(study.cohort.dataset.files.columns) if study and study.cohort.dataset.files.is_stored else []
-        )
+        self.path, self._seen, self._opened = path, seen, self._opened + 1
         has_no_file = study and not path and not all(table.source.path for table in study.tables)
         self._unchanged = None if study is None or is_unsaved or has_no_file else _content(study)
         self.state.open(study)
@@ -84,7 +87,7 @@ class Project(QObject):
         answers = {
             "Save": (Role.AcceptRole, lambda: self.save(then)),
             "Don't save": (Role.DestructiveRole, then),
-            "Cancel": (Role.RejectRole, lambda: None),
+            **CANCEL,
         }
         ask(
             self._window,
@@ -93,96 +96,120 @@ class Project(QObject):
             answers,
         )
 
-    def save(self, then: Callable[[], object] | None = None) -> None:
-        """The file keeps the columns that it has; before it gains one, the user is told."""
-        if (path := self.path) is None:
+    def save(self, then: Then = None) -> None:
+        if self.path is None:
             self.save_as(then)
-        elif added := [name for name in stored_columns(self.state.study) if name not in self._columns]:
-            self._tell_of(added, "Save", lambda: self._write(path, then, self._columns))
         else:
-            self._write(path, then, self._columns)
+            self._save_to(self.path, then, is_told=False)
 
-    def save_as(self, then: Callable[[], object] | None = None) -> None:
+    def save_as(self, then: Then = None, suffix: str = "") -> None:
         def choose() -> None:
-            proposed = self.path.with_suffix("") if self.path else self.proposed()
-            ask_where(self._window, "Save the project", proposed, FORMATS, lambda path: self._write(path, then, kept))
+            proposed = self.path.with_name(self.path.stem + suffix) if self.path else self.proposed()
+            ask_where(
+                self._window,
+                "Save the project",
+                proposed,
+                FORMATS,
+                lambda path: self._save_to(path, then, is_told=True),
+            )
 
-        kept = self._columns if self.state.study.cohort.dataset.files.is_stored else []  # they may exist nowhere else
-        self._tell_of(stored_columns(self.state.study, kept), "Choose where…", choose)
+        text = _case_level(self.state.study, names_in_use(self.state.study))
+        ask(self._window, "Save the project", text, {"Choose where…": (Role.AcceptRole, choose), **CANCEL})
 
-    def _tell_of(self, columns: list[str], confirm: str, then: Callable[[], object]) -> None:
-        rows = counted(len(self.state.study.cohort.dataset.rows), "row")
-        text = (
-            f"The project file will contain case-level data: all {rows} of {listed(columns)}. That lets it open on "
-            "another computer, without the source. It also records where the source lies.\n\n"
-            "It is not encrypted. Store and share it as carefully as the source itself."
-        )
-        ask(
-            self._window,
-            "Save the project",
-            text,
-            {confirm: (Role.AcceptRole, then), "Cancel": (Role.RejectRole, lambda: None)},
-        )
+    def _save_to(self, path: Path, then: Then, is_told: bool) -> None:
+        """Ask first if the open project's file would gain a column, lose one, or lose what someone else saved."""
+        study, opened, seen = self.state.study, self._opened, self._seen
+        is_own = self.path is not None and (path == self.path or is_same_file(path, self.path))
 
-    def _write(self, path: Path, then: Callable[[], object] | None, kept: list[str]) -> None:
-        study, opened = self.state.study, self._opened
+        def gather(progress: Progress) -> tuple[Contents, Names]:
+            return contents_of(progress, study), names_held(path) if is_own else Names([], [])
 
-        def written(_: None) -> None:
+        def gathered(contents: Contents, held: Names) -> None:
+            def write() -> None:
+                self._write(study, contents, path, opened, then)
+
+            copy = Role.AcceptRole, lambda: self.save_as(then, " (copy)")
+            if is_own and fingerprint(path) not in (None, seen, self._seen):
+                text = (
+                    f"{path.name} has changed since it was opened or saved in this window, perhaps in another one. "
+                    "Replacing it loses those changes."
+                )
+                answers = {"Save a copy…": copy, "Replace": (Role.DestructiveRole, write), **CANCEL}
+                ask(self._window, "Save the project", text, answers)
+                return
+            added = [] if is_told or not held.data else [name for name in contents.names.data if name not in held.data]
+            texts = [_case_level(study, added)] if added else []
+            answers = {"Save": (Role.AcceptRole, write)}
+            if dropped := _dropped(held, contents.names):
+                texts.append(
+                    f"A project holds only the columns in use, so {path.name} will lose {dropped}. "
+                    "If you have those data nowhere else, save a copy instead."
+                )
+                answers["Save a copy…"] = copy
+            if texts:
+                ask(self._window, "Save the project", "\n\n".join(texts), {**answers, **CANCEL})
+            else:
+                write()
+
+        self.state.outputs.start(f"Saving {path.name}", gather, lambda found: gathered(*found))
+
+    def _write(self, study: Study, contents: Contents, path: Path, opened: int, then: Then) -> None:
+        remember_sources(self.settings, contents.sources)
+        places = source_places(self.settings)
+
+        def write(progress: Progress) -> str | None:
+            write_project(progress, contents, path, places)
+            return fingerprint(path)
+
+        def go_on() -> None:
+            if then and opened == self._opened:
+                self.unless_unsaved(then)
+
+        def written(seen: str | None) -> None:
             self.remember_folder(path)
             self.saved.emit(path)
             self.state.outputs.say(f"Saved, with its case-level data: {path}")
             if opened == self._opened:
-                self.path, self._unchanged, self._columns = path, _content(study), stored_columns(study, kept)
+                self.path, self._unchanged, self._seen = path, _content(study), seen
                 self._keep_setup()
                 self.changed.emit()
-                if then:
-                    self.unless_unsaved(then)
+            if contents.omissions:
+                text = "\n\n".join([f"{path.name} is saved.", *contents.omissions])
+                tell(self._window, "Saved, with a gap", text).finished.connect(go_on)
+            else:
+                go_on()
 
-        self.state.outputs.start(
-            f"Saving {path.name}", lambda progress: save_project(progress, study, path, kept), written
-        )
+        self.state.outputs.start(f"Saving {path.name}", write, written)
+
+    def _take_checksums(self) -> None:
+        """Before the files can change. Those of large files reach the crash record once they are known."""
+        tables = self.state.study.tables if self.state.is_open else ()
+        if tables != self._summed:
+            self._summed = tables
+            self._checksums.start("", lambda _: [table.checksum for table in tables], lambda _: self._keep_setup())
 
     def _keep_setup(self) -> None:
-        if self.state.is_dragging or self._is_closed:
-            return
-        study = self.state.study if self.state.is_open and (self.is_modified or not self.path) else None
-        if study and not self.path and not all(table.source.path or table.source.pasted for table in study.tables):
-            study = None  # typed counts have no source to put the setup to
-        if (wanted := (study and _content(study), self.path)) == self._recorded:
-            return
-        self._recorded = wanted
-        with suppress(OSError):  # a full disk must not stop the work itself
-            if study is None:
-                self._record.unlink(missing_ok=True)
-            else:
-                self._record.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
-                if not self._lock.isLocked():
-                    self._lock.tryLock(0)
-                self._record.write_bytes(recovery.record(study, self.path))
-
-    def interrupted(self) -> tuple[Path, Recovery] | None:
-        """The latest setup that a window left behind without closing."""
-        with suppress(OSError):
-            for path in sorted(self._record.parent.glob("*.json"), key=lambda path: -path.stat().st_mtime):
-                if path != self._record and (lock := _lock_for(path)).tryLock(0):
-                    lock.unlock()
-                    if found := recovery.recorded(path):
-                        remove_leftovers(Path(found.project or path))
-                        return path, found
-                    path.unlink()
-        return None
-
-    def close(self) -> None:
-        self._is_closed = True
-        with suppress(OSError):
-            self._record.unlink()
-        self._lock.unlock()
+        if not self.state.is_dragging:
+            is_at_risk = self.state.is_open and (self.is_modified or not self.path)
+            self.record.keep(recovery.record(self.state.study, self.path, self._seen) if is_at_risk else None)
 
 
-def _lock_for(record: Path) -> QLockFile:
-    lock = QLockFile(str(record.with_suffix(".lock")))
-    lock.setStaleLockTime(0)  # stale only once its process has gone
-    return lock
+def _case_level(study: Study, columns: list[str]) -> str:
+    rows = counted(len(study.cohort.dataset.rows), "row")
+    return (
+        f"The project file will contain case-level data: all {rows} of {listed(columns)}. That lets it open on "
+        "another computer, without the source. It records the source's name, but not its folder.\n\n"
+        "It is not encrypted. Store and share it as carefully as the source itself."
+    )
+
+
+def _dropped(held: Names, kept: Names) -> str:
+    own = [name for name in held.data if name not in kept.data]
+    new = [name for name in held.new_data if name not in kept.new_data]
+    parts = [listed(own)] if own else []
+    if new:
+        parts.append(f"the new data's {listed(new)}")
+    return ", and ".join(parts)
 
 
 def _content(study: Study) -> object:

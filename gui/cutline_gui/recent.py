@@ -1,5 +1,6 @@
-"""The files that were opened or saved last."""
+"""The files that were opened or saved last, and where the sources of projects lie."""
 
+import secrets
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
@@ -7,6 +8,7 @@ from typing import Any
 from PySide6.QtCore import QSettings
 
 MOST = 8
+PLACES = "sources"
 
 
 def recent_files(settings: QSettings) -> list[Path]:
@@ -16,3 +18,18 @@ def recent_files(settings: QSettings) -> list[Path]:
 
 def set_recent_files(settings: QSettings, paths: Sequence[Path]) -> None:
     settings.setValue("recent", [str(path) for path in dict.fromkeys(paths)][:MOST])
+
+
+def source_places(settings: QSettings) -> dict[str, Path]:
+    """Where the sources of saved projects lie, by the keys that those projects hold."""
+    keys = (key for key in settings.allKeys() if key.startswith(f"{PLACES}/"))
+    return {key.removeprefix(f"{PLACES}/"): Path(str(settings.value(key))) for key in keys}
+
+
+def remember_sources(settings: QSettings, paths: Sequence[Path]) -> None:
+    for path in set(paths).difference(source_places(settings).values()):
+        settings.setValue(f"{PLACES}/{secrets.token_hex(8)}", str(path))
+
+
+def forget_sources(settings: QSettings) -> None:
+    settings.remove(PLACES)

@@ -100,8 +100,8 @@ class Session(QObject):
         workspace.requested.connect(lambda request: answers[request]())
 
     def _offer_recovery(self) -> None:
-        self._interrupted = found = None if self.state.is_open else self.project.interrupted()
-        was_pasted = bool(found and not found[1].is_from_project and not found[1].data.sources[0].path)
+        self._interrupted = found = None if self.state.is_open else self.project.record.interrupted()
+        was_pasted = bool(found and found[1].needs_pasting)
         self._start.offer_recovery(found[1].name if found else None, was_pasted)
 
     def _restore(self) -> None:
@@ -201,7 +201,7 @@ class Session(QObject):
                 dialog.reject()
 
     def end(self) -> None:
-        self.project.close()
+        self.project.record.close()
         self._close_dialogs()
         self.state.outputs.cancel()
         self.state.task.cancel()

@@ -12,6 +12,7 @@ from PySide6.QtGui import QGuiApplication
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication, QFileDialog, QWidget
 
+from cutline.project.file import names_held
 from cutline_gui.application import start_session_soon
 from cutline_gui.main_window import MainWindow
 from cutline_gui.widgets.export_button import ExportButton
@@ -130,7 +131,7 @@ def test_after_a_crash_the_setup_is_offered_back_and_no_case_data_were_kept(qtbo
     click(find(again, "restore"))
     qtbot.waitUntil(lambda: again.session.state.is_open)
     assert (shown_matrix(again), again.isWindowModified()) == (counted_by_hand(table.y, table.a, 0.35), True)
-    assert again.session.project.interrupted() is None
+    assert again.session.project.record.interrupted() is None
 
 
 def test_a_figure_exports_at_the_chosen_size_and_on_white_in_the_dark_theme(qtbot, window, show, settle, tmp_path):
@@ -202,7 +203,7 @@ def test_every_plot_and_table_of_every_page_can_be_copied(window, show, settle, 
     clipboard.clear()
 
 
-def test_saving_again_tells_of_a_new_column_and_keeps_one_that_is_no_longer_used(
+def test_saving_again_tells_of_a_column_that_is_gained_and_of_one_that_is_lost(
     window, show, settle, save, page, tmp_path
 ):
     show(study().assign(site=np.resize(["N", "S"], 200), ward=np.resize(list("ABC"), 200)), group="site", resamples=0)
@@ -210,19 +211,12 @@ def test_saving_again_tells_of_a_new_column_and_keeps_one_that_is_no_longer_used
     page("Subgroups")
     choose(find(window, "group_column"), "ward")
     menu(window, "Save project", exactly=True)
-    assert 'all 200 rows of "ward".' in answer(window, "Save")
     settle()
-    window.session.opener.open_paths([tmp_path / "p.cutline"])
+    said = answer(window, "Save")
+    assert 'all 200 rows of "ward".' in said
+    assert 'p.cutline will lose "site".' in said
     settle()
-    type_into(find(window, "threshold"), "0.2")
-    menu(window, "Save project", exactly=True)
-    settle()
-    window.session.opener.open_paths([tmp_path / "p.cutline"])
-    settle()
-    page("Subgroups")
-    choose(find(window, "group_column"), "site")
-    settle()
-    assert [row[:2] for row in driver.texts(find(window, "subgroups"))[1:]] == [["N", "100"], ["S", "100"]]
+    assert names_held(tmp_path / "p.cutline").data == ["y", "a", "b", "ward"]
 
 
 def until_cancelled(progress):

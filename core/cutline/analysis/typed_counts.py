@@ -20,6 +20,13 @@ from cutline.text import label_key
 NAME, TRUTH, MODEL, COUNT = "Typed counts", "Truth", "The test", "Cases"
 
 
+class TypedCounts(FrameTable):
+    def __init__(self, cells: list[tuple[str, str, int]]) -> None:
+        """Each cell is a true class, a predicted one, and its number of cases."""
+        super().__init__(pd.DataFrame(cells, columns=[TRUTH, MODEL, COUNT]), Source(), NAME)
+        self.cells = cells
+
+
 def typed_count(text: str) -> int:
     """From 9700, 9,700 or 9 700. An empty cell holds no cases."""
     if not re.fullmatch(r"\d{0,15}|[1-9]\d{0,2}([,.'’\s])\d{3}(\1\d{3}){0,3}", text := text.strip()):
@@ -41,7 +48,7 @@ def study_of_counts(names: Sequence[str], counts: Sequence[Sequence[int]], order
     if not any(map(any, counts)):
         raise CutlineError("Type the number of cases in each cell.")
     cells = [(true, predicted, counts[row][at]) for row, true in enumerate(names) for at, predicted in enumerate(names)]
-    files = Files((FrameTable(pd.DataFrame(cells, columns=[TRUTH, MODEL, COUNT]), Source(), NAME),))
+    files = Files((TypedCounts(cells),))
     models = (ModelColumn(MODEL, predicts_labels=True),)
     if len(names) == 2:
         columns = Columns(TRUTH, models, names[0], (names[1],), COUNT)

@@ -86,13 +86,20 @@ def _new_data(progress: Progress, cohort: Cohort, columns: Columns, source: File
 
 
 def new_dataset(
-    progress: Progress, cohort: Cohort, columns: Columns, files: Files, with_hidden: bool = False
+    progress: Progress, cohort: Cohort, columns: Columns, files: Files, every_model: bool = False
 ) -> tuple[Dataset, Columns]:
-    """The columns of the shown models; `with_hidden`, also those of the others that the files have."""
-    hidden = [m for m in columns.models if with_hidden and m.name not in cohort.models and m.name in files.columns]
-    columns = replace(columns, models=(*(model.column for model in cohort.models.values()), *hidden))
-    columns = _as_named_in(files, columns, needs_ids=cohort.cases.ids is not None)
-    dataset = load_dataset(progress, files, columns.wanted)
+    """The columns of the shown models or, with `every_model`, of all models that the files have."""
+    models = [model.column for model in cohort.models.values()]
+    if every_model:
+        hidden = [model for model in columns.models if model.name not in cohort.models]
+        names = set(map(label_key, files.columns))
+        models = [model for model in (*models, *hidden) if label_key(model.name) in names]
+    columns = _as_named_in(files, replace(columns, models=tuple(models)), needs_ids=cohort.cases.ids is not None)
+    read_before = (one.narrowed_to(columns.wanted) for one in cohort.dataset.new_data if one.files == files)
+    known = next(filter(None, read_before), None)
+    dataset = load_dataset(progress, files, columns.wanted, known)
+    if known is None:
+        cohort.dataset.new_data.append(dataset.as_read)
     refuse_open(questions_about(dataset, columns), dataset.wanted.answers)
     return dataset, columns
 

@@ -1,8 +1,8 @@
 """Saving and opening a project."""
 
+import hashlib
 import zipfile
 import zlib
-from collections.abc import Collection
 from importlib.metadata import version
 from pathlib import Path
 from typing import Any
@@ -10,13 +10,13 @@ from typing import Any
 import msgspec
 import pyarrow as pa
 
-from cutline.analysis.analysis import Analysis
 from cutline.analysis.study import Study
-from cutline.analysis.validation import new_dataset
 from cutline.errors import CutlineError
 from cutline.progress import Progress, part
 from cutline.project import schema, tables
-from cutline.project.schema import FORMAT, VERSION, Manifest, Stamp
+from cutline.project.contents import Contents, Names, contents_of
+from cutline.project.places import Places
+from cutline.project.schema import FORMAT, VERSION, Manifest, Stamp, StoredData
 from cutline.reading import limits, memory
 from cutline.reading.files import Files
 from cutline.reading.formats import MANIFEST
@@ -26,31 +26,48 @@ from cutline.setup import Setup
 
 DATA, NEW_DATA = "data.parquet", "new_data.parquet"
 ROWS_AT_ONCE = 250_000
+UNREADABLE = (
+    *(zipfile.BadZipFile, zlib.error, msgspec.MsgspecError, pa.ArrowException),
+    *(KeyError, ValueError, TypeError, RuntimeError, OSError, EOFError),
+)
 
 
-def stored_columns(study: Study, kept: Collection[str] = ()) -> list[str]:
-    """The names of the columns whose every row a project of this study holds."""
-    setup, wanted = study.setup, study.cohort.dataset.wanted
-    used = {*wanted.names, *setup.slicing_columns, *kept}
-    return [name for name in study.cohort.dataset.files.columns if name in used]
+def fingerprint(path: Path) -> str | None:
+    """Changes with a project's content, and not with its date. None where there is no project to lose."""
+    try:
+        with zipfile.ZipFile(path) as archive:
+            members = [(entry.filename, entry.file_size, entry.CRC) for entry in archive.infolist()]
+    except UNREADABLE:
+        return None
+    return hashlib.sha256(repr(members).encode()).hexdigest()
 
 
-def save_project(progress: Progress, study: Study, path: Path, kept: Collection[str] = ()) -> None:
-    """`kept` are columns to hold on to, though the setup no longer uses them."""
+def names_held(path: Path) -> Names:
+    def names(data: StoredData | None) -> list[str]:
+        return [column.name for source in data.sources for column in source.columns] if data else []
+
+    try:
+        with zipfile.ZipFile(path) as archive:
+            limits.check_size(path.name, archive.getinfo(MANIFEST).file_size, limits.STREAMED_BYTES)
+            manifest = schema.decode_any_version(archive.read(MANIFEST), Manifest)
+    except UNREADABLE:
+        return Names([], [])
+    return Names(names(manifest.data), names(manifest.new_data))
+
+
+def save_project(progress: Progress, study: Study, path: Path) -> None:
+    write_project(progress, contents_of(progress, study), path, {})
+
+
+def write_project(progress: Progress, contents: Contents, path: Path, places: Places) -> None:
     import pyarrow.parquet as pq
 
-    dataset, folder, setup = study.cohort.dataset, path.absolute().parent, study.setup
-    try:
-        columns = tables.columns_in_use(progress, dataset, setup, kept)
-    except CutlineError as error:
-        raise CutlineError(f"The project needs a column that cannot be read. {error.cause}") from None
-    data, parquets = tables.pack(dataset, columns, folder)
-    manifest = Manifest(FORMAT, VERSION, f"Cutline {version('cutline')}", setup=schema.store(setup), data=data)
-    parquets = {DATA: parquets}
-    if isinstance(study, Analysis) and study.new_files:
-        new = new_dataset(progress, study.cohort, setup.columns, study.new_files, with_hidden=True)[0]
-        manifest.new_data, parquets[NEW_DATA] = tables.pack(new, tables.columns_in_use(progress, new, None), folder)
-    with replacing(path, study.source_paths) as file, zipfile.ZipFile(file, "w") as archive:
+    folder, setup, parquets = path.absolute().parent, schema.store(contents.setup), {}
+    data, parquets[DATA] = tables.pack(*contents.data, folder, places)
+    manifest = Manifest(FORMAT, VERSION, f"Cutline {version('cutline')}", setup=setup, data=data)
+    if contents.new_data:
+        manifest.new_data, parquets[NEW_DATA] = tables.pack(*contents.new_data, folder, places)
+    with replacing(path, contents.sources) as file, zipfile.ZipFile(file, "w") as archive:
         archive.writestr(MANIFEST, schema.encode(manifest), zipfile.ZIP_DEFLATED)
         for done, (name, table) in enumerate(parquets.items()):
             labelled = [field.name for field in table.schema if pa.types.is_dictionary(field.type)]
@@ -63,7 +80,7 @@ def save_project(progress: Progress, study: Study, path: Path, kept: Collection[
                     writer.write_table(table.slice(start, ROWS_AT_ONCE))
 
 
-def read_project(progress: Progress, path: Path) -> tuple[Files, Setup, Files | None]:
+def read_project(progress: Progress, path: Path, places: Places) -> tuple[Files, Setup, Files | None]:
     """The data, the setup, and the new data that the thresholds are checked on."""
     with refusing_failures(path.name), path.open("rb") as file:
         try:
@@ -74,14 +91,11 @@ def read_project(progress: Progress, path: Path) -> tuple[Files, Setup, Files | 
                 stamp = schema.decode(text := archive.read(MANIFEST), Stamp)
                 if stamp.format == FORMAT and 1 <= stamp.version <= VERSION:
                     return _contents(
-                        progress, archive, schema.decode_any_version(text, Manifest), path.absolute().parent
+                        progress, archive, schema.decode_any_version(text, Manifest), path.absolute().parent, places
                     )
         except MemoryError:
             raise
-        except (
-            *(zipfile.BadZipFile, zlib.error, msgspec.MsgspecError, pa.ArrowException),
-            *(KeyError, ValueError, TypeError, RuntimeError, OSError, EOFError),
-        ) as error:
+        except UNREADABLE as error:
             detail = str(error).strip("'\"").split("\n")[0][:160]
             raise CutlineError(
                 f"The project {path.name} is damaged or cut short ({detail}). Use another copy."
@@ -95,15 +109,16 @@ def read_project(progress: Progress, path: Path) -> tuple[Files, Setup, Files | 
 
 
 def _contents(
-    progress: Progress, archive: zipfile.ZipFile, manifest: Manifest, folder: Path
+    progress: Progress, archive: zipfile.ZipFile, manifest: Manifest, folder: Path, places: Places
 ) -> tuple[Files, Setup, Files | None]:
     setup = schema.restore(manifest.setup)
-    files = tables.unpack(manifest.data, _parquet(progress, archive, DATA), folder)
+    files = tables.unpack(manifest.data, _parquet(progress, archive, DATA), folder, places)
     memory.give_back()
     if {*setup.columns.wanted.names, *setup.slicing_columns} - files.columns.keys():
         raise CutlineError("it lacks a column that it uses")
-    new_data = manifest.new_data
-    return files, setup, tables.unpack(new_data, _parquet(progress, archive, NEW_DATA), folder) if new_data else None
+    if manifest.new_data is None:
+        return files, setup, None
+    return files, setup, tables.unpack(manifest.new_data, _parquet(progress, archive, NEW_DATA), folder, places)
 
 
 def _parquet(progress: Progress, archive: zipfile.ZipFile, name: str) -> Any:

@@ -5,9 +5,11 @@ from pathlib import Path
 import msgspec
 
 from cutline.analysis.study import Study
+from cutline.analysis.typed_counts import TypedCounts
 from cutline.project import schema
 from cutline.project.schema import VERSION, StoredData, StoredSetup
 from cutline.project.tables import describe_files
+from cutline.reading.files import Files
 
 
 class Recovery(msgspec.Struct):
@@ -17,17 +19,32 @@ class Recovery(msgspec.Struct):
     new_data: StoredData | None
     project: str | None  # where it was last saved or opened
     is_from_project: bool  # its data are those in the project, not those in the sources
+    fingerprint: str | None = None  # of the project, as the window last knew it
+    typed_counts: list[tuple[str, str, int]] = []  # totals, not cases
 
     @property
     def name(self) -> str:
         return Path(self.project).name if self.project else " + ".join(source.name for source in self.data.sources)
 
+    @property
+    def needs_pasting(self) -> bool:
+        return not (self.project or self.typed_counts or self.data.sources[0].path)
 
-def record(study: Study, project: Path | None) -> bytes:
+
+def record(study: Study, project: Path | None, fingerprint: str | None) -> bytes:
     files, new_files = study.cohort.dataset.files, study.new_files
-    data, new_data = describe_files(files), describe_files(new_files) if new_files else None
+    data, new_data = _described(files), _described(new_files) if new_files else None
     setup, path = schema.store(study.setup), str(project) if project else None
-    return schema.encode(Recovery(VERSION, setup, data, new_data, path, files.is_stored))
+    counts = first.cells if isinstance(first := files.tables[0], TypedCounts) else []
+    return schema.encode(Recovery(VERSION, setup, data, new_data, path, files.is_stored, fingerprint, counts))
+
+
+def _described(files: Files) -> StoredData:
+    data = describe_files(files)
+    for source, table in zip(data.sources, files.tables, strict=True):
+        source.path = str(table.source.path.absolute()) if table.source.path else None
+        source.sha256 = table.known_checksum
+    return data
 
 
 def recorded(path: Path) -> Recovery | None:

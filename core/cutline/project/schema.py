@@ -88,10 +88,11 @@ class StoredColumn(Struct):
 
 class StoredSource(Struct):
     name: str
-    path: str | None  # None: pasted, typed in, or given from Python
+    path: str | None  # in a project, only the file's name. None: pasted, typed in, or given from Python
     layout: Layout
     sha256: str | None = None
-    from_project: str | None = None  # the path relative to the project's folder
+    from_project: str | None = None  # the path relative to the project's folder, if the file lay in it
+    place: str | None = None  # a random key, under which the user's own settings hold the whole path
     columns: list[StoredColumn] = []
     unusable: dict[str, list[Count]] = {}  # by cause, the positions that it has no case for
     surplus: dict[str, list[Count]] = {}  # by cause, its own row numbers that have no position

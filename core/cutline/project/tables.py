@@ -1,8 +1,6 @@
 """The columns in use, to and from a Parquet table and the JSON that describes it."""
 
-import os
-from collections.abc import Collection, Iterable
-from contextlib import suppress
+from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 
@@ -11,7 +9,7 @@ import pandas as pd
 import pyarrow as pa
 
 from cutline.errors import CutlineError
-from cutline.progress import Progress
+from cutline.project.places import Places, located, note_place
 from cutline.project.schema import StoredColumn, StoredData, StoredNote, StoredSource
 from cutline.reading.dataset import Dataset
 from cutline.reading.files import Files
@@ -20,7 +18,6 @@ from cutline.reading.numbers import Numbers
 from cutline.reading.source import Source
 from cutline.reading.stored import Remarks, StoredTable
 from cutline.reading.table import LeftOut
-from cutline.setup import Setup
 from cutline.statistics.tally import Array
 from cutline.text import Caution, Particular
 
@@ -28,43 +25,21 @@ ROW = "row"
 NOTE_KINDS: dict[Any, type[str]] = {"plain": str, "caution": Caution, "particular": Particular}
 
 
-def columns_in_use(
-    progress: Progress, dataset: Dataset, setup: Setup | None, kept: Collection[str] = ()
-) -> dict[str, Any]:
-    """By name, `Labels`, `Numbers` or an Arrow array of IDs. With a setup, also its subgroup and split columns."""
-    columns: dict[str, Any] = dataset.labels | dataset.numbers
-    if dataset.wanted.id:
-        columns.setdefault(dataset.wanted.id, dataset.ids)
-    if dataset.wanted.count and dataset.counts is not None:
-        counts = np.where(dataset.counts < 0, np.nan, dataset.counts)
-        columns[dataset.wanted.count] = Numbers(counts, pd.Series([], dtype="str"))
-    if setup and setup.split and setup.split.column not in columns:
-        columns[setup.split.column] = dataset.labels_of(progress, setup.split.column)
-    if setup and (grouping := setup.grouping) and grouping.column in dataset.files.columns.keys() - columns.keys():
-        read = dataset.numbers_of if grouping.cuts else dataset.labels_of
-        columns[grouping.column] = read(progress, grouping.column)
-    for name in (dataset.files.columns.keys() & kept) - columns.keys():
-        columns[name] = dataset.as_read_before(progress, name)
-    return {name: columns[name] for name in dataset.files.columns if name in columns}
-
-
-def describe_files(files: Files, folder: Path | None = None) -> StoredData:
-    """Where the tables came from, without any of their content."""
-    sources = []
-    for table in files.tables:
-        path = table.source.path and table.source.path.absolute()
-        sources.append(source := StoredSource(table.name, str(path) if path else None, table.source.layout))
-        if path and folder:
-            with suppress(ValueError):  # on another drive
-                source.from_project = Path(os.path.relpath(path, folder)).as_posix()
+def describe_files(files: Files) -> StoredData:
+    """The tables' names and layouts, without their places or any of their content."""
+    sources = [StoredSource(table.name, None, table.source.layout) for table in files.tables]
     return StoredData(sources, files.by_row_order, files.keys)
 
 
-def pack(dataset: Dataset, columns: dict[str, Any], folder: Path) -> tuple[StoredData, Any]:
-    data, arrays = describe_files(dataset.files, folder), {ROW: pa.array(dataset.rows.to_numpy(dtype=np.int64))}
+def pack(dataset: Dataset, columns: dict[str, Any], folder: Path, places: Places) -> tuple[StoredData, Any]:
+    data, arrays = describe_files(dataset.files), {ROW: pa.array(dataset.rows.to_numpy(dtype=np.int64))}
     data.notes = _stored_notes(dataset.notes)
+    if len(data.sources) > 1 and not (dataset.wanted.id or data.by_row_order):  # the join's report quotes IDs
+        data.notes = [note for note in data.notes if note.kind != "particular"]
     for table, source in zip(dataset.files.tables, data.sources, strict=True):
         source.sha256 = table.checksum
+        if table.source.path:
+            note_place(source, table.source.path, folder, places)
         source.unusable = {cause: rows.tolist() for cause, rows in dataset.unusable[table].items()}
         for group in dataset.surplus.get(table, []):
             source.surplus.setdefault(group.cause, []).extend(group.row_numbers.tolist())
@@ -85,7 +60,7 @@ def pack(dataset: Dataset, columns: dict[str, Any], folder: Path) -> tuple[Store
     return data, pa.table(arrays)
 
 
-def unpack(data: StoredData, parquet: Any, folder: Path) -> Files:
+def unpack(data: StoredData, parquet: Any, folder: Path, places: Places) -> Files:
     frame, tables = parquet.replace_schema_metadata().to_pandas(split_blocks=True), list[StoredTable]()
     numbers = frame[ROW].to_numpy(dtype=np.int64)
     if not len(numbers) or (np.diff(numbers) <= 0).any():
@@ -114,7 +89,7 @@ def unpack(data: StoredData, parquet: Any, folder: Path) -> Files:
         tables.append(
             StoredTable(
                 source.name,
-                source_of(source, folder),
+                Source(located(source, folder, places), layout=source.layout),
                 source.sha256,
                 own,
                 {column.name: remarks(column) for column in source.columns},
@@ -128,15 +103,6 @@ def unpack(data: StoredData, parquet: Any, folder: Path) -> Files:
             )
         )
     return Files(tuple(tables), data.by_row_order, data.keys)
-
-
-def source_of(stored: StoredSource, folder: Path | None = None) -> Source:
-    """A source that has moved together with the project is found beside it. Nothing is opened to find out."""
-    path = stored.path and Path(stored.path)
-    if folder and stored.from_project:
-        beside = Path(os.path.normpath(folder / stored.from_project))
-        path = beside if beside.anchor == folder.anchor and os.path.exists(beside) else path  # noqa: PTH110
-    return Source(path or None, layout=stored.layout)
 
 
 def _stored_notes(notes: Iterable[str]) -> list[StoredNote]:

@@ -14,7 +14,6 @@ from cutline.questions import Answer, Question, Ruling, assumptions, refuse_open
 from cutline.reading import doubts
 from cutline.reading.answering import answered_labels, answered_numbers
 from cutline.reading.files import Files
-from cutline.reading.ids import parse_ids
 from cutline.reading.labels import Labels
 from cutline.reading.numbers import Numbers
 from cutline.reading.stored import StoredTable
@@ -42,6 +41,7 @@ class Dataset:
     notes: list[str] = field(default_factory=list)
     questions: list[Question] = field(default_factory=list)  # answered or not
     before_answers: "Dataset | None" = None
+    new_data: "list[Dataset]" = field(default_factory=list)  # as read for checking these; their files may be gone
     _read_later: dict[tuple[str, type], Any] = field(default_factory=dict)
 
     @property
@@ -68,6 +68,16 @@ class Dataset:
     def is_settled(self, name: str) -> bool:
         """Whether the column came out of a project, which holds it as it was answered and never asks again."""
         return isinstance(self.files.columns[name][0], StoredTable)
+
+    def narrowed_to(self, wanted: Wanted) -> "Dataset | None":
+        """Only these columns, without answers; None unless this holds them all."""
+        plain, own = self.as_read, self.wanted
+        has_columns = wanted.labels <= own.labels and wanted.numbers <= own.numbers
+        if not has_columns or (wanted.truth, wanted.count, wanted.id) != (own.truth, own.count, own.id):
+            return None
+        labels = {name: plain.labels[name] for name in sorted(wanted.labels)}
+        numbers = {name: plain.numbers[name] for name in sorted(wanted.numbers)}
+        return replace(plain, wanted=replace(wanted, answers=()), labels=labels, numbers=numbers)
 
     def with_answers(self, wanted: Wanted) -> "Dataset":
         """`wanted` names the columns that this holds."""
@@ -115,13 +125,6 @@ class Dataset:
 
     def numbers_of(self, progress: Progress, name: str) -> Numbers:
         return self._another(progress, name, Numbers, self.as_numbers)
-
-    def as_read_before(self, progress: Progress, name: str) -> Any:
-        """A column that is no longer in use: as it was last read, or else as numbers or plain text."""
-        if found := self._read_later.get((name, Numbers)) or self._read_later.get((name, Labels)):
-            return self._answered(name, found)[0]
-        column = self._read(progress, name)
-        return self.as_numbers(column) if column.dtype.kind == "f" else parse_ids(column)
 
     def _another(
         self, progress: Progress, name: str, kind: type[Parsed], parse: "Callable[[pd.Series[Any]], Parsed]"

@@ -1,0 +1,91 @@
+"""What goes into a project: the columns in use. What could not be read is not on screen, and is left out."""
+
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import numpy as np
+import pandas as pd
+
+from cutline.analysis.analysis import Analysis
+from cutline.analysis.study import Study
+from cutline.analysis.validation import new_dataset
+from cutline.errors import CutlineError
+from cutline.progress import Progress
+from cutline.reading.dataset import Dataset
+from cutline.reading.files import Files
+from cutline.reading.numbers import Numbers
+from cutline.setup import Setup
+
+
+class Data(NamedTuple):
+    dataset: Dataset
+    columns: dict[str, Any]  # by name, `Labels`, `Numbers` or an Arrow array of IDs
+
+
+class Names(NamedTuple):
+    """Of the columns in a project."""
+
+    data: list[str]
+    new_data: list[str]
+
+
+@dataclass
+class Contents:
+    setup: Setup
+    sources: list[Path]
+    data: Data
+    new_data: Data | None = None
+    omissions: list[str] = field(default_factory=list)  # sentences
+
+    @property
+    def names(self) -> Names:
+        return Names(list(self.data.columns), list(self.new_data.columns) if self.new_data else [])
+
+
+def names_in_use(study: Study) -> list[str]:
+    used = {*study.cohort.dataset.wanted.names, *study.setup.slicing_columns}
+    return [name for name in study.cohort.dataset.files.columns if name in used]
+
+
+def contents_of(progress: Progress, study: Study) -> Contents:
+    dataset, setup = study.cohort.dataset, study.setup
+    columns, omissions = _wanted_columns(dataset), []
+    if setup.split and setup.split.column not in columns:
+        columns[setup.split.column] = dataset.labels_of(progress, setup.split.column)
+    if (grouping := setup.grouping) and grouping.column not in columns:
+        read = dataset.numbers_of if grouping.cuts else dataset.labels_of
+        try:
+            columns[grouping.column] = read(progress, grouping.column)
+        except CutlineError as error:
+            setup = replace(setup, grouping=None)
+            omissions.append(f'The subgroups by "{grouping.column}" are left out. {error.cause}')
+    new_data = None
+    if isinstance(study, Analysis) and study.new_files:
+        try:
+            new = _new_dataset(progress, study, study.new_files)
+            new_data = _in_order(new, _wanted_columns(new))
+        except CutlineError as error:
+            omissions.append(f"The new data ({study.new_files.name}) are left out. {error.cause}")
+    return Contents(setup, study.source_paths, _in_order(dataset, columns), new_data, omissions)
+
+
+def _new_dataset(progress: Progress, study: Analysis, files: Files) -> Dataset:
+    try:
+        return new_dataset(progress, study.cohort, study.setup.columns, files, every_model=True)[0]
+    except CutlineError:  # a hidden model's column may never have been read
+        return new_dataset(progress, study.cohort, study.setup.columns, files)[0]
+
+
+def _wanted_columns(dataset: Dataset) -> dict[str, Any]:
+    columns: dict[str, Any] = dataset.labels | dataset.numbers
+    if dataset.wanted.id:
+        columns.setdefault(dataset.wanted.id, dataset.ids)
+    if dataset.wanted.count and dataset.counts is not None:
+        counts = np.where(dataset.counts < 0, np.nan, dataset.counts)
+        columns[dataset.wanted.count] = Numbers(counts, pd.Series([], dtype="str"))
+    return columns
+
+
+def _in_order(dataset: Dataset, columns: dict[str, Any]) -> Data:
+    return Data(dataset, {name: columns[name] for name in dataset.files.columns if name in columns})
