@@ -5,7 +5,7 @@ from collections.abc import Callable, Mapping
 from pathlib import Path
 from typing import Any
 
-from PySide6.QtCore import QMimeData, QObject
+from PySide6.QtCore import QLocale, QMimeData, QObject
 from PySide6.QtGui import QGuiApplication, QImage
 from PySide6.QtWidgets import QApplication, QWidget
 
@@ -34,8 +34,9 @@ class Exporter(QObject):
         if request.kind == "figure" and request.to_clipboard:
             self._state.outputs.start("Copying", lambda progress: _as_picture(build(work(progress))), self._copy_figure)
         elif request.to_clipboard:
+            decimal_mark = QLocale().decimalPoint()
             self._state.outputs.start(
-                "Copying", lambda p: _as_clip(p, build(work(p))), lambda found: self._copy_table(*found)
+                "Copying", lambda p: _as_clip(p, build(work(p)), decimal_mark), lambda found: self._copy_table(*found)
             )
         else:
             then: Any = self._choose_size if request.kind == "figure" else self._export_table
@@ -100,5 +101,5 @@ def _as_picture(figure: Figure) -> QImage:
     return QImage.fromData(printing.render(figure, "png", size._replace(dpi=min(size.dpi, int(most_dpi)))))
 
 
-def _as_clip(progress: Progress, table: Sheet | Flat) -> tuple[spreadsheets.Clip, int]:
-    return spreadsheets.clip(progress, table), table.size if isinstance(table, Flat) else len(table.rows)
+def _as_clip(progress: Progress, table: Sheet | Flat, decimal_mark: str) -> tuple[spreadsheets.Clip, int]:
+    return spreadsheets.clip(progress, table, decimal_mark), table.size if isinstance(table, Flat) else len(table.rows)

@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 import pytest
 from PIL import Image
-from PySide6.QtCore import QSettings, Qt
+from PySide6.QtCore import QLocale, QSettings, Qt
 from PySide6.QtGui import QGuiApplication
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication, QFileDialog, QWidget
@@ -102,7 +102,7 @@ def test_reloading_applies_the_setup_and_asks_where_a_source_has_gone(window, sh
 
 CRASH = """
 import os, sys, pathlib
-from PySide6.QtCore import QSettings
+from PySide6.QtCore import QLocale, QSettings
 from PySide6.QtWidgets import QApplication
 from cutline.options import Options
 from cutline_gui.main_window import MainWindow
@@ -157,7 +157,7 @@ def test_a_table_copies_by_keyboard_and_an_export_spares_the_source(window, show
     settle()
     content, matrix = QGuiApplication.clipboard().mimeData(), counted_by_hand(table.y, table.a, 0.5)
     assert content.text().splitlines()[1].split("\t")[:3] == ["Positive", str(matrix["tp"]), str(matrix["fn"])]
-    assert f'<td align="right">{matrix["tn"]}</td>' in content.html()
+    assert f'sdval="{matrix["tn"]}"' in content.html()
     export(window, "Metrics", "Export table…")
     settle()
     window.findChild(QFileDialog).setOption(QFileDialog.Option.DontConfirmOverwrite)
@@ -165,6 +165,19 @@ def test_a_table_copies_by_keyboard_and_an_export_spares_the_source(window, show
     settle()
     assert "never overwritten" in answer(window, "OK")
     assert len(pd.read_csv(tmp_path / "study.csv")) == 200
+
+
+def test_a_copied_table_follows_the_users_locale(window, show, settle):
+    table, usual = show(study()), QLocale()
+    matrix = counted_by_hand(table.y, table.a, 0.5)
+    QLocale.setDefault(QLocale("de_DE"))
+    try:
+        export(window, "Metrics", "Copy table")
+        settle()
+    finally:
+        QLocale.setDefault(usual)
+    sensitivity = f"{matrix['tp'] / (matrix['tp'] + matrix['fn']):.1%}"
+    assert f"\t{sensitivity.replace('.', ',')}\t" in QGuiApplication.clipboard().text()
 
 
 def test_the_report_is_written_from_the_file_menu(window, show, settle, tmp_path):
