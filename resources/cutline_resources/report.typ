@@ -10,9 +10,9 @@
 #show heading.where(level: 1): set text(14pt)
 #show heading.where(level: 2): set text(11.5pt)
 
-// A long name without spaces must not run out of its cell.
+// A long name without spaces must not run out of its cell. A vowel sign or accent stays with its letter.
 #let breakable(words) = {
-  show regex("\S{17,}"): found => found.text.matches(regex("[^_./-]{1,12}[_./-]*|[_./-]+")).map(part => box(part.text)).join()
+  show regex("\S{17,}"): found => found.text.matches(regex("(?:[^_./-]\p{M}*){1,12}[_./-]*|[_./-]+")).map(part => box(part.text)).join()
   words
 }
 #let caption(part) = text(10pt)[*#part.label* #part.caption]

@@ -4,7 +4,8 @@ import json
 from typing import Any
 
 from cutline.documents.document import Document, Pictures
-from cutline.documents.printing import font_folder, render
+from cutline.documents.fonts import font_folder
+from cutline.documents.printing import render
 from cutline.progress import Progress
 from cutline_resources import REPORT_TEMPLATE
 
@@ -17,8 +18,10 @@ def as_pdf(progress: Progress, document: Document) -> bytes:
         progress(done / len(document.blocks))
         fields = block._asdict()
         if isinstance(block, Pictures):
+            # In an SVG, Typst changes the font of a whole line for one character: to boxes, if no font has it.
             fields["figures"] = [
-                {"svg": render(figure, "svg", block.size).decode(), "alt": figure.caption} for figure in block.figures
+                {"svg": render(figure, "svg", block.size, outlined=True).decode(), "alt": figure.caption}
+                for figure in block.figures
             ]
             fields["size"] = block.size.width
         blocks.append(fields | {"kind": type(block).__name__})

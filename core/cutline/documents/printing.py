@@ -5,8 +5,6 @@ import math
 import textwrap
 import threading
 import warnings
-from functools import cache
-from pathlib import Path
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -26,21 +24,13 @@ from cutline.documents.figure import (
     Shades,
     Style,
 )
+from cutline.documents.fonts import FONT, fallbacks, lacking
 from cutline.errors import CutlineError
 from cutline.text import exact, printable, shortened
 
 FORMATS = {"svg": "SVG", "pdf": "PDF", "png": "PNG"}
 COLUMN_MM, PAGE_MM, MM_PER_INCH = 85, 170, 25.4
 MOST_PIXELS = 100_000_000
-FONT = "DejaVu Sans"
-_FALLBACKS = (
-    "Noto Sans CJK JP",
-    "Noto Sans CJK SC",
-    "Microsoft YaHei",
-    "Malgun Gothic",
-    "Arial Unicode MS",
-    "Nirmala UI",
-)
 _one_at_a_time = threading.Lock()  # matplotlib's settings are global
 
 
@@ -63,12 +53,6 @@ class Size(NamedTuple):
 
 def usual_size(figure: Figure) -> Size:
     return Size(PAGE_MM if figure.is_wide else COLUMN_MM)
-
-
-def font_folder() -> Path:
-    import matplotlib
-
-    return Path(matplotlib.get_data_path(), "fonts", "ttf")
 
 
 def _entries(figure: Figure) -> list[Mark]:
@@ -103,7 +87,8 @@ def height_for(figure: Figure, size: Size) -> float:
     return round(size.height or figure.aspect * (size.width - 4.5 * line) + 3.5 * line + legend)
 
 
-def render(figure: Figure, kind: str, size: Size) -> bytes:
+def render(figure: Figure, kind: str, size: Size, outlined: bool = False) -> bytes:
+    """With `outlined`, a text that needs more than the usual font is drawn as shapes."""
     import matplotlib.style
 
     height = height_for(figure, size)
@@ -113,28 +98,45 @@ def render(figure: Figure, kind: str, size: Size) -> bytes:
     plot = (2 if figure.y.opposite else 3) * size.points  # the least height, in millimetres
     if _legend_height(figure, size) > (height if beside else height - plot):
         raise CutlineError("That leaves no room for the plot. Make the figure larger, or leave the legend out.")
-    with _one_at_a_time, matplotlib.style.context(["default", _settings(size.points)]), warnings.catch_warnings():
+    unusual = lacking(_all_text(figure))
+    with (
+        _one_at_a_time,
+        matplotlib.style.context(["default", _settings(size.points, unusual)]),
+        warnings.catch_warnings(),
+    ):
         warnings.filterwarnings("ignore", "Glyph|constrained_layout")
         content = io.BytesIO()
         undated: dict[str, Any] = {"svg": {"Date": None}, "pdf": {"CreationDate": None}}
         canvas = draw(figure, size._replace(height=height))
+        if outlined and unusual:
+            _outline_unusual_texts(canvas)
         canvas.savefig(content, format=kind, dpi=size.dpi, metadata=undated.get(kind))
         canvas.clear()  # or its many cycles are left to the window's thread to collect
     return content.getvalue()
 
 
-@cache
-def _families() -> list[str]:
-    from matplotlib.font_manager import fontManager
+def _all_text(figure: Figure) -> str:
+    texts = [figure.context]
+    for axis in (figure.x, figure.y):
+        texts += [axis.label, *axis.names, *axis.opposite]
+    for mark in figure.marks:
+        texts += [mark.key, *map("".join, mark.texts)] if isinstance(mark, Shades) else [mark.label]
+    return "".join(texts)
 
-    installed = {font.name for font in fontManager.ttflist}
-    return [FONT, *(name for name in _FALLBACKS if name in installed), "sans-serif"]
+
+def _outline_unusual_texts(canvas: Any) -> None:
+    from matplotlib.patheffects import Normal
+    from matplotlib.text import Text
+
+    for text in canvas.findobj(Text):
+        if lacking(text.get_text()):
+            text.set_path_effects([Normal()])  # any effect makes matplotlib write paths
 
 
-def _settings(points: float) -> dict[Any, Any]:
+def _settings(points: float, unusual: frozenset[str]) -> dict[Any, Any]:
     return {
         "font.size": points,
-        "font.family": _families(),
+        "font.family": [FONT, *fallbacks(unusual), "sans-serif"],
         "text.parse_math": False,
         "svg.fonttype": "none",
         "svg.hashsalt": "cutline",
