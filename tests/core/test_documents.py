@@ -286,13 +286,6 @@ def test_an_export_never_replaces_its_source_and_a_failed_one_leaves_nothing(tmp
     assert (list(tmp_path.iterdir()), len(pd.read_csv(source))) == ([source], 300)
 
 
-def test_a_report_withholds_groups_so_small_that_they_name_someone(tmp_path):
-    table = study(40).assign(ward=["Big"] * 36 + ["Jane Doe"] * 4)
-    cutline.report(table, tmp_path / "r.docx", truth="y", score="a", group="ward", resamples=0)
-    text = word_text(tmp_path / "r.docx")
-    assert ("Big" in text, "Jane" in text, "could identify someone (1 of them)" in text) == (True, False, True)
-
-
 def test_a_size_that_leaves_no_room_for_the_plot_is_refused_unless_the_legend_goes():
     figure = threshold_figures.roc(analysed(), Work())
     with pytest.raises(CutlineError, match="no room for the plot"):

@@ -27,7 +27,9 @@ def from_counts(tp, fp, fn, tn, **options):
 @given(BOTH_CLASSES, SCORES, st.booleans())
 def test_estimates_agree_with_scikit_learn(rows, threshold, lower):
     table = pd.DataFrame(rows, columns=["y", "s"])
-    results = Results(table, score="s", threshold=threshold, lower_is_positive=["s"] * lower, resamples=0, beta=2)
+    results = Results(
+        table, score="s", as_is="s", threshold=threshold, lower_is_positive=["s"] * lower, resamples=0, beta=2
+    )
     ranked = -table.s if lower else table.s
     flagged = (table.s <= threshold if lower else table.s >= threshold).astype(int)
     expected = {
@@ -51,9 +53,9 @@ def test_estimates_agree_with_scikit_learn(rows, threshold, lower):
 @given(BOTH_CLASSES, st.randoms(use_true_random=False))
 def test_neither_row_order_nor_counting_the_rows_changes_any_result(rows, random):
     table = pd.DataFrame(rows, columns=["y", "s"])
-    expected = Results(table, score="s", resamples=100).frame
+    expected = Results(table, score="s", as_is="s", resamples=100).frame
     shuffled = pd.DataFrame(random.sample(rows, len(rows)), columns=["y", "s"])
-    pd.testing.assert_frame_equal(Results(shuffled, score="s", resamples=100).frame, expected)
+    pd.testing.assert_frame_equal(Results(shuffled, score="s", as_is="s", resamples=100).frame, expected)
     grouped = table.value_counts().reset_index()
     pd.testing.assert_frame_equal(Results(grouped, score="s", count="count", resamples=100).frame, expected)
 
@@ -62,7 +64,7 @@ def test_neither_row_order_nor_counting_the_rows_changes_any_result(rows, random
 def test_delong_interval_follows_from_all_pairs(rows):
     table = pd.DataFrame(rows, columns=["y", "s"])
     wins = (np.sign(table.s[table.y == 1].to_numpy()[:, None] - table.s[table.y == 0].to_numpy()) + 1) / 2
-    found = Results(table, score="s", metric="roc_auc", auc_interval="plain")("roc_auc")
+    found = Results(table, score="s", as_is="s", metric="roc_auc", auc_interval="plain")("roc_auc")
     variance = 0 if min(wins.shape) < 2 else sum(wins.mean(axis).var(ddof=1) / wins.shape[1 - axis] for axis in (0, 1))
     if variance < 1e-20:
         assert (found.low, found.high) == (None, None)
@@ -140,7 +142,7 @@ def test_ten_billion_cases_do_not_overflow():
 
 def test_infinite_scores_rank_at_the_ends():
     table = pd.DataFrame({"y": [0, 0, 0, 1, 1, 1], "s": [-np.inf, 1, np.inf, 2, 3, np.inf]})
-    results = Results(table, score="s", threshold=2)
+    results = Results(table, score="s", as_is="s", threshold=2)
     assert results("roc_auc").value == pytest.approx(sk.roc_auc_score(table.y, table.s.clip(-9, 9)))
     assert results.matrix() == {"tp": 3, "fp": 1, "fn": 0, "tn": 2}
 

@@ -62,7 +62,7 @@ def test_every_estimate_is_scikit_learns():
 )
 def test_counted_rows_with_absent_classes_average_as_scikit_learn_does(rows):
     table = pd.DataFrame([("a", "a", 1), ("b", "b", 1), *rows], columns=["y", "b", "n"])
-    results = of_classes(table, predicted="b", count="n", resamples=0)
+    results = of_classes(table, predicted="b", count="n", as_is="b", resamples=0)
     y, said = table.y.repeat(table.n), table.b.repeat(table.n)
     expected = metrics.balanced_accuracy_score(y, said), metrics.f1_score(y, said, average="macro")
     expected += metrics.cohen_kappa_score(y, said), metrics.matthews_corrcoef(y, said)

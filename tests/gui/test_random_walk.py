@@ -55,7 +55,7 @@ TABLES = {
     "tiny": (extras(pd.DataFrame({"y": [1, 0, 0], "a": [1.0, 0.0, 1.0], "b": 0.3})), {}),
     "classes": (
         extras(graded(40)).assign(b=lambda t: t.b.replace("mild", "other")),
-        {"task": "multiclass", "class_scores": columns_for()},
+        {"task": "multiclass", "class_scores": columns_for(), "as_is": "b"},
     ),
     "values": (extras(measured(50) - 20).assign(b=lambda t: t.b.where(t.index % 9 > 0)), {"task": "regression"}),
     "constant values": (extras(pd.DataFrame({"y": 0.0, "a": [0.0, 1e-9, 0], "b": 1e200})), {"task": "regression"}),

@@ -115,7 +115,10 @@ def test_picking_a_class_opens_it_against_the_rest(window, classes, settle):
 def test_fifty_classes_fit_across_the_page_and_absent_ones_are_marked(window, show):
     names = [f"Species {at}" for at in range(50)]
     table = show(
-        graded(3000, names)[["y", "b"]].replace({"b": {"Species 3": "Hybrid"}}), task="multiclass", resamples=0
+        graded(3000, names)[["y", "b"]].replace({"b": {"Species 3": "Hybrid"}}),
+        task="multiclass",
+        as_is="b",
+        resamples=0,
     )
     matrix = find(window, "class_matrix")
     assert matrix.horizontalScrollBar().maximum() == 0
