@@ -1,0 +1,192 @@
+"""Makes figures, tables and reports, and reads them back. With `shown`, all that the tests of their numbers import."""
+
+import importlib
+import inspect
+import pkgutil
+import re
+from functools import cache
+from unittest import mock
+
+import numpy as np
+from matplotlib.colors import to_hex
+from matplotlib.figure import Figure as Canvas
+
+import cutline
+from cutline.analysis.flagged_cases import Selection
+from cutline.analysis.matrix_view import Shown
+from cutline.analysis.tasks.analysis import parts_of
+from cutline.analysis.tasks.cases import TaskSelection
+from cutline.analysis.tasks.scatter import Scatter
+from cutline.analysis.work import Work
+from cutline.documents import printing
+from cutline.documents.document import Document, Pictures, Table
+from cutline.documents.report import build_report
+from cutline.documents.sheet import Sheet
+from cutline.options import Options
+from cutline.palette import MODEL_COLORS
+from cutline.progress import unwatched
+from cutline.run import analysis_of
+from support.expected_plots import Drawing, Mark
+
+HELPERS = {"sheet"}  # it holds whatever rows it is given
+
+
+def modules_of(package):
+    return [
+        importlib.import_module(one.name) for one in pkgutil.walk_packages(package.__path__, f"{package.__name__}.")
+    ]
+
+
+@cache
+def makers():
+    """Every public function that returns a figure or a table, by name."""
+    found = [
+        (name, function)
+        for module in modules_of(cutline)
+        for name, function in inspect.getmembers(module, inspect.isfunction)
+        if function.__module__ == module.__name__ and not name.startswith("_") and name not in HELPERS
+        if re.search(r"\b(Figure|Sheet|Flat)\b", str(function.__annotations__.get("return")))
+    ]
+    assert len(dict(found)) == len(found), "two of them share a name"
+    return dict(found)
+
+
+class Printer:
+    def __init__(self, hand, folder):
+        hand.file.to_csv(path := folder / "study.csv", index=False)
+        study = analysis_of([path], Options.of(hand.options)).changed(**hand.changes)
+        self.study, self.work, self.makers = parts_of(study)[0] or study, Work(), makers()
+
+    def make(self, name, **given):
+        """Call a maker. Metrics and views are given by their names, and all else that it needs is filled in."""
+        study, maker = self.study, self.makers[name]
+        metrics = {metric.short: metric for metric in study.metrics(study.subjects.values())}
+        readers = {"shown": Shown, "kind": Scatter, "metric": metrics.get, "metrics": lambda n: [*map(metrics.get, n)]}
+        given = {key: readers[key](value) if key in readers else value for key, value in given.items()}
+        usual = {
+            "study": study,
+            "analysis": study,
+            "work": self.work,
+            "cohort": study.cohort,
+            "columns": study.subjects,
+        }
+        needed = inspect.signature(maker).parameters
+        if "listing" in needed:
+            selection = Selection() if hasattr(study, "cuts") else TaskSelection()
+            given["listing"] = selection.listing(study, None, "", self.work)
+        return maker(**{key: value for key, value in usual.items() if key in needed} | given)
+
+    def report(self):
+        """Its tables and figures by caption, and the lines of the source that added them."""
+        lines = set()
+
+        def noting(add):
+            def noted(*arguments):
+                caller = inspect.currentframe().f_back
+                lines.add((caller.f_code.co_filename, caller.f_lineno))
+                return add(*arguments)
+
+            return noted
+
+        with mock.patch.multiple(Document, table=noting(Document.table), figures=noting(Document.figures)):
+            blocks = build_report(self.study, self.work).blocks
+        tables = [(block.caption, _texts(block)) for block in blocks if isinstance(block, Table)]
+        figures = [(one.caption, one) for block in blocks if isinstance(block, Pictures) for one in block.figures]
+        return tables, figures, lines
+
+
+def lines_that_add_to_a_report():
+    return {
+        (module.__file__, number)
+        for module in modules_of(cutline)
+        for number, line in enumerate(inspect.getsource(module).splitlines(), 1)
+        if re.search(r"\bdocument\.(table|figures)\(", line)
+    }
+
+
+def _texts(table):
+    return [table.headings, *([" ".join(cell).strip() for cell in row] for row in table.rows)]
+
+
+def readings(made):
+    """A figure as drawn; or a table as a document shows it, and as a spreadsheet gets it."""
+    if hasattr(made, "marks"):
+        return [drawn(made)]
+    if not isinstance(made, Sheet):
+        return [_in_a_spreadsheet(made)]
+    document = Document("", "")
+    document.table(made)
+    return [_texts(document.blocks[0]), _in_a_spreadsheet(made.flat())]
+
+
+def _in_a_spreadsheet(flat):
+    """The ends of an interval go back into the cell of their value."""
+    starts = [at for at, heading in enumerate(flat.headings) if not heading.endswith((", from", ", to"))]
+    spans = list(zip(starts, [*starts[1:], len(flat.headings)], strict=True))
+    for start, stop in spans:
+        assert [heading.rpartition(", ")[2] for heading in flat.headings[start + 1 : stop]] in ([], ["from", "to"])
+    rows = [[" ".join(map(str, row[start:stop])).strip() for start, stop in spans] for row in flat.rows(unwatched)]
+    assert len(rows) == flat.size
+    return [[flat.headings[at] for at in starts], *rows]
+
+
+def drawn(figure):
+    """What matplotlib holds at the moment that it would write the file."""
+    found = []
+    with mock.patch.object(Canvas, "savefig", lambda canvas, *_, **__: found.append(_read(canvas))):
+        printing.render(figure, "svg", printing.Size(170))
+    return found[0]
+
+
+def _model(color):
+    return dict(zip(map(to_hex, MODEL_COLORS), "ab", strict=False)).get(to_hex(color))
+
+
+def _look(artist, kind):
+    """What a reader matches with the legend."""
+    if not hasattr(artist, "get_marker"):
+        return to_hex(artist.get_facecolor(), keep_alpha=True), artist.get_hatch()
+    if kind == "point":
+        return artist.get_marker(), to_hex(artist.get_markerfacecolor()), to_hex(artist.get_markeredgecolor())
+    return to_hex(artist.get_color()), artist.get_linewidth(), str(artist._unscaled_dash_pattern)
+
+
+def _read(canvas):
+    (axes,), (legend,), marks = canvas.axes, canvas.legends, []
+    entries = [" ".join(text.get_text().split()) for text in legend.get_texts()]
+
+    def label(artist, kind):
+        keys = zip(legend.legend_handles, entries, strict=True)
+        return " | ".join(text for key, text in keys if _look(key, kind) == _look(artist, kind))
+
+    for line in axes.lines:
+        x, y = line.get_xydata().T
+        if line.get_marker() != "None":
+            hollow, text = to_hex(line.get_markerfacecolor()) == "#ffffff", label(line, "point")
+            model = _model(line.get_markeredgecolor() if hollow else line.get_markerfacecolor())
+            marks += [Mark("point", *place, model, text, hollow) for place in zip(x, y, strict=True)]
+        elif line.get_transform() is axes.get_xaxis_transform():
+            marks.append(Mark("upright", x[0], [], None, label(line, "line")))
+        elif line.get_transform() is axes.get_yaxis_transform():
+            marks.append(Mark("level", [], y[0], None, label(line, "line")))
+        else:
+            marks.append(Mark("line", x, y, _model(line.get_color()), label(line, "line")))
+    for lines in axes.collections:
+        marks += [Mark("segment", *ends.T, _model(lines.get_color()[0])) for ends in lines.get_segments()]
+    for bars in axes.containers:
+        ends = np.array([[bar.get_x(), bar.get_x() + bar.get_width()] for bar in bars]).T
+        heights = np.array([bar.get_y() + bar.get_height() for bar in bars])
+        marks.append(Mark("bars", ends, heights, _model(bars[0].get_facecolor()), label(bars[0], "bars")))
+    for area in (patch for patch in axes.patches if not any(patch in bars for bars in axes.containers)):
+        marks.append(Mark("area", *area.get_xy()[:-1].T, _model(area.get_facecolor()), label(area, "area")))
+    for image in axes.images:
+        shades = np.asarray(image.get_array())
+        marks.append(Mark("image", np.array(image.get_extent()), shades if image.origin == "lower" else shades[::-1]))
+    marks += [Mark("text", *text.get_position(), None, text.get_text()) for text in axes.texts]
+    ticks = tuple(
+        {place: text.get_text() for place, text in zip(axis.get_ticklocs(), axis.get_ticklabels(), strict=True)}
+        for axis in (axes.xaxis, axes.yaxis)
+    )
+    return Drawing(
+        marks, (axes.get_xlabel(), axes.get_ylabel()), (axes.get_xlim(), axes.get_ylim()), ticks, True, entries
+    )
