@@ -3,6 +3,7 @@
 A new plot, table or export button fails here until it has an entry under its object name.
 """
 
+import re
 from functools import partial
 
 import numpy as np
@@ -23,7 +24,13 @@ def table(check, **given):
 
 
 def plot(check, **given):
-    return lambda hand, view: check(hand, shown.drawing(view), **given)
+    def checked(hand, view):
+        """The button beside a plot must be that plot's own."""
+        check(hand, shown.drawing(view), **given)
+        title = "Grey zone" if view.objectName() == "zone_plot" else view.accessibleName()
+        assert find(view.parentWidget(), f"export:{title}").isEnabled()
+
+    return checked
 
 
 def exports(**checks):
@@ -66,7 +73,9 @@ def without_a_rule(hand, rows):
     assert_rows(rows[1:], [[lambda _: True, hand.estimate(name, "b"), ""] for name in ("Sensitivity", "Specificity")])
 
 
-def predictive_values(hand, rows):
+def predictive_values(hand, view):
+    rows = shown.table(view)
+    assert_rows([shown.second_lines_of_headings(view)[1:]], [[hand.rows.y.mean(), hand.PREVALENCE]])
     here_and_there = [
         [hand.estimate(name + where, "b") for where in ("", " in my population")] for name in ("PPV", "NPV")
     ]
@@ -81,6 +90,8 @@ def risk_metrics(hand, rows):
 
 
 def assert_forest(view, estimates, models, reference):
+    for place, text in shown.forest_ticks(view):
+        assert says(text, place)
     for (model, (value, *ends), line, _), wanted, owner in zip(shown.forest(view), estimates, models, strict=True):
         assert (model, value, line) == (owner, pytest.approx(wanted.value), pytest.approx(reference))
         assert ends == pytest.approx([wanted.low, wanted.high], abs=wanted.slack + 1e-6)
@@ -118,10 +129,13 @@ def models_forest(hand, view):
     assert headings[1] == ("better →" if hand is CLASSES else "← better")
 
 
-def compare_classes(hand, rows):
+def compare_classes(hand, view):
     names = {one: f"Sensitivity of {one}" for one in hand.NAMES}
     expected = [[one, hand.estimate(name, "a"), hand.difference(name)] for one, name in names.items()]
-    assert_rows(rows, [["Class", "a", "b"], *expected])
+    assert_rows(shown.table(view), [["Class", "a", "b"], *expected])
+    tints = [None if gain.low < 0 < gain.high else "right" if gain.value > 0 else "wrong" for *_, gain in expected]
+    assert any(tints)
+    assert [row[-1] for row in shown.tints(view)] == tints
 
 
 def comparison(hand, rows):
@@ -161,7 +175,7 @@ CHECKS = {
     **dict.fromkeys(("metrics", "class_metrics", "error_metrics"), table(metrics_of_active)),
     "expected": table(without_a_rule),
     "thresholds": table(tables.every_threshold),
-    "predictive_values": table(predictive_values),
+    "predictive_values": predictive_values,
     "zones": table(tables.zones),
     "compare_matrices": table(matrices, of=BOTH_MODELS),
     "compare_metrics": table(columns, of=BOTH_MODELS),
@@ -175,7 +189,7 @@ CHECKS = {
     "confusions": table(tables.confusions),
     "each_class": table(tables.each_class),
     "compare_forest": models_forest,
-    "compare_classes": table(compare_classes),
+    "compare_classes": compare_classes,
     "largest_errors": table(tables.cases, most=20),
     "export:ROC curve": exports(figure=plots.roc),
     "export:Precision–recall curve": exports(figure=plots.precision_recall),
@@ -261,6 +275,10 @@ def test_the_other_views_of_a_table_show_the_numbers_worked_out_by_hand(window, 
     page("In practice")
     people = ", ".join(f"{count} {words}" for words, count in plots.thousand_people(BINARY).items())
     assert find(window, "people").accessibleName() == f"Of 1,000 people: {people}"
+    page("New data")
+    said = find(window, "validation_sentence").text().replace("\u200b", "").replace("95% interval", "")
+    rates = [[BINARY.estimate(name, "b", NEW), BINARY.value(name, "b")] for name in ("Sensitivity", "Specificity")]
+    assert_rows(re.findall(r"On the new cases \w+ is (.*?), against (.*?) on these data", said), rates)
     page("Subgroups")
     for choice, given in (("Its calibration", {"names": tables.RISKS[:4]}), ("Difference from a", {"versus": True})):
         choose(find(window, "group_subject"), choice)

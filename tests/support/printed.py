@@ -19,7 +19,7 @@ from cutline.analysis.tasks.cases import TaskSelection
 from cutline.analysis.tasks.scatter import Scatter
 from cutline.analysis.work import Work
 from cutline.documents import printing
-from cutline.documents.document import Document, Pictures, Table
+from cutline.documents.document import Bullets, Document, Pictures, Table
 from cutline.documents.report import build_report
 from cutline.documents.sheet import Sheet
 from cutline.options import Options
@@ -75,6 +75,10 @@ class Printer:
             selection = Selection() if hasattr(study, "cuts") else TaskSelection()
             given["listing"] = selection.listing(study, None, "", self.work)
         return maker(**{key: value for key, value in usual.items() if key in needed} | given)
+
+    def bullets(self):
+        blocks = build_report(self.study, self.work).blocks
+        return [item for block in blocks if isinstance(block, Bullets) for item in block.items]
 
     def report(self):
         """Its tables and figures by caption, and the lines of the source that added them."""

@@ -48,6 +48,18 @@ def forest(view):
     ]
 
 
+def forest_ticks(view):
+    return view.headings[-1].axis.ticks
+
+
+def tints(view):
+    return [[cell.tint for cell in row] for row in view.cells]
+
+
+def second_lines_of_headings(view):
+    return [cell.detail for cell in view.headings]
+
+
 def painted_forest(view, model):
     """For each row, the pixels at which the marker and the two ends of its line are painted."""
     image, color, found = view.viewport().grab().toImage(), QColor(_colors()[model]).getRgb(), []
