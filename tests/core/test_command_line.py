@@ -90,6 +90,8 @@ def test_the_roc_band_surrounds_scikit_learns_curve(run):
     band = pd.read_csv(io.StringIO(run("--truth", "y", "--score", "a", "--roc-band", table=table)[1]))
     fpr, tpr, _ = roc_curve(table.y, table.a)
     assert list(band.sensitivity) == pytest.approx([tpr[fpr <= x].max() for x in band.fpr])
+    assert (band.fpr.min(), band.fpr.max()) == (0, 1)
+    assert (band.high - band.low).max() > 0.05
     assert band.sensitivity.between(band.low, band.high).all()
 
 

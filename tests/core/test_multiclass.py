@@ -119,6 +119,7 @@ def test_the_large_sample_form_agrees_with_resampling(monkeypatch, ids):
     exact = of_classes(table, id="id" if ids else None, **options).frame
     monkeypatch.setattr(resampling, "LARGE_SAMPLE", 100)
     limit = of_classes(table, id="id" if ids else None, **options).frame
+    assert len(limit) == len(exact) >= 3 * len(keys)  # two models and their difference
     assert limit.method.str.contains("large-sample").all()
     for end in ("low", "high"):
         assert ((limit[end] - exact[end]).abs() < 0.1 * (exact.high - exact.low)).all()

@@ -48,6 +48,7 @@ def test_tab_reaches_every_control_of_every_page_and_changes_nothing(window, sho
             if widget.focusProxy() is None and not isinstance(widget, QRadioButton)  # arrows move among those
         }
         forwards, backwards = tab_round(Key.Key_Tab), tab_round(Key.Key_Backtab)
+        assert len(controls) > 3, kind.title
         assert controls <= set(forwards), kind.title
         assert controls <= set(backwards), kind.title
         assert window.session.state.study is before, kind.title
