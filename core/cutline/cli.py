@@ -30,8 +30,8 @@ def parser_for(command: str, description: str) -> argparse.ArgumentParser:
         if declared.default is False:
             section.add_argument(name, action="store_true", help=about["help"])
             continue
-        repeats = declared.default == ()
-        hint = " (may be repeated)" if repeats else f" (default: {declared.default})" if declared.default else ""
+        hint = f" (default: {declared.default})" if declared.default else ""
+        hint = " (may be repeated)" if declared.default == () else hint
         section.add_argument(
             name,
             action="append",
@@ -85,7 +85,7 @@ def _with_files(parser: argparse.ArgumentParser, arguments: list[str]) -> argpar
 
 
 def _report(arguments: list[str]) -> None:
-    parser = parser_for("cutline report", "Write a report of the analysis, as PDF or for Word.")
+    parser = parser_for("cutline report", "Write a report of the study, as PDF or for Word.")
     parser.add_argument("-o", "--output", required=True, type=Path, metavar="FILE", help="ending in .pdf or .docx")
     parsed = _with_files(parser, arguments)
     from cutline.run import write_report
@@ -106,12 +106,14 @@ def _evaluate(arguments: list[str]) -> None:
 
 def _output(parsed: argparse.Namespace) -> tuple[str, list[str]]:
     """What to print, and the notes that have no place in it."""
-    from cutline import listings, output, run  # pandas is slow to load, and --help does not need it
+    # pandas is slow to load, and --help does not need it.
+    from cutline import output, run
+    from cutline.tasks.binary.tabulation import roc_bands_as_csv
 
     if parsed.cases or parsed.roc_band:
-        analysis = run.analysis_of(parsed.files, options_of(parsed))
-        text = listings.cases_as_csv(analysis, parsed.cases) if parsed.cases else listings.roc_bands_as_csv(analysis)
-        return text, listings.notes_on(analysis)
+        study = run.study_of(parsed.files, options_of(parsed))
+        text = output.cases_as_csv(study, parsed.cases) if parsed.cases else roc_bands_as_csv(study)
+        return text, output.notes_on_the_cases(study)
     summary = run.run(parsed.files, options_of(parsed))
     write = {"table": output.as_table, "csv": output.as_csv, "json": output.as_json}[parsed.format]
     return write(summary), output.all_notes(summary) if parsed.format == "csv" else []

@@ -10,18 +10,23 @@ from cutline.options import Options, comma_list, flag, number_for
 from cutline.questions import Answer, Ruling
 from cutline.reading.cells import is_missing
 from cutline.reading.class_columns import named_models
-from cutline.setup import Columns, Grouping, Limit, Link, ModelColumn, Origin, Setup, Split, Task, Threshold, ZoneLines
+from cutline.setup.columns import Columns, ModelColumn, Role
+from cutline.setup.setup import Grouping, Limit, Setup, Split
+from cutline.setup.thresholds import Link, Origin, Threshold, ZoneLines
+from cutline.tasks.registry import TASKS, task_named
 from cutline.text import label_key, listed
 
 Find = Callable[[str], str]
 
-ONLY_FOR = {
-    **dict.fromkeys(("negative", "lower_is_positive", "not_risk", "grades", "split", "validate"), (Task.BINARY,)),
-    **dict.fromkeys(("score_for", "missing_is_negative"), (Task.BINARY,)),
-    **dict.fromkeys(("class_scores", "class_order"), (Task.MULTICLASS,)),
-    "positive": (Task.BINARY, Task.MULTICLASS),
-    "score": (Task.BINARY, Task.REGRESSION),
-    "limit": (Task.REGRESSION,),
+# The options that only some tasks have a use for, with the roles that give them one.
+NEEDS_A_ROLE = {
+    **dict.fromkeys(("negative", "missing_is_negative"), (Role.POSITIVE_CLASS,)),
+    **dict.fromkeys(("lower_is_positive", "not_risk", "grades", "score_for"), (Role.SCORES,)),
+    "class_scores": (Role.CLASS_SCORES,),
+    "class_order": (Role.CLASS_ORDER,),
+    "positive": (Role.POSITIVE_CLASS, Role.ONE_CLASS),
+    "score": (Role.SCORES, Role.VALUES),
+    "limit": (Role.LIMIT,),
 }
 OF_A_QUESTION = ("threshold", "choose", "rule_out", "rule_in", "link", "partial", "prevalence")
 
@@ -63,16 +68,20 @@ def _also_finding(models: list[str], find: Find) -> Find:
 
 def _question(options: Options, columns: Columns) -> tuple[Limit | None, str | None]:
     """The limit or the class that makes a yes-or-no question. Refuses the options that the task has no use for."""
-    task = columns.task
-    given = options.given
-    for name in given:
-        if task not in (tasks := ONLY_FOR.get(name, (task,))):
-            raise CutlineError(f"{flag(name)} needs --task {' or '.join(one.value for one in tasks)}.")
-        if name in OF_A_QUESTION and task is not Task.BINARY and options.limit is None and not options.positive:
-            raise CutlineError(f"{flag(name)} needs {'--limit' if task is Task.REGRESSION else '--positive CLASS'}.")
-    if task is Task.MULTICLASS and len(options.positive) > 1:
-        raise CutlineError("With --task multiclass, --positive names one class.", "To join several, use --task binary.")
-    one_class = options.positive[0] if options.positive and task is Task.MULTICLASS else None
+    roles = columns.task.roles
+    is_asked = Role.POSITIVE_CLASS in roles or options.limit is not None or options.positive
+    for name in options.given:
+        if name in NEEDS_A_ROLE and roles.isdisjoint(NEEDS_A_ROLE[name]):
+            tasks = (key for key, task in TASKS.items() if not task.roles.isdisjoint(NEEDS_A_ROLE[name]))
+            raise CutlineError(f"{flag(name)} needs --task {' or '.join(tasks)}.")
+        if name in OF_A_QUESTION and not is_asked:
+            ways = {Role.LIMIT: "--limit", Role.ONE_CLASS: "--positive CLASS"}
+            way = next((way for role, way in ways.items() if role in roles), "a yes-or-no outcome")
+            raise CutlineError(f"{flag(name)} needs {way}.")
+    if Role.ONE_CLASS in roles and len(options.positive) > 1:
+        cause = f"With --task {columns.task.key}, --positive names one class."
+        raise CutlineError(cause, "To join several, use --task binary.")
+    one_class = options.positive[0] if options.positive and Role.ONE_CLASS in roles else None
     return None if options.limit is None else Limit.typed(options.limit), one_class
 
 
@@ -193,24 +202,20 @@ def _roles(options: Options, find: Find) -> Columns:
 
     grades = {}
     for given in options.grades:
-        column, _, order = given.partition("=")
-        if len(steps := tuple(order.split(","))) < 2 or len(set(steps)) < len(steps):
+        column, _, listed_grades = given.partition("=")
+        if len(steps := tuple(listed_grades.split(","))) < 2 or len(set(steps)) < len(steps):
             raise CutlineError('--grades takes a column and its different grades, as in "result=low,medium,high".')
         grades[_one_of(find(column), scores, "grades")] = steps
     lower, not_risk = marked("lower_is_positive"), marked("not_risk")
     models = [ModelColumn(name, False, name in lower, name in not_risk, grades.get(name, ())) for name in scores]
-    task = Task(options.task)
+    task, ids = task_named(options.task), options.id and find(options.id)
     models += named_models(families, [truth, *scores, *predicted])
-    models += [ModelColumn(name, predicts_labels=task is not Task.REGRESSION) for name in predicted]
-    if task is not Task.BINARY:
-        classes = tuple(comma_list(options.class_order or ""))
-        return Columns(
-            truth, tuple(models), count=count, id=options.id and find(options.id), task=task, class_order=classes
-        )
-    first = options.positive[0] if options.positive else None
-    return Columns(
-        truth, tuple(models), first, options.negative, count, options.id and find(options.id), options.positive[1:]
-    )
+    models += [ModelColumn(name, predicts_labels=Role.LABELS in task.roles) for name in predicted]
+    order = tuple(comma_list(options.class_order or ""))
+    columns = Columns(task, truth, tuple(models), negatives=options.negative, count=count, id=ids, class_order=order)
+    if Role.POSITIVE_CLASS in task.roles and options.positive:
+        return replace(columns, positive=options.positive[0], also_positive=options.positive[1:])
+    return columns
 
 
 def _thresholds(options: Options, name: str, find: Find, columns: Columns) -> dict[str, Threshold]:

@@ -1,7 +1,6 @@
 """The options of the command line and of `cutline.evaluate()`, each declared once."""
 
 import csv
-import math
 import numbers
 import os
 from collections.abc import Mapping, Sequence
@@ -9,14 +8,13 @@ from dataclasses import Field, dataclass, field, fields
 from typing import Any, Literal
 
 from cutline.errors import CutlineError
-from cutline.metrics.definition import Method
 from cutline.metrics.goals import GOALS, Rule
+from cutline.metrics.method import MOST_RESAMPLES, Method
 from cutline.reading.source import SEPARATORS, Layout
-from cutline.setup import Link, Task
+from cutline.setup.thresholds import Link
 from cutline.statistics.ranking import PartialRange
 from cutline.text import listed, parse_prevalence, typed_number
 
-MOST_RESAMPLES = 100_000
 _RULES = ", ".join(key + {"share": "=Q", "count": "=N"}.get(goal.target or "", "") for key, goal in GOALS.items())
 
 
@@ -49,8 +47,10 @@ class Options:
         "columns", "COL=A,B,C", "the order of a score column's text results, lowest first", ()
     )
     count: str | None = option("columns", "COL", "how many cases each row stands for")
-    id: str | None = option("columns", "COL", "joins several files; where it repeats, whole IDs are resampled")
-    task: str = option("columns", "", "the kind of prediction", "binary", [task.value for task in Task])
+    id: str | None = option(
+        "columns", "COL", "joins several files; where it repeats, intervals and tests allow for that"
+    )
+    task: str = option("columns", "KIND", "the kind of outcome: binary, multiclass or regression", "binary")
     limit: str | None = option("columns", "X", "in regression, also ask whether the value is X or more; or >X, <=X, <X")
 
     missing: tuple[str, ...] = option("answers", "[COL=]TEXT", "a code or text that stands for no value", ())
@@ -85,15 +85,17 @@ class Options:
         "results", "AXIS=Q[:R]", "partial AUC for sensitivity or specificity from Q to R (or 1)"
     )
     prevalence: str | None = option("results", "P", "add PPV and NPV for a population with this prevalence")
-    validate: tuple[str, ...] = option("results", "FILE", "check the thresholds on this file too", ())
-    split: str | None = option("results", "COL=VALUE", "hold these rows out, and check the thresholds on them")
+    validate: tuple[str, ...] = option("results", "FILE", "judge the models on this file too", ())
+    split: str | None = option("results", "COL=VALUE", "hold these rows out, and judge the models on them too")
     beta: str = option("results", "B", "how many times as much recall counts as precision in f_beta", "1")
     metric: tuple[str, ...] = option("results", "NAME", "compute only this result", ())
 
     confidence: str = option("intervals", "LEVEL", "the confidence level", "0.95")
-    resamples: str = option("intervals", "N", "bootstrap resamples; 0 for none", "2000")
+    resamples: str = option("intervals", "N", "resamples, for thresholds that a rule chose; 0 for none", "2000")
     seed: str = option("intervals", "N", "the seed for resampling", "1")
-    auc_interval: Literal["logit", "plain"] = option("intervals", "", "plain is pROC's", "logit", ["logit", "plain"])
+    auc_interval: Literal["guarded", "logit", "plain"] = option(
+        "intervals", "", "plain is pROC's", "guarded", ["guarded", "logit", "plain"]
+    )
     proportion_interval: Literal["wilson", "exact"] = option(
         "intervals", "", "exact is Clopper-Pearson, as in MedCalc", "wilson", ["wilson", "exact"]
     )
@@ -130,13 +132,10 @@ class Options:
             if declared[name].metadata["section"] == "answers" and isinstance(value, Mapping):
                 value = _pairs(value)
             default, choices = declared[name].default, declared[name].metadata["choices"]
-            values[name] = (
-                bool(value)
-                if default is False
-                else _texts(value)
-                if default == ()
-                else ",".join(dict.fromkeys(_texts(value)))
-            )
+            if default is False:
+                values[name] = bool(value)
+            else:
+                values[name] = _texts(value) if default == () else ",".join(dict.fromkeys(_texts(value)))
             if choices and values[name] not in choices:
                 raise CutlineError(f"{flag(name)} is one of {listed(choices)}, not {listed([values[name]])}.")
         return cls(**values, given=tuple(name for name, value in values.items() if value not in (False, ())))
@@ -160,20 +159,17 @@ class Options:
         return Layout(self.sheet, self.separator, self.decimal, self.encoding, header_row)
 
     def method(self) -> Method:
-        confidence, beta = number_for("confidence", self.confidence), number_for("beta", self.beta)
-        if not 0.5 <= confidence < 1:
-            raise CutlineError(f"--confidence is a fraction from 0.5 to below 1, such as 0.95, not {self.confidence}.")
-        cost_ratio = number_for("cost_ratio", self.cost_ratio)
-        for name, weight in (("beta", beta), ("cost_ratio", cost_ratio)):
-            if not 1e-6 <= weight <= 1e6:
-                raise CutlineError(f"{flag(name)} is a number above 0, such as 2, not {getattr(self, name)}.")
-        resamples, seed = _whole("resamples", self.resamples, MOST_RESAMPLES), _whole("seed", self.seed, 2**53)
-        if 0 < resamples < (fewest := math.ceil(round(2 / (1 - confidence), 6))):
-            raise CutlineError(f"--resamples {resamples} is too few for an interval: give at least {fewest}, or 0.")
-        partial = None if self.partial is None else parse_partial(self.partial)
-        prevalence = None if self.prevalence is None else parse_prevalence(self.prevalence)
-        intervals = confidence, resamples, seed, self.auc_interval, self.proportion_interval
-        return Method(*intervals, beta, cost_ratio, partial, prevalence)
+        return Method(
+            number_for("confidence", self.confidence),
+            _whole("resamples", self.resamples, MOST_RESAMPLES),
+            _whole("seed", self.seed, 2**53),
+            self.auc_interval,
+            self.proportion_interval,
+            number_for("beta", self.beta),
+            number_for("cost_ratio", self.cost_ratio),
+            None if self.partial is None else parse_partial(self.partial),
+            None if self.prevalence is None else parse_prevalence(self.prevalence),
+        )
 
     def rule(self) -> Rule | None:
         if self.choose is None:
@@ -191,13 +187,9 @@ def flag(name: str) -> str:
 def parse_partial(text: str) -> PartialRange:
     axis, _, ends = text.partition("=")
     name: Any = axis.strip().lower()
-    if name in ("sensitivity", "specificity"):
-        span = PartialRange(name, *[number_for("partial", end) for end in ends.split(":", 1)])
-        if 0 <= span.low < span.high <= 1:
-            return span
-    raise CutlineError(
-        f'--partial is like sensitivity=0.8 or specificity=0.8:0.95, with a range within 0..1, not "{text}".'
-    )
+    if name not in ("sensitivity", "specificity"):
+        raise CutlineError(f'--partial is like sensitivity=0.8 or specificity=0.8:0.95, not "{text}".')
+    return PartialRange(name, *[number_for("partial", end) for end in ends.split(":", 1)])
 
 
 def _texts(value: Any) -> tuple[str, ...]:

@@ -4,63 +4,58 @@ import csv
 import io
 import json
 import textwrap
+from collections.abc import Sequence
 from itertools import groupby
 from typing import Any
 
-from cutline.analysis import validation
-from cutline.analysis.analysis import Analysis
-from cutline.analysis.results import Result
-from cutline.analysis.summary import AGREEMENT_COUNTS, Section, Summary
-from cutline.analysis.tasks.analysis import TaskAnalysis
-from cutline.analysis.tasks.predictions import Predictions
-from cutline.analysis.tasks.summary import CLASS_COUNTS
-from cutline.analysis.wording import UNDEFINED, interval_text, range_text, value_text
-from cutline.analysis.zones import ZONES, zones_of
-from cutline.metrics.catalogue import COUNTS
-from cutline.metrics.definition import Metric
+from cutline.inference.result import Result
+from cutline.study.study import Study
+from cutline.study.summary import NEW_DATA, Section, Summary, tabulation_of
+from cutline.study.tabulation import Tabulation
+from cutline.study.wording import UNDEFINED, interval_text, range_text, value_text
 from cutline.text import as_spreadsheet_text, exact, level, p_value
+from cutline.work import Work
 
-LABELS = COUNTS | AGREEMENT_COUNTS | CLASS_COUNTS | {"negatives": "Negatives"}
 FIELDS = ("model", "metric", "value", "low", "high", "method", "p", "p_adjusted", "versus", "group", "zone", "reason")
 COLUMNS = (*FIELDS, "positive", "flagged_when", "class")
 
 
 def records(summary: Summary) -> list[dict[str, Any]]:
-    return [record for section in summary for record in _records(section)]
+    return [_record(section, result) for section in summary for result in section.results]
 
 
-def _records(section: Section) -> list[dict[str, Any]]:
-    """A result of a yes-or-no question states the positive class and its model's rule, so that it can be read alone."""
-    study, found = section.study, []
-    conditions = {cut.name: cut.condition for cut in study.compared} if isinstance(study, Analysis) else {}
-    for result in section.results:
-        about: tuple[str | None, ...] = None, None, result.of_class
-        if isinstance(study, Analysis):
-            positive = study.cohort.classes.positives_text
-            of_class = f"{positive} against the rest" if study.setup.one_class else None
-            about = positive, _condition(study, result, conditions), of_class
-        values = [*(getattr(result, name) for name in FIELDS), *about]
-        found.append(dict(zip(COLUMNS, values, strict=True)))
-    return found
+def _record(section: Section, result: Result) -> dict[str, Any]:
+    texts = {"method": _method_text(result) or None, "reason": result.reason and result.reason.text}
+    return {name: getattr(result, name) for name in FIELDS} | texts | section.tabulation.about(result)
 
 
-def _condition(analysis: Analysis, result: Result, by_model: dict[str, str]) -> str:
-    zones = zones_of(analysis, result.model) if result.zone else None
-    return zones.conditions[list(ZONES).index(result.zone or "")] if zones else by_model[result.model]
+def _method_text(result: Result) -> str:
+    return "; ".join(str(part) for part in (result.origin, result.method) if part)
 
 
 def all_notes(summary: Summary) -> list[str]:
-    return [text for part in summary for text in (*part.statements, part.verdict, *part.notes) if text]
+    return [text for part in summary for text in (*part.tabulation.statements(), part.verdict, *part.notes) if text]
 
 
 def as_json(summary: Summary) -> str:
-    results = []
+    results, counts = [], {key for section in summary for key in section.tabulation.COUNTS}
     for record in records(summary):
-        estimated = record["metric"] not in LABELS or (record["metric"] == "threshold" and record["reason"])
+        estimated = record["metric"] not in counts or (record["metric"] == "threshold" and record["reason"])
         applies = {"value"} | ({"low", "high"} if estimated else set())
         applies |= {"p", "p_adjusted"} if estimated and record["versus"] is not None else set()
         results.append({key: value for key, value in record.items() if value is not None or key in applies})
     return json.dumps({"results": results, "notes": all_notes(summary)}, indent=1, allow_nan=False) + "\n"
+
+
+def cases_as_csv(study: Study, cells: Sequence[str]) -> str:
+    judged = study.viewed(active=study.reference.name)
+    listing = judged.all_cases.named(judged, cells).listing(judged, None, "", Work())
+    assert listing is not None
+    return listing.as_csv()
+
+
+def notes_on_the_cases(study: Study) -> list[str]:
+    return [*tabulation_of(study).statements(), *(note.text for note in study.cohort.notes())]
 
 
 def as_csv(summary: Summary) -> str:
@@ -78,28 +73,26 @@ def as_table(summary: Summary) -> str:
 
 
 def _blocks(section: Section) -> list[str]:
-    study, blocks = section.study, ["\n".join(section.statements)]
+    study, blocks = section.study, ["\n".join(section.tabulation.statements())]
     interval, models = f"{level(study.setup.method.confidence)} interval", [subject.name for subject in study.compared]
     for group, in_group in groupby(section.results, lambda result: result.group):
         tables: dict[tuple[str, str | None, str | None, str | None], list[Result]] = {}
         for result in sorted(in_group, key=lambda result: (result.versus is not None, models.index(result.model))):
             tables.setdefault((result.model, result.versus, result.zone, result.of_class), []).append(result)
-        for (model, versus, zone, of_class), results in tables.items():
+        for (model, versus, _, of_class), results in tables.items():
             title = model if versus is None else f"{model} − {versus}"
-            if zone and isinstance(study, Analysis):
-                title += f": {ZONES[zone].lower()}, {_condition(study, results[0], {})}"
-            if of_class is not None:
-                title += f": class {of_class}"
+            if subtitle := section.tabulation.subtitle(results[0]):
+                title += f": {subtitle}"
             if group is not None:
-                grouping = None if group == validation.GROUP else study.setup.grouping
+                grouping = None if group == NEW_DATA else study.setup.grouping
                 title += f", where {grouping.column} is {group}" if grouping else f", in the {group}"
             heading = (
                 ["", "Difference", interval, "p", "Holm's p", "Method"] if versus else ["", "Value", interval, "Method"]
             )
-            rows = [_row(section.metric_of(result), result, study.cohort.cases.n) for result in results]
+            rows = [_row(section.tabulation, result, study.cohort.sample.n) for result in results]
             blocks.append("\n".join([title, *_aligned([heading, *rows])]))
-            if isinstance(study, TaskAnalysis) and study.cohort.classes and (versus, group, of_class) == (None,) * 3:
-                blocks.append(_matrix(study.compared[models.index(model)]))
+            if (versus, group, of_class) == (None,) * 3 and (appendix := section.tabulation.appendix(model)):
+                blocks.append("\n".join([appendix[0], *_aligned([[*row, ""] for row in appendix[1]])]))
     blocks += [textwrap.fill(verdict, 110)] if (verdict := section.verdict) else []
     if section.notes:
         notes = (textwrap.fill(note, 110, initial_indent="- ", subsequent_indent="  ") for note in section.notes)
@@ -107,22 +100,17 @@ def _blocks(section: Section) -> list[str]:
     return blocks
 
 
-def _matrix(model: Predictions) -> str:
-    counts = zip(model.classes, model.confusion.counts, strict=True)
-    rows = [["", *model.classes, ""], *([name, *(f"{count:,.0f}" for count in own), ""] for name, own in counts)]
-    return "\n".join([f"{model.name}: true classes down, predicted classes across", *_aligned(rows)])
-
-
-def _row(metric: Metric | None, result: Result, n: int) -> list[str]:
-    if metric:
+def _row(tabulation: Tabulation, result: Result, n: int) -> list[str]:
+    if metric := tabulation.metric_of(result):
         cells = [metric.name, value_text(metric, result, n), interval_text(metric, result, n)]
+    elif result.value is None:
+        cells = [tabulation.COUNTS[result.metric], UNDEFINED, ""]
     else:
-        is_count = result.metric != "threshold"
-        value = UNDEFINED if result.value is None else f"{result.value:,}" if is_count else exact(result.value)
-        cells = [LABELS[result.metric], value, range_text(result.low, result.high)]
+        value = exact(result.value) if result.metric == "threshold" else f"{result.value:,}"
+        cells = [tabulation.COUNTS[result.metric], value, range_text(result.low, result.high)]
     if result.versus is not None:
         cells += ["" if p is None else p_value(p) for p in (result.p, result.p_adjusted)]
-    return [*cells, "; ".join(filter(None, [result.method, result.reason]))]
+    return [*cells, "; ".join(filter(None, [_method_text(result), str(result.reason or "")]))]
 
 
 def _aligned(rows: list[list[str]]) -> list[str]:

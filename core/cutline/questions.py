@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from enum import Enum
 
 from cutline.errors import CutlineError
+from cutline.notes import Note
 from cutline.text import label_key, listed
 
 
@@ -53,6 +54,7 @@ class Reply:
     words: str
     assumed: str  # the sentence that then says how the file was read
     answers: tuple[Answer, ...]
+    is_private: bool = False  # that sentence quotes cells which may be about one person
 
 
 @dataclass(frozen=True)
@@ -95,6 +97,6 @@ def refuse_open(questions: Iterable[Question], answers: Sequence[Answer]) -> Non
         raise Unanswered(unanswered)
 
 
-def assumptions(questions: Iterable[Question], answers: Sequence[Answer]) -> tuple[str, ...]:
+def assumptions(questions: Iterable[Question], answers: Sequence[Answer]) -> tuple[Note, ...]:
     replies = (question.reply_in(answers) for question in questions)
-    return tuple(reply.assumed for reply in replies if reply and reply.assumed)
+    return tuple(Note(reply.assumed, is_private=reply.is_private) for reply in replies if reply and reply.assumed)

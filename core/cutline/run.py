@@ -7,11 +7,6 @@ from pathlib import Path
 
 import pandas as pd
 
-from cutline.analysis.analysis import Analysis
-from cutline.analysis.building import analyse
-from cutline.analysis.study import Study
-from cutline.analysis.summary import Summary, summarise
-from cutline.analysis.work import Work
 from cutline.configure import setup_from
 from cutline.errors import CutlineError
 from cutline.options import Options, flag
@@ -24,8 +19,12 @@ from cutline.reading.formats import is_project, open_table
 from cutline.reading.source import Source
 from cutline.reading.table import Table
 from cutline.reading.whole import FrameTable
-from cutline.setup import Setup
+from cutline.setup.setup import Setup
+from cutline.study.opening import analyse
+from cutline.study.study import Study
+from cutline.study.summary import Summary, summarise
 from cutline.text import listed
+from cutline.work import Work
 
 TableLike = pd.DataFrame | str | os.PathLike[str]
 
@@ -45,10 +44,10 @@ def open_files(progress: Progress, given: Sequence[TableLike], options: Options)
 
 
 def run(given: Sequence[TableLike], options: Options, validate: Sequence[TableLike] = ()) -> Summary:
-    return summarise(unwatched, analysis_of(given, options, validate), list(dict.fromkeys(options.metric)))
+    return summarise(unwatched, study_of(given, options, validate), list(dict.fromkeys(options.metric)))
 
 
-def analysis_of(given: Sequence[TableLike], options: Options, validate: Sequence[TableLike] = ()) -> Study:
+def study_of(given: Sequence[TableLike], options: Options, validate: Sequence[TableLike] = ()) -> Study:
     options.method()  # a slip in an option is reported before a large file is read
     if len(given) == 1 and not isinstance(given[0], pd.DataFrame) and is_project(path := Path(given[0]).expanduser()):
         return from_project(unwatched, path, options, {}, validate)
@@ -65,41 +64,40 @@ def analysis_of(given: Sequence[TableLike], options: Options, validate: Sequence
 
 
 def refuse_unused_files(files: Files, setup: Setup) -> None:
-    files.refuse_unused([*setup.columns.wanted.names - {setup.columns.id}, *setup.slicing_columns])
+    files.refuse_unused([*setup.columns.request.names - {setup.columns.id}, *setup.slicing_columns])
 
 
 def from_project(
     progress: Progress, path: Path, options: Options, places: Places, validate: Sequence[TableLike] = ()
 ) -> Study:
     """Only how the intervals are worked out can be changed from outside."""
-    files, setup, new_files = read_project(part(progress, 0, 2), path, places)
+    saved = read_project(part(progress, 0, 2), path, places)
     changeable = [field.name for field in Options.declared().values() if field.metadata["section"] == "intervals"]
-    if fixed := [name for name in options.given if name not in (*changeable, "metric")] + ["validate"] * bool(validate):
+    given = [*options.given, "validate"] if validate else options.given
+    if fixed := [name for name in given if name not in (*changeable, "metric")]:
         raise CutlineError(
             f"A project holds its own setup, so {flag(fixed[0])} does not apply. Change it in the window."
         )
     asked = options.method()
-    method = replace(setup.method, **{name: getattr(asked, name) for name in changeable if name in options.given})
-    return applied(part(progress, 1, 2), files, replace(setup, method=method), new_files)
+    method = replace(saved.setup.method, **{name: getattr(asked, name) for name in changeable if name in given})
+    return applied(part(progress, 1, 2), saved._replace(setup=replace(saved.setup, method=method)))
 
 
 def write_report(
     given: Sequence[TableLike], options: Options, output: Path, validate: Sequence[TableLike] = ()
 ) -> None:
-    from cutline.documents.export import REPORT_FORMATS, export_report, format_of
+    from cutline.export.writing import REPORT_FORMATS, export_report, format_of
 
     format_of(output, REPORT_FORMATS)
     if options.metric:
         raise CutlineError("A report holds every metric that applies, so --metric does not apply.")
     read = [Path(table).expanduser() for table in given if not isinstance(table, pd.DataFrame)]
-    export_report(unwatched, analysis_of(given, options, validate), Work(), output, read)
+    export_report(unwatched, study_of(given, options, validate), Work(), output, read)
 
 
 def with_new_data(study: Study, given: Sequence[TableLike], options: Options) -> Study:
     if not given:
         return study
-    if not isinstance(study, Analysis) or study.whole:
-        raise CutlineError("--validate checks thresholds, and needs --task binary.")
     if study.setup.split:
         raise CutlineError("Give either --validate or --split, not both.")
     return replace(study, new_files=open_files(unwatched, given, options))

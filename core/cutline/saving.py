@@ -31,7 +31,7 @@ def is_same_file(one: Path, other: Path) -> bool:
 
 def refuse_to_replace(path: Path, protected: Iterable[Path]) -> None:
     if any(is_same_file(path, other) for other in protected):
-        raise CutlineError(f"{path.name} holds the data of this analysis, and is never overwritten. Use another name.")
+        raise CutlineError(f"{path.name} holds the data of this study, and is never overwritten. Use another name.")
 
 
 @contextmanager

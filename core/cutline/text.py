@@ -9,18 +9,6 @@ from decimal import Decimal
 from cutline.errors import CutlineError
 
 
-class Caution(str):
-    """A note that should stand out, because the results may be wrong."""
-
-
-class Bias(Caution):
-    """A caution that says which way the results are off, and so comes before them."""
-
-
-class Particular(str):
-    """A note that names single rows, IDs or values, and so stays out of a report."""
-
-
 def exact(value: float) -> str:
     """The shortest text that reads back as the same number."""
     if value and not 1e-7 <= abs(value) < 1e15:
@@ -40,7 +28,7 @@ def fixed(value: float, places: int, ends: tuple[float, ...] = (), signed: bool 
 def significant(value: float, digits: int, signed: bool = False) -> str:
     """For a quantity on any scale. Digits before the point are never dropped."""
     if value and not 1e-6 <= abs(value) < 1e12:
-        return f"{value:{'+' * signed}.{digits - 1}e}".replace("-", "−")
+        return f"{value:{'+' if signed else ''}.{digits - 1}e}".replace("-", "−")
     size = abs(float(f"{value:.{digits}g}"))
     return fixed(value, max(digits - 1 - math.floor(math.log10(size)), 0) if size else 0, signed=signed)
 
@@ -114,14 +102,8 @@ def as_spreadsheet_text(text: str) -> str:
 def parse_prevalence(typed: str) -> float:
     """From "5%", "0.05" or "1 in 100,000"."""
     if odds := re.fullmatch(r"\s*(\d+)\s*(?:in|per|/)\s*(\d{1,3}(?:[ ,.']\d{3})+|\d+)\s*", typed):
-        prevalence = int(odds[1]) / max(int(re.sub(r"\D", "", odds[2])), 1)
-    else:
-        prevalence = typed_number(typed)
-    if not 1e-5 <= prevalence <= 1 - 1e-5:
-        raise CutlineError(
-            f'A prevalence runs from 1 in 100,000 to below 100%, as in 5%, 0.05 or 1 in 20, not "{typed}".'
-        )
-    return prevalence
+        return int(odds[1]) / max(int(re.sub(r"\D", "", odds[2])), 1)
+    return typed_number(typed)
 
 
 def prevalence_text(prevalence: float) -> str:

@@ -8,7 +8,7 @@ from typing import Any
 
 from PySide6.QtCore import QObject, QTimer, Signal
 
-from cutline.analysis.work import Request, Work, at_once
+from cutline.analysis.work import Piece, Work, at_once
 from cutline.errors import CutlineError, refusing_lack_of_memory
 from cutline.progress import Cancelled, Progress, unwatched
 from cutline.reading.memory import give_back
@@ -62,7 +62,7 @@ class Job:
             return self.future.result()
 
 
-class Task(QObject):
+class Errand(QObject):
     """One thing that the user waits for, such as opening a file. Starting another cancels it."""
 
     started = Signal()
@@ -124,7 +124,7 @@ class Outputs(QObject):
 
     def __init__(self, parent: QObject) -> None:
         super().__init__(parent)
-        self.task = Task(self)
+        self.task = Errand(self)
         self.task.changed.connect(self._next)
         self._waiting: list[tuple[str, Callable[[Progress], Any], Callable[[Any], None]]] = []
 
@@ -159,10 +159,10 @@ class BackgroundWork(QObject, Work):
         self.size = 0  # of the data, which limits how many pieces run together
         self._forgetful = forgetful
         self._settling = False
-        self._wanted: dict[Request, float] = {}  # since when
-        self._used: dict[Request, None] = {}
-        self._broken: set[Request] = set()
-        self._running: dict[Request, Job] = {}
+        self._wanted: dict[Piece, float] = {}  # since when
+        self._used: dict[Piece, None] = {}
+        self._broken: set[Piece] = set()
+        self._running: dict[Piece, Job] = {}
         self._finished = 0
         self._timer = QTimer(self, interval=POLL_MS)
         self._timer.timeout.connect(self._poll)
@@ -201,7 +201,7 @@ class BackgroundWork(QObject, Work):
         self._wanted, self._used, self.paused = {}, {}, False
         self._dispatch()
 
-    def _fetch(self, request: Request, quick: bool) -> Any:
+    def _fetch(self, request: Piece, quick: bool) -> Any:
         self._used[request] = None
         if quick and request not in self.done:
             self._keep(request, lambda: request[0](unwatched, *request[1]))
@@ -210,7 +210,7 @@ class BackgroundWork(QObject, Work):
             raise result.with_traceback(None)
         return result
 
-    def _keep(self, request: Request, result: Callable[[], Any]) -> None:
+    def _keep(self, request: Piece, result: Callable[[], Any]) -> None:
         try:
             self.done[request] = result()
         except CutlineError as error:

@@ -10,7 +10,7 @@ from PySide6.QtGui import QGuiApplication
 from PySide6.QtWidgets import QWidget
 
 from cutline.analysis.building import analyse_ahead
-from cutline.analysis.cohort import Cohort
+from cutline.study.cohort import Cohort
 from cutline.analysis.study import Study
 from cutline.configure import answers_from, setup_from
 from cutline.errors import CutlineError
@@ -35,7 +35,7 @@ from cutline_gui.dialogs.questions import QuestionsDialog
 from cutline_gui.project import Project
 from cutline_gui.recent import forget_sources, recent_files, set_recent_files, source_places
 from cutline_gui.widgets.export_button import Export
-from cutline_resources import Sample
+from cutline_resources import SampleFile
 
 
 class Opener(QObject):
@@ -74,11 +74,11 @@ class Opener(QObject):
 
     def _open_new_data(self, path: Path) -> None:
         analysis = self._state.analysis
-        columns, source = analysis.setup.columns, Source(path)
+        columns, source = study.setup.columns, Source(path)
         self._state.task.start(
             f"Opening {path.name}",
-            lambda progress: Files((open_table(progress, source, [columns.truth, *analysis.models]),)),
-            lambda files: self._state.change(lambda analysis: replace(analysis, new_files=files)),
+            lambda progress: Files((open_table(progress, source, [columns.truth, *study.models]),)),
+            lambda files: self._state.change(lambda study: replace(study, new_files=files)),
         )
 
     def open_paths(self, paths: Sequence[Path], options: Options | None = None) -> None:
@@ -119,7 +119,7 @@ class Opener(QObject):
 
         def reread(fresh: Study) -> None:
             self._commit(fresh)
-            cases = f"{counted(fresh.cohort.cases.n, 'case')}, where there were {study.cohort.cases.n:,}"
+            cases = f"{counted(fresh.cohort.sample.n, 'case')}, where there were {study.cohort.sample.n:,}"
             self._state.outputs.say(f"Reloaded: {cases}. Undo brings the earlier data back.")
 
         asking = self._asking(lambda more: self._reload_from(sources, [*answers, *more]))
@@ -158,7 +158,7 @@ class Opener(QObject):
         _release(study)
         self._state.commit(study)
 
-    def open_sample(self, sample: Sample) -> None:
+    def open_sample(self, sample: SampleFile) -> None:
         self._open([Source(sample.path)], Options.of(sample.options), remember=False)
 
     def paste(self) -> None:
@@ -202,9 +202,9 @@ class Opener(QObject):
                 title, lambda progress: _load(progress, sources, options), lambda found: then(*found)
             )
 
-        def then(files: Files | None, setup: Setup | None, analysis: Study | None) -> None:
+        def then(files: Files | None, setup: Setup | None, study: Study | None) -> None:
             if analysis:
-                self._show(analysis, remember)
+                self._show(study, remember)
                 return
             try:
                 answers = () if setup else answers_from(options, files.find if files else str)
@@ -228,11 +228,11 @@ class Opener(QObject):
 
         self._state.task.start(f"Opening {files.name}", analyse, self._show)
 
-    def _show(self, analysis: Study, remember: bool = True) -> None:
-        _release(analysis)
+    def _show(self, study: Study, remember: bool = True) -> None:
+        _release(study)
         if remember and (path := analysis.tables[0].source.path):
             self._remember(path)
-        self._project.start(analysis)
+        self._project.start(study)
 
     def _refuse(self, error: CutlineError) -> None:
         tell(self._window, "Cutline cannot use this", error.cause)
@@ -261,7 +261,7 @@ def _load(
             setup = setup_from(options, files.find)
             refuse_unused_files(files, setup)
             analysis = analyse_ahead(lambda done: progress(0.25 + 0.75 * done), files, setup)
-            return files, setup, with_new_data(analysis, options.validate, options)
+            return files, setup, with_new_data(study, options.validate, options)
     except CutlineError as error:
         if error.field == "file" or (files and setup is None):
             raise

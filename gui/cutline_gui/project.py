@@ -17,7 +17,7 @@ from cutline.saving import is_same_file
 from cutline.text import counted, listed
 from cutline_gui.crash_record import CrashRecord
 from cutline_gui.dialogs.dialog import Answers, ask, ask_where, tell
-from cutline_gui.jobs import Task
+from cutline_gui.jobs import Errand
 from cutline_gui.recent import remember_sources, source_places
 from cutline_gui.state import State, identity
 
@@ -39,7 +39,7 @@ class Project(QObject):
         self._unchanged: object = None
         self._seen: str | None = None  # the file's fingerprint when it was opened or saved here
         self._opened = 0
-        self.record, self._checksums = CrashRecord(folder), Task(self)
+        self.record, self._checksums = CrashRecord(folder), Errand(self)
         self._summed: tuple[object, ...] = ()
         state.changed.connect(self._take_checksums)
         state.changed.connect(self._keep_setup)
@@ -80,7 +80,7 @@ class Project(QObject):
         return self.folder / re.sub(r'[\\/:*?"<>|\x00-\x1f]', "_", name)[:100]
 
     def unless_unsaved(self, then: Callable[[], object]) -> None:
-        """Go on to something that drops the open analysis, after asking if that would lose work."""
+        """Go on to something that drops the open study, after asking if that would lose work."""
         if not self.is_modified:
             then()
             return

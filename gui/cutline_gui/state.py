@@ -6,7 +6,7 @@ from typing import Any
 
 from PySide6.QtCore import QObject, Signal
 
-from cutline.analysis.analysis import Analysis
+from cutline.analysis.analysis import BinaryStudy
 from cutline.analysis.building import Previous, analyse_ahead
 from cutline.analysis.study import Study
 from cutline.analysis.tasks.analysis import parts_of
@@ -17,7 +17,7 @@ from cutline.progress import Progress, unwatched
 from cutline.reading.files import Files
 from cutline.setup import Limit, Setup
 from cutline.text import exact
-from cutline_gui.jobs import BackgroundWork, Outputs, Task
+from cutline_gui.jobs import BackgroundWork, Outputs, Errand
 
 UNDO_STEPS = 500
 UNDO_BYTES = 500 * 2**20  # earlier sets of rows are kept for undo until they take this much
@@ -30,7 +30,7 @@ class State(QObject):
     def __init__(self, parent: QObject) -> None:
         super().__init__(parent)
         self.work = BackgroundWork(self)
-        self.task = Task(self)
+        self.task = Errand(self)
         self.outputs = Outputs(self)
         self._history: list[Study] = []
         self._at = -1
@@ -47,7 +47,7 @@ class State(QObject):
         return self._preview or self._history[self._at]
 
     @property
-    def analysis(self) -> Analysis:
+    def analysis(self) -> BinaryStudy:
         """For the pages of a yes-or-no question, which are shown only while there is one."""
         return _question(self.study)
 
@@ -63,7 +63,7 @@ class State(QObject):
     def can_redo(self) -> bool:
         return self._at < len(self._history) - 1
 
-    def open(self, analysis: Study | None) -> None:
+    def open(self, study: Study | None) -> None:
         self.task.cancel()  # a change that is under way belongs to the analysis that goes
         self.work.clear()
         self.limit_sign = "≥"
@@ -80,11 +80,11 @@ class State(QObject):
             self._history[self._at + 1 :] = [study]
             self._trim_history()
             self._at = len(self._history) - 1
-        if study.cohort.cases is not current.cohort.cases:
+        if study.cohort.sample is not current.cohort.sample:
             self.work.clear()
         self.changed.emit()
 
-    def change(self, edit: Callable[[Analysis], Analysis]) -> None:
+    def change(self, edit: Callable[[BinaryStudy], BinaryStudy]) -> None:
         self.commit(edit(_question(self._history[self._at])))
 
     def set(self, **changes: Any) -> None:
@@ -105,10 +105,10 @@ class State(QObject):
 
         self._commit_when_ready(rebuilt, len(cohort.dataset.rows), amend, self.task.failed.emit)
 
-    def change_slowly(self, edit: Callable[[Analysis], Analysis], refused: Callable[[CutlineError], None]) -> None:
+    def change_slowly(self, edit: Callable[[BinaryStudy], BinaryStudy], refused: Callable[[CutlineError], None]) -> None:
         """For an edit that takes a pass over the rows."""
         analysis = self.analysis
-        self._commit_when_ready(lambda _: edit(analysis), len(analysis.cohort.dataset.rows), False, refused)
+        self._commit_when_ready(lambda _: edit(study), len(study.cohort.dataset.rows), False, refused)
 
     def _commit_when_ready(
         self, make: Callable[[Progress], Study], rows: int, amend: bool, refused: Callable[[CutlineError], None]
@@ -128,7 +128,7 @@ class State(QObject):
         self.rebuild(self.study.setup.asking(limit, one_class))
 
     def propose_limit(self) -> None:
-        limit = replace(proposed_limit(self.study.source.cases.truth), sign=self.limit_sign)
+        limit = replace(proposed_limit(self.study.source.sample.truth), sign=self.limit_sign)
         self.ask(limit)
         self.outputs.say(
             f"The limit of {exact(limit.value)} is only a place to start. Type your own, or drag its line."
@@ -155,7 +155,7 @@ class State(QObject):
         if (preview := self._preview) is None:
             return
         before = self._history[self._at].setup
-        if isinstance(preview, Analysis):
+        if isinstance(preview, BinaryStudy):
             self.commit(preview, amend or replace(preview.setup, active=before.active) == before)
         else:
             self._preview = None
@@ -167,8 +167,8 @@ class State(QObject):
 
     def step(self, steps: int, amend: bool = False, second: bool = False) -> None:
         """Flag this many more observed scores of the active model."""
-        name = self.analysis.active.model.name
-        cut = self.analysis.second_cut(name) if second else self.analysis.active
+        name = self.study.active.model.name
+        cut = self.study.second_cut(name) if second else self.study.active
         if cut and cut.model.has_scores and not self.is_dragging:
             sweep = cut.model.sweep
             self.drag(name, min(max(cut.index + steps, sweep.first), sweep.tally.last), second)
@@ -195,8 +195,8 @@ class State(QObject):
             del self._history[0]
 
 
-def _question(study: Study) -> Analysis:
-    assert isinstance(study, Analysis)
+def _question(study: Study) -> BinaryStudy:
+    assert isinstance(study, BinaryStudy)
     return study
 
 

@@ -1,4 +1,4 @@
-"""An open analysis: what is being analysed, the sidebar, and the pages that apply to it."""
+"""An open study: what is being analysed, the sidebar, and the pages that apply to it."""
 
 import gc
 from typing import TypeVar
@@ -66,7 +66,7 @@ def _free_the_last_analysis() -> None:
 
 
 class Workspace(QWidget):
-    """A page is built when it is first shown, and goes with its analysis, so that it keeps no old data alive."""
+    """A page is built when it is first shown, and goes with its study, so that it keeps no old data alive."""
 
     requested = Signal(object)  # a Request
     answers_requested = Signal(object)  # an Unanswered
@@ -200,10 +200,10 @@ class Workspace(QWidget):
         cohort = study.cohort
         self.file_name.setText(cohort.dataset.files.name)
         self.positive.setText(cohort.statement)
-        self.bias.setText(breakable(" ".join(cohort.biases)))
-        self.bias.setVisible(bool(cohort.biases))
-        self.left_out.setVisible(bool(cohort.left_out))
-        self.left_out.setText(f"{counted(cohort.rows_left_out, 'row')} left out")
+        self.bias.setText(breakable(" ".join(cohort.rows.biases)))
+        self.bias.setVisible(bool(cohort.rows.biases))
+        self.left_out.setVisible(bool(cohort.rows.left_out))
+        self.left_out.setText(f"{counted(cohort.rows.rows_left_out, 'row')} left out")
         self._state.work.size = study.size
         with self._state.work.drawing(settling=self._state.is_dragging):
             self.sidebar.draw(study)

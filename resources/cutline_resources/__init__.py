@@ -9,7 +9,7 @@ ICON, TICK = FOLDER / "icon.svg", FOLDER / "tick.svg"
 REPORT_TEMPLATE = FOLDER / "report.typ"
 
 
-class Sample(NamedTuple):
+class SampleFile(NamedTuple):
     file: str
     title: str
     about: str
@@ -22,6 +22,6 @@ class Sample(NamedTuple):
         return FOLDER / "samples" / self.file
 
 
-def samples() -> list[Sample]:
+def samples() -> list[SampleFile]:
     described = tomllib.loads((FOLDER / "samples" / "samples.toml").read_text("utf-8"))
-    return [Sample(**sample) for sample in described["sample"]]
+    return [SampleFile(**sample) for sample in described["sample"]]

@@ -49,6 +49,6 @@
   if part.kind == "Heading" { heading(level: part.level, part.text) }
   if part.kind == "Paragraph" { par(part.text) }
   if part.kind == "Bullets" { list(spacing: 0.8em, ..part.items) }
-  if part.kind == "Table" { tabular(part) }
+  if part.kind == "PrintedTable" { tabular(part) }
   if part.kind == "Pictures" { pictures(part) }
 }

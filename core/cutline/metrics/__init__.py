@@ -1,1 +1,1 @@
-"""Every metric, defined once. Tables, tooltips and the command line iterate `catalogue.METRICS`."""
+"""Every metric, defined once. Tables, tooltips, the guide and the command line iterate these catalogues."""

@@ -1,42 +1,30 @@
 """What a catalogue entry is made of."""
 
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Hashable
 from dataclasses import dataclass
 from enum import Enum, auto
-from functools import cached_property
-from typing import Any, Literal, NamedTuple, Protocol
+from typing import Any, Literal, NamedTuple
 
-from cutline.statistics.confusion import Confusion
-from cutline.statistics.intervals import Interval
-from cutline.statistics.ranking import PartialRange
-from cutline.statistics.row_sums import RowStatistic
-from cutline.statistics.sweep import Influence, Sweep
-from cutline.statistics.tally import Matrix, Tally, Values
+import numpy as np
+
+from cutline.metrics.method import Method
+from cutline.statistics.estimators import Estimator, MatrixEstimator
+from cutline.statistics.forms import Form
+from cutline.statistics.intervals import FRACTIONS, Scale
+from cutline.statistics.tally import Matrix, Values
 from cutline.text import fixed, significant
+from cutline.work import lazy, remembered
 
 PROPER_NAMES = ("Brier", "Cohen", "Youden")
 
 
-@dataclass(frozen=True)
-class Method:
-    """The user's choices that change how metrics and intervals are computed."""
+class Parameters(NamedTuple):
+    """What a formula on a matrix may need besides the counts."""
 
-    confidence: float = 0.95
-    resamples: int = 2000
-    seed: int = 1
-    auc_interval: Literal["logit", "plain"] = "logit"
-    proportion_interval: Literal["wilson", "exact"] = "wilson"
     beta: float = 1.0
-    cost_ratio: float = 1.0  # of a miss to a false alarm
-    partial: PartialRange | None = None
-    prevalence: float | None = None  # in the user's own population
-    risk_threshold: float | None = None  # filled in for each model that gives risks
-
-    @cached_property
-    def without_threshold(self) -> "Method":
-        """What results that no threshold affects depend on, so that they are not worked out again for the rest."""
-        return Method(self.confidence, self.resamples, self.seed, self.auc_interval, partial=self.partial)
+    prevalence: float = math.nan  # in the user's own population
+    threshold: float = math.nan  # as a risk
 
 
 class Unit(Enum):
@@ -51,6 +39,7 @@ class Need(NamedTuple):
 
     amount: Callable[[Matrix], Values]
     reason: str
+    or_infinite: bool = False
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -72,6 +61,10 @@ class Metric:
     near_the_ends: bool = False  # a percentage that may be tiny, or nearly 100, and then needs more places
     applies: Callable[[Method], bool] = lambda method: True  # listed without being asked for by name
 
+    def estimator(self, subject: Any, method: Method) -> Estimator:
+        """For a subject of its own task, which meets what it `requires`. This takes no time."""
+        raise NotImplementedError
+
     @property
     def name(self) -> str:
         return f"{self.short} ({self.alias})" if self.alias else self.short
@@ -80,9 +73,6 @@ class Metric:
     def in_sentence(self) -> str:
         ordinary_word = self.short[1].islower() and not self.short.startswith(PROPER_NAMES)
         return self.short[0].lower() + self.short[1:] if ordinary_word else self.short
-
-    def why_undefined(self, matrix: Matrix) -> str | None:
-        return next((need.reason for need in self.needs if not need.amount(matrix)), None)
 
     def digits(self, value: float, n: int, difference: bool = False) -> str:
         """The value without its unit. `n` cases decide how many places it gets."""
@@ -95,55 +85,51 @@ class Metric:
             return significant(value, 4 if n >= 100_000 else 3, difference)
         if self.unit is Unit.RATIO:
             size = abs(value)
-            return fixed(value, 0 if size >= 1000 else 1 if size >= 10 else 2 if size >= 1 else 3, (0,), difference)
+            places = next(places for places, least in enumerate((1000, 10, 1, 0)) if size >= least)
+            return fixed(value, places, (0,), difference)
         return fixed(value, 4 if n >= 100_000 else 3, (0, 1), signed=difference)
 
     def show(self, value: float, n: int, difference: bool = False) -> str:
-        unit = "" if self.unit is not Unit.PERCENT else " points" if difference else "%"
-        return self.digits(value, n, difference) + unit
+        digits = self.digits(value, n, difference)
+        if self.unit is not Unit.PERCENT:
+            return digits
+        return f"{digits} points" if difference else f"{digits}%"
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
 class MatrixMetric(Metric):
-    """Depends on the threshold. `of` gets a matrix of floats and is not finite where the metric is undefined."""
+    """Depends on a matrix of two by two. `of` gets floats or arrays, and is not finite where it is undefined."""
 
-    of: Callable[[Matrix, Method], Values]
-    interval: Callable[[Matrix, Method], Interval] | None = None  # None: resampled
+    of: Callable[[Matrix, Parameters], Values]
+    scale: Scale = FRACTIONS
+    form: Callable[[Matrix, Parameters], Form | None] = lambda matrix, parameters: None
     share: Callable[[Matrix], tuple[Values, Values]] | None = None  # (hits, total)
-    fixed_total: bool = False  # a share whose total is the same for every model, so McNemar's test applies
+    fixed_total: bool = False  # a share whose total is the same for every model
     priced_by_threshold: bool = False  # the threshold is also the price of a false alarm, so models must share it
 
+    def estimator(self, subject: Any, method: Method) -> MatrixEstimator:
+        threshold = subject.value if self.priced_by_threshold else math.nan
+        parameters, table = Parameters(method.beta, method.prevalence or math.nan, threshold), subject.table
+        return MatrixEstimator(
+            table, self.of, parameters, self.scale, self.form(table.matrix, parameters), self._hit_by_cell
+        )
 
-class Statistic(Protocol):
-    def __call__(self, tally: Tally) -> Values:
-        """Of a sweep's own tally, or of resamples of it."""
-
-    def influence(self, sweep: Sweep) -> Influence:
-        """For the sweep that it was made for."""
-
-
-@dataclass(frozen=True, eq=False, kw_only=True)
-class SweepMetric(Metric):
-    """Depends on all the scores, and not on the threshold. Those with the same `points` share their resamples."""
-
-    statistic: Callable[[Sweep, Method], Statistic]
-    points: Callable[[Sweep], Sweep]  # the least of the sweep that it needs
-    interval: Callable[[Sweep, Method], Interval] | None = None  # None: resampled
-    has_delong_test: bool = False
+    @lazy
+    def _hit_by_cell(self) -> tuple[int, ...]:
+        return tuple(self.share(Matrix(*np.eye(4, dtype=int)))[0].tolist()) if self.share and self.fixed_total else ()
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
-class ConfusionMetric(Metric):
-    """Depends on the matrix of true by predicted classes, and is not finite where it is undefined."""
+class ModelMetric(Metric):
+    """Depends on a model's predictions, and on no threshold."""
 
-    of: Callable[[Confusion], Values]
-    interval: Callable[[Confusion, Method], Interval] | None = None  # None: resampled
-    is_share_right: bool = False  # so that McNemar's test applies
+    of: Callable[..., Estimator]  # from the model and, with `takes_range`, the range of a partial area
+    takes_range: bool = False
+
+    def estimator(self, subject: Any, method: Method) -> Estimator:
+        return _estimator(subject.model, self.of, *([method.partial] if self.takes_range else []))
 
 
-@dataclass(frozen=True, eq=False, kw_only=True)
-class RowMetric(Metric):
-    """Depends on each row's truth and prediction. Those with the same `statistic` share their resamples."""
-
-    statistic: type[RowStatistic]
-    of: Callable[[Any], Values]  # from the statistic's own result
+@remembered
+def _estimator(model: object, make: Callable[..., Estimator], *options: Hashable) -> Estimator:
+    return make(model, *options)

@@ -9,8 +9,8 @@ from typing import Literal, NamedTuple
 import numpy as np
 
 from cutline.errors import CutlineError
-from cutline.metrics.catalogue import METRICS, cost
-from cutline.metrics.definition import MatrixMetric, Method
+from cutline.metrics.binary import METRICS, cost
+from cutline.metrics.definition import MatrixMetric, Parameters
 from cutline.statistics import rules
 from cutline.statistics.tally import Array, Matrix, Tally, Values
 from cutline.text import exact, level, percent, typed_number
@@ -32,8 +32,7 @@ class Goal:
     target: Literal["share", "ratio", "count", None] = None
     presets: tuple[float, ...] = ()  # the first is the usual one
     weight: Literal["cost_ratio", "beta", None] = None  # the option, and the field of a Method, that is its target
-    off_the_vertices: bool = False  # its pick can lie where the ROC curve does not bend
-    near_the_ends: bool = False  # it is undefined at both ends, so for a backward model its best can lie next to one
+    off_the_corners: bool = False  # its pick can lie within a run of negatives
     needs_both_classes: bool = True
     leaves_open: str | None = None  # the metric that tells models apart once they all meet it
     merit: Callable[[Tally, float], Array] | None = None  # for a rule that takes a maximum
@@ -41,9 +40,9 @@ class Goal:
     why_unmet: Callable[[Tally, Setting], str] = lambda tally, setting: "no threshold that these scores allow meets it"
 
     def target_text(self, target: float) -> str:
-        return (
-            level(target) if self.target == "share" else f"{target:,.0f}" if self.target == "count" else exact(target)
-        )
+        if self.target == "share":
+            return level(target)
+        return f"{target:,.0f}" if self.target == "count" else exact(target)
 
 
 @dataclass(frozen=True)
@@ -95,7 +94,7 @@ def _everywhere(tally: Tally) -> Matrix:
 def _metric(key: str) -> Callable[[Tally, float], Array]:
     metric = METRICS[key]
     assert isinstance(metric, MatrixMetric)
-    return lambda tally, beta: metric.of(_everywhere(tally), Method(beta=beta))
+    return lambda tally, beta: metric.of(_everywhere(tally), Parameters(beta))
 
 
 def _scaled_youden(tally: Tally, _: float) -> Array:
@@ -190,7 +189,7 @@ _GOALS = (
         "Flags as many cases as it can without exceeding this number. Tied scores go together.",
         "count",
         (200, 10, 20, 50, 100, 500, 1000, 2000, 5000),
-        off_the_vertices=True,
+        off_the_corners=True,
         needs_both_classes=False,
         leaves_open="sensitivity",
         floor=_top,
@@ -223,7 +222,7 @@ _GOALS = (
         "mcc",
         "Agree best with the outcome (MCC)",
         "The highest Matthews correlation.",
-        near_the_ends=True,
+        off_the_corners=True,
         merit=_metric("mcc"),
     ),
 )

@@ -1,12 +1,10 @@
 """The metrics for several classes: over all classes, and for each class against the rest."""
 
+from collections.abc import Callable
 from dataclasses import replace
 from typing import Any
 
-import numpy as np
-
-from cutline.metrics import intervals
-from cutline.metrics.catalogue import (
+from cutline.metrics.binary import (
     ANY_POSITIVE_OR_FLAG,
     CORRELATION,
     FLAGGED,
@@ -16,30 +14,48 @@ from cutline.metrics.catalogue import (
     SHARE,
     UNIT_RANGE,
 )
-from cutline.metrics.definition import ConfusionMetric, Method, Metric, RowMetric, Unit
+from cutline.metrics.definition import Metric, ModelMetric, Unit
 from cutline.statistics import confusion
-from cutline.statistics.class_scores import ClassAreas, Surprise
-from cutline.statistics.confusion import Confusion, mean_of_defined
-from cutline.statistics.intervals import Interval
-from cutline.statistics.tally import ratio
+from cutline.statistics.class_scores import MeanArea, PairwiseArea, log_loss
+from cutline.statistics.confusion import ConfusionEstimator, Margins, mean_of_defined
+from cutline.statistics.estimators import Estimator
+from cutline.statistics.forms import Form, Share, SumOfShares
+from cutline.statistics.intervals import CORRELATIONS, FRACTIONS, Scale
+from cutline.statistics.tally import Values, ratio
 
 ONE_CLASS = "all cases are of one class"
 ONE_CLASS_THROUGHOUT = "all cases and all predictions are of one class"
 
 
-def _balanced_interval(matrix: Confusion, method: Method) -> Interval:
-    counts = [(int(hits), int(total)) for hits, total in zip(matrix.hits, matrix.true, strict=True) if total]
-    return intervals.for_sum_of_shares(counts, method, scale=1 / len(counts))
+def _of_matrix(
+    formula_of: Callable[[Margins], Values],
+    scale: Scale = FRACTIONS,
+    form: Callable[[Margins], Form | None] = lambda margins: None,
+    **description: Any,
+) -> ModelMetric:
+    def estimator(model: Any) -> Estimator:
+        return ConfusionEstimator(model.confusion, formula_of, scale, form(model.confusion.margins))
+
+    return ModelMetric(of=estimator, **description)
 
 
-def _area(**description: Any) -> RowMetric:
-    return RowMetric(
-        statistic=ClassAreas, span="0 to 1; 0.5 for guessing", requires="scores", if_not_finite=ONE_CLASS, **description
+def _sensitivities(margins: Margins) -> SumOfShares:
+    shares = tuple(Share(hits, total) for hits, total in zip(margins.hits, margins.true, strict=True) if total)
+    return SumOfShares(shares, factor=1 / len(shares))
+
+
+def _area(kind: type[MeanArea], **description: Any) -> ModelMetric:
+    return ModelMetric(
+        of=lambda model: kind(model.sample, model.class_areas),
+        span="0 to 1; 0.5 for guessing",
+        requires="scores",
+        if_not_finite=ONE_CLASS,
+        **description,
     )
 
 
 _OVERALL: tuple[Metric, ...] = (
-    ConfusionMetric(
+    _of_matrix(
         key="accuracy",
         short="Accuracy",
         meaning="The share of all cases that get their true class.",
@@ -48,12 +64,11 @@ _OVERALL: tuple[Metric, ...] = (
         use="Only where the classes are about equally common and all mistakes cost the same.",
         limits="The commonest class dominates it: a model can miss every rare class and still look good.",
         unit=Unit.PERCENT,
-        of=lambda m: ratio(m.right, m.n),
-        interval=lambda m, method: intervals.for_share(int(m.right), int(m.n), method),
-        is_share_right=True,
+        formula_of=lambda m: ratio(m.right, m.n),
+        form=lambda m: Share(m.right, m.n),
         leads=True,
     ),
-    ConfusionMetric(
+    _of_matrix(
         key="balanced_accuracy",
         short="Balanced accuracy",
         meaning="The mean of the classes' sensitivities, so that each class counts the same.",
@@ -62,11 +77,11 @@ _OVERALL: tuple[Metric, ...] = (
         use="Where rare classes matter as much as common ones.",
         limits="A class with few cases moves it as much as one with thousands.",
         unit=Unit.PERCENT,
-        of=lambda m: mean_of_defined(ratio(m.hits, m.true)),
-        interval=_balanced_interval,
+        formula_of=lambda m: mean_of_defined(ratio(m.hits, m.true)),
+        form=_sensitivities,
         leads=True,
     ),
-    ConfusionMetric(
+    _of_matrix(
         key="f1_macro",
         short="Macro F1",
         meaning="The mean of the classes' F1 scores, so that each class counts the same.",
@@ -74,10 +89,10 @@ _OVERALL: tuple[Metric, ...] = (
         span=UNIT_RANGE,
         use="Where both misses and false alarms matter for every class, however rare.",
         limits="A class that is predicted just once, and never true, adds a zero to the mean.",
-        of=lambda m: mean_of_defined(m.f1),
+        formula_of=lambda m: mean_of_defined(m.f1),
         leads=True,
     ),
-    ConfusionMetric(
+    _of_matrix(
         key="f1_weighted",
         short="Weighted F1",
         meaning="The mean of the classes' F1 scores, each weighted by its number of cases.",
@@ -85,9 +100,9 @@ _OVERALL: tuple[Metric, ...] = (
         span=UNIT_RANGE,
         use="Where every case matters the same, whatever its class.",
         limits="Like accuracy, it hides failure on rare classes.",
-        of=lambda m: mean_of_defined(m.f1, m.true),
+        formula_of=lambda m: mean_of_defined(m.f1, m.true),
     ),
-    ConfusionMetric(
+    _of_matrix(
         key="kappa",
         short="Cohen's kappa",
         meaning="Agreement between predicted and true class beyond what chance gives.",
@@ -95,11 +110,12 @@ _OVERALL: tuple[Metric, ...] = (
         span=CORRELATION,
         use="To judge agreement with a reference where the classes have no order.",
         limits="It changes with how common the classes are, and a near miss counts as much as a far one.",
-        of=confusion.kappa,
+        scale=CORRELATIONS,
+        formula_of=confusion.kappa,
         if_not_finite=ONE_CLASS_THROUGHOUT,
         leads=True,
     ),
-    ConfusionMetric(
+    _of_matrix(
         key="kappa_quadratic",
         short="Weighted kappa",
         alias="quadratic",
@@ -108,12 +124,13 @@ _OVERALL: tuple[Metric, ...] = (
         span=CORRELATION,
         use="For ordered classes, such as grades or stages.",
         limits="It takes the steps between classes as equal, and rises with their number.",
-        of=lambda m: confusion.kappa(m, quadratic=True),
+        formula_of=lambda m: confusion.kappa(m, quadratic=True),
+        scale=CORRELATIONS,
         if_not_finite=ONE_CLASS_THROUGHOUT,
         requires="order",
         leads=True,
     ),
-    ConfusionMetric(
+    _of_matrix(
         key="mcc",
         short="MCC",
         alias="Matthews",
@@ -122,7 +139,8 @@ _OVERALL: tuple[Metric, ...] = (
         span=CORRELATION,
         use="For one figure that takes every cell of the matrix into account.",
         limits="It changes with how common the classes are, and does not say which class fails.",
-        of=confusion.mcc,
+        scale=CORRELATIONS,
+        formula_of=confusion.mcc,
         if_not_finite="all cases, or all predictions, are of one class",
         leads=True,
     ),
@@ -133,7 +151,7 @@ _OVERALL: tuple[Metric, ...] = (
         formula="mean, over the classes that occur, of the ROC AUC against the rest",
         use="To judge the probabilities as rankings, whichever class has the highest.",
         limits="The rest is mostly the common classes, so two rare classes can be confused unnoticed.",
-        of=lambda areas: areas.against_the_rest,
+        kind=MeanArea,
         leads=True,
     ),
     _area(
@@ -144,9 +162,9 @@ _OVERALL: tuple[Metric, ...] = (
         formula="mean, over pairs of classes and both of their columns, of the ROC AUC on the cases of that pair",
         use="To compare data sets in which the classes are not equally common.",
         limits="Pairs that are easy to tell apart lift it, even if nobody would confuse them.",
-        of=lambda areas: areas.hand_till,
+        kind=PairwiseArea,
     ),
-    RowMetric(
+    ModelMetric(
         key="log_loss",
         short="Log loss",
         meaning="The mean surprise at each true class. 0 is perfect; confident mistakes cost most.",
@@ -154,8 +172,7 @@ _OVERALL: tuple[Metric, ...] = (
         span="0 to infinity; lower is better",
         use="Where the probabilities themselves will be used.",
         limits="One confident mistake can outweigh many good predictions.",
-        statistic=Surprise,
-        of=np.asarray,
+        of=lambda model: log_loss(model.sample, model.class_scores),
         if_not_finite="a true class was given a probability of exactly 0, so it would be infinite",
         requires="risks",
         better=-1,

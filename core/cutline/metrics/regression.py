@@ -1,20 +1,23 @@
 """The metrics for predicted values. An error is the predicted value minus the true one."""
 
+from collections.abc import Callable
+from functools import partial
 from typing import Any
 
 import numpy as np
 
-from cutline.metrics.definition import Metric, RowMetric, Unit
-from cutline.statistics.residuals import ErrorSums, MedianError
-from cutline.statistics.tally import ratio
+from cutline.metrics.definition import Metric, ModelMetric, Unit
+from cutline.statistics.estimators import Estimator
+from cutline.statistics.residuals import ExplainedShare, MeanError, MedianError, mean_of
+from cutline.statistics.sample import Sample
+from cutline.statistics.tally import Array
 
 IN_UNITS = "0 upwards, in the outcome's own unit; lower is better"
 
 
-def _error(**description: Any) -> RowMetric:
-    usual: dict[str, Any] = {"statistic": ErrorSums, "unit": Unit.QUANTITY, "better": -1}
-    usual["if_not_finite"] = "the errors are too large to add up"
-    return RowMetric(**usual | description)
+def _error(of: Callable[[Sample, Array], Estimator], **description: Any) -> ModelMetric:
+    usual: dict[str, Any] = {"unit": Unit.QUANTITY, "better": -1, "if_not_finite": "the errors are too large to add up"}
+    return ModelMetric(of=lambda model: of(model.sample, model.predictions), **usual | description)
 
 
 _ALL: tuple[Metric, ...] = (
@@ -26,7 +29,7 @@ _ALL: tuple[Metric, ...] = (
         span=IN_UNITS,
         use="By default, and wherever a large error is much worse than a small one.",
         limits="A few outliers can drive it, and it cannot be compared between outcomes on different scales.",
-        of=lambda sums: np.sqrt(ratio(sums.squared, sums.n)),
+        of=partial(mean_of, term=lambda error, truth: error**2, root=True),
         leads=True,
     ),
     _error(
@@ -37,7 +40,7 @@ _ALL: tuple[Metric, ...] = (
         span=IN_UNITS,
         use="Where the data have outliers, or the cost of an error is in proportion to its size.",
         limits="It does not tell many small errors from a few disastrous ones.",
-        of=lambda sums: ratio(sums.absolute, sums.n),
+        of=partial(mean_of, term=lambda error, truth: np.abs(error)),
         leads=True,
     ),
     _error(
@@ -48,7 +51,7 @@ _ALL: tuple[Metric, ...] = (
         span="up to 1; 0 for always predicting the mean, and below 0 for worse",
         use="To compare across outcomes with different scales or units.",
         limits="It rises with the spread of the true values. It is not the squared correlation, which ignores bias.",
-        of=lambda sums: 1 - ratio(sums.squared, sums.around_the_mean).round(13),
+        of=ExplainedShare,
         if_not_finite="the true values do not vary",
         unit=Unit.INDEX,
         better=1,
@@ -62,7 +65,7 @@ _ALL: tuple[Metric, ...] = (
         span="0 upwards, in the outcome's unit squared; lower is better",
         use="To match the loss that most models are fitted by.",
         limits="Its squared unit is hard to read, and outliers dominate it.",
-        of=lambda sums: ratio(sums.squared, sums.n),
+        of=partial(mean_of, term=lambda error, truth: error**2),
         leads=True,
     ),
     _error(
@@ -74,7 +77,7 @@ _ALL: tuple[Metric, ...] = (
         span="any number, in the outcome's own unit; 0 is ideal",
         use="Where predictions are added up, or compared with a limit.",
         limits="Errors in both directions cancel, so a useless model can have none.",
-        of=lambda sums: ratio(sums.signed * (np.abs(sums.signed) > 1e-12 * sums.absolute), sums.n),  # less is rounding
+        of=MeanError,
         better=0,
         leads=True,
     ),
@@ -86,8 +89,7 @@ _ALL: tuple[Metric, ...] = (
         span=IN_UNITS,
         use="For the error in an ordinary case, where some true values may be faulty.",
         limits="It ignores how bad the worse half is.",
-        statistic=MedianError,
-        of=np.asarray,
+        of=MedianError,
         leads=True,
     ),
     _error(
@@ -98,7 +100,7 @@ _ALL: tuple[Metric, ...] = (
         span="0% upwards; lower is better",
         use="For amounts well above zero, where an error matters in proportion to the amount.",
         limits="True values near zero blow it up, and it favours models that predict too low.",
-        of=lambda sums: ratio(sums.relative, sums.n),
+        of=partial(mean_of, term=lambda error, truth: np.abs(error / truth)),
         if_not_finite="a true value is 0",
         unit=Unit.PERCENT,
         leads=True,

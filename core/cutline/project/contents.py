@@ -7,15 +7,15 @@ from typing import Any, NamedTuple
 import numpy as np
 import pandas as pd
 
-from cutline.analysis.analysis import Analysis
-from cutline.analysis.study import Study
-from cutline.analysis.validation import new_dataset
 from cutline.errors import CutlineError
 from cutline.progress import Progress
 from cutline.reading.dataset import Dataset
 from cutline.reading.files import Files
 from cutline.reading.numbers import Numbers
-from cutline.setup import Setup
+from cutline.setup.setup import Setup
+from cutline.setup.view import View
+from cutline.study.slices import new_dataset
+from cutline.study.study import Study
 
 
 class Data(NamedTuple):
@@ -33,6 +33,7 @@ class Names(NamedTuple):
 @dataclass
 class Contents:
     setup: Setup
+    view: View
     sources: list[Path]
     data: Data
     new_data: Data | None = None
@@ -44,7 +45,7 @@ class Contents:
 
 
 def names_in_use(study: Study) -> list[str]:
-    used = {*study.cohort.dataset.wanted.names, *study.setup.slicing_columns}
+    used = {*study.cohort.dataset.request.names, *study.setup.slicing_columns}
     return [name for name in study.cohort.dataset.files.columns if name in used]
 
 
@@ -61,29 +62,29 @@ def contents_of(progress: Progress, study: Study) -> Contents:
             setup = replace(setup, grouping=None)
             omissions.append(f'The subgroups by "{grouping.column}" are left out. {error.cause}')
     new_data = None
-    if isinstance(study, Analysis) and study.new_files:
+    if study.new_files:
         try:
             new = _new_dataset(progress, study, study.new_files)
             new_data = _in_order(new, _wanted_columns(new))
         except CutlineError as error:
             omissions.append(f"The new data ({study.new_files.name}) are left out. {error.cause}")
-    return Contents(setup, study.source_paths, _in_order(dataset, columns), new_data, omissions)
+    return Contents(setup, study.view, study.source_paths, _in_order(dataset, columns), new_data, omissions)
 
 
-def _new_dataset(progress: Progress, study: Analysis, files: Files) -> Dataset:
+def _new_dataset(progress: Progress, study: Study, files: Files) -> Dataset:
     try:
-        return new_dataset(progress, study.cohort, study.setup.columns, files, every_model=True)[0]
+        return new_dataset(progress, study.source, study.setup.columns, files, every_model=True)[0]
     except CutlineError:  # a hidden model's column may never have been read
-        return new_dataset(progress, study.cohort, study.setup.columns, files)[0]
+        return new_dataset(progress, study.source, study.setup.columns, files)[0]
 
 
 def _wanted_columns(dataset: Dataset) -> dict[str, Any]:
     columns: dict[str, Any] = dataset.labels | dataset.numbers
-    if dataset.wanted.id:
-        columns.setdefault(dataset.wanted.id, dataset.ids)
-    if dataset.wanted.count and dataset.counts is not None:
+    if dataset.request.id:
+        columns.setdefault(dataset.request.id, dataset.ids)
+    if dataset.request.count and dataset.counts is not None:
         counts = np.where(dataset.counts < 0, np.nan, dataset.counts)
-        columns[dataset.wanted.count] = Numbers(counts, pd.Series([], dtype="str"))
+        columns[dataset.request.count] = Numbers(counts, pd.Series([], dtype="str"))
     return columns
 
 

@@ -5,12 +5,11 @@ import zipfile
 import zlib
 from importlib.metadata import version
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import msgspec
 import pyarrow as pa
 
-from cutline.analysis.study import Study
 from cutline.errors import CutlineError
 from cutline.progress import Progress, part
 from cutline.project import schema, tables
@@ -22,7 +21,9 @@ from cutline.reading.files import Files
 from cutline.reading.formats import MANIFEST
 from cutline.reading.table import refusing_failures
 from cutline.saving import replacing
-from cutline.setup import Setup
+from cutline.setup.setup import Setup
+from cutline.setup.view import View
+from cutline.study.study import Study
 
 DATA, NEW_DATA = "data.parquet", "new_data.parquet"
 ROWS_AT_ONCE = 250_000
@@ -30,6 +31,13 @@ UNREADABLE = (
     *(zipfile.BadZipFile, zlib.error, msgspec.MsgspecError, pa.ArrowException),
     *(KeyError, ValueError, TypeError, RuntimeError, OSError, EOFError),
 )
+
+
+class Saved(NamedTuple):
+    files: Files
+    setup: Setup
+    view: View
+    new_files: Files | None
 
 
 def fingerprint(path: Path) -> str | None:
@@ -62,7 +70,7 @@ def save_project(progress: Progress, study: Study, path: Path) -> None:
 def write_project(progress: Progress, contents: Contents, path: Path, places: Places) -> None:
     import pyarrow.parquet as pq
 
-    folder, setup, parquets = path.absolute().parent, schema.store(contents.setup), {}
+    folder, setup, parquets = path.absolute().parent, schema.store(contents.setup, contents.view), {}
     data, parquets[DATA] = tables.pack(*contents.data, folder, places)
     manifest = Manifest(FORMAT, VERSION, f"Cutline {version('cutline')}", setup=setup, data=data)
     if contents.new_data:
@@ -80,8 +88,7 @@ def write_project(progress: Progress, contents: Contents, path: Path, places: Pl
                     writer.write_table(table.slice(start, ROWS_AT_ONCE))
 
 
-def read_project(progress: Progress, path: Path, places: Places) -> tuple[Files, Setup, Files | None]:
-    """The data, the setup, and the new data that the thresholds are checked on."""
+def read_project(progress: Progress, path: Path, places: Places) -> Saved:
     with refusing_failures(path.name), path.open("rb") as file:
         try:
             with zipfile.ZipFile(file) as archive:
@@ -108,17 +115,17 @@ def read_project(progress: Progress, path: Path, places: Places) -> tuple[Files,
     )
 
 
-def _contents(
-    progress: Progress, archive: zipfile.ZipFile, manifest: Manifest, folder: Path, places: Places
-) -> tuple[Files, Setup, Files | None]:
-    setup = schema.restore(manifest.setup)
+def _contents(progress: Progress, archive: zipfile.ZipFile, manifest: Manifest, folder: Path, places: Places) -> Saved:
+    setup, view = schema.restore(manifest.setup)
     files = tables.unpack(manifest.data, _parquet(progress, archive, DATA), folder, places)
     memory.give_back()
-    if {*setup.columns.wanted.names, *setup.slicing_columns} - files.columns.keys():
+    if {*setup.columns.request.names, *setup.slicing_columns} - files.columns.keys():
         raise CutlineError("it lacks a column that it uses")
     if manifest.new_data is None:
-        return files, setup, None
-    return files, setup, tables.unpack(manifest.new_data, _parquet(progress, archive, NEW_DATA), folder, places)
+        return Saved(files, setup, view, None)
+    return Saved(
+        files, setup, view, tables.unpack(manifest.new_data, _parquet(progress, archive, NEW_DATA), folder, places)
+    )
 
 
 def _parquet(progress: Progress, archive: zipfile.ZipFile, name: str) -> Any:

@@ -4,12 +4,12 @@ from pathlib import Path
 
 import msgspec
 
-from cutline.analysis.study import Study
-from cutline.analysis.typed_counts import TypedCounts
 from cutline.project import schema
 from cutline.project.schema import VERSION, StoredData, StoredSetup
 from cutline.project.tables import describe_files
 from cutline.reading.files import Files
+from cutline.study.study import Study
+from cutline.tasks.typed_counts import TypedCounts
 
 
 class Recovery(msgspec.Struct):
@@ -34,7 +34,7 @@ class Recovery(msgspec.Struct):
 def record(study: Study, project: Path | None, fingerprint: str | None) -> bytes:
     files, new_files = study.cohort.dataset.files, study.new_files
     data, new_data = _described(files), _described(new_files) if new_files else None
-    setup, path = schema.store(study.setup), str(project) if project else None
+    setup, path = schema.store(study.setup, study.view), str(project) if project else None
     counts = first.cells if isinstance(first := files.tables[0], TypedCounts) else []
     return schema.encode(Recovery(VERSION, setup, data, new_data, path, files.is_stored, fingerprint, counts))
 

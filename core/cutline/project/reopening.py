@@ -1,24 +1,27 @@
 """A setup put to data again: those in a project, or those in its sources as they are now."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
-from cutline.analysis.building import analyse_ahead
-from cutline.analysis.study import Study
 from cutline.errors import CutlineError
 from cutline.progress import Progress, part
+from cutline.project.file import Saved
 from cutline.project.schema import StoredData
 from cutline.questions import Answer
 from cutline.reading.files import Files
 from cutline.reading.formats import open_table
 from cutline.reading.source import Source
-from cutline.setup import Setup
+from cutline.setup.setup import Setup
+from cutline.study.opening import analyse_ahead
+from cutline.study.study import Study
 
 
-def applied(progress: Progress, files: Files, setup: Setup, new_files: Files | None) -> Study:
-    for name in filter(None, (*setup.columns.wanted.names, setup.split.column if setup.split else None)):
+def applied(progress: Progress, saved: Saved) -> Study:
+    files, setup, view, new_files = saved
+    for name in filter(None, (*setup.columns.request.names, setup.split.column if setup.split else None)):
         if files.find(name) != name:
             raise CutlineError(f'The column "{name}" is now named "{files.find(name)}". Open the file afresh.')
-    return analyse_ahead(progress, files, setup).keeping(new_files)
+    return replace(analyse_ahead(progress, files, setup), view=view, new_files=new_files)
 
 
 def read_again(progress: Progress, sources: Sequence[Source], like: Files | StoredData, setup: Setup) -> Files:
@@ -34,4 +37,4 @@ def reloaded(progress: Progress, study: Study, sources: Sequence[Source], answer
     files = read_again(part(progress, 0, 3), own, old, study.setup)
     if new_files and all(source.path for source in new):
         new_files = read_again(part(progress, 1, 3), new, new_files, study.setup)
-    return applied(part(progress, 2, 3), files, study.setup.answering(answers), new_files)
+    return applied(part(progress, 2, 3), Saved(files, study.setup.answering(answers), study.view, new_files))

@@ -1,15 +1,13 @@
-"""From a crash record back to an analysis: on the data that it had, or else with a word about the difference."""
+"""From a crash record back to an study: on the data that it had, or else with a word about the difference."""
 
 from collections.abc import Sequence
 from pathlib import Path
 from typing import NamedTuple
 
-from cutline.analysis.study import Study
-from cutline.analysis.typed_counts import TypedCounts
 from cutline.errors import CutlineError
 from cutline.progress import Progress
 from cutline.project import schema
-from cutline.project.file import read_project
+from cutline.project.file import Saved, read_project
 from cutline.project.places import Places
 from cutline.project.recovery import Recovery
 from cutline.project.reopening import applied, read_again
@@ -17,6 +15,8 @@ from cutline.project.schema import StoredData
 from cutline.questions import Answer
 from cutline.reading.files import Files
 from cutline.reading.source import Source
+from cutline.study.study import Study
+from cutline.tasks.typed_counts import TypedCounts
 
 
 class Restored(NamedTuple):
@@ -29,12 +29,13 @@ def restored(
     progress: Progress, recovery: Recovery, places: Places, pasted: str, answers: Sequence[Answer] = ()
 ) -> Restored:
     """`pasted` stands in for cells that were pasted, of which nothing is kept."""
-    setup, differences = schema.restore(recovery.setup).answering(answers), list[str]()
+    setup, view = schema.restore(recovery.setup)
+    setup, differences = setup.answering(answers), list[str]()
     project = Path(recovery.project) if recovery.project else None
     saved = saved_new = None
     if project:
         try:
-            saved, _, saved_new = read_project(progress, project, places)
+            saved, _, _, saved_new = read_project(progress, project, places)
         except CutlineError as error:
             if recovery.is_from_project:
                 raise
@@ -74,7 +75,7 @@ def restored(
         if _has_checksums(recovery.data) and not _is_same(saved, recovery.data):
             differences.append(f"{recovery.name} has since been saved with other data. These results are for those.")
     else:
-        needed = {*setup.columns.wanted.names, *([setup.split.column] if setup.split else [])}
+        needed = {*setup.columns.request.names, *([setup.split.column] if setup.split else [])}
         files = chosen(recovery.data, saved if saved and needed <= saved.columns.keys() else None)
     if setup.grouping and setup.grouping.column not in files.columns:
         differences.append(f'They lack "{setup.grouping.column}", so the subgroups are left out.')
@@ -86,7 +87,7 @@ def restored(
             new_files = stored_new if stored_new and not _has_checksums(new) else chosen(new, stored_new)
         except CutlineError as error:
             differences.append(f"The new data are left out. {error.cause}")
-    return Restored(applied(progress, files, setup, new_files), project, differences)
+    return Restored(applied(progress, Saved(files, setup, view, new_files)), project, differences)
 
 
 def _has_checksums(data: StoredData) -> bool:

@@ -12,12 +12,16 @@ import msgspec
 from msgspec import Meta, Struct
 
 from cutline.errors import CutlineError
-from cutline.metrics.definition import Method
 from cutline.metrics.goals import GOALS, Rule
-from cutline.options import Options
+from cutline.metrics.method import Method
 from cutline.project.migrations import upgraded
+from cutline.questions import Answer
 from cutline.reading.source import SEPARATORS, Layout
-from cutline.setup import Columns, Grouping, Limit, Link, Origin, Setup, Split, Task, Threshold, ZoneLines
+from cutline.setup.columns import Columns, ModelColumn
+from cutline.setup.setup import Grouping, Limit, Setup, Split
+from cutline.setup.thresholds import Link, Origin, Threshold, ZoneLines
+from cutline.setup.view import View
+from cutline.tasks.registry import task_named
 
 FORMAT, VERSION = "cutline-project", 2
 Count = Annotated[int, Meta(ge=0, le=2**53)]
@@ -40,21 +44,24 @@ class StoredZone(Struct):
     first: StoredThreshold | None = None
 
 
-class StoredMethod(Struct):
-    confidence: float
-    resamples: int
-    seed: int
-    auc_interval: str
-    proportion_interval: str
-    beta: float
-    cost_ratio: float
-    partial: tuple[str, float, float] | None
-    prevalence: float | None
+class StoredColumns(Struct):
+    truth: str
+    models: tuple[ModelColumn, ...]
+    positive: str | None = None
+    negatives: tuple[str, ...] = ()
+    count: str | None = None
+    id: str | None = None
+    also_positive: tuple[str, ...] = ()
+    task: str = "binary"
+    class_order: tuple[str, ...] = ()
+    answers: tuple[Answer, ...] = ()
 
 
 class StoredSetup(Struct, forbid_unknown_fields=True):
-    columns: Columns
-    method: StoredMethod
+    """A setup and a view."""
+
+    columns: StoredColumns
+    method: Method
     thresholds: dict[str, StoredThreshold | StoredRule]
     zones: dict[str, StoredZone]
     link: Link | None
@@ -147,13 +154,13 @@ def decode_any_version(text: bytes, kind: type[T]) -> T:
     return msgspec.convert(stored, kind, strict=False)
 
 
-def store(setup: Setup) -> StoredSetup:
+def store(setup: Setup, view: View) -> StoredSetup:
     def line(threshold: Threshold) -> StoredThreshold:
         origin: Any = threshold.origin.name.lower()
         return StoredThreshold(float(threshold.value), origin, threshold.typed)
 
-    parts = {field.name: getattr(setup, field.name) for field in fields(Setup)}
-    parts["method"] = StoredMethod(*(getattr(setup.method, name) for name in StoredMethod.__struct_fields__))
+    parts = _fields_of(setup) | _fields_of(view)
+    parts["columns"] = StoredColumns(**_fields_of(setup.columns) | {"task": setup.columns.task.key})
     parts["thresholds"] = {
         name: StoredRule(given.goal.key, given.target) if isinstance(given, Rule) else line(given)
         for name, given in setup.thresholds.items()
@@ -164,52 +171,28 @@ def store(setup: Setup) -> StoredSetup:
     return StoredSetup(**parts)
 
 
-def restore(stored: StoredSetup) -> Setup:
+def _fields_of(value: Any) -> dict[str, Any]:
+    return {field.name: getattr(value, field.name) for field in fields(value)}
+
+
+def restore(stored: StoredSetup) -> tuple[Setup, View]:
+    """The values check themselves, and refuse what no user could have chosen."""
+
     def line(threshold: StoredThreshold) -> Threshold:
-        _require(not math.isnan(threshold.value), "a threshold is no number")
         return Threshold(threshold.value, Origin[threshold.origin.upper()], threshold.typed)
 
     def rule(given: StoredRule) -> Rule:
-        _require(given.goal in GOALS, "it names an unknown rule")
+        if given.goal not in GOALS:
+            raise CutlineError("it names an unknown rule")
         return Rule(GOALS[given.goal], given.target)
 
     parts = msgspec.structs.asdict(stored)
-    parts["method"] = _method(stored.method)
+    view = View(**{field.name: parts.pop(field.name) for field in fields(View)})
+    parts["columns"] = Columns(**msgspec.structs.asdict(stored.columns) | {"task": task_named(stored.columns.task)})
     parts["thresholds"] = {
         name: rule(given) if isinstance(given, StoredRule) else line(given) for name, given in stored.thresholds.items()
     }
     parts["zones"] = {
         name: ZoneLines(line(z.second), line(z.first) if z.first else None) for name, z in stored.zones.items()
     }
-    _check(setup := Setup(**parts))
-    return setup
-
-
-def _method(stored: StoredMethod) -> Method:
-    """Held to the same limits as the options."""
-    partial = stored.partial and "{}={}:{}".format(*stored.partial)
-    return Options.of(msgspec.structs.asdict(stored) | {"partial": partial}).method()
-
-
-def _check(setup: Setup) -> None:
-    columns, task = setup.columns, setup.columns.task
-    names = [model.name for model in columns.models]
-    _require(
-        len(set(names) | {columns.truth}) == len(names) + 1 and bool(set(names) - setup.hidden), "it has no models"
-    )
-    _require(setup.limit is None or (task is Task.REGRESSION and math.isfinite(setup.limit.value)), "a stray limit")
-    _require(setup.one_class is None or task is Task.MULTICLASS, "a stray class")
-    _require(setup.split is None or task is Task.BINARY, "a stray split")
-    for model in columns.models:
-        holds_labels, has_classes = model.predicts_labels or bool(model.grades), bool(model.class_scores)
-        suits = {
-            Task.BINARY: not has_classes,
-            Task.MULTICLASS: holds_labels != has_classes,
-            Task.REGRESSION: not (holds_labels or has_classes),
-        }
-        _require(suits[task] and columns.truth not in model.columns, "a model does not suit the task")
-
-
-def _require(condition: bool, fault: str) -> None:
-    if not condition:
-        raise CutlineError(fault)
+    return Setup(**parts), view

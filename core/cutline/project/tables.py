@@ -9,6 +9,7 @@ import pandas as pd
 import pyarrow as pa
 
 from cutline.errors import CutlineError
+from cutline.notes import Note
 from cutline.project.places import Places, located, note_place
 from cutline.project.schema import StoredColumn, StoredData, StoredNote, StoredSource
 from cutline.reading.dataset import Dataset
@@ -19,10 +20,8 @@ from cutline.reading.source import Source
 from cutline.reading.stored import Remarks, StoredTable
 from cutline.reading.table import LeftOut
 from cutline.statistics.tally import Array
-from cutline.text import Caution, Particular
 
 ROW = "row"
-NOTE_KINDS: dict[Any, type[str]] = {"plain": str, "caution": Caution, "particular": Particular}
 
 
 def describe_files(files: Files) -> StoredData:
@@ -34,7 +33,7 @@ def describe_files(files: Files) -> StoredData:
 def pack(dataset: Dataset, columns: dict[str, Any], folder: Path, places: Places) -> tuple[StoredData, Any]:
     data, arrays = describe_files(dataset.files), {ROW: pa.array(dataset.rows.to_numpy(dtype=np.int64))}
     data.notes = _stored_notes(dataset.notes)
-    if len(data.sources) > 1 and not (dataset.wanted.id or data.by_row_order):  # the join's report quotes IDs
+    if len(data.sources) > 1 and not (dataset.request.id or data.by_row_order):  # the join's report quotes IDs
         data.notes = [note for note in data.notes if note.kind != "particular"]
     for table, source in zip(dataset.files.tables, data.sources, strict=True):
         source.sha256 = table.checksum
@@ -105,10 +104,14 @@ def unpack(data: StoredData, parquet: Any, folder: Path, places: Places) -> File
     return Files(tuple(tables), data.by_row_order, data.keys)
 
 
-def _stored_notes(notes: Iterable[str]) -> list[StoredNote]:
-    names = {kind: name for name, kind in NOTE_KINDS.items()}
-    return [StoredNote(str(note), names[type(note)]) for note in notes]
+def _stored_notes(notes: Iterable[Note]) -> list[StoredNote]:
+    def stored(note: Note) -> StoredNote:
+        if note.is_private:
+            return StoredNote(note.text, "particular")
+        return StoredNote(note.text, "caution" if note.warns else "plain")
+
+    return list(map(stored, notes))
 
 
-def _notes(stored: list[StoredNote]) -> tuple[str, ...]:
-    return tuple(NOTE_KINDS[note.kind](note.text) for note in stored)
+def _notes(stored: list[StoredNote]) -> tuple[Note, ...]:
+    return tuple(Note(note.text, note.kind == "caution", is_private=note.kind == "particular") for note in stored)

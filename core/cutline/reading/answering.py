@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 
 from cutline.errors import CutlineError
+from cutline.notes import Note
 from cutline.questions import Answer, Ruling
 from cutline.reading.cells import cell_text
 from cutline.reading.labels import Labels, matching
@@ -65,7 +66,7 @@ def answered_labels(labels: Labels, name: str, answers: Sequence[Answer], value_
         for label in (label for label in labels.names if key(label) in meant):
             names[label] = answer.new_label or None
             if answer.new_label:
-                notes.append(f'In "{name}", "{label}" stands for "{answer.new_label}".')
+                notes.append(Note(f'In "{name}", "{label}" stands for "{answer.new_label}".'))
     if list(names.values()) == list(labels.names):
         return labels
     return replace(labels.renamed(list(names.values())), notes=(*notes, *labels.notes))

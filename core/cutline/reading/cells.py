@@ -30,13 +30,6 @@ def cell_text(value: Any) -> str:
 
 def distinct_values(column: "pd.Series[Any]") -> tuple[Any, Any]:
     """A code for each row (-1 where it is null), and the value of each code."""
-    if isinstance(column.dtype, np.dtype) and column.dtype.kind in "fiub" and len(column):
-        values = column.to_numpy()
-        with np.errstate(invalid="ignore"):
-            small = values.astype(np.int8)
-        if (small == values).all() and (low := int(small.min())) >= (high := int(small.max())) - 1:
-            # Two classes coded as neighbouring numbers are the usual case, and need no hashing.
-            return small - small.dtype.type(low), np.arange(low, high + 1).astype(column.dtype)
     try:
         return pd.factorize(column)
     except (TypeError, NotImplementedError):  # lists or records in cells

@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable, Iterator, Sequence
 
 from cutline.errors import CutlineError
-from cutline.setup import ModelColumn
+from cutline.setup.columns import ModelColumn
 from cutline.text import label_key, listed
 
 UNNAMED = "Probability model"

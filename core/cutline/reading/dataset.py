@@ -9,6 +9,7 @@ import numpy as np
 import pandas as pd
 
 from cutline.errors import Field
+from cutline.notes import Note
 from cutline.progress import Progress
 from cutline.questions import Answer, Question, Ruling, assumptions, refuse_open
 from cutline.reading import doubts
@@ -18,7 +19,7 @@ from cutline.reading.labels import Labels
 from cutline.reading.numbers import Numbers
 from cutline.reading.stored import StoredTable
 from cutline.reading.table import Cells, LeftOut, Table
-from cutline.setup import Wanted
+from cutline.setup.columns import ColumnRequest
 from cutline.statistics.tally import Array
 
 Parsed = TypeVar("Parsed", Labels, Numbers)
@@ -30,7 +31,7 @@ class Dataset:
     """One entry for each row of the first file."""
 
     files: Files
-    wanted: Wanted
+    request: ColumnRequest
     row_numbers: "dict[Table, pd.Index[Any]]"  # in each file; 0 where an added file has no such row
     labels: dict[str, Labels] = field(default_factory=dict)
     numbers: dict[str, Numbers] = field(default_factory=dict)
@@ -38,7 +39,7 @@ class Dataset:
     ids: Any = None
     unusable: dict[Table, dict[str, Array]] = field(default_factory=dict)  # by cause, the positions it has no case for
     surplus: dict[Table, list[LeftOut]] = field(default_factory=dict)  # rows of added files that have no place here
-    notes: list[str] = field(default_factory=list)
+    notes: list[Note] = field(default_factory=list)
     questions: list[Question] = field(default_factory=list)  # answered or not
     before_answers: "Dataset | None" = None
     new_data: "list[Dataset]" = field(default_factory=list)  # as read for checking these; their files may be gone
@@ -55,7 +56,7 @@ class Dataset:
     @cached_property
     def has_outcome(self) -> Array:
         """For each row, whether it is a case with something in the outcome's column."""
-        truth = self.wanted.truth
+        truth = self.request.truth
         if truth in self.labels:
             found = self.labels[truth].codes >= 0
         else:
@@ -69,34 +70,34 @@ class Dataset:
         """Whether the column came out of a project, which holds it as it was answered and never asks again."""
         return isinstance(self.files.columns[name][0], StoredTable)
 
-    def narrowed_to(self, wanted: Wanted) -> "Dataset | None":
+    def narrowed_to(self, request: ColumnRequest) -> "Dataset | None":
         """Only these columns, without answers; None unless this holds them all."""
-        plain, own = self.as_read, self.wanted
-        has_columns = wanted.labels <= own.labels and wanted.numbers <= own.numbers
-        if not has_columns or (wanted.truth, wanted.count, wanted.id) != (own.truth, own.count, own.id):
+        plain, own = self.as_read, self.request
+        has_columns = request.labels <= own.labels and request.numbers <= own.numbers
+        if not has_columns or (request.truth, request.count, request.id) != (own.truth, own.count, own.id):
             return None
-        labels = {name: plain.labels[name] for name in sorted(wanted.labels)}
-        numbers = {name: plain.numbers[name] for name in sorted(wanted.numbers)}
-        return replace(plain, wanted=replace(wanted, answers=()), labels=labels, numbers=numbers)
+        labels = {name: plain.labels[name] for name in sorted(request.labels)}
+        numbers = {name: plain.numbers[name] for name in sorted(request.numbers)}
+        return replace(plain, request=replace(request, answers=()), labels=labels, numbers=numbers)
 
-    def with_answers(self, wanted: Wanted) -> "Dataset":
-        """`wanted` names the columns that this holds."""
+    def with_answers(self, request: ColumnRequest) -> "Dataset":
+        """`request` names the columns that this holds."""
         plain = self.as_read
-        dataset = replace(plain, wanted=wanted, before_answers=plain)
-        dataset.notes = [*plain.notes, *assumptions(plain.questions, wanted.answers)]
-        if Answer(Ruling.HIDDEN_ROWS, value="skip") in wanted.answers:
+        dataset = replace(plain, request=request, before_answers=plain)
+        dataset.notes = [*plain.notes, *assumptions(plain.questions, request.answers)]
+        if Answer(Ruling.HIDDEN_ROWS, value="skip") in request.answers:
             dataset.unusable = {table: causes | plain._hidden_in(table) for table, causes in plain.unusable.items()}
         dataset.questions = list(plain.questions)
         dataset.labels, dataset.numbers = dict(plain.labels), dict(plain.numbers)
-        dataset._answer(wanted.truth)
+        dataset._answer(request.truth)
         vars(dataset).pop("has_outcome", None)  # the outcome's answers change it
-        for name in sorted((wanted.labels | wanted.numbers) - {wanted.truth}):
+        for name in sorted((request.labels | request.numbers) - {request.truth}):
             dataset._answer(name)
         return dataset
 
     def _answer(self, name: str) -> None:
         columns: dict[str, Any] = self.labels if name in self.labels else self.numbers
-        columns[name], questions = self._answered(name, columns[name], self.wanted.truth in self.numbers)
+        columns[name], questions = self._answered(name, columns[name], self.request.truth in self.numbers)
         self.questions += questions
 
     def _hidden_in(self, table: Table) -> dict[str, Array]:
@@ -110,7 +111,7 @@ class Dataset:
             return column, []
         table, own_name = self.files.columns[name]
         value_labels = table.value_labels.get(own_name, {})
-        answers = [answer for answer in self.wanted.answers if answer.column == name]
+        answers = [answer for answer in self.request.answers if answer.column == name]
         if isinstance(column, Labels):
             questions = doubts.spelling_questions(name, column)
             column = answered_labels(column, name, answers, value_labels)
@@ -132,7 +133,7 @@ class Dataset:
         if (name, kind) not in self._read_later:
             self._read_later[name, kind] = parse(self._read(progress, name))
         answered: tuple[Parsed, list[Question]] = self._answered(name, self._read_later[name, kind])
-        refuse_open(answered[1], self.wanted.answers)
+        refuse_open(answered[1], self.request.answers)
         return answered[0]
 
     def _read(self, progress: Progress, name: str) -> "pd.Series[Any]":

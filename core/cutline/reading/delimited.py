@@ -14,6 +14,7 @@ import pandas as pd
 import pyarrow as pa
 
 from cutline.errors import CutlineError
+from cutline.notes import Note
 from cutline.progress import Progress, part
 from cutline.reading import limits, memory
 from cutline.reading.aligned import Alignment, cells_of
@@ -86,7 +87,9 @@ class DelimitedTable(Table):
         limits.check_shape(self.name, columns=self._width)
         if header and self._has_row_names(header, list(body.values())):
             header, self._width = ["", *header], self._width + 1
-            self.notes = (f"In {self.name} the header is one name short, so the first column was taken as row names.",)
+            self.notes = (
+                Note(f"In {self.name} the header is one name short, so the first column was taken as row names."),
+            )
         for number, row in body.items():
             if len(row) > self._width or "\n" in "".join(row):
                 self._check_row(number, row)

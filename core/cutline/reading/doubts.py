@@ -12,7 +12,7 @@ from cutline.reading.labels import Labels, keys_kept_apart
 from cutline.reading.numbers import Numbers
 from cutline.reading.proposals import is_cycle_number
 from cutline.statistics.tally import Array
-from cutline.text import Particular, counted, exact, label_key, listed
+from cutline.text import counted, exact, label_key, listed
 
 MOST_TEXTS = 5  # in one column that get a question each
 _NOT_DETECTED = re.compile(
@@ -43,11 +43,11 @@ def _text_questions(name: str, numbers: Numbers, matters: Array) -> list[Questio
     # Remarks are many and each is rare, but a word for a value beyond the range must not be lost among them.
     keys.sort(key=lambda key: _likeliest(name, key) is Ruling.MISSING)
     rest = [spelt[key] for key in keys[MOST_TEXTS - 1 :]]
-    left_out = Particular(f'In "{name}", the rows with other text were left out.')
+    left_out = f'In "{name}", the rows with other text were left out.'
     others = Question(
         name,
         f'"{name}" holds {len(rest):,} other texts in place of numbers, such as {listed(rest[:3])}.',
-        (Reply("Leave those rows out", left_out, (Answer(Ruling.AS_IS, name, "other text"),)),),
+        (Reply("Leave those rows out", left_out, (Answer(Ruling.AS_IS, name, "other text"),), is_private=True),),
     )
     return [*(_about_text(name, spelt[key], cells[key]) for key in keys[: MOST_TEXTS - 1]), others]
 
@@ -65,10 +65,10 @@ def _reply(name: str, value: str, shown: str, cells: int, ruling: Ruling) -> Rep
     words, assumed = {
         Ruling.LOWEST: ("Lower than every number", f"{subject} counts as lower than every number."),
         Ruling.HIGHEST: ("Higher than every number", f"{subject} counts as higher than every number."),
-        Ruling.MISSING: ("No value", Particular(f"{subject} counts as no value.")),
+        Ruling.MISSING: ("No value", f"{subject} counts as no value."),
         Ruling.AS_IS: ("A measured value", f"{subject} counts as a measured value."),
     }[ruling]
-    return Reply(words, assumed, (Answer(ruling, name, value),))
+    return Reply(words, assumed, (Answer(ruling, name, value),), is_private=ruling is Ruling.MISSING)
 
 
 def _about_text(name: str, text: str, cells: int) -> Question:

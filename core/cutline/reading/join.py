@@ -6,8 +6,9 @@ import numpy as np
 import pyarrow.compute as pc
 
 from cutline.errors import CutlineError
+from cutline.notes import Note
 from cutline.statistics.tally import Array
-from cutline.text import Caution, counted, listed, percent
+from cutline.text import counted, listed, percent
 
 MOST_DISAGREEMENT = 0.1  # of what pairing the rows at random would give
 
@@ -60,7 +61,7 @@ def by_id(first_ids: Any, added_ids: Any, first_name: str, added_name: str) -> P
     )
 
 
-def compare_outcomes(ours: Array, theirs: Array, our_name: str, their_name: str) -> list[str]:
+def compare_outcomes(ours: Array, theirs: Array, our_name: str, their_name: str) -> list[Note]:
     """Of paired rows. A few slips get a caution; more mean that the rows are not the same cases, and are refused."""
     both = ~np.isnan(ours) & ~np.isnan(theirs)
     ours, theirs = ours[both], theirs[both]
@@ -76,7 +77,7 @@ def compare_outcomes(ours: Array, theirs: Array, our_name: str, their_name: str)
             "or code the outcome differently. Mend the IDs, or the outcome.",
             field="id",
         )
-    return [Caution(f"{fact}. The first was used.")]
+    return [Note(f"{fact}. The first was used.", warns=True)]
 
 
 def by_row_order(is_case: Array, added_rows: int, first_name: str, added_name: str) -> Pairing:

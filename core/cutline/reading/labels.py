@@ -10,6 +10,7 @@ import numpy as np
 import pandas as pd
 
 from cutline.errors import CutlineError, Field
+from cutline.notes import Note
 from cutline.reading import limits
 from cutline.reading.cells import cell_text, distinct_values, is_missing
 from cutline.statistics.tally import Array
@@ -24,7 +25,7 @@ _SHORT_WORDS = frozenset({"y", "n", "t", "f", "m", "w", "b", "p", "j", "no", "ok
 class Labels:
     codes: Array  # an index into `names` for each row; -1 where missing
     names: tuple[str, ...]  # in natural order
-    notes: tuple[str, ...] = ()
+    notes: tuple[Note, ...] = ()
 
     @property
     def keys(self) -> list[str]:
@@ -96,7 +97,7 @@ def parse_labels(column: "pd.Series[Any]", value_labels: Mapping[Any, str], fiel
         is_whole_number = re.fullmatch(r"[+\-−]?\d+[.,]0+|[+−]\d+", written[0].strip())
         names.append(label_key(written[0]) if is_whole_number else _tidied(written[0]))
         if len(written) > 1:
-            notes.append(f'In "{column.name}", {listed(written, most=6)} were read as one label.')
+            notes.append(Note(f'In "{column.name}", {listed(written, most=6)} were read as one label.'))
     return Labels(new_codes.take(codes), tuple(names), tuple(notes[:5]))
 
 

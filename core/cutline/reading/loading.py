@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 
 from cutline.errors import CutlineError
+from cutline.notes import Note
 from cutline.progress import Progress, part
 from cutline.questions import Question
 from cutline.reading import join, limits, roles
@@ -18,40 +19,42 @@ from cutline.reading.labels import Labels
 from cutline.reading.numbers import Numbers
 from cutline.reading.stored import StoredTable
 from cutline.reading.table import Cells, LeftOut, Table
-from cutline.setup import Wanted
+from cutline.setup.columns import ColumnRequest
 from cutline.statistics.tally import Array
-from cutline.text import Particular, exact, label_key, listed
+from cutline.text import exact, label_key, listed
 
 
-def load_dataset(progress: Progress, files: Files, wanted: Wanted, known: Dataset | None = None) -> Dataset:
+def load_dataset(progress: Progress, files: Files, request: ColumnRequest, known: Dataset | None = None) -> Dataset:
     """Other answers for the columns that are `known` need no second reading. Open questions are not refused here."""
-    if known and (known.files, known.wanted) == (files, wanted):
+    if known and (known.files, known.request) == (files, request):
         return known
-    unanswered = replace(wanted, answers=())
-    is_read = known and (known.files, known.as_read.wanted) == (files, unanswered)
-    return (known if known and is_read else _read(progress, files, unanswered)).with_answers(wanted)
+    unanswered = replace(request, answers=())
+    is_read = known and (known.files, known.as_read.request) == (files, unanswered)
+    return (known if known and is_read else _read(progress, files, unanswered)).with_answers(request)
 
 
-def _read(progress: Progress, files: Files, wanted: Wanted) -> Dataset:
+def _read(progress: Progress, files: Files, request: ColumnRequest) -> Dataset:
     first, *added = files.tables
     added = [table for table in added if not isinstance(table, StoredTable)]  # those are paired already
-    if added and not (wanted.id or files.by_row_order):
+    if added and not (request.id or files.by_row_order):
         raise CutlineError(
             "Several files need an ID column to pair their rows.",
             "Name it with --id, or give --by-row-order if the rows are in the same order in each.",
             field="id",
         )
-    keys = {table: files.key_of(table, wanted.id) for table in (first, *added) if wanted.id and not files.by_row_order}
+    keys = {
+        table: files.key_of(table, request.id) for table in (first, *added) if request.id and not files.by_row_order
+    }
     # Where an ID joins files, no other can take its place.
     may_ask = not files.is_stored and not (added and keys)
-    possible_ids = roles.possible_ids(first, wanted.names) if may_ask else []
+    possible_ids = roles.possible_ids(first, request.names) if may_ask else []
     cells = {}
     for done, table in enumerate(files.tables):
-        others = possible_ids if table is first else [name for name in table.names if name == wanted.truth]
+        others = possible_ids if table is first else [name for name in table.names if name == request.truth]
         others = [*others, keys.get(table, table.names[0])] if added else others
-        cells[table] = _cells(part(progress, done, len(files.tables)), files, table, wanted, others)
+        cells[table] = _cells(part(progress, done, len(files.tables)), files, table, request, others)
 
-    dataset = _lined_up(files, wanted, cells)
+    dataset = _lined_up(files, request, cells)
     for table in added:
         _pair(dataset, table, cells, keys)
 
@@ -60,32 +63,32 @@ def _read(progress: Progress, files: Files, wanted: Wanted) -> Dataset:
         table = files.columns[name][0]
         return dataset.lined_up(table, cells[table], name)
 
-    for name in sorted(wanted.labels):
-        dataset.labels[name] = dataset.as_labels(column(name), "truth" if name == wanted.truth else "models")
-    for name in sorted(wanted.numbers):
+    for name in sorted(request.labels):
+        dataset.labels[name] = dataset.as_labels(column(name), "truth" if name == request.truth else "models")
+    for name in sorted(request.numbers):
         dataset.numbers[name] = dataset.as_numbers(column(name))
-    if wanted.count:
-        dataset.counts = _counts(dataset.as_numbers(column(wanted.count)), wanted.count, dataset.rows)
-    if wanted.id:
-        dataset.ids = parse_ids(column(wanted.id))
+    if request.count:
+        dataset.counts = _counts(dataset.as_numbers(column(request.count)), request.count, dataset.rows)
+    if request.id:
+        dataset.ids = parse_ids(column(request.id))
     _share_value_labels(dataset)
     for table in added:
         _compare_namesakes(dataset, table, cells[table])
     questions = [*map(roles.hidden_rows_question, files.tables)]
     questions += [_repeats_question(dataset, column(name)) for name in possible_ids]
-    if may_ask and not wanted.count:
-        questions.append(roles.count_question(files, wanted.truth, wanted.names))
+    if may_ask and not request.count:
+        questions.append(roles.count_question(files, request.truth, request.names))
     dataset.questions = [question for question in questions if question]
     return dataset
 
 
-def _cells(progress: Progress, files: Files, table: Table, wanted: Wanted, as_text: list[str]) -> Cells:
-    own = {name: files.columns[name][1] for name in wanted.names if files.columns[name][0] is table}
+def _cells(progress: Progress, files: Files, table: Table, request: ColumnRequest, as_text: list[str]) -> Cells:
+    own = {name: files.columns[name][1] for name in request.names if files.columns[name][0] is table}
     names = {*own.values(), *as_text}
-    numbers = {own[name] for name in own if name != wanted.id}.difference(as_text)
+    numbers = {own[name] for name in own if name != request.id}.difference(as_text)
     cells = table.read(progress, names, numbers)
     # Labels are read fastest as numbers, but then 3.1 and 3.10 are the same.
-    labels = (cells.frame[own[name]] for name in own if name in wanted.labels)
+    labels = (cells.frame[own[name]] for name in own if name in request.labels)
     if fractions := {str(column.name) for column in labels if column.dtype.kind == "f" and _has_fractions(column)}:
         return table.read(progress, names, numbers - fractions)
     return cells
@@ -96,9 +99,9 @@ def _has_fractions(column: "pd.Series[Any]") -> bool:
     return bool((values > np.floor(values)).any())
 
 
-def _lined_up(files: Files, wanted: Wanted, cells: dict[Table, Cells]) -> Dataset:
+def _lined_up(files: Files, request: ColumnRequest, cells: dict[Table, Cells]) -> Dataset:
     first = files.tables[0]
-    dataset = Dataset(files, wanted, {first: cells[first].frame.index})
+    dataset = Dataset(files, request, {first: cells[first].frame.index})
     dataset.notes += [note for table in files.tables for note in table.notes]
     by_cause: dict[str, list[int]] = {}
     for row, cause in cells[first].not_cases.items():
@@ -125,11 +128,11 @@ def _pair(dataset: Dataset, table: Table, cells: dict[Table, Cells], keys: dict[
     surplus = [(cause, frame.index[rows].to_numpy()) for cause, rows in pairing.surplus.items() if len(rows)]
     surplus += [(cause, np.array([row])) for row, cause in cells[table].not_cases.items()]
     dataset.surplus[table] = [LeftOut(cause, table.name, rows, len(rows)) for cause, rows in surplus]
-    dataset.notes.append(Particular(pairing.report))
+    dataset.notes.append(Note(pairing.report, is_private=True))
 
 
 def _repeats_question(dataset: Dataset, column: "pd.Series[Any]") -> Question | None:
-    truth = dataset.wanted.truth
+    truth = dataset.request.truth
     outcomes = dataset.labels[truth].codes if truth in dataset.labels else dataset.numbers[truth].values
     if not (usable := dataset.has_outcome).all():
         column, outcomes = column[usable], outcomes[usable]
@@ -145,7 +148,7 @@ def _share_value_labels(dataset: Dataset) -> None:
         table, own_name = dataset.files.columns[name]
         return {cell_text(code): " ".join(text.split()) for code, text in table.value_labels.get(own_name, {}).items()}
 
-    truth = dataset.wanted.truth
+    truth = dataset.request.truth
     if truth not in dataset.labels:
         return
     of_truth = labels_by_code(truth)
@@ -154,7 +157,7 @@ def _share_value_labels(dataset: Dataset) -> None:
         if of_truth and not own and _are_codes(labels, of_truth, dataset.labels[truth]):
             renamed = labels.renamed([of_truth.get(code, code) for code in labels.names])
             note = f'The codes in "{name}" were read by the value labels of "{truth}".'
-            dataset.labels[name] = replace(renamed, notes=(*labels.notes, note))
+            dataset.labels[name] = replace(renamed, notes=(*labels.notes, Note(note)))
         elif own and not of_truth and _are_codes(dataset.labels[truth], own, labels):
             codes = {text: code for code, text in own.items()}
             dataset.labels[name] = labels.renamed([codes.get(text, text) for text in labels.names])
@@ -171,7 +174,7 @@ def _compare_namesakes(dataset: Dataset, table: Table, cells: Cells) -> None:
     for name, (owner, own_name) in dataset.files.columns.items():
         if owner is not table or name == own_name:
             continue
-        if own_name == dataset.wanted.truth:
+        if own_name == dataset.request.truth:
             column = dataset.lined_up(table, cells, name)
             if own_name in dataset.labels:
                 ours, theirs = _numbered_alike(dataset.labels[own_name], dataset.as_labels(column, "truth"))
@@ -179,7 +182,9 @@ def _compare_namesakes(dataset: Dataset, table: Table, cells: Cells) -> None:
                 ours, theirs = dataset.numbers[own_name].values, dataset.as_numbers(column).values
             dataset.notes += join.compare_outcomes(ours, theirs, own_name, name)
         elif own_name in dataset.numbers | dataset.labels:
-            dataset.notes.append(f'"{own_name}" is the column of the first file that has it; the other is "{name}".')
+            dataset.notes.append(
+                Note(f'"{own_name}" is the column of the first file that has it; the other is "{name}".')
+            )
 
 
 def _numbered_alike(ours: Labels, theirs: Labels) -> tuple[Array, Array]:

@@ -9,9 +9,10 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from cutline.errors import CutlineError
+from cutline.notes import Note
 from cutline.reading.cells import MISSING, cell_text, distinct_values, is_text
 from cutline.statistics.tally import Array
-from cutline.text import Particular, counted, exact, listed
+from cutline.text import counted, exact, listed
 
 # Labs flag a value as high, low or critical, and some tools star the winning probability. It is still that number.
 _SYMBOLS, _FLAG = "[*!↑↓▲▼⬆⬇]+", "(?:HH?|LL?|[Hh]igh|[Ll]ow|HIGH|LOW|[Cc]rit|CRIT)"
@@ -41,7 +42,7 @@ class DecimalMark(NamedTuple):
 class Numbers:
     values: Array  # floats; NaN where missing or unreadable
     texts: "pd.Series[Any]"  # of the cells that hold no number, by position; an answer may have given them a value
-    notes: tuple[str, ...] = ()
+    notes: tuple[Note, ...] = ()
     below: Array = field(default_factory=lambda: np.empty(0, dtype=int))  # the positions of cells such as <5
     above: Array = field(default_factory=lambda: np.empty(0, dtype=int))
 
@@ -97,11 +98,13 @@ def parse_numbers(column: "pd.Series[Any]", decimal: DecimalMark) -> Numbers:
     def rows_with(which: Array) -> Array:
         return np.flatnonzero(np.append(which, False)[codes]) if which.any() else np.array([], dtype=int)
 
-    readable, notes = ~np.isnan(values[:-1]), list[str]()
+    readable, notes = ~np.isnan(values[:-1]), list[Note]()
     if (bounded := readable & (forms.bound != "")).any():
         notes.append(
-            f'In "{column.name}", values beyond a detection limit rank just below or above that number '
-            f"({counted(len(rows_with(bounded)), 'row')}: {listed(texts.filter(bounded)[:4].to_pylist(), most=3)})."
+            Note(
+                f'In "{column.name}", values beyond a detection limit rank just below or above that number '
+                f"({counted(len(rows_with(bounded)), 'row')}: {listed(texts.filter(bounded)[:4].to_pylist(), most=3)})."
+            )
         )
     grouped = np.logical_or.reduce([(marks == mark) & _has(forms.number, other) for mark, other in _OTHER_MARK.items()])
     if (grouped := grouped & readable).any():
@@ -111,9 +114,10 @@ def parse_numbers(column: "pd.Series[Any]", decimal: DecimalMark) -> Numbers:
         if not decimal.stated and len(others) and others.max() < 100:
             raise _ambiguous(f'Column "{column.name}"', place(lone))
         notes.append(
-            Particular(
+            Note(
                 f'In "{column.name}", {counted(len(rows_with(grouped)), "value")} had thousands separators: '
-                f"{place(grouped)} was read as {exact(values[grouped.argmax()])}."
+                f"{place(grouped)} was read as {exact(values[grouped.argmax()])}.",
+                is_private=True,
             )
         )
     bad = rows_with(~readable & ~_matches(texts, MISSING))

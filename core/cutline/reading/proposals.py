@@ -15,7 +15,7 @@ from cutline.reading.cells import is_missing, looks_numeric
 from cutline.reading.files import Files
 from cutline.reading.labels import NEGATIVE_WORDS, POSITIVE_WORDS, label_keys, matching, natural_order
 from cutline.reading.numbers import MARK_AFTER, MARK_BEFORE
-from cutline.setup import ModelColumn
+from cutline.setup.columns import ModelColumn
 from cutline.statistics.tally import Array
 from cutline.text import label_key
 
@@ -76,6 +76,8 @@ GRADES = [
 ]
 _MARKS = re.compile(rf"^\s*{MARK_BEFORE}|{MARK_AFTER}\s*$")
 QUALITIES = ["very poor", "bad", "poor", "fair", "moderate", "sufficient", "good", "very good", "high", "excellent"]
+MEASURED = OUTCOME | _words("measured measurement meas lab gemessen gemeten medido")
+MODELLED = PREDICTION | _words("model modell modelo modelled modeled sim simulated forecast estimated")
 
 
 @dataclass(frozen=True, eq=False)
@@ -332,3 +334,11 @@ def propose_grades(labels: list[str]) -> list[str]:
     keys = {label: label_key(label) for label in labels}
     scale = next((scale for scale in (GRADES, QUALITIES) if set(keys.values()) <= set(scale)), None)
     return sorted(labels, key=(lambda label: scale.index(keys[label])) if scale else natural_order)
+
+
+def possible_outcomes(profiles: Profiles) -> dict[Profile, float]:
+    """The columns that are not named as models, each with what its name says for it."""
+    unsuspected = [
+        c for c in profiles.values() if not c.words & (MODEL | MODELLED) and not c.is_numbering and c.present
+    ]
+    return {c: 4 * bool(c.words & MEASURED) - 4 * bool(c.words & NOT_A_MODEL) for c in unsuspected[:60]}

@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 
 from cutline.errors import Field
+from cutline.notes import Note
 from cutline.progress import Progress
 from cutline.reading.cells import cell_text
 from cutline.reading.labels import Labels, parse_labels
@@ -20,7 +21,7 @@ from cutline.statistics.tally import Array
 class Remarks(NamedTuple):
     """What reading a column found out, besides its values."""
 
-    notes: tuple[str, ...]
+    notes: tuple[Note, ...]
     texts: "pd.Series[Any]"
     below: Array
     above: Array
@@ -38,7 +39,7 @@ class StoredTable(Table):
         remarks: Mapping[str, Remarks],
         unusable: dict[str, Array],
         surplus: list[LeftOut],
-        notes: tuple[str, ...],
+        notes: tuple[Note, ...],
     ) -> None:
         super().__init__(Source())
         self.name, self.source, self.layout, self.checksum, self.notes = name, source, Layout(), checksum, notes

@@ -14,6 +14,7 @@ import numpy as np
 import pandas as pd
 
 from cutline.errors import CutlineError, Field
+from cutline.notes import Note
 from cutline.progress import Progress
 from cutline.reading import limits
 from cutline.reading.cells import as_text, cell_text
@@ -53,7 +54,7 @@ class Table(ABC):
     names: list[str]
     head: pd.DataFrame  # the first rows, indexed by row number
     sheets: tuple[str, ...] = ()
-    notes: tuple[str, ...] = ()
+    notes: tuple[Note, ...] = ()
     hidden_rows: Array = np.empty(0, np.int64)  # the sorted numbers of the rows of data that a workbook hides
 
     def __init__(self, source: Source) -> None:

@@ -13,6 +13,7 @@ import pandas as pd
 import python_calamine as calamine
 
 from cutline.errors import CutlineError
+from cutline.notes import Note
 from cutline.progress import Progress
 from cutline.reading import limits
 from cutline.reading.cells import cell_text, looks_numeric
@@ -37,7 +38,7 @@ class WorkbookTable(WholeTable):
         self._merges = sheet.merged_cell_ranges if self._reports_merges else marks.merges
         self.layout = replace(self.layout, sheet=name, header_row=header_row)
         if len(self.sheets) > 1:
-            self.notes = (f'The sheet "{name}" of {self.name} was read.',)
+            self.notes = (Note(f'The sheet "{name}" of {self.name} was read.'),)
         frame = self._as_frame(sheet)
         self.head = frame.head(PREVIEW_ROWS)
         first_rows = (list(map(cell_text, row)) for row in self.head.iloc[:, :200].to_numpy(dtype=object))

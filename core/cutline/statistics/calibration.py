@@ -1,57 +1,17 @@
-"""Whether risks are right: averages of per-case terms, logistic recalibration, and a smooth curve."""
+"""Whether risks are right: observed against expected positives, logistic recalibration, and a smooth curve."""
 
 import math
 from collections.abc import Callable, Iterable, Iterator
-from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
 
-from cutline.statistics.sweep import Influence, Sweep
-from cutline.statistics.tally import CHUNK, Array, Tally, Values, chunks, first_reaching, ratio
-
-Terms = Callable[
-    [Array, Array], tuple[Values, Values]
-]  # from outcomes and risks, each case's numerator and denominator
-BOTH_CLASSES = np.array([[1.0], [0.0]])
-
-
-class RatioOfSums:
-    def __init__(self, terms: Terms, sweep: Sweep) -> None:
-        self._terms, self._sweep = terms, sweep
-
-    def _added_by(self, truth: Array, risks: Array) -> Array:
-        """What a case adds to the numerator, to the denominator, and to the count of infinite terms."""
-        with np.errstate(divide="ignore"):
-            top, bottom, _ = np.broadcast_arrays(*self._terms(truth, risks), risks + truth)
-        infinite = np.isinf(top)
-        return np.stack([np.where(infinite, 0, top), bottom, infinite]).reshape(3, -1)
-
-    @cached_property
-    def terms(self) -> Array:
-        """For each cell of the tally."""
-        return self._added_by(BOTH_CLASSES, self._sweep.scores_at(slice(None)))
-
-    @property
-    def _sums(self) -> Array:
-        if self._terms not in (known := self._sweep.remembered):
-            pieces = self._sweep.pieces()
-            known[self._terms] = sum(
-                self._added_by(BOTH_CLASSES, risks) @ np.concatenate(cases) for risks, *cases in pieces
-            )
-        return np.asarray(known[self._terms])
-
-    @staticmethod
-    def of_sums(sums: Array) -> Values:
-        top, bottom, infinite = sums.T
-        return np.where(infinite > 0, np.nan, ratio(top, bottom))
-
-    def __call__(self, tally: Tally) -> Values:
-        return self.of_sums(self._sums if tally is self._sweep.tally else tally.cells().astype(float) @ self.terms.T)
-
-    def influence(self, sweep: Sweep) -> Influence:
-        weights = np.array([1, -float(self.of_sums(self._sums)), 0]) / self._sums[1]
-        return lambda truth, risks: weights @ self._added_by(truth.astype(float), risks.astype(float))
+from cutline.statistics.estimators import Estimator, Influence
+from cutline.statistics.forms import Coefficient
+from cutline.statistics.sample import Sample
+from cutline.statistics.sweep import Sweep
+from cutline.statistics.tally import CHUNK, Array, Tally, chunks, first_reaching, last_within, ratio
+from cutline.work import lazy
 
 
 class RiskSums(NamedTuple):
@@ -94,49 +54,50 @@ class _Fit(NamedTuple):
     covariance: Array
 
 
-class Recalibration:
+class Recalibration(Estimator):
     """Logistic regression of the outcome on logit(risk), for risks strictly between 0 and 1.
 
     With `free_slope` it gives the slope; otherwise the intercept, with the slope held at 1.
     """
 
-    def __init__(self, sweep: Sweep, free_slope: bool) -> None:
-        self._sweep, self._free_slope = sweep, free_slope
+    def __init__(self, sample: Sample, risks: Array, sweep: Sweep, free_slope: bool) -> None:
+        self._sample, self._risks, self._sweep, self._free_slope = sample, risks, sweep, free_slope
         self._first, self._stop = int(sweep.score(1) >= 1), len(sweep.keys) - int(sweep.score(len(sweep.keys)) <= 0)
 
-    def __call__(self, tally: Tally) -> Values:
-        if tally.tp.ndim > 1:
-            return np.array([self(Tally(tp, fp)) for tp, fp in zip(tally.tp, tally.fp, strict=True)])
-        return self.fit(tally)[0]
+    @property
+    def sample(self) -> Sample:
+        return self._sample
 
-    def fit(self, tally: Tally) -> tuple[float, float]:
-        """The coefficient and its Wald standard error; NaN where the likelihood has no maximum."""
-        fit = self._own_fit if tally is self._sweep.tally else self._solve(tally)
-        return (
-            (np.nan, np.nan) if fit is None else (float(fit.coefficients[-1]), float(np.sqrt(fit.covariance[-1, -1])))
-        )
+    @lazy
+    def _fit(self) -> _Fit | None:
+        return self._solve(self._sweep.tally)
 
-    def influence(self, sweep: Sweep) -> Influence:
-        fit = self._own_fit
+    @lazy
+    def value(self) -> float:
+        return np.nan if self._fit is None else float(self._fit.coefficients[-1])
+
+    @lazy
+    def form(self) -> Coefficient | None:  # type: ignore[override]
+        return None if self._fit is None else Coefficient(math.sqrt(self._fit.covariance[-1, -1]))
+
+    def influence(self) -> Influence:
+        fit = self._fit
         assert fit is not None
 
-        def of(truth: Array, risks: Array) -> Array:
+        def of(rows: slice) -> Array:
+            risks = self._risks[rows].astype(float)
             inside = (risks > 0) & (risks < 1)
-            design, linear = self._linear(fit.coefficients, _logits(np.where(inside, risks, 0.5).astype(float)))
-            return np.asarray(inside * (fit.covariance[-1] @ design) * (truth - 0.5 - np.tanh(linear / 2) / 2))
+            design, linear = self._linear(fit.coefficients, _logits(np.where(inside, risks, 0.5)))
+            residuals = self.sample.truth[rows] - 0.5 - np.tanh(linear / 2) / 2
+            return np.asarray(inside * (fit.covariance[-1] @ design) * residuals)
 
-        return of
-
-    @property
-    def _own_fit(self) -> _Fit | None:
-        if (key := (Recalibration, self._free_slope)) not in (known := self._sweep.remembered):
-            known[key] = self._solve(self._sweep.tally)
-        fit: _Fit | None = known[key]
-        return fit
+        return Influence(of)
 
     def _linear(self, coefficients: Array, logits: Array) -> tuple[Array, Array]:
-        design = np.stack([np.ones_like(logits), logits][: 1 + self._free_slope])
-        return design, coefficients[0] + (coefficients[1] * logits if self._free_slope else logits)
+        """The design matrix, of shape (coefficients, risks), and the linear predictor."""
+        if self._free_slope:
+            return np.stack([np.ones_like(logits), logits]), coefficients[0] + coefficients[1] * logits
+        return np.ones((1, len(logits))), coefficients[0] + logits
 
     def _pieces(self, tally: Tally) -> Iterator[tuple[Array, Array, Array]]:
         for at in chunks(self._stop - self._first):
@@ -149,14 +110,14 @@ class Recalibration:
         for totals in (tally.tp, tally.fp):
             if totals[self._first] == totals[max(self._stop, self._first)]:
                 return False
-            spans.append((first_reaching(totals, totals[self._first] + 1), first_reaching(totals, totals[self._stop])))
+            spans.append((last_within(totals, totals[self._first]) + 1, first_reaching(totals, totals[self._stop])))
         (first_hit, last_hit), (first_other, last_other) = spans
         return not (self._free_slope and (last_hit <= first_other or last_other <= first_hit))  # separated classes
 
     def _solve(self, tally: Tally) -> _Fit | None:
         if not self._has_maximum(tally):
             return None
-        start = np.zeros(1 + self._free_slope)
+        start = np.zeros(2 if self._free_slope else 1)
         if self._stop - self._first <= CHUNK:
             pieces = list(self._pieces(tally))
             return self._newton(lambda: pieces, start, 1e-9)
@@ -220,6 +181,7 @@ class Loess:
         self._kernels = np.stack([weights * offsets**power for power in range(5)])
 
     def __call__(self, tally: Tally) -> Array:
+        """The fitted share of positives, of shape (..., places)."""
         hits, cases = np.diff(tally.tp).astype(float), np.diff(tally.flagged).astype(float)
         m0, m1, m2, m3, m4 = np.moveaxis(np.tensordot(cases, self._kernels, (-1, -1)), -2, 0)
         y0, y1, y2 = np.moveaxis(np.tensordot(hits, self._kernels[:3], (-1, -1)), -2, 0)

@@ -1,28 +1,36 @@
-"""A matrix of true by predicted classes, and the formulas on it. Leading axes, where present, are resamples."""
+"""A matrix of true by predicted classes, and the formulas on it. Leading axes, where present, are several matrices."""
 
-from dataclasses import dataclass
-from functools import cached_property
+from collections.abc import Callable
+from typing import ClassVar, NamedTuple
 
 import numpy as np
 
+from cutline.statistics.estimators import UNSEEN_CASES, Estimator, Influence, Partition, gradient
+from cutline.statistics.forms import Form, Share
+from cutline.statistics.intervals import Scale
+from cutline.statistics.sample import Sample
 from cutline.statistics.tally import Array, Matrix, Values, ratio
+from cutline.work import lazy
 
 
-@dataclass(frozen=True, eq=False)
-class Confusion:
-    counts: Array  # floats, as products of counts overflow as integers
+class Margins(NamedTuple):
+    """All that the formulas need of a matrix. The first three have shape (..., classes)."""
 
-    @cached_property
-    def hits(self) -> Array:
-        return np.diagonal(self.counts, axis1=-2, axis2=-1)
+    hits: Array
+    true: Array
+    predicted: Array
+    squared_distance: Values  # between the true and the predicted class, summed over the cases
 
-    @cached_property
-    def true(self) -> Array:
-        return np.asarray(self.counts.sum(axis=-1))
+    @classmethod
+    def of(cls, counts: Array) -> "Margins":
+        """From floats of shape (true classes, predicted classes)."""
+        distance = (counts * _squared_distances(len(counts))).sum()
+        return cls(np.diagonal(counts), counts.sum(axis=1), counts.sum(axis=0), distance)
 
-    @cached_property
-    def predicted(self) -> Array:
-        return np.asarray(self.counts.sum(axis=-2))
+    @classmethod
+    def unpacked(cls, packed: Array) -> "Margins":
+        hits, true, predicted = np.split(packed[..., :-1], 3, axis=-1)
+        return cls(hits, true, predicted, packed[..., -1])
 
     @property
     def n(self) -> Values:
@@ -42,22 +50,116 @@ class Confusion:
         return Matrix(hits, predicted - hits, true - hits, int(self.n) - true - predicted + hits)
 
 
+def _squared_distances(classes: int) -> Array:
+    places = np.arange(classes)
+    return (places[:, None] - places) ** 2.0
+
+
 def mean_of_defined(values: Array, weights: Values = 1) -> Values:
     """Over the classes for which a value is defined."""
     weights = np.isfinite(values) * weights
     return ratio((np.nan_to_num(values) * weights).sum(axis=-1), weights.sum(axis=-1))
 
 
-def kappa(confusion: Confusion, quadratic: bool = False) -> Values:
-    places = np.arange(confusion.counts.shape[-1])
-    distances = (places[:, None] - places) ** 2.0
+def kappa(margins: Margins, quadratic: bool = False) -> Values:
+    distances = _squared_distances(margins.true.shape[-1])
     penalties = distances if quadratic else np.sign(distances)
-    by_chance = (confusion.true @ penalties * confusion.predicted).sum(axis=-1)
-    return 1 - ratio(confusion.n * (confusion.counts * penalties).sum(axis=(-2, -1)), by_chance).round(14)
+    incurred = margins.squared_distance if quadratic else margins.n - margins.right
+    by_chance = (margins.true @ penalties * margins.predicted).sum(axis=-1)
+    return 1 - ratio(margins.n * incurred, by_chance).round(14)
 
 
-def mcc(confusion: Confusion) -> Values:
-    n, true, predicted = confusion.n, confusion.true, confusion.predicted
+def mcc(margins: Margins) -> Values:
+    n, true, predicted = margins.n, margins.true, margins.predicted
     spreads = [(totals * (np.expand_dims(n, -1) - totals)).sum(axis=-1) for totals in (true, predicted)]
-    value = ratio(n * confusion.right - (true * predicted).sum(axis=-1), np.sqrt(spreads[0] * spreads[1]))
-    return np.clip(value, -1, 1) + np.where(spreads[0] * spreads[1] > 0, 0, np.nan)
+    value = ratio(n * margins.right - (true * predicted).sum(axis=-1), np.sqrt(spreads[0] * spreads[1]))
+    return np.where(spreads[0] * spreads[1] > 0, np.clip(value, -1, 1), np.nan)
+
+
+class Confusion:
+    """One model's matrix, as the cells that its rows fall in."""
+
+    is_table: ClassVar[bool] = True
+
+    def __init__(self, sample: Sample, answers: Array, classes: int) -> None:
+        self.sample, self._answers, self.classes = sample, answers, classes
+
+    def of_rows(self) -> Array:
+        return np.asarray(self.sample.truth.astype(np.int16) * np.int16(self.classes) + self._answers)
+
+    @lazy
+    def totals(self) -> Array:
+        """Floats, as products of counts overflow as integers."""
+        return np.bincount(self.of_rows(), self.sample.mass, self.classes**2).astype(float)
+
+    @property
+    def counts(self) -> Array:
+        """Shape (true classes, predicted classes)."""
+        return self.totals.reshape(self.classes, self.classes)
+
+    @lazy
+    def margins(self) -> Margins:
+        return Margins.of(self.counts)
+
+
+class ClassAgainstTheRest(NamedTuple):
+    """A model's answers for one class, as a matrix of two by two."""
+
+    confusion: Confusion
+    number: int
+
+    @property
+    def matrix(self) -> Matrix:
+        return self.confusion.margins.of_class(self.number)
+
+    @property
+    def cells(self) -> Partition:
+        return self.confusion
+
+    @property
+    def places(self) -> Array:
+        is_other = np.arange(self.confusion.classes) != self.number
+        return np.asarray(is_other[:, None] + 2 * is_other).ravel()
+
+
+class ConfusionEstimator(Estimator):
+    is_counted = True
+
+    def __init__(
+        self, confusion: Confusion, formula: Callable[[Margins], Values], scale: Scale, form: Form | None
+    ) -> None:
+        self._confusion, self._formula, self.scale, self.form = confusion, formula, scale, form
+
+    @property
+    def sample(self) -> Sample:
+        return self._confusion.sample
+
+    @lazy
+    def value(self) -> float:
+        return float(self._formula(self._confusion.margins))
+
+    @lazy
+    def _possible(self) -> tuple[Array, Array]:
+        """The cells of the classes that occur, as an index into the matrix."""
+        occurring = np.flatnonzero(self._confusion.margins.true)
+        return occurring[:, None], occurring
+
+    @lazy
+    def _smoothed(self) -> Margins:
+        counts = self._confusion.counts.copy()
+        counts[self._possible] += UNSEEN_CASES / counts[self._possible].size
+        return Margins.of(counts)
+
+    @property
+    def centre(self) -> float:
+        return float(self._formula(self._smoothed))
+
+    def influence(self) -> Influence:
+        slopes = Margins.unpacked(gradient(lambda at: self._formula(Margins.unpacked(at)), np.hstack(self._smoothed)))
+        by_cell = np.diag(slopes.hits) + slopes.true[:, None] + slopes.predicted
+        by_cell += slopes.squared_distance * _squared_distances(len(by_cell))
+        return Influence(by_cell.take, self._confusion, by_cell[self._possible])
+
+    def hits(self) -> Influence | None:
+        is_share = isinstance(self.form, Share)
+        return Influence(np.eye(self._confusion.classes).take, self._confusion) if is_share else None

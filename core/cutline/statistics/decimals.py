@@ -49,3 +49,11 @@ def simplest_between(above: float, at_most: float) -> float:
     written = Decimal(repr(at_most))
     rounded = (float(written.scaleb(places).to_integral_value(ROUND_FLOOR).scaleb(-places)) for places in count())
     return next(value for value in rounded if value > above)
+
+
+def round_value_near(value: float, reach: float) -> float:
+    """The roundest number within `reach`, for a limit that is dragged or proposed."""
+    scale = 10.0 ** max(math.ceil(math.log10(abs(value) + reach or 1)), 0)
+    return (
+        float(f"{simplest_between((value - reach) / scale, (value + reach) / scale) * scale:.12g}") if reach else value
+    )

@@ -1,29 +1,68 @@
-"""Confidence intervals that have a closed form, or nearly."""
+"""Confidence intervals that have a closed form, or nearly. Counts may be fractional, as effective sample sizes are."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from statistics import NormalDist
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from cutline.statistics.tally import Array
 
+Ends = tuple[float, float]
 
-class Interval(NamedTuple):
-    """An end that is None has a `reason`."""
 
-    low: float | None = None
-    high: float | None = None
-    method: str | None = None
-    reason: str | None = None
+class Scale(NamedTuple):
+    """The values that a figure can take. Stretched to all numbers, by a log or a logit, it is nearer to normal."""
+
+    low: float = -math.inf
+    high: float = math.inf
+
+    def holds(self, value: float) -> bool:
+        return self.low < value < self.high
+
+    def stretched(self, value: Any) -> Any:
+        if self == Scale():
+            return value
+        from_low = np.log(value - self.low) if self.low > -math.inf else 0
+        return from_low - (np.log(self.high - value) if self.high < math.inf else 0)
+
+    def slope(self, value: float) -> float:
+        """Of `stretched`."""
+        return 1 / (value - self.low) + 1 / (self.high - value) or 1.0
+
+    def restored(self, stretched: Any) -> Any:
+        if self == Scale():
+            return stretched
+        grown = np.exp(np.clip(stretched, -700, 700))
+        if self.high == math.inf:
+            return self.low + grown
+        return self.high - (1 / grown if self.low == -math.inf else (self.high - self.low) / (1 + grown))
+
+    def around(self, value: float, margin: float) -> Ends:
+        """Symmetric once stretched. `margin` is on the value's own scale."""
+        if not self.holds(value):
+            return max(value - margin, self.low), min(value + margin, self.high)
+        middle, reach = self.stretched(value), margin * self.slope(value)
+        return float(self.restored(middle - reach)), float(self.restored(middle + reach))
+
+
+FRACTIONS, CORRELATIONS, POSITIVE_NUMBERS = Scale(0, 1), Scale(-1, 1), Scale(low=0)
 
 
 def critical_z(confidence: float) -> float:
     return NormalDist().inv_cdf((1 + confidence) / 2)
 
 
-def wilson(hits: int, total: int, confidence: float) -> tuple[float, float]:
+def critical_t(confidence: float, degrees: float) -> float:
+    if degrees > 1e7:
+        return critical_z(confidence)
+    from scipy.special import stdtrit
+
+    return float(stdtrit(degrees, (1 + confidence) / 2))
+
+
+def wilson(hits: float, total: float, confidence: float) -> Ends:
     z = critical_z(confidence)
     centre, spread = hits + z * z / 2, z * math.sqrt(hits * (total - hits) / total + z * z / 4)
     low, high = (centre - spread) / (total + z * z), (centre + spread) / (total + z * z)
@@ -36,7 +75,7 @@ def wilson_ends(shares: Array, total: float, z: float) -> tuple[Array, Array]:
     return ((centre - spread) / (total + z * z)).clip(0, 1), ((centre + spread) / (total + z * z)).clip(0, 1)
 
 
-def clopper_pearson(hits: int, total: int, confidence: float) -> tuple[float, float]:
+def clopper_pearson(hits: float, total: float, confidence: float) -> Ends:
     from scipy.special import betaincinv
 
     tail = (1 - confidence) / 2
@@ -45,29 +84,33 @@ def clopper_pearson(hits: int, total: int, confidence: float) -> tuple[float, fl
     return low, high
 
 
-def newcombe_sum(counts: Sequence[tuple[int, int]], confidence: float) -> tuple[float, float]:
+def newcombe_sum(counts: Sequence[tuple[float, float]], confidence: float) -> Ends:
     """Square-and-add interval for the sum of independent shares, each given as (hits, total)."""
     shares = [hits / total for hits, total in counts]
     lows, highs = zip(*(wilson(hits, total, confidence) for hits, total in counts), strict=True)
     return sum(shares) - math.dist(shares, lows), sum(shares) + math.dist(shares, highs)
 
 
-def symmetric(value: float, error: float, confidence: float) -> tuple[float, float]:
-    margin = critical_z(confidence) * error
-    return value - margin, value + margin
+def newcombe_auc(area: float, positives: float, negatives: float, confidence: float) -> Ends:
+    """Newcombe's score interval: the areas whose variance, in a model of the scores, puts this one within reach."""
+
+    def score(true: float) -> float:
+        overlap = (1 - true) / (2 - true) + true / (1 + true)
+        variance = true * (1 - true) * (1 + ((positives + negatives) / 2 - 1) * overlap) / (positives * negatives)
+        return (area - true) / math.sqrt(max(variance, 1e-300))
+
+    z = critical_z(confidence)
+    return _where_it_falls_to(z, score, 0, area), _where_it_falls_to(-z, score, area, 1)
 
 
-def on_log_scale(value: float, log_error: float, confidence: float) -> tuple[float, float]:
-    low, high = symmetric(math.log(value), log_error, confidence)
-    return math.exp(low), math.exp(high)
+def _where_it_falls_to(level: float, falling: Callable[[float], float], low: float, high: float) -> float:
+    while high - low > 1e-12:
+        middle = (low + high) / 2
+        low, high = (middle, high) if falling(middle) > level else (low, middle)
+    return high
 
 
-def on_logit_scale(value: float, error: float, confidence: float) -> tuple[float, float]:
-    low, high = on_log_scale(value / (1 - value), error / (value * (1 - value)), confidence)
-    return low / (1 + low), high / (1 + high)
-
-
-def koopman(top: tuple[int, int], bottom: tuple[int, int], confidence: float) -> tuple[float, float]:
+def koopman(top: tuple[float, float], bottom: tuple[float, float], confidence: float) -> Ends:
     """Score interval for the ratio of two shares, each given as (hits, total). It needs no correction for zeros."""
     (x, m), (y, n) = top, bottom
 
@@ -80,11 +123,7 @@ def koopman(top: tuple[int, int], bottom: tuple[int, int], confidence: float) ->
         return (x / m - ratio * y / n) / math.sqrt(max(variance, 1e-300))
 
     def ratio_scoring(z: float) -> float:
-        low, high = -60.0, 60.0
-        while high - low > 1e-12:
-            middle = (low + high) / 2
-            low, high = (middle, high) if score(math.exp(middle)) > z else (low, middle)
-        return math.exp(low)
+        return math.exp(_where_it_falls_to(z, lambda log: score(math.exp(log)), -60, 60))
 
     z = critical_z(confidence)
     return (ratio_scoring(z) if x else 0.0), (ratio_scoring(-z) if y else math.inf)

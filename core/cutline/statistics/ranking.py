@@ -4,13 +4,18 @@ An influence function returns one value for each of `tally.cells()`.
 """
 
 from collections.abc import Callable
-from typing import Literal, NamedTuple
+from dataclasses import dataclass
+from typing import ClassVar, Literal, NamedTuple
 
 import numpy as np
 
-from cutline.statistics.intervals import wilson_ends
-from cutline.statistics.sweep import Influence, Sweep
+from cutline.statistics.estimators import Estimator, Influence
+from cutline.statistics.forms import Form, OtherArea, RocArea
+from cutline.statistics.intervals import FRACTIONS, Scale, wilson_ends
+from cutline.statistics.sample import BinarySample
+from cutline.statistics.sweep import Sweep
 from cutline.statistics.tally import Array, Tally, Values, ratio
+from cutline.work import lazy, remembered
 
 
 class PartialRange(NamedTuple):
@@ -19,16 +24,76 @@ class PartialRange(NamedTuple):
     high: float = 1.0
 
 
-class Area(NamedTuple):
+class Ranking:
+    """One model's order of a sample's cases. Its cells are those of the tally at the curves' corners."""
+
+    is_table: ClassVar[bool] = False
+
+    def __init__(self, sample: BinarySample, scores: Array, sweep: Callable[[], Sweep], keeps_rows: bool = True):
+        self.sample, self._scores, self._sweep, self._keeps_rows = sample, scores, sweep, keeps_rows
+
+    @property
+    def corners(self) -> Sweep:
+        return self._sweep()
+
+    @property
+    def totals(self) -> Array:
+        return self.corners.tally.cells()
+
+    def of_rows(self) -> Array:
+        return self._kept_rows() if self._keeps_rows else self._of_rows()
+
+    def _of_rows(self) -> Array:
+        return self.corners.cell_of_each(self.sample.truth, self._scores)
+
+    _kept_rows = remembered(_of_rows)
+
+
+@dataclass(eq=False)
+class Area(Estimator):
+    ranking: Ranking
     of: Callable[[Tally], Values]
     influence_of: Callable[[Tally], Array]
+    form: Form
+    scale: Scale = FRACTIONS
 
-    def __call__(self, tally: Tally) -> Values:
-        return self.of(tally)
+    @property
+    def sample(self) -> BinarySample:
+        return self.ranking.sample
 
-    def influence(self, sweep: Sweep) -> Influence:
-        by_cell = self.influence_of(sweep.tally)
-        return lambda truth, scores: by_cell.take(sweep.cell_of_each(truth, scores))
+    @lazy
+    def value(self) -> float:
+        return float(self.of(self.ranking.corners.tally))
+
+    def influence(self) -> Influence:
+        return Influence(self.influence_of(self.ranking.corners.tally).take, self.ranking)
+
+
+def roc_area(ranking: Ranking) -> Area:
+    return Area(ranking, roc_auc, roc_auc_influence, RocArea(ranking.sample.positives, ranking.sample.negatives))
+
+
+def precision_recall_area(ranking: Ranking) -> Area:
+    form = OtherArea(ranking.sample.positives * ranking.sample.n / max(ranking.sample.negatives, 1))
+    return Area(ranking, average_precision, average_precision_influence, form)
+
+
+def partial_area(ranking: Ranking, span: PartialRange, standardised: bool) -> Area:
+    """McClish's standardisation puts the area on the AUC's scale: 0.5 for chance, 1 for perfect."""
+    width, chance = span.high - span.low, ((1 - span.low) ** 2 - (1 - span.high) ** 2) / 2
+    slope = 0.5 / (width - chance) if standardised else 1
+    shift = 0.5 - slope * chance if standardised else 0
+    sample = ranking.sample
+    along, across = sample.negatives, sample.positives
+    if span.axis == "sensitivity":
+        along, across = across, along
+    return Area(
+        ranking,
+        lambda tally: slope * partial_auc(tally, span) + shift,
+        lambda tally: slope * partial_auc_influence(tally, span),
+        OtherArea(1 / (1 / max(across, 1) + 0.25 / max(along * (1 - span.low), 1e-9))),
+        Scale(shift, slope * width + shift),
+    )
 
 
 def _dot(left: Array, right: Array) -> Values:
@@ -46,26 +111,33 @@ def doubled_placements(tally: Tally) -> Array:
 
 
 def roc_auc_influence(tally: Tally) -> Array:
-    return _centred(tally, doubled_placements(tally) / (2.0 * tally.positives * tally.negatives))
+    """Its squares add up to DeLong's variance."""
+    sizes = np.array([[tally.positives], [tally.negatives]], dtype=float)
+    influence = doubled_placements(tally).reshape(2, -1) / (2 * sizes[::-1])
+    influence -= roc_auc(tally)
+    influence /= np.sqrt(sizes * np.maximum(sizes - 1, 1))
+    return influence.ravel()
 
 
 def average_precision(tally: Tally) -> Values:
     tp = tally.tp[..., 1:]
-    precision = tp / np.maximum(tp + tally.fp[..., 1:], 1)
+    precision = tp / (tp + tally.fp[..., 1:])
     return ratio(_dot(np.diff(tally.tp), precision), np.where(tally.negatives > 0, tally.positives, np.nan))
 
 
 def average_precision_influence(tally: Tally) -> Array:
-    tp, fp, flagged = tally.tp[1:], tally.fp[1:], tally.flagged[1:]
-    value, weight = average_precision(tally), np.diff(tally.tp) / flagged
-    weight /= flagged
+    """The jackknife's: the change from leaving a case out."""
+    tp, fp = tally.tp[1:], tally.fp[1:]
+    others = np.maximum(tp + fp - 1, 1)  # flagged besides the case itself
+    weight = np.diff(tally.tp) / (tp + fp)
+    weight /= others
     raises, lowers = influence = np.empty((2, tally.last))  # filled in place: there may be millions
     for own, counts in ((raises, fp), (lowers, tp)):
         np.multiply(weight, counts, out=own)
         np.cumsum(own[::-1], out=own[::-1])
-    raises += np.divide(tp, flagged, out=weight)
-    raises -= value
-    influence /= [[tally.positives], [-tally.positives]]
+    raises -= np.divide(fp, others, out=weight)
+    raises += 1 - average_precision(tally)
+    influence /= [[max(tally.positives - 1, 1)], [-tally.positives]]
     return influence.ravel()
 
 
@@ -86,20 +158,8 @@ def partial_auc_influence(tally: Tally, span: PartialRange) -> Array:
     return _centred(tally, np.concatenate([of_positives, of_negatives]))
 
 
-def partial_area(span: PartialRange, standardised: bool) -> Area:
-    """McClish's standardisation puts the area on the AUC's scale: 0.5 for chance, 1 for perfect."""
-    chance = ((1 - span.low) ** 2 - (1 - span.high) ** 2) / 2
-    slope = 0.5 / (span.high - span.low - chance) if standardised else 1
-    shift = 0.5 - slope * chance if standardised else 0
-    return Area(
-        lambda tally: slope * partial_auc(tally, span) + shift, lambda tally: slope * partial_auc_influence(tally, span)
-    )
-
-
 def sensitivity_at(tally: Tally, fpr: Array) -> Array:
     """The ROC curve's height at each false-positive rate; on a vertical run, its top."""
-    if tally.tp.ndim > 1:
-        return np.stack([sensitivity_at(Tally(tp, fp), fpr) for tp, fp in zip(tally.tp, tally.fp, strict=True)])
     fp = fpr * tally.negatives
     before = tally.fp.searchsorted(np.floor(fp + 1e-9).astype(tally.fp.dtype), "right") - 1
     after = np.minimum(before + 1, tally.last)

@@ -1,97 +1,103 @@
-"""The errors of predicted values: their sums, and their median size."""
+"""The errors of predicted values. An error is the predicted value minus the true one."""
 
-from functools import cached_property
-from typing import NamedTuple
+from collections.abc import Callable
 
 import numpy as np
 
-from cutline.progress import Progress
-from cutline.statistics.row_sums import Observed, Rows, RowStatistic
-from cutline.statistics.tally import Array, Values, ratio
+from cutline.statistics.estimators import Estimator, Influence, RatioOfSums, Rows
+from cutline.statistics.forms import Median
+from cutline.statistics.intervals import POSITIVE_NUMBERS, Scale
+from cutline.statistics.sample import Sample
+from cutline.statistics.tally import Array, Values, chunks
+from cutline.work import lazy
 
 
-class Sums(NamedTuple):
-    n: Values
-    signed: Values
-    absolute: Values
-    squared: Values
-    relative: Values
-    shifted_truth: Values
-    shifted_truth_squared: Values
+def mean_of(sample: Sample, predicted: Array, term: Callable[[Array, Array], Array], root: bool = False) -> Estimator:
+    """Of a term that is never negative, from each case's error and true value."""
+
+    def terms(rows: Rows) -> tuple[Array, int]:
+        return term(predicted[rows] - sample.truth[rows], sample.truth[rows]), 1
+
+    return RatioOfSums(sample, terms, POSITIVE_NUMBERS, np.sqrt if root else np.positive)
+
+
+class MeanError(RatioOfSums):
+    def __init__(self, sample: Sample, predicted: Array) -> None:
+        super().__init__(sample, lambda rows: (predicted[rows] - sample.truth[rows], 1), Scale())
+        self._size = mean_of(sample, predicted, lambda error, _: np.abs(error))
+
+    @lazy
+    def value(self) -> float:
+        mean = super().value
+        return 0.0 if abs(mean) <= 1e-12 * self._size.value < np.inf else mean  # less is rounding
+
+
+def mean_value(sample: Sample) -> float:
+    """Exactly that value, where the truth does not vary."""
+    origin = sample.truth[0]
+    return float(origin + RatioOfSums(sample, lambda rows: (sample.truth[rows] - origin, 1), Scale()).value)
+
+
+class ExplainedShare(RatioOfSums):
+    """R²: one minus the squared errors over those of always predicting the mean."""
+
+    def __init__(self, sample: Sample, predicted: Array) -> None:
+        def terms(rows: Rows) -> tuple[Array, Array]:
+            return (predicted[rows] - sample.truth[rows]) ** 2, (sample.truth[rows] - self._mean) ** 2
+
+        super().__init__(sample, terms, Scale(high=1), _one_minus)
+
+    @lazy
+    def _mean(self) -> float:
+        return mean_value(self.sample)
+
+
+def _one_minus(share: Values) -> Values:
+    return 1 - np.where(np.abs(share - 1) < 1e-13, 1, share)  # the mean itself explains nothing, whatever rounding says
+
+
+class MedianError(Estimator):
+    """The median of the errors' sizes."""
+
+    scale = POSITIVE_NUMBERS
+
+    def __init__(self, sample: Sample, predicted: Array) -> None:
+        self._sample, self._predicted, self.form = sample, predicted, Median(self._quantile, sample.n)
 
     @property
-    def around_the_mean(self) -> Values:
-        """The squared errors of always predicting the mean; NaN where the truth does not vary."""
-        total = self.shifted_truth_squared - ratio(self.shifted_truth, self.n) * self.shifted_truth
-        return np.where(total > 1e-12 * self.shifted_truth_squared, total, np.nan)
+    def sample(self) -> Sample:
+        return self._sample
 
-
-class ErrorSums(RowStatistic):
-    def __init__(self, progress: Progress, observed: Observed) -> None:
-        super().__init__(progress, observed)
-        # Shifting by a central value that occurs avoids cancellation, and gives a constant truth exactly no variance.
-        sample = np.sort(observed.truth[:: max(1, self.size // 1000)])
-        self._shift = sample[len(sample) // 2]
-
-    def terms(self, rows: Rows) -> Array:
-        truth = self.observed.truth[rows]
-        terms = np.empty((len(Sums._fields), len(truth)))
-        sums = Sums(*terms)
-        sums.n[:] = 1
-        np.subtract(self.observed.predicted[rows], truth, out=sums.signed)
-        np.abs(sums.signed, out=sums.absolute)
-        np.square(sums.signed, out=sums.squared)
-        np.divide(sums.absolute, np.abs(truth), out=sums.relative)
-        np.subtract(truth, self._shift, out=sums.shifted_truth)
-        np.square(sums.shifted_truth, out=sums.shifted_truth_squared)
-        return terms
-
-    @staticmethod
-    def named(values: Array) -> Sums:
-        return Sums(*values.T)
-
-
-class MedianError(RowStatistic):
-    """In the limit, a resample moves the median as it moves the share of errors up to the median (Woodruff)."""
-
-    def __init__(self, progress: Progress, observed: Observed) -> None:
-        super().__init__(progress, observed)
+    def _sizes(self, rows: Rows) -> Array:
         with np.errstate(over="ignore"):
-            self._sizes = np.abs(observed.predicted - observed.truth)
+            return np.asarray(np.abs(self._predicted[rows] - self.sample.truth[rows]))
 
-    def estimate(self) -> Array:
-        counts = self.observed.counts
-        if counts is not None:
-            return self.of_weights(counts[None])
-        parted = np.partition(self._sizes, self.size // 2)
-        upper = parted[self.size // 2]
-        return np.array([[upper if self.size % 2 else upper / 2 + parted[: self.size // 2].max() / 2]])
+    @lazy
+    def _sorted(self) -> tuple[Array, Array | None]:
+        """The sizes in order and, unless each row is one case, the cases up to each."""
+        sizes = np.concatenate([self._sizes(rows) for rows in chunks(self.sample.rows)])
+        if (mass := self.sample.mass) is None:
+            sizes.sort()
+            return sizes, None
+        order = sizes.argsort()
+        return sizes[order], mass[order].cumsum()
 
-    def of_weights(self, weights: Array) -> Array:
-        totals = weights.take(self._order, axis=1).cumsum(axis=1)
-        middles = [[own.searchsorted(own[-1] / 2, side) for side in ("left", "right")] for own in totals]
-        return np.asarray((self._sizes[self._order[middles]] / 2).sum(axis=1, keepdims=True))
+    def _quantile(self, share: float) -> float:
+        """Linear between the cases, of which the i-th stands at (i − ½) / n."""
+        sizes, totals = self._sorted
+        cases = len(sizes) if totals is None else totals[-1]
+        below, along = divmod(min(max(share * cases - 0.5, 0), cases - 1), 1)
+        places = np.minimum([below, below + 1], cases - 1)
+        low, high = sizes[places.astype(int) if totals is None else totals.searchsorted(places, "right")]
+        return float(low * (1 - along) + high * along if along else low)
 
-    def terms(self, rows: Rows) -> Array:
-        sizes = self._sizes[rows]
-        return np.stack([np.ones(len(sizes)), sizes <= self._median])
+    @lazy
+    def value(self) -> float:
+        return self._quantile(0.5)
 
-    def of_sums(self, sums: Array) -> Array:
-        counts = self.observed.counts
-        wanted = np.clip(0.5 + np.average(self._sizes <= self._median, weights=counts) - sums[:, 1] / sums[:, 0], 0, 1)
-        if counts is None:
-            return np.asarray(np.sort(self._sizes)[(wanted * (self.size - 1)).round().astype(int)][:, None])
-        totals = counts[self._order].cumsum()
-        return np.asarray(self._sizes[self._order[totals.searchsorted(wanted * totals[-1])]][:, None])
-
-    @staticmethod
-    def named(values: Array) -> Values:
-        return values[:, 0]
-
-    @cached_property
-    def _order(self) -> Array:
-        return np.argsort(self._sizes)
-
-    @cached_property
-    def _median(self) -> float:
-        return float(self.estimate()[0, 0])
+    def influence(self) -> Influence:
+        """A case moves the share of errors up to the median, and the median follows at the quantiles' slope there."""
+        n = self.sample.n
+        reach = min(n**-0.5, 0.5)
+        slope = (self._quantile(0.5 + reach) - self._quantile(0.5 - reach)) / (2 * reach)
+        return Influence(lambda rows: np.sign(self._sizes(rows) - self.value) * (slope / (2 * n)))

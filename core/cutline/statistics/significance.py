@@ -4,8 +4,6 @@ import math
 import sys
 from collections.abc import Sequence
 
-from cutline.statistics.tally import Array
-
 SMALLEST_P = sys.float_info.min  # a p-value that underflows is still not zero
 
 
@@ -13,17 +11,20 @@ def normal_p(value: float, error: float) -> float:
     return max(math.erfc(abs(value) / error / math.sqrt(2)), SMALLEST_P)
 
 
-def mcnemar_p(only_first: int, only_second: int) -> float:
+def student_p(value: float, error: float, degrees: float) -> float:
+    if degrees > 1e7:
+        return normal_p(value, error)
+    from scipy.special import stdtr
+
+    return max(2 * float(stdtr(degrees, -abs(value) / error)), SMALLEST_P)
+
+
+def mcnemar_p(only_first: float, only_second: float) -> float:
     """The exact test, from the two kinds of discordant case."""
     from scipy.special import betainc
 
     fewer, more = sorted((only_first, only_second))
     return 1.0 if fewer == more else min(1.0, max(2 * float(betainc(more, fewer + 1, 0.5)), SMALLEST_P))
-
-
-def resampled_p(differences: Array) -> float:
-    smaller_tail = min(int((differences <= 0).sum()), int((differences >= 0).sum()))
-    return min(1.0, 2 * (smaller_tail + 1) / (len(differences) + 1))
 
 
 def holm(p_values: Sequence[float]) -> list[float]:

@@ -1,18 +1,16 @@
 """One model's scores, sorted once. After that a threshold is a binary search."""
 
 import math
-from collections.abc import Callable, Iterator
-from dataclasses import dataclass, field
-from typing import Any
+from collections.abc import Iterator
+from dataclasses import dataclass
 
 import numpy as np
 
 from cutline.statistics.decimals import as_written, highest_score_within, simplest_between
 from cutline.statistics.tally import Array, Matrix, Tally, Values, chunks
+from cutline.work import remembered
 
-Influence = Callable[[Array, Array], Array]  # how much one more case with each truth and score moves a statistic
-
-WORTH_KEEPING = 2_000_000  # with more steps, a thinning is made again each time, to save memory
+WORTH_KEEPING = 2_000_000  # with more steps, the corners are found again each time, to save memory
 ROWS_AT_ONCE = 2**20
 
 
@@ -26,30 +24,27 @@ class Sweep:
     keys: Array
     tally: Tally
     sign: int
-    remembered: dict[object, Any] = field(default_factory=dict)
 
     @classmethod
-    def of(cls, truth: Array, scores: Array, counts: Array | None = None, lower_is_positive: bool = False) -> "Sweep":
-        """`scores` are floats without NaN; `counts` are above zero."""
+    def of(cls, truth: Array, scores: Array, mass: Array | None = None, lower_is_positive: bool = False) -> "Sweep":
+        """Each has shape (rows,). `scores` are floats without NaN; `mass` is above zero, and may be fractional."""
         sign = 1 if lower_is_positive else -1
         keys = scores * sign
-        # 32 bits halve the memory. No formula does more with whole counts than add two of them.
-        tp = np.zeros(len(keys) + 1, dtype=np.int32 if counts is None and len(keys) < 2**30 else np.int64)
-        if counts is None:
+        if mass is None:
             keys, positive = _sort_by_class(keys, truth)
+            # 32 bits halve the memory. No formula does more with whole counts than add two of them.
+            tp = np.zeros(len(keys) + 1, dtype=np.int32 if len(keys) < 2**30 else np.int64)
             np.cumsum(positive, dtype=tp.dtype, out=tp[1:])
-            flagged = np.arange(len(tp), dtype=tp.dtype)
+            fp = np.arange(len(tp), dtype=tp.dtype)
+            fp -= tp
         else:
             order = keys.argsort()
-            keys, counts = keys[order], counts[order]
-            np.cumsum(counts * truth[order], out=tp[1:])
-            flagged = np.concatenate([[0], counts.cumsum()])
+            keys, mass, positive = keys[order], mass[order], truth[order]
+            tp, fp = (np.r_[0, (mass * own).cumsum()] for own in (positive, ~positive))
         ends_a_tie = np.ones(len(tp), dtype=bool)
         np.not_equal(keys[1:], keys[:-1], out=ends_a_tie[1:-1])
-        if not ends_a_tie.all():
-            kept = np.flatnonzero(ends_a_tie)
-            keys, tp, flagged = keys[kept[1:] - 1], tp[kept], flagged[kept]
-        return cls(keys, Tally(tp, np.subtract(flagged, tp, out=flagged)), sign)
+        sweep = cls(keys, Tally(tp, fp), sign)
+        return sweep if ends_a_tie.all() else sweep.thinned(np.flatnonzero(ends_a_tie))
 
     @property
     def first(self) -> int:
@@ -84,24 +79,17 @@ class Sweep:
         return -self.sign * simplest_between(cleared, flagged) + 0.0
 
     def matrix(self, threshold: float) -> Matrix:
-        return Matrix(*map(int, self.tally.matrix(self.index(threshold))))
+        return self.matrix_at(self.index(threshold))
+
+    def matrix_at(self, index: int) -> Matrix:
+        """Of Python's own numbers, which never overflow."""
+        return Matrix(*(count.item() for count in self.tally.matrix(index)))
 
     def thinned(self, indices: Array) -> "Sweep":
         """The sweep at these rising indices alone, which run from the first to the last."""
-        return Sweep(self.keys[indices[1:] - 1], Tally(self.tally.tp[indices], self.tally.fp[indices]), self.sign)
-
-    def split_at(self, index: int) -> "Sweep":
-        """Two steps: the flagged cases and the rest. Index 1 of the result is this `index`."""
-        return self.thinned(np.array([0, index, self.tally.last]))
-
-    def spaced(self, start: int, stop: int, points: int) -> "Sweep":
-        """About `points` indices from `start` to `stop`, evenly spaced along the ROC curve, with both ends."""
-        tally, window = self.tally, slice(start, stop + 1)
-        path = tally.tp[window] / max(tally.positives, 1)
-        for at in chunks(len(path)):
-            path[at] += tally.fp[window][at] / max(tally.negatives, 1)
-        picked = start + path.searchsorted(np.linspace(path[0], path[-1], points))
-        return self.thinned(np.union1d(picked, [0, tally.last]))
+        return Sweep(
+            self.keys.take(indices[1:] - 1), Tally(self.tally.tp.take(indices), self.tally.fp.take(indices)), self.sign
+        )
 
     def index_from(self, thinned: "Sweep", index: int) -> int:
         """The index here that flags the same cases as an index of a thinning of this sweep."""
@@ -111,21 +99,16 @@ class Sweep:
         return self.keys.searchsorted(key, "right")
 
     @property
-    def vertices(self) -> "Sweep":
-        """Only the points at which the ROC curve can bend: runs of one class become one step."""
-        tp, fp = self.tally.tp, self.tally.fp
-        return self._thinning("vertices", lambda: (tp[2:] != tp[:-2]) & (fp[2:] != fp[:-2]))
+    def corners(self) -> "Sweep":
+        """Each run of negatives as one step. That is all that the curves, their areas and most rules need."""
+        return self._kept_corners() if len(self.keys) <= WORTH_KEEPING else self._corners()
 
-    @property
-    def hits(self) -> "Sweep":
-        """Only the points at which a positive is found: all that the precision-recall curve needs."""
-        return self._thinning("hits", lambda: self.tally.tp[1:-1] != self.tally.tp[:-2])
+    def _corners(self) -> "Sweep":
+        beside_a_positive = np.ones(len(self.tally.tp), dtype=bool)
+        np.not_equal(self.tally.tp[2:], self.tally.tp[:-2], out=beside_a_positive[1:-1])
+        return self.thinned(np.flatnonzero(beside_a_positive))
 
-    def _thinning(self, name: str, inner_points: Callable[[], Array]) -> "Sweep":
-        thinned = self.remembered.get(name) or self.thinned(np.flatnonzero(np.r_[True, inner_points(), True]))
-        if len(self.keys) <= WORTH_KEEPING:
-            self.remembered[name] = thinned
-        return thinned
+    _kept_corners = remembered(_corners)
 
     def cell_of_each(self, truth: Array, scores: Array) -> Array:
         """For each row, its place in `tally.cells()`."""
@@ -134,10 +117,7 @@ class Sweep:
             keys = scores[rows] * self.sign
             order = slice(None) if len(self.keys) <= 64 else keys.argsort()  # searching in order is many times faster
             cells[rows][order] = self.keys.searchsorted(keys[order])
-        # A split at 0 has an empty first step, which no key can describe.
-        empty_first_step = self.tally.tp[1] + self.tally.fp[1] == 0
-        offsets = np.array([len(self.keys), 0], dtype=cells.dtype) + empty_first_step
-        return np.asarray(np.add(cells, np.where(truth, offsets[1], offsets[0]), out=cells))
+        return np.asarray(np.add(cells, ~truth * cells.dtype.type(len(self.keys)), out=cells))
 
 
 def _sort_by_class(keys: Array, truth: Array) -> tuple[Array, Array]:

@@ -57,7 +57,10 @@ def chunks(size: int, step: int = CHUNK) -> Iterator[slice]:
 
 @dataclass(frozen=True, eq=False)
 class Tally:
-    """True and false positives at ever more lenient thresholds, from no one flagged to everyone."""
+    """True and false positives at ever more lenient thresholds, from no one flagged to everyone.
+
+    Both have shape (..., thresholds). They are whole numbers, or floats where cases have weights.
+    """
 
     tp: Array
     fp: Array
@@ -124,13 +127,19 @@ class Tally:
 
 
 def first_reaching(totals: Array, target: Values) -> Values:
-    """The first index at which rising totals are at least a whole-number target."""
+    """The first index at which rising totals are at least the target, which is whole where they are."""
     if totals.ndim == 1:
-        # A target of a wider type would have all the totals converted.
-        return totals.searchsorted(np.clip(target, -1, int(totals[-1]) + 1).astype(totals.dtype))
+        return totals.searchsorted(_as_one_of(totals, target))
     return (totals < np.asarray(target)[..., None]).sum(axis=-1)
 
 
 def last_within(totals: Array, limit: Values) -> Values:
-    """The last index at which rising whole-number totals are at most the limit."""
-    return first_reaching(totals, limit + 1) - 1
+    """The last index at which rising totals are at most the limit."""
+    if totals.ndim == 1:
+        return totals.searchsorted(_as_one_of(totals, limit), "right") - 1
+    return (totals <= np.asarray(limit)[..., None]).sum(axis=-1) - 1
+
+
+def _as_one_of(totals: Array, value: Values) -> Values:
+    """Searching for a value of a wider type would have all the totals converted."""
+    return np.clip(value, -1, int(totals[-1]) + 1).astype(totals.dtype)

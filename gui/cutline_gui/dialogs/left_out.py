@@ -5,7 +5,7 @@ from collections.abc import Callable
 import numpy as np
 from PySide6.QtWidgets import QHeaderView, QWidget
 
-from cutline.analysis.sieve import Sifted
+from cutline.analysis.sieve import KeptRows
 from cutline.documents.long_sheets import left_out_sheet
 from cutline.statistics.tally import Array
 from cutline.text import counted
@@ -18,9 +18,9 @@ MOST_CAUSES = 6
 
 
 class LeftOutDialog(Dialog):
-    def __init__(self, parent: QWidget, cohort: Sifted, export: Callable[[Export], None] | None = None) -> None:
-        super().__init__(parent, f"{counted(cohort.rows_left_out, 'row')} left out", "left_out_dialog", "Close")
-        groups = cohort.left_out
+    def __init__(self, parent: QWidget, cohort: KeptRows, export: Callable[[Export], None] | None = None) -> None:
+        super().__init__(parent, f"{counted(cohort.rows.rows_left_out, 'row')} left out", "left_out_dialog", "Close")
+        groups = cohort.rows.left_out
         starts = np.cumsum([0, *(len(group.row_numbers) for group in groups)])
         headings = ["File", "Row", "Cause", "Value"][len(cohort.dataset.files.tables) == 1 :]
 

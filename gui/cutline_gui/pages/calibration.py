@@ -4,13 +4,13 @@ from functools import partial
 
 from PySide6.QtCore import Qt
 
-from cutline.analysis.analysis import Analysis
-from cutline.analysis.cuts import Cut
+from cutline.analysis.analysis import BinaryStudy
+from cutline.study.cuts import Cut
 from cutline.analysis.expectation import plausible_range
 from cutline.analysis.notes import Note, risk_notes
 from cutline.analysis.reliability import benefit_sentence, calibration, has_curve, why_not_risks
 from cutline.analysis.resampling import why_too_few_ids
-from cutline.analysis.results import Result, model_results
+from cutline.study.results import Result, model_results
 from cutline.analysis.risk_faults import calibration_sentence
 from cutline.analysis.study import Study
 from cutline.documents import sheets, threshold_figures
@@ -31,22 +31,22 @@ SHOWN = [metric for metric in METRICS.values() if metric.requires == "risks"]
 NEEDS_RISKS = "Calibration and net benefit ask whether predicted risks come true, so they need probabilities."
 
 
-def _at_one_threshold(analysis: Analysis) -> list[Cut]:
+def _at_one_threshold(study: BinaryStudy) -> list[Cut]:
     """Net benefits compare only at one threshold, so every model is judged at the active one's."""
-    return [analysis.active.kept_for(model) for model in analysis.models.values() if model.gives_risks]
+    return [study.active.kept_for(model) for model in study.models.values() if model.gives_risks]
 
 
-def _measures(analysis: Analysis) -> Build:
-    columns = {cut.name: cut for cut in _at_one_threshold(analysis)}
-    caption = f"Calibration, and net benefit at {analysis.active.text}."
-    return partial(sheets.metrics_sheet, analysis, columns=columns, metrics=SHOWN, caption=caption, with_counts=False)
+def _measures(study: BinaryStudy) -> Build:
+    columns = {cut.name: cut for cut in _at_one_threshold(study)}
+    caption = f"Calibration, and net benefit at {study.active.text}."
+    return partial(sheets.metrics_sheet, study, columns=columns, metrics=SHOWN, caption=caption, with_counts=False)
 
 
-def _parts_of_plot(analysis: Analysis) -> str:
-    method = analysis.setup.method
-    if not has_curve(analysis.active.model):
+def _parts_of_plot(study: BinaryStudy) -> str:
+    method = study.setup.method
+    if not has_curve(study.active.model):
         return "groups of cases"
-    if method.resamples and not why_too_few_ids(analysis.cohort.cases):
+    if method.resamples and not why_too_few_ids(study.cohort.sample):
         return f"smooth curve, {level(method.confidence)} band, and groups of cases"
     return "smooth curve, and groups of cases"
 
@@ -85,9 +85,9 @@ class CalibrationPage(Page):
     def arrange(self, narrow: bool) -> None:
         self._lower.setDirection(flow(narrow))
 
-    def draw(self, analysis: Analysis) -> None:
-        active, method, work, looks = analysis.active, analysis.setup.method, self.state.work, looks_of(analysis)
-        cuts = _at_one_threshold(analysis)
+    def draw(self, study: BinaryStudy) -> None:
+        active, method, work, looks = study.active, study.setup.method, self.state.work, looks_of(study)
+        cuts = _at_one_threshold(study)
         self._content.setVisible(active.model.gives_risks)
         self.message.setVisible(not active.model.gives_risks)
         if not active.model.gives_risks:
@@ -98,25 +98,25 @@ class CalibrationPage(Page):
             cut.model: found for cut in cuts if (found := work.get(calibration, cut.model, method.without_threshold))
         }
         self.plot.show_curves(curves, active.model, looks)
-        self._plot_card.title.setText(f"{CalibrationPlot.TITLE}: {_parts_of_plot(analysis)}")
+        self._plot_card.title.setText(f"{CalibrationPlot.TITLE}: {_parts_of_plot(study)}")
         self._legend.show_keys(self.decision.show_cuts(cuts, active, looks, plausible_range(active, method, work)))
         results = {cut: model_results(cut, SHOWN, method, work) for cut in cuts}
-        self._fill(analysis, results)
+        self._fill(study, results)
         own = {result.metric: result for result in results[active.kept_for(active.model)]}
-        self.sentence.setText(breakable(self._meaning(analysis, own)))
-        absent = [Note(why_not_risks(model)) for model in analysis.models.values() if not model.gives_risks]
+        self.sentence.setText(breakable(self._meaning(study, own)))
+        absent = [Note(why_not_risks(model)) for model in study.models.values() if not model.gives_risks]
         self.notes.show_notes([*risk_notes(cuts), *absent])
 
-    def _meaning(self, analysis: Analysis, results: dict[str, Result]) -> str:
-        active = analysis.active
+    def _meaning(self, study: BinaryStudy, results: dict[str, Result]) -> str:
+        active = study.active
         benefit = benefit_sentence(active, results["net_benefit"])
-        if not active.cases.has_both_classes:
+        if not active.sample.has_both_classes:
             return benefit
-        faults = calibration_sentence(active.model, results, analysis.setup.method, self.state.work)
+        faults = calibration_sentence(active.model, results, study.setup.method, self.state.work)
         return f"{faults}\n\n{benefit}" if faults else "Working it out…"
 
-    def _fill(self, analysis: Analysis, results: dict[Cut, list[Result]]) -> None:
-        method, looks = analysis.setup.method, looks_of(analysis)
+    def _fill(self, study: BinaryStudy, results: dict[Cut, list[Result]]) -> None:
+        method, looks = study.setup.method, looks_of(study)
         rows = [
             [
                 Cell(cut.model.name, align="left", wraps=True, marker=looks[cut.model.name]),
@@ -126,6 +126,6 @@ class CalibrationPage(Page):
         ]
         headings = [Cell(), *(Cell(m.short, look="muted", wraps=True, tip=name_cell(m).tip) for m in SHOWN)]
         self._table_card.title.setText(
-            f"Measures, with {level(method.confidence)} intervals. Net benefit at {analysis.active.text}"
+            f"Measures, with {level(method.confidence)} intervals. Net benefit at {study.active.text}"
         )
         self.table.fill(rows, [-1.5] + [-1] * len(SHOWN), [2.3] * len(rows), headings, heading_height=2.3)

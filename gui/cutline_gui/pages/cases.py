@@ -5,7 +5,7 @@ from typing import Any
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QLineEdit
 
-from cutline.analysis.analysis import Analysis
+from cutline.analysis.analysis import BinaryStudy
 from cutline.analysis.flagged_cases import Selection
 from cutline.analysis.listing import Listing, Order
 from cutline.analysis.study import Study
@@ -76,7 +76,7 @@ class CasesPage(Page):
             self._sort(Order(clicked, descending=self._order == Order(clicked, False)))
 
     def draw(self, study: Study) -> None:
-        kind: Any = Selection if isinstance(study, Analysis) else TaskSelection
+        kind: Any = Selection if isinstance(study, BinaryStudy) else TaskSelection
         selection = self._selection = (self._selection if isinstance(self._selection, kind) else kind()).fitted_to(
             study
         )

@@ -6,10 +6,10 @@ from functools import partial
 
 from PySide6.QtWidgets import QButtonGroup, QCheckBox, QLayout, QRadioButton
 
-from cutline.analysis.analysis import Analysis
-from cutline.analysis.cuts import Cut
+from cutline.analysis.analysis import BinaryStudy
+from cutline.study.cuts import Cut
 from cutline.analysis.expectation import expectation, plausible_range
-from cutline.analysis.results import model_results
+from cutline.study.results import model_results
 from cutline.analysis.trade_off import HEADINGS, LISTED, trade_off_texts
 from cutline.analysis.wording import range_sentence
 from cutline.documents import long_sheets, sheets, threshold_figures
@@ -33,18 +33,18 @@ from cutline_gui.widgets.result_cells import name_cell, value_cell
 NO_RULE = "Pick a goal above to see how its threshold is likely to do on new cases."
 
 
-def _expected(analysis: Analysis) -> Build:
-    endings = ("", "_out_of_bag") if analysis.active.threshold.rule and analysis.active.splits else ("",)
+def _expected(study: BinaryStudy) -> Build:
+    endings = ("", "_out_of_bag") if study.active.threshold.rule and study.active.splits else ("",)
     metrics = [METRICS[key + ending] for key in ("sensitivity", "specificity") for ending in endings]
-    return partial(sheets.metrics_sheet, analysis, columns={analysis.active.name: analysis.active}, metrics=metrics)
+    return partial(sheets.metrics_sheet, study, columns={study.active.name: study.active}, metrics=metrics)
 
 
 def _if_all_are_flagged(cut: Cut) -> str:
-    if cut.matrix.cleared or not cut.cases.positives:
+    if cut.matrix.cleared or not cut.sample.positives:
         return ""
     nearest = replace(cut, threshold=Threshold(cut.model.sweep.threshold(cut.index - 1), Origin.HAND))
-    share, rule = nearest.matrix.tp / cut.cases.positives, cut.threshold.rule
-    found = METRICS["sensitivity"].show(share, cut.cases.n)
+    share, rule = nearest.matrix.tp / cut.sample.positives, cut.threshold.rule
+    found = METRICS["sensitivity"].show(share, cut.sample.n)
     unsure = (
         ", too thin a margin to be sure of"
         if rule and rule.goal.leaves_open == "specificity" and share >= rule.target
@@ -126,41 +126,41 @@ class ChoosePage(Page):
             if_refused()
 
         for_all = self.for_all.isChecked()
-        self.state.change_slowly(lambda analysis: analysis.with_rule(rule, for_all), refused)
+        self.state.change_slowly(lambda study: study.with_rule(rule, for_all), refused)
 
     def _row_chosen(self, row: int) -> None:
-        cut = self.state.analysis.active
+        cut = self.state.study.active
         if row >= 0 and (index := row + cut.model.sweep.first) != cut.index:
             self.state.drag(cut.model.name, index)
             self.state.drop()
 
-    def draw(self, analysis: Analysis) -> None:
-        cut, method = analysis.active, analysis.setup.method
+    def draw(self, study: BinaryStudy) -> None:
+        cut, method = study.active, study.setup.method
         plausible = plausible_range(cut, method, self.state.work)
-        keys = self.plot.show_cut(cut, looks_of(analysis)[cut.model.name], method, plausible)
+        keys = self.plot.show_cut(cut, looks_of(study)[cut.model.name], method, plausible)
         self._legend.show_keys(keys if cut.model.has_scores else list[Key]())
-        self._draw_goals(analysis)
-        self._draw_expectation(analysis)
-        self._draw_table(analysis)
+        self._draw_goals(study)
+        self._draw_expectation(study)
+        self._draw_table(study)
 
-    def _draw_goals(self, analysis: Analysis) -> None:
-        rule = analysis.active.threshold.rule
-        self._goals_card.setEnabled(analysis.active.model.has_scores)
-        self.for_all.setVisible(len(analysis.models) > 1)
+    def _draw_goals(self, study: BinaryStudy) -> None:
+        rule = study.active.threshold.rule
+        self._goals_card.setEnabled(study.active.model.has_scores)
+        self.for_all.setVisible(len(study.models) > 1)
         self._group.setExclusive(False)
         for goal, radio in self.goals.items():
             radio.setChecked(bool(rule and rule.goal is goal))
         self._group.setExclusive(True)
         self.first_focus = self._group.checkedButton() or self._group.buttons()[0]
-        useless = _if_all_are_flagged(analysis.active) if rule else ""
+        useless = _if_all_are_flagged(study.active) if rule else ""
         refused = self.say(
             self.advice, useless or (rule.goal.advice if rule else ""), "warning" if useless else "muted"
         )
         if rule and rule.goal.target and not refused:
             self.targets[rule.goal].show_text(rule.goal.target_text(rule.target))
 
-    def _draw_expectation(self, analysis: Analysis) -> None:
-        cut, method, work, rows = analysis.active, analysis.setup.method, self.state.work, []
+    def _draw_expectation(self, study: BinaryStudy) -> None:
+        cut, method, work, rows = study.active, study.setup.method, self.state.work, []
         for key in ("sensitivity", "specificity"):
             metrics = [METRICS[key], METRICS[f"{key}_out_of_bag"]]
             cells = [
@@ -175,8 +175,8 @@ class ChoosePage(Page):
         found = expectation(cut, method, work) if cut.threshold.rule and method.resamples else None
         self.spread.setText(range_sentence(found.threshold, method) if found else "" if cut.threshold.rule else NO_RULE)
 
-    def _draw_table(self, analysis: Analysis) -> None:
-        model, method = analysis.active.model, analysis.setup.method
+    def _draw_table(self, study: BinaryStudy) -> None:
+        model, method = study.active.model, study.setup.method
         first = model.sweep.first
         if (listed := (model, method)) != self._listed:
             self._listed = listed
@@ -184,4 +184,4 @@ class ChoosePage(Page):
             self.table.fill(HEADINGS, size, lambda at, rows: trade_off_texts(model, LISTED[at], rows + first, method))
             misses = f"{exact(method.cost_ratio)} × misses" if method.cost_ratio != 1 else "misses"
             self._table_card.title.setText(f"Thresholds. Cost is {misses} + false alarms")
-        self.table.show_row(analysis.active.index - first)
+        self.table.show_row(study.active.index - first)

@@ -80,8 +80,8 @@ class ClassesPage(Page):
         self.state.ask(one_class=name)
         self.question_requested.emit()
 
-    def draw(self, analysis: TaskAnalysis) -> None:
-        model, method, work = analysis.active, analysis.setup.method, self.state.work
+    def draw(self, study: TaskAnalysis) -> None:
+        model, method, work = study.active, study.setup.method, self.state.work
         is_large = len(model.classes) > FEW_CLASSES
         shows_matrix, shows_numbers = (not is_large or self.views.currentIndex() == at for at in (0, 1))
         self.views.setVisible(is_large)
@@ -92,13 +92,13 @@ class ClassesPage(Page):
             self.matrix.show_model(model, self.shown.value)
         if shows_numbers:
             self._metrics_card.title.setText(f"Metrics of {model.name}")
-            self.table.draw(analysis, model, self.metrics(analysis, [model]), work)
+            self.table.draw(study, model, self.metrics(study, [model]), work)
             self.table.fit_height()
             self._each_card.title.setText(f"Each class, with {level(method.confidence)} intervals")
             self.each.draw(model, method, work)
             self._draw_confusions(model)
-            self.sentence.setText(breakable(task_sentence(analysis.cohort, model, method, work)))
-            self.notes.show_notes(task_notes(analysis.cohort, [model], work))
+            self.sentence.setText(breakable(task_sentence(study.cohort, model, method, work)))
+            self.notes.show_notes(task_notes(study.cohort, [model], work))
 
     def _draw_confusions(self, model: Predictions) -> None:
         rows = []

@@ -100,31 +100,31 @@ class ErrorsPage(Page):
             self.state.drag_limit(self.agreement.value_beside(limit.value, steps))
             self.state.drop(is_held)
 
-    def draw(self, analysis: TaskAnalysis) -> None:
-        model, setup, work = analysis.active, analysis.setup, self.state.work
+    def draw(self, study: TaskAnalysis) -> None:
+        model, setup, work = study.active, study.setup, self.state.work
         self.limit.setChecked(setup.limit is not None)
         self.curves.setVisible(setup.limit is not None)
         self.log.setChecked(setup.log_axes)
-        notes = [*self._draw_plots(analysis), *task_notes(analysis.cohort, [model], work)]
+        notes = [*self._draw_plots(study), *task_notes(study.cohort, [model], work)]
         self._metrics_card.title.setText(f"Metrics of {model.name}")
-        self.table.draw(analysis, model, self.metrics(analysis, [model]), work)
-        self._draw_largest(analysis)
-        sentence = task_sentence(analysis.cohort, model, setup.method, work)
-        if matrix := self._matrix(analysis):
+        self.table.draw(study, model, self.metrics(study, [model]), work)
+        self._draw_largest(study)
+        sentence = task_sentence(study.cohort, model, setup.method, work)
+        if matrix := self._matrix(study):
             alarms = counted(matrix.fp, "false alarm")
             sentence += f" At the limit it finds {matrix.tp:,} and misses {matrix.fn:,}, with {alarms}."
         self.sentence.setText(breakable(sentence))
         self.notes.show_notes(notes)
 
-    def _matrix(self, analysis: TaskAnalysis) -> Matrix | None:
-        model, limit = analysis.active, analysis.setup.limit
+    def _matrix(self, study: TaskAnalysis) -> Matrix | None:
+        model, limit = study.active, study.setup.limit
         if limit is None:
             return None
-        return self.state.work.get_for(len(model.values), scatter.matrix_at, analysis.cohort, model, limit)
+        return self.state.work.get_for(len(model.predictions), scatter.matrix_at, study.cohort, model, limit)
 
-    def _draw_plots(self, analysis: TaskAnalysis) -> list[Note]:
-        model, setup, work = analysis.active, analysis.setup, self.state.work
-        rows, log, look = len(model.values), setup.log_axes, looks_of(analysis)[model.name]
+    def _draw_plots(self, study: TaskAnalysis) -> list[Note]:
+        model, setup, work = study.active, study.setup, self.state.work
+        rows, log, look = len(model.predictions), setup.log_axes, looks_of(study)[model.name]
         if (extent := work.get_for(rows, scatter.extent, model, log)) is None:
             for plot in (self.agreement, self.residuals, self.spread):
                 plot.show_only("" if plot.model is model else "Drawing…")
@@ -134,16 +134,16 @@ class ErrorsPage(Page):
             plot.show_cloud(work.get_for(rows, scatter.cloud, model, plot.kind, log, plot.settled))
         self.spread.show_model(model, extent.usual_errors, look)
         self.spread.show_spread(work.get_for(rows, scatter.spread, model, self.spread.settled.x))
-        self.agreement.show_limit(setup.limit, self._matrix(analysis))
+        self.agreement.show_limit(setup.limit, self._matrix(study))
         text = f"Log axes cannot show the {counted(extent.hidden, 'row')} with a value of 0 or less. They still count."
         return [Note(text, warns=True)] if extent.hidden else []
 
-    def _draw_largest(self, analysis: TaskAnalysis) -> None:
-        model, fields = analysis.active, TaskSelection().fields(analysis)
-        found = self.state.work.get_for(len(model.values), scatter.largest_errors, model, LARGEST)
+    def _draw_largest(self, study: TaskAnalysis) -> None:
+        model, fields = study.active, TaskSelection().fields(study)
+        found = self.state.work.get_for(len(model.predictions), scatter.largest_errors, model, LARGEST)
         name, rows = fields.get(Column("id")) or fields[Column("row")], []
         for at, text in zip(found, name.texts(found), strict=True) if found is not None else ():
-            true, predicted, action = float(model.cases.truth[at]), float(model.values[at]), TaskSelection(row=int(at))
+            true, predicted, action = float(model.sample.truth[at]), float(model.predictions[at]), TaskSelection(row=int(at))
             numbers = significant(true, 3), significant(predicted, 3), significant(predicted - true, 3, signed=True)
             rows.append(
                 [

@@ -3,9 +3,9 @@
 from dataclasses import replace
 from functools import partial
 
-from cutline.analysis.analysis import Analysis
+from cutline.analysis.analysis import BinaryStudy
 from cutline.analysis.notes import by_hand_notes
-from cutline.analysis.results import model_results
+from cutline.study.results import model_results
 from cutline.analysis.study import Study
 from cutline.analysis.validation import NewData, new_data_of, validation_sentence
 from cutline.analysis.work import Work
@@ -44,12 +44,12 @@ def _labels(progress: Progress, dataset: Dataset, name: str) -> tuple[str, ...]:
     return dataset.labels_of(progress, name).names
 
 
-def _both_sets(analysis: Analysis, work: Work, metrics: list[Metric]) -> Sheet:
-    name, new = analysis.active.name, new_data_of(analysis, work)
-    columns = {f"{name}, these data": analysis.active} | (
-        {f"{name}, {new.name}": new.cuts(analysis)[name]} if new else {}
+def _both_sets(study: BinaryStudy, work: Work, metrics: list[Metric]) -> Sheet:
+    name, new = study.active.name, new_data_of(study, work)
+    columns = {f"{name}, these data": study.active} | (
+        {f"{name}, {new.name}": new.cuts(study)[name]} if new else {}
     )
-    return sheets.metrics_sheet(analysis, work, columns, metrics)
+    return sheets.metrics_sheet(study, work, columns, metrics)
 
 
 class NewDataPage(Page):
@@ -91,29 +91,29 @@ class NewDataPage(Page):
 
     def _choose_column(self, name: str | None) -> None:
         self._column = name
-        if self.state.analysis.setup.split:
-            self.state.rebuild(replace(self.state.analysis.setup, split=None))
+        if self.state.study.setup.split:
+            self.state.rebuild(replace(self.state.study.setup, split=None))
         self.redraw()
 
     def _hold_out(self, value: str | None) -> None:
         split = Split(self.column.value, value) if value else None
-        self.state.rebuild(replace(self.state.analysis.setup, split=split))
+        self.state.rebuild(replace(self.state.study.setup, split=split))
 
     def _remove(self) -> None:
-        self.state.change(lambda analysis: replace(analysis, new_files=None))
+        self.state.change(lambda study: replace(study, new_files=None))
         self._choose_column(None)
 
     @staticmethod
     def applies(study: Study) -> bool:
         return study.source is study.cohort
 
-    def draw(self, analysis: Analysis) -> None:
-        setup, cohort, new, message = analysis.setup, analysis.cohort, None, INVITATION
-        source = setup.split or analysis.new_files
-        names = [name for name in cohort.dataset.files.columns if name not in cohort.dataset.wanted.labels]
+    def draw(self, study: BinaryStudy) -> None:
+        setup, cohort, new, message = study.setup, study.cohort, None, INVITATION
+        source = setup.split or study.new_files
+        names = [name for name in cohort.dataset.files.columns if name not in cohort.dataset.request.labels]
         chosen = setup.split.column if setup.split else self._column if self._column in names else None
         self.column.offer({None: "(a column)"} | {name: name for name in names}, chosen)
-        self.column.setEnabled(analysis.new_files is None)
+        self.column.setEnabled(study.new_files is None)
         self.open_button.setEnabled(setup.split is None)
         self.remove.setVisible(source is not None)
         values: tuple[str, ...] = ()
@@ -121,7 +121,7 @@ class NewDataPage(Page):
         try:
             values = (chosen and self.state.work.get(_labels, cohort.dataset, chosen)) or ()
             if source:
-                new = new_data_of(analysis, self.state.work)
+                new = new_data_of(study, self.state.work)
                 message = "Reading the new data…"
         except CutlineError as error:
             message = error.cause
@@ -129,14 +129,14 @@ class NewDataPage(Page):
         held_out = setup.split.value if setup.split else None
         self.value.offer({None: "(a value)"} | {value: value for value in [*values, held_out] if value}, held_out)
         self.value.setEnabled(bool(values or held_out))
-        self._draw_sets(analysis, new, message)
+        self._draw_sets(study, new, message)
 
-    def _draw_sets(self, analysis: Analysis, new: NewData | None, message: str) -> None:
-        cut, method, work = analysis.active, analysis.setup.method, self.state.work
-        look, classes = looks_of(analysis)[cut.model.name], analysis.cohort.classes
+    def _draw_sets(self, study: BinaryStudy, new: NewData | None, message: str) -> None:
+        cut, method, work = study.active, study.setup.method, self.state.work
+        look, classes = looks_of(study)[cut.model.name], study.cohort.classes
         columns = [Column("These data", cut, look, lists_cases=False)]
         if new:
-            there = new.cuts(analysis)[cut.model.name]
+            there = new.cuts(study)[cut.model.name]
             columns.append(Column(f"New: {new.name}", there, look, lists_cases=False))
             rates = [METRICS["sensitivity"], METRICS["specificity"]]
             before, after = (model_results(one, rates, method, work) for one in (cut, there))
@@ -144,8 +144,8 @@ class NewDataPage(Page):
         self._card.title.setText(cut.model.name)
         self.sentence.setText(breakable(message))
         self.notes.show_notes([*new.notes, *by_hand_notes([cut])] if new else [])
-        self.sets.show_columns(columns, classes, self._shown_metrics(analysis), method, work)
+        self.sets.show_columns(columns, classes, self._shown_metrics(study), method, work)
 
-    def _shown_metrics(self, analysis: Analysis) -> list[Metric]:
-        offered = dict.fromkeys([*self.metrics(analysis, [analysis.active]), METRICS["prevalence"]])
+    def _shown_metrics(self, study: BinaryStudy) -> list[Metric]:
+        offered = dict.fromkeys([*self.metrics(study, [study.active]), METRICS["prevalence"]])
         return [metric for metric in offered if metric.requires != "rule"]

@@ -9,7 +9,7 @@ from PySide6.QtCore import Signal
 from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QCheckBox, QLabel, QMenu, QWidget
 
-from cutline.analysis.analysis import Analysis
+from cutline.analysis.analysis import BinaryStudy
 from cutline.analysis.curves import PrecisionRecallCurve, RocCurve, roc_band
 from cutline.analysis.expectation import plausible_range
 from cutline.analysis.resampling import why_too_few_ids
@@ -37,9 +37,9 @@ def as_is(make: Callable[[Any, Work], Any]) -> Exhibit:
     return lambda study: partial(make, study)
 
 
-def looks_of(analysis: Study) -> dict[str, theme.ModelLook]:
+def looks_of(study: Study) -> dict[str, theme.ModelLook]:
     """Hidden models count too, so that a model keeps its colour."""
-    return theme.model_looks([model.name for model in analysis.setup.columns.models])
+    return theme.model_looks([model.name for model in study.setup.columns.models])
 
 
 class About(Enum):
@@ -80,7 +80,7 @@ class Page(QWidget):
         """Whether it has anything to show of a study of the kind that it is about."""
         return True
 
-    def draw(self, analysis: Any) -> None:
+    def draw(self, study: Any) -> None:
         """Called for the page in view only, whenever the analysis changes or a piece of work is ready."""
         raise NotImplementedError
 
@@ -151,8 +151,8 @@ class Page(QWidget):
 
     def _flip(self, name: str) -> None:
         analysis = self.state.analysis
-        lower = not analysis.models[name].column.lower_is_positive
-        self.state.rebuild(analysis.setup_with(analysis.setup.columns.with_model(name, lower_is_positive=lower)))
+        lower = not study.models[name].column.lower_is_positive
+        self.state.rebuild(study.setup_with(study.setup.columns.with_model(name, lower_is_positive=lower)))
 
 
 class CurvesPage(Page):
@@ -177,13 +177,13 @@ class CurvesPage(Page):
         self.offer(self.pr_card, PrecisionRecallCurve.title, as_is(threshold_figures.precision_recall))
         self.all_metrics_box(prefix)
 
-    def draw_curves(self, analysis: Analysis) -> None:
-        active, looks, setup = analysis.active, looks_of(analysis), analysis.setup
+    def draw_curves(self, study: BinaryStudy) -> None:
+        active, looks, setup = study.active, looks_of(study), study.setup
         plausible = plausible_range(active, setup.method, self.state.work)
         for plot in (self.roc, self.pr):
-            plot.show_cuts(list(analysis.cuts.values()), active, looks)
-            plot.mark(analysis.second_cut(active.model.name), plausible, looks[active.model.name])
-        band, cases = None, analysis.cohort.cases
+            plot.show_cuts(list(study.cuts.values()), active, looks)
+            plot.mark(study.second_cut(active.model.name), plausible, looks[active.model.name])
+        band, cases = None, study.cohort.sample
         has_curve = active.model.has_scores and cases.has_both_classes
         if setup.band and setup.method.resamples and has_curve and not why_too_few_ids(cases):
             band = self.state.work.get(roc_band, active.model, setup.method.without_threshold)

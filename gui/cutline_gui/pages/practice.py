@@ -5,9 +5,9 @@ from functools import partial
 
 from PySide6.QtWidgets import QCheckBox
 
-from cutline.analysis.analysis import Analysis
+from cutline.analysis.analysis import BinaryStudy
 from cutline.analysis.population import expected_people
-from cutline.analysis.results import Result
+from cutline.study.results import Result
 from cutline.analysis.wording import plain_sentence
 from cutline.analysis.zones import ZONE_COUNTS, ZONES, Zones, zone_results, zones_of
 from cutline.documents import sheets, threshold_figures
@@ -31,14 +31,14 @@ PREVALENCES = (AS_HERE, "50%", "20%", "10%", "5%", "2%", "1%", "1 in 1,000", "1 
 NO_ZONE = "A second threshold leaves the scores between the two undecided, so that both ends can be acted on."
 
 
-def _metrics(analysis: Analysis) -> list[Metric]:
+def _metrics(study: BinaryStudy) -> list[Metric]:
     keys = "sensitivity", "specificity", "ppv", "npv", "ppv_at_prevalence", "npv_at_prevalence"
-    return [METRICS[key] for key in keys if METRICS[key].applies(analysis.setup.method)]
+    return [METRICS[key] for key in keys if METRICS[key].applies(study.setup.method)]
 
 
-def _predictive_values(analysis: Analysis) -> Build:
-    columns = {analysis.active.name: analysis.active}
-    return partial(sheets.metrics_sheet, analysis, columns=columns, metrics=_metrics(analysis))
+def _predictive_values(study: BinaryStudy) -> Build:
+    columns = {study.active.name: study.active}
+    return partial(sheets.metrics_sheet, study, columns=columns, metrics=_metrics(study))
 
 
 class PracticePage(Page):
@@ -63,7 +63,7 @@ class PracticePage(Page):
         self.second.setMaximumWidth(110)
         self.second.entered.connect(self._type_second)
         self.second.stepped.connect(
-            lambda higher, held: state.step(higher * state.analysis.active.model.sweep.sign, held, True)
+            lambda higher, held: state.step(higher * state.study.active.model.sweep.sign, held, True)
         )
         self.second.reverted.connect(self.redraw)
         self._second = holder(row(caption("Second threshold", self.second), self.second))
@@ -85,7 +85,7 @@ class PracticePage(Page):
         self._both.setDirection(flow(narrow))
 
     def _set_prevalence(self, text: str) -> None:
-        setup = self.state.analysis.setup
+        setup = self.state.study.setup
         try:
             prevalence = None if text in (AS_HERE, "") else parse_prevalence(text)
         except CutlineError as error:
@@ -98,19 +98,19 @@ class PracticePage(Page):
 
     def _type_second(self, text: str) -> None:
         try:
-            self.state.change(lambda analysis: analysis.with_second_typed(text))
+            self.state.change(lambda study: study.with_second_typed(text))
         except CutlineError as error:
             self.refuse(self.about_zones, error)
 
-    def draw(self, analysis: Analysis) -> None:
-        self._draw_population(analysis)
-        self._draw_zones(analysis)
+    def draw(self, study: BinaryStudy) -> None:
+        self._draw_population(study)
+        self._draw_zones(study)
 
-    def _draw_population(self, analysis: Analysis) -> None:
-        cut, method, cases = analysis.active, analysis.setup.method, analysis.cohort.cases
+    def _draw_population(self, study: BinaryStudy) -> None:
+        cut, method, cases = study.active, study.setup.method, study.cohort.sample
         there, here = method.prevalence, cases.positives / cases.n
         self.prevalence.show_text(prevalence_text(there) if there else AS_HERE)
-        results = {result.metric: result for result in analysis.results(cut, _metrics(analysis), self.state.work)}
+        results = {result.metric: result for result in study.results(cut, _metrics(study), self.state.work)}
         cells = {key: value_cell(METRICS[key], result, cut, method) for key, result in results.items()}
         rows = [
             [
@@ -128,34 +128,34 @@ class PracticePage(Page):
             ),
         ]
         self.values.fill(rows, [-1, -1, -1], [2.5, 2.5], headings, heading_height=2.4)
-        look = looks_of(analysis)[cut.model.name]
+        look = looks_of(study)[cut.model.name]
         self.people.show_people(
             expected_people(cut.matrix, there or here) if cases.has_both_classes and not cut.unknown else None, look
         )
-        sentence = plain_sentence(cut, analysis.cohort.classes, results["sensitivity"], results["specificity"], there)
+        sentence = plain_sentence(cut, study.cohort.classes, results["sensitivity"], results["specificity"], there)
         if not (cut.splits or cut.unknown):
             whom = "every" if cut.matrix.flagged else "no"
             sentence = f"This threshold flags {whom} case, so it decides nothing. {sentence}"
         self.say(self.sentence, sentence)
         self._assumption.setVisible(bool(there))
 
-    def _draw_zones(self, analysis: Analysis) -> None:
-        cut, no_room = analysis.active, analysis.why_no_grey_zone
-        zones, second = zones_of(analysis, cut.model.name), analysis.second_cut(cut.model.name)
+    def _draw_zones(self, study: BinaryStudy) -> None:
+        cut, no_room = study.active, study.why_no_grey_zone
+        zones, second = zones_of(study, cut.model.name), study.second_cut(cut.model.name)
         self.grey.setEnabled(zones is not None or not no_room)
         self.grey.setChecked(zones is not None)
         self._second.setVisible(zones is not None)
         self.zones.setVisible(zones is not None)
         first = (zones.rule_in if zones.rule_out == second else zones.rule_out) if zones else cut
-        self.plot.show_cut(first, analysis.cohort.classes, looks_of(analysis)[cut.model.name], second, None)
+        self.plot.show_cut(first, study.cohort.classes, looks_of(study)[cut.model.name], second, None)
         how = f"The dashed line is the second threshold: {second.how_set}." if second else no_room or NO_ZONE
         self.say(self.about_zones, how, "muted")
         if zones and second:
             self.second.show_text(second.text)
-            self._fill_zones(analysis, zones)
+            self._fill_zones(study, zones)
 
-    def _fill_zones(self, analysis: Analysis, zones: Zones) -> None:
-        method, classes = analysis.setup.method, analysis.cohort.classes
+    def _fill_zones(self, study: BinaryStudy, zones: Zones) -> None:
+        method, classes = study.setup.method, study.cohort.classes
         results: dict[tuple[str | None, str], Result] = {
             (result.zone, result.metric): result for result in zone_results(zones, method, self.state.work)
         }

@@ -20,7 +20,7 @@ from cutline_gui.widgets.basics import (
     row,
     tooltip,
 )
-from cutline_resources import ICON, Sample, samples
+from cutline_resources import ICON, SampleFile, samples
 
 WIDTH = 860
 FORMATS = "CSV, Excel, OpenDocument, SPSS, Stata, SAS, Parquet or JSON. Nothing leaves this computer."
@@ -84,7 +84,7 @@ class StartPage(QWidget):
         self._listed: list[Path] | None = None
         self.show_recent()
 
-    def _sample_card(self, sample: Sample) -> Card:
+    def _sample_card(self, sample: SampleFile) -> Card:
         choose = button("Open", lambda: self.sample_chosen.emit(sample), name=f"sample_{sample.path.stem}")
         choose.setAccessibleName(f"Open the sample: {sample.title}")
         credit = label(f"{sample.source}. {sample.licence}.", "muted", 0.85, wrap=True)

@@ -7,7 +7,7 @@ from functools import partial
 
 from PySide6.QtWidgets import QLineEdit
 
-from cutline.analysis.cuts import Cut
+from cutline.study.cuts import Cut
 from cutline.analysis.forest import forest_axis
 from cutline.analysis.notes import Note
 from cutline.analysis.study import Study
@@ -131,9 +131,9 @@ class SubgroupsPage(Page):
         self.cuts.setModified(False)
         self.state.set(grouping=grouping)
 
-    def draw(self, analysis: Study) -> None:
-        setup, cut, reference = analysis.setup, analysis.active, analysis.reference.name
-        files, wanted = analysis.cohort.dataset.files, setup.columns.wanted
+    def draw(self, study: Study) -> None:
+        setup, cut, reference = study.setup, study.active, study.reference.name
+        files, wanted = study.cohort.dataset.files, setup.columns.request
         names = sorted((name for name in files.columns if name != wanted.truth), key=wanted.names.__contains__)
         grouping = setup.grouping if setup.grouping and setup.grouping.column in names else None
         self.column.offer({None: "(choose a column)"} | {name: name for name in names}, grouping and grouping.column)
@@ -144,7 +144,7 @@ class SubgroupsPage(Page):
         if not self.cuts.isModified():
             self.cuts.setText("; ".join(map(exact, grouping.cuts)) if grouping else "")
         views = {View.RESULTS: "The model's results"}
-        views |= {View.CALIBRATION: "Its calibration"} if has_calibration(analysis) else {}
+        views |= {View.CALIBRATION: "Its calibration"} if has_calibration(study) else {}
         views |= {View.DIFFERENCE: f"Difference from {reference}"} if reference != cut.name else {}
         self.subject.offer(views, self.subject.value if self.subject.value in views else View.RESULTS)
         self._showing.setVisible(len(views) > 1)
@@ -152,11 +152,11 @@ class SubgroupsPage(Page):
         has_threshold = isinstance(cut, Cut) and self.subject.value is not View.CALIBRATION
         condition = f", flagged when {cut.condition}" if has_threshold else ""
         self._card.title.setText(f"{cut.name}{versus}{condition}")
-        shown, plotted = self._metrics(analysis), self.metric_choice.value
+        shown, plotted = self._metrics(study), self.metric_choice.value
         self.metric_choice.offer({metric: metric.short for metric in shown}, plotted if plotted in shown else shown[0])
 
-        invitation = INVITATION + SAVED_COLUMNS * analysis.cohort.dataset.files.is_stored
-        groups, message, study = None, invitation, analysis.changed(grouping=grouping)
+        invitation = INVITATION + SAVED_COLUMNS * study.cohort.dataset.files.is_stored
+        groups, message, study = None, invitation, study.changed(grouping=grouping)
         self.answer.offer_for(None)
         try:
             if grouping:
@@ -172,10 +172,10 @@ class SubgroupsPage(Page):
         self._fill(study if groups else study.changed(grouping=None))
         self.notes.show_notes([Note(text) for text in (*groups.notes, CHANCE)] if groups else [])
 
-    def _fill(self, analysis: Study) -> None:
-        method, look = analysis.setup.method, looks_of(analysis)[analysis.active.name]
-        metric, metrics = self.metric_choice.value, self._metrics(analysis)
-        lines = results_by_group(analysis, metrics, self._versus, self.state.work)
+    def _fill(self, study: Study) -> None:
+        method, look = study.setup.method, looks_of(study)[study.active.name]
+        metric, metrics = self.metric_choice.value, self._metrics(study)
+        lines = results_by_group(study, metrics, self._versus, self.state.work)
         plotted = [line.results[metrics.index(metric)] for line in lines]
         # A small group's interval may run off the plot, rather than squash the others.
         spanned = [
@@ -194,7 +194,7 @@ class SubgroupsPage(Page):
                         wraps=True,
                         tip=lambda name=name, small=small: tooltip(name, small and f"It has {small}."),  # type: ignore[misc]
                     ),
-                    *(Cell(f"{count:,}", align="right") for count in sizes_of(cut.cases).values()),
+                    *(Cell(f"{count:,}", align="right") for count in sizes_of(cut.sample).values()),
                     *(value_cell(shown, found, cut, method) for shown, found in zip(metrics, results, strict=True)),
                     Cell(
                         axis=axis,
@@ -206,11 +206,11 @@ class SubgroupsPage(Page):
                 ]
             )
         headings = [Cell("Group", look="muted", align="left")]
-        headings += [Cell(text, look="muted", align="right") for text in sizes_of(analysis.cohort.cases)]
+        headings += [Cell(text, look="muted", align="right") for text in sizes_of(study.cohort.sample)]
         headings += [
             Cell(shown.short, f"{level(method.confidence)} interval", "muted", wraps=True) for shown in metrics
         ]
         headings.append(Cell(f"{metric.short}; the line is all cases", axis=axis))
-        widths = [-1.4, *[-0.7] * len(sizes_of(analysis.cohort.cases)), *[-1.1] * len(metrics), -2.6]
+        widths = [-1.4, *[-0.7] * len(sizes_of(study.cohort.sample)), *[-1.1] * len(metrics), -2.6]
         heading_height = 3.5 if self.subject.value is View.CALIBRATION else 2.5  # those names take two lines
         self.table.fill(rows, widths, [2.4] * len(rows), headings, heading_height)

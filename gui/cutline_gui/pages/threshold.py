@@ -4,7 +4,7 @@ from functools import partial
 
 from PySide6.QtWidgets import QSizePolicy
 
-from cutline.analysis.analysis import Analysis
+from cutline.analysis.analysis import BinaryStudy
 from cutline.analysis.expectation import plausible_range
 from cutline.analysis.notes import Note, all_notes
 from cutline.analysis.wording import plain_sentence, range_sentence
@@ -61,17 +61,17 @@ class ThresholdPage(CurvesPage):
         self._lower.setStretch(0, 18)
         self._lower.setStretch(1, 6)
 
-    def draw(self, analysis: Analysis) -> None:
-        cut, classes, method = analysis.active, analysis.cohort.classes, analysis.setup.method
-        self.draw_curves(analysis)
+    def draw(self, study: BinaryStudy) -> None:
+        cut, classes, method = study.active, study.cohort.classes, study.setup.method
+        self.draw_curves(study)
         plausible = plausible_range(cut, method, self.state.work)
         self.scores.show_cut(
-            cut, classes, looks_of(analysis)[cut.model.name], analysis.second_cut(cut.model.name), plausible
+            cut, classes, looks_of(study)[cut.model.name], study.second_cut(cut.model.name), plausible
         )
         self.matrix.show_cut(cut, classes, self.shown.value)
         self._metrics_card.title.setText(f"Metrics of {cut.model.name}")
-        self.table.draw(analysis, cut, self.metrics(analysis, [cut]), self.state.work)
-        rates = analysis.results(cut, [METRICS["sensitivity"], METRICS["specificity"]], self.state.work)
+        self.table.draw(study, cut, self.metrics(study, [cut]), self.state.work)
+        rates = study.results(cut, [METRICS["sensitivity"], METRICS["specificity"]], self.state.work)
         self.sentence.setText(breakable(plain_sentence(cut, classes, rates[0], rates[1])))
         spread = [Note(range_sentence(Interval(*plausible), method))] if plausible else []
-        self.notes.show_notes([*all_notes(analysis, [cut]), *spread])
+        self.notes.show_notes([*all_notes(study, [cut]), *spread])

@@ -9,7 +9,7 @@ from PySide6.QtCore import QPointF
 from PySide6.QtWidgets import QGraphicsPolygonItem
 
 from cutline.analysis.curves import MARGIN, Curve, Line, RocCurve, curve_of
-from cutline.analysis.cuts import Cut
+from cutline.study.cuts import Cut
 from cutline.analysis.model import Model
 from cutline.analysis.resampling import Band, outline
 from cutline.statistics.ranking import PartialRange

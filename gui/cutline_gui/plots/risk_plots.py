@@ -7,7 +7,7 @@ import pyqtgraph as pg
 from PySide6.QtWidgets import QGraphicsPolygonItem
 
 from cutline.analysis.curves import MARGIN
-from cutline.analysis.cuts import Cut
+from cutline.study.cuts import Cut
 from cutline.analysis.distribution import ScoreAxis
 from cutline.analysis.model import Model
 from cutline.analysis.reliability import Calibration, calibration_extent, decision_curve, treat_all
@@ -91,7 +91,7 @@ class DecisionPlot(ThresholdAxisPlot):
                 item.setPen(self.pen(muted, 1.2, dashes))
             self.label_axis("bottom", "Threshold: the risk at which acting is worthwhile")
             self.label_axis("left", "Net benefit")
-            most = max(active.model.cases.positives, 1) / active.model.cases.n
+            most = max(active.model.sample.positives, 1) / active.model.sample.n
             self.set_scores_shown(ScoreAxis(0, 1), (-0.25 * most, 1.1 * most))
         return [Key(name, muted, dashes) for name, dashes in zip(("Treat all", "Treat none"), self.DASHES, strict=True)]
 

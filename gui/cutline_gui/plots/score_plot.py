@@ -4,7 +4,7 @@ import pyqtgraph as pg
 from PySide6.QtCore import Qt
 
 from cutline.analysis.classes import Classes
-from cutline.analysis.cuts import Cut
+from cutline.study.cuts import Cut
 from cutline.analysis.distribution import ScoreAxis, histogram, score_axis
 from cutline_gui import theme
 from cutline_gui.plots.parts import cached, faded

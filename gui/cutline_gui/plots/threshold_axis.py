@@ -7,7 +7,7 @@ import pyqtgraph as pg
 from PySide6.QtCore import QPointF, Qt
 from PySide6.QtGui import QBrush
 
-from cutline.analysis.cuts import Cut
+from cutline.study.cuts import Cut
 from cutline.analysis.distribution import ScoreAxis
 from cutline_gui.plots.handles import Handle, ThresholdLine
 from cutline_gui.plots.parts import faded

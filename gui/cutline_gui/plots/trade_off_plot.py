@@ -2,7 +2,7 @@
 
 import pyqtgraph as pg
 
-from cutline.analysis.cuts import Cut
+from cutline.study.cuts import Cut
 from cutline.analysis.distribution import score_axis
 from cutline.analysis.trade_off import PLOTTED, trade_off_lines
 from cutline.metrics.catalogue import METRICS

@@ -3,8 +3,8 @@
 from PySide6.QtCore import QRect, QSignalBlocker, QSize, Qt
 from PySide6.QtWidgets import QFrame, QListWidget, QListWidgetItem, QSizePolicy
 
-from cutline.analysis.cuts import Cut
-from cutline.analysis.results import estimate
+from cutline.study.cuts import Cut
+from cutline.study.results import estimate
 from cutline.analysis.study import Study
 from cutline.analysis.tasks.results import task_results
 from cutline.analysis.wording import value_text
@@ -42,9 +42,9 @@ class Models(QListWidget):
         self.currentRowChanged.connect(self._selected)
         self.itemChanged.connect(self._ticked)
 
-    def draw(self, analysis: Study) -> None:
-        looks = looks_of(analysis)
-        summaries = {name: self._summary(analysis, name) for name in looks}
+    def draw(self, study: Study) -> None:
+        looks = looks_of(study)
+        summaries = {name: self._summary(study, name) for name in looks}
         with QSignalBlocker(self):
             if (listed := (list(summaries.items()), theme.colors())) != self._listed:
                 self._listed, self._names = listed, list(looks)
@@ -65,11 +65,11 @@ class Models(QListWidget):
                 self.setMaximumHeight(sum(self.sizeHintForRow(at) + 2 for at in range(len(looks))) + 6)
             for at, name in enumerate(self._names):
                 self.item(at).setCheckState(
-                    Qt.CheckState.Checked if name in analysis.subjects else Qt.CheckState.Unchecked
+                    Qt.CheckState.Checked if name in study.subjects else Qt.CheckState.Unchecked
                 )
             # The keyboard must be able to rest on a hidden model, to tick it again.
-            active = self._names.index(analysis.active.name)
-            on_hidden = self.hasFocus() and self._names[self.currentRow()] not in analysis.subjects
+            active = self._names.index(study.active.name)
+            on_hidden = self.hasFocus() and self._names[self.currentRow()] not in study.subjects
             if not on_hidden:
                 self.setCurrentRow(active)
             self.item(active).setSelected(True)
@@ -90,8 +90,8 @@ class Models(QListWidget):
 
     def _ticked(self, item: QListWidgetItem) -> None:
         analysis = self._state.study
-        hidden = analysis.setup.hidden ^ {self._names[self.row(item)]}
+        hidden = study.setup.hidden ^ {self._names[self.row(item)]}
         if len(hidden) < len(self._names):
-            self._state.rebuild(analysis.setup_showing(hidden))
+            self._state.rebuild(study.setup_showing(hidden))
         else:
             self._state.changed.emit()  # the last model stays

@@ -42,13 +42,13 @@ class QuestionPanel(QWidget):
         detail.setContentsMargins(18, 0, 0, 0)
         self.setLayout(column(label("Question", bold=True), self.whole, self.question, detail, spacing=4))
 
-    def draw(self, analysis: TaskAnalysis, is_about_the_whole: bool) -> None:
-        classes, setup = analysis.cohort.classes, analysis.setup
+    def draw(self, study: TaskAnalysis, is_about_the_whole: bool) -> None:
+        classes, setup = study.cohort.classes, study.setup
         self.whole.setText("Which class is it?" if classes else "How close are the values?")
         self.question.setText("One class against the rest" if classes else "Is it beyond a limit?")
         (self.whole if is_about_the_whole else self.question).setChecked(True)
         self.one_class.setVisible(bool(classes))
-        number = None if setup.one_class is None else analysis.cohort.class_number(setup.one_class)
+        number = None if setup.one_class is None else study.cohort.class_number(setup.one_class)
         self.one_class.offer({name: name for name in classes}, None if number is None else classes[number])
         self._limit_row.setVisible(not classes)
         self.side.offer(

@@ -2,7 +2,7 @@
 
 from PySide6.QtWidgets import QFrame
 
-from cutline.analysis.analysis import Analysis
+from cutline.analysis.analysis import BinaryStudy
 from cutline.analysis.study import Study
 from cutline.analysis.tasks.analysis import parts_of
 from cutline_gui.sidebar.models import Models
@@ -31,8 +31,8 @@ class Sidebar(QFrame):
         whole, _ = parts_of(shown)
         self.models.draw(shown)
         self.question.setVisible(whole is not None)
-        self.threshold.setVisible(isinstance(shown, Analysis))
+        self.threshold.setVisible(isinstance(shown, BinaryStudy))
         if whole:
-            self.question.draw(whole, not isinstance(shown, Analysis))
-        if isinstance(shown, Analysis):
+            self.question.draw(whole, not isinstance(shown, BinaryStudy))
+        if isinstance(shown, BinaryStudy):
             self.threshold.draw(shown)

@@ -5,8 +5,8 @@ from dataclasses import replace
 from PySide6.QtCore import Qt, Signal
 from PySide6.QtWidgets import QCheckBox, QMenu, QWidget
 
-from cutline.analysis.analysis import Analysis
-from cutline.analysis.cuts import LINK_NAMES
+from cutline.analysis.analysis import BinaryStudy
+from cutline.study.cuts import LINK_NAMES
 from cutline.errors import CutlineError
 from cutline.metrics.goals import GOALS, Rule
 from cutline.setup import Origin, Threshold
@@ -34,7 +34,7 @@ class ThresholdPanel(QWidget):
     def __init__(self, state: State) -> None:
         super().__init__()
         self._state = state
-        self.drawn: Analysis | None = None
+        self.drawn: BinaryStudy | None = None
         self._declared: list[tuple[Threshold, Origin]] = []  # each that was ticked, with the origin that it had
         self.rule = ElidedLabel()
         self.sign = label(scale=1.25, bold=True)
@@ -43,7 +43,7 @@ class ThresholdPanel(QWidget):
         self.field.setToolTip(tooltip("Type a threshold and press Enter. Up and Down step to the next observed score."))
         self.field.entered.connect(self._typed)
         self.field.stepped.connect(
-            lambda higher, held: state.step(higher * state.analysis.active.model.sweep.sign, held)
+            lambda higher, held: state.step(higher * state.study.active.model.sweep.sign, held)
         )
         self.field.reverted.connect(self._revert)
         self.choose = button("Choose…", name="choose")
@@ -63,7 +63,7 @@ class ThresholdPanel(QWidget):
         )
         self.risks.clicked.connect(self._set_risks)
         self.link = Choice("link", "Other models' thresholds")
-        self.link.on_choice(lambda link: state.change(lambda analysis: analysis.with_link(link)))
+        self.link.on_choice(lambda link: state.change(lambda study: study.with_link(link)))
         self._linking = holder(column(caption("Other models' thresholds", self.link), self.link, spacing=3))
         self._entry = holder(row(self.sign, self.field, stretch=[0, 1]))
         threshold = column(
@@ -94,8 +94,8 @@ class ThresholdPanel(QWidget):
         menu.addAction("What to expect on new cases…").triggered.connect(lambda: self.rule_chosen.emit(None))
         return menu
 
-    def draw(self, analysis: Analysis) -> None:
-        cut = analysis.active
+    def draw(self, study: BinaryStudy) -> None:
+        cut = study.active
         if analysis is not self.drawn:
             self.problem.hide()
         self.drawn = analysis
@@ -113,15 +113,15 @@ class ThresholdPanel(QWidget):
         self.in_advance.setChecked(cut.threshold.origin is Origin.ADVANCE)
         self.risks.setVisible(cut.model.lies_within_unit and not analysis.whole)
         self.risks.setChecked(cut.model.is_risk)
-        self._linking.setVisible(len(analysis.models) > 1)
-        self.link.offer({link: name.capitalize() for link, name in LINK_NAMES.items()}, analysis.link)
+        self._linking.setVisible(len(study.models) > 1)
+        self.link.offer({link: name.capitalize() for link, name in LINK_NAMES.items()}, study.link)
 
     def _typed(self, text: str) -> None:
         try:
-            self._state.change(lambda analysis: analysis.with_typed(text))
+            self._state.change(lambda study: study.with_typed(text))
         except CutlineError as error:
             self._revert()
-            self.problem.setText(breakable(f"{error.cause} The threshold is still {self._state.analysis.active.text}."))
+            self.problem.setText(breakable(f"{error.cause} The threshold is still {self._state.study.active.text}."))
             self.problem.show()
 
     def _revert(self) -> None:
@@ -129,7 +129,7 @@ class ThresholdPanel(QWidget):
         self.draw(self._state.analysis)
 
     def _declare(self, in_advance: bool) -> None:
-        cut = self._state.analysis.active
+        cut = self._state.study.active
         if in_advance:
             declared = replace(cut.threshold, origin=Origin.ADVANCE)
             self._declared.append((declared, cut.threshold.origin))
@@ -137,9 +137,9 @@ class ThresholdPanel(QWidget):
             # Of one that came from a project or an option, it is known only that the user gave it.
             earlier = next((origin for ticked, origin in self._declared if ticked is cut.threshold), Origin.GIVEN)
             declared = replace(cut.threshold, origin=earlier)
-        self._state.change(lambda analysis: analysis.with_threshold(cut.model.name, declared))
+        self._state.change(lambda study: study.with_threshold(cut.model.name, declared))
 
     def _set_risks(self, are_risks: bool) -> None:
         analysis = self._state.analysis
-        columns = analysis.setup.columns.with_model(analysis.active.model.name, not_risk=not are_risks)
-        self._state.rebuild(analysis.setup_with(columns))
+        columns = study.setup.columns.with_model(study.active.model.name, not_risk=not are_risks)
+        self._state.rebuild(study.setup_with(columns))

@@ -8,7 +8,7 @@ from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QFont, QFontMetricsF, QPainter, QPen
 
 from cutline.analysis.forest import ForestAxis
-from cutline.analysis.results import Result
+from cutline.study.results import Result
 from cutline_gui import theme
 from cutline_gui.widgets.basics import breakable
 

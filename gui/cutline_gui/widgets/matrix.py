@@ -5,7 +5,7 @@ from collections.abc import Callable
 from PySide6.QtCore import Qt
 
 from cutline.analysis.classes import Classes
-from cutline.analysis.cuts import Cut
+from cutline.study.cuts import Cut
 from cutline.analysis.matrix_view import Shown, cut_texts
 from cutline_gui.widgets.basics import Choice
 from cutline_gui.widgets.cells import Cell

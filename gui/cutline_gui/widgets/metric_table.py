@@ -22,7 +22,7 @@ class MetricTable(Grid):
         super().__init__(name, "Metrics")
 
     def draw(self, study: Study, subject: Subject, metrics: Sequence[Metric], work: Work) -> None:
-        method, n, rows = study.setup.method, subject.cases.n, []
+        method, n, rows = study.setup.method, subject.sample.n, []
         results = study.results(subject, metrics, work)
         last = [counts_text(metric, result, subject) for metric, result in zip(metrics, results, strict=True)]
         if is_whole := isinstance(subject, Predictions):

@@ -3,10 +3,10 @@
 from collections.abc import Callable
 
 from cutline.analysis.classes import Classes
-from cutline.analysis.cuts import Cut
+from cutline.study.cuts import Cut
 from cutline.analysis.flagged_cases import Selection
 from cutline.analysis.matrix_view import ABBREVIATIONS, CAPTIONS, with_totals
-from cutline.analysis.results import Result
+from cutline.study.results import Result
 from cutline.analysis.study import Subject
 from cutline.analysis.wording import explanation, interval_text, uncertainty, value_text
 from cutline.metrics.definition import Method, Metric
@@ -20,7 +20,7 @@ def explain(metric: Metric, result: Result, subject: Subject, method: Method) ->
         if result.versus is None:
             return tooltip(*explanation(metric, result, subject, method), title=name)
         title = f"{name}: {result.model} − {result.versus}"
-        return tooltip(metric.meaning, uncertainty(metric, result, subject.cases.n, method), title=title)
+        return tooltip(metric.meaning, uncertainty(metric, result, subject.sample.n, method), title=title)
 
     return tip
 
@@ -37,7 +37,7 @@ def name_cell(metric: Metric, tip: Callable[[], str] | None = None, leads: bool 
 
 def value_cell(metric: Metric, result: Result, subject: Subject, method: Method) -> Cell:
     """The value, with its interval below."""
-    n = subject.cases.n
+    n = subject.sample.n
     return Cell(
         value_text(metric, result, n),
         interval_text(metric, result, n),

@@ -9,9 +9,9 @@ from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QWidget
 
 from cutline.analysis.classes import Classes
-from cutline.analysis.cuts import Cut
+from cutline.study.cuts import Cut
 from cutline.analysis.matrix_view import CAPTIONS, Shown, cut_texts
-from cutline.analysis.results import model_results
+from cutline.study.results import model_results
 from cutline.analysis.work import Work
 from cutline.metrics.definition import Method, Metric
 from cutline.text import level

@@ -207,8 +207,8 @@ class ColumnsDialog(Dialog):
             self.questions.show_replies(outcome.replies)
         waiting = "" if outcome.problem else "Reading the file…"
         self.summary.setText(breakable(closing_sentence(self.draft, outcome)) if cohort else waiting)
-        self.left_out.setVisible(bool(cohort and cohort.left_out))
-        self.left_out.setText(f"{counted(cohort.rows_left_out, 'row')} left out" if cohort else "")
+        self.left_out.setVisible(bool(cohort and cohort.rows.left_out))
+        self.left_out.setText(f"{counted(cohort.rows.rows_left_out, 'row')} left out" if cohort else "")
         self.confirm.setEnabled(outcome.problem is None)
         self._confirmed &= outcome.problem is None
         if self._confirmed:

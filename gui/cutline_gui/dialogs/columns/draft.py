@@ -7,7 +7,7 @@ from typing import Any
 
 from cutline.analysis.asking import questions_about
 from cutline.analysis.classes import conventional_positive
-from cutline.analysis.cohort import Cohort, build_cohort, label_totals
+from cutline.study.cohort import Cohort, build_cohort, label_totals
 from cutline.analysis.tasks.cohort import TaskCohort, build_task_cohort
 from cutline.analysis.work import Work
 from cutline.errors import CutlineError
@@ -22,7 +22,7 @@ from cutline.reading.loading import load_dataset
 from cutline.reading.proposals import Profiles
 from cutline.reading.source import Source
 from cutline.reading.table import PREVIEW_ROWS, Table
-from cutline.setup import MOST_MODELS, Columns, ModelColumn, Setup, Task, Wanted
+from cutline.setup import MOST_MODELS, Columns, ModelColumn, Setup, Task, ColumnRequest
 from cutline.text import listed
 
 UNORDERED = ("",)  # grades that the user has yet to put in order
@@ -149,7 +149,7 @@ class Draft:
         self.answers = tuple(answer for answer in self.answers if _is_about(answer, files))
         self._proposed_answers = tuple(answer for answer in self._proposed_answers if _is_about(answer, files))
         answers = (*self.answers, *self._proposed_answers)
-        if (loaded := self._load(work, size, files, self._columns(answers).wanted)) is None:
+        if (loaded := self._load(work, size, files, self._columns(answers).request)) is None:
             return
         outcome.dataset, self.totals = loaded
         if self.task is Task.BINARY:
@@ -168,16 +168,16 @@ class Draft:
         build: Any = build_cohort if self.task is Task.BINARY else build_task_cohort
         outcome.cohort = work.get_for(size, build, outcome.dataset, outcome.columns, frozenset[str]())
 
-    def _load(self, work: Work, size: int, files: Files, wanted: Wanted) -> tuple[Dataset, dict[str, int]] | None:
+    def _load(self, work: Work, size: int, files: Files, request: ColumnRequest) -> tuple[Dataset, dict[str, int]] | None:
         """In two steps, so that another answer does not read the file again."""
         read = self._known
-        if read is None or (read.files, read.wanted) != (files, wanted):
-            read = work.get_for(size, load_dataset, files, replace(wanted, answers=()), self._known)
-        return None if read is None else work.get_for(size, _answered, read, wanted)
+        if read is None or (read.files, read.request) != (files, request):
+            read = work.get_for(size, load_dataset, files, replace(request, answers=()), self._known)
+        return None if read is None else work.get_for(size, _answered, read, request)
 
     def _propose_answers(self, questions: list[Question], outcome: Outcome) -> bool:
         """Fill in the replies, and say whether a proposal has changed."""
-        own, proposed = self._columns(self.answers).wanted.answers, list[Answer]()
+        own, proposed = self._columns(self.answers).request.answers, list[Answer]()
         for question in questions:
             if (reply := question.reply_in(own)) is None:
                 reply, first = question.replies[0], question.replies[0].answers[0]
@@ -201,7 +201,7 @@ class Draft:
             raise CutlineError(f"Put the grades of {listed(unordered)} in order.", field="models")
         if self.task is Task.BINARY and not self.negatives and len(self.totals) > 1:
             raise CutlineError("Tick at least one label as negative.", field="positive")
-        files.refuse_unused([*self._columns(self.answers).wanted.names - {self.id}, *self._slicing_columns])
+        files.refuse_unused([*self._columns(self.answers).request.names - {self.id}, *self._slicing_columns])
 
     def _propose(self, files: Files, profiles: Profiles) -> bool:
         """Fill in what the user has not chosen, and say whether that changed the models."""
@@ -317,12 +317,12 @@ def _questions(progress: Progress, dataset: Dataset, columns: Columns) -> list[Q
     return questions_about(dataset, columns)
 
 
-def _answered(progress: Progress, read: Dataset, wanted: Wanted) -> tuple[Dataset, dict[str, int]]:
+def _answered(progress: Progress, read: Dataset, request: ColumnRequest) -> tuple[Dataset, dict[str, int]]:
     """With the cases of each of the outcome's labels."""
-    dataset = load_dataset(progress, read.files, wanted, read)
-    if wanted.truth in wanted.numbers:
+    dataset = load_dataset(progress, read.files, request, read)
+    if request.truth in request.numbers:
         return dataset, {}
-    names = dataset.labels[wanted.truth].names
+    names = dataset.labels[request.truth].names
     totals = label_totals(dataset)
     return dataset, totals if len(totals) > 1 else dict.fromkeys(names, 0) | totals
 

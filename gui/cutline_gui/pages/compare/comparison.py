@@ -135,4 +135,4 @@ class Comparison(QFrame):
         if len(subjects) == 1:
             return ALONE
         family = study.differences(study.reference, subjects, [metric], self._page.state.work)
-        return verdict(metric, family, study.cohort.cases.n, study.setup.method)
+        return verdict(metric, family, study.cohort.sample.n, study.setup.method)

@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 
 from cutline.analysis.forest import centred_axis, forest_axis
-from cutline.analysis.results import Result
+from cutline.study.results import Result
 from cutline.analysis.study import Study
 from cutline.analysis.verdict import is_significant
 from cutline.analysis.wording import interval_text, p_text, value_text
@@ -21,9 +21,9 @@ class Differences(Grid):
     def __init__(self) -> None:
         super().__init__("differences", "Differences from the reference model")
 
-    def draw(self, analysis: Study, metrics: list[Metric], looks: Mapping[str, ModelLook], work: Work) -> None:
-        method, n, reference = analysis.setup.method, analysis.cohort.cases.n, analysis.reference
-        results = analysis.differences(reference, list(analysis.subjects.values()), metrics, work)
+    def draw(self, study: Study, metrics: list[Metric], looks: Mapping[str, ModelLook], work: Work) -> None:
+        method, n, reference = study.setup.method, study.cohort.sample.n, study.reference
+        results = study.differences(reference, list(study.subjects.values()), metrics, work)
         by_key, rows = {metric.key: metric for metric in metrics}, []
         # Ratios are on no common scale with the rest, and stay out of the plot. Errors each get a scale of their own.
         shared = forest_axis([r for r in results if by_key[r.metric].unit is not Unit.RATIO], reference=0.0)
@@ -32,7 +32,7 @@ class Differences(Grid):
             metric, look = by_key[result.metric], looks[result.model]
             axis = centred_axis([r for r in results if r.metric == metric.key]) if has_own_scales else shared
             tip, clear = (
-                explain(metric, result, analysis.subjects[result.model], method),
+                explain(metric, result, study.subjects[result.model], method),
                 is_significant(result, method),
             )
             drawn = result if metric.unit is not Unit.RATIO else Result(result.model, result.metric)
@@ -46,7 +46,7 @@ class Differences(Grid):
                     Cell(axis=axis, interval=drawn, marker=look, hollow=not clear, tip=tip),
                 ]
             )
-        adjusted = len(analysis.subjects) > 2
+        adjusted = len(study.subjects) > 2
         headings = [
             Cell(),
             Cell("Model", look="muted", align="left"),

@@ -4,7 +4,7 @@ from collections.abc import Callable, Mapping, Sequence
 from functools import partial
 
 from cutline.analysis.agreement import agreement
-from cutline.analysis.analysis import Analysis
+from cutline.analysis.analysis import BinaryStudy
 from cutline.analysis.flagged_cases import Selection
 from cutline.analysis.study import Study
 from cutline.analysis.tasks.cases import TaskSelection
@@ -33,17 +33,17 @@ def _cells(counts: Sequence[int] | None, selection: Callable[[bool, bool], objec
     ]
 
 
-def _by_outcome(analysis: Analysis, name: str, work: Work) -> dict[str, list[Cell]]:
-    if unknown := analysis.reference.unknown or analysis.cuts[name].unknown:
+def _by_outcome(study: BinaryStudy, name: str, work: Work) -> dict[str, list[Cell]]:
+    if unknown := study.reference.unknown or study.cuts[name].unknown:
         cell = Cell("?", tip=partial(tooltip, f"Unknown, because {unknown}."))
-        return {analysis.cohort.classes.name(positive): [cell] * len(RIGHT) for positive in (True, False)}
-    counts, reference = agreement(analysis.reference, analysis.cuts[name], work), analysis.reference.name
+        return {study.cohort.classes.name(positive): [cell] * len(RIGHT) for positive in (True, False)}
+    counts, reference = agreement(study.reference, study.cuts[name], work), study.reference.name
 
     def selection(positive: bool, first: bool, second: bool) -> Selection:
         return Selection(positive, ((reference, first == positive), (name, second == positive)))
 
     return {
-        analysis.cohort.classes.name(positive): _cells(counts and counts[at], partial(selection, positive))
+        study.cohort.classes.name(positive): _cells(counts and counts[at], partial(selection, positive))
         for at, positive in enumerate((True, False))
     }
 
@@ -63,7 +63,7 @@ class Disagreements(Grid):
         names = [name for name in study.subjects if name != reference.name]
         for name in names:
             lines = (
-                _by_outcome(study, name, work) if isinstance(study, Analysis) else _over_all_classes(study, name, work)
+                _by_outcome(study, name, work) if isinstance(study, BinaryStudy) else _over_all_classes(study, name, work)
             )
             for at, (truth, cells) in enumerate(lines.items()):
                 model = Cell() if at else Cell(name, align="left", wraps=True, marker=looks[name])

@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 
-from cutline.analysis.analysis import Analysis
+from cutline.analysis.analysis import BinaryStudy
 from cutline.analysis.notes import all_notes
 from cutline.analysis.verdict import crossing_notes
 from cutline.analysis.work import Work
@@ -16,9 +16,9 @@ from cutline_gui.widgets.side_by_side import Column, SideBySide
 
 
 class _Models(SideBySide):
-    def draw(self, analysis: Analysis, metrics: list[Metric], looks: Mapping[str, ModelLook], work: Work) -> None:
-        columns = [Column(cut.name, cut, looks.get(cut.name)) for cut in analysis.compared]
-        self.show_columns(columns, analysis.cohort.classes, metrics, analysis.setup.method, work)
+    def draw(self, study: BinaryStudy, metrics: list[Metric], looks: Mapping[str, ModelLook], work: Work) -> None:
+        columns = [Column(cut.name, cut, looks.get(cut.name)) for cut in study.compared]
+        self.show_columns(columns, study.cohort.classes, metrics, study.setup.method, work)
 
 
 class ComparePage(CurvesPage):
@@ -48,6 +48,6 @@ class ComparePage(CurvesPage):
         else:
             self.cases_requested.emit(action)
 
-    def draw(self, analysis: Analysis) -> None:
-        self.draw_curves(analysis)
-        self.comparison.draw(analysis, [*crossing_notes(analysis), *all_notes(analysis, list(analysis.cuts.values()))])
+    def draw(self, study: BinaryStudy) -> None:
+        self.draw_curves(study)
+        self.comparison.draw(study, [*crossing_notes(study), *all_notes(study, list(study.cuts.values()))])

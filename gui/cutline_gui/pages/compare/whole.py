@@ -47,12 +47,12 @@ class _SideBySide(Grid):
     def __init__(self) -> None:
         super().__init__("compare_metrics", "Metrics, side by side")
 
-    def draw(self, analysis: TaskAnalysis, metrics: list[Metric], looks: Looks, work: Work) -> None:
-        models, method = analysis.compared, analysis.setup.method
+    def draw(self, study: TaskAnalysis, metrics: list[Metric], looks: Looks, work: Work) -> None:
+        models, method = study.compared, study.setup.method
         rows = [
             [
-                name_cell(metric, leads=metric.key in analysis.setup.leading),
-                *(value_cell(metric, analysis.results(model, [metric], work)[0], model, method) for model in models),
+                name_cell(metric, leads=metric.key in study.setup.leading),
+                *(value_cell(metric, study.results(model, [metric], work)[0], model, method) for model in models),
             ]
             for metric in metrics
         ]
@@ -69,14 +69,14 @@ class _EachClass(QWidget):
         about = label("Differences from the reference; significant ones are tinted.", "muted", 0.92, wrap=True)
         self.setLayout(column(row(caption("Show", self.shown), self.shown, about, stretch=[0, 0, 1]), self.table))
 
-    def draw(self, analysis: TaskAnalysis, metrics: list[Metric], looks: Looks, work: Work) -> None:
-        reference, method = analysis.reference, analysis.setup.method
-        others = [model for model in analysis.subjects.values() if model is not reference]
+    def draw(self, study: TaskAnalysis, metrics: list[Metric], looks: Looks, work: Work) -> None:
+        reference, method = study.reference, study.setup.method
+        others = [model for model in study.subjects.values() if model is not reference]
         offered = {metric: metric.name for metric in class_metrics([reference, *others])}
         self.shown.offer(offered, self.shown.value if self.shown.value in offered else next(iter(offered)))
         metric, rows = self.shown.value, []
-        differences = analysis.differences(reference, others, [metric], work)
-        for at, own in enumerate(analysis.results(reference, [metric], work)):
+        differences = study.differences(reference, others, [metric], work)
+        for at, own in enumerate(study.results(reference, [metric], work)):
             cells = [Cell(reference.classes[at], align="left", wraps=True), value_cell(metric, own, reference, method)]
             for model, result in zip(others, differences[at * len(others) :], strict=False):
                 is_clear = is_significant(result, method)
@@ -112,17 +112,17 @@ class CompareWholePage(Page):
         self.comparison.arrange(narrow)
         self.redraw()
 
-    def draw(self, analysis: TaskAnalysis) -> None:
-        models, method, work = list(analysis.subjects.values()), analysis.setup.method, self.state.work
+    def draw(self, study: TaskAnalysis) -> None:
+        models, method, work = list(study.subjects.values()), study.setup.method, self.state.work
         self.comparison.draw(
-            analysis, task_notes(analysis.cohort, models, work), None if analysis.cohort.classes else 2
+            study, task_notes(study.cohort, models, work), None if study.cohort.classes else 2
         )
-        metric, looks, rows = self.comparison.metric_choice.value, looks_of(analysis), []
-        results = [result for model in models for result in analysis.results(model, [metric], work)]
-        axis = forest_axis(results, results[models.index(analysis.reference)].value, metric.unit is Unit.PERCENT)
+        metric, looks, rows = self.comparison.metric_choice.value, looks_of(study), []
+        results = [result for model in models for result in study.results(model, [metric], work)]
+        axis = forest_axis(results, results[models.index(study.reference)].value, metric.unit is Unit.PERCENT)
         for model, result in zip(models, results, strict=True):
             tip = explain(metric, result, model, method)
-            name = Cell(model.name, value_text(metric, result, model.cases.n), align="left", wraps=True)
+            name = Cell(model.name, value_text(metric, result, model.sample.n), align="left", wraps=True)
             rows.append([name, Cell(axis=axis, interval=result, marker=looks[model.name], tip=tip)])
         self._forest_card.title.setText(f"{metric.short}, with {level(method.confidence)} intervals")
         better = "better →" if metric.better > 0 else "← better"

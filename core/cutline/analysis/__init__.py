@@ -1,1 +1,0 @@
-"""Data and a setup to results, notes and descriptions of figures."""

@@ -1,1 +1,0 @@
-"""Several classes, and measured values: the tasks whose predictions are judged without a threshold."""

@@ -1,0 +1,117 @@
+"""The cases that are analysed, with each model's predictions for them. A task adds what is its own."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+from typing import Any, Self
+
+import numpy as np
+
+from cutline.data.rows import KeptRows
+from cutline.inference.subjects import Subject
+from cutline.notes import Note
+from cutline.reading.dataset import Dataset
+from cutline.setup.columns import Columns, ModelColumn
+from cutline.setup.setup import Setup
+from cutline.statistics.sample import Sample
+from cutline.statistics.tally import Array
+from cutline.text import counted
+
+FEW_CASES = 30
+
+
+@dataclass(frozen=True, eq=False)
+class Model(Subject):
+    column: ModelColumn
+    sample: Sample
+    predictions: Array  # shape (rows,)
+
+    @property
+    def name(self) -> str:
+        return self.column.name
+
+    @property
+    def model(self) -> Self:
+        return self
+
+    @property
+    def nbytes(self) -> int:
+        return int(self.predictions.nbytes)
+
+    def prepare(self) -> None:
+        """Make the pass over the rows that nearly every result needs."""
+
+    def take(self, sample: Any, rows: Array) -> Self:
+        """`sample` holds these rows."""
+        return replace(self, sample=sample, predictions=self.predictions[rows])
+
+    def standing_for(self, known: Self) -> Self:
+        """For new data, where its column may be spelt otherwise."""
+        return replace(self, column=known.column)
+
+
+@dataclass(frozen=True, eq=False)
+class Cohort:
+    rows: KeptRows
+    sample: Sample
+    models: Mapping[str, Model]  # those that are shown
+
+    @property
+    def dataset(self) -> Dataset:
+        return self.rows.dataset
+
+    @property
+    def outcome(self) -> str:
+        """What is predicted, to follow the name of its column."""
+        return ""
+
+    @property
+    def statement(self) -> str:
+        parts = [self.dataset.request.truth, self.outcome, counted(self.sample.n, "case")]
+        return f"Outcome: {', '.join(filter(None, parts))}{self.rows.side}"
+
+    @property
+    def context(self) -> dict[str, str]:
+        """What a table must state, to be read on its own."""
+        return {"Outcome": self.dataset.request.truth}
+
+    def job(self, verb_ending: str) -> str:
+        """What the models do, as in "predicts the value of…"."""
+        return f'predict{verb_ending} "{self.dataset.request.truth}", in {counted(self.sample.n, "case")}'
+
+    @property
+    def sizes(self) -> dict[str, int]:
+        return {"Cases": self.sample.n}
+
+    @property
+    def strata(self) -> dict[str, Array]:
+        """The rows of each kind that the flow of rows should count."""
+        return {}
+
+    @property
+    def why_small(self) -> str:
+        """Empty for a subgroup that is large enough to say something."""
+        return f"fewer than {FEW_CASES} cases" if self.sample.n < FEW_CASES else ""
+
+    def notes(self) -> list[Note]:
+        """On the cases, whatever the models."""
+        few = Note(f"With only {counted(self.sample.n, 'case')}, no answer is firm: read the intervals.", warns=True)
+        return [*([few] if self.sample.n < FEW_CASES else []), *self.rows.notes_for(self.sample)]
+
+    def doubts_about(self, new: Self) -> list[Note]:
+        """Signs that new data are not what they should be."""
+        ours, theirs = ([one.sample.truth, *(m.predictions for m in one.models.values())] for one in (self, new))
+        same = Note("Both sets hold the same outcomes and predictions, so they are probably the same data.", warns=True)
+        return [same] if all(map(np.array_equal, ours, theirs)) else []
+
+    def settled(self, columns: Columns) -> Columns:
+        """With what was worked out from these data spelt out, so that other data are read the same way."""
+        return columns
+
+    def fitting(self, setup: Setup) -> Setup:
+        """Without the choices that went with a model or its rows."""
+        return setup
+
+    def take(self, rows: Array) -> Self:
+        sample = self.sample.take(rows)
+        models = {name: model.take(sample, rows) for name, model in self.models.items()}
+        return replace(self, rows=self.rows.take(rows), sample=sample, models=models)

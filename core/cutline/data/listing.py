@@ -1,0 +1,175 @@
+"""A list of rows: its columns, its order, and a search in it. What is listed depends on the task."""
+
+import csv
+import io
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any, NamedTuple
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from cutline.data.cohort import Cohort
+from cutline.progress import Progress
+from cutline.statistics.decimals import as_written, widened
+from cutline.statistics.tally import Array
+from cutline.text import as_spreadsheet_text, exact
+
+BATCH = 2_000
+
+
+class CaseColumn(NamedTuple):
+    kind: str  # row, id, count, truth, result, score or chance
+    model: str = ""
+
+
+class CaseField(NamedTuple):
+    """Both functions take rows of the cohort."""
+
+    heading: str
+    keys: Callable[[Array], Array]  # to sort by
+    texts: Callable[[Array], list[str]]
+    is_number: bool = False
+
+    def values(self, rows: Array) -> list[Any]:
+        """For a spreadsheet: numbers as numbers, but for a detection limit, which stays as it was written."""
+        if not self.is_number:
+            return self.texts(rows)
+        numbers = widened(self.keys(rows))
+        values = numbers.tolist()
+        if numbers.dtype.kind == "f":
+            with np.errstate(all="ignore"):
+                beside_round = [(n := np.nextafter(numbers, end)) == n.round(6) for end in (np.inf, -np.inf)]
+            odd = np.flatnonzero(beside_round[0] | beside_round[1] | np.isinf(numbers))
+            for at, text in zip(odd, self.texts(rows[odd]), strict=True):
+                values[at] = text if text[0] in "<>" or np.isinf(numbers[at]) else float(text)
+        return list(values)
+
+
+class Order(NamedTuple):
+    column: CaseColumn
+    descending: bool
+
+
+CaseFields = Mapping[CaseColumn, CaseField]
+
+
+@dataclass(frozen=True, eq=False)
+class Listing:
+    cohort: Cohort
+    rows: Array
+    fields: CaseFields
+    about: str  # whose result the rows show
+
+    @property
+    def nbytes(self) -> int:
+        return int(self.rows.nbytes)
+
+    @cached_property
+    def cases(self) -> int:
+        counts = self.cohort.sample.frequency
+        return len(self.rows) if counts is None else int(counts[self.rows].sum())
+
+    @property
+    def headings(self) -> list[str]:
+        return [field.heading for field in self.fields.values()]
+
+    def texts(self, column: int, positions: Array) -> list[str]:
+        return list(self.fields.values())[column].texts(self.rows[positions])
+
+    def as_csv(self) -> str:
+        text = io.StringIO()
+        writer = csv.writer(text, lineterminator="\n")
+        writer.writerow(map(as_spreadsheet_text, self.headings))
+        for start in range(0, len(self.rows), BATCH):
+            columns = (field.texts(self.rows[start : start + BATCH]) for field in self.fields.values())
+            writer.writerows(map(as_spreadsheet_text, line) for line in zip(*columns, strict=True))
+        return text.getvalue()
+
+
+def number_field(heading: str, values: Callable[[Array], Any]) -> CaseField:
+    return CaseField(
+        heading, lambda rows: np.asarray(values(rows)), lambda rows: [*map(_text, np.asarray(values(rows)))], True
+    )
+
+
+def label_field(heading: str, codes: Callable[[Array], Array], names: tuple[str, ...]) -> CaseField:
+    return CaseField(heading, codes, lambda rows: [names[code] for code in codes(rows).tolist()])
+
+
+def column_field(cohort: Cohort, name: str) -> CaseField:
+    """A column as the file has it."""
+    dataset = cohort.dataset
+    if labels := dataset.labels.get(name):
+        return label_field(name, lambda rows: labels.codes[cohort.rows.in_dataset(rows)], labels.names)
+    return number_field(name, lambda rows: dataset.numbers[name].values[cohort.rows.in_dataset(rows)])
+
+
+def case_fields(cohort: Cohort) -> dict[CaseColumn, CaseField]:
+    """What tells the rows apart, and their truth."""
+    dataset, request, counts = cohort.dataset, cohort.dataset.request, cohort.sample.frequency
+    fields = {CaseColumn("row"): number_field("File row", lambda rows: dataset.rows[cohort.rows.in_dataset(rows)])}
+    if request.id:
+        fields[CaseColumn("id")] = CaseField(
+            request.id,
+            lambda rows: _ranks(dataset.ids.take(cohort.rows.in_dataset(rows))),
+            lambda rows: list(dataset.ids.take(cohort.rows.in_dataset(rows)).fill_null("").to_pylist()),
+        )
+    if request.count and counts is not None:
+        fields[CaseColumn("count")] = number_field(request.count, counts.take)
+    return fields | {CaseColumn("truth"): column_field(cohort, request.truth)}
+
+
+def arranged(
+    progress: Progress, listing: Listing, order: Order | None, search: str, usual: Callable[[Array], Array]
+) -> Listing:
+    """Searched and sorted. Without an order, `usual` gives the keys to sort by."""
+    rows = listing.rows
+    progress(0.2)
+    if search := search.strip():
+        rows = rows[_matches(listing, search)]
+    progress(0.5)
+    keys = (listing.fields[order.column].keys if order else usual)(rows)
+    keys = -keys if order and order.descending else keys
+    rows = rows[keys.argsort(kind="stable" if len(rows) <= 10**6 else None)]
+    return Listing(listing.cohort, rows, listing.fields, listing.about)
+
+
+def _ranks(ids: Any) -> Array:
+    keys = pc.rank(pc.utf8_lpad(ids, 18, "0") if pc.all(pc.ascii_is_decimal(ids)).as_py() else ids, tiebreaker="min")
+    return np.asarray(keys).astype(np.int64)
+
+
+def _matches(listing: Listing, search: str) -> Array:
+    """Rows whose ID or outcome holds the text, or whose row number or score is that number."""
+    dataset, in_dataset = listing.cohort.dataset, listing.cohort.rows.in_dataset(listing.rows)
+    found = np.zeros(len(listing.rows), dtype=bool)
+    if outcome := dataset.labels.get(dataset.request.truth):
+        found |= outcome.mapped([search.casefold() in name.casefold() for name in outcome.names], False)[in_dataset]
+    if dataset.ids is not None:
+        holds = pc.match_substring(dataset.ids, search, ignore_case=True).fill_null(pa.scalar(False))
+        found |= np.asarray(holds)[in_dataset]
+    try:
+        number = float(search)
+    except ValueError:
+        return found
+    for column, field in listing.fields.items():
+        padded = search.startswith("0" if column.kind == "row" else "00")  # such as the ID 007
+        if field.is_number and column.kind in ("row", "truth", "score") and not padded:
+            with np.errstate(over="ignore"):
+                found |= field.keys(listing.rows) == number
+    return found
+
+
+def _text(value: Any) -> str:
+    """A detection limit is held as the float next to the limit, and is shown as it was written."""
+    if value.dtype.kind != "f":
+        return str(value)
+    text = exact(as_written(value))
+    if len(text) > 16 and value.dtype == np.float64:
+        for sign, towards in (("<", np.inf), (">", -np.inf)):
+            if len(limit := exact(np.nextafter(value, towards))) < 8:
+                return sign + limit
+    return text

@@ -1,0 +1,219 @@
+"""Which rows of a dataset are analysed, and the cause for each row that is not."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from cutline.errors import CutlineError, Field
+from cutline.notes import Note
+from cutline.reading.dataset import Dataset
+from cutline.reading.ids import any_repeated, number_ids
+from cutline.reading.labels import Labels, matching
+from cutline.reading.table import LeftOut
+from cutline.setup.setup import Split
+from cutline.statistics.sample import Sample
+from cutline.statistics.tally import Array
+from cutline.text import counted, listed, percent
+
+NEITHER, MISSING = -1, -2  # in place of a row's role, which is 0 or more
+
+
+@dataclass(frozen=True, eq=False)
+class KeptRows:
+    dataset: Dataset
+    kept: Array | None  # positions in the dataset; None where every row is kept
+    left_out: tuple[LeftOut, ...]
+    notes: tuple[Note, ...]
+    split: Split | None
+
+    @property
+    def excluded(self) -> int:
+        return sum(group.cases for group in self.left_out)
+
+    @property
+    def rows_left_out(self) -> int:
+        return sum(len(group.row_numbers) for group in self.left_out)
+
+    @property
+    def biases(self) -> list[str]:
+        """The notes that come before any result."""
+        return [note.text for note in self.notes if note.is_bias]
+
+    @cached_property
+    def left_out_summary(self) -> str:
+        return _describe_left_out(self)
+
+    def in_dataset(self, rows: Any) -> Any:
+        return rows if self.kept is None else self.kept[rows]
+
+    def of_kept(self, column: Array) -> Array:
+        return column if self.kept is None else column[self.kept]
+
+    def bounds_of(self, name: str) -> Array | None:
+        """For each kept row: -1 for a cell such as <10, 1 for >50, and else 0. None where the column has neither."""
+        numbers = self.dataset.numbers.get(name)
+        if numbers is None or not len(numbers.below) + len(numbers.above):
+            return None
+        bounds = np.zeros(len(numbers.values), dtype=np.int8)
+        bounds[numbers.below], bounds[numbers.above] = -1, 1
+        return self.of_kept(bounds)
+
+    def are_those_of(self, other: "KeptRows") -> bool:
+        if self.kept is None or other.kept is None:
+            return self.dataset is other.dataset and self.kept is other.kept
+        return self.dataset is other.dataset and np.array_equal(self.kept, other.kept)
+
+    def sample(self, truth: Array) -> Sample:
+        """`truth` has an entry for every row of the dataset."""
+        dataset = self.dataset
+        sample = Sample(self.of_kept(truth), None if dataset.counts is None else self.of_kept(dataset.counts))
+        if (ids := self.ids) is not None and (sample.n > sample.rows or any_repeated(ids)):
+            return replace(sample, cluster=number_ids(ids))
+        return sample
+
+    @property
+    def ids(self) -> Any:
+        """An Arrow array; None without an ID column."""
+        ids = self.dataset.ids
+        return ids if ids is None or self.kept is None else ids.take(self.kept)
+
+    def take(self, rows: Array) -> "KeptRows":
+        return KeptRows(self.dataset, self.in_dataset(rows), (), (), self.split)
+
+    @property
+    def side(self) -> str:
+        """A clause that says which side of a split these are."""
+        if (split := self.split) is None:
+            return ""
+        return f", {'in' if split.held_out else 'without'} the rows where {split.column} = {split.value}"
+
+    def notes_for(self, sample: Sample) -> list[Note]:
+        """On how the rows were read."""
+        notes = []
+        if sample.cluster is not None:
+            ids = counted(sample.clusters, "ID")
+            notes.append(
+                Note(f"IDs repeat: the {sample.n:,} cases come from {ids}. Intervals and tests allow for that.")
+            )
+        if self.excluded > sample.n / 10:
+            share = percent(self.excluded / (self.excluded + sample.n), 0)
+            text = (
+                f"{share} of the cases were left out. If they differ from the rest, the results do not hold for them."
+            )
+            notes.append(Note(f"{text} {self.left_out_summary}", warns=True, is_private=True, in_general=text))
+        elif self.left_out:
+            notes.append(Note(self.left_out_summary, is_private=True))
+        return notes + [note for note in self.notes if not note.is_bias]
+
+
+class RowFilter:
+    """Takes rows out, each under the first cause that applies to it."""
+
+    def __init__(self, dataset: Dataset, used_columns: Iterable[str] = ()) -> None:
+        self.dataset = dataset
+        self._split: Split | None = None
+        self.notes = list(dataset.notes)
+        files, count = dataset.files, dataset.request.count
+        used = {files.tables[0], *(files.columns[name][0] for name in (*used_columns, count) if name)}
+        self._tables = [table for table in files.tables if table in used]
+        self._start_with(np.ones(len(dataset.rows), dtype=bool))
+        self.left_out += [group for table in self._tables for group in dataset.surplus.get(table, [])]
+
+    def _start_with(self, rows: Array) -> None:
+        self.left_out: list[LeftOut] = []
+        self.kept: Array = rows if self.dataset.counts is None else rows & (self.dataset.counts != 0)
+        for table in self._tables:
+            for cause, unusable in self.dataset.unusable[table].items():
+                self.remove(cause, unusable)
+
+    def remove(self, cause: str, rows: Array, texts: "pd.Series[Any] | None" = None) -> None:
+        if len(rows := rows[self.kept[rows]]):
+            self.kept[rows] = False
+            counts, first = self.dataset.counts, self.dataset.files.tables[0]
+            cases = len(rows) if counts is None else int(np.abs(counts[rows]).sum())
+            held = None if texts is None else texts.loc[rows]
+            self.left_out.append(LeftOut(cause, first.name, self.dataset.rows[rows].to_numpy(), cases, held))
+
+    def keep_side(self, split: Split, labels: Labels) -> None:
+        """Comes first. Neither the other side's rows nor an added file's surplus ones are left out of this side."""
+        self._split, held_out = split, matching(labels.names)(split.value)
+        if held_out not in labels.keys or len(labels.names) < 2:
+            raise CutlineError(
+                f'To split the rows, "{split.column}" must hold "{split.value}" and another value. '
+                f"It holds {listed(labels.names)}."
+            )
+        is_held_out = labels.mapped([key == held_out for key in labels.keys], False)
+        self._start_with(is_held_out == split.held_out)
+        self.remove(f'"{split.column}" is missing', np.flatnonzero(labels.codes < 0))
+
+    def remove_by_label(
+        self, name: str, labels: Labels, roles: list[int], neither: str, if_missing: int = MISSING
+    ) -> Array:
+        """Returns each row's role."""
+        self.notes += labels.notes
+        by_row = labels.mapped(roles, if_missing, np.int8 if max(roles, default=0) < 128 else np.int16)
+        if by_row.min() < 0:
+            self.remove(f'"{name}" is missing', np.flatnonzero(by_row == MISSING))
+            rows = np.flatnonzero(by_row == NEITHER)
+            self.remove(f'"{name}" is {neither}', rows, pd.Series(np.array(labels.names)[labels.codes[rows]], rows))
+        return by_row
+
+    def remove_uncounted(self) -> None:
+        if self.dataset.counts is not None:
+            self.remove(f'"{self.dataset.request.count}" is missing', np.flatnonzero(self.dataset.counts < 0))
+
+    def numbers(self, name: str, remedy: str = "") -> Array:
+        """A column's values, less the rows that have none. `remedy` is for a column of text."""
+        numbers = self.dataset.numbers[name]
+        missing = np.flatnonzero(np.isnan(numbers.values))
+        field: Field = "truth" if name == self.dataset.request.truth else "models"
+        if len(missing) == len(numbers.values) and not len(numbers.texts):
+            cause = f'Column "{name}" is empty. If it holds formulas, open the file in a spreadsheet and save it.'
+            raise CutlineError(cause, field=field)
+        if len(missing) == len(numbers.values):
+            cause = f'Column "{name}" holds no numbers, but text such as {listed(numbers.texts.unique()[:3])}.'
+            raise CutlineError(cause, remedy, field)
+        self.notes += numbers.notes
+        unreadable = numbers.unreadable
+        self.remove(f'"{name}" is not a number', unreadable.index.to_numpy(dtype=int), unreadable)
+        self.remove(f'"{name}" is missing', missing)
+        return numbers.values
+
+    def labels_in_use(self, labels: Labels) -> list[int]:
+        """Labels on rows that are already left out, such as a repeated header, do not count."""
+        codes = labels.codes if self.kept.all() else labels.codes.compress(self.kept)
+        used: list[int] = np.flatnonzero(np.bincount(codes + 1, minlength=len(labels.names) + 1)[1:]).tolist()
+        return used
+
+    def finish(self) -> KeptRows:
+        if not self.kept.any():
+            causes = listed([group.cause for group in self.left_out] or ["every count is 0"], quote=False)
+            raise CutlineError(f"No row can be analysed: {causes}.", field="models")
+        kept = None if self.kept.all() else np.flatnonzero(self.kept)
+        return KeptRows(self.dataset, kept, tuple(self.left_out), tuple(dict.fromkeys(self.notes)), self._split)
+
+
+def _describe_left_out(rows: KeptRows) -> str:
+    causes = []
+    for group in rows.left_out:
+        texts = "" if group.texts is None else f" ({listed(group.texts.unique()[:1000], most=4)})"
+        where = f" of {group.file}" if len(rows.dataset.files.tables) > 1 else ""
+        which = f"Row {group.row_numbers[0]}" if len(group.row_numbers) == 1 else f"{len(group.row_numbers):,} rows"
+        causes.append(f"{which}{where}: {group.cause}{texts}.")
+    cases = f" ({counted(rows.excluded, 'case')})" if rows.excluded != rows.rows_left_out else ""
+    return f"{counted(rows.rows_left_out, 'row')}{cases} left out. " + " ".join(causes)
+
+
+def label_totals(dataset: Dataset) -> dict[str, int]:
+    """The cases with each outcome label, among rows that some model has a prediction for."""
+    outcome = dataset.labels[dataset.request.truth]
+    predicted = [~np.isnan(numbers.values) for numbers in dataset.numbers.values()]
+    predicted += [labels.codes >= 0 for labels in dataset.labels.values() if labels is not outcome]
+    usable = RowFilter(dataset).kept & (np.logical_or.reduce(predicted) if predicted else True)
+    weights = None if dataset.counts is None else dataset.counts.clip(0).compress(usable)
+    totals = np.bincount(outcome.codes.compress(usable) + 1, weights, len(outcome.names) + 1)[1:]
+    return {label: int(total) for label, total in zip(outcome.names, totals, strict=True) if total}

@@ -1,1 +1,0 @@
-"""What goes into a paper: figures, tables and the report, each described once and written in several formats."""

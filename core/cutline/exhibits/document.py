@@ -1,0 +1,124 @@
+"""The model of a document, which the PDF and the Word file are both written from."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+from cutline.exhibits.figure import PAGE_MM, Figure, Size
+from cutline.exhibits.sheet import Estimate, Sheet, text_of
+from cutline.text import printable
+
+HALF_MM = 83
+CHARACTERS_ACROSS = 112  # of a table, with the space between its columns
+
+
+class Heading(NamedTuple):
+    text: str
+    level: int
+
+
+class Paragraph(NamedTuple):
+    text: str
+
+
+class Bullets(NamedTuple):
+    items: list[str]
+
+
+class PrintedTable(NamedTuple):
+    label: str
+    caption: str
+    headings: list[str]
+    rows: list[list[tuple[str, str]]]  # each cell's text, and the interval that goes with it
+    is_text: list[bool]  # for each column; the others hold numbers
+    shares: list[float]  # of the width, for each column
+    stacks: bool  # intervals go below their values, for want of room
+    notes: list[str]
+
+
+class Pictures(NamedTuple):
+    """One figure, or two side by side."""
+
+    label: str
+    caption: str
+    figures: list[Figure]
+    size: Size
+
+
+Block = Heading | Paragraph | Bullets | PrintedTable | Pictures
+
+
+@dataclass
+class Document:
+    title: str
+    subtitle: str
+    blocks: list[Block] = field(default_factory=list)
+    sheets: list[Sheet] = field(default_factory=list)
+
+    def heading(self, text: str, level: int = 1) -> None:
+        self.blocks.append(Heading(printable(text), level))
+
+    def paragraph(self, *sentences: str) -> None:
+        if text := " ".join(filter(None, sentences)):
+            self.blocks.append(Paragraph(printable(text)))
+
+    def bullets(self, items: Sequence[str]) -> None:
+        if items:
+            self.blocks.append(Bullets([printable(item) for item in dict.fromkeys(items)]))
+
+    def table(self, sheet: Sheet, *notes: str) -> None:
+        if not sheet.printable().rows:
+            return
+        self.sheets.append(sheet)
+        headings = [printable(text_of(heading)) for heading in sheet.headings]
+        columns = range(len(headings))
+        rows = [
+            [(printable(text_of(entry)), _bracketed(entry) if isinstance(entry, Estimate) else "") for entry in row]
+            for row in sheet.rows
+        ]
+        stacks = (
+            sum(_needs(headings[at], [f"{text} {more}" for text, more in (row[at] for row in rows)]) for at in columns)
+            > CHARACTERS_ACROSS
+        )
+        needs = [
+            _needs(headings[at], [part for row in rows for part in (row[at] if stacks else [" ".join(row[at])])])
+            for at in columns
+        ]
+        if sheet.is_text(0):  # names can wrap, and numbers cannot
+            needs[0] = max(min(needs[0], 14), needs[0] - max(sum(needs) - CHARACTERS_ACROSS, 0))
+        about = [f"In brackets: {sheet.interval}."] if sheet.estimates else []
+        about += [f"{name}: {value}." for name, value in sheet.context.items() if name != "Model"]
+        self.blocks.append(
+            PrintedTable(
+                f"Table {len(self.sheets)}.",
+                printable(sheet.caption),
+                headings,
+                rows,
+                [sheet.is_text(at) for at in columns],
+                [need / sum(needs) for need in needs],
+                stacks,
+                [printable(note) for note in (" ".join(about), *sheet.notes, *notes) if note],
+            )
+        )
+
+    def figures(self, figures: Sequence[Figure]) -> None:
+        """Narrow ones go in pairs."""
+        waiting = list(figures)
+        while waiting:
+            count = 1 if any(figure.is_wide for figure in waiting[:2]) else 2
+            own, waiting = waiting[:count], waiting[count:]
+            number = 1 + sum(isinstance(block, Pictures) for block in self.blocks)
+            sides = ("Left: ", "Right: ") if len(own) == 2 else ("",)
+            caption = " ".join(side + figure.caption for side, figure in zip(sides, own, strict=True))
+            size = Size(PAGE_MM if own[0].is_wide else HALF_MM if len(own) == 2 else 100)
+            self.blocks.append(Pictures(f"Figure {number}.", printable(caption), own, size))
+
+
+def _bracketed(estimate: Estimate) -> str:
+    return f"({estimate.interval})" if estimate.interval else ""
+
+
+def _needs(heading: str, texts: list[str]) -> int:
+    """About how many characters wide a column should be. Headings and long texts wrap."""
+    longest_word = max(map(len, heading.split()), default=0)
+    return 3 + max(min(longest_word + 2, 16), min(len(heading) // 2 + 1, 16), min(max(map(len, texts)), 44))

@@ -1,0 +1,204 @@
+"""The description of a table: for the window, for a document, and as plain values for a spreadsheet."""
+
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from typing import Any, NamedTuple
+
+from cutline.errors import CutlineError
+from cutline.exhibits.forest_axis import ForestAxis
+from cutline.inference.result import Result
+from cutline.inference.subjects import Subject
+from cutline.metrics.definition import Metric, Unit
+from cutline.metrics.method import Method
+from cutline.progress import Progress
+from cutline.study.wording import UNDEFINED, explanation, interval_text, uncertainty, value_text
+from cutline.text import percent
+
+OUT_OF_BAG = "An out-of-bag figure has its range over the resamples, which is wider than a confidence interval."
+
+
+class Percentage(float):
+    """A fraction that is shown as a percentage."""
+
+
+Value = str | float | int
+
+
+class Tip:
+    """What the window says of an entry that is pointed at."""
+
+    def __init__(self, title: str, *paragraphs: str) -> None:
+        self.title, self.paragraphs = title, paragraphs
+
+
+@dataclass(frozen=True)
+class Item:
+    """A name or a number, with what the window adds to it."""
+
+    text: str
+    value: float | None = None  # for a spreadsheet; None for text
+    detail: str = ""  # a second, smaller line
+    in_print: str = ""  # where a reader needs other words than the user
+    model: int | None = None  # whose marker it has
+    is_strong: bool = False
+    is_right: bool | None = None  # for a count of right or wrong answers,
+    strength: float | None = None  # and its shade in a heat map, from 0 to 1
+    action: Any = None  # what a click asks for
+    tip: Callable[[], Tip] | None = field(default=None, compare=False)
+
+
+def share_item(share: float) -> Item:
+    return Item(percent(share), Percentage(share))
+
+
+class Estimate(NamedTuple):
+    metric: Metric
+    result: Result
+    subject: Subject
+    method: Method
+
+    @property
+    def n(self) -> int:
+        return self.subject.sample.n
+
+    @property
+    def is_clear(self) -> bool:
+        return self.result.is_significant(self.method.confidence)
+
+    def tip(self) -> Tip:
+        metric, result = self.metric, self.result
+        name = metric.name if result.of_class is None else f"{metric.name} of {result.of_class}"
+        if result.versus is None:
+            return Tip(name, *explanation(*self))
+        title = f"{name}: {result.model} − {result.versus}"
+        return Tip(title, metric.meaning, uncertainty(metric, result, self.n, self.method))
+
+    @property
+    def text(self) -> str:
+        return value_text(self.metric, self.result, self.n)
+
+    @property
+    def interval(self) -> str:
+        return interval_text(self.metric, self.result, self.n)
+
+    @property
+    def values(self) -> list[Value]:
+        kind, result = Percentage if self.metric.unit is Unit.PERCENT else float, self.result
+        ends = ["" if end is None else kind(end) for end in (result.low, result.high)]
+        return [UNDEFINED if result.value is None else kind(result.value), *ends]
+
+
+Entry = str | int | Item | Estimate
+
+
+def text_of(entry: Entry) -> str:
+    """As it is printed."""
+    if isinstance(entry, Item):
+        return entry.in_print or entry.text
+    if isinstance(entry, int):
+        return f"{entry:,}"
+    return entry if isinstance(entry, str) else entry.text
+
+
+def is_text(entry: Entry) -> bool:
+    return isinstance(entry, str) or (isinstance(entry, Item) and entry.value is None and entry.is_right is None)
+
+
+class ForestLine(NamedTuple):
+    name: str
+    estimate: Estimate
+    model: int | None
+    axis: ForestAxis | None  # None: it is not plotted
+    is_hollow: bool = False
+
+
+class Forest(NamedTuple):
+    """A plot with a line for each row of a table. The window has it as a last column, and print as a figure."""
+
+    label: str
+    heading: str
+    caption: str
+    context: str
+    axis: ForestAxis  # only the lines on this one are printed
+    lines: Sequence[ForestLine]
+    reference: str = ""  # what its upright line is
+    key: str = ""
+
+
+@dataclass(frozen=True)
+class Flat:
+    """One value in each cell. The rows may be millions, and are made as they are written."""
+
+    name: str
+    headings: Sequence[str]
+    size: int
+    rows: Callable[[Progress], Iterable[Sequence[Value]]]
+    context: Mapping[str, str] = field(default_factory=dict)  # true of every row, such as what is positive
+    notes: Sequence[str] = ()
+
+
+@dataclass(frozen=True)
+class Sheet:
+    name: str  # for a file
+    caption: str
+    context: Mapping[str, str]
+    interval: str  # what an interval is called
+    headings: Sequence[Entry]
+    rows: Sequence[Sequence[Entry]]
+    head_rows: int = 0  # so many of them say what the columns are, above the estimates
+    forest: Forest | None = None
+    unprintable: str = ""  # why only the window, where it can be mended, may show it
+
+    @property
+    def estimates(self) -> list[Estimate]:
+        return [entry for row in self.rows for entry in row if isinstance(entry, Estimate)]
+
+    def has_estimates(self, column: int) -> bool:
+        return any(isinstance(row[column], Estimate) for row in self.rows)
+
+    def is_text(self, column: int) -> bool:
+        return all(is_text(row[column]) for row in self.rows)
+
+    def without_column(self, at: int) -> "Sheet":
+        headings, *rows = ([*row[:at], *row[at + 1 :]] for row in (self.headings, *self.rows))
+        return replace(self, headings=headings, rows=rows)
+
+    def transposed(self, corner: str) -> "Sheet":
+        (_, *headings), *rows = zip(self.headings, *self.rows, strict=True)
+        return replace(self, headings=[corner, *headings], rows=rows)
+
+    def printable(self) -> "Sheet":
+        if self.unprintable:
+            raise CutlineError(self.unprintable)
+        return self
+
+    @property
+    def notes(self) -> list[str]:
+        """Why a value, an interval or a test is missing."""
+        reasons: dict[str, dict[str, None]] = {}
+        for metric, result, *_ in (estimate for estimate in self.estimates if estimate.result.reason):
+            where = "where there is no interval, " if result.low is None else ""
+            where = "where undefined, " if result.value is None else where
+            reasons.setdefault(f"{where}{result.reason}", {})[metric.short] = None
+        notes = [f"{', '.join(names)}: {reason}." for reason, names in reasons.items()]
+        return [OUT_OF_BAG, *notes] if any(own.metric.requires == "rule" for own in self.estimates) else notes
+
+    def flat(self) -> Flat:
+        """Each end of an interval gets a column."""
+        has_ends = [self.has_estimates(at) for at in range(len(self.printable().headings))]
+
+        def cells(entry: Entry, has_ends: bool) -> list[Value]:
+            if isinstance(entry, Estimate):
+                return entry.values
+            if isinstance(entry, Item):
+                entry_value: Value = text_of(entry) if entry.value is None else entry.value
+            else:
+                entry_value = entry
+            return [entry_value, "", ""] if has_ends else [entry_value]
+
+        headings = []
+        for name, own in zip(map(text_of, self.headings), has_ends, strict=True):
+            headings += [name, f"{name}: {self.interval}, from", f"{name}: {self.interval}, to"] if own else [name]
+        rows = [[value for pair in zip(row, has_ends, strict=True) for value in cells(*pair)] for row in self.rows]
+        methods = {f"{one.metric.short}: {one.result.method}.": None for one in self.estimates if one.result.method}
+        return Flat(self.name, headings, len(rows), lambda _: rows, self.context, [self.caption, *self.notes, *methods])

@@ -1,0 +1,209 @@
+"""The tables of results that every task has."""
+
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import replace
+from functools import partial
+from typing import Any
+
+from cutline.exhibits.forest_axis import centred_axis, forest_axis
+from cutline.exhibits.sheet import Entry, Estimate, Forest, ForestLine, Item, Percentage, Sheet, Tip
+from cutline.inference.subjects import Subject
+from cutline.metrics.definition import Metric, Unit
+from cutline.study.slices import groups_of
+from cutline.study.study import RIGHT_OR_WRONG, Agreement, Study
+from cutline.study.wording import PENDING, counts_text, p_text
+from cutline.text import level, prevalence_text, shortened
+from cutline.work import Work
+
+NO_HEAD = slice(0)
+
+
+def interval_name(study: Study) -> str:
+    return f"{level(study.setup.method.confidence)} CI"
+
+
+def sheet(
+    study: Study, name: str, caption: str, headings: Sequence[Entry], rows: Sequence[Sequence[Entry]], model: str = ""
+) -> Sheet:
+    context = study.cohort.context | ({"Model": model} if model else {})
+    return Sheet(name, caption, context, interval_name(study), headings, rows)
+
+
+def for_print(name: str, study: Study) -> str:
+    """A reader does not know whose population is meant, and would take new cases for a second data set."""
+    prevalence, name = study.setup.method.prevalence, name.replace(", new cases", ", out of bag (range)")
+    return name.replace("in my population", f"at a prevalence of {prevalence_text(prevalence)}") if prevalence else name
+
+
+def metric_item(study: Study, metric: Metric, is_short: bool = False) -> Item:
+    name = metric.short if is_short else metric.name
+    tip = Tip(metric.name, metric.meaning, metric.formula, metric.limits)
+    return Item(name, in_print=for_print(name, study), is_strong=metric.key in study.setup.leading, tip=lambda: tip)
+
+
+def model_item(study: Study, name: str) -> Item:
+    return Item(name, model=study.number_of(name))
+
+
+def estimate_of(study: Study, subject: Subject, metric: Metric, work: Work) -> Estimate:
+    return Estimate(metric, study.result(subject, metric, work), subject, study.setup.method)
+
+
+def _yardstick(study: Study, metric: Metric, work: Work) -> Entry:
+    """What the baseline achieves, which needs no interval."""
+    if (value := study.estimate(study.baseline, metric, work).value) is None:
+        return ""
+    return Item(metric.show(value, study.cohort.sample.n), Percentage(value) if metric.unit is Unit.PERCENT else value)
+
+
+def model_sheet(study: Study, work: Work, metrics: Sequence[Metric], with_baseline: bool) -> Sheet:
+    """Of the active model. The last column has what the baseline achieves, or else the counts behind a share."""
+    subject, rows = study.active, list[list[Entry]]()
+    for metric in metrics:
+        estimate = estimate_of(study, subject, metric, work)
+        last = _yardstick(study, metric, work) if with_baseline else counts_text(metric, subject)
+        rows.append([replace(metric_item(study, metric), tip=estimate.tip), estimate, last])
+    headings = ["Metric", "Value", study.baseline.name if with_baseline else "Cases"]
+    return sheet(study, "Metrics", f"Performance of {subject.caption}.", headings, rows, subject.caption)
+
+
+def metrics_sheet(
+    study: Study,
+    work: Work,
+    columns: Mapping[str, Any],
+    metrics: Sequence[Metric],
+    caption: str = "Performance.",
+    head: slice = slice(None),
+) -> Sheet:
+    """Subjects side by side, by heading. `head` picks among the rows that the task puts above the metrics."""
+    subjects = list(columns.values())
+    rows = study.head_rows(subjects)[head]
+    for metric in metrics:
+        rows.append([metric_item(study, metric), *(estimate_of(study, own, metric, work) for own in subjects)])
+    headings = [Item(heading, model=study.number_of(subject.name)) for heading, subject in columns.items()]
+    found = sheet(study, "Metrics", caption, ["Metric", *headings], rows)
+    return replace(found, head_rows=len(rows) - len(metrics))
+
+
+def models_sheet(study: Study, work: Work, metric: Metric) -> Sheet:
+    """One metric of each model, with its forest plot."""
+    estimates = {name: estimate_of(study, subject, metric, work) for name, subject in study.subjects.items()}
+    results = [estimate.result for estimate in estimates.values()]
+    axis = forest_axis(results, estimates[study.reference.name].result.value, metric.unit is Unit.PERCENT)
+    lines = [ForestLine(name, estimate, study.number_of(name), axis) for name, estimate in estimates.items()]
+    better, line = "better →" if metric.better > 0 else "← better", f"The reference, {study.reference.name}"
+    caption, rows = f"{metric.short} of each model.", list(estimates.items())
+    forest = Forest(metric.short, better, caption, study.cohort.statement, axis, lines, line)
+    return replace(sheet(study, metric.short, caption, ["Model", metric.short], rows), forest=forest)
+
+
+def differences_sheet(study: Study, work: Work, metrics: Sequence[Metric]) -> Sheet:
+    """With a forest plot. Ratios share no scale with the rest, and stay out of it; errors each get their own."""
+    method, reference = study.setup.method, study.reference.name
+    families = {metric: study.differences([metric], work) for metric in metrics}
+    plotted = {metric: family for metric, family in families.items() if metric.unit is not Unit.RATIO}
+    shared = forest_axis([result for family in plotted.values() for result in family], reference=0.0)
+    has_own_scales = any(metric.unit is Unit.QUANTITY for metric in metrics)
+    axes = {metric: centred_axis(family) if has_own_scales else shared for metric, family in plotted.items()}
+    rows, lines = list[list[Entry]](), []
+    for metric, family in families.items():
+        for result in family:
+            estimate = Estimate(metric, result, study.subjects[result.model], method)
+            p = Item(p_text(result), result.p_adjusted, is_strong=estimate.is_clear, tip=estimate.tip)
+            test = result.method.technique.label if result.method and result.p is not None else ""
+            rows.append([metric_item(study, metric), model_item(study, result.model), estimate, p, test])
+            name, number = f"{metric.short}: {shortened(result.model, 22)}", study.number_of(result.model)
+            lines.append(ForestLine(name, estimate, number, axes.get(metric), is_hollow=not estimate.is_clear))
+    label = f"Difference from {reference}"
+    headings: list[Entry] = [
+        "Metric",
+        "Model",
+        Item("Difference", in_print=label),
+        "p (Holm)" if len(study.subjects) > 2 else "p",
+    ]
+    heading = "← lower    higher →" if has_own_scales else "← lower   0.01 is 1 point   higher →"
+    axis, key = next(iter(axes.values()), shared), "A filled marker is a significant difference"
+    forest = Forest(label, heading, f"{label}.", study.cohort.statement, axis, lines, key=key)
+    caption = f"Each model minus {reference}, on the same cases."
+    return replace(sheet(study, "Differences", caption, [*headings, "Test"], rows), forest=forest)
+
+
+def disagreements_sheet(study: Study, work: Work) -> Sheet:
+    reference, rows, unknown = study.reference.name, list[list[Entry]](), ""
+    others = [name for name in study.subjects if name != reference]
+    for name in others:
+        for agreement in study.agreement(study.subjects[name], work):
+            unknown = unknown or agreement.why_unknown
+            rows.append([model_item(study, name), agreement.cases, *(_agreeing(agreement, at) for at in range(4))])
+    other = others[0] if len(others) == 1 else "this model"
+    headings = ["Model", "Truth", "Both right", f"Only {reference} right", f"Only {other} right", "Both wrong"]
+    found = sheet(study, "Disagreements", f"Cases that each model and {reference} get right.", headings, rows)
+    return replace(found, unprintable=unknown)
+
+
+def _agreeing(agreement: Agreement, at: int) -> Item:
+    if agreement.why_unknown:
+        return Item("?", tip=lambda: Tip("", agreement.why_unknown))
+    first, second = RIGHT_OR_WRONG[at]
+    count = None if agreement.counts is None else agreement.counts[at]
+    return Item(
+        PENDING if count is None else f"{count:,}",
+        count,
+        is_strong=first != second,
+        is_right=first and second,
+        action=agreement.selections[at],
+        tip=lambda: Tip("", "Click to list these cases."),
+    )
+
+
+def subgroups_sheet(
+    study: Study,
+    work: Work,
+    metrics: Sequence[Metric],
+    plotted: Metric | None = None,
+    versus: bool = False,
+    withheld: Collection[str] = (),
+) -> Sheet:
+    """The active model's results, or its differences from the reference: for all cases, and each group once known."""
+    found, plotted = groups_of(study, work), plotted or metrics[0]
+    groups = [group for group in (found.groups if found else ()) if group.name not in withheld]
+    slices = [("All cases", study, ""), *((g.name, study.within(g.cohort), g.cohort.why_small) for g in groups)]
+    rows, lines, number = list[list[Entry]](), [], study.number_of(study.active.name)
+    for name, own, small in slices:
+        results = own.differences(metrics, work, [own.active]) if versus else own.results(own.active, metrics, work)
+        estimates = [Estimate(*pair, own.active, own.setup.method) for pair in zip(metrics, results, strict=True)]
+        title = Item(name, is_strong=own is study)
+        if small:
+            tip = partial(Tip, name, f"It has {small}.")
+            title = Item(name, detail="small group", in_print=f"{name} (small group)", tip=tip)
+        rows.append([title, *own.cohort.sizes.values(), *estimates])
+        name = f"{name} (n = {own.cohort.sample.n:,})"
+        lines.append(ForestLine(name, estimates[metrics.index(plotted)], number, None, is_hollow=bool(small)))
+    # A small group's interval may run off the window's plot, rather than squash the others.
+    spanned = [replace(x.estimate.result, low=None, high=None) if x.is_hollow else x.estimate.result for x in lines]
+    axis = forest_axis(spanned, lines[0].estimate.result.value, plotted.unit is Unit.PERCENT and not versus)
+    name, whose = study.active.name, study.active.caption
+    if versus:
+        name, whose = f"{name} minus {study.reference.name}", f"{whose}, minus {study.reference.name}"
+    elif metrics == study.calibration_metrics:
+        whose = f"Calibration of {name}"
+    column, label = study.setup.grouping.column if study.setup.grouping else "Group", f"{plotted.short} of {name}"
+    forest = Forest(
+        label,
+        f"{plotted.short}; the line is all cases",
+        f"{label}, by {column}.",
+        study.cohort.statement,
+        axis,
+        [line._replace(axis=axis) for line in lines],
+        "All cases",
+        next((f"A hollow marker is a group with {small}" for _, _, small in slices if small), ""),
+    )
+    headings: list[Entry] = [
+        column,
+        *study.cohort.sizes,
+        *(metric_item(study, metric, is_short=True) for metric in metrics),
+    ]
+    found_sheet = sheet(study, "Subgroups", f"{whose}, by {column}.", headings, rows, whose)
+    return replace(
+        found_sheet, forest=forest, unprintable="" if study.setup.grouping else "Pick a column to split by first."
+    )

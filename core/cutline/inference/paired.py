@@ -1,0 +1,135 @@
+"""The interval and the test of a difference between two models on the same cases.
+
+Both come from one statistic, so the interval excludes zero exactly where the test rejects.
+"""
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+
+from cutline.inference.result import Interval, Procedure, Reason, Technique
+from cutline.inference.single import TOO_FEW_FOR_DELONG, why_too_few_ids
+from cutline.inference.spread import spread_of, unseen_variances
+from cutline.metrics.method import Method
+from cutline.progress import Progress
+from cutline.statistics import intervals, significance
+from cutline.statistics.estimators import Estimator, Influence, MatrixEstimator
+from cutline.statistics.forms import RocArea, Share
+from cutline.statistics.intervals import Scale
+from cutline.statistics.tally import Array
+
+NO_DIFFERENCE = Reason("the variance of the difference is zero here, so there is no interval or test")
+MOST_UNMET = 0.05  # of the resamples
+AROUND = np.linspace(0, 2 * np.pi, 121)
+
+
+class _Pair(NamedTuple):
+    """Two estimates on a scale on which they are about normal: the first, and the second less the first."""
+
+    scale: Scale
+    first: float
+    change: float
+    degrees: float
+    variance: float  # of the change
+    first_variance: float
+    covariance: float
+
+
+def difference_of(progress: Progress, first: Estimator, second: Estimator, method: Method) -> Interval:
+    """For the second less the first, where the data had no part in setting a threshold."""
+    sample, form = first.sample, first.form
+    if lack := why_too_few_ids(sample):
+        return Interval(reason=lack)
+    if isinstance(form, RocArea) and min(form) < 2:
+        return Interval(reason=TOO_FEW_FOR_DELONG)
+    scale, centres = _common_scale(first, second)
+    influences, slopes = [first.influence(), second.influence()], [scale.slope(centre) for centre in centres]
+    spread = spread_of(progress, sample, influences, slopes)
+    seen = np.array([spread.variance, spread.first_variance, spread.covariance])
+    variances = (seen + unseen_variances(influences, slopes)) * spread.design_effect
+    technique, degrees = Technique.PAIRED_JACKKNIFE, spread.degrees
+    if first.is_counted or isinstance(form, RocArea):
+        technique, degrees = Technique.PAIRED_DELTA if first.is_counted else Technique.PAIRED_DELONG, math.inf
+    start, end = map(scale.stretched, centres)
+    found = _tested(_Pair(scale, start, end - start, degrees, *variances), first, second, method.confidence)
+    if (hits := first.hits()) and (other_hits := second.hits()):
+        technique = Technique.MCNEMAR
+        found = _with_mcnemar(progress, found, first, [hits, other_hits], spread.design_effect, method.confidence)
+    return found._replace(method=Procedure(technique, sample.cluster is not None)) if found.p else found
+
+
+def resampled_difference(
+    progress: Progress, first: MatrixEstimator, second: MatrixEstimator, resampled: "Matrices", method: Method
+) -> Interval:
+    """For thresholds that were set again in each resample.
+
+    A rule's pick jumps about, so the resamples do not centre on the estimate. Only their variance is used.
+    """
+    sample, counts = first.sample, resampled.counts[np.isfinite(resampled.counts).all(axis=(1, 2))]
+    skipped = method.resamples - len(counts)
+    if lack := why_too_few_ids(sample):
+        return Interval(reason=lack)
+    if skipped > MOST_UNMET * method.resamples or len(counts) < 3:
+        return Interval(reason=Reason("the rule cannot be met in too many resamples, so there is no interval or test"))
+    scale, centres = _common_scale(first, second)
+    start, end = scale.stretched(first.smoothed(counts[:, 0])), scale.stretched(second.smoothed(counts[:, 1]))
+    (variance, covariance), (_, first_variance) = np.cov(end - start, start)
+    unseen = unseen_variances([first.influence(), second.influence()], [scale.slope(centre) for centre in centres])
+    variances = np.array([variance, first_variance, covariance])
+    if variance < unseen[0]:
+        variances = unseen
+    start, end = map(scale.stretched, centres)
+    degrees = min(len(counts), resampled.units) - 1
+    found = _tested(_Pair(scale, start, end - start, degrees, *variances), first, second, method.confidence)
+    procedure = Procedure(Technique.CHOOSING_AGAIN, sample.cluster is not None, method.resamples, skipped)
+    return found._replace(method=procedure) if found.p else found
+
+
+class Matrices:
+    """Two models' matrices in each resample."""
+
+    def __init__(self, counts: Array, units: int) -> None:
+        """`counts` has shape (resamples, 2, 4), and is NaN where a rule could not be met. `units` were drawn from."""
+        self.counts, self.units = counts, units
+
+
+def _common_scale(first: Estimator, second: Estimator) -> tuple[Scale, tuple[float, float]]:
+    """Figures with one limit, such as errors and ratios, are compared by their logs. Others stay as they are."""
+    scale, centres = first.scale, (first.centre, second.centre)
+    if math.isinf(scale.low) != math.isinf(scale.high) and all(map(scale.holds, centres)):
+        return scale, centres
+    return Scale(), (first.value, second.value)
+
+
+def _tested(pair: _Pair, first: Estimator, second: Estimator, confidence: float) -> Interval:
+    """The interval holds the differences within the confidence ellipse of the two estimates."""
+    size = max(abs(pair.first), abs(pair.first + pair.change)) if pair.scale == Scale() else 1
+    if not 1e-13 * size < (error := math.sqrt(max(pair.variance, 0))) < math.inf:
+        return Interval(reason=NO_DIFFERENCE)
+    reach, along = intervals.critical_t(confidence, pair.degrees), pair.covariance / error
+    across = math.sqrt(max(pair.first_variance - along**2, 0))
+    firsts = pair.first + reach * (along * np.cos(AROUND) + across * np.sin(AROUND))
+    changes = pair.change + reach * error * np.cos(AROUND)
+    if pair.scale != Scale():
+        changes = pair.scale.restored(firsts + changes) - pair.scale.restored(firsts)
+    widest, value = first.scale.high - first.scale.low, second.value - first.value
+    low, high = max(min(changes.min(), value), -widest), min(max(changes.max(), value), widest)
+    p = significance.student_p(pair.change, error, pair.degrees)
+    return Interval(float(low), float(high), p=p if pair.change * value >= 0 else 1.0)
+
+
+def _with_mcnemar(
+    progress: Progress, found: Interval, first: Estimator, hits: list[Influence], effect: float, confidence: float
+) -> Interval:
+    """Where the exact test and the interval disagree, the end nearer to zero is the exact conditional one."""
+    counted = spread_of(progress, first.sample, hits, [1, 1])
+    discordant, gained = round(counted.variance), round((counted.variance + counted.total) / 2)
+    p = significance.mcnemar_p((discordant - gained) / effect, gained / effect)
+    low, high = found.low, found.high
+    assert isinstance(first.form, Share)
+    if low is not None and high is not None and (low > 0 or high < 0) != (p < 1 - confidence):
+        shares = intervals.clopper_pearson(gained / effect, discordant / effect, confidence)
+        exact_low, exact_high = ((2 * share - 1) * discordant / first.form.total for share in shares)
+        low, high = (exact_low, high) if 2 * gained > discordant else (low, exact_high)
+    return Interval(low, high, p=p)

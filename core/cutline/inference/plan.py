@@ -1,0 +1,90 @@
+"""The bootstrap, for what has no influences: thresholds that a rule chooses, and the band of a smooth curve.
+
+The cases, or whole IDs, are dealt at random into at most `GROUPS` groups, and it is the groups that are drawn. They
+are as independent as the cases were, so the cost of a resample does not grow with the data. The seed alone fixes how
+often each group is drawn, so all models, metrics and subgroups share one plan.
+"""
+
+import math
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from cutline.inference.result import Interval, Procedure, Reason, Technique
+from cutline.inference.single import why_too_few_ids
+from cutline.inference.spread import totals_by_code
+from cutline.metrics.method import Method
+from cutline.progress import Progress
+from cutline.statistics.sample import Sample
+from cutline.statistics.sweep import Sweep
+from cutline.statistics.tally import Array, Tally
+
+GROUPS, BATCH = 500, 250
+
+
+class Plan(NamedTuple):
+    by_group: list[Tally]  # for each model, of shape (groups, thresholds)
+    method: Method
+
+    @classmethod
+    def of(cls, sample: Sample, models: Sequence[tuple[Array, Sweep]], method: Method) -> "Plan":
+        """Each model comes as its scores, and a thinning of its sweep to some hundreds of steps."""
+        groups, random = min(sample.clusters, GROUPS), np.random.default_rng([method.seed, 0])
+        shape = [2 * sweep.tally.last for _, sweep in models]
+        if len(models) == 1 and sample.is_plain:
+            cells, mass = [np.arange(shape[0])], models[0][1].tally.cells()
+        else:
+            cells, mass = [sweep.cell_of_each(sample.truth, scores) for scores, sweep in models], sample.mass
+        if sample.is_plain:
+            # Dealing the cases in the order of their cells makes the order of the rows irrelevant.
+            kinds, sizes = totals_by_code(np.ravel_multi_index(cells, shape), mass, math.prod(shape))
+            kind, group, mass = _dealt(sizes, groups, random)
+            cells = [own.take(kind) for own in np.unravel_index(kinds, shape)]
+        else:
+            unit = np.arange(sample.rows) if sample.cluster is None else sample.cluster
+            group = (random.permutation(int(unit.max()) + 1) % groups).take(unit)
+        exact = np.float32 if sample.n < 2**22 and sample.weight is None else np.float64
+        tables = (np.bincount(group * size + own, mass, groups * size) for own, size in zip(cells, shape, strict=True))
+        return cls([Tally.of_cells(table.reshape(groups, -1).astype(exact)) for table in tables], method)
+
+    @property
+    def groups(self) -> int:
+        return len(self.by_group[0].tp)
+
+    def resamples(self, progress: Progress) -> Iterator[tuple[Array, list[Tally]]]:
+        """In batches: how often each group was drawn, of shape (resamples, groups), and each model's tallies."""
+        random, groups = np.random.default_rng([self.method.seed, 1]), self.groups
+        for done in range(0, self.method.resamples, BATCH):
+            progress(done / self.method.resamples)
+            size = min(BATCH, self.method.resamples - done)
+            picks = random.integers(groups, size=(size, groups)) + groups * np.arange(size)[:, None]
+            drawn = np.bincount(picks.ravel(), minlength=size * groups).reshape(size, groups)
+            drawn = drawn.astype(self.by_group[0].tp.dtype)
+            yield drawn, [Tally(drawn @ own.tp, drawn @ own.fp) for own in self.by_group]
+
+
+def _dealt(sizes: Array, groups: int, random: np.random.Generator) -> tuple[Array, Array, Array]:
+    """So many cases of each kind, dealt into groups: a kind, a group and a number of cases for each lot."""
+    large = np.flatnonzero(sizes > groups)
+    single = np.repeat(np.arange(len(sizes)), np.where(sizes > groups, 0, sizes))
+    shared_out = random.multinomial(sizes[large], np.full(groups, 1 / groups))
+    return (
+        np.r_[single, large.repeat(groups)],
+        np.r_[random.permutation(len(single)) % groups, np.tile(np.arange(groups), len(large))],
+        np.r_[np.ones(len(single)), shared_out.ravel()],
+    )
+
+
+def range_of(draws: Array, sample: Sample, method: Method, technique: Technique) -> Interval:
+    """The middle of the resamples. Those that are NaN are skipped, and counted."""
+    if lack := why_too_few_ids(sample):
+        return Interval(reason=lack)
+    defined = draws[~np.isnan(draws)]
+    procedure = Procedure(technique, sample.cluster is not None, len(draws), len(draws) - len(defined))
+    if not len(defined):
+        return Interval(method=procedure, reason=Reason("it is undefined in every resample"))
+    low, high = map(float, np.quantile(defined, [(1 - method.confidence) / 2, (1 + method.confidence) / 2]))
+    if low == high:
+        return Interval(method=procedure, reason=Reason("the resamples do not vary, which does not make it certain"))
+    return Interval(low, high, procedure)

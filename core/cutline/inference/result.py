@@ -1,0 +1,117 @@
+"""A result, with how it was obtained and what it lacks. These are values, and become text last."""
+
+from dataclasses import dataclass, replace
+from enum import Enum
+from typing import NamedTuple
+
+
+class Technique(Enum):
+    """Each has a name for a table, and a phrase for the report's methods."""
+
+    WILSON = "Wilson", "Wilson's score method"
+    CLOPPER_PEARSON = "Clopper-Pearson", "the Clopper-Pearson method"
+    LOG = "log method", "the log method"
+    KOOPMAN = "Koopman score", "where a cell was zero, Koopman's score method"
+    BAYES = "the likelihood ratio's, through Bayes' rule", "the likelihood ratio's interval, through Bayes' rule"
+    SQUARE_AND_ADD = "Newcombe square-and-add", "Newcombe's square-and-add method"
+    DELONG = "DeLong", "DeLong's method"
+    DELONG_LOGIT = "DeLong, logit scale", "DeLong's variance on the logit scale"
+    DELONG_GUARDED = (
+        "DeLong, logit scale, guarded",
+        "DeLong's variance on the logit scale, widened towards Newcombe's score interval where few cases informed it",
+    )
+    AREA_GUARDED = (
+        "jackknife, logit scale, guarded",
+        "each case's influence on the logit scale, widened towards a score interval where few cases informed it",
+    )
+    WALD = "Wald", "the Wald method"
+    ORDER_STATISTICS = "order statistics", "order statistics"
+    DELTA = "delta method", "the delta method, with two cases spread over the cells of the matrix"
+    JACKKNIFE = "jackknife", "the jackknife with Satterthwaite's degrees of freedom, allowing for skewness"
+    PAIRED_DELONG = "paired DeLong", "DeLong's method for paired curves"
+    MCNEMAR = "exact McNemar", "the exact McNemar test, with Agresti and Min's interval made to agree with it"
+    PAIRED_DELTA = "paired delta method", "the paired delta method, with four cases spread over the cells"
+    PAIRED_JACKKNIFE = "paired jackknife", "the paired jackknife, with Satterthwaite's degrees of freedom"
+    CHOOSING_AGAIN = (
+        "paired bootstrap, thresholds set again",
+        "the standard error of a paired bootstrap that set the thresholds again in each resample",
+    )
+    OUT_OF_BAG = "range over resamples, out of bag", "the range over the resamples"
+    CHOICES = "range of the choices in resamples", "the range of the choices in the resamples"
+
+    def __init__(self, label: str, phrase: str) -> None:
+        self.label, self.phrase = label, phrase
+
+
+class Procedure(NamedTuple):
+    technique: Technique
+    allows_for_ids: bool = False
+    resamples: int = 0
+    skipped: int = 0  # resamples in which the figure was undefined
+
+    def __str__(self) -> str:
+        parts = [self.technique.label]
+        if self.allows_for_ids:
+            parts.append("allowing for IDs")
+        if self.resamples:
+            parts.append(f"{self.resamples:,} resamples")
+        return ", ".join(parts) + (f" ({self.skipped:,} undefined and skipped)" if self.skipped else "")
+
+
+class Reason(NamedTuple):
+    """Why a value, an interval or a test is missing, or must be read with care. It follows "because"."""
+
+    text: str
+    in_place_of_p: str = "no test"
+    has_lower_end: bool = False  # the value is infinite, and its interval need not be
+
+    def __str__(self) -> str:
+        return self.text
+
+
+NO_RESAMPLES = Reason("it needs resampling, which is switched off")
+NO_VARIANCE = Reason("its variance is zero here, which does not make the estimate certain")
+FEW_DECIDE = Reason("a few cases decide it, so the interval may be too narrow")
+EXPLORATORY = Reason("exploratory: a threshold was picked from these very cases, so no test is valid", "exploratory")
+HELD_EQUAL = Reason("the thresholds were linked to match on this, so there is nothing to test", "linked")
+
+
+class Interval(NamedTuple):
+    """An end that is None has a `reason`, or is infinite. That of a difference has the `p` that goes with it."""
+
+    low: float | None = None
+    high: float | None = None
+    method: Procedure | None = None
+    reason: Reason | None = None
+    p: float | None = None
+
+
+@dataclass(frozen=True)
+class Result:
+    model: str
+    metric: str
+    value: float | None = None
+    low: float | None = None
+    high: float | None = None
+    method: Procedure | None = None
+    p: float | None = None
+    p_adjusted: float | None = None
+    versus: str | None = None
+    group: str | None = None
+    zone: str | None = None
+    of_class: str | None = None
+    reason: Reason | None = None
+    origin: str | None = None  # how a threshold was set
+    pending: bool = False  # the interval, and perhaps the value, is still being computed
+
+    def with_interval(self, interval: Interval | None) -> "Result":
+        if interval is None:
+            return replace(self, pending=True)
+        low, high, method, reason, p = interval
+        return replace(self, low=low, high=high, method=method, reason=self.reason or reason, p=p)
+
+    def is_significant(self, confidence: float) -> bool:
+        return self.p_adjusted is not None and self.p_adjusted < round(1 - confidence, 12)
+
+    def excludes(self, value: float) -> bool:
+        return self.low is not None and self.high is not None and not self.low <= value <= self.high

@@ -1,0 +1,179 @@
+"""The interval of one estimate."""
+
+import math
+
+from cutline.inference.result import FEW_DECIDE, NO_VARIANCE, Interval, Procedure, Reason, Technique
+from cutline.inference.spread import Spread, spread_of, unseen_variances
+from cutline.metrics.method import Method
+from cutline.progress import Progress
+from cutline.statistics import intervals
+from cutline.statistics.estimators import Estimator
+from cutline.statistics.forms import (
+    Coefficient,
+    Form,
+    LikelihoodRatio,
+    Mean,
+    Median,
+    OddsRatio,
+    OtherArea,
+    PredictiveValue,
+    RocArea,
+    Share,
+    SumOfShares,
+)
+from cutline.statistics.intervals import POSITIVE_NUMBERS, Ends, critical_t, critical_z
+from cutline.statistics.sample import BinarySample, Sample
+from cutline.text import counted
+
+# These were set by tests/benchmarks/simulation.py.
+FEWEST_IDS = 5
+FULLY_GUARDED = 8  # with at most so many informative cases, an area's interval takes in the score interval
+FEW_DECIDING = 3.5
+
+OF_COUNTS = Share, LikelihoodRatio, PredictiveValue, OddsRatio, SumOfShares
+TOO_FEW_FOR_DELONG = Reason("DeLong's method needs two cases of each class")
+
+
+def why_too_few_ids(sample: Sample) -> Reason | None:
+    """Where IDs hold several cases of a class, a handful of IDs cannot show how much they differ."""
+    if sample.cluster is None:
+        return None
+    sizes = [(sample.clusters, sample.n)]
+    if isinstance(sample, BinarySample):
+        sizes += zip(sample.clusters_by_class, (sample.positives, sample.negatives), strict=True)
+    fewest = min((ids for ids, cases in sizes if cases >= 2 * ids > 0), default=FEWEST_IDS)
+    if fewest >= FEWEST_IDS:
+        return None
+    which = " in the smaller class" if fewest < sample.clusters else ""
+    return Reason(f"it rests on only {counted(fewest, 'ID')}{which}, and an interval or test takes {FEWEST_IDS}")
+
+
+def takes_no_time(estimator: Estimator) -> bool:
+    return estimator.is_counted and estimator.sample.is_plain
+
+
+def interval_of(progress: Progress, estimator: Estimator, method: Method) -> Interval:
+    sample, form = estimator.sample, estimator.form
+    if not isinstance(form, OF_COUNTS) and (lack := why_too_few_ids(sample)):
+        return Interval(reason=lack)
+    if isinstance(form, (*OF_COUNTS, Coefficient, Median)):
+        effect = 1 if sample.is_plain else design_effect(progress, estimator)
+        found = _in_closed_form(form, estimator.value, effect, method)
+    else:
+        found = _from_influences(progress, estimator, method)
+    if found.method is None or sample.cluster is None:
+        return found
+    return found._replace(method=found.method._replace(allows_for_ids=True))
+
+
+def design_effect(progress: Progress, estimator: Estimator) -> float:
+    """How many of the sample's cases tell as much about this estimate as one independent case would."""
+    if estimator.sample.is_plain:
+        return 1.0
+    return spread_of(progress, estimator.sample, [estimator.influence()], [1]).design_effect
+
+
+def _by(technique: Technique, ends: Ends) -> Interval:
+    return Interval(ends[0], ends[1] if math.isfinite(ends[1]) else None, Procedure(technique))
+
+
+def _in_closed_form(form: Form, value: float, effect: float, method: Method) -> Interval:
+    """The usual interval, on counts that are divided by the design effect."""
+    confidence = method.confidence
+    match form:
+        case Share(_, total) if total and method.proportion_interval == "exact":
+            return _by(Technique.CLOPPER_PEARSON, intervals.clopper_pearson(*form.shrunk(effect), confidence))
+        case Share(_, total) if total:
+            return _by(Technique.WILSON, intervals.wilson(*form.shrunk(effect), confidence))
+        case LikelihoodRatio(top, bottom) if top.total and bottom.total and top.hits + bottom.hits:
+            return _of_likelihood_ratio(top.shrunk(effect), bottom.shrunk(effect), confidence)
+        case PredictiveValue(likelihood_ratio, prevalence, is_negative):
+            return _through_bayes(_in_closed_form(likelihood_ratio, value, effect, method), prevalence, is_negative)
+        case OddsRatio(matrix) if all(matrix):
+            margin = critical_z(confidence) * math.sqrt(effect * sum(1 / cell for cell in matrix))
+            return _by(Technique.LOG, POSITIVE_NUMBERS.around(value, value * margin))
+        case OddsRatio():
+            return Interval(reason=Reason("the log method needs a case in every cell of the matrix"))
+        case SumOfShares(shares, factor, shift) if all(share.total for share in shares):
+            low, high = intervals.newcombe_sum([share.shrunk(effect) for share in shares], confidence)
+            return _by(Technique.SQUARE_AND_ADD, (factor * low + shift, factor * high + shift))
+        case Coefficient(error) if error:
+            margin = critical_z(confidence) * error * math.sqrt(effect)
+            return _by(Technique.WALD, (value - margin, value + margin))
+        case Median(quantile, cases):
+            reach = critical_z(confidence) / 2 * math.sqrt(effect / cases) + 0.25 / cases
+            if reach >= 0.5:
+                return Interval(reason=Reason("there are too few cases to bound a median"))
+            low, high = quantile(0.5 - reach), quantile(0.5 + reach)
+            is_tied = high - low <= 1e-12 * high
+            return Interval(reason=NO_VARIANCE) if is_tied else _by(Technique.ORDER_STATISTICS, (low, high))
+    return Interval()
+
+
+def _of_likelihood_ratio(top: Share, bottom: Share, confidence: float) -> Interval:
+    if not all(0 < hits < total for hits, total in (top, bottom)):
+        return _by(Technique.KOOPMAN, intervals.koopman(top, bottom, confidence))
+    value = top.hits * bottom.total / (bottom.hits * top.total)
+    error = math.sqrt(sum(1 / hits - 1 / total for hits, total in (top, bottom)))
+    return _by(Technique.LOG, POSITIVE_NUMBERS.around(value, value * critical_z(confidence) * error))
+
+
+def _through_bayes(likelihood_ratio: Interval, prevalence: float, is_negative: bool) -> Interval:
+    if likelihood_ratio.low is None:
+        return Interval()
+    odds = prevalence / (1 - prevalence)
+    low, high = (1.0 if end is None else end * odds / (1 + end * odds) for end in likelihood_ratio[:2])
+    return _by(Technique.BAYES, (1 - high, 1 - low) if is_negative else (low, high))
+
+
+def _from_influences(progress: Progress, estimator: Estimator, method: Method) -> Interval:
+    form, value, scale = estimator.form, estimator.value, estimator.scale
+    if isinstance(form, RocArea) and min(form) < 2:
+        return Interval(reason=TOO_FEW_FOR_DELONG)
+    influence = estimator.influence()
+    spread = spread_of(progress, estimator.sample, [influence], [1])
+    error = math.sqrt((spread.variance + unseen_variances([influence], [1])[0]) * spread.design_effect)
+    if isinstance(form, RocArea | OtherArea):
+        return _of_area(estimator, spread, error, method)
+    if not math.isfinite(error):
+        return Interval(reason=Reason("too few cases differ to give it a variance"))
+    if error <= 1e-12 * abs(value):
+        return Interval(reason=NO_VARIANCE)
+    if estimator.is_counted:
+        low, high = scale.around(estimator.centre, critical_z(method.confidence) * error)
+        return _by(Technique.DELTA, (min(low, value), max(high, value)))
+    t = critical_t(method.confidence, spread.degrees)
+    low, high = scale.around(value, t * error)
+    if isinstance(form, Mean):
+        lean = (2 * critical_z(method.confidence) ** 2 + 1) / 6 * spread.skewness  # Cornish and Fisher's correction
+        low = max(min(low, value - (t - lean) * error), scale.low) if lean < 0 else low
+        high = min(max(high, value + (t + lean) * error), scale.high) if lean > 0 else high
+    found = _by(Technique.JACKKNIFE, (low, high))
+    return found._replace(reason=FEW_DECIDE) if spread.informative < FEW_DECIDING else found
+
+
+def _of_area(estimator: Estimator, spread: Spread, error: float, method: Method) -> Interval:
+    """Near its limit, the few cases that are ranked wrongly give an area too small a variance, or none."""
+    form, value, scale, confidence = estimator.form, estimator.value, estimator.scale, method.confidence
+    margin = critical_z(confidence) * error
+    if isinstance(form, RocArea) and method.auc_interval != "guarded":
+        if error < 1e-14 or not scale.holds(value):
+            return Interval(reason=NO_VARIANCE)
+        if method.auc_interval == "logit":
+            return _by(Technique.DELONG_LOGIT, scale.around(value, margin))
+        return _by(Technique.DELONG, (max(value - margin, 0.0), min(value + margin, 1.0)))
+    width, effect = scale.high - scale.low, spread.design_effect
+    share = min(max((value - scale.low) / width, 0), 1)
+    if isinstance(form, RocArea):
+        technique = Technique.DELONG_GUARDED
+        score = intervals.newcombe_auc(share, form.positives / effect, form.negatives / effect, confidence)
+    else:
+        assert isinstance(form, OtherArea)
+        technique = Technique.AREA_GUARDED
+        score = intervals.wilson(share * form.cases / effect, form.cases / effect, confidence)
+    has_variance = error > 1e-14 and 1e-14 < share < 1 - 1e-14
+    low, high = scale.around(value, margin) if has_variance else (value, value)
+    guard = FULLY_GUARDED / max(spread.informative, FULLY_GUARDED) if has_variance else 1
+    low -= guard * max(low - (scale.low + width * score[0]), 0)
+    high += guard * max(scale.low + width * score[1] - high, 0)
+    return _by(technique, (low, high))

@@ -1,0 +1,176 @@
+"""From the cases' influences to a variance, and to what clusters do to it.
+
+Intervals are made as for independent cases, and then widened by a design effect. So every method allows for IDs in
+the same way, and one repeated ID changes little and narrows nothing.
+"""
+
+import math
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from cutline.progress import Progress
+from cutline.statistics.estimators import UNSEEN_CASES, Influence, Partition
+from cutline.statistics.sample import Sample
+from cutline.statistics.tally import Array, chunks
+from cutline.work import remembered
+
+CAUTION = 2.0  # how many informative IDs the worst case counts for; set by tests/benchmarks/simulation.py
+
+
+class Spread(NamedTuple):
+    """Of one estimate, or of a second less the first."""
+
+    total: float  # the sum of the influences
+    variance: float  # were the cases independent
+    skewness: float  # of the estimate, not of one case
+    informative: float  # about how many units the variance rests on
+    degrees: float  # Satterthwaite's degrees of freedom
+    design_effect: float  # 1 or more
+    first_variance: float  # of the first estimate,
+    covariance: float  # and its covariance with the difference
+
+
+class _Units(NamedTuple):
+    """A sample with its rows merged where they are alike. Its truth is unused."""
+
+    cells: Sequence[Array] | None  # for each estimate, the cell of each row
+    frequency: Array | None
+    weight: Array | None = None
+    cluster: Array | None = None
+    alike: Array | None = None
+    copies: Array | None = None  # of each cluster
+
+
+def spread_of(progress: Progress, sample: Sample, influences: Sequence[Influence], slopes: Sequence[float]) -> Spread:
+    """Of one or two influences, each multiplied by its slope."""
+    units = _units(sample, [influence.cells for influence in influences])
+    sums, size = np.zeros(7), 0.0
+    by_cluster = np.zeros(0 if units.cluster is None else int(units.cluster.max()) + 1)
+    with np.errstate(all="ignore"):
+        for rows, first, change in _by_chunk(progress, sample, units, influences, slopes):
+            size = size or float(np.abs(change).max())  # fourth powers of any size must stay within floats
+            first, change = first / (size or 1), change / (size or 1)
+            summed = change if units.frequency is None else change * units.frequency[rows]
+            if units.cluster is not None:
+                np.add.at(by_cluster, units.cluster[rows], summed)
+            counts = _counts(units, rows)
+            counted, counted_first = (change, first) if counts is None else (change * counts, first * counts)
+            squares = counted * change
+            as_copies = 0 if units.alike is None else squares @ units.alike[rows]
+            powers = counted.sum(), squares.sum(), squares @ change, squares @ change**2
+            sums += *powers, as_copies, counted_first @ first, counted_first @ change
+        return _spread(sample, sums, size or 1, by_cluster, units.copies)
+
+
+def _spread(sample: Sample, sums: Array, size: float, by_cluster: Array, copies: Array | None) -> Spread:
+    total, squares, cubes, fourths, as_copies, first_squares, cross = sums
+    if not squares > 0:
+        design_effect = 1.0 if sample.cluster is None else _mean_alike(sample)
+        return Spread(0, float(squares), 0, 0, math.inf, design_effect, first_squares * size**2, 0)
+    informative, skewness, design_effect = squares**2 / fourths, cubes / squares**1.5, 1.0
+    degrees = _satterthwaite(informative, sample.n)
+    if sample.cluster is not None:
+        between = by_cluster**2 if copies is None else by_cluster**2 * copies
+        ids = np.nan_to_num(between.sum() ** 2 / (between @ by_cluster**2))
+        seen = between.sum() / squares * (1 - 1 / sample.n) / (1 - 1 / max(sample.clusters, 2))
+        # A few IDs cannot show how alike their cases are, and so are partly taken to hold copies.
+        worst = max(as_copies / squares, seen)
+        design_effect = max((ids * seen + CAUTION * worst) / (ids + CAUTION), 1)
+        if ids < informative:
+            informative, skewness = ids, np.nan_to_num(between @ by_cluster / between.sum() ** 1.5)
+        degrees = min(degrees, _satterthwaite(ids, sample.clusters))
+    scaled = total * size, squares * size**2, skewness, informative, degrees, design_effect
+    return Spread(*map(float, (*scaled, first_squares * size**2, cross * size**2)))
+
+
+def _satterthwaite(informative: float, units: int) -> float:
+    return max(min(2 / max(1 / max(informative, 1) - 1 / units, 1e-300), units - 1), 1)
+
+
+def _mean_alike(sample: Sample) -> float:
+    return float(np.average(sample.alike, weights=sample.frequency))
+
+
+def _counts(units: _Units, rows: slice) -> Array | None:
+    """The cases that each of these rows stands for."""
+    if units.frequency is None:
+        return None
+    if units.copies is None or units.cluster is None:
+        return units.frequency[rows]
+    return np.asarray(units.frequency[rows] * units.copies[units.cluster[rows]])
+
+
+def _by_chunk(
+    progress: Progress, sample: Sample, units: _Units, influences: Sequence[Influence], slopes: Sequence[float]
+) -> Iterator[tuple[slice, Array, Array]]:
+    """Some rows, the first influence on them, and the influence on the estimate or the difference."""
+    cells = units.cells or [None if own.cells is None else own.cells.of_rows() for own in influences]
+    size = sample.rows if units.cells is None else len(units.cells[0])
+    for rows in chunks(size):
+        progress(rows.start / size)
+        weight = 1 if units.weight is None else units.weight[rows]
+        first, *second = (
+            influence.of(rows if own is None else own[rows]) * (slope * weight)
+            for influence, own, slope in zip(influences, cells, slopes, strict=True)
+        )
+        yield rows, first, second[0] - first if second else first
+
+
+def _units(sample: Sample, cells: Sequence[Partition | None]) -> _Units:
+    known = [own for own in cells if own is not None]
+    if len(known) == len(cells) and sample.weight is None:
+        if len(known) == 1 and sample.is_plain:
+            totals = known[0].totals
+            return _Units([occurring := np.flatnonzero(totals)], totals.take(occurring))
+        if all(own.is_table for own in known):
+            return _merged(known[-1], *known[:-1])
+    alike = None if sample.cluster is None else sample.alike
+    return _Units(None, sample.frequency, sample.weight, sample.cluster, alike)
+
+
+@remembered
+def _merged(last: Partition, *others: Partition) -> _Units:
+    """All metrics of the same tables share this one pass over the rows."""
+    sample, tables = last.sample, (*others, last)
+    shape = [len(table.totals) for table in tables]
+    cells = [table.of_rows() for table in tables]
+    if sample.cluster is None:
+        kinds, frequency = totals_by_code(np.ravel_multi_index(cells, shape), sample.frequency, math.prod(shape))
+        return _Units(np.unravel_index(kinds, shape), frequency)
+    # Most clusters fill the cells as some other does. Sums of random marks find those, and one stands for all.
+    random = np.random.default_rng(0)
+    marks = math.prod(
+        (2 * random.integers(2**62, size=size) + 1).take(own) for own, size in zip(cells, shape, strict=True)
+    )
+    frequency = np.ones(sample.rows, dtype=np.int64) if sample.frequency is None else sample.frequency
+    patterns = np.zeros(sample.clusters, dtype=np.int64)
+    np.add.at(patterns, sample.cluster, marks * frequency)
+    _, examples, copies = np.unique(patterns, return_index=True, return_counts=True)
+    numbers = np.full(sample.clusters, -1)
+    numbers[examples] = np.arange(len(examples))
+    rows = np.flatnonzero((cluster := numbers.take(sample.cluster)) >= 0)
+    return _Units([own[rows] for own in cells], frequency[rows], None, cluster[rows], sample.alike[rows], copies)
+
+
+def totals_by_code(codes: Array, frequency: Array | None, possible: int) -> tuple[Array, Array]:
+    """The codes that occur, in order, and the number of cases with each."""
+    if possible <= 4 * len(codes):
+        totals = np.bincount(codes, frequency).astype(np.int64)
+        return np.flatnonzero(totals), totals[totals > 0]
+    kinds, kind_of_row = np.unique(codes, return_inverse=True)
+    return kinds, np.bincount(kind_of_row, frequency).astype(np.int64)
+
+
+def unseen_variances(influences: Sequence[Influence], slopes: Sequence[float]) -> Array:
+    """What the unseen cases of tables add to `variance`, `first_variance` and `covariance`; for others, zeros."""
+    tables = [slope * own.table for own, slope in zip(influences, slopes, strict=True) if own.table is not None]
+    if not tables:
+        return np.zeros(3)
+    squares = [(table**2).mean() for table in tables]
+    if len(tables) == 1:
+        return np.full(3, UNSEEN_CASES * squares[0])
+    # An unseen case gets each pair of answers with the same chance.
+    product = (tables[0].mean(axis=1) * tables[1].mean(axis=1)).mean()
+    return 2 * UNSEEN_CASES * np.array([sum(squares) - 2 * product, squares[0], product - squares[0]])

@@ -1,0 +1,144 @@
+"""Results for what is judged: a model, or a model at its threshold. The slow parts are asked of `Work`."""
+
+import math
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+from cutline.inference.paired import Matrices, difference_of, resampled_difference
+from cutline.inference.result import EXPLORATORY, NO_RESAMPLES, Interval, Reason, Result
+from cutline.inference.single import interval_of, takes_no_time
+from cutline.metrics.definition import Metric
+from cutline.metrics.method import Method
+from cutline.progress import Progress, unwatched
+from cutline.statistics.estimators import Estimator, MatrixEstimator
+from cutline.statistics.sample import Sample
+from cutline.statistics.significance import holm
+from cutline.statistics.tally import Matrix
+from cutline.work import Work
+
+
+class Pairing(NamedTuple):
+    """What must be allowed for where two subjects are compared on a metric."""
+
+    no_difference: Reason | None = None
+    no_interval: Reason | None = None
+    is_exploratory: bool = False  # it gets an interval, and no test
+    set_again: Callable[[Work, Method], Matrices | None] | None = None  # for thresholds that the data chose
+
+
+class Subject:
+    """The metrics of its task know what more it has."""
+
+    if TYPE_CHECKING:  # a subclass has these as fields or as properties
+
+        @property
+        def name(self) -> str: ...
+
+        @property
+        def sample(self) -> Sample: ...
+
+    @property
+    def caption(self) -> str:
+        """Its name, with all that a table of its results must add."""
+        return self.name
+
+    @property
+    def known_matrix(self) -> Matrix | None:
+        """The counts behind its metrics, where those are two by two."""
+        return None
+
+    def blank(self, metric: Metric) -> Result:
+        return Result(self.name, metric.key)
+
+    def lacks(self, metric: Metric) -> Reason | None:
+        """What the metric `requires`, and this does not have."""
+        return None
+
+    def why_undefined(self, metric: Metric) -> Reason | None:
+        """What can be told before working it out."""
+        return self.lacks(metric) or (unmet_need(metric, self.known_matrix) if self.known_matrix else None)
+
+    def paired_with(self, reference: Any, metric: Metric) -> Pairing:
+        return Pairing()
+
+
+def unmet_need(metric: Metric, matrix: Matrix) -> Reason | None:
+    unmet = (need for need in metric.needs if not need.amount(matrix))
+    return next((Reason(need.reason, has_lower_end=need.or_infinite) for need in unmet), None)
+
+
+def estimate(subject: Subject, metric: Metric, method: Method, work: Work) -> Result:
+    """The value alone."""
+    if reason := subject.why_undefined(metric):
+        return replace(subject.blank(metric), reason=reason)
+    estimator = metric.estimator(subject, method)
+    size = subject.sample.rows * max(len(estimator.parts), 1)
+    value = estimator.value if estimator.is_ready else work.get_for(size, _value, estimator)
+    if value is None or math.isfinite(value):
+        return replace(subject.blank(metric), value=value, pending=value is None)
+    return replace(subject.blank(metric), reason=Reason(metric.if_not_finite))
+
+
+def _value(progress: Progress, estimator: Estimator) -> float:
+    for done, own in enumerate(estimator.parts):
+        progress(done / len(estimator.parts))
+        _ = own.value
+    return estimator.value
+
+
+def result(subject: Subject, metric: Metric, method: Method, work: Work) -> Result:
+    """The value with its interval."""
+    found = estimate(subject, metric, method, work)
+    if found.value is None and not (found.reason and found.reason.has_lower_end):
+        return found
+    estimator = metric.estimator(subject, method)
+    if takes_no_time(estimator):
+        return found.with_interval(interval_of(unwatched, estimator, method))
+    return found.with_interval(work.get(interval_of, estimator, method.for_intervals))
+
+
+def differences(
+    reference: Subject, subjects: Sequence[Subject], metric: Metric, method: Method, work: Work
+) -> list[Result]:
+    """One result for each subject but the reference, with Holm's adjustment across them."""
+    family = [_difference(reference, own, metric, method, work) for own in subjects if own.name != reference.name]
+    if any(own.pending for own in family):  # one p-value changes the adjustment of the others
+        return [replace(own, p=None, pending=own.pending or own.value is not None) for own in family]
+    adjusted = iter(holm([own.p for own in family if own.p is not None]))
+    return [own if own.p is None else replace(own, p_adjusted=next(adjusted)) for own in family]
+
+
+def _difference(reference: Subject, subject: Subject, metric: Metric, method: Method, work: Work) -> Result:
+    found = replace(subject.blank(metric), versus=reference.name)
+    first, second = estimate(reference, metric, method, work), estimate(subject, metric, method, work)
+    if first.pending or second.pending:
+        return replace(found, pending=True)
+    if first.value is None or second.value is None:
+        lacking = first if first.value is None else second
+        return replace(found, reason=Reason(f"for {lacking.model}, {lacking.reason}"))
+    pairing = subject.paired_with(reference, metric)
+    if pairing.no_difference:
+        return replace(found, reason=pairing.no_difference)
+    estimators = metric.estimator(reference, method), metric.estimator(subject, method)
+    interval = _paired_interval(*estimators, pairing, method.for_intervals, work)
+    if interval and pairing.is_exploratory and not pairing.no_interval:
+        interval = interval._replace(p=None, reason=EXPLORATORY)
+    return replace(found, value=second.value - first.value).with_interval(interval)
+
+
+def _paired_interval(
+    first: Estimator, second: Estimator, pairing: Pairing, method: Method, work: Work
+) -> Interval | None:
+    if pairing.no_interval:
+        return Interval(reason=pairing.no_interval)
+    if pairing.set_again is None:
+        return work.get(difference_of, first, second, method)
+    if not method.resamples:
+        return Interval(reason=NO_RESAMPLES)
+    assert isinstance(first, MatrixEstimator)
+    assert isinstance(second, MatrixEstimator)
+    resampled = pairing.set_again(work, method)
+    if resampled is None:
+        return None
+    return work.get_for(method.resamples, resampled_difference, first, second, resampled, method)

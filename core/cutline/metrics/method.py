@@ -1,0 +1,51 @@
+"""The user's choices that change how metrics and intervals are computed."""
+
+import math
+from dataclasses import dataclass
+from typing import Literal
+
+from cutline.errors import CutlineError
+from cutline.statistics.ranking import PartialRange
+from cutline.text import exact
+from cutline.work import lazy
+
+MOST_RESAMPLES = 100_000
+
+
+@dataclass(frozen=True)
+class Method:
+    confidence: float = 0.95
+    resamples: int = 2000
+    seed: int = 1
+    auc_interval: Literal["guarded", "logit", "plain"] = "guarded"
+    proportion_interval: Literal["wilson", "exact"] = "wilson"
+    beta: float = 1.0
+    cost_ratio: float = 1.0  # of a miss to a false alarm
+    partial: PartialRange | None = None
+    prevalence: float | None = None  # in the user's own population
+
+    def __post_init__(self) -> None:
+        def require(holds: bool, name: str, rule: str, value: float) -> None:
+            if not holds:
+                raise CutlineError(f"{rule}, not {exact(value)}.", f"Change --{name}.")
+
+        rule = "The confidence level is a fraction from 0.5 to below 1, such as 0.95"
+        require(0.5 <= self.confidence < 1, "confidence", rule, self.confidence)
+        require(1e-6 <= self.beta <= 1e6, "beta", "Beta is a number above 0, such as 2", self.beta)
+        rule = "The cost ratio is a number above 0, such as 2"
+        require(1e-6 <= self.cost_ratio <= 1e6, "cost-ratio", rule, self.cost_ratio)
+        require(0 <= self.seed <= 2**53, "seed", f"The seed is a whole number from 0 to {2**53:,}", self.seed)
+        fewest = math.ceil(round(2 / (1 - self.confidence), 6))
+        rule = f"The resamples are 0, or at least {fewest} and at most {MOST_RESAMPLES:,}"
+        require(not self.resamples or fewest <= self.resamples <= MOST_RESAMPLES, "resamples", rule, self.resamples)
+        if self.prevalence is not None:
+            rule = "A prevalence runs from 1 in 100,000 to below 100%, as in 5%, 0.05 or 1 in 20"
+            require(1e-5 <= self.prevalence <= 1 - 1e-5, "prevalence", rule, self.prevalence)
+        if self.partial and not 0 <= self.partial.low < self.partial.high <= 1:
+            cause = "The range of the partial AUC runs from a lower to a higher share, within 0 to 100%."
+            raise CutlineError(cause, "Change --partial, as in sensitivity=0.8 or specificity=0.8:0.95.")
+
+    @lazy
+    def for_intervals(self) -> "Method":
+        """Without what only changes estimates, so that an interval is not worked out again for that."""
+        return Method(self.confidence, self.resamples, self.seed, self.auc_interval, self.proportion_interval)

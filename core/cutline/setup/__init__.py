@@ -1,0 +1,1 @@
+"""The user's choices, as immutable values that check themselves."""

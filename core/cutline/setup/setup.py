@@ -1,0 +1,126 @@
+"""All that decides a study's results. The window, the command line and a project each build a `Setup`."""
+
+import math
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field, replace
+from typing import Any, Literal
+
+from cutline.errors import CutlineError
+from cutline.metrics.goals import Rule
+from cutline.metrics.method import Method
+from cutline.questions import Answer
+from cutline.setup.columns import Columns, Role
+from cutline.setup.thresholds import Link, Threshold, ZoneLines
+from cutline.text import exact, listed, typed_number
+
+MOST_MODELS = 8  # in the window, where each needs a column and a colour
+OPPOSITE_SIGNS: dict[str, Any] = {"≥": "<", ">": "≤", "≤": ">", "<": "≥"}
+
+
+@dataclass(frozen=True)
+class Split:
+    """Rows with this value are held out, to check thresholds that were set on the rest."""
+
+    column: str
+    value: str
+    held_out: bool = False  # which side is meant
+
+
+@dataclass(frozen=True)
+class Grouping:
+    column: str
+    cuts: tuple[float, ...] = ()  # for a numeric column; a cut belongs to the group above it
+
+
+@dataclass(frozen=True)
+class Limit:
+    """Makes a yes-or-no question of a measured value: is it beyond this?"""
+
+    value: float
+    sign: Literal["≥", ">", "≤", "<"] = "≥"
+
+    def __post_init__(self) -> None:
+        if not math.isfinite(self.value):
+            raise CutlineError("A limit is a finite number.")
+
+    @classmethod
+    def typed(cls, text: str, usual_sign: str = "≥") -> "Limit":
+        """From "50", "> 50" or "<= 3.9"."""
+        text = text.strip().replace(">=", "≥").replace("<=", "≤")
+        sign: Any = text[0] if text.startswith(tuple(OPPOSITE_SIGNS)) else usual_sign
+        return cls(typed_number(text.removeprefix(sign)), sign)
+
+    @property
+    def lower_is_positive(self) -> bool:
+        return self.sign in "≤<"
+
+    @property
+    def first_value(self) -> float:
+        """The nearest value that meets it."""
+        return {">": math.nextafter(self.value, math.inf), "<": math.nextafter(self.value, -math.inf)}.get(
+            self.sign, self.value
+        )
+
+    @property
+    def opposite(self) -> "Limit":
+        return Limit(self.value, OPPOSITE_SIGNS[self.sign])
+
+    @property
+    def condition(self) -> str:
+        return f"{self.sign} {exact(self.value)}"
+
+
+@dataclass(frozen=True)
+class Setup:
+    """A model name that is None, or not among the shown models, means the first shown model."""
+
+    columns: Columns
+    method: Method = field(default_factory=Method)
+    thresholds: Mapping[str, Threshold | Rule] = field(default_factory=dict)  # only those that the user set
+    link: Link | None = None  # None: by value where all scores are risks, else each model's own
+    leader: str | None = None
+    reference: str | None = None
+    hidden: frozenset[str] = frozenset()
+    baseline: bool = False
+    grouping: Grouping | None = None
+    zones: Mapping[str, ZoneLines] = field(default_factory=dict)
+    split: Split | None = None
+    limit: Limit | None = None  # in regression
+    one_class: str | None = None  # among several, the class that is set against the rest
+    leading: tuple[str, ...] = ()  # the metrics that matter most to the user, by key
+
+    def __post_init__(self) -> None:
+        columns, roles = self.columns, self.columns.task.roles
+        names = [model.name for model in columns.models]
+        if not set(names) - self.hidden:
+            raise CutlineError("A study needs a model to show.", field="models")
+        if len(set(names)) < len(names) or any(columns.truth in (one.name, *one.columns) for one in columns.models):
+            raise CutlineError("The outcome and each model are different columns.", field="models")
+        if unsuited := [model.name for model in columns.models if not model.suits(roles)]:
+            raise CutlineError(f"For this task, {listed(unsuited)} cannot be a model.", field="models")
+        for choice, role, name in ((self.limit, Role.LIMIT, "limit"), (self.one_class, Role.ONE_CLASS, "single class")):
+            if choice is not None and role not in roles:
+                raise CutlineError(f"This task has no use for a {name}.", field="task")
+
+    def with_columns(self, columns: Columns) -> "Setup":
+        """What belonged to another task, outcome or model is dropped."""
+        names = {model.name for model in columns.models}
+        hidden = self.hidden & names if names - self.hidden else frozenset()
+        if columns.task is not self.columns.task:
+            return Setup(columns, self.method, hidden=hidden, grouping=self.grouping, split=self.split)
+        setup = replace(self, columns=columns, hidden=hidden)
+        return setup if columns.truth == self.columns.truth else setup.asking()
+
+    def answering(self, answers: Iterable[Answer]) -> "Setup":
+        return replace(self, columns=self.columns.answering(answers))
+
+    @property
+    def slicing_columns(self) -> list[str]:
+        """Those that make the subgroups and the held-out rows."""
+        return [choice.column for choice in (self.grouping, self.split) if choice]
+
+    def asking(self, limit: Limit | None = None, one_class: str | None = None) -> "Setup":
+        """Another yes-or-no question, to which the thresholds of the last do not apply."""
+        if (limit, one_class) == (self.limit, self.one_class):
+            return self
+        return replace(self, limit=limit, one_class=one_class, thresholds={}, zones={}, link=None, leader=None)

@@ -1,0 +1,10 @@
+"""How a study is looked at. Nothing here changes a result."""
+
+from dataclasses import dataclass
+
+
+@dataclass(frozen=True)
+class View:
+    active: str | None = None  # None, or a model that is not shown: the first that is
+    band: bool = True  # on the ROC plot
+    log_axes: bool = False  # on the plots of measured values

@@ -1,0 +1,178 @@
+"""An estimator is a metric of one model on one sample: its value, and how much each case moves it.
+
+That is all that `inference` needs. Variances, clusters and paired differences all follow from the influences.
+"""
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Hashable, Sequence
+from dataclasses import dataclass
+from typing import Any, ClassVar, NamedTuple, Protocol
+
+import numpy as np
+
+from cutline.statistics.forms import Form, Mean
+from cutline.statistics.intervals import Scale
+from cutline.statistics.sample import Sample
+from cutline.statistics.tally import Array, Matrix, Values, chunks, ratio
+from cutline.work import is_known, lazy
+
+Rows = slice | Array
+Terms = Callable[[Rows], tuple[Values, Values]]  # for some rows, what each adds to a numerator and a denominator
+UNSEEN_CASES = 2  # spread over the cells of a table, so that an empty cell does not pass for an impossible one
+
+
+class Partition(Protocol):
+    """A sorting of the rows, such as into the cells of a matrix. The rows in one cell have the same influence."""
+
+    is_table: ClassVar[bool]  # its cells are few, however many the rows are
+
+    @property
+    def sample(self) -> Sample: ...
+
+    @property
+    def totals(self) -> Array:
+        """Shape (cells,): the cases in each."""
+
+    def of_rows(self) -> Array:
+        """Shape (rows,): the cell of each."""
+
+
+class Influence(NamedTuple):
+    """How much one case moves an estimate."""
+
+    of: Callable[[Any], Array]  # from some cells or, without `cells`, from a slice of the rows
+    cells: Partition | None = None
+    table: Array | None = None  # for a confusion matrix, shape (true classes, answers): also where no case fell
+
+
+class Estimator(ABC):
+    scale = Scale()  # the values that it can take
+    form: Form | None = None  # what else is known of it, for an interval that is made for its kind
+    is_counted = False  # it is a formula on a table of counts
+    parts: Sequence["Estimator"] = ()  # worked out first, so that long work can be cancelled in between
+
+    @property
+    @abstractmethod
+    def sample(self) -> Sample: ...
+
+    @property
+    @abstractmethod
+    def value(self) -> float:
+        """Not finite where it is undefined."""
+
+    @abstractmethod
+    def influence(self) -> Influence: ...
+
+    @property
+    def centre(self) -> float:
+        """The value at which the influences are taken."""
+        return self.value
+
+    @property
+    def is_ready(self) -> bool:
+        """Whether asking for the value takes no time."""
+        return self.is_counted or is_known(self, "value")
+
+    def hits(self) -> Influence | None:
+        """For a share whose total is the same for all models: 1 for the cases that count towards it, else 0."""
+        return None
+
+
+def gradient(formula: Callable[[Array], Array], at: Array) -> Array:
+    """By central differences. `formula` takes shape (points, k), and `at` and the result have shape (k,)."""
+    steps = 1e-5 * at
+    above, below = formula(at + np.diag(steps)), formula(at - np.diag(steps))
+    return np.nan_to_num(ratio(above - below, 2 * steps), posinf=0, neginf=0)  # type: ignore[no-any-return]
+
+
+class TwoByTwo(Hashable, Protocol):
+    @property
+    def matrix(self) -> Matrix: ...
+
+    @property
+    def cells(self) -> Partition: ...
+
+    @property
+    def places(self) -> Array:
+        """For each of the cells, the field of the matrix that it counts towards."""
+
+
+@dataclass(frozen=True)
+class MatrixEstimator(Estimator):
+    """Equal to any other with the same fields, so that its interval is worked out once."""
+
+    table: TwoByTwo
+    formula: Callable[[Matrix, Any], Values]
+    parameters: Hashable
+    scale: Scale
+    form: Form | None = None
+    hit_by_cell: tuple[int, ...] = ()
+    is_counted = True
+
+    @property
+    def sample(self) -> Sample:
+        return self.table.cells.sample
+
+    @property
+    def value(self) -> float:
+        return float(self.formula(Matrix(*map(float, self.table.matrix)), self.parameters))
+
+    def smoothed(self, counts: Array) -> Values:
+        """The metric with the unseen cases added. `counts` has shape (..., 4), in the order of a matrix."""
+        return self._of_counts(counts + UNSEEN_CASES / 4)
+
+    def _of_counts(self, counts: Array) -> Values:
+        return self.formula(Matrix(*np.moveaxis(counts, -1, 0)), self.parameters)
+
+    @property
+    def centre(self) -> float:
+        return float(self.smoothed(np.array(self.table.matrix, dtype=float)))
+
+    def influence(self) -> Influence:
+        slopes = gradient(self._of_counts, np.array(self.table.matrix, dtype=float) + UNSEEN_CASES / 4)
+        return Influence(slopes[self.table.places].take, self.table.cells, slopes.reshape(2, 2).T)
+
+    def hits(self) -> Influence | None:
+        if not self.hit_by_cell:
+            return None
+        return Influence(np.array(self.hit_by_cell, dtype=float)[self.table.places].take, self.table.cells)
+
+
+class RatioOfSums(Estimator):
+    """`then` of a sum over the cases, divided by another. With a denominator of 1 for each case, that is a mean."""
+
+    form = Mean()
+
+    def __init__(self, sample: Sample, terms: Terms, scale: Scale, then: Callable[[Values], Values] = np.positive):
+        self._sample, self._terms, self.scale, self._then = sample, terms, scale, then
+
+    @property
+    def sample(self) -> Sample:
+        return self._sample
+
+    @lazy
+    def _sums(self) -> tuple[float, float]:
+        mass, sums = self.sample.mass, np.zeros(2)
+        with np.errstate(all="ignore"):
+            for rows in chunks(self.sample.rows):
+                terms = (np.broadcast_to(own, rows.stop - rows.start) for own in self._terms(rows))
+                sums += [own.sum() if mass is None else own @ mass[rows].astype(float) for own in terms]
+        return sums[0], sums[1]
+
+    @lazy
+    def value(self) -> float:
+        return float(self._then(ratio(*self._sums)))
+
+    def influence(self) -> Influence:
+        """The jackknife's: the change from leaving the case out."""
+        top, bottom = self._sums
+        quotient = top / bottom
+        slope = (
+            1.0 if self._then is np.positive else float(gradient(lambda at: self._then(at[:, 0]), np.r_[quotient])[0])
+        )
+
+        def of(rows: Rows) -> Array:
+            above, below = self._terms(rows)
+            return np.asarray((above - quotient * below) * ratio(slope, bottom - below))
+
+        return Influence(of)

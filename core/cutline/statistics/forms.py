@@ -1,0 +1,81 @@
+"""What an estimator can say of its own kind, so that it gets the interval that readers know for that kind."""
+
+from collections.abc import Callable
+from typing import NamedTuple
+
+from cutline.statistics.tally import Matrix
+
+
+class Share(NamedTuple):
+    hits: float
+    total: float
+
+    def shrunk(self, factor: float) -> "Share":
+        return Share(self.hits / factor, self.total / factor)
+
+
+class LikelihoodRatio(NamedTuple):
+    """The share of the positives that got one result, over that of the negatives."""
+
+    top: Share
+    bottom: Share
+
+
+class PredictiveValue(NamedTuple):
+    """At a given prevalence: PPV from LR+, or NPV from LR−."""
+
+    likelihood_ratio: LikelihoodRatio
+    prevalence: float
+    is_negative: bool
+
+
+class OddsRatio(NamedTuple):
+    matrix: Matrix
+
+
+class SumOfShares(NamedTuple):
+    """`factor` times a sum of independent shares, plus `shift`."""
+
+    shares: tuple[Share, ...]
+    factor: float
+    shift: float = 0
+
+
+class RocArea(NamedTuple):
+    positives: float
+    negatives: float
+
+
+class OtherArea(NamedTuple):
+    """An area that is at least about as uncertain as a share of so many cases."""
+
+    cases: float
+
+
+class Coefficient(NamedTuple):
+    """Of a regression, with its standard error for independent cases."""
+
+    error: float
+
+
+class Median(NamedTuple):
+    quantile: Callable[[float], float]
+    cases: int
+
+
+class Mean(NamedTuple):
+    """Of terms without an upper limit, so that a few cases can decide it."""
+
+
+Form = (
+    Share
+    | LikelihoodRatio
+    | PredictiveValue
+    | OddsRatio
+    | SumOfShares
+    | RocArea
+    | OtherArea
+    | Coefficient
+    | Median
+    | Mean
+)

@@ -1,0 +1,1 @@
+"""Results, comparisons, subgroups and new data, for any task."""

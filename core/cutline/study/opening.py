@@ -1,0 +1,69 @@
+"""From files and a setup to a study."""
+
+from dataclasses import replace
+from weakref import WeakKeyDictionary
+
+from cutline.data.cohort import Cohort
+from cutline.data.rows import RowFilter
+from cutline.errors import CutlineError
+from cutline.progress import Progress, part
+from cutline.questions import Question, refuse_open
+from cutline.reading.dataset import Dataset
+from cutline.reading.files import Files
+from cutline.reading.loading import load_dataset
+from cutline.setup.columns import Columns
+from cutline.setup.setup import Setup, Split
+from cutline.study.study import Study
+
+_MADE_FROM: WeakKeyDictionary[Cohort, tuple[object, ...]] = WeakKeyDictionary()
+
+
+def cohort_of(
+    progress: Progress,
+    dataset: Dataset,
+    columns: Columns,
+    hidden: frozenset[str] = frozenset(),
+    split: Split | None = None,
+    previous: Cohort | None = None,
+) -> Cohort:
+    """What `previous` has worked out is used again where its rows are the same."""
+    if previous and _MADE_FROM.get(previous) == (dataset, columns, hidden, split):
+        return previous
+    shown = [model for model in columns.models if model.name not in hidden]
+    rows = RowFilter(dataset, [columns.truth, *(name for model in shown for name in model.columns)])
+    if split:
+        rows.keep_side(split, dataset.labels_of(progress, split.column))
+    cohort = columns.task.cohort(progress, rows, columns, shown, previous)
+    _MADE_FROM[cohort] = dataset, columns, hidden, split
+    return cohort
+
+
+def questions_about(progress: Progress, dataset: Dataset, columns: Columns) -> list[Question]:
+    """All of them, answered or not. Hidden models count too, so that showing one never asks."""
+    return [*dataset.questions, *filter(None, columns.task.questions(dataset, columns))]
+
+
+def analyse(progress: Progress, files: Files, setup: Setup, previous: Cohort | None = None) -> Study:
+    """Read the columns, unless `previous` already holds them, and find the rows to analyse."""
+    if setup.grouping and setup.grouping.column not in files.columns:
+        setup = replace(setup, grouping=None)  # the column went with its file, or in a reload
+    columns = setup.columns
+    dataset = load_dataset(part(progress, 0, 2), files, columns.request, previous.dataset if previous else None)
+    refuse_open(questions_about(progress, dataset, columns), dataset.request.answers)
+    cohort = cohort_of(part(progress, 1, 2), dataset, columns, setup.hidden, setup.split, previous)
+    return columns.task.study(cohort, cohort.fitting(setup) if previous else setup)
+
+
+def analyse_ahead(progress: Progress, files: Files, setup: Setup, previous: Cohort | None = None) -> Study:
+    """Like `analyse`, with all that takes a pass over the rows done too, so that moving a threshold takes none."""
+    study = analyse(part(progress, 0, 2), files, setup, previous)
+    for own in study.parts:
+        own.work_ahead(part(progress, 1, 2))
+    try:
+        _ = study.subjects
+    except CutlineError as error:
+        if previous is None:
+            raise
+        cause = f"With the rows that this would leave, {error.cause} First give that model another threshold."
+        raise CutlineError(cause) from None
+    return study

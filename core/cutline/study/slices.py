@@ -1,0 +1,162 @@
+"""A study on other rows: each subgroup, and cases that had no part in setting its thresholds."""
+
+from dataclasses import dataclass, replace
+from typing import NamedTuple
+
+import pyarrow.compute as pc
+
+from cutline.data.cohort import Cohort
+from cutline.data.groups import Groups, grouped
+from cutline.errors import CutlineError
+from cutline.notes import Note
+from cutline.progress import Progress, part
+from cutline.questions import Ruling, Unanswered, refuse_open
+from cutline.reading.dataset import Dataset
+from cutline.reading.files import Files
+from cutline.reading.loading import load_dataset
+from cutline.setup.columns import Columns
+from cutline.setup.setup import Limit, Setup, Split
+from cutline.study.opening import cohort_of, questions_about
+from cutline.study.study import Study
+from cutline.study.wording import with_interval
+from cutline.text import counted, label_key, level
+from cutline.work import Work
+
+
+def groups_of(study: Study, work: Work) -> Groups | None:
+    """None until they are ready. `study.within` gives the study of each."""
+    return work.get(grouped, study.cohort, study.setup.grouping) if study.setup.grouping else Groups([], [])
+
+
+class NewData(NamedTuple):
+    name: str
+    study: Study
+    notes: list[Note]
+
+
+@dataclass(frozen=True, eq=False)
+class _NewCohort:
+    name: str
+    cohort: Cohort
+    notes: list[Note]
+
+    @property
+    def nbytes(self) -> int:
+        return sum(model.nbytes for model in self.cohort.models.values())
+
+
+def new_data_of(study: Study, work: Work) -> NewData | None:
+    """None where there are none, or until they are ready."""
+    setup = study.setup
+    if (source := setup.split or study.new_files) is None:
+        return None
+    question = (setup.limit, setup.one_class) if study.whole else (None, None)
+    if (new := work.get(_new_cohort, study.source, study.cohort, setup.columns, question, source)) is None:
+        return None
+    return NewData(new.name, study.within(new.cohort, is_new=True), [*new.notes, *study.new_data_notes()])
+
+
+def _new_cohort(
+    progress: Progress,
+    whole: Cohort,
+    own: Cohort,
+    columns: Columns,
+    question: tuple[Limit | None, str | None],
+    source: Files | Split,
+) -> _NewCohort:
+    """`own` is `whole`, or what the question has made of it."""
+    known = list(whole.models.values())
+    shown = replace(whole.settled(columns), models=tuple(model.column for model in known))
+    if isinstance(source, Split):
+        name, split = f"{source.column} = {source.value}", replace(source, held_out=True)
+        dataset, as_named = whole.dataset, shown
+    else:
+        name, split = source.name, None
+        dataset, as_named = new_dataset(part(progress, 0, 2), whole, shown, source)
+    try:
+        found = cohort_of(part(progress, 1, 2), dataset, as_named, split=split)
+        pairs = zip(known, found.models.values(), strict=True)
+        found = replace(found, models={old.name: model.standing_for(old) for old, model in pairs})
+        study = columns.task.study(found, Setup(shown).asking(*question))
+    except Unanswered:
+        raise
+    except CutlineError as error:
+        raise CutlineError(f"In the new data ({name}): {error.cause}") from None
+    study.work_ahead(progress)
+    # What was noted in reading a file is about both of its sides, and is said with the first.
+    notes = [note.after("New data.") for note in study.cohort.notes() if not (split and note in dataset.notes)]
+    biases = [note.after("New data.") for note in found.rows.notes if note.is_bias and not split]
+    return _NewCohort(
+        name, study.cohort, [*biases, *_shared_ids(whole, found), *own.doubts_about(study.cohort), *notes]
+    )
+
+
+def _shared_ids(development: Cohort, new: Cohort) -> list[Note]:
+    if (ours := development.rows.ids) is None or (theirs := new.rows.ids) is None:
+        return []
+    shared = pc.sum(pc.is_in(pc.unique(theirs), pc.unique(ours), skip_nulls=True), min_count=0).as_py()
+    text = f"Both sets have {counted(shared, 'ID')} in common. If those are the same people, the new data are not new."
+    return [Note(text, warns=True)] if shared else []
+
+
+def new_dataset(
+    progress: Progress, cohort: Cohort, columns: Columns, files: Files, every_model: bool = False
+) -> tuple[Dataset, Columns]:
+    """The columns of the shown models or, with `every_model`, of all models that the files have."""
+    models = [model.column for model in cohort.models.values()]
+    if every_model:
+        hidden = [model for model in columns.models if model.name not in cohort.models]
+        names = set(map(label_key, files.columns))
+        models = [model for model in (*models, *hidden) if names.issuperset(map(label_key, model.columns))]
+    columns = _as_named_in(files, replace(columns, models=tuple(models)), needs_ids=cohort.sample.cluster is not None)
+    read_before = (one.narrowed_to(columns.request) for one in cohort.dataset.new_data if one.files == files)
+    known = next(filter(None, read_before), None)
+    dataset = load_dataset(progress, files, columns.request, known)
+    if known is None:
+        cohort.dataset.new_data.append(dataset.as_read)
+    refuse_open(questions_about(progress, dataset, columns), dataset.request.answers)
+    return dataset, columns
+
+
+def _as_named_in(files: Files, columns: Columns, needs_ids: bool) -> Columns:
+    """Only an ID column whose IDs never repeated may be absent: the others change the results."""
+    try:
+        ids = columns.id and files.find(columns.id)
+    except CutlineError:
+        if needs_ids:
+            raise
+        ids = None
+    models = tuple(
+        replace(model, class_scores=tuple(map(files.find, model.class_scores)))
+        if model.class_scores
+        else replace(model, name=files.find(model.name))
+        for model in columns.models
+    )
+    count = columns.count and files.find(columns.count)
+    spelt = {label_key(name): name for name in files.columns}
+
+    def as_spelt(name: str) -> str:
+        return name if name in files.columns else spelt.get(label_key(name), name)
+
+    answers = tuple(
+        replace(
+            answer,
+            column=answer.column and as_spelt(answer.column),
+            value=files.find(answer.value) if answer.ruling is Ruling.SCORE_FOR else answer.value,
+        )
+        for answer in columns.answers
+    )
+    return replace(columns, truth=files.find(columns.truth), models=models, count=count, id=ids, answers=answers)
+
+
+def validation_sentence(study: Study, new: Study, work: Work) -> str:
+    """The active model's figures on both sets."""
+    sentences, name = [], f"{level(study.setup.method.confidence)} interval"
+    for metric in study.carried_metrics:
+        old, there = study.estimate(study.active, metric, work), new.result(new.active, metric, work)
+        if old.value is not None and there.value is not None:
+            sentences.append(
+                f"On the new cases {metric.in_sentence} is {with_interval(metric, there, 0, name)}, "
+                f"against {metric.show(old.value, 0)} on these data."
+            )
+    return " ".join(sentences)

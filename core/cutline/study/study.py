@@ -1,0 +1,232 @@
+"""A study is a cohort and a setup. All that is shown is a function of it, and each edit returns a new one.
+
+This class serves any task as it is. A task's own subclass adds what is particular to it.
+"""
+
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, NamedTuple, Self
+
+from cutline.data.cohort import Cohort
+from cutline.inference import subjects as inference
+from cutline.inference.result import Result
+from cutline.inference.subjects import Subject
+from cutline.metrics.definition import Metric
+from cutline.notes import Note, warnings_first
+from cutline.progress import Progress
+from cutline.reading.files import Files
+from cutline.reading.table import Table
+from cutline.setup.columns import Columns
+from cutline.setup.setup import Setup
+from cutline.setup.view import View
+from cutline.study.wording import with_interval
+from cutline.work import Work, lazy, side_by_side
+
+if TYPE_CHECKING:
+    from cutline.exhibits.sheet import Entry
+    from cutline.study.cases import Selection
+    from cutline.tasks.task import Task
+
+
+class Agreement(NamedTuple):
+    """For some cases, how many both of two models get right, only the first, only the second, and neither."""
+
+    cases: str
+    counts: Sequence[int] | None  # None until they are known
+    selections: Sequence["Selection"]
+    why_unknown: str = ""
+
+
+RIGHT_OR_WRONG = ((True, True), (True, False), (False, True), (False, False))
+
+
+@dataclass(frozen=True, eq=False)
+class Study:
+    task: "Task"
+    cohort: Cohort
+    setup: Setup
+    view: View = field(default_factory=View)
+    new_files: Files | None = None  # to check the results on
+    whole: Cohort | None = None  # where a limit or a class made this a yes-or-no question: what it was asked of
+
+    # What is studied
+
+    @property
+    def source(self) -> Cohort:
+        """The cohort that was built from the columns."""
+        return self.whole or self.cohort
+
+    @property
+    def parts(self) -> tuple["Study", ...]:
+        """The task as a whole and then, if one is asked, its yes-or-no question."""
+        return (self,) if self.whole is None else (self._as_a_whole, self)
+
+    @lazy
+    def _as_a_whole(self) -> "Study":
+        task = self.setup.columns.task
+        return task.study_type(task, self.source, self.setup, self.view, self.new_files)
+
+    @property
+    def tables(self) -> tuple[Table, ...]:
+        """All that it reads from."""
+        return *self.cohort.dataset.files.tables, *(self.new_files.tables if self.new_files else ())
+
+    @property
+    def source_paths(self) -> list[Path]:
+        return [table.source.path for table in self.tables if table.source.path]
+
+    @property
+    def size(self) -> int:
+        """The number of predictions."""
+        return self.cohort.sample.rows * sum(len(model.columns) for model in self.setup.columns.models)
+
+    @property
+    def subjects(self) -> Mapping[str, Any]:
+        """What is judged: one `Subject` for each model that is shown."""
+        return self.cohort.models
+
+    @property
+    def baseline(self) -> Any:
+        """The subject that knows nothing about a case; None where the task has none."""
+        return None
+
+    @property
+    def active(self) -> Any:
+        return self._shown_or_first(self.view.active)
+
+    @property
+    def reference(self) -> Any:
+        return self._shown_or_first(self.setup.reference)
+
+    def _shown_or_first(self, name: str | None) -> Any:
+        return self.subjects[name if name is not None and name in self.cohort.models else next(iter(self.subjects))]
+
+    @property
+    def compared(self) -> list[Any]:
+        """The subjects, and the baseline where it is shown."""
+        return [*self.subjects.values(), *([self.baseline] if self.setup.baseline and self.baseline else [])]
+
+    def number_of(self, name: str) -> int | None:
+        """Which colour a model has. Hidden models count too, so that it keeps that."""
+        return next((at for at, model in enumerate(self.setup.columns.models) if model.name == name), None)
+
+    # Its metrics
+
+    def metrics(self, subjects: Iterable[Any]) -> list[Metric]:
+        """All that are worth listing for these."""
+        subjects, offered = list(subjects), (m for m in self.task.metrics.values() if m.applies(self.setup.method))
+        return [metric for metric in offered if not all(subject.lacks(metric) for subject in subjects)]
+
+    def listed_metrics(self, subjects: Iterable[Any], leading_only: bool) -> list[Metric]:
+        """Those that the user chose to lead come first."""
+        offered = {metric.key: metric for metric in self.metrics(subjects)}
+        chosen = [offered.pop(key) for key in self.setup.leading if key in offered]
+        return [*chosen, *(metric for metric in offered.values() if metric.leads or not leading_only)]
+
+    @property
+    def main_metrics(self) -> list[Metric]:
+        """The few that each subgroup is judged by. The first stands beside a model's name."""
+        return self.listed_metrics(self.subjects.values(), leading_only=False)[:4]
+
+    @property
+    def carried_metrics(self) -> list[Metric]:
+        """Those that sum up how a model does on new data."""
+        return self.main_metrics[:2]
+
+    @property
+    def calibration_metrics(self) -> list[Metric]:
+        """Of the active model, for subgroups."""
+        return []
+
+    @property
+    def usual_deciding_key(self) -> str:
+        return self.main_metrics[0].key
+
+    @property
+    def deciding_metric(self) -> Metric:
+        """What the verdict is about."""
+        offered = {metric.key: metric for metric in self.metrics(self.subjects.values()) if metric.better}
+        return next(offered[key] for key in (*self.setup.leading, self.usual_deciding_key, *offered) if key in offered)
+
+    # Its results
+
+    def estimate(self, subject: Subject, metric: Metric, work: Work) -> Result:
+        """Without an interval."""
+        return inference.estimate(subject, metric, self.setup.method, work)
+
+    def result(self, subject: Any, metric: Metric, work: Work) -> Result:
+        return inference.result(subject, metric, self.setup.method, work)
+
+    def results(self, subject: Subject, metrics: Iterable[Metric], work: Work) -> list[Result]:
+        return [self.result(subject, metric, work) for metric in metrics]
+
+    def differences(self, metrics: Iterable[Metric], work: Work, subjects: Sequence[Subject] = ()) -> list[Result]:
+        """From the reference: for each metric, one for each other subject, or for each of those given."""
+        subjects, method = subjects or list(self.subjects.values()), self.setup.method
+        return [
+            own for metric in metrics for own in inference.differences(self.reference, subjects, metric, method, work)
+        ]
+
+    def agreement(self, subject: Any, work: Work) -> list[Agreement]:
+        """With the reference. Empty where an answer is not right or wrong."""
+        return []
+
+    def head_rows(self, subjects: Sequence[Any]) -> list[list["Entry"]]:
+        """What stands above the metrics where subjects are side by side."""
+        return []
+
+    def notes(self, subjects: Sequence[Any], work: Work) -> list[Note]:
+        """Warnings first. Only those that apply are given."""
+        return warnings_first(self.cohort.notes())
+
+    def sentence(self, subject: Any, work: Work, interval: str = "plausibly") -> str:
+        """What the results mean. Empty until the estimates are in."""
+        metric = self.main_metrics[0]
+        if (found := self.result(subject, metric, work)).value is None:
+            return ""
+        return (
+            f"For {subject.name}, {metric.in_sentence} is {with_interval(metric, found, subject.sample.n, interval)}."
+        )
+
+    def new_data_notes(self) -> list[Note]:
+        return []
+
+    @property
+    def all_cases(self) -> "Selection":
+        from cutline.study.cases import Selection
+
+        return Selection()
+
+    def work_ahead(self, progress: Progress) -> None:
+        """Make the passes over the rows that the first pages need, so that the window never waits for them."""
+        self.prepare_models()
+
+    def prepare_models(self) -> None:
+        # This takes less memory than the pieces that come later.
+        side_by_side(lambda model: model.prepare(), list(self.cohort.models.values()), self.size // 2)
+
+    # Its edits and slices
+
+    def changed(self, **changes: Any) -> Self:
+        """For fields of the setup that leave the rows and the models as they are."""
+        return replace(self, setup=replace(self.setup, **changes))
+
+    def viewed(self, **changes: Any) -> Self:
+        return replace(self, view=replace(self.view, **changes))
+
+    def following(self, earlier: "Study") -> Self:
+        """With the view and the new data of the study that it replaces."""
+        return replace(self, view=earlier.view, new_files=earlier.new_files)
+
+    def within(self, cohort: Cohort, is_new: bool = False) -> Self:
+        """The same question of a subgroup, or of new data."""
+        setup = replace(self.setup, baseline=False, grouping=None, split=None)
+        return replace(self, cohort=cohort, setup=setup, new_files=None)
+
+    def setup_showing(self, hidden: frozenset[str]) -> Setup:
+        return replace(self.setup, hidden=hidden)
+
+    def setup_with(self, columns: Columns) -> Setup:
+        """Other columns, keeping what still means what it meant."""
+        return self.setup.with_columns(columns)

@@ -1,0 +1,100 @@
+"""All results and notes of a study, as the command line and `cutline.evaluate()` give them."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+from cutline.errors import CutlineError
+from cutline.inference.result import Result
+from cutline.metrics.definition import Metric
+from cutline.notes import Note
+from cutline.progress import Progress
+from cutline.study.slices import groups_of, new_data_of
+from cutline.study.study import Study
+from cutline.study.tabulation import Tabulation
+from cutline.study.verdict import verdict
+from cutline.text import listed
+from cutline.work import Work
+
+NEW_DATA = "validation set"
+
+
+@dataclass(frozen=True)
+class Section:
+    """The results of the task as a whole, or of a yes-or-no question."""
+
+    study: Study
+    tabulation: Tabulation
+    results: list[Result]
+    notes: list[str]
+
+    @property
+    def verdict(self) -> str:
+        compared: dict[Metric, list[Result]] = {}
+        for result in self.results:
+            metric, is_overall = self.tabulation.metric_of(result), result.group is None and result.of_class is None
+            if result.versus and is_overall and metric and metric.better:
+                compared.setdefault(metric, []).append(result)
+        if not compared:
+            return ""
+        metric = self.study.deciding_metric if self.study.deciding_metric in compared else next(iter(compared))
+        return verdict(metric, compared[metric], self.study.cohort.sample.n, self.study.setup.method)
+
+
+Summary = list[Section]
+
+
+def tabulation_of(study: Study) -> Tabulation:
+    return study.task.tabulation_type(study)
+
+
+def summarise(progress: Progress, study: Study, keys: Sequence[str] = ()) -> Summary:
+    """`keys` limits the results; by default, all that apply are given."""
+    known = list(dict.fromkeys(key for part in study.parts for key in tabulation_of(part).keys))
+    for key in keys:
+        if key not in known:
+            raise CutlineError(f'There is no metric "{key}". The metrics are {listed(known, 99, quote=False)}.')
+        if (metric := study.task.metrics.get(key)) and not metric.applies(study.setup.method):
+            raise CutlineError(f"{key} needs {'--prevalence' if 'prevalence' in key else '--partial'}.")
+    first, *later = (_section(Work(progress), part, keys) for part in study.parts)
+    return [first, *(_without_repeats(section, first) for section in later)]
+
+
+def _without_repeats(section: Section, first: Section) -> Section:
+    results = [result for result in section.results if result.metric not in Tabulation.COUNTS]
+    return replace(section, results=results, notes=[note for note in section.notes if note not in first.notes])
+
+
+def _section(work: Work, study: Study, asked: Sequence[str]) -> Section:
+    study.prepare_models()
+    tabulation = tabulation_of(study)
+    keys = asked or tabulation.usual_keys
+    of_a_rule = {key for key, metric in study.task.metrics.items() if metric.requires == "rule"}
+    slices: list[tuple[str | None, Study, set[str]]] = [(None, study, set())]  # each with the keys that it leaves out
+    groups, new = groups_of(study, work), new_data_of(study, work)
+    assert groups is not None
+    slices += [(one.name, study.within(one.cohort), {"n_excluded", "threshold", *of_a_rule}) for one in groups.groups]
+    slice_notes = [note.text for note in groups.notes]
+    if new:
+        slices.append((NEW_DATA, new.study, of_a_rule))
+        slice_notes.append(f'The group "{NEW_DATA}" is {new.name}{study.task.on_new_data}.')
+        slice_notes += [note.text for note in new.notes]
+
+    def tabulate(work: Work) -> list[Result]:
+        return [
+            result if name is None else replace(result, group=name)
+            for name, own, left_out in slices
+            for result in tabulation_of(own).results([key for key in keys if key not in left_out], work)
+        ]
+
+    work.prepare(study.cohort.sample.rows, study.size, tabulate)
+    results = tabulate(work)
+    notes = [_with_advice(note, study) for note in study.notes(list(study.subjects.values()), work)]
+    notes += tabulation.remarks([result for result in results if result.group is None], not asked, work)
+    return Section(study, tabulation, results, notes + slice_notes)
+
+
+def _with_advice(note: Note, study: Study) -> str:
+    if note.flip is None:
+        return note.text
+    verb = "leave out" if study.cohort.models[note.flip].column.lower_is_positive else "give"
+    return f"{note.text} If so, {verb} --lower-is-positive {note.flip}."

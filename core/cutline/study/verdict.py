@@ -1,0 +1,61 @@
+"""One sentence on which model is better."""
+
+from cutline.inference.result import EXPLORATORY, Result
+from cutline.metrics.definition import Metric
+from cutline.metrics.method import Method
+from cutline.study.wording import interval_text, value_text
+from cutline.text import level, listed, p_value
+
+
+def verdict(metric: Metric, family: list[Result], n: int, method: Method, interval: str = "") -> str:
+    """`family` holds each model's difference from the reference in one metric."""
+    reference, subject = family[0].versus, f"On {metric.in_sentence}"
+    if any(result.pending for result in family):
+        return f"{subject}, the comparison with {reference} is being worked out…"
+    tested = [result for result in family if result.p_adjusted is not None]
+    if not tested:
+        if any(result.reason == EXPLORATORY for result in family):
+            return f"{subject} there is no verdict: with a threshold picked from these cases, it is exploratory."
+        return f"{subject} there is no verdict: {family[0].reason}."
+
+    def side(result: Result) -> int:
+        if not (result.value and result.is_significant(method.confidence)):
+            return 0
+        return metric.better if result.value > 0 else -metric.better
+
+    def names(direction: int) -> list[str]:
+        return [result.model for result in tested if side(result) == direction]
+
+    clauses = [
+        f"{_named(models, 'and')} {'does' if len(models) == 1 else 'do'} {word} than {reference}"
+        for models, word in ((names(1), "better"), (names(-1), "worse"))
+        if models
+    ]
+    if undecided := names(0):
+        clauses.append(f"these data cannot tell {_named(undecided, 'or')} apart from {reference}")
+    if untested := [result.model for result in family if result.p_adjusted is None]:
+        clauses.append(f"{listed(untested, quote=False)} could not be tested")
+    evidence = _evidence(metric, tested, n, method, interval or f"{level(method.confidence)} interval")
+    return f"{subject}, {'; '.join(clauses)} ({evidence})."
+
+
+def _named(models: list[str], last: str) -> str:
+    """Too many long names bury the verdict; the table of differences has them all."""
+    names = listed(models, quote=False, last=last)
+    return names if len(models) < 3 or len(names) <= 100 else f"{len(models)} of the models"
+
+
+def _evidence(metric: Metric, tested: list[Result], n: int, method: Method, interval: str) -> str:
+    if len(tested) > 1:
+        lost = [
+            result.model for result in tested if result.excludes(0) and not result.is_significant(method.confidence)
+        ]
+        caveat = f"; before it, the interval for {listed(lost, quote=False)} excludes zero" if lost else ""
+        return f"with Holm's adjustment for {len(tested)} comparisons{caveat}"
+    (result,) = tested
+    assert result.p_adjusted is not None
+    facts = [f"difference {value_text(metric, result, n)}"]
+    if result.low is not None:
+        facts.append(f"{interval} {interval_text(metric, result, n)}")
+    facts.append(f"p = {p_value(result.p_adjusted)}".replace("= <", "< "))
+    return ", ".join(facts)

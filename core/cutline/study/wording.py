@@ -1,0 +1,77 @@
+"""Results in words: a value and its interval as text, and a metric explained."""
+
+import re
+from typing import Any
+
+from cutline.inference.result import Reason, Result
+from cutline.inference.subjects import Subject
+from cutline.metrics.definition import MatrixMetric, Metric
+from cutline.metrics.method import Method
+from cutline.text import exact, level, p_value
+
+UNDEFINED, PENDING = "undefined", "…"
+
+
+def value_text(metric: Metric, result: Result, n: int) -> str:
+    if result.value is None:
+        return PENDING if result.pending else UNDEFINED
+    return metric.show(result.value, n, result.versus is not None)
+
+
+def interval_text(metric: Metric, result: Result, n: int) -> str:
+    if result.pending:
+        return PENDING
+    if result.low is None:
+        return "" if result.value is None else "no interval"
+    is_difference = result.versus is not None
+    low = metric.digits(result.low, n, is_difference)
+    if result.high is None:
+        return f"above {low}"
+    return f"{low}{' to ' if is_difference or result.low < 0 else '–'}{metric.digits(result.high, n, is_difference)}"
+
+
+def with_interval(metric: Metric, result: Result, n: int, name: str = "") -> str:
+    """As in "0.95 (95% CI 0.93–0.97)"."""
+    if result.low is None:
+        return value_text(metric, result, n)
+    return f"{value_text(metric, result, n)} ({f'{name} {interval_text(metric, result, n)}'.lstrip()})"
+
+
+def p_text(result: Result) -> str:
+    if result.p_adjusted is not None:
+        return p_value(result.p_adjusted)
+    return PENDING if result.pending else (result.reason or Reason("")).in_place_of_p
+
+
+def range_text(low: float | None, high: float | None) -> str:
+    """For thresholds, which are never rounded."""
+    return "" if low is None or high is None else f"{exact(low)} to {exact(high)}"
+
+
+def counts_text(metric: Metric, subject: Subject) -> str:
+    """For a share, "414 of 434"."""
+    if isinstance(metric, MatrixMetric) and metric.share and (matrix := subject.known_matrix):
+        return "{:,} of {:,}".format(*metric.share(matrix))
+    return "estimated" if metric.requires == "rule" else ""
+
+
+def explanation(metric: Metric, result: Result, subject: Any, method: Method) -> list[str]:
+    """Paragraphs on what a metric means, how this value came about, and what it cannot tell."""
+    steps, n = [metric.formula], subject.sample.n
+    if isinstance(metric, MatrixMetric) and "TP" in metric.formula and (matrix := subject.known_matrix):
+        counts = {name.upper(): f"{count:,}" for name, count in matrix._asdict().items()}
+        counts |= {"n": f"{n:,}", "β": exact(method.beta), "t": subject.text if metric.priced_by_threshold else "t"}
+        steps.append(re.sub(r"\b(TP|FP|FN|TN|n|t)\b|β", lambda token: counts[token[0]], metric.formula))
+    paragraphs = [metric.meaning, " = ".join([*steps, value_text(metric, result, n)])]
+    return [*paragraphs, *filter(None, [uncertainty(metric, result, n, method)]), metric.limits]
+
+
+def uncertainty(metric: Metric, result: Result, n: int, method: Method) -> str:
+    parts = []
+    if result.low is not None:
+        parts.append(f"{level(method.confidence)} interval: {interval_text(metric, result, n)} ({result.method}).")
+    if result.reason and result.value is None:
+        parts.append(f"Undefined, because {result.reason}.")
+    elif result.reason:
+        parts.append(f"No interval, because {result.reason}." if result.low is None else f"Note: {result.reason}.")
+    return " ".join(parts)

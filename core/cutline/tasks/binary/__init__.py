@@ -1,0 +1,1 @@
+"""A yes-or-no outcome, with models judged at a threshold."""

@@ -1,0 +1,40 @@
+"""Applying a rule to a model."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from cutline.errors import CutlineError
+from cutline.metrics.goals import Rule, Setting
+from cutline.statistics.rules import UNMET
+from cutline.statistics.tally import Tally, Values
+from cutline.tasks.binary.model import BinaryModel
+from cutline.work import remembered
+
+
+class Pick(NamedTuple):
+    threshold: float
+    equals: tuple[float, ...]  # other thresholds that do as well
+
+
+def pick(model: BinaryModel, rule: Rule, tally: Tally) -> Values:
+    """An index of the model's own counts, or one for each resample of them."""
+    return rule.pick(tally, model.sweep.first, model.sample.positives_per_id)
+
+
+@remembered
+def choose(model: BinaryModel, rule: Rule) -> Pick:
+    """Refuses a rule that cannot be met."""
+    sweep = model.sweep if rule.goal.off_the_corners or model.sweep.first else model.sweep.corners
+    refusal = f'"{rule.words}" cannot be met for {model.name}: '
+    if rule.goal.needs_both_classes and not model.sample.has_both_classes:
+        raise CutlineError(refusal + "that takes both positive and negative cases.")
+    if (index := int(pick(model, rule, sweep.tally))) == UNMET:
+        setting = Setting(rule.target, sweep.first, model.sample.positives_per_id)
+        raise CutlineError(f"{refusal}{rule.goal.why_unmet(sweep.tally, setting)}.")
+
+    def threshold(at: int) -> float:
+        return model.sweep.threshold(model.sweep.index_from(sweep, at))
+
+    equals = np.flatnonzero(rule.optima(sweep.tally, sweep.first) if rule.goal.merit else [])[::-1][:10]
+    return Pick(threshold(index), tuple(threshold(at) for at in equals if at != index))

@@ -1,0 +1,155 @@
+"""The cases and models of a yes-or-no question."""
+
+from dataclasses import dataclass, replace
+from typing import Self
+
+import numpy as np
+
+from cutline.data.cohort import Cohort
+from cutline.data.rows import MISSING, NEITHER, KeptRows, RowFilter, label_totals
+from cutline.errors import CutlineError
+from cutline.notes import Note
+from cutline.questions import Answer, Ruling
+from cutline.reading.dataset import Dataset
+from cutline.reading.labels import matching
+from cutline.setup.columns import Columns, ModelColumn
+from cutline.statistics.decimals import widened
+from cutline.statistics.sample import BinarySample
+from cutline.statistics.tally import Array
+from cutline.tasks.binary.classes import NEGATIVE, POSITIVE, Classes, resolve_classes, roles_of_predictions
+from cutline.tasks.binary.data_notes import balance_notes, new_data_doubts
+from cutline.tasks.binary.model import BinaryModel
+from cutline.tasks.binary.verification import bias_text, find_gap
+from cutline.text import percent
+from cutline.work import lazy
+
+SMALL_CLASS = 10
+NEITHER_CLASS = "neither positive nor negative"
+
+
+@dataclass(frozen=True, eq=False)
+class BinaryCohort(Cohort):
+    sample: BinarySample
+    models: dict[str, BinaryModel]
+    classes: Classes
+
+    @property
+    def statement(self) -> str:
+        return f"Positive: {self.classes.definition}; that is {self._share(' cases')}{self.rows.side}"
+
+    def _share(self, noun: str = "") -> str:
+        sample = self.sample
+        return f"{sample.positives:,} of {sample.n:,}{noun} ({percent(sample.positives / sample.n)})"
+
+    @property
+    def context(self) -> dict[str, str]:
+        return {"Positive": self.classes.definition}
+
+    def job(self, verb_ending: str) -> str:
+        truth, positive = self.classes.column, self.classes.positives_text
+        return f'find{verb_ending} the cases where "{truth}" is {positive}: {self._share()}'
+
+    @property
+    def sizes(self) -> dict[str, int]:
+        return {"Cases": self.sample.n, "Positives": self.sample.positives}
+
+    @property
+    def strata(self) -> dict[str, Array]:
+        return {self.classes.name(positive): self.sample.truth == positive for positive in (True, False)}
+
+    @property
+    def why_small(self) -> str:
+        is_small = min(self.sample.positives, self.sample.negatives) < SMALL_CLASS
+        return f"fewer than {SMALL_CLASS} positives or negatives" if is_small else ""
+
+    def notes(self) -> list[Note]:
+        return [*balance_notes(self.sample), *self.rows.notes_for(self.sample)]
+
+    def doubts_about(self, new: Self) -> list[Note]:
+        return new_data_doubts(self.models, new.models)
+
+    def settled(self, columns: Columns) -> Columns:
+        return replace(columns, positive=self.classes.positive, negatives=self.classes.negatives)
+
+    @lazy
+    def baseline(self) -> BinaryModel:
+        """The model that always answers the commoner class."""
+        answer = self.sample.positives > self.sample.negatives
+        column = ModelColumn(f"Always {self.classes.name(answer)}", predicts_labels=True)
+        return BinaryModel(column, self.sample, np.broadcast_to(np.float32(answer), self.sample.truth.shape))
+
+
+def binary_cohort(rows: RowFilter, columns: Columns, shown: list[ModelColumn], previous: Cohort | None) -> BinaryCohort:
+    """Models of `previous` are used again where their rows are the same, so that nothing is sorted twice."""
+    dataset = rows.dataset
+    outcome = dataset.labels[columns.truth]
+    classes = resolve_classes(columns, outcome.names, occurring_labels(dataset))
+    counts_as_negative = Answer(Ruling.MISSING_IS_NEGATIVE, columns.truth) in columns.answers
+    if gap := find_gap(dataset, columns):
+        rows.notes.insert(0, Note(bias_text(gap, columns.truth, counts_as_negative), warns=True, is_bias=True))
+    elif counts_as_negative:
+        rows.notes.append(Note(f'Cases for which "{columns.truth}" is missing count as negative.'))
+    if_missing = NEGATIVE if counts_as_negative else MISSING
+    roles = rows.remove_by_label(columns.truth, outcome, classes.roles(outcome.names), NEITHER_CLASS, if_missing)
+    rows.remove_uncounted()
+    scores = {model: _scores(dataset, columns, model, classes, rows) for model in shown}
+    kept = rows.finish()
+    if isinstance(previous, BinaryCohort) and previous.classes == classes and previous.rows.are_those_of(kept):
+        sample, known = previous.sample, {model.column: model for model in previous.models.values()}
+    else:
+        plain = kept.sample(roles == POSITIVE)
+        sample, known = plain.asking(plain.truth), {}
+    models = {model.name: known.get(model) or _model(model, sample, scores[model], kept) for model in shown}
+    return BinaryCohort(kept, sample, models, classes)
+
+
+def occurring_labels(dataset: Dataset) -> list[str]:
+    """A stray label on rows that are left out anyway is no third class."""
+    names = dataset.labels[dataset.request.truth].names
+    return list(names if len(names) <= 2 else label_totals(dataset))
+
+
+def _model(column: ModelColumn, sample: BinarySample, scores: Array, kept: KeptRows) -> BinaryModel:
+    """`scores` has an entry for every row of the dataset, so that no choice of rows changes whether they are risks."""
+    beyond_unit = kept.kept is not None and bool(np.fmin.reduce(scores) < 0 or np.fmax.reduce(scores) > 1)
+    return BinaryModel(
+        column, sample, kept.of_kept(scores), beyond_unit=beyond_unit, bounds=kept.bounds_of(column.name)
+    )
+
+
+def _scores(dataset: Dataset, columns: Columns, model: ModelColumn, classes: Classes, rows: RowFilter) -> Array:
+    if model.predicts_labels:
+        return _flags(dataset, columns, model.name, classes, rows).astype(np.float32)
+    if model.grades:
+        labels = dataset.labels[model.name]
+        key = matching(labels.names)
+        order = [key(grade) for grade in model.grades]
+        roles = [order.index(known) + 1 if known in order else NEITHER for known in labels.keys]
+        grades = rows.remove_by_label(model.name, labels, roles, "not one of the ordered grades")
+        return grades.astype(float)
+    remedy = f"For predicted classes use --predicted; for grades, give --grades {model.name}=LOWEST,...,HIGHEST."
+    scores = rows.numbers(model.name, remedy)
+    if (beside := columns.labels_beside(model)) is None:
+        return scores
+    if len(rows.labels_in_use(dataset.labels[beside])) > 2:
+        cause = f'"{beside}" has more than two labels, so a confidence in one does not tell the risk of another.'
+        raise CutlineError(cause, field="models")
+    whole = 100 if np.fmax.reduce(scores) > 1 else 1
+    if np.fmin.reduce(scores) < 0 or np.fmax.reduce(scores) > whole:
+        raise CutlineError(f'"{model.name}" is no confidence: it does not lie within 0 to 1.', field="models")
+    rows.notes.append(
+        Note(f'"{model.name}" is the confidence in "{beside}", and was turned into the risk of a positive.')
+    )
+    confidence = widened(scores) / whole
+    is_flagged = _flags(dataset, columns, beside, classes, rows) == POSITIVE
+    return np.asarray(np.where(is_flagged, confidence, 1 - confidence).round(15))
+
+
+def _flags(dataset: Dataset, columns: Columns, name: str, classes: Classes, rows: RowFilter) -> Array:
+    """The role of each row's predicted label."""
+    labels = dataset.labels[name]
+    used = rows.labels_in_use(labels)
+    found, note = roles_of_predictions(name, [labels.names[code] for code in used], classes, bool(columns.negatives))
+    rows.notes += [Note(note)] if note else []
+    roles = [dict(zip(used, found, strict=True)).get(code, NEITHER) for code in range(len(labels.names))]
+    return rows.remove_by_label(name, labels, roles, NEITHER_CLASS)

@@ -1,0 +1,131 @@
+"""The ROC and precision-recall plots."""
+
+import numpy as np
+
+from cutline.errors import CutlineError
+from cutline.exhibits.figure import (
+    GUIDE,
+    PREFERRED_BREAK,
+    WHOLE,
+    Axis,
+    Figure,
+    Frame,
+    Grip,
+    Mark,
+    Marker,
+    Patch,
+    Span,
+    Style,
+    Trace,
+    Words,
+    model_style,
+)
+from cutline.exhibits.sheets import interval_name
+from cutline.inference.bands import Band, roc_band
+from cutline.inference.single import why_too_few_ids
+from cutline.metrics.binary import METRICS
+from cutline.progress import Progress
+from cutline.statistics.ranking import PartialRange
+from cutline.study.wording import with_interval
+from cutline.tasks.binary.curves import MARGIN, Curve, Line, PrecisionRecallCurve, RocCurve, curve_of
+from cutline.tasks.binary.cuts import Cut
+from cutline.tasks.binary.model import BinaryModel
+from cutline.tasks.binary.resampling import plausible_range
+from cutline.tasks.binary.study import BinaryStudy
+from cutline.text import level
+from cutline.work import Work
+
+UNIT, STEPS = (-MARGIN, 1 + MARGIN), 600  # about two steps for each pixel
+FAINT = 0.47  # the opacity of the models behind the active one
+
+
+def _line(progress: Progress, curve: Curve, x: Span, y: Span, ends: tuple[int, int] | None = None) -> Line:
+    """Within a view; with `ends`, only between those two indices."""
+    indices = curve.indices(x, y, STEPS)
+    return curve.through(indices if ends is None else np.unique(np.clip([*indices, *ends], *ends)))
+
+
+def _marker(cut: Cut, curve: Curve, style: Style, label: str, grip: Grip) -> Marker:
+    (x,), (y,) = curve.at(np.array([cut.index]))
+    is_undefined = not cut.matrix.flagged and isinstance(curve, PrecisionRecallCurve)
+    return Marker(float(x), float(y), style, label, cut.name, grip, is_hollow=is_undefined or grip == "second")
+
+
+def _curves(study: BinaryStudy, work: Work, frame: Frame, kind: type[Curve], all_alike: bool) -> list[Mark]:
+    """With `all_alike`, every model is drawn in full, with its point; otherwise only the active one."""
+    marks, view = list[Mark](), (frame.x or UNIT, frame.y or UNIT)
+    for cut in study.cuts.values():
+        if (curve := curve_of(cut.model, kind)) is None:
+            raise CutlineError("A curve needs both positive and negative cases.")
+        is_active = cut.name == study.active.name
+        style = model_style(study.number_of(cut.name), is_active)
+        if not cut.model.has_scores:
+            marks.append(_marker(cut, curve, style, f"{cut.name}: predicted labels", None))
+            continue
+        label = _label(study, work, cut, kind) if frame.is_printed else cut.name
+        opacity = 1 if is_active or all_alike else FAINT
+        marks.append(Trace(*work.now(_line, curve, *view), style._replace(opacity=opacity), label))
+        if is_active or all_alike:
+            marks.append(_marker(cut, curve, style, label, "threshold"))
+        if is_active and (second := study.second_cut(cut.name)):
+            marks.append(_marker(second, curve, style, f"Second threshold of {cut.name}: {second.condition}", "second"))
+        if is_active and (plausible := plausible_range(cut, study.setup.method, work)):
+            start, stop = sorted(map(cut.model.sweep.index, plausible))
+            stretch = work.now(_line, curve, *view, (start, stop))
+            marks.insert(0, Trace(*stretch, Style(width=6, opacity=0.27), choices_label(study)))
+    assert curve is not None
+    x, y = curve.guide()
+    along, anchor = (0.6, (0, 0)) if kind is RocCurve else (0.12, (0, 1))
+    name = (
+        []
+        if frame.is_printed
+        else [Words(along, float(np.interp(along, x, y)), kind.guide_label, anchor, is_faint=True)]
+    )
+    return [Trace(x, y, GUIDE, kind.guide_label.capitalize()), *marks, *name]
+
+
+def choices_label(study: BinaryStudy) -> str:
+    return f"Thresholds that {level(study.setup.method.confidence)} of resamples chose for {study.active.name}"
+
+
+def _label(study: BinaryStudy, work: Work, cut: Cut, kind: type[Curve]) -> str:
+    name, metric = ("AUC", METRICS["roc_auc"]) if kind is RocCurve else ("AP", METRICS["average_precision"])
+    area = with_interval(metric, study.result(cut, metric, work), cut.sample.n, interval_name(study))
+    marked = "marked" if cut.matrix.flagged or kind is RocCurve else "none flagged"
+    return f"{cut.name}, {marked} at {cut.condition}:{PREFERRED_BREAK}{name} {area}"
+
+
+def _figure(study: BinaryStudy, kind: type[Curve], name: str, caption: str, marks: list[Mark]) -> Figure:
+    x, y = Axis(kind.x_label, UNIT, "percent"), Axis(kind.y_label, UNIT, "percent")
+    unprintable = next(filter(None, (cut.unprintable for cut in study.cuts.values())), "")
+    return Figure(name, caption, study.cohort.statement, x, y, marks, unprintable=unprintable)
+
+
+def band_of(study: BinaryStudy, work: Work) -> Band | None:
+    """Of the active model, where it is wanted and ready."""
+    model = study.active.model
+    if not (study.view.band and model.has_scores and model.sample.has_both_classes) or why_too_few_ids(model.sample):
+        return None
+    return work.get(roc_band, model.roc_area, study.setup.method.for_intervals)
+
+
+def _partial_area(progress: Progress, model: BinaryModel, span: PartialRange) -> Line:
+    return RocCurve(model).partial_area(span)
+
+
+def roc(study: BinaryStudy, work: Work, frame: Frame = WHOLE, all_alike: bool = True) -> Figure:
+    marks, model, method = _curves(study, work, frame, RocCurve, all_alike), study.active.model, study.setup.method
+    style = model_style(study.number_of(model.name))
+    if band := band_of(study, work):
+        label = f"Pointwise {level(method.confidence)} band of {model.name}"
+        marks.append(Patch(*band.outline, style._replace(opacity=0.15), label))
+    if model.has_scores and method.partial:
+        area = work.now(_partial_area, model, method.partial)
+        marks.append(Patch(*area, style._replace(opacity=0.28), f"Partial AUC of {model.name}"))
+    return _figure(study, RocCurve, "ROC curve", "ROC curves, with each operating point marked.", marks)
+
+
+def precision_recall(study: BinaryStudy, work: Work, frame: Frame = WHOLE, all_alike: bool = True) -> Figure:
+    caption = "Precision–recall curves, with each operating point marked. AP is average precision."
+    marks = _curves(study, work, frame, PrecisionRecallCurve, all_alike)
+    return _figure(study, PrecisionRecallCurve, "Precision-recall curve", caption, marks)

@@ -1,0 +1,54 @@
+"""What a reader should know about the cases of a yes-or-no question, whatever the thresholds."""
+
+from collections.abc import Mapping
+
+import numpy as np
+
+from cutline.data.cohort import FEW_CASES
+from cutline.notes import Note
+from cutline.statistics.sample import BinarySample
+from cutline.tasks.binary.model import BinaryModel
+from cutline.text import counted, percent
+
+RARE = 0.1
+
+
+def balance_notes(sample: BinarySample) -> list[Note]:
+    notes = []
+    for count, kind in ((sample.positives, "positive"), (sample.negatives, "negative")):
+        if not count:
+            notes.append(
+                Note(f"There are no {kind} cases, so there are no curves and some metrics are undefined.", True)
+            )
+        elif count < FEW_CASES:
+            notes.append(
+                Note(f"With only {counted(count, kind + ' case')}, no answer is firm: read the intervals.", True)
+            )
+    if 0 < sample.positives < RARE * sample.n:
+        notes.append(
+            Note(
+                f"Positives are rare ({percent(sample.positives / sample.n)}), so accuracy and the ROC curve can "
+                "look good while most alarms are false. Read the precision–recall curve."
+            )
+        )
+    return notes
+
+
+def new_data_doubts(known: Mapping[str, BinaryModel], new: Mapping[str, BinaryModel]) -> list[Note]:
+    def middle(model: BinaryModel) -> float:
+        return abs(model.sweep.score((model.sweep.tally.last + 1) // 2))
+
+    first, second = (next(iter(models.values())).sweep for models in (known, new))
+    # Any two samples rank alike under a model that is nearly perfect, so that alone shows nothing.
+    if (
+        first.tally.last > 10
+        and np.array_equal(first.tally.cells(), second.tally.cells())
+        and (np.count_nonzero(np.diff(first.tally.fp, 2)) > 9 or np.array_equal(first.keys, second.keys))
+    ):
+        return [Note("Both sets rank their cases in exactly the same way, so they are probably the same data.", True)]
+    return [
+        Note(f"The middle score of {name} is over ten times larger in one set. Do the units differ?", True)
+        for name, model in new.items()
+        if all(one.has_scores and one.predictions.min() >= 0 for one in (model, known[name]))
+        and max(sizes := [middle(model), middle(known[name])]) > 10 * min(sizes) > 0
+    ]

@@ -1,0 +1,103 @@
+"""One model's scores for a yes-or-no question."""
+
+import math
+import sys
+from dataclasses import dataclass, replace
+from typing import NamedTuple, Self
+
+import numpy as np
+
+from cutline.data.cohort import Model
+from cutline.setup.setup import Limit
+from cutline.statistics.ranking import Area, Ranking, roc_area
+from cutline.statistics.sample import BinarySample
+from cutline.statistics.sweep import Sweep
+from cutline.statistics.tally import Array, Tally
+from cutline.text import exact
+from cutline.work import lazy
+
+
+class Range(NamedTuple):
+    """Cells such as "<10". For a threshold above `low` and up to `high`, their side is unknown."""
+
+    text: str
+    held_as: float
+    low: float
+    high: float
+
+    def holds(self, threshold: float) -> bool:
+        return self.low < threshold <= self.high
+
+
+@dataclass(frozen=True, eq=False)
+class BinaryModel(Model):
+    """Predicted labels are scores of 0 and 1."""
+
+    sample: BinarySample
+    limit: Limit | None = None  # for predicted values: the limit that the outcome was cut at
+    beyond_unit: bool = False  # on other rows than these, it has scores outside 0..1
+    bounds: Array | None = None  # for each row: -1 where its cell was like <10, 1 where like >50, and else 0
+
+    @property
+    def has_scores(self) -> bool:
+        return not self.column.predicts_labels
+
+    @lazy
+    def sweep(self) -> Sweep:
+        sample = self.sample
+        is_one_answer_for_all = not self.has_scores and self.predictions.strides == (0,)
+        if is_one_answer_for_all:
+            everyone = Tally(np.array([0, sample.positives]), np.array([0, sample.negatives]))
+            return Sweep(-self.predictions[:1], everyone, -1)
+        return Sweep.of(sample.truth, self.predictions, sample.mass, self.column.lower_is_positive)
+
+    def prepare(self) -> None:
+        _ = self.sweep
+
+    @lazy
+    def ranking(self) -> Ranking:
+        sweep = self.sweep
+        return Ranking(self.sample, self.predictions, lambda: sweep.corners)
+
+    @lazy
+    def roc_area(self) -> Area:
+        return roc_area(self.ranking)
+
+    @lazy
+    def lies_within_unit(self) -> bool:
+        ends = self.sweep.score(1), self.sweep.score(self.sweep.tally.last)
+        return self.has_scores and not (self.column.grades or self.beyond_unit) and 0 <= min(ends) <= max(ends) <= 1
+
+    @lazy
+    def ranges(self) -> list[Range]:
+        """Of the cells that only bound their value."""
+        if self.bounds is None:
+            return []
+        # Where nothing is negative, "<10" is 0 or more.
+        floor = 0.0 if self.predictions[np.isfinite(self.predictions)].min(initial=0) >= 0 else -math.inf
+        below, above = (np.unique(self.predictions[self.bounds == side]).tolist() for side in (-1, 1))
+        return [
+            *(Range(f"<{exact(math.nextafter(held, math.inf))}", held, floor, held) for held in below[::-1]),
+            *(Range(f">{exact(math.nextafter(held, -math.inf))}", held, held, sys.float_info.max) for held in above),
+        ]
+
+    @property
+    def is_risk(self) -> bool:
+        return self.lies_within_unit and not self.column.not_risk
+
+    @property
+    def gives_risks(self) -> bool:
+        """Risks of the positive class, as calibration needs."""
+        return self.is_risk and not self.column.lower_is_positive
+
+    @property
+    def nbytes(self) -> int:
+        """Roughly, once it is sorted."""
+        return 5 * self.predictions.nbytes
+
+    def take(self, sample: BinarySample, rows: Array) -> Self:
+        bounds = None if self.bounds is None else self.bounds[rows]
+        return replace(super().take(sample, rows), beyond_unit=not self.lies_within_unit, bounds=bounds)
+
+    def standing_for(self, known: Self) -> Self:
+        return replace(self, column=known.column, beyond_unit=not known.lies_within_unit)

@@ -1,0 +1,141 @@
+"""What a reader should know before trusting the numbers. Only notes that apply are given."""
+
+import math
+from collections.abc import Callable, Iterable
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from cutline.inference.single import why_too_few_ids
+from cutline.metrics.binary import METRICS
+from cutline.notes import Note
+from cutline.setup.thresholds import Link
+from cutline.statistics.ranking import sensitivity_at, sensitivity_margins
+from cutline.statistics.tally import Matrix
+from cutline.tasks.binary.choosing import choose
+from cutline.tasks.binary.cuts import LINK_NAMES, Cut
+from cutline.tasks.binary.model import BinaryModel
+from cutline.text import counted, exact, listed, percent
+
+if TYPE_CHECKING:
+    from cutline.tasks.binary.study import BinaryStudy
+
+LINK_SLACK = 0.01
+CROSSING_GAP = 0.02  # each curve must lead by this much sensitivity somewhere
+CROSSING_Z = 2.58  # and by this many standard errors: more than for one test, as the whole curve is searched
+
+
+def model_notes(study: "BinaryStudy", cuts: list[Cut]) -> list[Note]:
+    sample, notes = study.cohort.sample, []
+    if not sample.has_both_classes:
+        return []
+    if lack := why_too_few_ids(sample):
+        notes.append(
+            Note(f"Only counted shares and their ratios have intervals, and nothing is tested, because {lack}.", True)
+        )
+    for cut in cuts:
+        if cut.model.has_scores and cut.model.roc_area.value < 0.5:
+            other = "higher" if cut.model.column.lower_is_positive else "lower"
+            positive = study.cohort.classes.positive_name
+            text = f"The AUC of {cut.model.name} is below 0.5. Do {other} values mean {positive}?"
+            worse = Note(f"The AUC of {cut.name} is below 0.5: it ranks these cases worse than guessing.", True)
+            notes.append(worse if study.whole else Note(text, True, flip=cut.model.name))
+    if study.setup.one_class is not None and any(cut.model.has_scores for cut in cuts):
+        text = "Here a threshold on this class's score decides. Among all classes the highest score does"
+        notes.append(Note(f"{text}, so the counts can differ."))
+    notes += _link_notes(study, cuts)
+    lines = [*cuts, *filter(None, (study.second_cut(cut.model.name) for cut in cuts))]
+    for cut in (cut for cut in lines if cut.threshold.typed and cut.index in (0, cut.model.sweep.tally.last)):
+        low, high = sorted(cut.model.sweep.score(at) for at in (1, cut.model.sweep.tally.last))
+        if not low <= cut.value <= high:
+            hint = f" For a percentage, write {cut.text}%." if cut.model.is_risk and 1 < cut.value <= 100 else ""
+            span = f"{low:.4g} to {high:.4g}"
+            if float(f"{low:.4g}") <= cut.value <= float(f"{high:.4g}"):  # rounding would take the threshold in
+                span = f"{exact(low)} to {exact(high)}"
+            text = f"The threshold {cut.text} lies outside the scores of {cut.model.name} ({span})."
+            notes.append(Note(text + hint, warns=True))
+    commoner = max(sample.positives, sample.negatives)
+    if no_better := [cut.model.name for cut in cuts if not cut.unknown and cut.matrix.tp + cut.matrix.tn <= commoner]:
+        answer = study.cohort.classes.name(sample.positives > sample.negatives)
+        notes.append(
+            Note(
+                f"The accuracy of {listed(no_better, quote=False)} is no better than always answering "
+                f'"{answer}" ({METRICS["accuracy"].show(commoner / sample.n, sample.n)}).'
+            )
+        )
+    if any(not cut.is_fixed for cut in cuts):
+        notes.append(Note("A threshold chosen on these data tends to do worse on new cases than it does here."))
+    for cut in cuts:
+        if cut.threshold.rule and not cut.splits:
+            whom = "every case" if cut.matrix.flagged else "no case"
+            notes.append(Note(f"To meet this goal, {cut.model.name} flags {whom}, so it decides nothing.", warns=True))
+        if cut.threshold.rule and (equals := choose(cut.model, cut.threshold.rule).equals):
+            others = listed(map(exact, equals), quote=False)
+            notes.append(
+                Note(f"For {cut.model.name} the rule is met as well at {others}; the most sensitive was taken.")
+            )
+    return notes
+
+
+def _link_notes(study: "BinaryStudy", cuts: list[Cut]) -> list[Note]:
+    """Tied scores can keep a model far from the one that it should match."""
+    matched: dict[Link, Callable[[Matrix], float]] = {
+        Link.SENSITIVITY: lambda m: m.tp / m.positives,
+        Link.SPECIFICITY: lambda m: m.tn / m.negatives,
+        Link.FLAGGED: lambda m: m.flagged / m.n,
+    }
+    if (share := matched.get(study.link)) is None:
+        return []
+    lead, notes = study.cuts[study.leader], []
+    for cut in cuts:
+        if abs(share(cut.matrix) - share(lead.matrix)) > LINK_SLACK:
+            shares = f"{percent(share(cut.matrix))} against {percent(share(lead.matrix))}"
+            cause = "its scores are tied" if cut.model.has_scores else "it gives labels"
+            text = f"{cut.model.name} cannot have the {LINK_NAMES[study.link]} as {lead.model.name} ({shares})"
+            notes.append(Note(f"{text}, as {cause}. They are not compared on equal terms.", warns=True))
+    return notes
+
+
+def by_hand_notes(cuts: Iterable[Cut]) -> list[Note]:
+    """For new data."""
+    text = (
+        "A threshold was moved by hand. The new data are a fair check only if that was done without seeing their "
+        "cases, and not before they were held out."
+    )
+    return [Note(text, warns=True)] if any(cut.is_by_hand for cut in cuts) else []
+
+
+def risk_notes(cuts: list[Cut]) -> list[Note]:
+    notes = []
+    for model in (cut.model for cut in cuts if cut.model.gives_risks):
+        at_one, above_zero = (model.sweep.matrix(threshold).flagged for threshold in (1, math.ulp(0)))
+        if certain := at_one + model.sample.n - above_zero:
+            text = f"{model.name} gives {counted(certain, 'case')} a risk of exactly 0 or 1."
+            notes.append(Note(f"{text} The calibration intercept and slope are fitted on the others."))
+    return notes
+
+
+def crossing_notes(study: "BinaryStudy") -> list[Note]:
+    """Only where each curve leads somewhere by more than chance would give."""
+    reference, sample = study.reference.model, study.cohort.sample
+    others = [model for model in study.cohort.models.values() if model.has_scores and model is not reference]
+    if not (others and reference.has_scores and sample.has_both_classes) or why_too_few_ids(sample):
+        return []
+    fpr, sizes = np.linspace(0, 1, 501), sample.clusters_by_class
+
+    def clearest_lead(first: BinaryModel, second: BinaryModel) -> str | None:
+        """The specificity at which the first is most clearly ahead."""
+        lead = sensitivity_at(first.sweep.tally, fpr) - sensitivity_at(second.sweep.tally, fpr)
+        below, _ = sensitivity_margins(first.sweep.tally, fpr, *sizes, CROSSING_Z)
+        _, above = sensitivity_margins(second.sweep.tally, fpr, *sizes, CROSSING_Z)
+        spare = lead - np.maximum(np.hypot(below, above), CROSSING_GAP)
+        return percent(1 - fpr[spare.argmax()], 0) if spare.max() > 0 else None
+
+    return [
+        Note(
+            f"The ROC curves of {model.name} and {reference.name} cross, so the better one depends on the threshold: "
+            f"{model.name} finds more near {ahead} specificity, {reference.name} near {behind}."
+        )
+        for model in others
+        if (ahead := clearest_lead(model, reference)) and (behind := clearest_lead(reference, model))
+    ]

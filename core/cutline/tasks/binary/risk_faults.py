@@ -1,0 +1,168 @@
+"""Where a model's risks are clearly wrong, in words: on average, in their spread, and along the curve."""
+
+import math
+from collections.abc import Mapping
+from itertools import pairwise
+from typing import NamedTuple
+
+import numpy as np
+
+from cutline.inference.result import Result
+from cutline.inference.single import why_too_few_ids
+from cutline.metrics.method import Method
+from cutline.progress import Progress
+from cutline.statistics.calibration import RiskSums, risk_sums
+from cutline.statistics.intervals import critical_z
+from cutline.statistics.significance import normal_p
+from cutline.statistics.sweep import Sweep
+from cutline.tasks.binary.model import BinaryModel
+from cutline.text import counted, exact, percent
+from cutline.work import Work
+
+NEEDED = ("observed_expected", "calibration_slope")
+CHECKS = 3  # the average, the spread and the curve
+# As shares of the cases from the highest risk down: overlapping fifths, and the ends, where curves go astray most.
+ENDS = (0.005, 0.025, 0.05, 0.1)
+STRETCHES = (
+    *((tenth / 10, (tenth + 2) / 10) for tenth in range(9)),
+    *((0, share) for share in ENDS),
+    *((1 - share, 1) for share in ENDS),
+)
+
+
+class Stretch(NamedTuple):
+    """The cases with risks from `lowest` to `highest`."""
+
+    lowest: float
+    highest: float
+    sums: RiskSums
+    p: float
+
+
+def calibration_sentence(model: BinaryModel, results: Mapping[str, Result], method: Method, work: Work) -> str | None:
+    """`results` has the table's figures for `NEEDED`. None until all is worked out."""
+    ratio, slope = (results[key] for key in NEEDED)
+    found = work.get_for(model.sample.rows, _stretches, model)
+    if found is None or ratio.pending or slope.pending:
+        return None
+    whole, worst = found
+    rates, certain = _rates(whole.sums), _certain_and_wrong(model)
+    if lack := why_too_few_ids(model.sample):
+        return _joined(f"The calibration of {model.name} ({rates}) cannot be judged, because {lack}.", certain)
+
+    average_p, slope_p = _p_of_average(model, whole, ratio, method), _p_from_interval(slope, 1, method)
+    alpha = 1 - method.confidence
+    # Each check at the full level would find fault with every eighth good model, so one must pass a stricter one.
+    if min(average_p, worst.p, 1 if slope_p is None else slope_p) >= alpha / CHECKS:
+        return _joined(certain, _no_clear_fault(model, rates, ratio, slope, bool(certain)))
+
+    faults = [certain, _spread(model, slope, bool(certain)), _curve(model, worst) if worst.p < alpha else None]
+    if average_p < alpha:
+        direction = "too high" if whole.sums.expected > whole.sums.observed else "too low"
+        return _joined(f"The risks of {model.name} are {direction} on average ({rates}).", *faults)
+    return _joined(*faults, f"Its average risk is not clearly off ({rates}).")
+
+
+def _joined(*sentences: str | None) -> str:
+    return " ".join(filter(None, sentences))
+
+
+def _rates(sums: RiskSums) -> str:
+    """With enough places to show which is the greater."""
+    predicted, observed, places = sums.expected / sums.n, sums.observed / sums.n, 1
+    while places < 6 and percent(predicted, places) == percent(observed, places) and abs(predicted - observed) > 1e-8:
+        places += 1
+    return f"{percent(predicted, places)} predicted, {percent(observed, places)} observed"
+
+
+def _p_from_interval(result: Result, ideal: float, method: Method) -> float | None:
+    """Below the level exactly where the table's interval excludes the ideal."""
+    if result.value is None or result.low is None or result.high is None:
+        return None
+    margin = result.value - result.low if result.value > ideal else result.high - result.value
+    return normal_p(result.value - ideal, margin / critical_z(method.confidence)) if margin > 0 else None
+
+
+def _p_of_average(model: BinaryModel, whole: Stretch, ratio: Result, method: Method) -> float:
+    by_table = _p_from_interval(ratio, 1, method)
+    if by_table is None:
+        return whole.p
+    if model.sample.cluster is not None:
+        return by_table  # it finds how alike an ID's cases are, where `whole.p` assumes the worst
+    return max(by_table, whole.p)  # with a handful of positives, the interval alone is too sure
+
+
+def _no_clear_fault(model: BinaryModel, rates: str, ratio: Result, slope: Result, some_were_wrong: bool) -> str:
+    if some_were_wrong:
+        text = f"Its average risk is not clearly off ({rates})."
+    else:
+        text = f"These data show no clear error in the risks of {model.name} (on average, {rates})."
+    named = ((ratio, "observed / expected"), (slope, "the slope"))
+    if doubts := [name for result, name in named if result.excludes(1)]:
+        text += f" For {' and '.join(doubts)} the interval excludes 1, but among {CHECKS} checks that can be chance."
+    return text
+
+
+def _certain_and_wrong(model: BinaryModel) -> str:
+    """The slope is fitted without risks of 0 and 1, so it cannot speak for them."""
+    at_one, above_zero = model.sweep.matrix(1), model.sweep.matrix(math.ulp(0))
+    if not (wrong := at_one.fp + above_zero.fn):
+        return ""
+    certain = counted(at_one.flagged + above_zero.cleared, "case")
+    return f"{model.name} is too sure: it gives {certain} a risk of exactly 0 or 1, and is wrong about {wrong:,}."
+
+
+def _spread(model: BinaryModel, slope: Result, some_were_wrong: bool) -> str | None:
+    if slope.low is None or slope.high is None or not slope.excludes(1):
+        return None
+    whose = "Its other risks" if some_were_wrong else f"The risks of {model.name}"
+    if slope.high < 0:
+        return f"{whose} run the wrong way: the higher ones come true less often."
+    if slope.high < 1:
+        return f"{whose} are too extreme: high risks are overstated against low ones."
+    if some_were_wrong:
+        return None  # advice to spread the risks further would make the graver fault worse
+    return f"{whose} are too moderate: high and low risks should lie further apart."
+
+
+def _curve(model: BinaryModel, stretch: Stretch) -> str:
+    # Scores as they are written, so that the range picks out just these cases.
+    low, high = exact(stretch.lowest), exact(stretch.highest)
+    if max(len(low), len(high)) > 8:
+        low, high = f"about {stretch.lowest:.3g}", f"{stretch.highest:.3g}"
+    where = f"of {low}" if stretch.lowest == stretch.highest else f"from {low} to {high}"
+    verb = "overstates" if stretch.sums.expected > stretch.sums.observed else "understates"
+    return f"{model.name} {verb} risks {where} ({counted(int(stretch.sums.n), 'case')}: {_rates(stretch.sums)})."
+
+
+def _stretches(progress: Progress, model: BinaryModel) -> tuple[Stretch, Stretch]:
+    """All cases; and the stretch that is most clearly off, with a p that allows for the search."""
+    sweep, sample = model.sweep, model.sample
+    everything = 0, sweep.tally.last
+    spans = sorted({_span(sweep, sample.n * start, sample.n * stop) for start, stop in STRETCHES})
+    edges = np.unique([everything, *spans])
+    sums = np.array([risk_sums(sweep, start, stop) for start, stop in pairwise(edges)])
+    steps = None  # for each row, which of the sums it is in
+    if sample.cluster is not None:
+        steps = sweep.thinned(edges).cell_of_each(sample.truth, model.predictions) % len(sums)
+
+    def stretch(span: tuple[int, int]) -> Stretch:
+        progress(span[0] / sweep.tally.last)
+        own = slice(*edges.searchsorted(span))
+        total, alike = RiskSums(*map(float, sums[own].sum(axis=0))), 1.0
+        if steps is not None and sample.cluster is not None:  # as if the cases of an ID were copies of one
+            rows = np.flatnonzero((steps >= own.start) & (steps < own.stop))
+            by_id = np.bincount(sample.cluster[rows], None if sample.frequency is None else sample.frequency[rows])
+            alike = float(by_id @ by_id) / total.n
+        return Stretch(sweep.score(span[1]), sweep.score(span[0] + 1), total, total.p(alike))
+
+    whole = stretch(everything)
+    # A stretch of nothing but 0, or of 1, is the business of `_certain_and_wrong`.
+    uncertain = [one for one in map(stretch, spans) if one.highest > 0 and one.lowest < 1]
+    worst = min(uncertain, key=lambda one: one.p, default=whole._replace(p=1.0))
+    return whole, worst._replace(p=min(1.0, worst.p * len(spans)))
+
+
+def _span(sweep: Sweep, start: float, stop: float) -> tuple[int, int]:
+    """The indices around these places among the ranked cases, keeping ties together."""
+    return sweep.tally.last_flagging(math.floor(start)), sweep.tally.last_flagging(math.ceil(stop) - 1) + 1

@@ -1,0 +1,88 @@
+"""The calibration plot and the decision curve."""
+
+import numpy as np
+
+from cutline.errors import CutlineError
+from cutline.exhibits.figure import (
+    GUIDE,
+    PREFERRED_BREAK,
+    WHOLE,
+    Axis,
+    Figure,
+    Frame,
+    Mark,
+    Patch,
+    Points,
+    Span,
+    Style,
+    Trace,
+    model_style,
+)
+from cutline.exhibits.sheets import interval_name
+from cutline.metrics.binary import METRICS
+from cutline.progress import Progress
+from cutline.study.wording import with_interval
+from cutline.tasks.binary.curves import MARGIN, Line
+from cutline.tasks.binary.cuts import Cut
+from cutline.tasks.binary.distribution import ScoreAxis
+from cutline.tasks.binary.model import BinaryModel
+from cutline.tasks.binary.reliability import calibration, calibration_extent, decision_curve, treat_all
+from cutline.tasks.binary.score_figures import threshold_marks, with_room
+from cutline.tasks.binary.study import BinaryStudy
+from cutline.text import level
+from cutline.work import Work
+
+
+def _with_risks(study: BinaryStudy) -> tuple[list[Cut], Cut]:
+    """The models that give risks, and the one in front."""
+    if not (cuts := [cut for cut in study.cuts.values() if cut.model.gives_risks]):
+        raise CutlineError("This needs a model whose scores are risks.")
+    return cuts, study.active if study.active in cuts else cuts[0]
+
+
+def calibration_plot(study: BinaryStudy, work: Work, frame: Frame = WHOLE) -> Figure:
+    (cuts, front), method, slope = _with_risks(study), study.setup.method, METRICS["calibration_slope"]
+    marks: list[Mark] = [Trace(np.array([0, 1]), np.array([0, 1]), GUIDE, "Perfect calibration")]
+    found = {cut.model: one for cut in cuts if (one := work.get(calibration, cut.model, method.for_intervals))}
+    for cut in (cut for cut in cuts if cut.model in found):
+        one, style, label = found[cut.model], model_style(study.number_of(cut.name), cut == front), cut.name
+        if frame.is_printed:
+            figure = with_interval(slope, study.result(cut, slope, work), cut.sample.n, interval_name(study))
+            label = f"{cut.name}:{PREFERRED_BREAK}slope {figure}"
+        if len(one.curve.x):
+            marks.append(Trace(*one.curve, style, label))
+            label = f"Groups of cases by risk, for {cut.name}"
+        if cut == front or not len(one.curve.x):
+            marks.append(Points(*one.points, style, label, "hollow", one.bars and (one.bars.low, one.bars.high)))
+        if cut == front and one.band:
+            label = f"Pointwise {level(method.confidence)} band of {cut.name}"
+            marks.append(Patch(*one.band.outline, style._replace(opacity=0.15), label))
+    top = calibration_extent(found, front.model)
+    span = -MARGIN * top, (1 + MARGIN) * top
+    x, y = Axis("Predicted risk", span, "percent"), Axis("Share that are positive", span, "percent")
+    caption = "Calibration: smoothed share of positives against the predicted risk."
+    return Figure("Calibration", caption, study.cohort.statement, x, y, marks)
+
+
+def _net_benefits(progress: Progress, model: BinaryModel, span: Span, floor: float, of_all: bool) -> Line:
+    """Far below the plot, a line need not be followed."""
+    thresholds = np.linspace(max(span[0], 0), min(span[1], 0.995), 400)
+    x, y = treat_all(model, thresholds) if of_all else decision_curve(model, thresholds)
+    return Line(x, np.maximum(y, floor))
+
+
+def decision_plot(study: BinaryStudy, work: Work, frame: Frame = WHOLE) -> Figure:
+    (cuts, front), sample, axis = _with_risks(study), study.cohort.sample, ScoreAxis(0, 1)
+    most, span = max(sample.positives, 1) / sample.n, frame.x or (0, 1)
+    marks: list[Mark] = []
+    for cut in cuts:
+        style = model_style(study.number_of(cut.name), cut == front)
+        marks.append(Trace(*work.now(_net_benefits, cut.model, span, -most, False), style, cut.name))
+    everyone = work.now(_net_benefits, front.model, span, -most, True)
+    marks.append(Trace(*everyone, Style(dashes=(6, 3), width=0.9), "Treat all"))
+    marks.append(Trace(np.array([0, 1]), np.zeros(2), GUIDE._replace(width=0.9), "Treat none"))
+    marks += threshold_marks(study.viewed(active=front.name) if front != study.active else study, work, axis, False)
+    x = Axis("Threshold (the risk at which acting is worthwhile)", with_room(axis))
+    y = Axis("Net benefit", (-0.25 * most, 1.1 * most), zooms=False)
+    caption = "Decision curves: net benefit at each threshold."
+    return Figure("Decision curve", caption, study.cohort.statement, x, y, marks)

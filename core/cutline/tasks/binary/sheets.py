@@ -1,0 +1,137 @@
+"""The tables of a yes-or-no question."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+from cutline.errors import CutlineError
+from cutline.exhibits.long_sheets import in_batches
+from cutline.exhibits.matrix import Shown, confusion_sheet
+from cutline.exhibits.sheet import Entry, Flat, Item, Percentage, Sheet, Value
+from cutline.exhibits.sheets import NO_HEAD, estimate_of, metric_item, metrics_sheet, sheet
+from cutline.metrics.binary import METRICS, ZONE_METRICS
+from cutline.statistics.tally import Array
+from cutline.study.wording import range_text
+from cutline.tasks.binary.cases import CELLS
+from cutline.tasks.binary.cuts import Cut
+from cutline.tasks.binary.matrix import matrix_item
+from cutline.tasks.binary.resampling import plausible_range
+from cutline.tasks.binary.study import BinaryStudy
+from cutline.tasks.binary.trade_off import HEADINGS, LISTED, trade_off_values
+from cutline.tasks.binary.zones import ZONES, zones_of
+from cutline.text import level, percent, prevalence_text
+from cutline.work import Work
+
+
+def matrix_sheet(study: BinaryStudy, work: Work, shown: Shown = Shown.COUNTS) -> Sheet:
+    cut, classes = study.active, study.cohort.classes
+    names, cells = ([classes.positive_name, classes.negative_name], ["Flagged", "Not flagged"]), list(CELLS)
+
+    def described(row: int, column: int, item: Item) -> Item:
+        return matrix_item(cut, classes, cells[2 * row + column], item)
+
+    tp, fp, fn, tn = cut.matrix
+    table = confusion_sheet(study, [[tp, fn], [fp, tn]], names, shown, described)
+    if cut.unknown:
+        total, _, _, everyone = table.rows[-1]
+        table = replace(table, rows=[*table.rows[:-1], [total, "?", "?", everyone]], unprintable=cut.unprintable)
+    return table
+
+
+def counts_sheet(study: BinaryStudy) -> Sheet:
+    sample, classes, rows = study.cohort.sample, study.cohort.classes, list[list[Entry]]()
+    for cut in study.compared:
+        tp, fp, fn, tn = cut.matrix
+        rows += [[cut.name, "Flagged", tp, fp, tp + fp], ["", "Not flagged", fn, tn, fn + tn]]
+    rows.append(["All cases", "", sample.positives, sample.negatives, sample.n])
+    headings = ["Model", "Result", classes.positive_name, classes.negative_name, "Total"]
+    return sheet(study, "Counts", "Each model's result against the true outcome.", headings, rows)
+
+
+def origins_sheet(study: BinaryStudy, work: Work) -> Sheet:
+    rows: list[list[Entry]] = []
+    for cut in study.cuts.values():
+        how = cut.how_set if cut.model.has_scores else "it gives labels, so it has no threshold"
+        if plausible := plausible_range(cut, study.setup.method, work):
+            how += f"; {level(study.setup.method.confidence)} of resamples chose from {range_text(*plausible)}"
+        rows.append([cut.name, cut.condition, how[0].upper() + how[1:]])
+        if zones := zones_of(study, cut.name):
+            rule_in, _, rule_out = zones.conditions
+            rows.append([f"{cut.name}: rule in", rule_in, zones.rule_in.how_set.capitalize()])
+            rows.append([f"{cut.name}: rule out", rule_out, zones.rule_out.how_set.capitalize()])
+    headings = ["Model", "Threshold", "How it was set"]
+    return sheet(study, "Thresholds", "The thresholds, and how each was set.", headings, rows)
+
+
+def _here_and_there(
+    study: BinaryStudy, work: Work, name: str, keys: Sequence[str], ending: str | None, headings: Sequence[Entry]
+) -> Sheet:
+    """Each metric on these data and, with an `ending` for its key, elsewhere."""
+    cut, rows = study.active, list[list[Entry]]()
+    for key in keys:
+        there: Entry = estimate_of(study, cut, METRICS[key + ending], work) if ending else ""
+        rows.append([metric_item(study, METRICS[key]), estimate_of(study, cut, METRICS[key], work), there])
+    return sheet(study, name, f"{name}, for {cut.caption}.", ["Metric", *headings], rows, cut.caption)
+
+
+def expectation_sheet(study: BinaryStudy, work: Work) -> Sheet:
+    ending = "_out_of_bag" if study.active.threshold.rule and study.active.splits else None
+    headings = "On these data", Item("On new cases", detail="choosing by this goal", in_print="Out of bag (range)")
+    return _here_and_there(study, work, "What to expect", ("sensitivity", "specificity"), ending, headings)
+
+
+def predictive_values_sheet(study: BinaryStudy, work: Work) -> Sheet:
+    sample, there = study.cohort.sample, study.setup.method.prevalence
+    here = f"prevalence {percent(sample.positives / sample.n)}"
+    mine = f"prevalence {prevalence_text(there)}" if there else "pick a prevalence"
+    headings = (
+        Item("In these data", detail=here, in_print=f"In these data, {here}"),
+        Item("In my population", detail=mine, in_print=f"At a {mine}" if there else "", is_strong=True),
+    )
+    return _here_and_there(
+        study, work, "Predictive values", ("ppv", "npv"), "_at_prevalence" if there else None, headings
+    )
+
+
+def at_one_threshold(study: BinaryStudy) -> list[Cut]:
+    """The models that give risks. Net benefits compare only at one threshold: the active one's, if it is among them."""
+    own = [cut for cut in study.cuts.values() if cut.model.gives_risks]
+    front = study.active if study.active in own else next(iter(own), study.active)
+    return [front.kept_for(cut.model) for cut in own]
+
+
+def risks_sheet(study: BinaryStudy, work: Work) -> Sheet:
+    cuts, metrics = at_one_threshold(study), [metric for metric in METRICS.values() if metric.requires == "risks"]
+    caption = f"Calibration, and net benefit at {cuts[0].text}."
+    return metrics_sheet(study, work, {cut.name: cut for cut in cuts}, metrics, caption, NO_HEAD)
+
+
+def zones_sheet(study: BinaryStudy, work: Work) -> Sheet:
+    cut, classes = study.active, study.cohort.classes
+    if (zones := zones_of(study, cut.name)) is None:
+        raise CutlineError("Add a grey zone first.")
+    rows: list[list[Entry]] = [
+        [
+            Item(ZONES[zone.key], detail=condition, in_print=f"{ZONES[zone.key]}: {condition}", is_strong=True),
+            *("?" if count is None else count for count in zone.counts.values()),
+            *(estimate_of(study, zone, metric, work) for metric in ZONE_METRICS.values()),
+        ]
+        for zone, condition in zip(zones.each, zones.conditions, strict=True)
+    ]
+    headings = ["Zone", classes.positive_name, classes.negative_name, *(m.short for m in ZONE_METRICS.values())]
+    table = sheet(study, "Zones", f"The zones of {cut.name}.", headings, rows, cut.name)
+    return replace(table, unprintable=zones.rule_in.unprintable or zones.rule_out.unprintable)
+
+
+def thresholds_sheet(study: BinaryStudy, work: Work) -> Flat:
+    model, method = study.active.model, study.setup.method
+    if not model.has_scores:
+        raise CutlineError(f"{model.name} gives labels, so it has no thresholds.")
+    first, size = model.sweep.first, model.sweep.tally.last + 1 - model.sweep.first
+
+    def column(key: str, at: Array) -> list[Value]:
+        values = trade_off_values(model, key, at + first, method)
+        shown = [Percentage(value) for value in values] if key in METRICS else values
+        return [value if value == value else "undefined" for value in shown]
+
+    context = study.cohort.context | {"Flagged when": f"{model.name} {study.active.sign} threshold"}
+    return Flat("Thresholds", HEADINGS, size, in_batches(size, lambda at: [column(key, at) for key in LISTED]), context)

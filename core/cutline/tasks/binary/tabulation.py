@@ -1,0 +1,148 @@
+"""The results of a yes-or-no question as one long list, with its counts, zones and disagreements."""
+
+import csv
+import io
+import math
+from collections.abc import Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from cutline.errors import CutlineError
+from cutline.inference.bands import roc_band
+from cutline.inference.result import Reason, Result
+from cutline.inference.single import why_too_few_ids
+from cutline.metrics.binary import COUNTS, METRICS, ZONE_METRICS
+from cutline.metrics.definition import Metric
+from cutline.progress import unwatched
+from cutline.statistics.ranking import sensitivity_at
+from cutline.study.study import Study
+from cutline.study.tabulation import Tabulation
+from cutline.tasks.binary.cuts import Cut
+from cutline.tasks.binary.notes import risk_notes
+from cutline.tasks.binary.resampling import expectation
+from cutline.tasks.binary.risk_faults import NEEDED, calibration_sentence
+from cutline.tasks.binary.study import BinaryStudy
+from cutline.tasks.binary.zones import ZONES, zones_of
+from cutline.text import as_spreadsheet_text, listed
+from cutline.work import Work, lazy
+
+AGREEMENT_COUNTS = {
+    f"{kind}_{cell}": f"{kind.capitalize()}: {words}"
+    for kind in ("positives", "negatives")
+    for cell, words in (
+        ("both_right", "both right"),
+        ("only_reference_right", "only the reference right"),
+        ("only_model_right", "only this model right"),
+        ("both_wrong", "both wrong"),
+    )
+}
+
+
+class BinaryTabulation(Tabulation):
+    COUNTS = COUNTS | {"negatives": "Negatives"} | AGREEMENT_COUNTS
+    study: BinaryStudy
+
+    @property
+    def keys(self) -> list[str]:
+        return [*COUNTS, *METRICS, "negatives", *ZONE_METRICS, *AGREEMENT_COUNTS]
+
+    def metric_of(self, result: Result) -> Metric | None:
+        return METRICS.get(result.metric) or ZONE_METRICS.get(result.metric)
+
+    def results(self, keys: Sequence[str], work: Work) -> list[Result]:
+        results = super().results(keys, work)
+        for zones in filter(None, (zones_of(self.study, name) for name in self.study.models)):
+            for zone in zones.each:
+                reason = Reason(zone.unknown) if zone.unknown else None
+                counts = ((key, count) for key, count in zone.counts.items() if key in keys)
+                results += [Result(zone.name, key, count, zone=zone.key, reason=reason) for key, count in counts]
+                results += self.study.results(zone, [m for m in ZONE_METRICS.values() if m.key in keys], work)
+        return results
+
+    def counts(self, subject: Cut, keys: Sequence[str], work: Work) -> list[Result]:
+        name, matrix = subject.name, subject.matrix
+        values = {"n": matrix.n, "positives": matrix.positives, "n_excluded": self.study.cohort.rows.excluded}
+        results = {key: Result(name, key, value) for key, value in (values | matrix._asdict()).items()}
+        if subject.unknown:
+            results |= {key: Result(name, key, reason=Reason(subject.unknown)) for key in matrix._fields}
+        if "threshold" in keys:
+            results["threshold"] = self._threshold(subject, work)
+        return [results[key] for key in COUNTS if key in results]
+
+    def _threshold(self, cut: Cut, work: Work) -> Result:
+        if not cut.model.has_scores:
+            return Result(cut.name, "threshold", reason=Reason("predicted labels have no threshold"))
+        found = Result(cut.name, "threshold", cut.value, origin=cut.how_set)
+        if math.isinf(cut.value):
+            found = replace(found, value=None, reason=Reason("it is infinite, like the score that it meets"))
+        expected = expectation(cut, self.study.setup.method, work)
+        return found.with_interval(expected.threshold) if expected else found
+
+    def differences(self, keys: Sequence[str], work: Work) -> list[Result]:
+        study, reference = self.study, self.study.reference.name
+        results = study.differences([metric for metric in self._metrics(keys) if metric.better], work)
+        for name in (name for name in study.cuts if name != reference and AGREEMENT_COUNTS.keys() & keys):
+            counts = [count for own in study.agreement(study.cuts[name], work) for count in own.counts or ()]
+            named = zip(AGREEMENT_COUNTS, counts, strict=False)
+            results += [Result(name, key, count, versus=reference) for key, count in named if key in keys]
+        return results
+
+    def statements(self) -> list[str]:
+        cohort = self.study.cohort
+        negatives = listed(cohort.classes.negatives, quote=False) or "none"
+        lines = [*cohort.rows.biases, f"{cohort.statement}. Negative: {negatives}."]
+        for name, cut in self.study.cuts.items():
+            risks = " Its scores lie within 0 to 1 and are taken as risks." if cut.model.gives_risks else ""
+            when = (
+                f"its score is {cut.condition} ({cut.how_set})"
+                if cut.model.has_scores
+                else "its label is the positive one"
+            )
+            lines.append(f"{name} flags a case when {when}.{risks}")
+        return lines
+
+    def remarks(self, results: Sequence[Result], is_complete: bool, work: Work) -> list[str]:
+        texts = []
+        for cut in (cut for cut in self.study.cuts.values() if cut.model.gives_risks):
+            own = {result.metric: result for result in results if result.model == cut.name and not result.versus}
+            if {"calibration_intercept", "calibration_slope"} & own.keys():
+                texts += [note.text for note in risk_notes([cut])]
+            if cut.sample.has_both_classes and own.keys() >= set(NEEDED):
+                texts += filter(None, [calibration_sentence(cut.model, own, self.study.setup.method, work)])
+        return texts
+
+    @lazy
+    def _conditions(self) -> dict[str, str]:
+        return {cut.name: cut.condition for cut in self.study.compared}
+
+    def _condition(self, result: Result) -> str:
+        if result.zone and (zones := zones_of(self.study, result.model)):
+            return zones.conditions[list(ZONES).index(result.zone)]
+        return self._conditions[result.model]
+
+    def about(self, result: Result) -> dict[str, str | None]:
+        positive = self.study.cohort.classes.positives_text
+        of_class = f"{positive} against the rest" if self.study.setup.one_class else None
+        return {"positive": positive, "flagged_when": self._condition(result), "class": of_class}
+
+    def subtitle(self, result: Result) -> str:
+        return f"{ZONES[result.zone].lower()}, {self._condition(result)}" if result.zone else ""
+
+
+def roc_bands_as_csv(study: Study) -> str:
+    if not isinstance(study, BinaryStudy):
+        raise CutlineError("--roc-band needs a yes-or-no question: give --limit, or a class with --positive.")
+    models = [model for model in study.models.values() if model.has_scores]
+    if not (models and study.cohort.sample.has_both_classes):
+        raise CutlineError("--roc-band needs scores, and cases of both classes.")
+    if lack := why_too_few_ids(study.cohort.sample):
+        raise CutlineError(f"There is no band, because {lack}.")
+    text = io.StringIO()
+    writer = csv.writer(text, lineterminator="\n")
+    writer.writerow(["model", "fpr", "sensitivity", "low", "high"])
+    for model in models:
+        fpr, low, high = roc_band(unwatched, model.roc_area, study.setup.method)
+        points = np.stack([fpr, sensitivity_at(model.sweep.tally, fpr), low, high], axis=1).round(12)
+        writer.writerows([as_spreadsheet_text(model.name), *point] for point in points.tolist())
+    return text.getvalue()

@@ -1,0 +1,53 @@
+"""What a reader should know about predicted classes."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from cutline.notes import Note
+from cutline.tasks.multiclass.model import MulticlassModel
+from cutline.text import listed, percent
+
+FEW_IN_A_CLASS = 10
+
+
+class Mistake(NamedTuple):
+    true: int
+    predicted: int
+    cases: int
+    share: float  # of the true class
+
+
+def commonest_confusions(model: MulticlassModel, most: int) -> list[Mistake]:
+    wrong = model.confusion.counts * (1 - np.eye(len(model.classes)))
+    places = np.unravel_index((-wrong).argsort(axis=None, kind="stable")[:most], wrong.shape)
+    return [
+        Mistake(true, predicted, int(wrong[true, predicted]), wrong[true, predicted] / model.margins.true[true])
+        for true, predicted in zip(*(axis.tolist() for axis in places), strict=True)
+        if wrong[true, predicted]
+    ]
+
+
+def class_notes(models: Sequence[MulticlassModel]) -> list[Note]:
+    classes, true, notes = np.array(models[0].classes), models[0].margins.true, []
+    for model in models:
+        predicted = model.margins.predicted
+        if len(never := classes[(predicted == 0) & (true > 0)]):
+            notes.append(Note(f"{model.name} never predicts {listed(never, last='or')}.", True))
+        if len(untrue := classes[(predicted > 0) & (true == 0)]):
+            text = f"{model.name} predicts {listed(untrue)}, which no case truly is. Check the spelling and coding."
+            notes.append(Note(text, True))
+    if len(absent := classes[true == 0]):
+        notes.append(
+            Note(
+                f"No case is {listed(absent, last='or')}. Balanced accuracy and the AUCs leave that out; macro F1 "
+                "counts it as 0 if it is ever predicted."
+            )
+        )
+    if len(few := classes[(true > 0) & (true < FEW_IN_A_CLASS)]):
+        notes.append(Note(f"Classes with fewer than {FEW_IN_A_CLASS} cases say little: {listed(few)}."))
+    if no_better := [model.name for model in models if model.margins.right <= true.max()]:
+        text = f"The accuracy of {listed(no_better, quote=False)} is no better than always answering"
+        notes.append(Note(f'{text} "{classes[true.argmax()]}" ({percent(true.max() / true.sum())}).'))
+    return notes

@@ -1,0 +1,40 @@
+"""Which columns probably hold predicted classes."""
+
+from collections.abc import Collection
+
+import numpy as np
+
+from cutline.reading.class_columns import find_families, named_models
+from cutline.reading.codes import is_usual_code
+from cutline.reading.labels import matching
+from cutline.reading.proposals import NOT_A_MODEL, PREDICTION, Profile, Profiles
+from cutline.setup.columns import ModelColumn
+from cutline.text import label_key
+
+
+def probability_models(profiles: Profiles, truth: str, classes: Collection[str]) -> list[ModelColumn]:
+    numeric = [name for name, column in profiles.items() if name != truth and column.is_numeric]
+    without_codes = [name for name in classes if not is_usual_code(name)]  # a code such as -100 has no column
+    families = find_families(numeric, list(classes))
+    if not families and len(without_codes) > 2:
+        families = find_families(numeric, without_codes)
+    return named_models(families, list(profiles))
+
+
+def class_models(profiles: Profiles, truth: str, classes: Collection[str]) -> list[ModelColumn]:
+    keys, outcome = set(map(matching(classes), classes)), profiles[truth]
+
+    def predicts_them(column: Profile) -> bool:
+        shared = keys & set(column.labels)
+        fewest = min(3, len(keys), max(len(outcome.labels), 1))
+        if column is not outcome and column.is_named_as_predicted and len(column.labels) == len(keys) and shared:
+            return True  # perhaps numbered from 0 where the outcome is from 1, which is then a question
+        if column is outcome or len(shared) < max(fewest, 0.7 * len(column.labels)):
+            return False
+        agreement = np.mean(
+            [label_key(a) == label_key(b) for a, b in zip(column.cells, outcome.cells[:200], strict=False)]
+        )
+        return bool(column.words & PREDICTION or not column.is_numeric or agreement > min(1.5 / len(keys), 0.6))
+
+    labelled = [c for c in profiles.values() if not c.words & NOT_A_MODEL and predicts_them(c)]
+    return [*probability_models(profiles, truth, classes), *(ModelColumn(column.name, True) for column in labelled)]

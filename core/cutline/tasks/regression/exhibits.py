@@ -1,0 +1,150 @@
+"""The figures and tables of a measured value."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from cutline.data.listing import CaseColumn, case_fields
+from cutline.exhibits.chapter import Chapter
+from cutline.exhibits.figure import (
+    INK,
+    PREFERRED_BREAK,
+    WHOLE,
+    Axis,
+    Bars,
+    Figure,
+    Frame,
+    Mark,
+    Points,
+    Ruler,
+    Shades,
+    Style,
+    Trace,
+    Words,
+    model_style,
+)
+from cutline.exhibits.sheet import Item, Sheet
+from cutline.exhibits.sheets import interval_name, sheet
+from cutline.metrics.regression import REGRESSION_METRICS
+from cutline.statistics.tally import Matrix
+from cutline.study.wording import PENDING, with_interval
+from cutline.tasks.binary.cases import CELLS
+from cutline.tasks.binary.matrix import CAPTIONS
+from cutline.tasks.regression import scatter
+from cutline.tasks.regression.cases import ErrorCases, tidy_errors
+from cutline.tasks.regression.scatter import ERROR, Extent, Scatter, Window
+from cutline.tasks.regression.study import RegressionStudy
+from cutline.text import counted, significant
+from cutline.work import Work
+
+NO_ERROR = Style(dashes=(3, 2), width=0.9)
+
+
+def _described(study: RegressionStudy, work: Work, frame: Frame, *keys: str) -> str:
+    model = study.active
+    if not frame.is_printed:
+        return ""
+    figures = (
+        f"{metric.short} {with_interval(metric, study.result(model, metric, work), model.sample.n, interval_name(study))}"
+        for metric in (REGRESSION_METRICS[key] for key in keys)
+    )
+    return f"{model.name}:{PREFERRED_BREAK}" + f";{PREFERRED_BREAK}".join(figures)
+
+
+def extent_of(study: RegressionStudy, work: Work) -> Extent | None:
+    return work.get_for(study.cohort.sample.rows, scatter.extent, study.active, study.view.log_axes)
+
+
+def matrix_at_limit(study: RegressionStudy, work: Work) -> Matrix | None:
+    limit, rows = study.setup.limit, study.cohort.sample.rows
+    return work.get_for(rows, scatter.matrix_at, study.cohort, study.active, limit) if limit else None
+
+
+def scatter_plot(study: RegressionStudy, work: Work, kind: Scatter, frame: Frame = WHOLE) -> Figure | None:
+    """None until it is ready."""
+    model, log, is_agreement = study.active, study.view.log_axes, kind is Scatter.AGREEMENT
+    if (extent := extent_of(study, work)) is None:
+        return None
+    home, style = extent.of(kind), model_style(study.number_of(model.name))
+    shown = Window(frame.x or home.x, frame.y or home.y)
+    if (cloud := work.get_for(model.sample.rows, scatter.cloud, model, kind, log, shown)) is None:
+        return None
+    label = _described(study, work, frame, *(("rmse", "r2") if is_agreement else ("bias",)))
+    marks: list[Mark] = [Points(cloud.x, cloud.y, style, label, "cloud")]
+    if cloud.density is not None:
+        label += f".{PREFERRED_BREAK}Darker is denser, on a log scale"
+        marks = [Shades(scatter.shades(cloud.density), style, label, shown)]
+    predicted = Axis(f"Predicted by {model.name}", home.y if is_agreement else home.x, "log" if log else "plain")
+    if is_agreement:
+        x, y = predicted._replace(label=f"Observed: {study.setup.columns.truth}"), predicted
+        marks += [Trace(np.array(home.x), np.array(home.y), NO_ERROR, "No error"), *_limit(study, work, shown)]
+    else:
+        x, y = predicted, Axis(ERROR, home.y)
+        marks.append(Ruler(NO_ERROR, y=0, label="No error"))
+    hidden = f". Not shown: {counted(extent.hidden, 'row')} at or below 0" if extent.hidden else ""
+    return Figure(kind.value, f"{kind.value}, for {model.name}.", study.cohort.statement + hidden, x, y, marks)
+
+
+def _limit(study: RegressionStudy, work: Work, shown: Window) -> list[Mark]:
+    """Two lines cut the plot into the four cells of the matrix. Each count lies beside the level one, far from the
+    diagonal, where there are few points to hide.
+    """
+    if (limit := study.setup.limit) is None:
+        return []
+    at = float(np.nan_to_num(scatter.on_axis(np.array(limit.value), study.view.log_axes), nan=-np.inf))
+    marks: list[Mark] = [Ruler(INK, x=at, label=f"Limit: {limit.condition}", grip="limit"), Ruler(Style(), y=at)]
+    matrix = matrix_at_limit(study, work)
+    for cell, sides in CELLS.items():
+        is_right, is_above = (side != limit.lower_is_positive for side in sides)
+        text = f"{f'{getattr(matrix, cell):,}' if matrix else PENDING} {CAPTIONS[cell]}"
+        edge, end = shown.x[1] if is_right else shown.x[0], shown.y[1] if is_above else shown.y[0]
+        across = (edge - at if is_right else at - edge) / np.ptp(shown.x)
+        up = (end - at if is_above else at - end) / np.ptp(shown.y)
+        if across >= 0.022 * len(text) and 0.08 <= up <= 1:  # or it would hide its cell
+            marks.append(Words(edge, at, text, (int(is_right), int(is_above)), sides[0] == sides[1]))
+    return marks
+
+
+def spread_plot(study: RegressionStudy, work: Work, frame: Frame = WHOLE) -> Figure | None:
+    """None until it is ready."""
+    model, name = study.active, "Distribution of the residuals"
+    if (extent := extent_of(study, work)) is None:
+        return None
+    if (bars := work.get_for(model.sample.rows, scatter.spread, model, frame.x or extent.usual_errors)) is None:
+        return None
+    style, label = model_style(study.number_of(model.name)), _described(study, work, frame, "mae")
+    y = Axis("Share of the cases", (0, 1.08 * max(bars.shares.max(), 1e-4)), "percent", zooms=False)
+    marks: list[Mark] = [Bars(bars.edges, bars.shares, style, label), Ruler(NO_ERROR, x=0)]
+    return Figure(
+        name, f"{name} of {model.name}.", study.cohort.statement, Axis(bars.label, extent.usual_errors), y, marks, 0.7
+    )
+
+
+def largest_errors_sheet(study: RegressionStudy, work: Work, most: int = 20) -> Sheet:
+    model, fields, rows = study.active, case_fields(study.cohort), []
+    found = work.get_for(model.sample.rows, scatter.largest_errors, model, most)
+    found, name = np.arange(0) if found is None else found, fields.get(CaseColumn("id")) or fields[CaseColumn("row")]
+    for at, text, error in zip(found.tolist(), name.texts(found), tidy_errors(model, found).tolist(), strict=True):
+        values = float(model.sample.truth[at]), float(model.predictions[at])
+        numbers = *(Item(significant(value, 3), value) for value in values), Item(significant(error, 3, True), error)
+        rows.append([replace(item, action=ErrorCases(row=at)) for item in (Item(text), *numbers)])
+    headings = [name.heading, "Observed", "Predicted", "Error"]
+    return sheet(study, "Largest errors", f"The largest errors of {model.name}.", headings, rows, model.name)
+
+
+class RegressionChapter(Chapter):
+    title = "Predicted values"
+
+    def results(self) -> None:
+        models, work = [*self.subjects, self.study.baseline], self.work
+        caption = "Errors of each model, and of always predicting the mean"
+        self.metric_tables(models, self.study.listed_metrics(models, leading_only=False), caption)
+        scatters = (scatter_plot(one, work, kind) for one in self.each_model() for kind in Scatter)
+        self.document.figures([*filter(None, scatters)])
+        self.document.figures([*filter(None, (spread_plot(one, work) for one in self.each_model()))])
+
+    def methods(self) -> list[str]:
+        return [
+            "An error was the predicted minus the observed value, and R² was 1 minus the ratio of the squared errors "
+            "to those of predicting the mean."
+        ]

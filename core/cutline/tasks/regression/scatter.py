@@ -1,0 +1,149 @@
+"""What the regression plots draw: points or their density, the spread of the errors, and the sides of a limit."""
+
+import math
+from enum import Enum
+from typing import NamedTuple
+
+import numpy as np
+
+from cutline.data.cohort import Model
+from cutline.exhibits.figure import Span
+from cutline.progress import Progress
+from cutline.setup.setup import Limit
+from cutline.statistics.decimals import round_step, round_value_near
+from cutline.statistics.tally import Array, Matrix
+from cutline.tasks.regression.cohort import RegressionCohort, reaches
+
+MOST_POINTS, GRID, BARS, ROWS_IN_A_STEP = 3_000, 96, 40, 2**18
+ERROR = "Residual (predicted − observed)"
+
+
+class Scatter(Enum):
+    AGREEMENT = "Predicted against observed"
+    RESIDUALS = "Residuals against predicted"
+
+
+class Window(NamedTuple):
+    """On a logarithmic axis, the ends are powers of ten."""
+
+    x: Span
+    y: Span
+
+
+class Cloud(NamedTuple):
+    """The rows in a view: each one where they are few, or else the cases in each cell of a grid."""
+
+    view: Window
+    rows: Array
+    x: Array
+    y: Array
+    density: Array | None  # by x and y
+
+
+class Extent(NamedTuple):
+    agreement: Window
+    residuals: Window
+    usual_errors: Span  # all, but for a few far outliers that would squash the rest
+    hidden: int  # rows that a logarithmic axis cannot show
+
+    def of(self, kind: Scatter) -> Window:
+        return self.agreement if kind is Scatter.AGREEMENT else self.residuals
+
+
+def _errors(model: Model, rows: slice) -> Array:
+    with np.errstate(over="ignore"):
+        return np.asarray(model.predictions[rows] - model.sample.truth[rows]).clip(-1e150, 1e150)
+
+
+def on_axis(values: Array, log: bool) -> Array:
+    """NaN for what a logarithmic axis cannot show."""
+    return np.log10(np.where(values > 0, values, np.nan)) if log else values
+
+
+def _points(model: Model, kind: Scatter, log: bool, rows: slice) -> tuple[Array, Array]:
+    predicted = on_axis(model.predictions[rows], log)
+    if kind is Scatter.AGREEMENT:
+        return on_axis(model.sample.truth[rows], log), predicted
+    return predicted, _errors(model, rows)
+
+
+def _with_room(low: float, high: float) -> Span:
+    low, high = np.clip(np.nan_to_num([low, high]), -1e150, 1e150).tolist()
+    room = 0.05 * (high - low) if high - low > 1e-9 * max(abs(low), abs(high), 1e-100) else max(abs(low) / 2, 0.5)
+    return low - room, high + room
+
+
+def extent(progress: Progress, model: Model, log: bool) -> Extent:
+    """Views that hold every row. The first has the same range on both axes, so that the diagonal is one."""
+    truth, predicted = (on_axis(values, log) for values in (model.sample.truth, model.predictions))
+    lows, highs = ([extreme.reduce(values) for values in (truth, predicted)] for extreme in (np.fmin, np.fmax))
+    both, sizes = _with_room(np.fmin(*lows), np.fmax(*highs)), np.abs(_errors(model, slice(None)))
+    largest = float(sizes.max())
+    usual = min(largest, 4 * float(np.quantile(sizes[:: max(1, len(sizes) // 100_000)], 0.95)) or largest)
+    residuals = Window(_with_room(lows[1], highs[1]), _with_room(-largest, largest))
+    hidden = int((np.isnan(truth) | np.isnan(predicted)).sum()) if log else 0
+    return Extent(Window(both, both), residuals, _with_room(-usual, usual), hidden)
+
+
+def cloud(progress: Progress, model: Model, kind: Scatter, log: bool, view: Window) -> Cloud:
+    counts, size = model.sample.frequency, len(model.predictions)
+    density, found, seen = np.zeros(GRID**2), [], 0
+    for start in range(0, size, ROWS_IN_A_STEP):
+        progress(start / size)
+        x, y = _points(model, kind, log, slice(start, start + ROWS_IN_A_STEP))
+        rows = np.flatnonzero((x >= view.x[0]) & (x < view.x[1]) & (y >= view.y[0]) & (y < view.y[1]))
+        x, y, seen = x[rows], y[rows], seen + len(rows)
+        across, up = (
+            np.minimum(((values - low) * (GRID / (high - low))).astype(np.intp), GRID - 1)
+            for values, (low, high) in ((x, view.x), (y, view.y))
+        )
+        density += np.bincount(across * GRID + up, None if counts is None else counts[start + rows], GRID**2)
+        found += [(start + rows, x, y)] if seen <= MOST_POINTS else []
+    if seen > MOST_POINTS or (counts is not None and density.sum() > max(MOST_POINTS, seen)):
+        return Cloud(view, np.empty(0, dtype=int), np.empty(0), np.empty(0), density.reshape(GRID, GRID))
+    rows, x, y = map(np.concatenate, zip(*found, strict=True))
+    return Cloud(view, rows, x, y, None)
+
+
+def shades(density: Array) -> Array:
+    """From 0 to 1, on a logarithmic scale. A single case is still seen."""
+    return np.where(density > 0, 0.3 + 0.7 * np.log(density.clip(1)) / math.log(max(density.max(), 2)), 0)
+
+
+class ErrorBars(NamedTuple):
+    edges: Array
+    shares: Array  # of all cases
+    beyond: int  # cases outside the edges
+
+    @property
+    def label(self) -> str:
+        return ERROR if not self.beyond else f"Residual ({self.beyond:,} out of view)"
+
+
+def spread(progress: Progress, model: Model, span: Span) -> ErrorBars:
+    """Bars of a round width, with an edge at no error."""
+    bars = int(np.clip(2 * model.sample.n**0.5, 10, BARS))
+    width = round_step(span[1] - span[0], bars, slack=1.5)
+    first, last = math.floor(span[0] / width), math.ceil(span[1] / width)
+    errors = _errors(model, slice(None))
+    totals, edges = np.histogram(errors, last - first, (first * width, last * width), weights=model.sample.frequency)
+    return ErrorBars(edges, totals / model.sample.n, model.sample.n - int(totals.sum()))
+
+
+def matrix_at(progress: Progress, cohort: RegressionCohort, model: Model, limit: Limit) -> Matrix:
+    cells = reaches(model.sample.truth, limit).view(np.uint8) * 2 + reaches(model.predictions, limit).view(np.uint8)
+    cells[cohort.on_unknown_side(limit)] = 4
+    tn, fp, fn, tp = map(int, np.bincount(cells, model.sample.frequency, 4)[:4])
+    return Matrix(tp, fp, fn, tn)
+
+
+def proposed_limit(truth: Array) -> Limit:
+    """A round number near the upper quartile, to start from."""
+    middle, upper, top = np.quantile(truth[:: max(1, len(truth) // 10_000)], [0.6, 0.75, 0.9]).tolist()
+    return Limit(round_value_near(upper, min(upper - middle, top - upper)))
+
+
+def largest_errors(progress: Progress, model: Model, most: int) -> Array:
+    sizes = -np.abs(_errors(model, slice(None)))
+    rows = np.sort(sizes.argpartition(most)[:most]) if len(sizes) > most else np.arange(len(sizes))
+    return np.asarray(rows[sizes[rows].argsort(kind="stable")])

@@ -1,0 +1,142 @@
+"""How the slow pieces of an analysis get done.
+
+A piece is a plain function of immutable arguments, and is remembered under the function and those arguments. So a
+remembered result can never belong to another request. The command line waits for each piece; the window gets None
+at first, and asks again when the piece is ready.
+"""
+
+import os
+import random
+import threading
+from collections.abc import Callable, Hashable, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from functools import wraps
+from typing import TYPE_CHECKING, Any, Concatenate, ParamSpec, TypeVar, cast
+
+from cutline.progress import Progress, unwatched
+
+Arguments = ParamSpec("Arguments")
+Item = TypeVar("Item")
+Value = TypeVar("Value")
+Piece = tuple[Callable[..., Any], tuple[Hashable, ...]]
+
+QUICK_ROWS = 50_000
+WORTH_THREADS, MOST_THREADS, CELLS_AT_ONCE = 5_000, 6, 50_000_000
+
+
+class Work:
+    """Does each piece at once."""
+
+    def __init__(self, progress: Progress = unwatched, done: dict[Piece, Any] | None = None) -> None:
+        self._progress = progress
+        self.done: dict[Piece, Any] = dict(done or {})
+
+    def get(
+        self, piece: Callable[Concatenate[Progress, Arguments], Value], *args: Arguments.args, **_: Arguments.kwargs
+    ) -> Value | None:
+        return self._fetch((piece, args), quick=False)  # type: ignore[no-any-return]
+
+    def get_for(
+        self,
+        rows: int,
+        piece: Callable[Concatenate[Progress, Arguments], Value],
+        *args: Arguments.args,
+        **_: Arguments.kwargs,
+    ) -> Value | None:
+        """For a piece that makes one pass over the rows, and is not worth putting off when they are few."""
+        return self._fetch((piece, args), quick=rows <= QUICK_ROWS)  # type: ignore[no-any-return]
+
+    def now(
+        self, piece: Callable[Concatenate[Progress, Arguments], Value], *args: Arguments.args, **_: Arguments.kwargs
+    ) -> Value:
+        """For a piece that is quick at any size, and too slow to repeat at every drawing."""
+        return self._fetch((piece, args), quick=True)  # type: ignore[no-any-return]
+
+    def prepare(self, cases: int, cells: int, ask: Callable[["Work"], object]) -> None:
+        """Do the pieces that `ask` will need, several at a time. It must accept None for a piece, as in the window."""
+        if cases < WORTH_THREADS:
+            return
+        while True:
+            ask(noting := _Noting(self.done))
+            if not noting.missing:
+                return
+            # Neighbours tend to share a step, and would wait for one another.
+            pieces = random.Random(0).sample(list(noting.missing), len(noting.missing))
+            done = side_by_side(lambda request: request[0](self._progress, *request[1]), pieces, cells)
+            self.done.update(zip(pieces, done, strict=True))
+
+    def _fetch(self, request: Piece, quick: bool) -> Any:
+        if request not in self.done:
+            piece, args = request
+            self._progress(0.0)
+            self.done[request] = piece(self._progress, *args)
+        return self.done[request]
+
+
+class _Noting(Work):
+    def __init__(self, done: dict[Piece, Any]) -> None:
+        super().__init__(done=done)
+        self.missing: dict[Piece, None] = {}
+
+    def _fetch(self, request: Piece, quick: bool) -> Any:
+        if request not in self.done:
+            self.missing[request] = None
+        return self.done.get(request)
+
+
+def at_once(cells: int, wanted: int) -> int:
+    """How many pieces may run together on data of so many predictions: each needs memory in proportion."""
+    return max(1, min(wanted, MOST_THREADS, CELLS_AT_ONCE // max(cells, 1)))
+
+
+def side_by_side(do: Callable[[Item], Value], items: Sequence[Item], cells: int) -> list[Value]:
+    """numpy lets go of the interpreter's lock, so threads use several cores."""
+    threads = at_once(cells, min(os.cpu_count() or 1, len(items)))
+    if threads == 1 or cells < WORTH_THREADS:
+        return [do(item) for item in items]
+    with ThreadPoolExecutor(threads) as pool:
+        return list(pool.map(do, items))
+
+
+class _Slot:
+    def __init__(self) -> None:
+        self.lock = threading.Lock()
+        self.found: list[Any] = []
+
+
+def remembered(function: Callable[Arguments, Value]) -> Callable[Arguments, Value]:
+    """For a step that pieces share, such as sorting. It is done once, and kept as long as its first argument lives."""
+
+    @wraps(function)
+    def once(owner: object, *args: Hashable) -> Any:
+        slot = vars(owner).setdefault("_remembered", {}).setdefault((function, args), _Slot())
+        with slot.lock:
+            if not slot.found:
+                slot.found.append(function(owner, *args))  # type: ignore[arg-type,call-arg]
+        return slot.found[0]
+
+    return cast(Callable[Arguments, Value], once)
+
+
+class _Lazy:
+    """Like `cached_property`, which before Python 3.12 makes all instances wait for one another."""
+
+    def __init__(self, function: Callable[[Any], Any]) -> None:
+        self._function, self._name, self.__doc__ = remembered(function), function.__name__, function.__doc__
+
+    def __get__(self, owner: Any, kind: type) -> Any:
+        if owner is None:
+            return self
+        found = vars(owner)[self._name] = self._function(owner)
+        return found
+
+
+if TYPE_CHECKING:
+    lazy = property
+else:
+    lazy = _Lazy
+
+
+def is_known(owner: object, name: str) -> bool:
+    """Whether a lazy property has been worked out."""
+    return name in vars(owner)
