@@ -4,10 +4,10 @@ import numpy as np
 import pandas as pd
 
 from cutline import output
-from cutline.analysis.summary import summarise
 from cutline.options import Options
 from cutline.progress import unwatched
-from cutline.run import analysis_of
+from cutline.run import study_of
+from cutline.study.summary import summarise
 from support.tables import columns_for, graded, measured, study
 
 ODD = ["=SUM(A1)", "<0.01 <b>x</b>", "_$x$ #1 & *a*", "Åβ@é"]  # texts that some format would read as markup
@@ -35,7 +35,7 @@ def joined(folder):
         "reference": "b",
         "missing": "haemolysed",
     }
-    return analysis_of([folder / "first.csv", folder / "second.csv"], Options.of(options))
+    return study_of([folder / "first.csv", folder / "second.csv"], Options.of(options))
 
 
 def counted(folder):
@@ -43,21 +43,21 @@ def counted(folder):
     table.assign(b=np.where(table.b > 0.3, "high", "low"), c=table.a > 0.5).to_parquet(folder / "counted.parquet")
     options = {"truth": "y", "score": ["a", "b"], "predicted": "c", "grades": {"b": ["low", "high"]}, "count": "n"}
     options |= {"split": "set=test", "link": "sensitivity", "threshold": {"a": 0.7}, "baseline": True, "resamples": 100}
-    return analysis_of([folder / "counted.parquet"], Options.of(options))
+    return study_of([folder / "counted.parquet"], Options.of(options))
 
 
 def classes(folder):
     graded(80).round(3).assign(site=np.resize(["N", "S", None], 80)).to_csv(folder / "classes.csv", index=False)
     options = {"task": "multiclass", "truth": "y", "class_scores": columns_for(), "predicted": "b", "group": "site"}
     options |= {"class_order": "mild,moderate,severe,critical", "positive": "severe", "resamples": 100}
-    return analysis_of([folder / "classes.csv"], Options.of(options))
+    return study_of([folder / "classes.csv"], Options.of(options))
 
 
 def values(folder):
     table = measured(50)
     table.assign(y=table.y.astype(str).where(table.index != 3, "<40")).to_csv(folder / "values.csv", index=False)
     options = {"task": "regression", "truth": "y", "predicted": ["a", "b"], "limit": ">30", "resamples": 100}
-    return analysis_of([folder / "values.csv"], Options.of(options))
+    return study_of([folder / "values.csv"], Options.of(options))
 
 
 STUDIES = [joined, counted, classes, values]
