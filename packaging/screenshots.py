@@ -41,7 +41,7 @@ def main() -> None:
         window.resize(1366, 740)
 
         def settle() -> None:
-            while window.session.state.task.job or window.session.state.work.busy_seconds is not None:
+            while window.session.state.errand.job or window.session.state.work.busy_seconds is not None:
                 application.processEvents()
             for _ in range(5):
                 application.processEvents()

@@ -9,13 +9,13 @@ from PySide6.QtCore import QLocale, QMimeData, QObject
 from PySide6.QtGui import QGuiApplication, QImage
 from PySide6.QtWidgets import QApplication, QWidget
 
-from cutline.analysis.work import Work
-from cutline.documents import printing, spreadsheets
-from cutline.documents.export import REPORT_FORMATS, export_figure, export_report, export_table
-from cutline.documents.figure import Figure
-from cutline.documents.sheet import Flat, Sheet
+from cutline.exhibits.figure import Figure
+from cutline.exhibits.sheet import Flat, Sheet
+from cutline.export import printing, spreadsheets
+from cutline.export.writing import REPORT_FORMATS, export_figure, export_report, export_table
 from cutline.progress import Progress
 from cutline.text import counted
+from cutline.work import Work
 from cutline_gui.dialogs.dialog import ask_where
 from cutline_gui.dialogs.figure import FigureDialog
 from cutline_gui.project import Project

@@ -8,15 +8,14 @@ from typing import Any
 
 from PySide6.QtCore import QObject, QTimer, Signal
 
-from cutline.analysis.work import Piece, Work, at_once
 from cutline.errors import CutlineError, refusing_lack_of_memory
 from cutline.progress import Cancelled, Progress, unwatched
 from cutline.reading.memory import give_back
+from cutline.work import Piece, Work, at_once
 
 POLL_MS = 15
 AT_ONCE = 2  # one fewer during a drag
 SETTLE_SECONDS = 0.15
-FRAME_SECONDS = 0.008
 LARGE_WORK_SECONDS = 0.5
 REMEMBERED_PIECES, REMEMBERED_BYTES = 3000, 300 * 2**20
 
@@ -29,7 +28,6 @@ class Job:
         self.fraction = 0.0
         self._started = time.monotonic()
         self._cancelled = False
-        self._quiet_until = 0.0
         self.future: Future[Any] = workers.submit(self._run, task)
 
     @property
@@ -47,12 +45,6 @@ class Job:
         if self._cancelled:
             raise Cancelled
         self.fraction = fraction
-        if (wait_for := self._quiet_until - time.monotonic()) > 0:
-            time.sleep(wait_for)
-
-    def give_way(self) -> None:
-        """Rest for one frame: a repaint takes the interpreter's lock hundreds of times, and would wait for each."""
-        self._quiet_until = time.monotonic() + FRAME_SECONDS
 
     def cancel(self) -> None:
         self._cancelled = True
@@ -65,7 +57,6 @@ class Job:
 class Errand(QObject):
     """One thing that the user waits for, such as opening a file. Starting another cancels it."""
 
-    started = Signal()
     changed = Signal()
     failed = Signal(object)  # a CutlineError
 
@@ -89,7 +80,6 @@ class Errand(QObject):
             self.job.cancel()
         self.title, self.job, self._then, self._refused = title, Job(task), then, refused
         self._timer.start()
-        self.started.emit()
         self.changed.emit()
 
     def cancel(self) -> None:
@@ -124,8 +114,8 @@ class Outputs(QObject):
 
     def __init__(self, parent: QObject) -> None:
         super().__init__(parent)
-        self.task = Errand(self)
-        self.task.changed.connect(self._next)
+        self.errand = Errand(self)
+        self.errand.changed.connect(self._next)
         self._waiting: list[tuple[str, Callable[[Progress], Any], Callable[[Any], None]]] = []
 
     def start(self, title: str, task: Callable[[Progress], Any], then: Callable[[Any], None]) -> None:
@@ -134,14 +124,14 @@ class Outputs(QObject):
 
     def cancel(self) -> None:
         self._waiting.clear()
-        self.task.cancel()
+        self.errand.cancel()
 
     def say(self, text: str) -> None:
         self.said.emit(text)
 
     def _next(self) -> None:
-        if self._waiting and self.task.job is None:
-            self.task.start(*self._waiting.pop(0))
+        if self._waiting and self.errand.job is None:
+            self.errand.start(*self._waiting.pop(0))
         self.changed.emit()
 
 
@@ -180,8 +170,6 @@ class BackgroundWork(QObject, Work):
     def drawing(self, settling: bool = False) -> Iterator[None]:
         """While `settling`, as in a drag, a piece starts only once it has been wanted for a moment."""
         self._used, self._settling = {}, settling
-        for job in self._running.values() if settling else ():
-            job.give_way()
         try:
             yield
         finally:
@@ -232,12 +220,16 @@ class BackgroundWork(QObject, Work):
     def _dispatch(self, start: bool = True) -> None:
         for request in [request for request in self._running if self.paused or request not in self._wanted]:
             self._running.pop(request).cancel()
-        latest = time.monotonic() - SETTLE_SECONDS * self._settling
+        latest = time.monotonic() - (SETTLE_SECONDS if self._settling else 0)
         waiting = [
             request for request, since in self._wanted.items() if since <= latest and request not in self._running
         ]
         waiting.sort(key=self._wanted.__getitem__, reverse=True)  # what the user did last comes first
-        room = 0 if self.paused or not start else at_once(self.size, AT_ONCE - self._settling) - len(self._running)
+        room = (
+            0
+            if self.paused or not start
+            else at_once(self.size, AT_ONCE - 1 if self._settling else AT_ONCE) - len(self._running)
+        )
         for piece, args in waiting[: max(room, 0)]:
             self._running[piece, args] = Job(lambda progress, piece=piece, args=args: piece(progress, *args))  # type: ignore[misc]
         if self.paused or not self._wanted:

@@ -18,9 +18,9 @@ from cutline_gui import theme
 from cutline_gui.dialogs.dialog import tell
 from cutline_gui.exporting import Exporter
 from cutline_gui.opening import Opener
-from cutline_gui.plots.plot import KEYS_HELP
 from cutline_gui.project import Project
 from cutline_gui.state import State
+from cutline_gui.views.plot import KEYS_HELP
 from cutline_gui.widgets.basics import literal
 from cutline_gui.widgets.export_button import ExportButton
 from cutline_gui.workspace import Workspace
@@ -144,7 +144,9 @@ class Menus(QObject):
 
     def draw(self) -> None:
         state = self._session.state
-        is_free = state.task.job is None  # an edit made while the rows are being rebuilt would be lost when they arrive
+        is_free = (
+            state.errand.job is None
+        )  # an edit made while the rows are being rebuilt would be lost when they arrive
         for action in self._needs_analysis:
             action.setEnabled(state.is_open and is_free)
         self._undo.setEnabled(state.can_undo and is_free)

@@ -9,9 +9,6 @@ from PySide6.QtCore import QObject, Signal
 from PySide6.QtGui import QGuiApplication
 from PySide6.QtWidgets import QWidget
 
-from cutline.analysis.building import analyse_ahead
-from cutline.study.cohort import Cohort
-from cutline.analysis.study import Study
 from cutline.configure import answers_from, setup_from
 from cutline.errors import CutlineError
 from cutline.options import Options
@@ -25,7 +22,9 @@ from cutline.reading.files import Files
 from cutline.reading.formats import is_project, open_table
 from cutline.reading.source import Source
 from cutline.run import from_project, refuse_unused_files, with_new_data
-from cutline.setup import Setup
+from cutline.setup.setup import Setup
+from cutline.study.opening import analyse_ahead
+from cutline.study.study import Study
 from cutline.text import counted
 from cutline_gui.dialogs.columns.dialog import ColumnsDialog
 from cutline_gui.dialogs.columns.draft import Draft
@@ -45,7 +44,7 @@ class Opener(QObject):
         super().__init__(window)
         self._window, self._project, self._export = window, project, export
         self._state, self._settings = project.state, project.settings
-        self._state.task.failed.connect(self._refuse)
+        self._state.errand.failed.connect(self._refuse)
         project.saved.connect(self._remember)
 
     @property
@@ -73,11 +72,11 @@ class Opener(QObject):
         ask_for_file(self._window, "Open the new data", self._project.folder, self._open_new_data)
 
     def _open_new_data(self, path: Path) -> None:
-        analysis = self._state.analysis
+        study = self._state.study
         columns, source = study.setup.columns, Source(path)
-        self._state.task.start(
+        self._state.errand.start(
             f"Opening {path.name}",
-            lambda progress: Files((open_table(progress, source, [columns.truth, *study.models]),)),
+            lambda progress: Files((open_table(progress, source, [columns.truth, *study.cohort.models]),)),
             lambda files: self._state.change(lambda study: replace(study, new_files=files)),
         )
 
@@ -100,7 +99,7 @@ class Opener(QObject):
             if study.source_paths:
                 self._state.outputs.say("These are the data as they were saved. File > Reload source reads them anew.")
 
-        self._state.task.start(f"Opening {path.name}", read, lambda found: opened(*found))
+        self._state.errand.start(f"Opening {path.name}", read, lambda found: opened(*found))
 
     def reload(self) -> None:
         """Put the setup to the source files as they are now. Where one has gone, ask where it is."""
@@ -123,7 +122,7 @@ class Opener(QObject):
             self._state.outputs.say(f"Reloaded: {cases}. Undo brings the earlier data back.")
 
         asking = self._asking(lambda more: self._reload_from(sources, [*answers, *more]))
-        self._state.task.start(
+        self._state.errand.start(
             "Reloading", lambda progress: reloaded(progress, study, sources, answers), reread, asking
         )
 
@@ -139,7 +138,7 @@ class Opener(QObject):
                 tell(self._window, "Restored, with a difference", "\n\n".join(differences))
 
         asking = self._asking(lambda more: self.restore(record, recovery, [*answers, *more]))
-        self._state.task.start(
+        self._state.errand.start(
             "Restoring", lambda progress: restored(progress, recovery, places, pasted, answers), show, asking
         )
 
@@ -178,9 +177,10 @@ class Opener(QObject):
     def edit_columns(self, and_add_a_file: bool = False) -> None:
         cohort, columns = self._state.study.source, self._state.study.setup.columns
         files = cohort.dataset.files
-        if isinstance(cohort, Cohort):
-            columns = replace(columns, positive=cohort.classes.positive, negatives=cohort.classes.negatives)
-        setup, sources = replace(self._state.study.setup, columns=columns), [table.source for table in files.tables]
+        setup, sources = (
+            replace(self._state.study.setup, columns=cohort.settled(columns)),
+            [table.source for table in files.tables],
+        )
         dialog = ColumnsDialog(self._window, Draft(sources, files, setup, cohort.dataset))
         dialog.accepted.connect(lambda: self._change_columns(dialog))
         dialog.open()
@@ -198,12 +198,12 @@ class Opener(QObject):
         title = f"Opening {sources[0].name}"
 
         def start() -> None:
-            self._state.task.start(
+            self._state.errand.start(
                 title, lambda progress: _load(progress, sources, options), lambda found: then(*found)
             )
 
         def then(files: Files | None, setup: Setup | None, study: Study | None) -> None:
-            if analysis:
+            if study:
                 self._show(study, remember)
                 return
             try:
@@ -226,11 +226,11 @@ class Opener(QObject):
             setup = given.with_columns(columns) if given else setup_from(options, files.find, columns)
             return with_new_data(analyse_ahead(progress, files, setup, cohort), options.validate, options)
 
-        self._state.task.start(f"Opening {files.name}", analyse, self._show)
+        self._state.errand.start(f"Opening {files.name}", analyse, self._show)
 
     def _show(self, study: Study, remember: bool = True) -> None:
         _release(study)
-        if remember and (path := analysis.tables[0].source.path):
+        if remember and (path := study.tables[0].source.path):
             self._remember(path)
         self._project.start(study)
 
@@ -260,7 +260,7 @@ def _load(
         if options.names_the_columns:
             setup = setup_from(options, files.find)
             refuse_unused_files(files, setup)
-            analysis = analyse_ahead(lambda done: progress(0.25 + 0.75 * done), files, setup)
+            study = analyse_ahead(lambda done: progress(0.25 + 0.75 * done), files, setup)
             return files, setup, with_new_data(study, options.validate, options)
     except CutlineError as error:
         if error.field == "file" or (files and setup is None):

@@ -8,12 +8,12 @@ from pathlib import Path
 from PySide6.QtCore import QObject, QSettings, Signal
 from PySide6.QtWidgets import QMessageBox, QWidget
 
-from cutline.analysis.study import Study
 from cutline.progress import Progress
 from cutline.project import recovery
 from cutline.project.contents import Contents, Names, contents_of, names_in_use
 from cutline.project.file import fingerprint, names_held, write_project
 from cutline.saving import is_same_file
+from cutline.study.study import Study
 from cutline.text import counted, listed
 from cutline_gui.crash_record import CrashRecord
 from cutline_gui.dialogs.dialog import Answers, ask, ask_where, tell
@@ -80,7 +80,7 @@ class Project(QObject):
         return self.folder / re.sub(r'[\\/:*?"<>|\x00-\x1f]', "_", name)[:100]
 
     def unless_unsaved(self, then: Callable[[], object]) -> None:
-        """Go on to something that drops the open study, after asking if that would lose work."""
+        """Go on to something that drops the open analysis, after asking if that would lose work."""
         if not self.is_modified:
             then()
             return
@@ -215,4 +215,4 @@ def _dropped(held: Names, kept: Names) -> str:
 def _content(study: Study) -> object:
     """Which model is selected is no change worth asking about."""
     setup, *data = identity(study)
-    return replace(setup, active=None), *data
+    return setup, replace(study.view, active=None), *data

@@ -6,7 +6,7 @@ from functools import partial
 from importlib import import_module
 from pathlib import Path
 
-from PySide6.QtCore import QObject, QSettings, Qt, QTimer, Signal
+from PySide6.QtCore import QObject, QSettings, QTimer, Signal
 from PySide6.QtWidgets import QDialog, QMainWindow, QMenu, QMessageBox, QStackedWidget
 
 from cutline.questions import Answer, Unanswered
@@ -74,11 +74,10 @@ class Session(QObject):
         state, workspace = self.state, self.workspace
         for signal in (state.changed, state.work.ready, self.project.changed, self._notice.timeout):
             signal.connect(self.draw)
-        for signal in (state.work.progressed, state.task.changed, state.outputs.changed):
+        for signal in (state.work.progressed, state.errand.changed, state.outputs.changed):
             signal.connect(self._show_progress)
-        state.task.started.connect(workspace.build_ahead, Qt.ConnectionType.QueuedConnection)
         state.outputs.said.connect(self._say)
-        state.outputs.task.failed.connect(lambda error: tell(self.window, "That did not work", error.cause))
+        state.outputs.errand.failed.connect(lambda error: tell(self.window, "That did not work", error.cause))
         state.opened.connect(self._offer_recovery)
         state.opened.connect(self._close_dialogs)  # a close that waited for a save can come while one is open
         state.opened.connect(lambda: QTimer.singleShot(PAINTED_MS, self, _load_ahead))
@@ -88,7 +87,7 @@ class Session(QObject):
         self._start.discard_requested.connect(self._discard_recovery)
         workspace.columns_button.clicked.connect(lambda: self.opener.edit_columns())
         workspace.left_out.clicked.connect(
-            lambda: LeftOutDialog(self.window, workspace.shown.cohort, self.exporter.export).open()
+            lambda: LeftOutDialog(self.window, workspace.shown.cohort.rows, self.exporter.export).open()
         )
         workspace.answers_requested.connect(self._ask_questions)
         workspace.export_requested.connect(self.exporter.export)
@@ -164,11 +163,11 @@ class Session(QObject):
 
     def _show_progress(self) -> None:
         state = self.state
-        self.workspace.setEnabled(state.task.job is None)
+        self.workspace.setEnabled(state.errand.job is None)
         self.menus.draw()
-        task = state.task if state.task.job else state.outputs.task
-        if job := task.job:
-            self.activity.show_progress(task.title, job.fraction, job.seconds)
+        errand = state.errand if state.errand.job else state.outputs.errand
+        if job := errand.job:
+            self.activity.show_progress(errand.title, job.fraction, job.seconds)
         elif state.work.paused:
             self.activity.show_progress("Intervals and tests are on hold", 0, state.work.busy_seconds and 1, "Resume")
         else:
@@ -176,17 +175,17 @@ class Session(QObject):
             self.activity.show_progress("Working out intervals", state.work.fraction, seconds)
 
     def _stop_or_resume(self) -> None:
-        if self.state.task.job:
-            self.state.task.cancel()
+        if self.state.errand.job:
+            self.state.errand.cancel()
             self.draw()
-        elif self.state.outputs.task.job:
+        elif self.state.outputs.errand.job:
             self.state.outputs.cancel()
         else:
             self.state.work.set_paused(not self.state.work.paused)
 
     def asks_before(self, close: Callable[[], None]) -> bool:
         """Whether closing would lose something. If so, the user is asked, and `close` is called if they agree."""
-        writing = self.state.outputs.task
+        writing = self.state.outputs.errand
         then = partial(self.project.unless_unsaved, partial(QTimer.singleShot, 0, self, close))
         if writing.job:
             answers: Answers = {"Wait": (Role.RejectRole, lambda: None), "Quit anyway": (Role.DestructiveRole, then)}
@@ -204,5 +203,5 @@ class Session(QObject):
         self.project.record.close()
         self._close_dialogs()
         self.state.outputs.cancel()
-        self.state.task.cancel()
+        self.state.errand.cancel()
         self.state.work.clear()

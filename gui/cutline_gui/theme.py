@@ -115,9 +115,9 @@ class ModelLook(NamedTuple):
         return icon
 
 
-def model_looks(names: list[str]) -> dict[str, ModelLook]:
+def model_look(number: int) -> ModelLook:
     palette = colors().models
-    return {name: ModelLook(palette[at % len(palette)], at % len(palette)) for at, name in enumerate(names)}
+    return ModelLook(palette[number % len(palette)], number % len(palette))
 
 
 @cache

@@ -7,26 +7,16 @@ from PySide6.QtCore import QSignalBlocker, Qt, QTimer, Signal
 from PySide6.QtGui import QGuiApplication
 from PySide6.QtWidgets import QScrollArea, QStackedWidget, QTabBar, QWidget
 
-from cutline.analysis.flagged_cases import Selection
-from cutline.analysis.study import Study
-from cutline.analysis.tasks.analysis import parts_of
-from cutline.analysis.tasks.cases import TaskSelection
 from cutline.metrics.goals import Rule
 from cutline.reading.memory import give_back
+from cutline.study.cases import Selection
+from cutline.study.study import Study
 from cutline.text import counted
 from cutline_gui.jobs import workers
-from cutline_gui.pages.calibration import CalibrationPage
-from cutline_gui.pages.cases import CasesPage
-from cutline_gui.pages.choose import ChoosePage
-from cutline_gui.pages.classes import ClassesPage
-from cutline_gui.pages.compare.page import ComparePage
-from cutline_gui.pages.compare.whole import CompareWholePage
-from cutline_gui.pages.errors import ErrorsPage
-from cutline_gui.pages.new_data import NewDataPage
-from cutline_gui.pages.page import About, Page
-from cutline_gui.pages.practice import PracticePage
-from cutline_gui.pages.subgroups import SubgroupsPage
-from cutline_gui.pages.threshold import ThresholdPage
+from cutline_gui.pages.binary.choose import ChoosePage
+from cutline_gui.pages.page import Page
+from cutline_gui.pages.registry import PAGES
+from cutline_gui.pages.shared.cases import CasesPage
 from cutline_gui.sidebar.sidebar import Sidebar
 from cutline_gui.state import State
 from cutline_gui.widgets.basics import (
@@ -45,19 +35,6 @@ from cutline_gui.widgets.focus import tab_in_reading_order
 
 COLLECT_MS = 50
 P = TypeVar("P", bound=Page)
-PAGES: tuple[type[Page], ...] = (
-    ClassesPage,
-    ErrorsPage,
-    ThresholdPage,
-    ChoosePage,
-    PracticePage,
-    ComparePage,
-    CompareWholePage,
-    CalibrationPage,
-    SubgroupsPage,
-    CasesPage,
-    NewDataPage,
-)
 
 
 def _free_the_last_analysis() -> None:
@@ -77,9 +54,8 @@ class Workspace(QWidget):
         self._state = state
         self._drawing = self._draw_again = self._awaits_question = self._takes_focus = False
         self._built: dict[type[Page], QScrollArea] = {}
-        self._spare: Page | None = None
-        self._kind: type[Page] = ThresholdPage
-        self._about = About.QUESTION  # what the pages that can be about either are about
+        self._kind: type[Page] = PAGES[0]
+        self._is_about_the_whole = True  # and not about its yes-or-no question
         self.offered: list[type[Page]] = []  # those that apply, each with a tab
         self.file_name, self.positive = ElidedLabel(bold=True), named(ElidedLabel(), "positive_class")
         self.bias = named(label(role="banner", wrap=True), "bias")
@@ -104,15 +80,9 @@ class Workspace(QWidget):
     def page(self) -> Page:
         return self.page_of(self._kind)
 
-    def build_ahead(self) -> None:
-        """The first page of most analyses, while a file is being read."""
-        self._spare = self._spare or ThresholdPage(self._state)
-
     def page_of(self, kind: type[P]) -> P:
         if kind not in self._built:
-            built, self._spare = (
-                (self._spare, None) if isinstance(self._spare, kind) else (kind(self._state), self._spare)
-            )
+            built = kind(self._state)
             built.cases_requested.connect(self._show_cases)
             built.question_requested.connect(self._turn_to_question)
             built.requested.connect(self.requested)
@@ -129,19 +99,17 @@ class Workspace(QWidget):
     @property
     def shown(self) -> Study:
         """The task as a whole or its yes-or-no question, whichever the page in view is about."""
-        whole, question = parts_of(self._state.study)
-        shown = (whole or question) if self._about is About.WHOLE else (question or whole)
-        assert shown is not None
-        return shown
+        parts = self._state.study.parts
+        return parts[0] if self._is_about_the_whole else parts[-1]
 
     def show_page(self, kind: type[Page]) -> None:
         self._kind, self._awaits_question = kind, False
-        if kind.about is not About.EITHER:
-            self._about = kind.about
+        if not kind.applies(self.shown):
+            self._is_about_the_whole = not self._is_about_the_whole
         self._state.changed.emit()
 
     def _start(self) -> None:
-        self._kind, self._about, self._awaits_question, self._takes_focus = ThresholdPage, About.WHOLE, False, True
+        self._kind, self._is_about_the_whole, self._awaits_question, self._takes_focus = PAGES[0], True, False, True
         self._drawing = True  # a page that is taken away may ask to be drawn
         for area in self._built.values():
             self._stack.removeWidget(area)
@@ -151,23 +119,19 @@ class Workspace(QWidget):
         QTimer.singleShot(COLLECT_MS, self, _free_the_last_analysis)
 
     def _turn_to_whole(self) -> None:
-        self._about, self._awaits_question = About.WHOLE, False
+        self._is_about_the_whole, self._awaits_question = True, False
         self._state.changed.emit()
 
     def _turn_to_question(self) -> None:
         """Where none is asked yet, a first one is proposed. With many rows it takes a moment to arrive."""
-        whole, question = parts_of(self._state.study)
-        if whole and not question and not self._state.task.job:
-            if classes := whole.cohort.classes:
-                self._state.ask(one_class=classes[0])
-            else:
-                self._state.propose_limit()
+        if len(self._state.study.parts) == 1 and not self._state.errand.job:
+            self.sidebar.question.propose()
         self._awaits_question = True
         self._state.changed.emit()
 
     def _follow_the_limit(self) -> None:
-        """The Errors page shows the limit itself. Any other would seem to ignore it."""
-        if self._kind is not ErrorsPage:
+        """The task's own page shows the limit itself. Any other would seem to ignore it."""
+        if self._kind.follows_the_view:
             self._turn_to_question()
 
     def _apply_rule(self, rule: Rule | None) -> None:
@@ -176,7 +140,7 @@ class Workspace(QWidget):
         else:
             self.page_of(ChoosePage).apply(rule, if_refused=lambda: self.show_page(ChoosePage))  # which says why
 
-    def _show_cases(self, selection: Selection | TaskSelection) -> None:
+    def _show_cases(self, selection: Selection) -> None:
         self.page_of(CasesPage).select(selection)
         self.show_page(CasesPage)
 
@@ -200,8 +164,9 @@ class Workspace(QWidget):
         cohort = study.cohort
         self.file_name.setText(cohort.dataset.files.name)
         self.positive.setText(cohort.statement)
-        self.bias.setText(breakable(" ".join(cohort.rows.biases)))
-        self.bias.setVisible(bool(cohort.rows.biases))
+        biases = [note.text for note in cohort.rows.notes if note.is_bias]
+        self.bias.setText(breakable(" ".join(biases)))
+        self.bias.setVisible(bool(biases))
         self.left_out.setVisible(bool(cohort.rows.left_out))
         self.left_out.setText(f"{counted(cohort.rows.rows_left_out, 'row')} left out")
         self._state.work.size = study.size
@@ -210,17 +175,17 @@ class Workspace(QWidget):
             self.page.draw(study)
 
     def _find_pages(self) -> None:
-        whole, question = parts_of(self._state.study)
-        if self._awaits_question and not self._state.task.job:
-            self._about, self._awaits_question = About.QUESTION, False
-        if not (whole and question):
-            self._about = About.WHOLE if whole else About.QUESTION
-        studies = {About.WHOLE: whole, About.QUESTION: question, About.EITHER: self.shown}
-        compare, other = (ComparePage, CompareWholePage)[:: 1 if self._about is About.QUESTION else -1]
-        self.offered = [k for k in PAGES if k is not other and (study := studies[k.about]) and k.applies(study)]
-        fitting = [kind for kind in self.offered if kind.about in (self._about, About.EITHER)]
-        if self._kind not in fitting:
-            self._kind = compare if self._kind is other else fitting[0]
+        if self._awaits_question and not self._state.errand.job:
+            self._is_about_the_whole = self._awaits_question = False
+        if len(parts := self._state.study.parts) == 1:
+            self._is_about_the_whole = True
+        by_title: dict[str, type[Page]] = {}
+        for kind in PAGES:
+            if any(map(kind.applies, [self.shown] if kind.follows_the_view else parts)):
+                by_title.setdefault(kind.title, kind)
+        self.offered = list(by_title.values())
+        fitting = {title: kind for title, kind in by_title.items() if kind.applies(self.shown)}
+        self._kind = fitting.get(self._kind.title) or next(iter(fitting.values()))
 
     def _show_pages(self) -> None:
         was_shown = bool(self._built)

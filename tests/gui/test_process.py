@@ -89,7 +89,7 @@ def test_no_socket_is_opened_from_opening_to_the_report(tmp_path):
                 for name in os.listdir("/proc/self/fd"):
                     with contextlib.suppress(FileNotFoundError):
                         sockets.update(re.findall(r"socket:\\[(\\d+)", os.readlink(f"/proc/self/fd/{name}")))
-                return not (session.state.task.job or session.state.outputs.task.job or session.state.work.busy_seconds)
+                return not (session.state.errand.job or session.state.outputs.errand.job or session.state.work.busy_seconds)
 
             session.opener.open_paths([folder / "t.xlsx"], options)
             yield idle

@@ -60,7 +60,7 @@ def test_one_confirmation_takes_the_likeliest_answer_and_a_project_never_asks_ag
 
 
 def wait_until_open(window):
-    while window.session.state.task.job:
+    while window.session.state.errand.job:
         QApplication.processEvents()
     assert window.session.state.is_open
 

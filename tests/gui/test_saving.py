@@ -245,7 +245,7 @@ def test_a_close_that_waited_for_a_save_ends_what_was_begun_meanwhile(window, sh
     (button,) = [button for button in dialog_of(window, "message").buttons() if button.text() == "Save"]
     button.click()  # no events are handled in between, so the save is still running
     window.session.edit_method()
-    window.session.state.task.start("Updating", until_cancelled, window.session.state.commit)
+    window.session.state.errand.start("Updating", until_cancelled, window.session.state.commit)
     assert QApplication.activeModalWidget() is not None
     settle()
     assert (window.session.state.is_open, QApplication.activeModalWidget()) == (False, None)

@@ -5,7 +5,7 @@ from PySide6.QtGui import QDragEnterEvent, QDropEvent
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication, QDialog, QFileDialog, QLineEdit, QMenu, QWidget
 
-from cutline_gui.plots.error_plots import SettlingPlot
+from cutline_gui.views.figure_view import FigureView
 
 LEFT = Qt.MouseButton.LeftButton
 
@@ -128,10 +128,10 @@ def shown_threshold(window):
 def is_idle(window):
     state, is_settling = (
         window.session.state,
-        any(plot.settling.isActive() for plot in window.findChildren(SettlingPlot)),
+        any(plot.settling.isActive() for plot in window.findChildren(FigureView)),
     )
     is_working = state.work.busy_seconds is not None and not state.work.paused
-    return not (state.task.job or state.outputs.task.job or is_working or is_settling)
+    return not (state.errand.job or state.outputs.errand.job or is_working or is_settling)
 
 
 def answer(window, text):

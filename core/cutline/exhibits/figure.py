@@ -3,7 +3,7 @@
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Literal, NamedTuple
+from typing import Any, Literal, NamedTuple
 
 import numpy as np
 
@@ -69,6 +69,7 @@ class Points(NamedTuple):
     look: Literal["solid", "hollow", "cloud"] = "solid"
     ends: tuple[Array, Array] | None = None  # of an interval for each point
     across: bool = False  # the intervals are horizontal
+    rows: Any = ()  # where each point is a case: its row
 
 
 class Marker(NamedTuple):

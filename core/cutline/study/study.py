@@ -168,6 +168,8 @@ class Study:
             own for metric in metrics for own in inference.differences(self.reference, subjects, metric, method, work)
         ]
 
+    judges_right_or_wrong = False  # so it has an `agreement`
+
     def agreement(self, subject: Any, work: Work) -> list[Agreement]:
         """With the reference. Empty where an answer is not right or wrong."""
         return []

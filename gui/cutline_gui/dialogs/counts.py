@@ -8,15 +8,18 @@ from PySide6.QtCore import QEvent, QObject, Qt, QTimer
 from PySide6.QtGui import QGuiApplication, QKeyEvent, QKeySequence
 from PySide6.QtWidgets import QCheckBox, QGridLayout, QLineEdit, QScrollArea, QSpinBox, QWidget
 
-from cutline.analysis.study import Study
-from cutline.analysis.tasks.analysis import TaskAnalysis
-from cutline.analysis.typed_counts import pasted_block, study_of_counts, typed_count
-from cutline.documents import sheets
 from cutline.errors import CutlineError
-from cutline.metrics.definition import Method, Metric
+from cutline.exhibits.sheets import model_sheet
+from cutline.metrics.definition import Metric
+from cutline.metrics.method import Method
+from cutline.study.study import Study
+from cutline.tasks.multiclass.sheets import classes_sheet
+from cutline.tasks.multiclass.study import MulticlassStudy
+from cutline.tasks.typed_counts import pasted_block, study_of_counts, typed_count
 from cutline.text import counted
 from cutline_gui.dialogs.dialog import Dialog
 from cutline_gui.jobs import BackgroundWork
+from cutline_gui.views.sheet_view import Layout, MetricTable, SheetView
 from cutline_gui.widgets.basics import (
     STRETCH,
     Card,
@@ -33,7 +36,6 @@ from cutline_gui.widgets.basics import (
 )
 from cutline_gui.widgets.cells import Cell
 from cutline_gui.widgets.export_button import Build, Export, ExportButton
-from cutline_gui.widgets.metric_table import ClassTable, MetricTable
 
 MOST_CLASSES = 20
 HINTS = (("found (TP)", "missed (FN)"), ("false alarms (FP)", "cleared (TN)"))
@@ -62,7 +64,10 @@ class CountsDialog(Dialog):
         self._area.setFrameShape(QScrollArea.Shape.NoFrame)
         self._area.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         self.message = named(label(wrap=True), "counts_message")
-        self.table, self.each = MetricTable("counts_metrics"), ClassTable("counts_classes", clickable=False)
+        self.table, self.each = (
+            MetricTable("counts_metrics"),
+            SheetView("counts_classes", "Metrics of each class", Layout(row_height=2.2, is_clickable=False)),
+        )
         self._swap_button = button("Swap rows and columns", self._swap, name="swap")
         controls = row(caption("&Classes", self.classes), self.classes, self.ordered, STRETCH, self._swap_button)
         counts = column(controls, label(ABOUT, "muted", 0.92, wrap=True), self._area, self.message, stretch=[0, 0, 1])
@@ -70,7 +75,7 @@ class CountsDialog(Dialog):
         metrics = Card("Metrics", self.table)
         self._exports = [
             ExportButton("Metrics", metrics, table=self._metrics_sheet),
-            ExportButton("Each class", self._each_card, table=lambda: partial(sheets.classes_sheet, self.study)),  # type: ignore[arg-type]
+            ExportButton("Each class", self._each_card, table=lambda: partial(classes_sheet, self.study)),  # type: ignore[arg-type]
         ]
         for card, exports in zip((metrics, self._each_card), self._exports, strict=True):
             card.header.addWidget(exports)
@@ -178,9 +183,9 @@ class CountsDialog(Dialog):
         except CutlineError as error:
             self._say(error.cause, "warning" if any(map(any, self._texts())) else "muted")
         else:
-            positive = " The first row is the positive class." * (len(names) == 2)
+            positive = " The first row is the positive class." if len(names) == 2 else ""
             empty = sum(not text.strip() for line in self._texts() for text in line)
-            blank = f" {counted(empty, 'empty cell')} {'counts' if empty == 1 else 'count'} as 0." * bool(empty)
+            blank = f" {counted(empty, 'empty cell')} {'counts' if empty == 1 else 'count'} as 0." if empty else ""
             self._say(f"{counted(self.study.cohort.sample.n, 'case')}.{positive}{blank}", "")
         for control in (self.confirm, *self._exports):
             control.setEnabled(self.study is not None)
@@ -192,8 +197,7 @@ class CountsDialog(Dialog):
 
     def _metrics_sheet(self) -> Build:
         assert self.study is not None
-        columns = {self.study.active.name: self.study.active}
-        return partial(sheets.metrics_sheet, self.study, columns=columns, metrics=_allowed(self.study))
+        return partial(model_sheet, self.study, metrics=_allowed(self.study), with_baseline=len(self.names) > 2)
 
     def _draw_results(self) -> None:
         with self.work.drawing():
@@ -201,9 +205,9 @@ class CountsDialog(Dialog):
                 for table in (self.table, self.each):
                     table.fill([[Cell("They appear once the counts are valid.", look="muted")]], [-1], [6])
                 return
-            self.table.draw(study, study.active, _allowed(study), self.work)
-            if isinstance(study, TaskAnalysis):
-                self.each.draw(study.active, study.setup.method, self.work)
+            self.table.show_sheet(self._metrics_sheet()(self.work))
+            if isinstance(study, MulticlassStudy):
+                self.each.show_sheet(classes_sheet(study, self.work))
 
     def done(self, result: int) -> None:
         self.work.clear()

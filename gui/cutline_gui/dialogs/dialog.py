@@ -6,7 +6,7 @@ from pathlib import Path
 from PySide6.QtCore import QSize, Qt
 from PySide6.QtWidgets import QDialog, QDialogButtonBox, QFileDialog, QMessageBox, QToolButton, QWidget
 
-from cutline.setup import Task
+from cutline.tasks.registry import TASKS
 from cutline_gui.widgets.basics import button, set_role
 
 Answers = Mapping[str, tuple[QMessageBox.ButtonRole, Callable[[], object]]]  # by their buttons' texts
@@ -16,11 +16,7 @@ ARROWS = {
     "forwardButton": Qt.ArrowType.RightArrow,
     "toParentButton": Qt.ArrowType.UpArrow,
 }
-TASKS = {
-    Task.BINARY: "Yes or no (binary)",
-    Task.MULTICLASS: "One of several classes (multiclass)",
-    Task.REGRESSION: "A measured value (regression)",
-}
+TASK_TITLES = {task: task.title for task in TASKS.values()}
 
 
 class Dialog(QDialog):

@@ -6,9 +6,9 @@ from PySide6.QtCore import QSettings, QSignalBlocker, Qt
 from PySide6.QtGui import QPixmap
 from PySide6.QtWidgets import QCheckBox, QFormLayout, QLabel, QSpinBox, QWidget
 
-from cutline.documents.figure import Figure
-from cutline.documents.printing import COLUMN_MM, MM_PER_INCH, PAGE_MM, Size, height_for, render, usual_size
 from cutline.errors import CutlineError
+from cutline.exhibits.figure import COLUMN_MM, PAGE_MM, Figure, Size
+from cutline.export.printing import MM_PER_INCH, height_for, render, usual_size
 from cutline.progress import Progress
 from cutline_gui.dialogs.dialog import Dialog
 from cutline_gui.jobs import BackgroundWork

@@ -5,13 +5,13 @@ import html
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QButtonGroup, QListWidget, QRadioButton, QStackedWidget, QTabBar, QTextBrowser, QWidget
 
-from cutline.analysis.advice import CATALOGUES, CAVEATS, CONCERNS, Advice, about_the_data, advise, task_of
-from cutline.analysis.study import Study
-from cutline.analysis.work import Work
 from cutline.metrics.definition import Metric
-from cutline.setup import Task
+from cutline.study.advice import CAVEATS, Advice
+from cutline.study.study import Study
+from cutline.tasks.registry import USUAL_TASK
 from cutline.text import listed
-from cutline_gui.dialogs.dialog import TASKS, Dialog
+from cutline.work import Work
+from cutline_gui.dialogs.dialog import TASK_TITLES, Dialog
 from cutline_gui.widgets.basics import (
     STRETCH,
     Card,
@@ -35,11 +35,11 @@ class GuideDialog(Dialog):
 
     def __init__(self, parent: QWidget, study: Study | None, work: Work, advice_first: bool) -> None:
         super().__init__(parent, "Guide", "guide_dialog", "Close")
-        self._study, self._about_the_data = study, about_the_data(study, work) if study else ""
+        self._study, self._about_the_data = study, study.task.about_the_data(study, work) if study else ""
         self._advice: Advice | None = None
         self.confirm.setProperty("role", "")
         self.task = Choice("guide_task", "", 26)
-        self.task.offer(TASKS, task_of(study) if study else Task.BINARY)
+        self.task.offer(TASK_TITLES, study.task if study else USUAL_TASK)
         self.task.on_choice(lambda _: self._show_task())
         self.tabs, stack = named(QTabBar(expanding=False), "guide_views", "Parts of the guide"), QStackedWidget()
         for title, part in (("The metrics", self._metrics_part()), ("Which metric should I use?", self._advice_part())):
@@ -63,7 +63,7 @@ class GuideDialog(Dialog):
 
     def _advice_part(self) -> QWidget:
         self._concerns = QButtonGroup(self)
-        for at in range(max(map(len, CONCERNS.values()))):
+        for at in range(max(len(task.concerns) for task in TASK_TITLES)):
             self._concerns.addButton(named(QRadioButton(), f"concern:{at}"), at)
         self._concerns.idClicked.connect(self._advise)
         self.data, self.answer = (
@@ -80,26 +80,27 @@ class GuideDialog(Dialog):
 
     @property
     def _own_study(self) -> Study | None:
-        return self._study if self._study and task_of(self._study) is self.task.value else None
+        return self._study if self._study and self._study.task is self.task.value else None
 
     def _show_task(self) -> None:
         self.names.clear()
-        self.names.addItems([metric.name for metric in CATALOGUES[self.task.value].values()])
+        self.names.addItems([metric.name for metric in self.task.value.metrics.values()])
         self.names.setCurrentRow(0)
-        concerns = CONCERNS[self.task.value]
+        concerns = self.task.value.concerns
         for at, radio in enumerate(self._concerns.buttons()):
             radio.setVisible(at < len(concerns))
             radio.setText(concerns[at].words if at < len(concerns) else "")
         self.data.setText(breakable(self._about_the_data) if self._own_study else "Open data to have them considered.")
-        self._concerns.button(0).setChecked(True)
-        self._advise(0)
+        if concerns:
+            self._concerns.button(0).setChecked(True)
+            self._advise(0)
 
     def _show_metric(self, at: int) -> None:
         if at >= 0:
-            self.text.setHtml(_entry(list(CATALOGUES[self.task.value].values())[at]))
+            self.text.setHtml(_entry(list(self.task.value.metrics.values())[at]))
 
     def _advise(self, at: int) -> None:
-        self._advice = advice = advise(self.task.value, CONCERNS[self.task.value][at], self._own_study)
+        self._advice = advice = self.task.value.advice(self.task.value.concerns[at], self._own_study)
         self.answer.setText(listed((metric.name for metric in advice.metrics), quote=False) or "Not with these data")
         self.reasons.setText("\n\n".join(advice.reasons))
         self.take.setVisible(bool(self._own_study and advice.metrics))
@@ -111,7 +112,7 @@ class GuideDialog(Dialog):
 
 def _entry(metric: Metric) -> str:
     parts = {
-        "Formula": [metric.formula, *[COUNTS] * ("TP" in metric.formula or "TN" in metric.formula)],
+        "Formula": [metric.formula, COUNTS] if "TP" in metric.formula or "TN" in metric.formula else [metric.formula],
         "Range": [metric.span],
         "When to use it": [metric.use],
         "How it misleads": [metric.limits],

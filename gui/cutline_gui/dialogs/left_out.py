@@ -5,8 +5,8 @@ from collections.abc import Callable
 import numpy as np
 from PySide6.QtWidgets import QHeaderView, QWidget
 
-from cutline.analysis.sieve import KeptRows
-from cutline.documents.long_sheets import left_out_sheet
+from cutline.data.rows import KeptRows
+from cutline.exhibits.long_sheets import left_out_sheet
 from cutline.statistics.tally import Array
 from cutline.text import counted
 from cutline_gui.dialogs.dialog import Dialog
@@ -18,11 +18,13 @@ MOST_CAUSES = 6
 
 
 class LeftOutDialog(Dialog):
-    def __init__(self, parent: QWidget, cohort: KeptRows, export: Callable[[Export], None] | None = None) -> None:
-        super().__init__(parent, f"{counted(cohort.rows.rows_left_out, 'row')} left out", "left_out_dialog", "Close")
-        groups = cohort.rows.left_out
+    def __init__(self, parent: QWidget, kept: KeptRows, export: Callable[[Export], None] | None = None) -> None:
+        super().__init__(parent, f"{counted(kept.rows_left_out, 'row')} left out", "left_out_dialog", "Close")
+        groups = kept.left_out
         starts = np.cumsum([0, *(len(group.row_numbers) for group in groups)])
-        headings = ["File", "Row", "Cause", "Value"][len(cohort.dataset.files.tables) == 1 :]
+        headings = ["Row", "Cause", "Value"]
+        if len(kept.dataset.files.tables) > 1:
+            headings.insert(0, "File")
 
         def texts(at: int, rows: Array) -> list[str]:
             shown = []
@@ -46,10 +48,10 @@ class LeftOutDialog(Dialog):
         header = row(about, stretch=[1])
         if export:
             header.addWidget(
-                exports := ExportButton("Rows left out", self, table=lambda: lambda _: left_out_sheet(cohort))
+                exports := ExportButton("Rows left out", self, table=lambda: lambda _: left_out_sheet(kept))
             )
             exports.requested.connect(export)
         totals = [f"{counted(len(group.row_numbers), 'row')}: {group.cause}" for group in groups[:MOST_CAUSES]]
-        causes = label(breakable("\n".join(totals + ["…"] * (len(groups) > MOST_CAUSES))), wrap=True)
+        causes = label(breakable("\n".join([*totals, "…"] if len(groups) > MOST_CAUSES else totals)), wrap=True)
         self.setLayout(column(causes, header, self.table, self.buttons(cancel=False), margin=14))
         self.resize(720, 460)

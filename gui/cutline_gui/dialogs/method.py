@@ -1,12 +1,13 @@
 """How intervals are computed, the weight in F-beta, and the range of the partial AUC."""
 
+from dataclasses import replace
 from typing import Any
 
 from PySide6.QtWidgets import QFormLayout, QLineEdit, QWidget
 
 from cutline.errors import CutlineError
-from cutline.metrics.definition import Method
-from cutline.options import Options
+from cutline.metrics.method import Method
+from cutline.statistics.ranking import PartialRange
 from cutline.text import exact, level, typed_number
 from cutline_gui.dialogs.dialog import Dialog
 from cutline_gui.widgets.basics import Choice, caption, column, label, named, row
@@ -23,7 +24,11 @@ class MethodDialog(Dialog):
         self._typed: dict[str, QLineEdit] = {}
         levels = {value: level(value) for value in sorted({0.9, 0.95, 0.99, method.confidence})}
         self._add_choice("confidence", "&Confidence level", levels, method.confidence)
-        aucs = {"logit": "DeLong, logit scale (holds its level best)", "plain": "DeLong, symmetric (as in pROC)"}
+        aucs = {
+            "guarded": "DeLong, guarded (holds its level best)",
+            "logit": "DeLong, logit scale",
+            "plain": "DeLong, symmetric (as in pROC)",
+        }
         self._add_choice("auc_interval", "Interval for the &AUC", aucs, method.auc_interval)
         shares = {"wilson": "Wilson", "exact": "Clopper-Pearson (as in MedCalc)"}
         self._add_choice("proportion_interval", "Interval for &shares", shares, method.proportion_interval)
@@ -58,21 +63,19 @@ class MethodDialog(Dialog):
         for end in ("low", "high"):
             self._typed[end].setEnabled(self._choices["axis"].value is not None)
 
+    def _method(self) -> Method:
+        chosen: dict[str, Any] = {name: choice.value for name, choice in self._choices.items()}
+        axis, typed, span = chosen.pop("axis"), {name: field.text() for name, field in self._typed.items()}, None
+        if axis:
+            span = PartialRange(axis, *(typed_number(typed[end].strip(" %") + "%") for end in ("low", "high")))
+        if (seed := typed_number(typed["seed"])) % 1:
+            raise CutlineError("The seed is a whole number.")
+        return replace(self.method, **chosen, partial=span, seed=int(seed), beta=typed_number(typed["beta"]))
+
     def accept(self) -> None:
-        given = {name: choice.value for name, choice in self._choices.items()}
-        given |= {name: field.text() for name, field in self._typed.items()}
-        axis, ends = given.pop("axis"), (given.pop("low"), given.pop("high"))
         try:
-            if axis:
-                low, high = (typed_number(end.strip(" %") + "%") for end in ends)
-                if not 0 <= low < high <= 1:
-                    raise CutlineError("The range runs from a lower to a higher percentage, within 0 to 100.")
-                given["partial"] = f"{axis}={low}:{high}"
-            kept = {"cost_ratio": self.method.cost_ratio, "prevalence": self.method.prevalence}
-            self.method = Options.of(given | kept).method()
+            self.method = self._method()
         except CutlineError as error:
-            self.problem.setText(
-                error.cause.removeprefix("--").capitalize() if error.cause.startswith("--") else error.cause
-            )
+            self.problem.setText(error.cause)
         else:
             super().accept()

@@ -1,29 +1,25 @@
 """What the pages of an open analysis share."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Hashable, Iterable
 from enum import Enum, auto
 from functools import partial
 from typing import Any
 
 from PySide6.QtCore import Signal
 from PySide6.QtGui import QResizeEvent
-from PySide6.QtWidgets import QCheckBox, QLabel, QMenu, QWidget
+from PySide6.QtWidgets import QCheckBox, QLabel, QWidget
 
-from cutline.analysis.analysis import BinaryStudy
-from cutline.analysis.curves import PrecisionRecallCurve, RocCurve, roc_band
-from cutline.analysis.expectation import plausible_range
-from cutline.analysis.resampling import why_too_few_ids
-from cutline.analysis.study import Study, Subject
-from cutline.analysis.work import Work
-from cutline.documents import sheets, threshold_figures
 from cutline.errors import CutlineError
+from cutline.exhibits.figure import Figure
+from cutline.exhibits.sheet import Sheet
+from cutline.exhibits.sheets import model_sheet
 from cutline.metrics.definition import Metric
-from cutline.text import level
-from cutline_gui import theme
-from cutline_gui.plots.curve_plot import CurvePlot
-from cutline_gui.plots.plot import Plot
+from cutline.study.study import Study
+from cutline.tasks.task import Task
+from cutline.work import Work
 from cutline_gui.state import State
-from cutline_gui.widgets.basics import Card, breakable, button, named, set_role
+from cutline_gui.views.figure_view import FigureView
+from cutline_gui.widgets.basics import breakable, named, set_role
 from cutline_gui.widgets.export_button import Build, ExportButton, Prepare
 from cutline_gui.widgets.notes import Notes
 from cutline_gui.widgets.questions import AnswerButton
@@ -32,20 +28,9 @@ NARROW = 940
 Exhibit = Callable[[Any], Build]  # from the study in view, what makes a figure or a table
 
 
-def as_is(make: Callable[[Any, Work], Any]) -> Exhibit:
+def as_is(make: Callable[..., Any]) -> Exhibit:
     """For one that depends on the study alone."""
     return lambda study: partial(make, study)
-
-
-def looks_of(study: Study) -> dict[str, theme.ModelLook]:
-    """Hidden models count too, so that a model keeps its colour."""
-    return theme.model_looks([model.name for model in study.setup.columns.models])
-
-
-class About(Enum):
-    QUESTION = auto()  # a yes-or-no question, which a binary task is
-    WHOLE = auto()  # all classes, or the values themselves
-    EITHER = auto()
 
 
 class Request(Enum):
@@ -60,7 +45,8 @@ class Page(QWidget):
     title: str
     hint: str
     first_focus: QWidget
-    about = About.QUESTION
+    task: Task | None = None  # None: it serves any
+    follows_the_view = False  # it is about whichever part of the study the last page was about
 
     cases_requested = Signal(object)  # a Selection
     requested = Signal(object)  # a Request
@@ -75,10 +61,9 @@ class Page(QWidget):
         self._narrow: bool | None = None
         self._refused: tuple[Study, QWidget, str] | None = None
 
-    @staticmethod
-    def applies(study: Study) -> bool:
-        """Whether it has anything to show of a study of the kind that it is about."""
-        return True
+    @classmethod
+    def applies(cls, study: Study) -> bool:
+        return cls.task in (None, study.task)
 
     def draw(self, study: Any) -> None:
         """Called for the page in view only, whenever the analysis changes or a piece of work is ready."""
@@ -95,11 +80,15 @@ class Page(QWidget):
             self._narrow = narrow
             self.arrange(narrow)
 
-    def wire(self, plot: Plot) -> None:
-        plot.dragged.connect(self.state.drag)
+    def wire(self, plot: FigureView) -> None:
+        plot.reframed.connect(self.redraw)
         plot.dropped.connect(self.state.drop)
         plot.cancelled.connect(self.state.cancel_drag)
-        plot.stepped.connect(self.state.step)
+
+    def show_figure(
+        self, plot: FigureView, make: Callable[..., Figure | None], study: Study, about: Iterable[Hashable]
+    ) -> None:
+        plot.show_figure(lambda frame: make(study, self.state.work, frame=frame), about)
 
     def offer(self, card: Any, name: str, figure: Exhibit | None = None, table: Exhibit | None = None) -> Any:
         """Give a card its button for copying and exporting, and return the card."""
@@ -117,15 +106,13 @@ class Page(QWidget):
         self.all_metrics.toggled.connect(self.redraw)
         return self.all_metrics
 
-    def metrics(self, study: Study, subjects: Iterable[Subject]) -> list[Metric]:
+    def metrics(self, study: Study, subjects: Iterable[Any]) -> list[Metric]:
         return study.listed_metrics(
             subjects, leading_only=hasattr(self, "all_metrics") and not self.all_metrics.isChecked()
         )
 
-    def metrics_of_active(self, study: Study) -> Build:
-        subjects = [study.active, *[study.baseline] * (self.about is About.WHOLE)]
-        columns = {subject.name: subject for subject in subjects}
-        return partial(sheets.metrics_sheet, study, columns=columns, metrics=self.metrics(study, [study.active]))
+    def metrics_of_active(self, study: Study, with_baseline: bool) -> Callable[[Work], Sheet]:
+        return partial(model_sheet, study, metrics=self.metrics(study, [study.active]), with_baseline=with_baseline)
 
     def refuse(self, place: QLabel, error: CutlineError) -> None:
         """Show a refusal in a label, until the analysis changes."""
@@ -150,43 +137,6 @@ class Page(QWidget):
         return notes
 
     def _flip(self, name: str) -> None:
-        analysis = self.state.analysis
-        lower = not study.models[name].column.lower_is_positive
+        study = self.state.study
+        lower = not study.cohort.models[name].column.lower_is_positive
         self.state.rebuild(study.setup_with(study.setup.columns.with_model(name, lower_is_positive=lower)))
-
-
-class CurvesPage(Page):
-    """A page with the ROC and precision-recall plots, and a choice between the leading metrics and all."""
-
-    def __init__(self, state: State, prefix: str, all_alike: bool) -> None:
-        super().__init__(state)
-        self.roc = CurvePlot(f"{prefix}roc_plot", RocCurve, all_alike)
-        self.pr = CurvePlot(f"{prefix}pr_plot", PrecisionRecallCurve, all_alike)
-        self.first_focus = self.roc
-        self.wire(self.roc)
-        self.wire(self.pr)
-        menu, options = QMenu(self), button("Options…", role="link", name=f"{prefix}roc_options")
-        self._band = menu.addAction("Confidence band")
-        self._band.setCheckable(True)
-        self._band.triggered.connect(lambda shown: state.set(band=shown))
-        menu.addAction("Partial AUC…").triggered.connect(lambda: self.requested.emit(Request.METHOD))
-        options.setMenu(menu)
-        options.setAccessibleName("Options of the ROC plot")
-        self.roc_card, self.pr_card = Card(RocCurve.title, self.roc, options), Card(PrecisionRecallCurve.title, self.pr)
-        self.offer(self.roc_card, RocCurve.title, as_is(threshold_figures.roc))
-        self.offer(self.pr_card, PrecisionRecallCurve.title, as_is(threshold_figures.precision_recall))
-        self.all_metrics_box(prefix)
-
-    def draw_curves(self, study: BinaryStudy) -> None:
-        active, looks, setup = study.active, looks_of(study), study.setup
-        plausible = plausible_range(active, setup.method, self.state.work)
-        for plot in (self.roc, self.pr):
-            plot.show_cuts(list(study.cuts.values()), active, looks)
-            plot.mark(study.second_cut(active.model.name), plausible, looks[active.model.name])
-        band, cases = None, study.cohort.sample
-        has_curve = active.model.has_scores and cases.has_both_classes
-        if setup.band and setup.method.resamples and has_curve and not why_too_few_ids(cases):
-            band = self.state.work.get(roc_band, active.model, setup.method.without_threshold)
-        self.roc.shade(band, setup.method.partial, looks[active.model.name])
-        self.roc_card.title.setText(RocCurve.title + (f", with {level(setup.method.confidence)} band" if band else ""))
-        self._band.setChecked(setup.band)

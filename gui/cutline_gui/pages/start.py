@@ -92,7 +92,7 @@ class StartPage(QWidget):
 
     def offer_recovery(self, name: str | None, was_pasted: bool = False) -> None:
         self._recovery.setVisible(name is not None)
-        again = " The cells themselves were not: copy them again before you restore." * was_pasted
+        again = " The cells themselves were not: copy them again before you restore." if was_pasted else ""
         self._interrupted.setText(breakable(f"Your columns, thresholds and other choices for {name} were kept.{again}"))
 
     def show_recent(self) -> None:

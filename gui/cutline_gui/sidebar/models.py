@@ -3,17 +3,9 @@
 from PySide6.QtCore import QRect, QSignalBlocker, QSize, Qt
 from PySide6.QtWidgets import QFrame, QListWidget, QListWidgetItem, QSizePolicy
 
-from cutline.study.cuts import Cut
-from cutline.study.results import estimate
-from cutline.analysis.study import Study
-from cutline.analysis.tasks.results import task_results
-from cutline.analysis.wording import value_text
-from cutline.metrics.catalogue import METRICS
-from cutline.metrics.definition import Method
-from cutline.metrics.multiclass import MULTICLASS_METRICS
-from cutline.metrics.regression import REGRESSION_METRICS
+from cutline.study.study import Study
+from cutline.study.wording import value_text
 from cutline_gui import theme
-from cutline_gui.pages.page import looks_of
 from cutline_gui.state import State
 from cutline_gui.widgets.basics import (
     breakable,
@@ -43,7 +35,7 @@ class Models(QListWidget):
         self.itemChanged.connect(self._ticked)
 
     def draw(self, study: Study) -> None:
-        looks = looks_of(study)
+        looks = {model.name: theme.model_look(at) for at, model in enumerate(study.setup.columns.models)}
         summaries = {name: self._summary(study, name) for name in looks}
         with QSignalBlocker(self):
             if (listed := (list(summaries.items()), theme.colors())) != self._listed:
@@ -77,19 +69,17 @@ class Models(QListWidget):
     def _summary(self, study: Study, name: str) -> str:
         if (subject := study.subjects.get(name)) is None:
             return "hidden"
-        if isinstance(subject, Cut):
-            auc = estimate(subject, METRICS["roc_auc"], study.setup.method, self._state.work)
-            return f"AUC {value_text(METRICS['roc_auc'], auc, 0)}" if subject.model.has_scores else "labels"
-        metric = MULTICLASS_METRICS["accuracy"] if subject.classes else REGRESSION_METRICS["rmse"]
-        (result,) = task_results(subject, [metric], Method(resamples=0), self._state.work)
-        return f"{metric.short} {value_text(metric, result, 0)}"
+        metric = study.main_metrics[0]
+        if subject.lacks(metric):
+            return "labels"
+        return f"{metric.short.removeprefix('ROC ')} {value_text(metric, study.estimate(subject, metric, self._state.work), 0)}"
 
     def _selected(self, at: int) -> None:
         if at >= 0:
             self._state.activate(self._names[at])
 
     def _ticked(self, item: QListWidgetItem) -> None:
-        analysis = self._state.study
+        study = self._state.study
         hidden = study.setup.hidden ^ {self._names[self.row(item)]}
         if len(hidden) < len(self._names):
             self._state.rebuild(study.setup_showing(hidden))

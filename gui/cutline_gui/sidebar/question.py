@@ -1,15 +1,24 @@
 """For several classes or a measured value: is the page about the whole, or about a yes-or-no question?"""
 
+from collections.abc import Sequence
+from typing import Any
+
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QRadioButton, QWidget
 
-from cutline.analysis.tasks.analysis import TaskAnalysis
 from cutline.errors import CutlineError
-from cutline.setup import OPPOSITE_SIGNS, Limit
+from cutline.setup.columns import Role
+from cutline.setup.setup import OPPOSITE_SIGNS, Limit
+from cutline.study.study import Study
 from cutline.text import exact
+from cutline_gui.pages.regression.limit import propose_limit
 from cutline_gui.state import State
 from cutline_gui.widgets.basics import Choice, breakable, column, holder, label, named, row, tooltip
 from cutline_gui.widgets.fields import NumberField
+
+
+def _classes(study: Any) -> Sequence[str]:
+    return study.source.classes if Role.ONE_CLASS in study.setup.columns.task.roles else ()
 
 
 class QuestionPanel(QWidget):
@@ -42,13 +51,24 @@ class QuestionPanel(QWidget):
         detail.setContentsMargins(18, 0, 0, 0)
         self.setLayout(column(label("Question", bold=True), self.whole, self.question, detail, spacing=4))
 
-    def draw(self, study: TaskAnalysis, is_about_the_whole: bool) -> None:
-        classes, setup = study.cohort.classes, study.setup
+    @staticmethod
+    def applies(study: Study) -> bool:
+        return bool(study.setup.columns.task.roles & {Role.LIMIT, Role.ONE_CLASS})
+
+    def propose(self) -> None:
+        """A first question."""
+        if classes := _classes(self._state.study):
+            self._state.ask(one_class=classes[0])
+        else:
+            propose_limit(self._state)
+
+    def draw(self, study: Any) -> None:
+        classes, setup, is_about_the_whole = _classes(study), study.setup, study.whole is None
         self.whole.setText("Which class is it?" if classes else "How close are the values?")
         self.question.setText("One class against the rest" if classes else "Is it beyond a limit?")
         (self.whole if is_about_the_whole else self.question).setChecked(True)
         self.one_class.setVisible(bool(classes))
-        number = None if setup.one_class is None else study.cohort.class_number(setup.one_class)
+        number = None if setup.one_class is None else study.source.class_number(setup.one_class)
         self.one_class.offer({name: name for name in classes}, None if number is None else classes[number])
         self._limit_row.setVisible(not classes)
         self.side.offer(

@@ -1,13 +1,12 @@
 """The sidebar, put together."""
 
+from typing import Any
+
 from PySide6.QtWidgets import QFrame
 
-from cutline.analysis.analysis import BinaryStudy
-from cutline.analysis.study import Study
-from cutline.analysis.tasks.analysis import parts_of
+from cutline_gui.pages.binary.panel import ThresholdPanel
 from cutline_gui.sidebar.models import Models
 from cutline_gui.sidebar.question import QuestionPanel
-from cutline_gui.sidebar.threshold import ThresholdPanel
 from cutline_gui.state import State
 from cutline_gui.widgets.basics import STRETCH, column, label
 
@@ -26,13 +25,10 @@ class Sidebar(QFrame):
     def forget(self) -> None:
         self.threshold.drawn = None
 
-    def draw(self, shown: Study) -> None:
+    def draw(self, shown: Any) -> None:
         """`shown` is what the page in view is about."""
-        whole, _ = parts_of(shown)
         self.models.draw(shown)
-        self.question.setVisible(whole is not None)
-        self.threshold.setVisible(isinstance(shown, BinaryStudy))
-        if whole:
-            self.question.draw(whole, not isinstance(shown, BinaryStudy))
-        if isinstance(shown, BinaryStudy):
-            self.threshold.draw(shown)
+        for panel in (self.question, self.threshold):
+            panel.setVisible(panel.applies(shown))
+            if panel.applies(shown):
+                panel.draw(shown)

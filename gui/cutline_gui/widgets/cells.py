@@ -7,8 +7,8 @@ from typing import Any, Literal
 from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QFont, QFontMetricsF, QPainter, QPen
 
-from cutline.analysis.forest import ForestAxis
-from cutline.study.results import Result
+from cutline.exhibits.forest_axis import ForestAxis
+from cutline.inference.result import Result
 from cutline_gui import theme
 from cutline_gui.widgets.basics import breakable
 
@@ -66,7 +66,7 @@ class CellPainter:
     def paint(self, painter: QPainter, rect: QRectF, cell: Cell) -> None:
         rect = rect.adjusted(cell.inset[0], 0, -cell.inset[1], 0)
         if cell.tint and cell.strength is not None:
-            heat = QColor(self.colors.models[cell.tint == "wrong"])
+            heat = QColor(self.colors.models[1 if cell.tint == "wrong" else 0])
             heat.setAlphaF(0.1 + 0.45 * cell.strength**0.6 if cell.strength else 0.0)
             painter.fillRect(rect.adjusted(0, 0, -1, -1), heat if cell.strength else QColor(self.colors.window))
         elif cell.tint:
@@ -90,7 +90,7 @@ class CellPainter:
             self._paint_texts(painter, rect.adjusted(padding, 0, -padding, 0), cell)
 
     def _paint_texts(self, painter: QPainter, rect: QRectF, cell: Cell) -> None:
-        line, detail_height = self._metrics[cell.look].height(), self._metrics["detail"].height() * bool(cell.detail)
+        line, detail_height = self._metrics[cell.look].height(), self._metrics["detail"].height() if cell.detail else 0
         if cell.marker:
             width = self._metrics[cell.look].horizontalAdvance(cell.text) + MARKER_ROOM
             if cell.look == "small":  # the marker goes above a name that needs the room

@@ -7,7 +7,7 @@ from PySide6.QtCore import QPointF, Qt, Signal
 from PySide6.QtGui import QColor, QKeySequence, QPainter, QPaintEvent, QPen, QShortcut
 from PySide6.QtWidgets import QMenu, QPushButton, QWidget
 
-from cutline.analysis.work import Work
+from cutline.work import Work
 from cutline_gui import theme
 
 Build = Callable[[Work], Any]  # makes a figure or table, off the main thread

@@ -3,7 +3,7 @@
 from PySide6.QtCore import Qt, Signal
 from PySide6.QtWidgets import QLabel, QWidget
 
-from cutline.analysis.notes import Note
+from cutline.notes import Note
 from cutline_gui.widgets.basics import STRETCH, Card, breakable, button, column, holder, label, named, row, scrolling
 
 

@@ -47,6 +47,8 @@ def _typed_over(cut: Cut, typed: str, explored: bool) -> Threshold:
 class BinaryStudy(Study):
     cohort: BinaryCohort
 
+    judges_right_or_wrong = True
+
     @property
     def models(self) -> dict[str, BinaryModel]:
         return self.cohort.models

@@ -25,6 +25,8 @@ from cutline.work import Work
 class MulticlassStudy(Study):
     cohort: MulticlassCohort
 
+    judges_right_or_wrong = True
+
     @property
     def baseline(self) -> MulticlassModel:
         return self.cohort.baseline

@@ -44,10 +44,10 @@ def _described(study: RegressionStudy, work: Work, frame: Frame, *keys: str) -> 
     model = study.active
     if not frame.is_printed:
         return ""
-    figures = (
-        f"{metric.short} {with_interval(metric, study.result(model, metric, work), model.sample.n, interval_name(study))}"
-        for metric in (REGRESSION_METRICS[key] for key in keys)
-    )
+    figures = []
+    for metric in (REGRESSION_METRICS[key] for key in keys):
+        figure = with_interval(metric, study.result(model, metric, work), model.sample.n, interval_name(study))
+        figures.append(f"{metric.short} {figure}")
     return f"{model.name}:{PREFERRED_BREAK}" + f";{PREFERRED_BREAK}".join(figures)
 
 
@@ -70,7 +70,7 @@ def scatter_plot(study: RegressionStudy, work: Work, kind: Scatter, frame: Frame
     if (cloud := work.get_for(model.sample.rows, scatter.cloud, model, kind, log, shown)) is None:
         return None
     label = _described(study, work, frame, *(("rmse", "r2") if is_agreement else ("bias",)))
-    marks: list[Mark] = [Points(cloud.x, cloud.y, style, label, "cloud")]
+    marks: list[Mark] = [Points(cloud.x, cloud.y, style, label, "cloud", rows=cloud.rows)]
     if cloud.density is not None:
         label += f".{PREFERRED_BREAK}Darker is denser, on a log scale"
         marks = [Shades(scatter.shades(cloud.density), style, label, shown)]
@@ -96,7 +96,8 @@ def _limit(study: RegressionStudy, work: Work, shown: Window) -> list[Mark]:
     matrix = matrix_at_limit(study, work)
     for cell, sides in CELLS.items():
         is_right, is_above = (side != limit.lower_is_positive for side in sides)
-        text = f"{f'{getattr(matrix, cell):,}' if matrix else PENDING} {CAPTIONS[cell]}"
+        count = f"{getattr(matrix, cell):,}" if matrix else PENDING
+        text = f"{count} {CAPTIONS[cell]}"
         edge, end = shown.x[1] if is_right else shown.x[0], shown.y[1] if is_above else shown.y[0]
         across = (edge - at if is_right else at - edge) / np.ptp(shown.x)
         up = (end - at if is_above else at - end) / np.ptp(shown.y)
@@ -136,9 +137,9 @@ class RegressionChapter(Chapter):
     title = "Predicted values"
 
     def results(self) -> None:
-        models, work = [*self.subjects, self.study.baseline], self.work
+        models, work = self.subjects, self.work
         caption = "Errors of each model, and of always predicting the mean"
-        self.metric_tables(models, self.study.listed_metrics(models, leading_only=False), caption)
+        self.metric_tables(models, self.study.listed_metrics(models, leading_only=False), caption, with_baseline=True)
         scatters = (scatter_plot(one, work, kind) for one in self.each_model() for kind in Scatter)
         self.document.figures([*filter(None, scatters)])
         self.document.figures([*filter(None, (spread_plot(one, work) for one in self.each_model()))])

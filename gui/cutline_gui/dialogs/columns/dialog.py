@@ -1,23 +1,23 @@
 """The columns dialog. It reads the chosen columns as the user goes, so that what it says is what will be analysed."""
 
 from pathlib import Path
+from typing import Any
 
 from PySide6.QtCore import QSignalBlocker, Qt
 from PySide6.QtWidgets import QFormLayout, QHeaderView, QListWidget, QSizePolicy, QWidget
 
-from cutline.analysis.tasks.cohort import TaskCohort
 from cutline.errors import CutlineError
 from cutline.questions import Question, Reply
 from cutline.reading.files import Files
 from cutline.reading.source import Source
 from cutline.reading.table import Table
-from cutline.setup import Task
+from cutline.setup.columns import Role
 from cutline.text import counted
 from cutline_gui.dialogs.columns.draft import Draft, Outcome, labels_of
 from cutline_gui.dialogs.columns.file_fields import FileFields
 from cutline_gui.dialogs.columns.model_list import ModelList
 from cutline_gui.dialogs.columns.sentence import closing_sentence
-from cutline_gui.dialogs.dialog import TASKS, Dialog, ask_for_file
+from cutline_gui.dialogs.dialog import TASK_TITLES, Dialog, ask_for_file
 from cutline_gui.dialogs.left_out import LeftOutDialog
 from cutline_gui.dialogs.order import ClassOrderDialog, GradesDialog
 from cutline_gui.jobs import BackgroundWork
@@ -173,15 +173,15 @@ class ColumnsDialog(Dialog):
             dialog.open()
 
     def _order_classes(self) -> None:
-        cohort = self.outcome.cohort
-        classes = cohort.classes if isinstance(cohort, TaskCohort) else list(self.draft.totals)
+        cohort: Any = self.outcome.cohort
+        classes = cohort.classes if cohort else list(self.draft.totals)
         dialog = ClassOrderDialog(self, classes, self.draft.class_order)
         dialog.accepted.connect(lambda: self._choose("class_order", dialog.order))
         dialog.open()
 
     def _list_left_out(self) -> None:
         if self.outcome.cohort:
-            LeftOutDialog(self, self.outcome.cohort).open()
+            LeftOutDialog(self, self.outcome.cohort.rows).open()
 
     def draw(self) -> None:
         with self.work.drawing():
@@ -229,16 +229,16 @@ class ColumnsDialog(Dialog):
     def _draw_choices(self, names: list[str]) -> None:
         columns = {name: name for name in names}
         others = {name: name for name in names if name != self.draft.truth}
-        self.choices["task"].offer(TASKS, self.draft.task)
+        self.choices["task"].offer(TASK_TITLES, self.draft.task)
         self.choices["truth"].offer(columns, self.draft.truth)
         self.choices["id"].offer({None: "(none)"} | others, self.draft.id)
         self.choices["count"].offer({None: "One"} | others, self.draft.count)
 
     def _draw_classes(self) -> None:
-        draft, is_binary = self.draft, self.draft.task is Task.BINARY
-        others = self._other_labels() if is_binary else []
-        self._layout.setRowVisible(self.choices["positive"], is_binary)
-        self._layout.setRowVisible(self._classes, draft.task is Task.MULTICLASS)
+        draft, has_positive = self.draft, Role.POSITIVE_CLASS in self.draft.task.roles
+        others = self._other_labels() if has_positive else []
+        self._layout.setRowVisible(self.choices["positive"], has_positive)
+        self._layout.setRowVisible(self._classes, Role.CLASS_ORDER in draft.task.roles)
         self.classes.setText(" < ".join(draft.class_order) or f"{', '.join(draft.totals)} (no order)")
         texts = {name: f"{name}  ({total:,} with a prediction)" for name, total in draft.totals.items()}
         absent = (
@@ -247,7 +247,7 @@ class ColumnsDialog(Dialog):
             else {}
         )
         self.choices["positive"].offer(texts | absent, draft.positive)
-        self._layout.setRowVisible(self.negative, is_binary and len(others) <= 1)
+        self._layout.setRowVisible(self.negative, has_positive and len(others) <= 1)
         self.negative.setText(breakable(texts[others[0]]) if others else "")
         for role, labels in self.lists.items():
             self._layout.setRowVisible(labels, len(others) > 1)

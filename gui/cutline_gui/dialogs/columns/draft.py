@@ -3,17 +3,13 @@
 import re
 from collections.abc import Callable
 from dataclasses import dataclass, field, replace
-from typing import Any
 
-from cutline.analysis.asking import questions_about
-from cutline.analysis.classes import conventional_positive
-from cutline.study.cohort import Cohort, build_cohort, label_totals
-from cutline.analysis.tasks.cohort import TaskCohort, build_task_cohort
-from cutline.analysis.work import Work
+from cutline.data.cohort import Cohort
+from cutline.data.rows import label_totals
 from cutline.errors import CutlineError
 from cutline.progress import Progress
 from cutline.questions import Answer, Question, Reply, Ruling
-from cutline.reading import proposals, task_proposals
+from cutline.reading import proposals
 from cutline.reading.dataset import Dataset
 from cutline.reading.files import Files
 from cutline.reading.formats import open_table
@@ -22,15 +18,13 @@ from cutline.reading.loading import load_dataset
 from cutline.reading.proposals import Profiles
 from cutline.reading.source import Source
 from cutline.reading.table import PREVIEW_ROWS, Table
-from cutline.setup import MOST_MODELS, Columns, ModelColumn, Setup, Task, ColumnRequest
+from cutline.setup.columns import UNORDERED, ColumnRequest, Columns, ModelColumn, Role
+from cutline.setup.setup import MOST_MODELS, Setup
+from cutline.study.opening import cohort_of, questions_about
+from cutline.tasks.binary.classes import conventional_positive
+from cutline.tasks.registry import USUAL_TASK, propose_task, propose_truth
 from cutline.text import listed
-
-UNORDERED = ("",)  # grades that the user has yet to put in order
-HELD = {
-    Task.BINARY: "scores or predictions",
-    Task.MULTICLASS: "predicted classes (probabilities need a column for each class, named like p_mild)",
-    Task.REGRESSION: "predicted values",
-}
+from cutline.work import Work
 
 
 @dataclass
@@ -42,7 +36,7 @@ class Outcome:
     profiles: Profiles | None = None
     dataset: Dataset | None = None
     columns: Columns | None = None
-    cohort: Cohort | TaskCohort | None = None
+    cohort: Cohort | None = None
     replies: list[tuple[Question, Reply]] = field(default_factory=list)
     problem: CutlineError | None = None
 
@@ -68,7 +62,7 @@ class Draft:
         self.by_row_order = bool(files and files.by_row_order)
         self.keys = dict(enumerate(files.keys, 1)) if files else {}
         self.truth = columns.truth if columns else None
-        self.task = columns.task if columns else Task.BINARY
+        self.task = columns.task if columns else USUAL_TASK
         self.class_order = columns.class_order if columns else ()
         self.positive = columns.positive if columns else None
         self.negatives = columns.negatives if columns and columns.negatives else None
@@ -111,11 +105,11 @@ class Draft:
     def _columns(self, answers: tuple[Answer, ...]) -> Columns:
         assert self.truth is not None
         models = tuple(model for model in self.models if model.grades != UNORDERED)
-        columns = Columns(self.truth, models, count=self.count, id=self.id, task=self.task, answers=answers)
-        if self.task is Task.BINARY:
+        columns = Columns(self.task, self.truth, models, count=self.count, id=self.id, answers=answers)
+        if Role.POSITIVE_CLASS in self.task.roles:
             negatives = self.negatives or ()
-            return replace(columns, positive=self.positive, negatives=negatives, also_positive=self.also_positive)
-        return replace(columns, class_order=self.class_order if self.task is Task.MULTICLASS else ())
+            columns = replace(columns, positive=self.positive, negatives=negatives, also_positive=self.also_positive)
+        return replace(columns, class_order=self.class_order) if Role.CLASS_ORDER in self.task.roles else columns
 
     def _forget_models(self) -> None:
         self.models = ()
@@ -152,11 +146,11 @@ class Draft:
         if (loaded := self._load(work, size, files, self._columns(answers).request)) is None:
             return
         outcome.dataset, self.totals = loaded
-        if self.task is Task.BINARY:
+        if Role.POSITIVE_CLASS in self.task.roles:
             self._propose_classes()
         has_changed = self._propose(files, profiles)  # the task and the models depend on the classes, now known
         if not has_changed:
-            if (questions := work.get_for(size, _questions, outcome.dataset, self._columns(answers))) is None:
+            if (questions := work.get_for(size, questions_about, outcome.dataset, self._columns(answers))) is None:
                 return
             has_changed = self._propose_answers(questions, outcome)
         if has_changed:
@@ -165,10 +159,11 @@ class Draft:
             return
         self._check(files)
         outcome.columns = self._columns(answers)
-        build: Any = build_cohort if self.task is Task.BINARY else build_task_cohort
-        outcome.cohort = work.get_for(size, build, outcome.dataset, outcome.columns, frozenset[str]())
+        outcome.cohort = work.get_for(size, cohort_of, outcome.dataset, outcome.columns)
 
-    def _load(self, work: Work, size: int, files: Files, request: ColumnRequest) -> tuple[Dataset, dict[str, int]] | None:
+    def _load(
+        self, work: Work, size: int, files: Files, request: ColumnRequest
+    ) -> tuple[Dataset, dict[str, int]] | None:
         """In two steps, so that another answer does not read the file again."""
         read = self._known
         if read is None or (read.files, read.request) != (files, request):
@@ -194,12 +189,12 @@ class Draft:
     def _check(self, files: Files) -> None:
         if not 0 < len(self.models) <= MOST_MODELS:
             raise CutlineError(
-                f"Tick up to {MOST_MODELS} columns that hold {HELD[self.task]}, or add models from another file.",
+                f"Tick up to {MOST_MODELS} columns that hold {self.task.predictions}, or add models from another file.",
                 field="models",
             )
         if unordered := [model.name for model in self.models if model.grades == UNORDERED]:
             raise CutlineError(f"Put the grades of {listed(unordered)} in order.", field="models")
-        if self.task is Task.BINARY and not self.negatives and len(self.totals) > 1:
+        if Role.POSITIVE_CLASS in self.task.roles and not self.negatives and len(self.totals) > 1:
             raise CutlineError("Tick at least one label as negative.", field="positive")
         files.refuse_unused([*self._columns(self.answers).request.names - {self.id}, *self._slicing_columns])
 
@@ -208,7 +203,7 @@ class Draft:
         if self._basis(files) == self._proposed_for:
             return False
         proposers: dict[str, Callable[[], str | None]] = {
-            "truth": lambda: task_proposals.propose_truth(profiles, self.task if "task" in self.chosen else None),
+            "truth": lambda: propose_truth(profiles, self.task if "task" in self.chosen else None),
             "id": lambda: proposals.propose_id(profiles) or _shared_column(files),
             "count": lambda: proposals.propose_count(profiles, self.truth),
         }
@@ -223,7 +218,7 @@ class Draft:
             self.id = proposals.propose_id(profiles) or _shared_column(files)
         before, task_before, taken = self.models, self.task, {self.id, self.count, *self.keys.values()}
         if self.truth and "task" not in self.chosen:
-            self.task = task_proposals.propose_task(profiles, self.truth, self.classes(profiles))
+            self.task = propose_task(profiles, self.truth, self.classes(profiles))
             if self.task is not task_before:
                 self._forget_models()
         usable = profiles.keys() - {self.truth}
@@ -251,11 +246,8 @@ class Draft:
 
     def _proposed_models(self, profiles: Profiles, taken: set[str | None]) -> tuple[ModelColumn, ...]:
         assert self.truth is not None
-        if self.task is not Task.BINARY:
-            return task_proposals.propose_task_models(profiles, self.truth, self.task, self.classes(profiles), taken)
-        seen = profiles[self.truth].labels
-        positive = self.positive or (proposals.propose_positive(seen) if seen else "")
-        return proposals.propose_models(profiles, self.truth, positive, taken)
+        free = {name: column for name, column in profiles.items() if name == self.truth or name not in taken}
+        return tuple(self.task.proposed_models(free, self._columns(()), self.classes(profiles)))
 
     def _propose_classes(self) -> None:
         if not self.totals:
@@ -272,20 +264,18 @@ class Draft:
 
     def families(self, profiles: Profiles) -> dict[str, ModelColumn]:
         """The models with a column for each class: those in use, and those that the columns' names suggest."""
-        if self.task is not Task.MULTICLASS or self.truth is None:
+        if self.truth is None:
             return {}
         in_use = [model for model in self.models if model.class_scores]
-        found = task_proposals.probability_models(profiles, self.truth, self.classes(profiles))
+        found = self.task.models_of_several_columns(profiles, self.truth, self.classes(profiles))
         unused = [model for model in found if all(set(model.columns) != set(other.columns) for other in in_use)]
         return {model.name: model for model in (*unused, *in_use)}
 
     def model_for(self, name: str, profiles: Profiles) -> ModelColumn:
         """What a column that has just been ticked probably holds."""
-        if self.task is not Task.BINARY:
-            return self.families(profiles).get(name) or ModelColumn(name, self.task is Task.MULTICLASS)
-        if self.truth and proposals.holds_labels(profiles[name], profiles[self.truth]):
-            return ModelColumn(name, predicts_labels=True)
-        return ModelColumn(name, grades=() if profiles[name].is_numeric else UNORDERED)
+        if family := self.families(profiles).get(name):
+            return family
+        return self.task.model_for(profiles[name], profiles[self.truth or name])
 
 
 def _no_outcome(profiles: Profiles) -> str:
@@ -311,10 +301,6 @@ def _shared_column(files: Files) -> str | None:
 
 def _could_be_key(cells: list[str]) -> bool:
     return len(set(cells)) > 0.9 * len(cells) and not any("." in cell or "," in cell for cell in cells)
-
-
-def _questions(progress: Progress, dataset: Dataset, columns: Columns) -> list[Question]:
-    return questions_about(dataset, columns)
 
 
 def _answered(progress: Progress, read: Dataset, request: ColumnRequest) -> tuple[Dataset, dict[str, int]]:

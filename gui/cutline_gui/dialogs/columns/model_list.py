@@ -6,8 +6,8 @@ from PySide6.QtCore import QSignalBlocker, Qt, Signal
 from PySide6.QtWidgets import QHeaderView, QLineEdit, QTreeWidget, QTreeWidgetItem, QWidget
 
 from cutline.reading.proposals import Profiles
-from cutline.setup import ModelColumn, Task
-from cutline_gui.dialogs.columns.draft import UNORDERED, Draft
+from cutline.setup.columns import UNORDERED, ModelColumn, Role
+from cutline_gui.dialogs.columns.draft import Draft
 from cutline_gui.widgets.basics import STRETCH, Choice, column, label, named, row, tooltip
 
 KINDS = {
@@ -16,7 +16,13 @@ KINDS = {
     "labels": "Predicted labels",
     "order": "Grades: put in order…",
 }
-HOLDS = {Task.MULTICLASS: "Predicted classes", Task.REGRESSION: "Predicted values"}
+
+
+def _plainly_holds(roles: frozenset[Role]) -> str:
+    """Empty where there is a choice."""
+    if Role.SCORES in roles:
+        return ""
+    return "Predicted classes" if Role.LABELS in roles else "Predicted values"
 
 
 class ModelList(QWidget):
@@ -57,9 +63,9 @@ class ModelList(QWidget):
             for name, item in self._items.items():
                 item.setCheckState(0, Qt.CheckState.Checked if name in models else Qt.CheckState.Unchecked)
                 holds = f"Probabilities: {', '.join(families[name].columns)}" if name in families else ""
-                item.setText(1, holds or (HOLDS.get(draft.task, "") if name in models else ""))
+                item.setText(1, holds or (_plainly_holds(draft.task.roles) if name in models else ""))
                 item.setToolTip(1, tooltip(holds))
-                if name in models and draft.task is Task.BINARY:
+                if name in models and Role.SCORES in draft.task.roles:
                     self._show_kind(item, models[name])
                 elif self._kinds.pop(name, None):
                     self.tree.removeItemWidget(item, 1)
@@ -85,9 +91,7 @@ class ModelList(QWidget):
         if model.grades == UNORDERED:
             kind = "order"
         elif model.grades:
-            order = f" {'>' if model.lower_is_positive else '<'} ".join(
-                model.grades[:: -1 if model.lower_is_positive else 1]
-            )
+            order = " > ".join(reversed(model.grades)) if model.lower_is_positive else " < ".join(model.grades)
             kinds, kind = {"graded": order} | KINDS, "graded"
         self._kinds[model.name].offer(kinds, kind)
 

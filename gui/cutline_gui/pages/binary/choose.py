@@ -1,0 +1,175 @@
+"""Which threshold meets my goal, and what will it do on new cases?"""
+
+from collections.abc import Callable
+from dataclasses import replace
+from functools import partial
+
+from PySide6.QtWidgets import QButtonGroup, QCheckBox, QLayout, QRadioButton
+
+from cutline.errors import CutlineError
+from cutline.inference.result import Interval
+from cutline.metrics.binary import METRICS
+from cutline.metrics.goals import GOALS, Goal, Rule
+from cutline.setup.thresholds import Origin, Threshold
+from cutline.tasks.binary.cuts import Cut
+from cutline.tasks.binary.resampling import plausible_range
+from cutline.tasks.binary.score_figures import trade_off
+from cutline.tasks.binary.sheets import expectation_sheet, thresholds_sheet
+from cutline.tasks.binary.study import BinaryStudy
+from cutline.tasks.binary.trade_off import HEADINGS, LISTED, trade_off_texts
+from cutline.tasks.binary.wording import range_sentence
+from cutline.text import exact
+from cutline_gui.pages.binary.dragging import drag
+from cutline_gui.pages.binary.page import BinaryPage
+from cutline_gui.pages.binary.plots import ScorePlot
+from cutline_gui.pages.page import as_is
+from cutline_gui.state import State
+from cutline_gui.views.sheet_view import Layout, SheetView
+from cutline_gui.widgets.basics import STRETCH, Card, column, flow, label, named, row, tooltip
+from cutline_gui.widgets.fields import PresetField
+from cutline_gui.widgets.legend import Legend
+from cutline_gui.widgets.long_table import LongTable
+
+TRADE_OFF = "At each threshold"
+NO_RULE = "Pick a goal above to see how its threshold is likely to do on new cases."
+
+
+def _if_all_are_flagged(cut: Cut) -> str:
+    if cut.matrix.cleared or not cut.sample.positives:
+        return ""
+    nearest = replace(cut, threshold=Threshold(cut.model.sweep.threshold(cut.index - 1), Origin.HAND))
+    share, rule = nearest.matrix.tp / cut.sample.positives, cut.threshold.rule
+    found = METRICS["sensitivity"].show(share, cut.sample.n)
+    unsure = (
+        ", too thin a margin to be sure of"
+        if rule and rule.goal.leaves_open == "specificity" and share >= rule.target
+        else ""
+    )
+    return (
+        "Only flagging every case meets this goal, which decides nothing. "
+        f"The next threshold, {nearest.condition}, finds {found} of the positives{unsure}."
+    )
+
+
+class ChoosePage(BinaryPage):
+    title = "Choose"
+    hint = "Pick a goal, drag the line, or click a row. Undo brings the last threshold back."
+
+    def __init__(self, state: State) -> None:
+        super().__init__(state)
+        self._listed: object = None
+        self._group = QButtonGroup(self)
+        self.goals = {goal: named(QRadioButton(), f"goal:{goal.key}") for goal in GOALS.values()}
+        self.targets: dict[Goal, PresetField] = {}
+        self.for_all = named(QCheckBox("For every model"), "for_every_model")
+        self.for_all.setToolTip(tooltip("Each model then has its own threshold, chosen by this goal."))
+        self.for_all.setChecked(True)
+        self.advice = named(label(wrap=True), "advice")
+        self.advice.setMinimumHeight(3 * self.fontMetrics().lineSpacing())
+        self.expected = SheetView(
+            "expected", "What to expect on new cases", Layout((-1.2, -1, -1), 2.4, 2.3, names_intervals=True)
+        )
+        self.expected.setFixedHeight(round(7.2 * self.expected.line))
+        self.spread = named(label(wrap=True), "threshold_range")
+        self.plot, self._legend = ScorePlot("trade_off_plot", TRADE_OFF, trade_off), Legend()
+        self.wire_threshold(self.plot)
+        self.first_focus = next(iter(self.goals.values()))
+        self.table = LongTable("thresholds", "Every threshold with its metrics")
+        self.table.setSelectionMode(LongTable.SelectionMode.SingleSelection)
+        self.table.setMinimumHeight(130)
+        self.table.selectionModel().currentRowChanged.connect(lambda index, _: self._row_chosen(index.row()))
+
+        self._goals_card = Card(
+            "My goal", column(*map(self._goal_row, self.goals), self.advice, spacing=2), self.for_all
+        )
+        expected = Card("What to expect", column(self.expected, self.spread, STRETCH))
+        left = column(
+            self._goals_card, self.offer(expected, "What to expect", table=as_is(expectation_sheet)), stretch=[0, 1]
+        )
+        self._table_card = self.offer(Card("", self.table), "Thresholds", table=as_is(thresholds_sheet))
+        plot = self.offer(Card(TRADE_OFF, self.plot, self._legend), TRADE_OFF, as_is(trade_off))
+        right = column(plot, self._table_card, stretch=[6, 4])
+        self._both = row(left, right, stretch=[4, 7])
+        self.setLayout(self._both)
+
+    def arrange(self, narrow: bool) -> None:
+        self._both.setDirection(flow(narrow))
+
+    def _goal_row(self, goal: Goal) -> QLayout:
+        radio, (before, _, after) = self.goals[goal], goal.words.partition("{}")
+        radio.setText(before.strip())
+        radio.setAccessibleName(goal.words.format("…"))
+        radio.setToolTip(tooltip(goal.advice))
+        radio.setMinimumHeight(24)
+        radio.clicked.connect(lambda: self._apply_typed(goal, self.targets[goal].currentText() if goal.target else ""))
+        self._group.addButton(radio)
+        if not goal.target:
+            return row(radio, STRETCH)
+        presets = [goal.target_text(preset) for preset in sorted(goal.presets)]
+        field = self.targets[goal] = PresetField(f"target:{goal.key}", goal.words.format("…"), presets, 5)
+        field.show_text(goal.target_text(goal.presets[0]))
+        field.entered.connect(partial(self._apply_typed, goal))
+        return row(radio, field, label(after.strip()), STRETCH, spacing=5)
+
+    def _apply_typed(self, goal: Goal, text: str) -> None:
+        try:
+            self.apply(Rule.typed(goal, text))
+        except CutlineError as error:
+            self.refuse(self.advice, error)
+
+    def apply(self, rule: Rule, if_refused: Callable[[], None] = lambda: None) -> None:
+        def refused(error: CutlineError) -> None:
+            self.refuse(self.advice, error)
+            if_refused()
+
+        for_all = self.for_all.isChecked()
+        self.state.change_slowly(lambda study: study.with_rule(rule, for_all), refused)
+
+    def _row_chosen(self, row: int) -> None:
+        cut = self.state.study.active
+        if row >= 0 and (index := row + cut.model.sweep.first) != cut.index:
+            drag(self.state, cut.model.name, index)
+            self.state.drop()
+
+    def draw(self, study: BinaryStudy) -> None:
+        self.plot.draw(study, self.state.work)
+        self._legend.show_keys(self.plot.keys)
+        self._draw_goals(study)
+        self._draw_expectation(study)
+        self._draw_table(study)
+
+    def _draw_goals(self, study: BinaryStudy) -> None:
+        rule = study.active.threshold.rule
+        self._goals_card.setEnabled(study.active.model.has_scores)
+        self.for_all.setVisible(len(study.models) > 1)
+        self._group.setExclusive(False)
+        for goal, radio in self.goals.items():
+            radio.setChecked(bool(rule and rule.goal is goal))
+        self._group.setExclusive(True)
+        self.first_focus = self._group.checkedButton() or self._group.buttons()[0]
+        useless = _if_all_are_flagged(study.active) if rule else ""
+        refused = self.say(
+            self.advice, useless or (rule.goal.advice if rule else ""), "warning" if useless else "muted"
+        )
+        if rule and rule.goal.target and not refused:
+            self.targets[rule.goal].show_text(rule.goal.target_text(rule.target))
+
+    def _draw_expectation(self, study: BinaryStudy) -> None:
+        cut, method, work = study.active, study.setup.method, self.state.work
+        self.expected.show_sheet(expectation_sheet(study, work))
+        plausible = plausible_range(cut, method, work)
+        spread = range_sentence(Interval(*plausible), method) if plausible else ""
+        self.spread.setText(spread if cut.threshold.rule else NO_RULE)
+
+    def _draw_table(self, study: BinaryStudy) -> None:
+        model, method = study.active.model, study.setup.method
+        first = model.sweep.first
+        if (listed := (model, method)) != self._listed:
+            self._listed = listed
+            size = model.sweep.tally.last + 1 - first if model.has_scores else 0
+            self.table.fill(
+                list(HEADINGS), size, lambda at, rows: trade_off_texts(model, LISTED[at], rows + first, method)
+            )
+            misses = f"{exact(method.cost_ratio)} × misses" if method.cost_ratio != 1 else "misses"
+            self._table_card.title.setText(f"Thresholds. Cost is {misses} + false alarms")
+        self.table.show_row(study.active.index - first)

@@ -1,0 +1,150 @@
+"""The active model's threshold: its value, how it was set, and how the others follow it."""
+
+from dataclasses import replace
+from functools import partial
+
+from PySide6.QtCore import Qt, Signal
+from PySide6.QtWidgets import QCheckBox, QMenu, QWidget
+
+from cutline.errors import CutlineError
+from cutline.metrics.goals import GOALS, Rule
+from cutline.setup.thresholds import Origin, Threshold
+from cutline.study.study import Study
+from cutline.tasks.binary.cuts import LINK_NAMES
+from cutline.tasks.binary.study import BinaryStudy
+from cutline_gui import theme
+from cutline_gui.pages.binary.dragging import step_value
+from cutline_gui.state import State
+from cutline_gui.widgets.basics import (
+    Choice,
+    ElidedLabel,
+    breakable,
+    button,
+    caption,
+    column,
+    holder,
+    label,
+    named,
+    row,
+    tooltip,
+)
+from cutline_gui.widgets.fields import NumberField
+
+
+class ThresholdPanel(QWidget):
+    rule_chosen = Signal(object)  # a Rule, or None for the page of goals
+
+    def __init__(self, state: State) -> None:
+        super().__init__()
+        self._state = state
+        self.drawn: BinaryStudy | None = None
+        self._declared: list[tuple[Threshold, Origin]] = []  # each that was ticked, with the origin that it had
+        self.rule = ElidedLabel()
+        self.sign = label(scale=1.25, bold=True)
+        self.field = NumberField("threshold", "Threshold")
+        self.field.setFont(theme.font(1.25, bold=True))
+        self.field.setToolTip(tooltip("Type a threshold and press Enter. Up and Down step to the next observed score."))
+        self.field.entered.connect(self._typed)
+        self.field.stepped.connect(partial(step_value, state))
+        self.field.reverted.connect(self._revert)
+        self.choose = button("Choose…", name="choose")
+        self.choose.setMenu(self._goal_menu())
+        self.problem = label(role="warning", wrap=True)
+        self.problem.setObjectName("threshold_problem")
+        self.origin = label(role="muted", scale=0.92, wrap=True)
+        self.origin.setObjectName("threshold_origin")
+        self.origin.setAlignment(Qt.AlignmentFlag.AlignTop)
+        self.origin.setMinimumHeight(3 * self.origin.fontMetrics().lineSpacing())
+        self.in_advance = named(QCheckBox("It was set in advance"), "in_advance")
+        self.in_advance.setToolTip(tooltip("Tick this only if the value was fixed before anyone looked at these data."))
+        self.in_advance.clicked.connect(self._declare)
+        self.risks = named(QCheckBox("Scores are risks"), "risks")
+        self.risks.setToolTip(
+            tooltip("Scores within 0 to 1 are taken as probabilities. Untick this for a concentration or the like.")
+        )
+        self.risks.clicked.connect(self._set_risks)
+        self.link = Choice("link", "Other models' thresholds")
+        self.link.on_choice(lambda link: state.change(lambda study: study.with_link(link)))
+        self._linking = holder(column(caption("Other models' thresholds", self.link), self.link, spacing=3))
+        self._entry = holder(row(self.sign, self.field, stretch=[0, 1]))
+        threshold = column(
+            label("Threshold", bold=True),
+            self.rule,
+            self._entry,
+            self.problem,
+            self.choose,
+            self.origin,
+            self.in_advance,
+            self._linking,
+            self.risks,
+            spacing=5,
+        )
+        self.setLayout(threshold)
+
+    def _goal_menu(self) -> QMenu:
+        menu = QMenu(self)
+        # Qt misses that the pointer has left the button, and would keep it lit.
+        menu.aboutToHide.connect(lambda: self.choose.setAttribute(Qt.WidgetAttribute.WA_UnderMouse, False))
+        for goal in GOALS.values():
+            targets = menu.addMenu(goal.words.format("…")) if goal.target else menu
+            for rule in [Rule(goal, target) for target in sorted(goal.presets)] or [Rule(goal)]:
+                targets.addAction(rule.words).triggered.connect(lambda _=False, rule=rule: self.rule_chosen.emit(rule))
+            if goal.target:
+                targets.addAction("Another value…").triggered.connect(lambda: self.rule_chosen.emit(None))
+        menu.addSeparator()
+        menu.addAction("What to expect on new cases…").triggered.connect(lambda: self.rule_chosen.emit(None))
+        return menu
+
+    @staticmethod
+    def applies(study: Study) -> bool:
+        return isinstance(study, BinaryStudy)
+
+    def draw(self, study: BinaryStudy) -> None:
+        cut = study.active
+        if study is not self.drawn:
+            self.problem.hide()
+        self.drawn = study
+        self.field.show_text(cut.text)
+        scored = cut.model.has_scores
+        name = cut.model.name if len(cut.model.name) <= 18 else "its score"
+        self.rule.setText(f"Flag when {name} is" if scored else cut.model.name)
+        self.sign.setText(cut.sign)
+        self._entry.setVisible(scored)
+        self.choose.setVisible(scored)
+        grade = f"That is, {cut.sign} {cut.grade}. " if cut.grade else ""
+        how = f"{grade}{cut.how_set[0].upper()}{cut.how_set[1:]}."
+        self.origin.setText(breakable(how) if scored else "It gives labels, so it has no threshold.")
+        self.in_advance.setVisible(bool(cut.threshold.typed))
+        self.in_advance.setChecked(cut.threshold.origin is Origin.ADVANCE)
+        self.risks.setVisible(cut.model.lies_within_unit and not study.whole)
+        self.risks.setChecked(cut.model.is_risk)
+        self._linking.setVisible(len(study.models) > 1)
+        self.link.offer({link: name.capitalize() for link, name in LINK_NAMES.items()}, study.link)
+
+    def _typed(self, text: str) -> None:
+        try:
+            self._state.change(lambda study: study.with_typed(text))
+        except CutlineError as error:
+            self._revert()
+            self.problem.setText(breakable(f"{error.cause} The threshold is still {self._state.study.active.text}."))
+            self.problem.show()
+
+    def _revert(self) -> None:
+        self.drawn = None
+        self.draw(self._state.settled)
+
+    def _declare(self, in_advance: bool) -> None:
+        cut = self._state.study.active
+        if in_advance:
+            declared = replace(cut.threshold, origin=Origin.ADVANCE)
+            self._declared.append((declared, cut.threshold.origin))
+        else:
+            # Of one that came from a project or an option, it is known only that the user gave it.
+            earlier = next((origin for ticked, origin in self._declared if ticked is cut.threshold), Origin.GIVEN)
+            declared = replace(cut.threshold, origin=earlier)
+        self._state.change(lambda study: study.with_threshold(cut.model.name, declared))
+
+    def _set_risks(self, are_risks: bool) -> None:
+        study = self._state.study
+        columns = study.setup.columns.with_model(study.active.model.name, not_risk=not are_risks)
+        self._state.rebuild(study.setup_with(columns))

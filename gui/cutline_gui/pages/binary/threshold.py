@@ -1,0 +1,82 @@
+"""What happens at this threshold?"""
+
+from functools import partial
+
+from PySide6.QtWidgets import QSizePolicy
+
+from cutline.inference.result import Interval
+from cutline.metrics.binary import METRICS
+from cutline.notes import Note
+from cutline.tasks.binary.resampling import plausible_range
+from cutline.tasks.binary.score_figures import scores
+from cutline.tasks.binary.sheets import matrix_sheet
+from cutline.tasks.binary.study import BinaryStudy
+from cutline.tasks.binary.wording import plain_sentence, range_sentence
+from cutline_gui.pages.binary.page import CurvesPage
+from cutline_gui.pages.binary.plots import ScorePlot
+from cutline_gui.pages.page import as_is
+from cutline_gui.state import State
+from cutline_gui.views.matrix import ConfusionMatrix, matrix_exhibits, matrix_modes
+from cutline_gui.views.sheet_view import MetricTable, cautions
+from cutline_gui.widgets.basics import Card, breakable, column, flow, label, row
+from cutline_gui.widgets.notes import meaning_card
+
+SCORES = "Scores by outcome"
+
+
+class ThresholdPage(CurvesPage):
+    title = "Threshold"
+    hint = "Drag a line or the point on any plot, or click a curve. Scroll to zoom. Click a cell to list its cases."
+
+    def __init__(self, state: State) -> None:
+        super().__init__(state, prefix="", all_alike=False)
+        self.scores = ScorePlot("score_plot", SCORES, scores)
+        self.wire_threshold(self.scores)
+        self.matrix = ConfusionMatrix()
+        self.matrix.chosen.connect(self.cases_requested)
+        self.shown = matrix_modes("matrix_mode", self.redraw)
+        self.table = MetricTable("metrics")
+        self.sentence = label(wrap=True)
+        self.sentence.setObjectName("sentence")
+        self.notes = self.make_notes()
+
+        scores_card = Card(SCORES, self.scores)
+        scores_card.title.setText(f"{SCORES}; shaded is flagged")
+        self._metrics_card = Card("Metrics", self.table, self.all_metrics)
+        meaning = meaning_card(self.sentence, self.notes)
+        matrix = self.offer(
+            Card("Confusion matrix", self.matrix, self.shown),
+            "Confusion matrix",
+            *matrix_exhibits(matrix_sheet, self.shown),
+        )
+        self.offer(scores_card, SCORES, as_is(scores))
+        self.offer(self._metrics_card, "Metrics", table=partial(self.metrics_of_active, with_baseline=False))
+        numbers = row(matrix, self._metrics_card, stretch=[8, 10])
+        meaning.setMinimumHeight(140)
+        self._lower = row(numbers, meaning)
+        self.setLayout(
+            column(row(self.roc_card, self.pr_card, scores_card, stretch=[1, 1, 1]), self._lower, stretch=[6, 5])
+        )
+
+    def arrange(self, narrow: bool) -> None:
+        self._lower.setDirection(flow(narrow))
+        self._metrics_card.setMinimumHeight(round((12 if narrow else 15.5) * self.table.line))
+        for grid in (self.matrix, self.table):
+            grid.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Ignored)
+        self._lower.setStretch(0, 18)
+        self._lower.setStretch(1, 6)
+
+    def draw(self, study: BinaryStudy) -> None:
+        cut, classes, method = study.active, study.cohort.classes, study.setup.method
+        self.draw_curves(study)
+        plausible = plausible_range(cut, method, self.state.work)
+        self.scores.draw(study, self.state.work)
+        self.matrix.show_sheet(matrix_sheet(study, self.state.work, self.shown.value))
+        self._metrics_card.title.setText(f"Metrics of {cut.model.name}")
+        table = self.metrics_of_active(study, with_baseline=False)(self.state.work)
+        has_room_for_counts = cut.sample.n < 1_000_000  # otherwise they are in the tooltips
+        self.table.show_sheet(table if has_room_for_counts else table.without_column(2))
+        rates = study.results(cut, [METRICS["sensitivity"], METRICS["specificity"]], self.state.work)
+        self.sentence.setText(breakable(plain_sentence(cut, classes, rates[0], rates[1])))
+        spread = [Note(range_sentence(Interval(*plausible), method))] if plausible else []
+        self.notes.show_notes([*study.notes([cut], self.state.work), *cautions(table), *spread])

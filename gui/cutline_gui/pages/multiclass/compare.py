@@ -1,0 +1,45 @@
+"""Comparing models on all classes, and on each."""
+
+from collections.abc import Callable
+from functools import partial
+
+from PySide6.QtWidgets import QWidget
+
+from cutline.exhibits.sheet import Sheet
+from cutline.tasks.multiclass.sheets import class_differences_sheet
+from cutline.tasks.multiclass.study import MulticlassStudy
+from cutline.tasks.multiclass.task import MULTICLASS
+from cutline.work import Work
+from cutline_gui.pages.page import Page
+from cutline_gui.pages.shared.compare import ComparePage
+from cutline_gui.pages.shared.comparison import Table
+from cutline_gui.views.sheet_view import Layout, SheetView
+from cutline_gui.widgets.basics import Choice, caption, column, label, row
+
+
+class _EachClass(QWidget):
+    def __init__(self, page: Page) -> None:
+        super().__init__()
+        self.shown = Choice("class_metric", "", 18)
+        self.shown.on_choice(lambda _: page.redraw())
+        self.table = SheetView(
+            "compare_classes", "Each class, by model", Layout(heading_height=2.3, tints_differences=True)
+        )
+        about = label("Differences from the reference; significant ones are tinted.", "muted", 0.92, wrap=True)
+        self.setLayout(column(row(caption("Show", self.shown), self.shown, about, stretch=[0, 0, 1]), self.table))
+
+    def exhibit(self, study: MulticlassStudy) -> Callable[[Work], Sheet]:
+        offered = {metric: metric.name for metric in study.class_metrics(study.subjects.values())}
+        self.shown.offer(offered, self.shown.value if self.shown.value in offered else next(iter(offered)))
+        return partial(class_differences_sheet, study, metric=self.shown.value)
+
+    def show_sheet(self, sheet: Sheet) -> None:
+        self.table.show_sheet(sheet)
+
+
+class CompareClassesPage(ComparePage):
+    task = MULTICLASS
+
+    def more_views(self) -> dict[str, Table]:
+        each = _EachClass(self)
+        return {"Each class": Table(each, each.exhibit)}

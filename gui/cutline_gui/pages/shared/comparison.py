@@ -1,0 +1,162 @@
+"""The verdict on the models, above several views of the numbers behind it."""
+
+from collections.abc import Callable, Mapping
+from functools import partial
+from typing import Any, NamedTuple
+
+from PySide6.QtWidgets import QCheckBox, QFrame, QSizePolicy, QStackedWidget, QTabBar
+
+from cutline.exhibits.forest import forest_figure
+from cutline.exhibits.sheet import Sheet
+from cutline.exhibits.sheets import differences_sheet, disagreements_sheet, metrics_sheet
+from cutline.metrics.definition import Metric
+from cutline.study.study import Study
+from cutline.study.verdict import verdict
+from cutline.work import Work
+from cutline_gui.pages.page import Page, as_is
+from cutline_gui.views.sheet_view import Layout, SheetView, cautions
+from cutline_gui.views.side_by_side import SideBySide
+from cutline_gui.widgets.basics import (
+    STRETCH,
+    Choice,
+    breakable,
+    caption,
+    column,
+    holder,
+    label,
+    named,
+    row,
+    scrolling,
+    tooltip,
+)
+from cutline_gui.widgets.export_button import Build
+
+ALONE = "To compare, tick a second model on the left, or add one under Columns."
+
+
+DIFFERENCES = Layout((-1.2, -1.2, -0.85, -1.15, -0.75, -1.15, -1.9), 2.1, 2.4, is_one_line=True, groups_rows=True)
+DISAGREEMENTS = Layout((-1.2, -1, -1, -1.2, -1.2, -1), 2.7, 2.6, groups_rows=True)
+
+
+class Table(NamedTuple):
+    """One view of the numbers."""
+
+    widget: Any  # with a `show_sheet`
+    exhibit: Callable[[Any], Callable[[Work], Sheet]]
+
+
+class Comparison(QFrame):
+    def __init__(self, page: Page, more_views: Mapping[str, "Table"] | None = None) -> None:
+        super().__init__()
+        self._page, state = page, page.state
+        self._chosen_metric: Metric | None = None
+        self._leading: tuple[str, ...] = ()
+        self.metric_choice = Choice("verdict_metric", "Metric for the verdict", 14)
+        self.metric_choice.on_choice(self._choose_metric)
+        self.reference = Choice("reference", "Reference model", 16)
+        self.reference.on_choice(lambda name: state.set(reference=name))
+        self.verdict = named(label(bold=True, wrap=True), "verdict")
+        self.baseline = named(QCheckBox("Baseline"), "baseline")
+        self.baseline.setToolTip(tooltip("Add a column for always answering the commonest class, or the mean."))
+        self.baseline.clicked.connect(lambda shown: state.set(baseline=shown))
+
+        self.side_by_side = SideBySide("compare", is_clickable=True)
+        self.side_by_side.resized.connect(page.redraw)
+        self.differences = SheetView("differences", "Differences from the reference model", DIFFERENCES)
+        self.disagreements = SheetView(
+            "disagreements", "Where each model and the reference are right and wrong", DISAGREEMENTS
+        )
+        for grid in (self.side_by_side.matrices, self.disagreements):
+            grid.chosen.connect(self._chosen)
+        views = {
+            "Side by side": Table(self.side_by_side, self._each_model),
+            "Differences": Table(self.differences, self._differences),
+            **(more_views or {}),
+            "Where they disagree": Table(self.disagreements, as_is(disagreements_sheet)),
+        }
+        self._views = list(views.values())
+        self.tabs, self._stack = named(QTabBar(expanding=False), "compare_views"), QStackedWidget()
+        self.tabs.setAccessibleName("View of the comparison")
+        for title, view in views.items():
+            self.tabs.addTab(title)
+            self._stack.addWidget(view.widget)
+        self.tabs.currentChanged.connect(page.redraw)
+        self.notes = page.make_notes()
+        self._notes_area = scrolling(holder(column(self.notes, STRETCH)))
+
+        judge_by = caption("Judge by", self.metric_choice), self.metric_choice
+        self._question = holder(row(*judge_by, caption("against", self.reference), self.reference, STRETCH))
+        self.setProperty("role", "card")
+        self.header = row(self.tabs, STRETCH, self.baseline, page.all_metrics)
+        page.offer(self, "Comparison", self._forest, self._table)
+        parts = (self._question, self.verdict, self.header, self._stack, self._notes_area)
+        self.setLayout(column(*parts, spacing=6, margin=10, stretch=[0, 0, 0, 1]))
+        self._stack.setMinimumHeight(240)
+        self._stack.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Ignored)  # its tables scroll
+
+    def arrange(self, narrow: bool) -> None:
+        self.setMinimumHeight(round(28 * self.fontMetrics().height()) if narrow else 0)
+
+    def _choose_metric(self, metric: Metric) -> None:
+        self._chosen_metric = metric
+        self._page.redraw()
+
+    def _chosen(self, action: object) -> None:
+        if isinstance(action, str):
+            self._page.state.activate(action)
+        else:
+            self._page.cases_requested.emit(action)
+
+    def _each_model(self, study: Study) -> Callable[[Work], Sheet]:
+        columns = {subject.name: subject for subject in study.compared}
+        return partial(
+            metrics_sheet, study, columns=columns, metrics=self._page.metrics(study, study.subjects.values())
+        )
+
+    def _differences(self, study: Study) -> Callable[[Work], Sheet]:
+        """The verdict's evidence comes first."""
+        metrics = dict.fromkeys([self.metric_choice.value, *self._page.metrics(study, study.subjects.values())])
+        return partial(differences_sheet, study, metrics=list(metrics))
+
+    def _forest(self, study: Study) -> Build:
+        differences = self._differences(study)
+        return lambda work: forest_figure(differences(work))
+
+    def _table(self, study: Study) -> Build:
+        return self._views[self._stack.currentIndex()].exhibit(study)
+
+    def draw(self, study: Study) -> None:
+        several, state = len(study.subjects) > 1, self._page.state
+        views = len(self._views) if study.judges_right_or_wrong else len(self._views) - 1
+        self._question.setVisible(several)
+        sentence = self._verdict(study)
+        self.verdict.setText(breakable(sentence))
+        for at in range(1, len(self._views)):
+            self.tabs.setTabEnabled(at, several and at < views)
+            if self.tabs.isTabVisible(at) != (at < views):
+                self.tabs.setTabVisible(at, at < views)
+        view = self._views[self.tabs.currentIndex() if several and self.tabs.currentIndex() < views else 0]
+        self._stack.setCurrentWidget(view.widget)
+        self.baseline.setChecked(study.setup.baseline)
+        self.baseline.setVisible(view is self._views[0])
+        has_more = not all(metric.leads for metric in study.metrics(study.subjects.values()))
+        self._page.all_metrics.setVisible(has_more and view in self._views[:2])
+        view.widget.show_sheet(table := view.exhibit(study)(state.work))
+        self.notes.show_notes([*study.notes(list(study.subjects.values()), state.work), *cautions(table)])
+        self._notes_area.setVisible(bool(self.notes.notes))
+        if not state.is_dragging:
+            needed = self.notes.heightForWidth(self._stack.width() - 12) + 2
+            self._notes_area.setFixedHeight(min(needed, self.height() // 5))
+
+    def _verdict(self, study: Study) -> str:
+        subjects = list(study.subjects.values())
+        if study.setup.leading != self._leading:
+            self._leading, self._chosen_metric = study.setup.leading, None
+        offered = {metric: metric.name for metric in study.metrics(subjects) if metric.better}
+        metric = self._chosen_metric if self._chosen_metric in offered else study.deciding_metric
+        self.metric_choice.offer(offered, metric)
+        self.reference.offer({name: name for name in study.subjects}, study.reference.name)
+        if len(subjects) == 1:
+            return ALONE
+        family = study.differences([metric], self._page.state.work)
+        return verdict(metric, family, study.cohort.sample.n, study.setup.method)

@@ -1,1 +1,0 @@
-"""Plots take values and emit intents. They know no state."""

@@ -1,0 +1,1 @@
+"""Views draw the descriptions of figures and tables, and emit intents. They know no state and no task."""

@@ -1,0 +1,61 @@
+"""Axes, as every plot draws them."""
+
+from typing import Any
+
+import numpy as np
+import pyqtgraph as pg
+from PySide6.QtGui import QColor, QFontMetrics
+from PySide6.QtWidgets import QGraphicsItem
+
+from cutline.exhibits.figure import log_ticks
+from cutline.text import exact
+from cutline_gui import theme
+
+
+def cached(item: Any) -> Any:
+    """An item that stays the same in a drag is painted once, and copied after that."""
+    item.setCacheMode(QGraphicsItem.CacheMode.DeviceCoordinateCache)
+    return item
+
+
+def faded(color: str, alpha: int) -> QColor:
+    made = QColor(color)
+    made.setAlpha(alpha)
+    return made
+
+
+class AxisView(pg.AxisItem):
+    def __init__(self, side: str) -> None:
+        super().__init__(side)
+        self._scale = "plain"
+        self.enableAutoSIPrefix(False)  # or a zoomed axis reads 0 to 1000
+        self.setStyle(tickFont=theme.font(0.85), maxTickLevel=0, maxTextLevel=0, tickLength=0, tickTextOffset=4)
+        self.setStyle(hideOverlappingLabels=False)  # which would hide the label at the end
+        self.setTickDensity(1.3)
+        if side == "left":  # of a fixed width, so that the plot does not shift when zooming lengthens the labels
+            self.make_room_for("99.9%")
+        else:
+            self.setHeight(2 * QFontMetrics(theme.font()).height() + 9)
+        cached(self)
+
+    def make_room_for(self, text: str) -> None:
+        metrics = QFontMetrics(theme.font(0.85))
+        self.setWidth(metrics.horizontalAdvance(text) + metrics.height() + 9)
+
+    def set_scale(self, scale: str) -> None:
+        if scale != self._scale:
+            self._scale, self.picture = scale, None
+            self.update()
+
+    def tickValues(self, low: float, high: float, size: float) -> list[tuple[float, list[float]]]:
+        if self._scale == "log":
+            return [(1.0, np.log10(log_ticks(low, high)).tolist())]
+        levels: list[tuple[float, list[float]]] = super().tickValues(low, high, size)
+        return levels
+
+    def tickStrings(self, values: list[float], scale: float, spacing: float) -> list[str]:
+        if self._scale == "log":
+            return [exact(float(f"{10**value:.10g}")) for value in values]
+        factor, unit = (100, "%") if self._scale == "percent" else (1, "")
+        rounded = (float(f"{round(value / spacing) * spacing * factor:.12g}") for value in values)
+        return [exact(abs(value) if self._scale == "percent" else value).replace("-", "−") + unit for value in rounded]

@@ -1,0 +1,127 @@
+"""Each kind of mark as an item of a plot, in the theme's colours. An item is made once, and then updated."""
+
+from collections.abc import Iterable, Iterator
+from typing import Any
+
+import numpy as np
+import pyqtgraph as pg
+from PySide6.QtCore import QPointF, QRectF, Qt
+from PySide6.QtGui import QBrush, QColor, QPen, QPolygonF
+from PySide6.QtWidgets import QGraphicsPolygonItem
+
+from cutline.exhibits.figure import Bars, Mark, Marker, Patch, Points, Ruler, Shades, Stripe, Style, Trace, Words
+from cutline_gui import theme
+from cutline_gui.views.axes import cached, faded
+from cutline_gui.views.handles import OperatingPoint, ThresholdLine
+from cutline_gui.views.plot import Plot
+
+LAYERS = {Stripe: -10, Patch: -5, Shades: -5, Bars: 0, Trace: 10, Points: 15, Ruler: 20, Words: 25}
+CROWDED_POINTS, LONGEST_WORDS = 600, 270  # the second in pixels
+
+
+def color_of(style: Style) -> QColor:
+    colors = theme.colors()
+    tones = {"ink": colors.text, "grey": colors.muted, "pale": colors.border}
+    color = theme.model_look(style.tone).color if isinstance(style.tone, int) else tones[style.tone]
+    return faded(color, round(255 * style.opacity))
+
+
+def look_of(style: Style) -> theme.ModelLook:
+    return theme.model_look(style.tone) if isinstance(style.tone, int) else theme.ModelLook(theme.colors().muted, 0)
+
+
+def _pen(plot: Plot, style: Style) -> QPen:
+    dashes = look_of(style).dashes if style.dashes is None else tuple(1.5 * length for length in style.dashes)
+    return plot.pen(color_of(style), 2.2 if style.is_in_front else max(1.1 * style.width, 1), dashes)
+
+
+def in_pieces(marks: Iterable[Mark]) -> Iterator[Mark]:
+    """A few points are drawn as markers, each with a line for its interval."""
+    for mark in marks:
+        if not isinstance(mark, Points) or mark.look == "cloud":
+            yield mark
+            continue
+        style = mark.style._replace(dashes=(), width=0.7, is_in_front=False)
+        for at, (x, y) in enumerate(zip(mark.x.tolist(), mark.y.tolist(), strict=True)):
+            if mark.ends:
+                yield Trace(np.full(2, x), np.array([end[at] for end in mark.ends]), style)
+            yield Marker(x, y, style, "", "", is_hollow=mark.look == "hollow")
+
+
+def new_item(mark: Mark) -> Any:
+    match mark:
+        case Trace():
+            return cached(pg.PlotCurveItem(connect="finite"))
+        case Points():
+            return cached(pg.ScatterPlotItem(pen=None))
+        case Marker():
+            return OperatingPoint()
+        case Patch():
+            return cached(QGraphicsPolygonItem())
+        case Bars():
+            return cached(pg.BarGraphItem(x0=[0], x1=[0], height=[0]))
+        case Ruler():
+            return ThresholdLine(True, 0.3 if mark.grip == "second" else 0.2) if mark.grip else pg.InfiniteLine()
+        case Stripe():
+            return pg.LinearRegionItem(movable=False, pen=pg.mkPen(None))
+        case Words():
+            return cached(pg.TextItem())
+        case Shades():
+            return pg.ImageItem()
+
+
+def show_mark(plot: Plot, item: Any, mark: Mark) -> None:
+    if type(mark) in LAYERS:
+        item.setZValue(LAYERS[type(mark)] + (0.5 if isinstance(mark, Trace) and mark.style.is_in_front else 0))
+    match mark:
+        case Trace():
+            item.setData(mark.x, mark.y, pen=_pen(plot, mark.style), connect="finite")
+        case Points():
+            size, opacity = (4, 0.43) if len(mark.x) > CROWDED_POINTS else (6, 0.63)
+            item.setData(mark.x, mark.y, size=size, brush=color_of(mark.style._replace(opacity=opacity)))
+        case Marker():
+            is_active = mark.style.is_in_front and mark.grip != "second"
+            item.show_at(mark.x, mark.y, look_of(mark.style), is_active, mark.is_hollow)
+        case Patch():
+            item.setPen(pg.mkPen(None))
+            item.setBrush(color_of(mark.style))
+            item.setPolygon(QPolygonF([QPointF(*corner) for corner in zip(mark.x, mark.y, strict=True)]))
+        case Bars():
+            gap, brush = (mark.edges[1] - mark.edges[0]) / 16, color_of(mark.style)
+            item.setOpts(
+                x0=mark.edges[:-1] + gap, x1=mark.edges[1:] - gap, height=mark.heights, brush=brush, pen=pg.mkPen(None)
+            )
+        case Ruler():
+            _show_ruler(plot, item, mark)
+        case Stripe():
+            pattern = Qt.BrushStyle.BDiagPattern if mark.hatched else Qt.BrushStyle.SolidPattern
+            item.setBrush(QBrush(color_of(mark.style), pattern))
+            item.setRegion(np.clip(mark.span, *plot.home[0]).tolist())
+        case Words():
+            _show_words(plot, item, mark)
+        case Shades():
+            (left, right), (bottom, top) = mark.extent
+            picture = np.empty((*mark.values.shape, 4), dtype=np.uint8)
+            picture[..., :3], picture[..., 3] = color_of(mark.style).getRgb()[:3], 255 * mark.values  # type: ignore[index]
+            item.setImage(picture, levels=None, autoLevels=False, rect=QRectF(left, bottom, right - left, top - bottom))
+
+
+def _show_ruler(plot: Plot, line: Any, mark: Ruler) -> None:
+    """One that lies beyond the plot waits at its edge, where it can still be grabbed."""
+    at, (low, high) = (mark.y or 0, plot.home[1]) if mark.x is None else (mark.x, plot.home[0])
+    inset = (high - low) / 75
+    line.setAngle(0 if mark.x is None else 90)
+    line.setValue(float(np.clip(at, low + inset, high - inset)))
+    line.setPen(_pen(plot, mark.style))
+    line.setHoverPen(plot.pen(theme.colors().accent, 2))
+
+
+def _show_words(plot: Plot, item: Any, mark: Words) -> None:
+    colors, font = theme.colors(), theme.font(0.85 if mark.is_faint else 0.9, bold=mark.is_right is not None)
+    behind = {None: colors.card, True: colors.right, False: colors.wrong}[mark.is_right]
+    item.fill = pg.mkBrush(None if mark.is_faint else faded(behind, 220))
+    item.setFont(font)
+    text = plot.fontMetrics().elidedText(mark.text, Qt.TextElideMode.ElideMiddle, LONGEST_WORDS)
+    item.setText(text, colors.muted if mark.is_faint else colors.text)
+    item.setAnchor(mark.anchor)
+    item.setPos(mark.x, mark.y)
