@@ -27,7 +27,7 @@ class Layout(NamedTuple):
     is_clickable: bool = True
 
 
-ONE_MODEL = Layout((-1.45, -0.65, -1.05, -1.05), 1.5, is_one_line=True)
+ONE_MODEL = Layout((-1.6, -0.62, -1.0, -1.05), 1.5, is_one_line=True)
 
 
 def _as_html(tip: Callable[[], Tip]) -> str:

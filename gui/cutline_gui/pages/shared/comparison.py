@@ -34,8 +34,14 @@ from cutline_gui.widgets.export_button import Build
 ALONE = "To compare, tick a second model on the left, or add one under Columns."
 
 
-DIFFERENCES = Layout((-1.2, -1.2, -0.85, -1.15, -0.75, -1.15, -1.9), 2.1, 2.4, is_one_line=True, groups_rows=True)
+DIFFERENCES = Layout((-1.15, -1.3, -1.0, -1.2, -1.15, -2.15), 2.2, 2.4, is_one_line=True, groups_rows=True)
 DISAGREEMENTS = Layout((-1.2, -1, -1, -1.2, -1.2, -1), 2.7, 2.6, groups_rows=True)
+
+
+class _Differences(SheetView):
+    def show_sheet(self, sheet: Sheet) -> None:
+        """Each p has its test below it, so the column of tests is spared."""
+        super().show_sheet(sheet.without_column(len(sheet.headings) - 1))
 
 
 class Table(NamedTuple):
@@ -62,7 +68,7 @@ class Comparison(QFrame):
 
         self.side_by_side = SideBySide("compare", is_clickable=True)
         self.side_by_side.resized.connect(page.redraw)
-        self.differences = SheetView("differences", "Differences from the reference model", DIFFERENCES)
+        self.differences = _Differences("differences", "Differences from the reference model", DIFFERENCES)
         self.disagreements = SheetView(
             "disagreements", "Where each model and the reference are right and wrong", DISAGREEMENTS
         )
