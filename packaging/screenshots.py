@@ -8,22 +8,22 @@ from PySide6.QtCore import QSettings
 from PySide6.QtWidgets import QApplication
 
 from cutline.metrics.goals import GOALS, Rule
-from cutline.setup import Limit
+from cutline.setup.setup import Limit
 from cutline_gui.application import share_with_workers
 from cutline_gui.main_window import MainWindow
-from cutline_gui.pages.choose import ChoosePage
-from cutline_gui.pages.classes import ClassesPage
-from cutline_gui.pages.compare.page import ComparePage
-from cutline_gui.pages.errors import ErrorsPage
+from cutline_gui.pages.binary.choose import ChoosePage
+from cutline_gui.pages.binary.compare import CompareCurvesPage
+from cutline_gui.pages.binary.threshold import ThresholdPage
+from cutline_gui.pages.multiclass.classes import ClassesPage
 from cutline_gui.pages.page import Page
-from cutline_gui.pages.threshold import ThresholdPage
+from cutline_gui.pages.regression.errors import ErrorsPage
 from cutline_resources import samples
 
 IMAGES = Path(__file__).resolve().parent.parent / "docs" / "images"
 SHOTS: list[tuple[int, type[Page], str]] = [
     (0, ThresholdPage, "threshold"),
     (0, ChoosePage, "choose"),
-    (0, ComparePage, "compare"),
+    (0, CompareCurvesPage, "compare"),
     (2, ErrorsPage, "errors"),
     (3, ClassesPage, "classes"),
 ]

@@ -6,6 +6,14 @@ import tempfile
 import time
 from pathlib import Path
 
+from cutline.metrics.binary import METRICS
+from cutline.metrics.method import Method
+from cutline.run import study_of
+from cutline.tasks.binary.choosing import choose
+from cutline.tasks.binary.cuts import own_cut
+from cutline.tasks.binary.reliability import calibration
+from cutline.work import Work
+
 os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
 sys.path.insert(0, str(Path(__file__).parent.parent))
 
@@ -21,22 +29,12 @@ from sklearn.metrics import average_precision_score, roc_auc_score, roc_curve
 import cutline
 from benchmarks import frames, processes
 from benchmarks.processes import CUTLINE, as_csv, scores
-from cutline.analysis.choosing import choose
-from cutline.analysis.cuts import own_cut
-from cutline.analysis.model import Cases, Model
-from cutline.analysis.reliability import calibration
-from cutline.analysis.results import model_results, rank_ahead
-from cutline.analysis.work import Work
 from cutline.configure import setup_from
-from cutline.metrics.catalogue import METRICS
-from cutline.metrics.definition import Method
 from cutline.metrics.goals import GOALS, Rule
 from cutline.options import Options
 from cutline.progress import unwatched
 from cutline.reading.loading import load_dataset
 from cutline.run import open_files
-from cutline.setup import ModelColumn
-from cutline.statistics.sweep import Sweep
 from support.tables import columns_for, graded, measured, study
 
 MILLION, FOUR = 10**6, (2, 1.5, 1, 0.5)
@@ -56,7 +54,8 @@ def seconds(run, repeats=5):
 def report(what, ours, theirs, peer, at_most=None, unit="ms"):
     ratio = ours / theirs
     verdict = "" if at_most is None else f"target {at_most:.3g}: {'met' if ratio <= at_most else 'MISSED'}"
-    missed.extend([what] * verdict.endswith("MISSED"))
+    if verdict.endswith("MISSED"):
+        missed.append(what)
     amount = 1000 * ours if unit == "ms" else ours
     print(f"  {what:<58}{amount:8.1f} {unit}  {ratio:6.3f} x {peer:<26}{verdict}", flush=True)
 
@@ -74,13 +73,13 @@ def estimates():
         metrics = ["roc_auc", "average_precision"]
         ours = seconds(lambda: cutline.evaluate(table, truth="y", score="a", metric=metrics, resamples=0))
         rapid = seconds(lambda: (rapidstats.metrics.roc_auc(y, a), rapidstats.metrics.average_precision(y, a)))
-        report(what, ours, rapid, "rapidstats", 0.5 if large else None)
+        report(what, ours, rapid, "rapidstats", 0.2 if large else None)
         sklearn = seconds(lambda: (roc_auc_score(y, a), average_precision_score(y, a)), 2)
         report(what, ours, sklearn, "scikit-learn", 0.2 if large else None)
 
 
 def intervals():
-    """2,000 resamples of average precision; paired DeLong"""
+    """The interval of average precision; paired DeLong"""
     for rows, target in ((10_000, 0.2), (100_000, 0.1)):
         for prevalence in (0.5, 0.05):
             table = study(rows, prevalence)
@@ -103,7 +102,7 @@ def reading():
     def load(path, **columns):
         options = Options.of({"truth": "y", "score": list("abcd"), **columns})
         files = open_files(unwatched, [path], options)
-        return load_dataset(unwatched, files, setup_from(options, files.find).columns.wanted)
+        return load_dataset(unwatched, files, setup_from(options, files.find).columns.request)
 
     for places in (4, None):
         table = study(MILLION, strengths=[1] * 4, places=places)
@@ -133,20 +132,24 @@ def reading():
 def choosing():
     """Rules, out-of-bag figures and the calibration page"""
     table = study(MILLION, 0.3)
-    cases, slowest = Cases(table.y.to_numpy(dtype=bool)), {}
-    model = Model(ModelColumn("a"), cases, table.a.to_numpy())
-    rank_ahead(model, Method())
+    ranked, slowest = study_of([table], Options.of({"truth": "y", "score": "a"})), {}
+    ranked.work_ahead(unwatched)
+
+    def fresh():
+        """The window has sorted already."""
+        model = replace(ranked.active.model)
+        vars(model)["sweep"] = ranked.active.model.sweep
+        return model
+
     for goal in GOALS.values():
-        rule = Rule(goal, *goal.presets[:1])
-        slowest[goal.key] = seconds(lambda: (model.remembered.pop(rule, None), choose(model, rule)))
+        slowest[goal.key] = seconds(lambda: choose(fresh(), Rule(goal, *goal.presets[:1])))
     key = max(slowest, key=slowest.get)
     report(f"the slowest rule ({key}), a million rows", slowest[key], 0.1, "100 ms", 1)
 
     def page():
-        fresh = own_cut(Model(ModelColumn("a"), cases, model.scores))
-        fresh.model.remembered[Sweep] = replace(model.sweep, remembered={})  # the window has sorted already
-        calibration(unwatched, fresh.model, Method())
-        model_results(fresh, [metric for metric in METRICS.values() if metric.requires == "risks"], Method(), Work())
+        cut = own_cut(fresh())
+        calibration(unwatched, cut.model, Method())
+        ranked.results(cut, [metric for metric in METRICS.values() if metric.requires == "risks"], Work())
 
     report("the calibration page, one model, a million rows", seconds(page, 3), 1, "1 s", 1)
     for prevalence in (0.5, 0.05):
@@ -211,9 +214,8 @@ def dragging():
         report(f"{page}, a thousand rows", small[page], 0.016, "16 ms", 1)
         report(f"{page}, ten million rows", large[page], 0.016, "16 ms", 1)
         report(f"{page}, ten million rows", large[page], small[page], "a thousand rows", 1.5)
-    for page in pages[:2]:
-        busy = frames.drags(study(190_000, 0.5, strengths=FOUR), [page], while_resampling=True)[page]
-        report(f"{page}, 190,000 rows, while resampling runs", busy, 0.016, "16 ms", 1)
+    busy = frames.drags(study(190_000, 0.5, strengths=FOUR), ["Compare"], while_resampling=True)["Compare"]
+    report("Compare, 190,000 rows, while resampling runs", busy, 0.016, "16 ms", 1)
     for view in ("Side by side", "Differences"):
         eight = frames.drags(study(MILLION, strengths=np.linspace(2, 0.5, 8)), ["Compare"], view=view)["Compare"]
         report(f"Compare, {view.lower()}, eight models, a million rows", eight, 0.016, "16 ms")
@@ -243,16 +245,46 @@ def opening():
             report(what, ours, seconds(by_hand, 3), "pandas and scikit-learn", 0.5)
 
 
+def sweep():
+    """The command with three models and every default result, over sizes and prevalences, so that a cliff shows"""
+    classes = list("vwxyz")
+    second = [f"q_{name}" for name in classes]
+    for rows in (1000, 10_000, 60_000, 200_000, MILLION):
+        plain, random = study(rows, 0.3, FOUR[:3], places=6), np.random.default_rng(rows)
+        five = graded(rows, classes).drop(columns="b")
+        five[second] = graded(rows, classes, strength=1)[columns_for(classes)]
+        with as_csv(plain) as path:
+            theirs = min(processes.run(sys.executable, "-c", processes.YARDSTICK, path)[0] for _ in range(2))
+        three = scores("abc")
+        values = ["--truth", "y", "--task", "regression", *(f"--predicted={name}" for name in "abc")]
+        chances = ["--truth", "y", "--task", "multiclass"]
+        chances += [f"--class-scores={','.join(names)}" for names in (columns_for(classes), second)]
+        for what, table, options, target in (
+            ("30% positive", plain, three, 1.5),
+            ("2% positive", study(rows, 0.02, FOUR[:3], places=6), three, 1.5),
+            ("700 positives", study(rows, 700 / rows, FOUR[:3], places=6), three, 1.5),
+            ("measured values", measured(rows, (3, 4, 5)), values, 1.5),
+            ("repeated IDs", plain.assign(id=random.integers(rows // 3, size=rows)), [*three, "--id", "id"], 1.5),
+            ("a rule", plain, [*three, "--choose", "youden"], 2.5),
+            ("six subgroups", plain.assign(g=random.choice(list("ABCDEF"), rows)), [*three, "--group", "g"], 2.5),
+            ("five classes, two models", five.round(6), chances, 2.5),
+        ):
+            with as_csv(table) as path:
+                ours, _ = processes.run(CUTLINE, "evaluate", path, *options)
+            report(f"{rows:,} rows, {what}", ours, theirs, "pandas and scikit-learn", target)
+
+
 def commands():
-    """The command as a whole process: default intervals, ten times the rows, memory, the report"""
+    """The command as a whole process: ten times the rows, memory, the report"""
     earlier = None
-    for rows in (1000, 100_000, MILLION, 10 * MILLION):
-        with as_csv(study(rows, 0.3, FOUR)) as path:
-            took, peak = processes.run(CUTLINE, "evaluate", path, *scores("abcd"))
-            plain, _ = processes.run(CUTLINE, "evaluate", path, *scores("abcd"), "--resamples", "0")
-        report(f"evaluate, {rows:,} rows, four models", took, plain, "--resamples 0", 3 if rows == MILLION else None)
-        report("  its peak memory", peak, 2048, "2 GB", 1, "MB")
-        if rows >= MILLION:
+    for rows in (MILLION, 10 * MILLION):
+        with as_csv(table := study(rows, 0.3, FOUR)) as path:
+            table.to_parquet(path.with_suffix(".parquet"))
+            for kind in (".parquet", ".csv"):
+                took, peak = processes.run(CUTLINE, "evaluate", path.with_suffix(kind), *scores("abcd"))
+                report(f"evaluate, {rows:,} rows, four models, {kind}", took, 1, "1 s")
+                report("  its peak memory", peak, 1536, "1.5 GB", 1, "MB")
+        if earlier:
             report("  its time", took, earlier[0], "a tenth of the rows", 13)
             report("  its memory", peak, earlier[1], "a tenth of the rows", 11, "MB")
         earlier = took, peak
@@ -296,7 +328,7 @@ def tours():
         report(f"ten million rows, {what}", times["ten million rows"][at], times["a million rows"][at], "a million", 13)
 
 
-SECTIONS = estimates, intervals, reading, choosing, tasks, dragging, opening, commands, tours
+SECTIONS = estimates, intervals, reading, choosing, tasks, dragging, opening, sweep, commands, tours
 
 if __name__ == "__main__":
     sections = {section.__name__: section for section in SECTIONS}

@@ -12,7 +12,7 @@ from PySide6.QtWidgets import QApplication
 from cutline.options import Options
 from cutline_gui.application import share_with_workers, start_session
 from cutline_gui.main_window import MainWindow
-from cutline_gui.plots.plot import Plot
+from cutline_gui.views.plot import Plot
 from support import driver
 
 FRAMES = 300
@@ -76,7 +76,8 @@ def percentile_95(act):
 
 
 def drags(table, pages, while_resampling=False, view=None):
-    with opened(table, pages[0], resamples=20_000 if while_resampling else 2000) as window:
+    options = {"choose": "youden", "resamples": 100_000} if while_resampling else {}
+    with opened(table, pages[0], **options) as window:
         return {page: _drag(window, page, while_resampling, view) for page in pages}
 
 
@@ -94,7 +95,7 @@ def _drag(window, page, while_resampling, view):
 
     def move(frame):
         driver.move(plot, QPoint(left + 3 * frame % (right - left), start.y()))
-        seen.add(window.session.state.analysis.active.index)
+        seen.add(window.session.state.study.active.index)
 
     slowest = percentile_95(move)
     assert len(seen) > 50, "the line did not move"

@@ -23,6 +23,14 @@ QMainWindow.paintEvent = lambda self, event: os._exit(0)
 BARE_WINDOW = (
     "import pyqtgraph\napplication = QApplication([])\nwindow = QMainWindow()\nwindow.show()\napplication.exec()"
 )
+YARDSTICK = """
+import sys
+import pandas as pd
+from sklearn.metrics import average_precision_score, roc_auc_score
+table = pd.read_csv(sys.argv[1])
+for name in "abc":
+    print(roc_auc_score(table.y, table[name]), average_precision_score(table.y, table[name]))
+"""
 OUR_WINDOW = "from cutline_gui.command import main\nmain()"
 
 

@@ -13,6 +13,12 @@ import weakref
 from itertools import pairwise
 from pathlib import Path
 
+from cutline.export.writing import export_report
+from cutline.setup.thresholds import Link
+from cutline.tasks.binary.study import BinaryStudy
+from cutline.work import Work
+from cutline_gui.pages.binary.choose import ChoosePage
+
 os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
 sys.path.insert(0, str(Path(__file__).parent.parent))
 
@@ -20,15 +26,10 @@ from PySide6.QtCore import QEventLoop, QSettings, Qt, QTimer
 from PySide6.QtWidgets import QApplication, QDialog
 
 from cutline import cli
-from cutline.analysis.analysis import Analysis
-from cutline.analysis.work import Work
-from cutline.documents.export import export_report
 from cutline.metrics.goals import GOALS, Rule
 from cutline.project.file import save_project
-from cutline.setup import Link
 from cutline_gui.application import share_with_workers, start_session
 from cutline_gui.main_window import MainWindow
-from cutline_gui.pages.choose import ChoosePage
 from cutline_gui.widgets.export_button import ExportButton
 from support import driver
 
@@ -90,7 +91,7 @@ class Tour:
         state, choose = self.session.state, self.session.workspace.page_of(ChoosePage)
         for rule in (Rule(GOALS["mcc"]), Rule(GOALS["sensitivity"], 0.9)):
             self.step(f"Rule: {rule.goal.key}", lambda: choose.apply(rule))
-        self.step("Link", lambda: state.change(lambda analysis: analysis.with_link(Link.SPECIFICITY)))
+        self.step("Link", lambda: state.change(lambda study: study.with_link(Link.SPECIFICITY)))
         self.step("Undo", lambda: [state.undo() for _ in range(3)])
 
     def run(self, path, options):
@@ -99,14 +100,14 @@ class Tour:
         self.step("Open, to curves", lambda: session.opener.open_paths([path], options), lambda: state.is_open)
         self.step("First intervals", lambda: None)
         self.pages()
-        if isinstance(state.study, Analysis):
+        if isinstance(state.study, BinaryStudy):
             self.thresholds()
         self.step("Columns dialog", session.opener.edit_columns, lambda: self.window.findChild(QDialog).outcome.cohort)
         self.window.findChild(QDialog).reject()
         self.step("Save", lambda: start("", lambda progress: save_project(progress, state.study, project), id))
         work, report = state.work.done, self.folder / "r.pdf"
         self.step("Report", lambda: start("", lambda p: export_report(p, state.study, Work(p, work), report), id))
-        earlier, work = weakref.ref(state.study.cohort.cases), None
+        earlier, work = weakref.ref(state.study.cohort.sample), None
         self.step("Close", lambda: session.project.start(None), lambda: earlier() is None)
         self.step("Open the project", lambda: session.opener.open_paths([project]), lambda: state.is_open)
         self.step("Cancel", session.activity.button.click, lambda: state.work.paused or driver.is_idle(self.window))

@@ -65,7 +65,7 @@ def new_item(mark: Mark) -> Any:
         case Stripe():
             return pg.LinearRegionItem(movable=False, pen=pg.mkPen(None))
         case Words():
-            return cached(pg.TextItem())
+            return pg.TextItem()
         case Shades():
             return pg.ImageItem()
 
