@@ -25,7 +25,8 @@
     columns: part.shares.map(share => share * 1fr),
     align: (x, y) => (if part.is_text.at(x) { left } else { right }) + (if y == 0 { bottom } else { top }),
     stroke: none,
-    inset: (x: 3pt, y: 3.2pt),
+    // Text that follows a number keeps its distance.
+    inset: (x, y) => (left: if x > 0 and part.is_text.at(x) and not part.is_text.at(x - 1) { 9pt } else { 3pt }, right: 3pt, y: 3.2pt),
     table.header(table.hline(), ..part.headings.map(name => strong(breakable(name))), table.hline(stroke: 0.5pt)),
     ..part.rows.map(row => row.map(((value, interval)) => table.cell(breakable: false, {
       breakable(value)

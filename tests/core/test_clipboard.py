@@ -2,15 +2,19 @@
 
 import math
 import re
+from types import SimpleNamespace
 from xml.etree import ElementTree
 
+import numpy as np
 import pytest
 
-from cutline.analysis.results import Result
-from cutline.documents.sheet import Estimate, Flat, Number, Share, Sheet
-from cutline.documents.spreadsheets import MOST_AS_HTML, clip
-from cutline.metrics.catalogue import METRICS
+from cutline.exhibits.sheet import Estimate, Flat, Item, Percentage, Sheet
+from cutline.export.spreadsheets import MOST_AS_HTML, clip
+from cutline.inference.result import Result
+from cutline.metrics.binary import METRICS
+from cutline.metrics.method import Method
 from cutline.progress import unwatched
+from cutline.statistics.sample import Sample
 
 EXCEL_VALUE = "{urn:schemas-microsoft-com:office:excel}num"
 
@@ -43,7 +47,7 @@ def is_text(cell):
 )
 def test_a_number_carries_its_value_and_is_written_as_the_locale_does(printed, value, code, english, german):
     for mark, expected in ((".", english), (",", german)):
-        (text,), (cell,) = copied(Number(value, printed), mark)
+        (text,), (cell,) = copied(Item(printed, value), mark)
         assert text == cell.text == expected
         assert float(cell.get("sdval")) == float(cell.get(EXCEL_VALUE)) == value
         assert cell.get("style") == f'mso-number-format:"{code}"'
@@ -51,10 +55,11 @@ def test_a_number_carries_its_value_and_is_written_as_the_locale_does(printed, v
 
 
 def test_a_bound_and_an_interval_are_text_with_the_same_decimal_mark():
-    texts, (bound,) = copied(Number(0.0002, "<0.001"), ",")
+    texts, (bound,) = copied(Item("<0.001", 0.0002), ",")
     assert (texts, is_text(bound)) == (["<0,001"], True)
+    subject = SimpleNamespace(sample=Sample(np.zeros(200)))
     result = Result(model="a", metric="roc_auc", value=0.934, low=0.9, high=0.961)
-    texts, (_, interval) = copied(Estimate(METRICS["roc_auc"], result, 200), ",")
+    texts, (_, interval) = copied(Estimate(METRICS["roc_auc"], result, subject, Method()), ",")
     assert (texts, is_text(interval)) == (["0,934", "0,900–0,961"], True)
 
 
@@ -69,7 +74,7 @@ def test_the_users_text_is_unchanged_and_is_guarded_where_a_spreadsheet_would_al
 
 @pytest.mark.parametrize("size", [1, MOST_AS_HTML])
 def test_a_list_of_cases_follows_the_locale_with_or_without_html(size):
-    row = [1234567, -1234.567, 1.5e-9, Share(0.125), math.inf, "a.b"]
+    row = [1234567, -1234.567, 1.5e-9, Percentage(0.125), math.inf, "a.b"]
     found = clip(unwatched, Flat("Cases", list("abcdef"), size, lambda _: [row] * size), ",")
     assert found.text.splitlines()[1:] == ["1234567\t-1234,567\t1,5e-09\t0,125\tinf\ta.b"] * size
     if size == MOST_AS_HTML:

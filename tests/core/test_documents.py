@@ -17,16 +17,20 @@ from sklearn.metrics import roc_auc_score
 
 import cutline
 from cutline import CutlineError, cli
-from cutline.analysis.flagged_cases import Selection
-from cutline.analysis.tasks.scatter import Scatter
-from cutline.analysis.work import Work
-from cutline.documents import long_sheets, sheets, spreadsheets, task_figures, threshold_figures
-from cutline.documents.export import export_report, export_table
-from cutline.documents.printing import Size, render
-from cutline.metrics.catalogue import METRICS
+from cutline.exhibits.figure import Size
+from cutline.exhibits.long_sheets import cases_sheet
+from cutline.exhibits.sheets import differences_sheet, metrics_sheet
+from cutline.export.printing import draw, render
+from cutline.export.spreadsheets import clip
+from cutline.export.writing import export_report, export_table
+from cutline.metrics.binary import METRICS
 from cutline.options import Options
 from cutline.progress import unwatched
-from cutline.run import analysis_of
+from cutline.run import study_of
+from cutline.tasks.binary.curve_figures import precision_recall, roc
+from cutline.tasks.regression.exhibits import scatter_plot
+from cutline.tasks.regression.scatter import Scatter
+from cutline.work import Work
 from support import projects
 from support.projects import ODD
 from support.tables import Results, counted_by_hand, measured, study
@@ -41,7 +45,7 @@ ODD_OPTIONS = {"truth": "y", "positive": ODD[3], "score": ODD[:3], "group": "sit
 
 
 def analysed(table=TABLE, **options):
-    return analysis_of([table], Options.of({"truth": "y", "score": ["a", "b"], "threshold": 0.4} | options))
+    return study_of([table], Options.of({"truth": "y", "score": ["a", "b"], "threshold": 0.4} | options))
 
 
 def pdf_text(content):
@@ -62,7 +66,7 @@ def report_text(path):
 
 
 def test_the_operating_point_lies_where_the_svgs_own_tick_labels_say():
-    root = ElementTree.fromstring(render(threshold_figures.roc(analysed(), Work()), "svg", Size(120, 140)))
+    root = ElementTree.fromstring(render(roc(analysed(), Work()), "svg", Size(120, 140)))
     groups = {group.get("id"): group for group in root.iter(f"{SVG}g")}
 
     def place(group, axis):
@@ -85,9 +89,7 @@ def test_the_operating_point_lies_where_the_svgs_own_tick_labels_say():
 
 
 def test_a_png_has_its_size_a_white_background_and_the_point_in_its_place():
-    picture = Image.open(
-        io.BytesIO(render(threshold_figures.roc(analysed(score="a"), Work()), "png", Size(127, 127, 200)))
-    )
+    picture = Image.open(io.BytesIO(render(roc(analysed(score="a"), Work()), "png", Size(127, 127, 200))))
     assert (picture.size, round(picture.info["dpi"][0])) == ((1000, 1000), 200)
     pixels = np.asarray(picture.convert("RGB")).astype(int)
     assert pixels[0, 0].tolist() == [255] * 3
@@ -96,7 +98,7 @@ def test_a_png_has_its_size_a_white_background_and_the_point_in_its_place():
     top, right = np.flatnonzero(black[:, left])[0], np.flatnonzero(black[bottom])[-1]
     matrix = counted_by_hand(TABLE.y, TABLE.a, 0.4)
     x, y = (
-        (count / total + 0.02) / 1.04
+        (count / total + 0.04) / 1.08
         for count, total in ((matrix["fp"], (TABLE.y == 0).sum()), (matrix["tp"], TABLE.y.sum()))
     )
     x, y = round(left + x * (right - left)), round(bottom - y * (bottom - top))
@@ -105,29 +107,30 @@ def test_a_png_has_its_size_a_white_background_and_the_point_in_its_place():
 
 def test_a_figure_has_real_text_with_the_auc_its_interval_and_the_threshold():
     low, high = Results(TABLE, score="a").interval("roc_auc")
-    text = pdf_text(render(threshold_figures.roc(analysed(), Work()), "pdf", Size(170)))
+    text = pdf_text(render(roc(analysed(), Work()), "pdf", Size(170)))
     assert f"a, marked at ≥ 0.4: AUC {roc_auc_score(TABLE.y, TABLE.a):.3f} (95% CI {low:.3f}–{high:.3f})" in text
     assert "Positive: y = 1" in text
 
 
 def test_eight_models_differ_without_colour():
-    figure = threshold_figures.roc(analysed(study(strengths=[1] * 8), score=list("abcdefgh"), resamples=0), Work())
-    styles = [mark.style for mark in figure.marks[:8]]
-    assert len({style.dashes for style in styles}) == len({style.marker for style in styles}) == 8
+    figure = roc(analysed(study(strengths=[1] * 8), score=list("abcdefgh"), resamples=0), Work())
+    lines = draw(figure, Size(170, 200)).axes[0].lines
+    dashes = {str(line._unscaled_dash_pattern) for line in lines if len(line.get_xdata()) > 2}
+    assert len(dashes) == len({line.get_marker() for line in lines} - {"None"}) == 8
 
 
 def test_figures_of_many_rows_stay_small():
-    values = analysis_of(
+    values = study_of(
         [measured(300_000)], Options.of({"task": "regression", "truth": "y", "predicted": "a", "resamples": 0})
     )
-    figures = [task_figures.scatter_plot(values, Work(), Scatter.AGREEMENT)]
-    figures.append(threshold_figures.precision_recall(analysed(study(300_000), resamples=0), Work()))
+    figures = [scatter_plot(values, Work(), Scatter.AGREEMENT)]
+    figures.append(precision_recall(analysed(study(300_000), resamples=0), Work()))
     assert max(len(render(figure, kind, Size(170))) for figure in figures for kind in ("svg", "pdf")) < 300_000
 
 
 @pytest.mark.parametrize("kind", ["svg", "pdf"])
 def test_users_text_stays_text_in_a_figure(kind):
-    content = render(threshold_figures.roc(analysis_of([ODD_TABLE], Options.of(ODD_OPTIONS)), Work()), kind, Size(170))
+    content = render(roc(study_of([ODD_TABLE], Options.of(ODD_OPTIONS)), Work()), kind, Size(170))
     text = pdf_text(content) if kind == "pdf" else " ".join(ElementTree.fromstring(content).itertext())
     assert [odd for odd in ODD if odd not in text] == []
 
@@ -143,7 +146,7 @@ def read_back(path):
 def test_a_table_holds_the_unrounded_numbers(tmp_path, kind):
     analysis, results, path = analysed(), Results(TABLE, score=["a", "b"], threshold=0.4), tmp_path / f"t.{kind}"
     metrics = [METRICS[key] for key in ("sensitivity", "roc_auc", "f1")]
-    export_table(unwatched, sheets.metrics_sheet(analysis, Work(), analysis.cuts, metrics), path, [])
+    export_table(unwatched, metrics_sheet(analysis, Work(), analysis.cuts, metrics), path, [])
     headings, rule, found, *rows = read_back(path)
     assert headings == [
         "Metric",
@@ -165,9 +168,9 @@ def test_a_table_holds_the_unrounded_numbers(tmp_path, kind):
 def test_the_cases_export_with_each_models_classification_and_text_stays_text(tmp_path, kind):
     table = ODD_TABLE.astype({ODD[0]: object})
     table.loc[0, ODD[0]] = "<0.01"
-    analysis, path = analysis_of([table], Options.of(ODD_OPTIONS)), tmp_path / f"t.{kind}"
-    listing = Selection().listing(analysis, None, "", Work())
-    export_table(unwatched, long_sheets.cases_sheet(analysis, Work(), listing), path, [])
+    analysis, path = study_of([table], Options.of(ODD_OPTIONS)), tmp_path / f"t.{kind}"
+    listing = analysis.all_cases.listing(analysis, None, "", Work())
+    export_table(unwatched, cases_sheet(analysis, listing), path, [])
     headings, *rows = read_back(path)
     found = pd.DataFrame(rows, columns=headings).sort_values("id")
     assert list(found.id) == list(table.id)
@@ -184,17 +187,17 @@ def test_the_cases_export_with_each_models_classification_and_text_stays_text(tm
 
 
 def test_a_copied_table_is_a_table_whose_numbers_are_plain_and_whose_text_is_marked():
-    analysis = analysis_of([ODD_TABLE], Options.of(ODD_OPTIONS))
-    table = sheets.differences_sheet(analysis.changed(reference=ODD[1]), Work(), [METRICS["roc_auc"]])
-    clip = spreadsheets.clip(unwatched, table)
-    cells = list(ElementTree.fromstring(re.search("<table.*</table>", clip.html)[0]))[1]
+    analysis = study_of([ODD_TABLE], Options.of(ODD_OPTIONS))
+    table = differences_sheet(analysis.changed(reference=ODD[1]), Work(), [METRICS["roc_auc"]])
+    copied = clip(unwatched, table)
+    cells = list(ElementTree.fromstring(re.search("<table.*</table>", copied.html)[0]))[1]
     assert [cell.text for cell in cells][:2] == ["ROC AUC", "=SUM(A1)"]
     assert "\\@" in cells[1].get("style")
     difference = roc_auc_score(ODD_TABLE.y == ODD[3], ODD_TABLE[ODD[0]]) - roc_auc_score(
         ODD_TABLE.y == ODD[3], ODD_TABLE[ODD[1]]
     )
     assert float(cells[2].text) == pytest.approx(difference, abs=5e-4)
-    assert clip.text.splitlines()[1].split("\t")[:3] == ["ROC AUC", "'=SUM(A1)", cells[2].text]
+    assert copied.text.splitlines()[1].split("\t")[:3] == ["ROC AUC", "'=SUM(A1)", cells[2].text]
 
 
 @pytest.mark.parametrize("kind", ["pdf", "docx"])
@@ -287,7 +290,7 @@ def test_an_export_never_replaces_its_source_and_a_failed_one_leaves_nothing(tmp
 
 
 def test_a_size_that_leaves_no_room_for_the_plot_is_refused_unless_the_legend_goes():
-    figure = threshold_figures.roc(analysed(), Work())
+    figure = roc(analysed(), Work())
     with pytest.raises(CutlineError, match="no room for the plot"):
         render(figure, "pdf", Size(50, 50))
     assert "AUC" not in pdf_text(render(figure, "pdf", Size(50, 50, has_legend=False)))

@@ -12,12 +12,12 @@ from fontTools.pens.ttGlyphPen import TTGlyphPen
 from PIL import Image
 from scipy import ndimage
 
-from cutline.documents import fonts
-from cutline.documents.document import Document, Pictures
-from cutline.documents.figure import Axis, Figure, Rule, Shades, Style
-from cutline.documents.pdf import as_pdf
-from cutline.documents.printing import Size, render
-from cutline.documents.word import as_word
+from cutline.exhibits.document import Document, Pictures
+from cutline.exhibits.figure import Axis, Figure, Ruler, Shades, Size, Style
+from cutline.export import fonts
+from cutline.export.pdf import as_pdf
+from cutline.export.printing import render
+from cutline.export.word import as_word
 from cutline.progress import unwatched
 
 BLOCK, NO_FONT = "\U0010ab01", "\U0010ab02"  # private characters, which no real font has
@@ -54,7 +54,7 @@ def newly_installed_font(tmp_path, monkeypatch):
 
 
 def figure_with(label):
-    return Figure("Figure", "", "", PLAIN, PLAIN, [Rule(Style(), y=0.5, label=label)])
+    return Figure("Figure", "", "", PLAIN, PLAIN, [Ruler(Style(), y=0.5, label=label)])
 
 
 def report_of(figure):
@@ -88,12 +88,12 @@ def test_a_character_without_a_font_costs_only_itself(output):
 def test_every_text_of_a_figure_finds_its_font(place):
     text = dict.fromkeys(["context", "axis", "name", "opposite", "key", "cell"], "a") | {place: BLOCK}
     y = Axis("", (-0.5, 0.5), names=[text["name"]], opposite=[text["opposite"]])
-    shades = Shades(np.zeros((1, 1)), Style("#eeeeee"), text["key"], [[text["cell"]]])
+    shades = Shades(np.zeros((1, 1)), Style("pale"), text["key"], ((-0.5, 0.5), (-0.5, 0.5)), [[text["cell"]]])
     assert solid_shapes(Figure("Figure", "", text["context"], Axis(text["axis"], (-0.5, 0.5)), y, [shades]), "png") == 1
 
 
 def test_only_the_report_gives_up_real_text_and_only_in_the_unusual_line():
-    figure = Figure("Figure", "", "Positive: ill", PLAIN, PLAIN, [Rule(Style(), y=0.5, label=f"{BLOCK} 0.934")])
+    figure = Figure("Figure", "", "Positive: ill", PLAIN, PLAIN, [Ruler(Style(), y=0.5, label=f"{BLOCK} 0.934")])
     assert f">{BLOCK} 0.934</text>" in render(figure, "svg", SIZE).decode()
     page = pypdfium2.PdfDocument(as_pdf(unwatched, report_of(figure)))[0]
     assert "Positive: ill" in page.get_textpage().get_text_range()

@@ -18,6 +18,12 @@ VIEWS = ("Counts", "% of each row", "% of each column")
 TESTED = ("ROC AUC", "Sensitivity", "Specificity", "Accuracy")
 CALIBRATION = tables.RISKS[:4]
 AGREEMENT, RESIDUALS = "Predicted against observed", "Residuals against predicted"
+MATRICES = {"binary": "matrix_sheet", "classes": "class_matrix_sheet"}
+
+
+def forest(maker, study, given, check):
+    return "forest_figure", study, {"table": (maker, given)}, check
+
 
 # The function that makes it, the study, its other arguments, and the check.
 MADE = [
@@ -28,29 +34,58 @@ MADE = [
     ("people", "binary", {}, plots.people),
     ("calibration_plot", "binary", {}, plots.calibration),
     ("decision_plot", "binary", {}, plots.decision),
-    *(("matrix", "binary", {"shown": view}, partial(plots.matrix, shown=view)) for view in VIEWS),
-    *(("class_matrix", "classes", {"shown": view}, partial(plots.matrix, shown=view)) for view in VIEWS),
+    *(
+        ("matrix_figure", study, {"table": (maker, {"shown": view}), "shown": view}, partial(plots.matrix, shown=view))
+        for study, maker in MATRICES.items()
+        for view in VIEWS
+    ),
     *(("scatter_plot", study, {"kind": AGREEMENT}, plots.agreement) for study in ("values", "crowd")),
     *(("scatter_plot", study, {"kind": RESIDUALS}, plots.residuals) for study in ("values", "crowd")),
     ("spread_plot", "values", {}, plots.spread),
-    ("models_forest", "classes", {"metric": "Accuracy"}, partial(plots.models_forest, name="Accuracy")),
-    ("models_forest", "values", {"metric": "MAE"}, partial(plots.models_forest, name="MAE")),
-    ("differences_forest", "binary", {"metrics": TESTED}, partial(plots.differences_forest, names=TESTED)),
-    ("subgroups_forest", "binary", {"metric": "ROC AUC"}, plots.subgroups_forest),
-    ("subgroups_forest", "values", {"metric": "RMSE", "versus": True}, partial(plots.subgroups_forest, versus=True)),
+    forest("models_sheet", "classes", {"metric": "Accuracy"}, partial(plots.models_forest, name="Accuracy")),
+    forest("models_sheet", "values", {"metric": "MAE"}, partial(plots.models_forest, name="MAE")),
+    forest("differences_sheet", "binary", {"metrics": TESTED}, partial(plots.differences_forest, names=TESTED)),
+    forest("subgroups_sheet", "binary", {"metrics": ["ROC AUC"]}, plots.subgroups_forest),
+    forest(
+        "subgroups_sheet",
+        "values",
+        {"metrics": ["MAE", "RMSE"], "plotted": "RMSE", "versus": True},
+        partial(plots.subgroups_forest, versus=True),
+    ),
+    ("models_sheet", "values", {"metric": "MAE"}, partial(tables.each_model, name="MAE")),
+    *(
+        (
+            "model_sheet",
+            study,
+            {"metrics": STUDIES[study].LEADING, "with_baseline": study != "binary"},
+            tables.one_model,
+        )
+        for study in TASKS
+    ),
+    ("risks_sheet", "binary", {}, partial(tables.metrics, needed=tables.RISKS)),
+    ("counts_sheet", "binary", {}, tables.counts),
+    ("origins_sheet", "binary", {}, tables.thresholds),
+    ("expectation_sheet", "binary", {}, tables.expectation),
+    ("predictive_values_sheet", "binary", {}, tables.predictive_values),
+    (
+        "class_differences_sheet",
+        "classes",
+        {"metric": "Sensitivity"},
+        partial(tables.class_differences, name="Sensitivity"),
+    ),
     *(("metrics_sheet", study, {"metrics": STUDIES[study].LEADING}, tables.metrics) for study in TASKS),
     *(("differences_sheet", study, {"metrics": STUDIES[study].LEADING}, tables.differences) for study in TASKS),
     *(
-        ("matrix_sheet", study, {"shown": view}, partial(tables.matrix, shown=view))
-        for study in TASKS[:2]
+        (maker, study, {"shown": view}, partial(tables.matrix, shown=view))
+        for study, maker in MATRICES.items()
         for view in VIEWS
     ),
     *(("disagreements_sheet", study, {}, tables.disagreements) for study in TASKS[:2]),
     ("classes_sheet", "classes", {}, tables.each_class),
     ("confusions_sheet", "classes", {}, tables.confusions),
-    *(("subgroups_sheet", study, {}, tables.subgroups) for study in TASKS),
-    ("subgroups_sheet", "binary", {"versus": True}, partial(tables.subgroups, versus=True)),
-    ("subgroups_sheet", "binary", {"calibration": True}, partial(tables.subgroups, names=CALIBRATION)),
+    *(("subgroups_sheet", study, {"metrics": STUDIES[study].BY_GROUP}, tables.subgroups) for study in TASKS),
+    ("subgroups_sheet", "binary", {"metrics": BINARY.BY_GROUP, "versus": True}, partial(tables.subgroups, versus=True)),
+    ("subgroups_sheet", "binary", {"metrics": CALIBRATION}, partial(tables.subgroups, names=CALIBRATION)),
     ("zones_sheet", "binary", {}, tables.zones),
     ("thresholds_sheet", "binary", {}, tables.every_threshold),
     *(("cases_sheet", study, {}, tables.cases) for study in TASKS),
@@ -68,11 +103,9 @@ REPORTED = {
     "Of all the rows read": tables.missing,
     "The thresholds": tables.thresholds,
     "Each model's result against": tables.counts,
-    "Performance|Errors of each model": tables.metrics,
+    "Performance (of|over)|Errors of each model": tables.metrics,
     "Calibration, and net benefit at 0.33": partial(tables.metrics, needed=tables.RISKS),
-    "Counts and performance on the new data": partial(
-        tables.metrics, own=NEW, needed=(*tables.COUNTS, *BINARY.LEADING)
-    ),
+    "Performance on the new data": partial(tables.metrics, own=NEW, needed=(*tables.COUNTS, *BINARY.LEADING)),
     "Each model minus a": tables.differences,
     "Cases that each model and a get right": tables.disagreements,
     "The zones of b": tables.zones,

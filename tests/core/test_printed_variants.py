@@ -8,10 +8,12 @@ from sklearn.metrics import roc_auc_score
 from statsmodels.stats.contingency_tables import mcnemar
 from statsmodels.stats.multitest import multipletests
 
+from cutline.exhibits.document import PrintedTable
 from support import printed
 from support.by_hand import ALL, BINARY, NEW, Hand
 from support.expected_tables import assert_rows, says
-from support.tables import counted_by_hand, study
+from support.reports import report_of
+from support.tables import counted_by_hand, measured, study
 
 
 @pytest.fixture
@@ -40,9 +42,9 @@ def test_the_p_values_of_several_models_are_holms_in_a_document_and_in_a_spreads
     raw = [mcnemar([[0, (right.a & ~right[m]).sum()], [(right[m] & ~right.a).sum(), 0]]).pvalue for m in "bcdef"]
     made = printer(SIX, score=list("abcdef")).make("differences_sheet", metrics=["Accuracy"])
     for headings, *rows in printed.readings(made):
-        assert (headings[-1], [row[1] for row in rows]) == ("p (Holm)", list("bcdef"))
+        assert (headings[-2], [row[1] for row in rows]) == ("p (Holm)", list("bcdef"))
         for row, p in zip(rows, multipletests(raw, method="holm")[1], strict=True):
-            assert p < 0.001 if row[-1] == "<0.001" else says(row[-1], p)
+            assert p < 0.001 if row[-2] == "<0.001" else says(row[-2], p)
 
 
 def test_rows_that_stand_for_several_cases_count_as_so_many(printer):
@@ -63,7 +65,7 @@ def test_the_zones_of_a_score_that_is_low_in_positives(printer):
     zones = {"≤ -4": table.b <= -4, "> -4 to 9": table.b.between(-4, 9, "right"), "> 9": table.b > 9}
     expected = [[words, table.y[own].sum(), (1 - table.y[own]).sum()] for words, own in zones.items()]
     rows = printed.readings(made.make("zones_sheet"))[0][1:]
-    assert_rows([[row[1].replace("−", "-"), *row[2:4]] for row in rows], expected)
+    assert_rows([[row[0].partition(": ")[2].replace("−", "-"), *row[1:3]] for row in rows], expected)
 
 
 def test_on_a_log_axis_the_threshold_and_the_bars_lie_at_their_logarithms(printer):
@@ -72,6 +74,7 @@ def test_on_a_log_axis_the_threshold_and_the_bars_lie_at_their_logarithms(printe
     drawing = printed.drawn(made.make("scores"))
     drawing.take_upright(np.log10(70), "Flagged when ≥ 70")
     drawing.take_level(0)
+    drawing.take("region", "b", lambda mark: mark.x[0] == pytest.approx(np.log10(70)), "Flagged")
     for model, sign, own in (("b", 1, table.b[table.y == 1]), (None, -1, table.b[table.y == 0])):
         bars = drawing.take("bars", model)
         assert sign * bars.y == pytest.approx([np.log10(own).between(*ends).mean() for ends in bars.x.T])
@@ -79,6 +82,31 @@ def test_on_a_log_axis_the_threshold_and_the_bars_lie_at_their_logarithms(printe
     line = printed.drawn(made.make("trade_off")).take("line", "b", label="Sensitivity")
     found = [counted_by_hand(table.y, table.b, 10**at)["tp"] for at in line.x[1:-1:9]]
     assert line.y[1:-1:9] * table.y.sum() == pytest.approx(found)
+
+
+@pytest.mark.parametrize("maker", ["roc", "precision_recall"])
+def test_a_printed_curve_shows_the_second_threshold(printer, maker):
+    table = study(200)
+    made = printer(table, threshold=0.3)
+    assert not [entry for entry in printed.drawn(made.make(maker)).legend if "Second" in entry]
+    made.study = made.study.with_grey_zone().with_second_typed("0.7")
+    tp, fp, fn, tn = counted_by_hand(table.y, table.b, 0.7).values()
+    place = (fp / (fp + tn), tp / (tp + fn)) if maker == "roc" else (tp / (tp + fn), tp / (tp + fp))
+    assert printed.drawn(made.make(maker)).take_at("point", *place, "b", "Second threshold of b: ≥ 0.7").hollow
+
+
+def test_an_interval_that_a_few_cases_decide_is_noted_under_its_table():
+    table = measured(400).assign(half=np.repeat(["first", "second"], 200))
+    table.loc[0, "a"] += 500
+    report = report_of(table, task="regression", predicted=["a", "b"], group="half")
+    (errors,) = [one for one in report.blocks if isinstance(one, PrintedTable) and one.caption.startswith("Errors")]
+    (note,) = [note for note in errors.notes if "a few cases decide it" in note]
+    assert "RMSE (a)" in note
+    assert "Median" not in note
+    (sheet,) = [sheet for sheet in report.sheets if sheet.caption == errors.caption]
+    assert note in sheet.flat().notes
+    by_half = next(sheet for sheet in report.sheets if sheet.name == "Subgroups")
+    assert "RMSE (All cases, first)" in " ".join(by_half.notes)
 
 
 def test_the_selected_rows_are_exported_as_they_are_listed(printer):

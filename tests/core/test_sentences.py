@@ -11,31 +11,32 @@ from scipy.special import expit
 from sklearn.metrics import roc_auc_score
 
 import cutline
-from cutline.analysis.advice import about_the_data
-from cutline.analysis.reliability import benefit_sentence
-from cutline.analysis.resampling import FEWEST_IDS
-from cutline.analysis.validation import new_data_of, validation_sentence
-from cutline.analysis.wording import plain_sentence
-from cutline.analysis.work import Work
-from cutline.analysis.zones import zones_of
-from cutline.documents.provenance import flow_sheet
-from cutline.documents.report import build_report
 from cutline.errors import CutlineError
-from cutline.metrics.catalogue import METRICS
+from cutline.exhibits.provenance import flow_sheet
+from cutline.exhibits.report import build_report
+from cutline.inference.single import FEWEST_IDS
+from cutline.metrics.binary import METRICS
 from cutline.options import Options
-from cutline.run import analysis_of
+from cutline.run import study_of
+from cutline.study.slices import new_data_of, validation_sentence
+from cutline.tasks.binary.reliability import benefit_sentence
+from cutline.tasks.binary.wording import plain_sentence
+from cutline.tasks.binary.zones import zones_of
+from cutline.work import Work
 from cutline_resources import samples
+from support.by_hand import wilson
 from support.tables import Results, counted_by_hand, graded, measured, study
 
 CALIBRATION = ["observed_expected", "calibration_slope"]
 RATES = [METRICS["sensitivity"], METRICS["specificity"]]
+OF_COUNTS = "Wilson|log method|Koopman|the likelihood ratio's|Newcombe square-and-add"
 FIGURES = r"([\d.]+)% predicted, ([\d.]+)% observed"
 seeds, thresholds = st.integers(0, 10**6), st.sampled_from([0.1, 0.3, 0.5, 0.8])
 quick = settings(max_examples=settings().max_examples // 3)
 
 
 def analysed(*tables, **options):
-    return analysis_of(tables, Options.of({"truth": "y", "resamples": 0} | options))
+    return study_of(tables, Options.of({"truth": "y", "resamples": 0} | options))
 
 
 def report_text(analysis):
@@ -151,8 +152,7 @@ def test_the_benefit_sentence_gives_both_benefits(seed, threshold):
 def test_the_validation_sentence_keeps_the_sets_apart(seed, threshold):
     table = study(160, seed=seed).assign(site=np.resize(["old", "new"], 160))
     analysis = analysed(table, score="a", threshold=threshold, split="site=new")
-    cuts = analysis.active, new_data_of(analysis, Work()).cuts(analysis)["a"]
-    said = validation_sentence(*(analysis.results(cut, RATES, Work()) for cut in cuts), analysis.setup.method)
+    said = validation_sentence(analysis, new_data_of(analysis, Work()).study, Work())
     found = 100 * (table.a >= threshold)[table.y == 1].groupby(table.site).mean()
     expected = [found["new"], found["old"]]
     assert numbers(r"new cases sensitivity is (\S+)%.*?against (\S+)%", said) == pytest.approx(expected, abs=0.051)
@@ -174,7 +174,9 @@ def test_the_sentences_of_other_tasks_give_their_figures(seed):
     table = measured(40, seed=seed)
     said = Results(table, task="regression", predicted="a", resamples=0).notes
     errors = [(table.a - table.y).abs().mean(), (table.y - table.y.mean()).abs().mean()]
-    assert numbers(r"a is off by (\S+)\. .* would be off by (\S+)\.", said) == pytest.approx(errors, rel=0.006)
+    assert numbers(r"a is off by (\S+) \(plausibly .* would be off by (\S+)\.", said) == pytest.approx(
+        errors, rel=0.006
+    )
     table = graded(60, seed=seed)
     said = Results(table, task="multiclass", predicted="b", resamples=0).notes
     shares = [100 * (table.b == table.y).mean(), 100 * table.y.value_counts(normalize=True).max()]
@@ -188,7 +190,8 @@ def test_a_range_of_scores_is_not_rounded_onto_the_threshold():
 
 def test_one_class_is_not_called_balanced():
     table = pd.DataFrame({"y": ["x"] * 6, "b": ["x", "z", "w"] * 2})
-    assert "one class" in about_the_data(analysed(table, task="multiclass", predicted="b"), Work())
+    found = analysed(table, task="multiclass", predicted="b")
+    assert "one class" in found.task.about_the_data(found, Work())
 
 
 def test_two_sets_that_a_perfect_model_ranks_alike_are_not_called_the_same():
@@ -228,9 +231,12 @@ def test_what_the_user_said_holds_for_the_validation_set():
         (measured(180), {"task": "regression", "predicted": ["a", "b"], "group": "half"}),
     ],
 )
-def test_three_ids_give_no_interval_test_or_verdict(table, options):
+def test_three_ids_give_no_test_or_verdict_and_intervals_only_for_counts(table, options):
     results = Results(table.assign(id=np.arange(180) % 3, half=np.arange(180) // 90), id="id", resamples=100, **options)
-    assert results.frame[["low", "high", "p"]].isna().all(axis=None)
+    bounded = results.frame.dropna(subset=["low", "high"], how="all")
+    assert results.frame.p.isna().all()
+    assert bounded.versus.isna().all()
+    assert all(re.match(f"({OF_COUNTS}).*, allowing for IDs$", method) for method in bounded.method)
     assert "only 3 IDs" in " ".join(results.frame.reason.dropna())
     assert not re.search("does better|does worse|no clear error|too high|too low", results.notes)
 
@@ -241,8 +247,11 @@ def test_the_ids_that_count_are_those_behind_the_figure(positive_ids):
     table = study(400).assign(id=ids, y=ids < positive_ids)
     results, enough = Results(table, score=["a", "b"], id="id", resamples=100), positive_ids == FEWEST_IDS
     for metric, has_one in {"sensitivity": enough, "roc_auc": enough, "specificity": True, "accuracy": True}.items():
-        assert (results(metric, "a").low is not None) == has_one
         assert (results(metric, "b", "a").p is not None) == has_one
+        assert (results(metric, "a").low is not None) == (has_one or metric == "sensitivity")
+    as_independent = wilson((table.a >= 0.5)[table.y].sum(), table.y.sum())
+    low, high = results.interval("sensitivity", "a")  # a share keeps its interval, and a few IDs widen it
+    assert low < as_independent.low < as_independent.high < high
 
 
 def test_a_report_gives_no_rule_for_telling_groups_apart():

@@ -23,7 +23,7 @@ class Estimate(NamedTuple):
     value: float
     low: float
     high: float
-    slack: float = 0  # how far off the ends may be, where they come from other resamples or another method
+    slack: float = 0  # how far off the ends may be, where Cutline's come from another method
 
 
 def wilson(hits, total):
@@ -46,7 +46,7 @@ class Hand:
         self.file, self.options = file, {"truth": "y", "group": "site", "resamples": 300} | options
         self.rows = file if rows is None else rows
         self.sets = {ALL: self.rows} | dict(list(self.rows.groupby("site")))
-        self.changes = {"active": "b"}  # to the setup, beyond the options
+        self.changes = {"active": "b"}  # to the view
         self._columns, self._draws = {}, {}
 
     def columns(self, model, rows=ALL):
@@ -79,7 +79,7 @@ class Hand:
         return roughly(value, self.draws("b", rows)[name] - self.draws("a", rows)[name])
 
     def p(self, name):
-        """None where it comes from resampling."""
+        """None where no textbook test is used."""
         _, only_a, only_b, _ = self.agreement() if name == "Accuracy" else [None] * 4
         return None if only_a is None else mcnemar([[0, only_a], [only_b, 0]]).pvalue
 
@@ -101,7 +101,9 @@ class Binary(Hand):
         self.thresholds = {"a": 0.45, "b": 0.33}
         options = {"score": ["a", "b"], "threshold": self.thresholds, "split": "part=new", "cost_ratio": self.COST}
         options |= {"rule_out": {"b": self.RULE_OUT}, "rule_in": {"b": self.RULE_IN}, "prevalence": self.PREVALENCE}
-        super().__init__(file, options | {"partial": "specificity=0.7"}, usable[usable.part != NEW])
+        super().__init__(
+            file, options | {"partial": "specificity=0.7", "auc_interval": "logit"}, usable[usable.part != NEW]
+        )
         self.sets[NEW] = usable[usable.part == NEW]
         self.changes["band"] = True
 
@@ -275,6 +277,11 @@ class Values(Hand):
             "Median absolute error": np.median(np.abs(errors)),
             "MAPE": np.abs(errors / y).mean(),
         }
+
+    def estimate(self, name, model, rows=ALL):
+        """In a group of about a hundred, Cutline's allowance for skewness takes R² well beyond the percentiles."""
+        found = super().estimate(name, model, rows)
+        return found._replace(slack=2 * found.slack) if name == "R²" and rows != ALL else found
 
     def baseline(self, name):
         y, _ = self.columns("a")

@@ -13,9 +13,10 @@ from support.expected_tables import says, square
 
 
 class Mark(NamedTuple):
-    """A point, line, segment, area, bars, image, text, upright or level, in the units of the axes.
+    """A point, line, segment, area, region, bars, image, text, upright or level, in the units of the axes.
 
-    The x of bars are their left and right ends; the y of an image are its shades, by row from the lowest y.
+    A text lies where its middle is, or on that side of its anchor. The x of bars are their left and right ends;
+    the y of an image are its shades, by row from the lowest y.
     """
 
     kind: str
@@ -111,6 +112,7 @@ def _resampled(hand, statistic):
 
 
 ALONG = (0.2, 0.4, 0.6)
+CELL_NAMES = (("found (TP)", "missed (FN)"), ("false alarms (FP)", "cleared (TN)"))
 
 
 def _sensitivities(y, scores):
@@ -122,14 +124,15 @@ def _smoothed(y, scores):
 
 
 def _operating_points(hand, drawing, place, models):
-    """The window also has a line each way through the active point, and a point for the second threshold."""
+    """The window also has a line each way through the active point."""
     for model in models:
         drawing.take_at("point", *place(*hand.counts(model)), model)
+    second = place(*hand.counts("b", threshold=hand.RULE_IN))
+    assert drawing.take_at("point", *second, "b", f"Second threshold of b: ≥ {hand.RULE_IN}").hollow is not False
     if not drawing.is_print:
         x, y = place(*hand.counts("b"))
         drawing.take_upright(x)
         drawing.take_level(y)
-        drawing.take_at("point", *place(*hand.counts("b", threshold=hand.RULE_IN)), "b")
 
 
 def roc(hand, drawing, marked="ab"):
@@ -143,7 +146,7 @@ def roc(hand, drawing, marked="ab"):
     drawing.take_at("line", [0, 1], [0, 1], label="Chance")
     band = drawing.take("area", "b", lambda mark: mark.x.max() == 1, "95% band of b")
     _assert_band(band, ALONG, _resampled(hand, _sensitivities))
-    partial = drawing.take("area", None if drawing.is_print else "b", label="Partial AUC of b")
+    partial = drawing.take("area", "b", label="Partial AUC of b")
     assert (partial.x.max(), _area(partial)) == pytest.approx((0.3, hand.value("Partial AUC", "b")))
     drawing.assert_shows([0, 1], [0, 1])
     drawing.finish("1 − specificity", "Sensitivity")
@@ -172,28 +175,19 @@ def _assert_bars(drawing, bars, values, sign=1):
     drawing.assert_shows(values, bars.y)
 
 
-def _threshold_lines(hand, drawing, model, lines):
-    """In print, a grey zone takes the place of the threshold."""
-    if drawing.is_print and model == "b":
-        drawing.take_upright(hand.RULE_IN, f"Rule in: ≥ {hand.RULE_IN}")
-        drawing.take_upright(hand.RULE_OUT, f"Rule out: < {hand.RULE_OUT}")
-    else:
-        for at in lines or [hand.thresholds[model]]:
-            drawing.take_upright(at, f"Flagged when ≥ {at}")
-
-
-def scores(hand, drawing, model="b", lines=()):
-    y, given = hand.columns(model)
+def scores(hand, drawing, model="b"):
+    (y, given), threshold = hand.columns(model), hand.thresholds[model]
     _assert_bars(drawing, drawing.take("bars", model, label="Positive (above"), given[y])
     _assert_bars(drawing, drawing.take("bars", label="Negative (below"), given[~y], -1)
-    _threshold_lines(hand, drawing, model, lines)
-    if drawing.is_print:
-        drawing.take_level(0)
-    else:
-        drawing.take("text", None, lambda mark: mark.y > 0, "Positive")
-        drawing.take("text", None, lambda mark: mark.y < 0, "Negative")
-        drawing.take("region", model, lambda mark: mark.x[0] == pytest.approx(lines[0]) and mark.x[1] >= 1)
-        drawing.take("region", None, lambda mark: hand.RULE_OUT <= mark.x[0] <= lines[0] < mark.x[1] == hand.RULE_IN)
+    drawing.take("text", None, lambda mark: mark.y > 0, "Positive")
+    drawing.take("text", None, lambda mark: mark.y < 0, "Negative")
+    drawing.take_level(0)
+    drawing.take_upright(threshold, f"Flagged when ≥ {threshold}")
+    drawing.take("region", model, lambda mark: mark.x[0] == pytest.approx(threshold) and mark.x[1] >= given.max())
+    if model == "b":
+        drawing.take_upright(hand.RULE_IN, f"Rule in: ≥ {hand.RULE_IN}")
+        drawing.take_upright(hand.RULE_OUT, f"Rule out: < {hand.RULE_OUT}")
+        drawing.take("region", None, lambda mark: np.allclose(mark.x, [hand.RULE_OUT, hand.RULE_IN]), "Grey zone")
     drawing.finish(model, "Share of the class")
 
 
@@ -208,7 +202,7 @@ def trade_off(hand, drawing):
         line = drawing.take("line", model, label=label)
         assert (line.x[0] <= 0, line.x[-1] >= 1, label in line.label) == (True, True, True)
         assert line.y[::7] == pytest.approx([formula(*hand.counts("b", ALL, at)) for at in line.x[::7]], nan_ok=True)
-    _threshold_lines(hand, drawing, "b", ())
+    drawing.take_upright(hand.thresholds["b"], f"Flagged when ≥ {hand.thresholds['b']}")
     drawing.finish("b", "")
 
 
@@ -238,11 +232,8 @@ def decision(hand, drawing):
         wanted = np.array([hand.net_benefit(y, risks, at) for at in line.x[::5]])
         assert line.y[::5].clip(floor) == pytest.approx(wanted.clip(floor))
         assert (line.x[0], line.x[-1]) == pytest.approx((0, 1), abs=0.01)
-    if drawing.is_print:
-        drawing.take_level(0, "Treat none")
-    else:
-        drawing.take_at("line", [0, 1], [0, 0], label="Treat none")
-    drawing.take_upright(hand.thresholds["b"], f"Threshold {hand.thresholds['b']}")
+    drawing.take_at("line", [0, 1], [0, 0], label="Treat none")
+    drawing.take_upright(hand.thresholds["b"], f"Flagged when ≥ {hand.thresholds['b']}")
     drawing.assert_shows([0, 1], [0, y.mean()])
     drawing.finish("Threshold", "Net benefit")
 
@@ -254,12 +245,12 @@ def matrix(hand, drawing, model="b", shown="Counts"):
     for (row, column), value in np.ndenumerate(counts / totals):
         text = drawing.take_at("text", column, row).label
         assert says(text, value), (text, value)
-        assert len(counts) > 2 or text.endswith([["found", "missed"], ["false alarms", "cleared"]][row][column])
-    image, shares = drawing.take("image"), counts / counts.sum(1, keepdims=True)
+        assert len(counts) > 2 or text.endswith(CELL_NAMES[row][column])
+    image, shares = drawing.take("image"), counts / (counts.sum(1, keepdims=True) if shown == "Counts" else totals)
     assert list(image.x) == [-0.5, len(counts) - 0.5] * 2
     assert list(image.y.argsort(axis=None)) == list(shares.argsort(axis=None))
     drawing.marks = [mark for mark in drawing.marks if mark.kind != "segment"]  # the lines between the cells
-    drawing.finish(f"{model}, flagged when" if len(counts) == 2 else f"Predicted by {model}", "Tru", (None, None))
+    drawing.finish(f"Predicted by {model}" + ", flagged when" * (len(counts) == 2), "Tru", (None, None))
 
 
 def thousand_people(hand):
@@ -330,7 +321,6 @@ def agreement(hand, drawing, model="b"):
     if hand.limit:
         drawing.take_upright(place(hand.limit), f"Limit: ≥ {hand.limit}")
         drawing.take_level(place(hand.limit))
-    if hand.limit and not drawing.is_print:
         for words, is_ill, is_flagged in (("found", 1, 1), ("missed", 1, 0), ("false", 0, 1), ("cleared", 0, 0)):
             count = np.sum(((y >= hand.limit) == is_ill) & ((predicted >= hand.limit) == is_flagged))
             text = drawing.take("text", label=f"{count:,} {words}")

@@ -97,11 +97,55 @@ def p_value(hand, name):
     return is_right
 
 
+def name_of_test(hand, name):
+    """The textbook's, or else the one that is left for metrics of its kind."""
+    if hand.p(name) is not None:
+        return "paired DeLong" if name == "ROC AUC" else "exact McNemar"
+    is_counted = "Bias" not in hand.LEADING and name not in ("Average precision", "Partial AUC", "Standardised pAUC")
+    return "paired delta method" if is_counted else "paired jackknife"
+
+
 def differences(hand, table):
     names = [metric(row[0]) for row in table[1:]]
     assert set(hand.LEADING) <= set(names)
-    assert_rows([row[1:] for row in table[1:]], [["b", hand.difference(name), p_value(hand, name)] for name in names])
-    assert table[0][1:] in (["Model", "Difference from a", "p"], ["Model", "Difference", "p"])
+    expected = [["b", hand.difference(name), p_value(hand, name), name_of_test(hand, name)] for name in names]
+    assert_rows([row[1:] for row in table[1:]], expected)
+    assert table[0][1:] in (["Model", "Difference from a", "p", "Test"], ["Model", "Difference", "p", "Test"])
+
+
+def one_model(hand, table):
+    """Beside each value of the active model stand the cases behind it, or what the baseline achieves."""
+    shares, has_cases = hand.shares(*hand.columns("b"), "b"), table[0][2] == "Cases"
+
+    def beside(name):
+        if has_cases:
+            return "{:,} of {:,}".format(*shares[name]) if name in shares else ""
+        return hand.baseline(name)
+
+    names = [metric(row[0]) for row in table[1:]]
+    assert set(hand.LEADING) <= set(names)
+    assert_rows([row[1:] for row in table[1:]], [[hand.estimate(name, "b"), beside(name)] for name in names])
+
+
+def each_model(hand, table, name):
+    assert_rows(table, [["Model", name], *([model, hand.estimate(name, model)] for model in "ab")])
+
+
+def expectation(hand, table):
+    """A threshold that was given has no figure for new cases."""
+    rows = [[name, hand.estimate(name, "b"), ""] for name in ("Sensitivity", "Specificity")]
+    assert_rows([[metric(name), *rest] for name, *rest in table[1:]], rows)
+
+
+def predictive_values(hand, table):
+    rows = [[name, hand.estimate(name, "b"), hand.estimate(f"{name} in my population", "b")] for name in ("PPV", "NPV")]
+    assert_rows([[metric(name), *rest] for name, *rest in table[1:]], rows)
+    assert_rows([table[0][1:]], [[hand.rows.y.mean(), hand.PREVALENCE]])
+
+
+def class_differences(hand, table, name):
+    rows = [[one, hand.estimate(f"{name} of {one}", "a"), hand.difference(f"{name} of {one}")] for one in hand.NAMES]
+    assert_rows(table, [["Class", "a", re.compile("b( − a)?").fullmatch], *rows])
 
 
 def disagreements(hand, table):
@@ -151,7 +195,7 @@ def zones(hand, table):
         ratio, *draws = (inside[at][y[at]].mean() / inside[at][~y[at]].mean() for at in (slice(None), *picks))
         expected.append([name, inside[y].sum(), inside[~y].sum(), wilson(inside.sum(), len(y)), roughly(ratio, draws)])
     assert table[0][-4:] == ["Positive", "Negative", "Share of cases", "Likelihood ratio"]
-    assert_rows([[" ".join(row[:-4]), *row[-4:]] for row in table[1:]], expected)
+    assert_rows([[" ".join(row[:-4]).replace(":", ""), *row[-4:]] for row in table[1:]], expected)
 
 
 def every_threshold(hand, table):

@@ -10,25 +10,25 @@ from unittest import mock
 import numpy as np
 from matplotlib.colors import to_hex
 from matplotlib.figure import Figure as Canvas
+from matplotlib.patches import Rectangle
 
 import cutline
-from cutline.analysis.flagged_cases import Selection
-from cutline.analysis.matrix_view import Shown
-from cutline.analysis.tasks.analysis import parts_of
-from cutline.analysis.tasks.cases import TaskSelection
-from cutline.analysis.tasks.scatter import Scatter
-from cutline.analysis.work import Work
-from cutline.documents import printing
-from cutline.documents.document import Bullets, Document, Pictures, Table
-from cutline.documents.report import build_report
-from cutline.documents.sheet import Sheet
+from cutline.exhibits.document import Bullets, Document, Pictures, PrintedTable
+from cutline.exhibits.matrix import Shown
+from cutline.exhibits.report import build_report
+from cutline.exhibits.sheet import Sheet
+from cutline.export import printing
+from cutline.metrics.multiclass import CLASS_METRICS
 from cutline.options import Options
 from cutline.palette import MODEL_COLORS
 from cutline.progress import unwatched
-from cutline.run import analysis_of
+from cutline.run import study_of
+from cutline.tasks.regression.scatter import Scatter
+from cutline.work import Work
 from support.expected_plots import Drawing, Mark
 
-HELPERS = {"sheet"}  # it holds whatever rows it is given
+HELPERS = {"sheet", "confusion_sheet"}  # they hold whatever rows they are given
+SIDES = {"left": 1e-9, "bottom": 1e-9, "center": 0, "right": -1e-9, "top": -1e-9}  # where a text lies, by alignment
 
 
 def modules_of(package):
@@ -54,26 +54,27 @@ def makers():
 class Printer:
     def __init__(self, hand, folder):
         hand.file.to_csv(path := folder / "study.csv", index=False)
-        study = analysis_of([path], Options.of(hand.options)).changed(**hand.changes)
-        self.study, self.work, self.makers = parts_of(study)[0] or study, Work(), makers()
+        study = study_of([path], Options.of(hand.options)).viewed(**hand.changes)
+        self.study, self.work, self.makers = study.parts[0], Work(), makers()
 
     def make(self, name, **given):
-        """Call a maker. Metrics and views are given by their names, and all else that it needs is filled in."""
+        """Call a maker. Metrics and views are given by their names, and a table as its maker with the arguments."""
         study, maker = self.study, self.makers[name]
-        metrics = {metric.short: metric for metric in study.metrics(study.subjects.values())}
+        metrics = {
+            metric.short: metric for metric in (*CLASS_METRICS.values(), *study.metrics(study.subjects.values()))
+        }
         readers = {"shown": Shown, "kind": Scatter, "metric": metrics.get, "metrics": lambda n: [*map(metrics.get, n)]}
+        readers |= {"plotted": metrics.get, "table": lambda made: self.make(made[0], **made[1])}
         given = {key: readers[key](value) if key in readers else value for key, value in given.items()}
         usual = {
             "study": study,
-            "analysis": study,
             "work": self.work,
-            "cohort": study.cohort,
+            "kept": study.cohort.rows,
             "columns": study.subjects,
         }
         needed = inspect.signature(maker).parameters
         if "listing" in needed:
-            selection = Selection() if hasattr(study, "cuts") else TaskSelection()
-            given["listing"] = selection.listing(study, None, "", self.work)
+            given["listing"] = study.all_cases.listing(study, None, "", self.work)
         return maker(**{key: value for key, value in usual.items() if key in needed} | given)
 
     def bullets(self):
@@ -94,7 +95,7 @@ class Printer:
 
         with mock.patch.multiple(Document, table=noting(Document.table), figures=noting(Document.figures)):
             blocks = build_report(self.study, self.work).blocks
-        tables = [(block.caption, _texts(block)) for block in blocks if isinstance(block, Table)]
+        tables = [(block.caption, _texts(block)) for block in blocks if isinstance(block, PrintedTable)]
         figures = [(one.caption, one) for block in blocks if isinstance(block, Pictures) for one in block.figures]
         return tables, figures, lines
 
@@ -182,11 +183,17 @@ def _read(canvas):
         heights = np.array([bar.get_y() + bar.get_height() for bar in bars])
         marks.append(Mark("bars", ends, heights, _model(bars[0].get_facecolor()), label(bars[0], "bars")))
     for area in (patch for patch in axes.patches if not any(patch in bars for bars in axes.containers)):
-        marks.append(Mark("area", *area.get_xy()[:-1].T, _model(area.get_facecolor()), label(area, "area")))
+        model, text = _model(area.get_facecolor()), label(area, "area")
+        if isinstance(area, Rectangle):
+            marks.append(Mark("region", area.get_x() + np.array([0, area.get_width()]), [], model, text))
+        else:
+            marks.append(Mark("area", *area.get_xy()[:-1].T, model, text))
     for image in axes.images:
         shades = np.asarray(image.get_array())
         marks.append(Mark("image", np.array(image.get_extent()), shades if image.origin == "lower" else shades[::-1]))
-    marks += [Mark("text", *text.get_position(), None, text.get_text()) for text in axes.texts]
+    for text in axes.texts:
+        x, y = text.get_position()
+        marks.append(Mark("text", x + SIDES[text.get_ha()], y + SIDES[text.get_va()], None, text.get_text()))
     ticks = tuple(
         {place: text.get_text() for place, text in zip(axis.get_ticklocs(), axis.get_ticklabels(), strict=True)}
         for axis in (axes.xaxis, axes.yaxis)

@@ -1,15 +1,17 @@
 """The content of a report, before it is typeset."""
 
-from cutline.analysis.work import Work
-from cutline.documents.document import Pictures
-from cutline.documents.report import build_report
+from cutline.exhibits.document import Pictures
+from cutline.exhibits.report import build_report
+from cutline.exhibits.sheet import Item
+from cutline.exhibits.sheet import text_of as text_of_entry
 from cutline.options import Options
-from cutline.run import analysis_of
+from cutline.run import study_of
+from cutline.work import Work
 
 
 def report_of(table, validate=None, **options):
     options = Options.of({"truth": "y", "resamples": 0} | options)
-    return report_on(analysis_of([table], options, [] if validate is None else [validate]))
+    return report_on(study_of([table], options, [] if validate is None else [validate]))
 
 
 def report_on(study):
@@ -17,7 +19,11 @@ def report_on(study):
 
 
 def tables_of(report, name):
-    return [sheet.rows for sheet in report.sheets if sheet.name == name]
+    return [
+        [[text_of_entry(entry) if isinstance(entry, Item) else entry for entry in row] for row in sheet.rows]
+        for sheet in report.sheets
+        if sheet.name == name
+    ]
 
 
 def text_of(report):

@@ -77,13 +77,18 @@ class Chapter:
         return (self.study.viewed(active=subject.name) for subject in self.subjects)
 
     def metric_tables(
-        self, subjects: Sequence[Any], metrics: Sequence[Metric], caption: str, head: slice = ONLY_THE_FIRST
+        self,
+        subjects: Sequence[Any],
+        metrics: Sequence[Metric],
+        caption: str,
+        head: slice = ONLY_THE_FIRST,
+        with_baseline: bool = False,
     ) -> None:
         across = math.ceil(len(subjects) / math.ceil(len(subjects) / MODELS_ACROSS))
         for start in range(0, len(subjects), across):
             columns = {subject.name: subject for subject in subjects[start : start + across]}
             text = f"{caption} (continued)." if start else f"{caption}."
-            self.document.table(metrics_sheet(self.study, self.work, columns, metrics, text, head))
+            self.document.table(metrics_sheet(self.study, self.work, columns, metrics, text, head, with_baseline))
 
     def prepare(self) -> None:
         """Work the main results out on several cores."""
@@ -145,7 +150,9 @@ class Chapter:
             document.table(table)
             if one.calibration_metrics:
                 calibration = subgroups_sheet(one, self.work, one.calibration_metrics, withheld=withheld)
-                document.table(calibration.without_column(1))  # its intervals are long, and need the room
+                for _ in range(len(one.cohort.sizes) - 1):  # only the cases stay: the intervals need the room
+                    calibration = calibration.without_column(2)
+                document.table(calibration)
             for at in range(1, len(groups) + 1, GROUPS_DOWN):
                 document.figures([forest_figure(table, [0, *range(at, min(at + GROUPS_DOWN, len(groups) + 1))])])
 

@@ -71,21 +71,12 @@ class Document:
             return
         self.sheets.append(sheet)
         headings = [printable(text_of(heading)) for heading in sheet.headings]
-        columns = range(len(headings))
+        is_text = [sheet.is_text(at) for at in range(len(headings))]
         rows = [
             [(printable(text_of(entry)), _bracketed(entry) if isinstance(entry, Estimate) else "") for entry in row]
             for row in sheet.rows
         ]
-        stacks = (
-            sum(_needs(headings[at], [f"{text} {more}" for text, more in (row[at] for row in rows)]) for at in columns)
-            > CHARACTERS_ACROSS
-        )
-        needs = [
-            _needs(headings[at], [part for row in rows for part in (row[at] if stacks else [" ".join(row[at])])])
-            for at in columns
-        ]
-        if sheet.is_text(0):  # names can wrap, and numbers cannot
-            needs[0] = max(min(needs[0], 14), needs[0] - max(sum(needs) - CHARACTERS_ACROSS, 0))
+        needs, stacks = _widths(headings, rows, is_text)
         about = [f"In brackets: {sheet.interval}."] if sheet.estimates else []
         about += [f"{name}: {value}." for name, value in sheet.context.items() if name != "Model"]
         self.blocks.append(
@@ -94,7 +85,7 @@ class Document:
                 printable(sheet.caption),
                 headings,
                 rows,
-                [sheet.is_text(at) for at in columns],
+                is_text,
                 [need / sum(needs) for need in needs],
                 stacks,
                 [printable(note) for note in (" ".join(about), *sheet.notes, *notes) if note],
@@ -116,6 +107,25 @@ class Document:
 
 def _bracketed(estimate: Estimate) -> str:
     return f"({estimate.interval})" if estimate.interval else ""
+
+
+def _widths(headings: list[str], rows: list[list[tuple[str, str]]], is_text: list[bool]) -> tuple[list[int], bool]:
+    """Each column's width in characters, and whether the intervals must go below their values."""
+    columns = list(zip(headings, zip(*rows, strict=True), strict=True))
+    needs = [_needs(heading, [" ".join(cell) for cell in cells]) for heading, cells in columns]
+    if is_text[-1] and len(needs) > 1:  # a remark at the end of a row can wrap
+        needs[-1] = _narrowed(needs[-1], sum(needs), least=26)
+    stacks = sum(needs) > CHARACTERS_ACROSS
+    if stacks:
+        needs = [_needs(heading, [part for cell in cells for part in cell]) for heading, cells in columns]
+    if is_text[0]:  # names can wrap, and numbers cannot
+        needs[0] = _narrowed(needs[0], sum(needs), least=14)
+    return needs, stacks
+
+
+def _narrowed(need: int, total: int, least: int) -> int:
+    """A column's width, less what the table is too wide by."""
+    return max(min(need, least), need - max(total - CHARACTERS_ACROSS, 0))
 
 
 def _needs(heading: str, texts: list[str]) -> int:

@@ -56,23 +56,24 @@ def matrix_figure(study: Study, table: Sheet, shown: Shown) -> Figure:
     model, size = study.active, len(table.rows) - 1
     cells = [[item for item in row[1:-1] if isinstance(item, Item)] for row in table.rows[:-1]]
     by_answer = list(zip(*cells, strict=True))
-    texts = [[_cell_text(item, is_brief=size > 12) for item in column] for column in by_answer]
+    texts = []
     shades = np.array([[item.strength for item in column] for column in by_answer], dtype=float) ** 0.7
     key = f"Shade: share of the {'column' if shown is Shown.COLUMN_SHARES else 'row'}"
     if size <= NUMBERED_CLASSES:
+        texts = [[_cell_text(item, is_brief=size > 12) for item in column] for column in by_answer]
         key += f". Numbers: {shown.value.lower()}"
     span, style = (-0.5, size - 0.5), model_style(study.number_of(model.name))
+    if size == 2:
+        shades *= 0.7  # pale enough for two lines of text
+    x = Axis(f"Predicted by {model.caption}", span, names=[text_of(name) for name in table.headings[1:-1]])
+    y = Axis("True class", (span[1], span[0]), names=[text_of(row[0]) for row in table.rows[:-1]])
     return Figure(
         "Confusion matrix",
         f"Confusion matrix of {model.name}.",
         study.cohort.statement,
-        Axis(f"Predicted by {model.caption}", span, names=[text_of(name) for name in table.headings[1:-1]]),
-        Axis("True class", (span[1], span[0]), names=[text_of(row[0]) for row in table.rows[:-1]]),
-        [
-            Shades(
-                shades * (0.7 if size == 2 else 1), style, key, (span, span), texts if size <= NUMBERED_CLASSES else []
-            )
-        ],
+        x,
+        y,
+        [Shades(shades, style, key, (span, span), texts)],
         min(0.3 + 0.15 * size, 1),
         is_wide=size > 8,
         unprintable=table.unprintable,

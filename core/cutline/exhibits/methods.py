@@ -35,7 +35,8 @@ def abbreviations_in(document: Document) -> str:
 
 def methods_paragraphs(study: Study, of_the_task: Sequence[str], sheets: Sequence[Sheet]) -> list[str]:
     estimates = [estimate for sheet in sheets for estimate in sheet.estimates if estimate.result.method]
-    return [" ".join([*_cases(study), *of_the_task, *_uncertainty(study, estimates)]), " ".join(_software(study))]
+    paragraphs = [*_cases(study), *of_the_task], _uncertainty(study, estimates), _software(study)
+    return [" ".join(sentences) for sentences in paragraphs]
 
 
 def _cases(study: Study) -> list[str]:

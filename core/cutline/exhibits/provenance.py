@@ -1,73 +1,81 @@
 """Where the analysed cases came from: the flow of rows, and what was missing."""
 
+from collections.abc import Iterator
+from typing import NamedTuple
+
 import numpy as np
 
+from cutline.data.cohort import Cohort
 from cutline.exhibits.sheet import Entry, Sheet, share_item
 from cutline.exhibits.sheets import sheet
+from cutline.reading.dataset import Dataset
 from cutline.study.study import Study
+
+FLOW = "The flow of rows."
+
+
+class _Step(NamedTuple):
+    name: str
+    rows: int
+    cases: int | str = ""  # empty where they are not known
 
 
 def flow_sheet(study: Study) -> Sheet:
     """In rows of the files; where a row stands for several cases, in cases too."""
-    cohort, dataset = study.cohort, study.cohort.dataset
-    surplus = [
-        group
-        for group in cohort.rows.left_out
-        if any(group is own for groups in dataset.surplus.values() for own in groups)
-    ]
-    read, analysed = len(dataset.rows), cohort.sample.rows
-    steps: list[tuple[str, int | str, int | str]] = [
-        (
-            f"Read from {dataset.files.tables[0].name}",
-            read,
-            "" if dataset.counts is None else int(dataset.counts.clip(0).sum()),
-        )
-    ]
-    steps += [(f"Read from {group.file}, and left out: {group.cause}", len(group.row_numbers), "") for group in surplus]
-    if cohort.rows.split and not cohort.rows.split.held_out:
-        strays = (group for groups in dataset.surplus.values() for group in groups)
-        steps += [(f"Read from {g.file}, and in neither set: {g.cause}", len(g.row_numbers), "") for g in strays]
-    dropped = [group for group in cohort.rows.left_out if not any(group is other for other in surplus)]
-    steps += [(f"Left out: {group.cause}", len(group.row_numbers), group.cases) for group in dropped]
-    if not cohort.rows.left_out:
-        steps.append(("Left out", 0, 0))
+    steps = [*_read_and_left_out(study.cohort), *_analysed(study.cohort)]
+    if study.cohort.dataset.counts is None:
+        return sheet(study, "Flow of rows", FLOW, ["Step", "Rows"], [(step.name, step.rows) for step in steps])
+    return sheet(study, "Flow of rows", FLOW, ["Step", "Rows", "Cases"], steps)
+
+
+def _read_and_left_out(cohort: Cohort) -> Iterator[_Step]:
+    dataset, split, left_out = cohort.dataset, cohort.rows.split, cohort.rows.left_out
+    unmatched = [group for groups in dataset.surplus.values() for group in groups]  # rows of added files
+    cases = "" if dataset.counts is None else int(dataset.counts.clip(0).sum())
+    yield _Step(f"Read from {dataset.files.tables[0].name}", len(dataset.rows), cases)
+
+    dropped = []
+    for group in left_out:
+        if any(group is other for other in unmatched):
+            yield _Step(f"Read from {group.file}, and left out: {group.cause}", len(group.row_numbers))
+        else:
+            dropped.append(_Step(f"Left out: {group.cause}", len(group.row_numbers), group.cases))
+    if split and not split.held_out:
+        for group in unmatched:
+            yield _Step(f"Read from {group.file}, and in neither set: {group.cause}", len(group.row_numbers))
+    yield from dropped
+    if not left_out:
+        yield _Step("Left out", 0, 0)
+
     empty = 0 if dataset.counts is None else int((dataset.counts == 0).sum())
     if empty:
-        steps.append(("With a count of 0", empty, 0))
-    if cohort.rows.split:
-        held_out = read - analysed - empty - sum(len(group.row_numbers) for group in dropped)
-        steps.append(
-            (
-                f"{'Not new' if cohort.rows.split.held_out else 'Held out as new data'}, by {cohort.rows.split.column}",
-                held_out,
-                "",
-            )
-        )
-    steps.append(("Analysed", analysed, cohort.sample.n))
+        yield _Step("With a count of 0", empty, 0)
+    if split:
+        others = len(dataset.rows) - cohort.sample.rows - empty - sum(step.rows for step in dropped)
+        yield _Step(f"{'Not new' if split.held_out else 'Held out as new data'}, by {split.column}", others)
+
+
+def _analysed(cohort: Cohort) -> Iterator[_Step]:
+    sample = cohort.sample
+    yield _Step("Analysed", sample.rows, sample.n)
     for name, rows in cohort.strata.items():
-        cases = rows.sum() if cohort.sample.frequency is None else cohort.sample.frequency[rows].sum()
-        steps.append((f"of which {name}", int(rows.sum()), int(cases)))
-    width = 2 if dataset.counts is None else 3
-    rows_shown: list[list[Entry]] = [list(step[:width]) for step in steps]
-    return sheet(study, "Flow of rows", "The flow of rows.", ["Step", "Rows", "Cases"][:width], rows_shown)
+        cases = rows.sum() if sample.frequency is None else sample.frequency[rows].sum()
+        yield _Step(f"of which {name}", int(rows.sum()), int(cases))
 
 
 def missing_sheet(study: Study) -> Sheet:
     """Empty where nothing is missing."""
     dataset = study.cohort.dataset
-    used = [
-        study.setup.columns.truth,
-        *(name for m in study.setup.columns.models if m.name in study.subjects for name in m.columns),
-    ]
-    missing = {
-        name: int(
-            (dataset.labels[name].codes < 0).sum()
-            if name in dataset.labels
-            else np.isnan(dataset.numbers[name].values).sum()
-        )
-        for name in used
-    }
+    shown = (model for model in study.setup.columns.models if model.name in study.subjects)
+    used = [study.setup.columns.truth, *(name for model in shown for name in model.columns)]
+    missing = {name: _missing_in(dataset, name) for name in used}
     shares = {name: count / len(dataset.rows) for name, count in missing.items() if any(missing.values())}
     rows: list[list[Entry]] = [[name, missing[name], share_item(share)] for name, share in shares.items()]
     caption = "Of all the rows read, those without a usable value in each column."
     return sheet(study, "Missing data", caption, ["Column", "Rows", "Share of the rows read"], rows)
+
+
+def _missing_in(dataset: Dataset, column: str) -> int:
+    if column in dataset.labels:
+        return int((dataset.labels[column].codes < 0).sum())
+    return int(np.isnan(dataset.numbers[column].values).sum())

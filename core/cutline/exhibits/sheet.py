@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 from cutline.errors import CutlineError
 from cutline.exhibits.forest_axis import ForestAxis
-from cutline.inference.result import Result
+from cutline.inference.result import FEW_DECIDE, Result
 from cutline.inference.subjects import Subject
 from cutline.metrics.definition import Metric, Unit
 from cutline.metrics.method import Method
@@ -174,14 +174,30 @@ class Sheet:
 
     @property
     def notes(self) -> list[str]:
-        """Why a value, an interval or a test is missing."""
+        """Why a value, an interval or a test is missing, or must be read with care."""
         reasons: dict[str, dict[str, None]] = {}
         for metric, result, *_ in (estimate for estimate in self.estimates if estimate.result.reason):
-            where = "where there is no interval, " if result.low is None else ""
-            where = "where undefined, " if result.value is None else where
-            reasons.setdefault(f"{where}{result.reason}", {})[metric.short] = None
+            name, where = metric.short, ""
+            if result.value is None:
+                where = "where undefined, "
+            elif result.low is None:
+                where = "where there is no interval, "
+            elif result.reason == FEW_DECIDE:  # nothing in its cell shows that
+                name += self._where_few_decide(metric)
+            reasons.setdefault(f"{where}{result.reason}", {})[name] = None
         notes = [f"{', '.join(names)}: {reason}." for reason, names in reasons.items()]
         return [OUT_OF_BAG, *notes] if any(own.metric.requires == "rule" for own in self.estimates) else notes
+
+    def _where_few_decide(self, metric: Metric) -> str:
+        """The columns, or else the rows, in brackets. Empty where it holds for all of this metric's estimates."""
+        places = []
+        for row in self.rows:
+            is_its_row = isinstance(row[0], Item) and row[0].text in (metric.name, metric.short)
+            for heading, entry in zip(self.headings, row, strict=True):
+                if isinstance(entry, Estimate) and entry.metric is metric and entry.result.reason == FEW_DECIDE:
+                    places.append(text_of(heading if is_its_row else row[0]))
+        is_everywhere = len(places) == sum(estimate.metric is metric for estimate in self.estimates)
+        return "" if is_everywhere else f" ({', '.join(places)})"
 
     def flat(self) -> Flat:
         """Each end of an interval gets a column."""

@@ -74,15 +74,23 @@ def metrics_sheet(
     metrics: Sequence[Metric],
     caption: str = "Performance.",
     head: slice = slice(None),
+    with_baseline: bool = False,
 ) -> Sheet:
-    """Subjects side by side, by heading. `head` picks among the rows that the task puts above the metrics."""
+    """Subjects side by side, by heading. `head` picks among the rows that the task puts above the metrics.
+
+    `with_baseline` adds a column for what the baseline achieves, without intervals.
+    """
     subjects = list(columns.values())
-    rows = study.head_rows(subjects)[head]
-    for metric in metrics:
-        rows.append([metric_item(study, metric), *(estimate_of(study, own, metric, work) for own in subjects)])
+    above = study.head_rows(subjects)[head]
+    rows: list[list[Entry]] = [
+        [metric_item(study, metric), *(estimate_of(study, own, metric, work) for own in subjects)] for metric in metrics
+    ]
     headings = [Item(heading, model=study.number_of(subject.name)) for heading, subject in columns.items()]
-    found = sheet(study, "Metrics", caption, ["Metric", *headings], rows)
-    return replace(found, head_rows=len(rows) - len(metrics))
+    if with_baseline:
+        headings.append(Item(study.baseline.name))
+        above = [[*row, ""] for row in above]
+        rows = [[*row, _yardstick(study, metric, work)] for row, metric in zip(rows, metrics, strict=True)]
+    return replace(sheet(study, "Metrics", caption, ["Metric", *headings], [*above, *rows]), head_rows=len(above))
 
 
 def models_sheet(study: Study, work: Work, metric: Metric) -> Sheet:
@@ -109,8 +117,9 @@ def differences_sheet(study: Study, work: Work, metrics: Sequence[Metric]) -> Sh
     for metric, family in families.items():
         for result in family:
             estimate = Estimate(metric, result, study.subjects[result.model], method)
-            p = Item(p_text(result), result.p_adjusted, is_strong=estimate.is_clear, tip=estimate.tip)
-            test = result.method.technique.label if result.method and result.p is not None else ""
+            technique = result.method.technique if result.method and result.p is not None else None
+            short, test = (technique.short, technique.label) if technique else ("", "")
+            p = Item(p_text(result), result.p_adjusted, short, is_strong=estimate.is_clear, tip=estimate.tip)
             rows.append([metric_item(study, metric), model_item(study, result.model), estimate, p, test])
             name, number = f"{metric.short}: {shortened(result.model, 22)}", study.number_of(result.model)
             lines.append(ForestLine(name, estimate, number, axes.get(metric), is_hollow=not estimate.is_clear))

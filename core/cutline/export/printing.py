@@ -47,13 +47,17 @@ def usual_size(figure: Figure) -> Size:
 
 
 def _entries(figure: Figure) -> dict[str, list[Mark]]:
-    """The legend. Marks with the same label share an entry."""
+    """The legend. Marks with the same label share an entry, and those in a model's colour come first."""
     entries: dict[str, list[Mark]] = {}
-    for mark in figure.marks:
+    for mark in sorted(figure.marks, key=_is_of_a_model, reverse=True):
         if mark.label:
             beyond = ", beyond the plot" if isinstance(mark, Ruler) and not _is_in_view(figure, mark) else ""
             entries.setdefault(mark.label + beyond, []).append(mark)
     return entries
+
+
+def _is_of_a_model(mark: Mark) -> bool:
+    return not isinstance(mark, Words) and isinstance(mark.style.tone, int)
 
 
 def _is_in_view(figure: Figure, ruler: Ruler) -> bool:
@@ -68,9 +72,13 @@ def _wrapped(text: str, width: float, points: float) -> str:
     return line if fits else "\n".join(textwrap.fill(part, characters) for part in parts)
 
 
+def _has_legend_beside(figure: Figure, size: Size) -> bool:
+    return size.is_landscape and not figure.is_wide
+
+
 def _legend_texts(figure: Figure, size: Size) -> list[str]:
     """Its title, then its entries."""
-    width = size.width * (0.45 if size.is_landscape and not figure.is_wide else 1)
+    width = 0.45 * size.width if _has_legend_beside(figure, size) else size.width
     return [
         _wrapped(figure.context, width - 4, size.points),
         *(_wrapped(text, width - 2 * size.points, size.points) for text in _entries(figure)),
@@ -99,7 +107,7 @@ def render(figure: Figure, kind: str, size: Size, outlined: bool = False) -> byt
     height = height_for(figure, size)
     if kind == "png" and size.width * height * (size.dpi / MM_PER_INCH) ** 2 > MOST_PIXELS:
         raise CutlineError("That is over 100 million pixels. Make it smaller, lower the resolution, or use SVG or PDF.")
-    beside = size.is_landscape and not figure.is_wide
+    beside = _has_legend_beside(figure, size)
     plot = (2 if figure.y.opposite else 3) * size.points  # the least height, in millimetres
     if _legend_height(figure, size) > (height if beside else height - plot):
         raise CutlineError("That leaves no room for the plot. Make the figure larger, or leave the legend out.")
@@ -126,7 +134,8 @@ def _all_text(figure: Figure) -> str:
         texts += [axis.label, *axis.names, *axis.opposite]
     for mark in figure.marks:
         texts.append(mark.text if isinstance(mark, Words) else mark.label)
-        texts += map("".join, mark.texts) if isinstance(mark, Shades) else []
+        if isinstance(mark, Shades):
+            texts += map("".join, mark.texts)
     return "".join(texts)
 
 
@@ -162,7 +171,7 @@ def draw(figure: Figure, size: Size) -> Any:
     axes.patch.set_gid("plot_area")
     handles = {id(mark): _draw_mark(axes, figure, mark, size, scale) for mark in figure.marks}
     _draw_axis(axes.xaxis, figure.x, size, size.width - 20)
-    _draw_axis(axes.yaxis, figure.y, size, 0.6 * size.height if not figure.y.names else size.height)
+    _draw_axis(axes.yaxis, figure.y, size, size.height if figure.y.names else 0.6 * size.height)
     axes.set(xlim=figure.x.span, ylim=figure.y.span)
     if figure.x.names or figure.x.scale == "none":
         axes.spines[:].set_visible(False)
@@ -172,9 +181,9 @@ def draw(figure: Figure, size: Size) -> Any:
             axes.text(1.02, at, text, va="center", transform=axes.get_yaxis_transform())
     if not size.has_legend:
         return canvas
-    place: Any = "outside right center" if size.is_landscape and not figure.is_wide else "outside lower left"
+    place: Any = "outside right center" if _has_legend_beside(figure, size) else "outside lower left"
     title, *labels = _legend_texts(figure, size)
-    keys = [tuple(handles[id(mark)] for mark in marks) for marks in _entries(figure).values()]
+    keys: list[Any] = [tuple(handles[id(mark)] for mark in marks) for marks in _entries(figure).values()]
     options: dict[str, Any] = {
         "frameon": False,
         "alignment": "left",
@@ -206,16 +215,15 @@ def _draw_axis(drawn: Any, axis: Axis, size: Size, room: float) -> None:
         drawn.set_ticks(np.log10(ticks), [exact(float(f"{tick:.10g}")) for tick in ticks])
     else:
         drawn.set_major_locator(MaxNLocator(6, steps=[1, 2, 5, 10]))
-        factor, unit = (100, "%") if axis.scale == "percent" else (1, "")
-        drawn.set_major_formatter(
-            lambda value, _: f"{round(abs(value) * factor, 10) if unit else _clean(value, axis):,.10g}{unit}".replace(
-                "-", "−"
-            )
-        )
+        drawn.set_major_formatter(lambda value, _: _tick_text(value, axis))
 
 
-def _clean(value: float, axis: Axis) -> float:
-    return 0.0 if abs(value) < 1e-9 * abs(axis.span[1] - axis.span[0]) else value
+def _tick_text(value: float, axis: Axis) -> str:
+    if axis.scale == "percent":  # a share that is drawn below the line is no less than 0
+        return f"{round(100 * abs(value), 10):,.10g}%"
+    if abs(value) < 1e-9 * abs(axis.span[1] - axis.span[0]):
+        return "0"
+    return f"{value:,.10g}".replace("-", "−")
 
 
 def _color(style: Style) -> str:
@@ -243,10 +251,10 @@ def _draw_mark(axes: Any, figure: Figure, mark: Mark, size: Size, scale: float) 
     from matplotlib.lines import Line2D
 
     if isinstance(mark, Words):
-        across, up = ("left", "right")[mark.anchor[0]], ("top", "bottom")[mark.anchor[1]]
+        side, level = "right" if mark.anchor[0] else "left", "bottom" if mark.anchor[1] else "top"
         box = {"facecolor": "white", "alpha": 0.8, "linewidth": 0, "pad": 1}
         text = shortened(printable(mark.text), 40)
-        return axes.text(mark.x, mark.y, text, ha=across, va=up, bbox=box, in_layout=False, zorder=6)
+        return axes.text(mark.x, mark.y, text, ha=side, va=level, bbox=box, in_layout=False, zorder=6)
     color = _color(mark.style)
     match mark:
         case Trace(x, y, style):
@@ -266,9 +274,9 @@ def _draw_mark(axes: Any, figure: Figure, mark: Mark, size: Size, scale: float) 
         case Patch(x, y, style):
             return axes.fill(x, y, color=color, alpha=style.opacity, linewidth=0)[0]
         case Stripe(span, style, _, hatched):
-            ends = np.clip(span, *figure.x.span)
+            left, right = np.clip(span, *figure.x.span)
             fill = {"facecolor": "none", "edgecolor": color, "hatch": "\\" * 4} if hatched else {"color": color}
-            return axes.axvspan(*ends, **fill, alpha=style.opacity, linewidth=0, zorder=0)
+            return axes.axvspan(left, right, **fill, alpha=style.opacity, linewidth=0, zorder=0)
         case Bars(edges, heights, _, _, hatched):
             face, edge, hatch = ("white", color, "//////") if hatched else (color, "white", None)
             options = {"align": "edge", "color": face, "edgecolor": edge, "hatch": hatch, "linewidth": 0.4}

@@ -75,13 +75,10 @@ def _curves(study: BinaryStudy, work: Work, frame: Frame, kind: type[Curve], all
             marks.insert(0, Trace(*stretch, Style(width=6, opacity=0.27), choices_label(study)))
     assert curve is not None
     x, y = curve.guide()
-    along, anchor = (0.6, (0, 0)) if kind is RocCurve else (0.12, (0, 1))
-    name = (
-        []
-        if frame.is_printed
-        else [Words(along, float(np.interp(along, x, y)), kind.guide_label, anchor, is_faint=True)]
-    )
-    return [Trace(x, y, GUIDE, kind.guide_label.capitalize()), *marks, *name]
+    if not frame.is_printed:  # in print, the legend names it
+        along, anchor = (0.6, (0, 0)) if kind is RocCurve else (0.12, (0, 1))
+        marks.append(Words(along, float(np.interp(along, x, y)), kind.guide_label, anchor, is_faint=True))
+    return [Trace(x, y, GUIDE, kind.guide_label.capitalize()), *marks]
 
 
 def choices_label(study: BinaryStudy) -> str:

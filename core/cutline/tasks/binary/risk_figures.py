@@ -82,7 +82,8 @@ def decision_plot(study: BinaryStudy, work: Work, frame: Frame = WHOLE) -> Figur
     marks.append(Trace(*everyone, Style(dashes=(6, 3), width=0.9), "Treat all"))
     marks.append(Trace(np.array([0, 1]), np.zeros(2), GUIDE._replace(width=0.9), "Treat none"))
     marks += threshold_marks(study.viewed(active=front.name) if front != study.active else study, work, axis, False)
-    x = Axis("Threshold (the risk at which acting is worthwhile)", with_room(axis))
+    label = "Threshold risk" if frame.is_printed else "Threshold (the risk at which acting is worthwhile)"
+    x = Axis(label, with_room(axis))
     y = Axis("Net benefit", (-0.25 * most, 1.1 * most), zooms=False)
     caption = "Decision curves: net benefit at each threshold."
     return Figure("Decision curve", caption, study.cohort.statement, x, y, marks)

@@ -55,7 +55,7 @@ def threshold_marks(study: BinaryStudy, work: Work, axis: ScoreAxis, with_zones:
         marks.append(Stripe((low, high), Style(opacity=0.18), "Grey zone"))
     grips: dict[Cut | None, Grip] = {study.second_cut(cut.name): "second", cut: "threshold"}
     for line, label in labels.items():
-        style = INK if line == cut else INK._replace(dashes=(6, 3) if line in grips else (1, 2))
+        style = INK if line == cut else INK._replace(dashes=(6, 3) if line in grips else (2, 1.5))
         marks.append(Ruler(style, x=axis.place(line.value), label=label, grip=grips.get(line)))
     return marks
 
@@ -94,6 +94,7 @@ def scores(study: BinaryStudy, work: Work, frame: Frame = WHOLE) -> Figure:
         Stripe(flagged, style._replace(opacity=0.09), "Flagged"),
         Bars(bins.edges, bins.positives, style, f"{classes.positive_name} (above the line)"),
         Bars(bins.edges, -bins.negatives, Style(opacity=0.67), f"{classes.negative_name} (below the line)", True),
+        Ruler(Style("ink", width=0.6), y=0),
         *threshold_marks(study, work, axis, with_zones=True),
         Words(corner, 0.99 * top, classes.positive_name, (1, 0)),
         Words(corner, -0.99 * top, classes.negative_name, (1, 1)),
@@ -111,10 +112,8 @@ def trade_off(study: BinaryStudy, work: Work, frame: Frame = WHOLE) -> Figure:
     lines = work.now(trade_off_lines, cut.model, _in_view(axis, frame), study.setup.method)
     marks: list[Mark] = [Trace(*line, style, name) for line, style, name in zip(lines, styles, names, strict=True)]
     marks += threshold_marks(study, work, axis, with_zones=False)
-    x, y = (
-        _of_scores(f"Threshold on {cut.name}", axis),
-        Axis("Metric, or cost relative to the worst", UNIT, "percent", zooms=False),
-    )
+    x = _of_scores(f"Threshold on {cut.name}", axis)
+    y = Axis("Metric, or cost relative to the worst", UNIT, "percent", zooms=False)
     return Figure("At each threshold", f"{cut.name} at each threshold.", study.cohort.statement, x, y, marks, 0.7)
 
 
