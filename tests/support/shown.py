@@ -6,9 +6,9 @@ from PySide6.QtCore import QPointF, Qt
 from PySide6.QtGui import QColor
 from PySide6.QtWidgets import QGraphicsPolygonItem, QTableView, QWidget
 
-from cutline.analysis.work import Work
+from cutline.work import Work
 from cutline_gui import theme
-from cutline_gui.plots.handles import OperatingPoint
+from cutline_gui.views.handles import OperatingPoint
 from cutline_gui.widgets.export_button import ExportButton
 from cutline_gui.widgets.legend import Legend
 from support.expected_plots import Drawing, Mark
