@@ -91,7 +91,7 @@ def _blocks(section: Section) -> list[str]:
             )
             rows = [_row(section.tabulation, result, study.cohort.sample.n) for result in results]
             blocks.append("\n".join([title, *_aligned([heading, *rows])]))
-            if (versus, group, of_class) == (None,) * 3 and (appendix := section.tabulation.appendix(model)):
+            if (versus, group, of_class) == (None, None, None) and (appendix := section.tabulation.appendix(model)):
                 blocks.append("\n".join([appendix[0], *_aligned([[*row, ""] for row in appendix[1]])]))
     blocks += [textwrap.fill(verdict, 110)] if (verdict := section.verdict) else []
     if section.notes:

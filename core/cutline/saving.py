@@ -54,7 +54,7 @@ def replacing(path: Path, protected: Iterable[Path] = (), wait_for_disk: bool = 
         part.replace(target)
     except OSError as error:
         cause = _CAUSES.get(error.errno or 0) or error.strerror or str(error)
-        kept = " The file that was there is unchanged." * os.path.isfile(target)  # noqa: PTH113
+        kept = " The file that was there is unchanged." if os.path.isfile(target) else ""  # noqa: PTH113
         raise CutlineError(f"{path.name} could not be written: {cause}.{kept}") from None
     finally:
         with suppress(OSError):

@@ -36,14 +36,19 @@ class Method:
         require(1e-6 <= self.cost_ratio <= 1e6, "cost-ratio", rule, self.cost_ratio)
         require(0 <= self.seed <= 2**53, "seed", f"The seed is a whole number from 0 to {2**53:,}", self.seed)
         fewest = math.ceil(round(2 / (1 - self.confidence), 6))
-        rule = f"The resamples are 0, or at least {fewest} and at most {MOST_RESAMPLES:,}"
-        require(not self.resamples or fewest <= self.resamples <= MOST_RESAMPLES, "resamples", rule, self.resamples)
+        if 0 < self.resamples < fewest:
+            cause = f"Resamples: {self.resamples} is too few for an interval. It takes at least {fewest}."
+            raise CutlineError(cause, f"Give --resamples {fewest} or more, or 0.")
+        rule = f"The resamples are a whole number from 0 to {MOST_RESAMPLES:,}"
+        require(0 <= self.resamples <= MOST_RESAMPLES, "resamples", rule, self.resamples)
         if self.prevalence is not None:
             rule = "A prevalence runs from 1 in 100,000 to below 100%, as in 5%, 0.05 or 1 in 20"
             require(1e-5 <= self.prevalence <= 1 - 1e-5, "prevalence", rule, self.prevalence)
         if self.partial and not 0 <= self.partial.low < self.partial.high <= 1:
             cause = "The range of the partial AUC runs from a lower to a higher share, within 0 to 100%."
-            raise CutlineError(cause, "Change --partial, as in sensitivity=0.8 or specificity=0.8:0.95.")
+            raise CutlineError(
+                cause, "Give --partial a range within 0..1, as in sensitivity=0.8 or specificity=0.8:0.95."
+            )
 
     @lazy
     def for_intervals(self) -> "Method":

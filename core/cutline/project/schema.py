@@ -160,7 +160,8 @@ def store(setup: Setup, view: View) -> StoredSetup:
         return StoredThreshold(float(threshold.value), origin, threshold.typed)
 
     parts = _fields_of(setup) | _fields_of(view)
-    parts["columns"] = StoredColumns(**_fields_of(setup.columns) | {"task": setup.columns.task.key})
+    columns: dict[str, Any] = _fields_of(setup.columns) | {"task": setup.columns.task.key}
+    parts["columns"] = StoredColumns(**columns)
     parts["thresholds"] = {
         name: StoredRule(given.goal.key, given.target) if isinstance(given, Rule) else line(given)
         for name, given in setup.thresholds.items()
@@ -188,7 +189,8 @@ def restore(stored: StoredSetup) -> tuple[Setup, View]:
 
     parts = msgspec.structs.asdict(stored)
     view = View(**{field.name: parts.pop(field.name) for field in fields(View)})
-    parts["columns"] = Columns(**msgspec.structs.asdict(stored.columns) | {"task": task_named(stored.columns.task)})
+    columns: dict[str, Any] = msgspec.structs.asdict(stored.columns) | {"task": task_named(stored.columns.task)}
+    parts["columns"] = Columns(**columns)
     parts["thresholds"] = {
         name: rule(given) if isinstance(given, StoredRule) else line(given) for name, given in stored.thresholds.items()
     }

@@ -3,7 +3,7 @@
 import math
 import re
 from collections import Counter
-from collections.abc import Mapping
+from collections.abc import Mapping, Set
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -190,14 +190,19 @@ def profile(progress: Progress, files: Files) -> Profiles:
     return profiles
 
 
+def _points(words: Set[str], *awards: tuple[Set[str], int]) -> int:
+    """The sum of the awards whose vocabulary has one of these words."""
+    return sum(points for vocabulary, points in awards if words & vocabulary)
+
+
 def binary_merits(profiles: Profiles) -> dict[str, float]:
     """How likely each column with few labels is to be a yes-or-no outcome."""
 
     def merit(column: Profile) -> float:
         keys, words = set(column.labels), column.words
-        by_name = 4 * bool(words & OUTCOME) + 2 * bool(words & MAYBE_OUTCOME)
-        against = 7 * bool(words & MODEL) + 4 * bool(words & NOT_A_MODEL)
-        by_labels = bool(keys & ILL) + bool(keys & WELL) + 0.5 * (not column.is_numeric)
+        by_name = _points(words, (OUTCOME, 4), (MAYBE_OUTCOME, 2))
+        against = _points(words, (MODEL, 7), (NOT_A_MODEL, 4))
+        by_labels = _points(keys, (ILL, 1), (WELL, 1)) + (0 if column.is_numeric else 0.5)
         return by_name - against + by_labels + (3 + _association(column, measures) if len(keys) == 2 else 0)
 
     measures = [column for column in profiles.values() if column.is_numeric and len(column.labels) != 2]
@@ -231,7 +236,8 @@ def propose_positive(totals: Mapping[str, int]) -> str:
         denies = key in WELL or bool(re.match(r"(no|non|not)\b", key))
         is_common = label in sorted(totals, key=totals.__getitem__)[-2:]
         coded_one_and_two = set(map(label_key, totals)) == {"1", "2"}
-        return (key in ILL and not coded_one_and_two) - denies, is_common, -totals[label]
+        affirms = key in ILL and not coded_one_and_two
+        return int(affirms) - int(denies), is_common, -totals[label]
 
     return max(totals, key=merit)
 
@@ -341,4 +347,4 @@ def possible_outcomes(profiles: Profiles) -> dict[Profile, float]:
     unsuspected = [
         c for c in profiles.values() if not c.words & (MODEL | MODELLED) and not c.is_numbering and c.present
     ]
-    return {c: 4 * bool(c.words & MEASURED) - 4 * bool(c.words & NOT_A_MODEL) for c in unsuspected[:60]}
+    return {c: _points(c.words, (MEASURED, 4), (NOT_A_MODEL, -4)) for c in unsuspected[:60]}

@@ -61,7 +61,8 @@ class Table(ABC):
         self.source = source
         self.name = source.name
         self.layout = Layout(decimal=source.layout.decimal or ".")
-        self.decimal = DecimalMark(source.layout.decimal or ".", *[source.layout.decimal is not None] * 2)
+        is_stated = source.layout.decimal is not None
+        self.decimal = DecimalMark(source.layout.decimal or ".", known=is_stated, stated=is_stated)
         self.value_labels: Mapping[str, Mapping[Any, str]] = {}
         self._stamp = source.stamp()
 

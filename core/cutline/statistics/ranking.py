@@ -113,7 +113,7 @@ def doubled_placements(tally: Tally) -> Array:
 def roc_auc_influence(tally: Tally) -> Array:
     """Its squares add up to DeLong's variance."""
     sizes = np.array([[tally.positives], [tally.negatives]], dtype=float)
-    influence = doubled_placements(tally).reshape(2, -1) / (2 * sizes[::-1])
+    influence: Array = doubled_placements(tally).reshape(2, -1) / (2 * sizes[::-1])
     influence -= roc_auc(tally)
     influence /= np.sqrt(sizes * np.maximum(sizes - 1, 1))
     return influence.ravel()
@@ -165,7 +165,7 @@ def sensitivity_at(tally: Tally, fpr: Array) -> Array:
     after = np.minimum(before + 1, tally.last)
     along = (fp - tally.fp[before]) / np.maximum(tally.fp[after] - tally.fp[before], 1)
     tp = tally.tp[before] + along * (tally.tp[after] - tally.tp[before])
-    heights: Array = ratio(tp, tally.positives * (tally.negatives > 0))
+    heights: Array = ratio(tp, tally.positives if tally.negatives else 0)
     return heights
 
 

@@ -18,16 +18,20 @@ Meanings = dict[str, str]  # by predicted label, the true one that it means
 Readings = Callable[[Columns, tuple[str, ...], tuple[str, ...], Meanings], tuple[Meanings, Meanings]]
 
 
-def coding_questions(dataset: Dataset, columns: Columns, pairings: Readings) -> Iterator[Question | None]:
+def coding_questions(
+    dataset: Dataset, columns: Columns, pairings: Readings, must_fit_better: bool = True
+) -> Iterator[Question | None]:
     """`pairings` gets the true labels, the predicted ones and those that match. It gives Cutline's reading, and the
-    likeliest other.
+    likeliest other. That is asked about if it beats chance and, with `must_fit_better`, is right in more rows.
     """
     for model in columns.models:
         if model.predicts_labels and not dataset.is_settled(model.name):
-            yield _coding_question(dataset.as_read, columns, model.name, pairings)
+            yield _coding_question(dataset.as_read, columns, model.name, pairings, must_fit_better)
 
 
-def _coding_question(dataset: Dataset, columns: Columns, name: str, pairings: Readings) -> Question | None:
+def _coding_question(
+    dataset: Dataset, columns: Columns, name: str, pairings: Readings, must_fit_better: bool
+) -> Question | None:
     """Where a model's labels are not the outcome's, and fit it far better when they are paired another way."""
     truth, predicted = dataset.labels[columns.truth], dataset.labels[name]
     true_keys, keys = ([label_key(label) for label in labels.names] for labels in (truth, predicted))
@@ -46,7 +50,7 @@ def _coding_question(dataset: Dataset, columns: Columns, name: str, pairings: Re
     by_chance = sum(
         counts[truth.names.index(new)].sum() * counts[:, predicted.names.index(old)].sum() for old, new in other.items()
     ) / max(counts.sum(), 1)
-    is_better = right(other) > right(plain)
+    is_better = not must_fit_better or right(other) > right(plain)
     if not (
         other and counts.any() and is_better and right(other) - by_chance > STANDARD_ERRORS * _agreement_error(counts)
     ):

@@ -128,4 +128,5 @@ def _margins(cut: Cut, rows: Array) -> Array:
     scores = cut.model.predictions[rows]
     with np.errstate(invalid="ignore"):
         distance = np.fmax(np.abs(scores.astype(float) - cut.value), np.finfo(float).tiny)
-    return np.where(cut.model.sweep.flags(scores, cut.value) == cut.sample.truth[rows], distance, -distance)
+    is_right = cut.model.sweep.flags(scores, cut.value) == cut.sample.truth[rows]
+    return np.asarray(np.where(is_right, distance, -distance))

@@ -85,7 +85,9 @@ def histogram(progress: Progress, model: BinaryModel, axis: ScoreAxis) -> Histog
     are_few = width <= 1 and sweep.tally.last <= 2 * bars
     if are_few and not (model.is_risk or is_log) and (sweep.keys == sweep.keys.round()).all():
         # One bar for each grade, on the flagged side of its number.
-        edges = np.arange(math.ceil(low), max(math.floor(high), math.ceil(low)) + 2.0) - (sweep.sign == 1)
+        edges = np.arange(math.ceil(low), max(math.floor(high), math.ceil(low)) + 2.0)
+        if sweep.sign == 1:
+            edges -= 1
     # A score on an edge goes to the flagged side, as it would for a threshold there; the outer edges take in both ends.
     indices = np.array([sweep.index(axis.score(edge)) for edge in edges])
     strictest = 0 if sweep.sign == 1 else -1

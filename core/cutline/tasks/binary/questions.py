@@ -25,7 +25,8 @@ def binary_questions(dataset: Dataset, columns: Columns) -> Iterator[Question | 
             yield _confidence_question(dataset, columns, model)
     if not dataset.is_settled(columns.truth):
         yield verification_question(dataset, columns)
-    yield from coding_questions(dataset, columns, _readings)
+    # Where one class is rare, a reading that does worse than chance can still be right in most rows.
+    yield from coding_questions(dataset, columns, _readings, must_fit_better=False)
 
 
 def _readings(
