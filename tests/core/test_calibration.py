@@ -2,15 +2,16 @@ import numpy as np
 import pandas as pd
 import pytest
 import statsmodels.api as sm
+from scipy.optimize import brentq
 from scipy.special import expit, logit
 from sklearn.metrics import brier_score_loss, log_loss
 
-from cutline.analysis import resampling
-from cutline.analysis.model import Cases, Model
-from cutline.analysis.reliability import calibration
-from cutline.metrics.definition import Method
+from cutline.metrics.method import Method
 from cutline.progress import unwatched
-from cutline.setup import ModelColumn
+from cutline.setup.columns import ModelColumn
+from cutline.statistics.sample import BinarySample
+from cutline.tasks.binary.model import BinaryModel
+from cutline.tasks.binary.reliability import calibration
 from support.tables import Results, study
 
 RISK_METRICS = ["brier", "log_loss", "observed_expected", "calibration_intercept", "calibration_slope"]
@@ -24,7 +25,9 @@ def risks(n, intercept=0.0, slope=1.0, centre=-1.0, seed=0):
 
 def curve_of(table, **method):
     return calibration(
-        unwatched, Model(ModelColumn("a"), Cases(table.y.to_numpy() == 1), table.a.to_numpy()), Method(**method)
+        unwatched,
+        BinaryModel(ModelColumn("a"), BinarySample(table.y.to_numpy() == 1), table.a.to_numpy()),
+        Method(**method),
     )
 
 
@@ -78,17 +81,24 @@ def test_the_sentence_names_the_fault(intercept, slope, words):
     assert words in Results(risks(1500, intercept, slope), score="a", resamples=0).notes
 
 
+def risk_metrics_by_hand(y, risk):
+    """In the order of RISK_METRICS."""
+    logits = logit(risk)
+    intercept = brentq(lambda shift: (y - expit(logits + shift)).sum(), -5, 5)
+    slope = sm.Logit(y, sm.add_constant(logits)).fit(disp=0).params[1]
+    loss = -np.log(np.where(y, risk, 1 - risk)).mean()
+    return ((y - risk) ** 2).mean(), loss, y.sum() / risk.sum(), intercept, slope
+
+
 @pytest.mark.parametrize("copies", [1, 2])
-def test_the_large_sample_method_agrees_with_resampling(monkeypatch, copies):
-    table = pd.concat([study(2500, places=2)] * copies).rename_axis("id")
-    options = {"score": "a", "id": "id", "metric": RISK_METRICS, "resamples": 1500}
-    resampled = Results(table, **options)
-    monkeypatch.setattr(resampling, "LARGE_SAMPLE", 1000)
-    monkeypatch.setattr(resampling, "LARGE_CLASS", 100)
-    formula = Results(table, **options)
-    for key in RISK_METRICS:
-        low, high = resampled.interval(key)
-        assert formula.interval(key) == pytest.approx((low, high), abs=0.09 * (high - low))
+def test_the_intervals_agree_with_a_plain_bootstrap_of_the_ids(copies):
+    once = study(2500, places=2)
+    once["a"] = once.a.clip(0.01, 0.99)
+    y, risk, random = once.y.to_numpy(), once.a.to_numpy(), np.random.default_rng(1)
+    draws = np.array([risk_metrics_by_hand(y[rows], risk[rows]) for rows in random.integers(2500, size=(1500, 2500))])
+    results = Results(pd.concat([once] * copies).rename_axis("id"), score="a", id="id", metric=RISK_METRICS)
+    for key, (low, high) in zip(RISK_METRICS, np.quantile(draws, [0.025, 0.975], axis=0).T, strict=True):
+        assert results.interval(key) == pytest.approx((low, high), abs=0.09 * (high - low)), key
 
 
 def test_the_curve_is_a_local_quadratic_fit_over_three_quarters_of_the_cases():

@@ -12,9 +12,8 @@ from statsmodels.stats.contingency_tables import Table2x2
 from statsmodels.stats.proportion import proportion_confint
 
 from cutline import CutlineError
-from cutline.analysis import resampling
-from cutline.analysis.population import expected_people, whole_people
 from cutline.statistics.tally import Matrix
+from cutline.tasks.binary.population import expected_people, whole_people
 from support.tables import Results, counted_by_hand, study
 
 SCORES = st.one_of(st.integers(0, 9).map(float), st.just(math.inf))
@@ -116,14 +115,19 @@ def test_out_of_bag_figures_agree_with_a_plain_loop(rule, pick, places, copies):
     assert results.interval("threshold") == pytest.approx(np.quantile(thresholds, [0.025, 0.975]), abs=0.03)
 
 
-def test_the_large_sample_out_of_bag_figures_agree_with_drawing_cases(monkeypatch):
-    table, options = study(20_000), {"score": "a", "choose": "sensitivity=0.9"}
-    options["metric"] = ["threshold", "sensitivity_out_of_bag", "specificity_out_of_bag"]
-    exact = Results(table, **options)
-    monkeypatch.setattr(resampling, "LARGE_SAMPLE", 1000)
-    large = Results(table, **options)
-    for key in options["metric"]:
-        assert large(key)[2:5] == pytest.approx(exact(key)[2:5], abs=0.1 * (exact(key).high - exact(key).low))
+def test_the_out_of_bag_figures_of_a_large_sample_agree_with_drawing_cases():
+    table, keys = study(20_000), ["threshold", "sensitivity_out_of_bag", "specificity_out_of_bag"]
+    y, scores, random, draws = table.y.to_numpy() == 1, table.a.to_numpy(), np.random.default_rng(1), []
+    for _ in range(1500):
+        rows = random.integers(len(y), size=len(y))
+        positives, left = np.sort(scores[rows][y[rows]]), np.bincount(rows, minlength=len(y)) == 0
+        threshold = positives[len(positives) // 10]
+        draws.append([threshold, (scores[left & y] >= threshold).mean(), (scores[left & ~y] < threshold).mean()])
+    results = Results(table, score="a", choose="sensitivity=0.9", metric=keys)
+    for key, values in zip(keys, np.array(draws).T, strict=True):
+        low, high = np.quantile(values, [0.025, 0.975])
+        value = np.sort(scores[y])[y.sum() // 10] if key == "threshold" else values.mean()
+        assert (results(key).value, *results.interval(key)) == pytest.approx((value, low, high), abs=0.1 * (high - low))
 
 
 @pytest.mark.parametrize(("typed", "prevalence"), [("5%", 0.05), ("1 in 100,000", 1e-5), (0.9, 0.9)])

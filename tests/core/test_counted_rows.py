@@ -6,6 +6,7 @@ from pathlib import Path
 
 import duckdb
 import pytest
+from pandas.testing import assert_frame_equal
 
 import cutline
 from support.tables import Results, study
@@ -31,7 +32,10 @@ def test_the_documented_query_gives_exactly_the_results_of_the_full_table(tmp_pa
         cutline.evaluate(table, **options),
         cutline.evaluate(counted(table, tmp_path), count="n", **options),
     )
-    assert from_counts.equals(full)
+    # These are added up row by row, so that the order of the rows shows in the last binary digit.
+    summed = full.metric.isin(["brier", "log_loss", "observed_expected"])
+    assert from_counts[~summed].equals(full[~summed])
+    assert_frame_equal(from_counts[summed], full[summed], rtol=1e-13, atol=0)
 
 
 def test_ten_billion_cases_are_never_expanded(tmp_path):

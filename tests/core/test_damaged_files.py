@@ -7,13 +7,15 @@ import random
 import numpy as np
 import pyreadstat
 import pytest
+from sklearn.metrics import roc_auc_score
 
 import cutline
 from cutline import CutlineError
 from cutline.options import Options
 from cutline.progress import unwatched
-from cutline.reading import proposals, task_proposals
+from cutline.reading import proposals
 from cutline.run import open_files
+from cutline.tasks.registry import propose_truth
 from support.tables import study
 
 TABLE = study(25, places=2).assign(id=[f"P{at}" for at in range(25)], y=np.resize(["yes", "no", "no"], 25))
@@ -62,12 +64,13 @@ def damaged(content, choose):
 @pytest.mark.parametrize("kind", WRITERS)
 def test_a_damaged_file_gives_data_or_a_refusal(tmp_path, kind):
     WRITERS[kind](path := tmp_path / f"t.{kind}")
-    rows = cutline.evaluate(path, truth="y", score="a", id="id", metric="n").value[0]  # unharmed, it is not refused
+    rows, area = cutline.evaluate(path, truth="y", score="a", id="id", metric=["n", "roc_auc"]).value
+    assert (rows, area) == (len(TABLE), pytest.approx(roc_auc_score(TABLE.y == "yes", TABLE.a)))
     whole, choose, refused = path.read_bytes(), random.Random(kind), 0
     for _ in range(int(os.environ.get("CUTLINE_FUZZ", 25))):
         path.write_bytes(damaged(whole, choose))
         try:
-            task_proposals.propose_truth(proposals.profile(unwatched, open_files(unwatched, [path], Options())))
+            propose_truth(proposals.profile(unwatched, open_files(unwatched, [path], Options())))
             results = cutline.evaluate(path, truth="y", score="a", id="id", metric=["n", "roc_auc"], resamples=0)
         except CutlineError:
             refused += 1

@@ -11,27 +11,27 @@ import numpy as np
 import pytest
 
 from cutline import CutlineError
-from cutline.analysis.validation import new_data_of
-from cutline.analysis.work import Work
 from cutline.options import Options
 from cutline.progress import unwatched
 from cutline.project import recovery
 from cutline.project.contents import contents_of
-from cutline.project.file import save_project
+from cutline.project.file import Saved, save_project
 from cutline.project.places import located
 from cutline.project.reopening import applied, reloaded
 from cutline.project.restoring import restored
 from cutline.project.schema import StoredSource
 from cutline.reading.source import Layout
-from cutline.run import analysis_of
+from cutline.run import study_of
 from cutline.saving import refuse_to_replace
-from cutline.setup import Grouping
+from cutline.setup.setup import Grouping
+from cutline.study.slices import new_data_of
+from cutline.work import Work
 from support import projects
 from support.tables import study
 
 
 def opened(path, **options):
-    return analysis_of([path], Options.of(options))
+    return study_of([path], Options.of(options))
 
 
 @pytest.fixture
@@ -42,7 +42,7 @@ def first(tmp_path):
 
 
 def new_cases(found):
-    return new_data_of(found, Work()).cohort.cases.n
+    return new_data_of(found, Work()).study.cohort.sample.n
 
 
 def saved_and_opened(found, folder):
@@ -89,10 +89,10 @@ def test_the_source_is_spared_under_another_root_and_name(tmp_path):
 
 def test_no_note_quotes_an_id_once_that_column_is_removed(tmp_path):
     stored = saved_and_opened(projects.joined(tmp_path), tmp_path)
-    assert '"031"' in " ".join(stored.cohort.dataset.notes)
+    assert '"031"' in " ".join(note.text for note in stored.cohort.dataset.notes)
     setup = stored.setup_with(replace(stored.setup.columns, id=None))
-    again = saved_and_opened(applied(unwatched, stored.cohort.dataset.files, setup, None), tmp_path)
-    assert '"031"' not in " ".join(again.cohort.dataset.notes)
+    again = saved_and_opened(applied(unwatched, Saved(stored.cohort.dataset.files, setup, stored.view, None)), tmp_path)
+    assert '"031"' not in " ".join(note.text for note in again.cohort.dataset.notes)
 
 
 def test_a_project_names_no_folder(first, tmp_path):
@@ -123,6 +123,6 @@ def test_restoring_after_the_source_changed_says_so_and_prefers_the_project(firs
     (tmp_path / "record.json").write_text(json.dumps(content))
     study(90, seed=9).to_csv(tmp_path / "t.csv")
     found = restored(unwatched, recovery.recorded(tmp_path / "record.json"), {}, "")
-    assert (found.study.cohort.cases.n, found.project) == ((60, project) if has_project else (90, None))
+    assert (found.study.cohort.sample.n, found.project) == ((60, project) if has_project else (90, None))
     (difference,) = found.differences
     assert "changed" in difference

@@ -66,7 +66,8 @@ def test_links_lead_somewhere(page):
         target = (page.parent / name).resolve() if name else page
         headings = re.findall(r"(?m)^#+ (.*)", PAGES.get(target, ""))
         anchors = {re.sub(r"[^\w -]", "", heading.lower()).replace(" ", "-") for heading in headings}
-        broken += [f"{name}#{anchor}"] * (not target.exists() or anchor not in {"", *anchors})
+        if not target.exists() or anchor not in {"", *anchors}:
+            broken.append(f"{name}#{anchor}")
     assert broken == []
 
 

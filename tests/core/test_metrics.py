@@ -11,7 +11,7 @@ from sklearn import metrics as sk
 from statsmodels.stats.contingency_tables import Table2x2
 from statsmodels.stats.proportion import confint_proportions_2indep, proportion_confint
 
-from cutline.metrics.catalogue import METRICS
+from cutline.metrics.binary import METRICS
 from support.tables import Results, counted_by_hand, study
 
 SCORES = st.one_of(st.integers(-3, 3).map(float), st.floats(-1e6, 1e6), st.sampled_from([0.3, 0.1 + 0.2, 1e-300]))

@@ -10,7 +10,6 @@ from statsmodels.stats.contingency_tables import mcnemar
 from statsmodels.stats.proportion import proportion_confint
 
 from cutline import CutlineError
-from cutline.analysis import resampling
 from cutline.reading.class_columns import bind, find_families, named_models
 from support.tables import CLASSES, Results, columns_for, graded
 
@@ -107,22 +106,40 @@ def test_accuracies_are_compared_by_mcnemars_test_overall_and_in_each_class():
         assert results(key, "b", versus="a", of=of).p == pytest.approx(mcnemar(right).pvalue)
 
 
+def weighted_scores(true, chances):
+    """A function from the rows' weights to the macro AUC, Hand and Till's AUC and the log loss. No scores are tied."""
+    classes, orders = np.arange(chances.shape[1]), chances.argsort(axis=0).T
+    members, losses = true == classes[:, None], -np.log(chances[np.arange(len(true)), true])
+
+    def of(weights):
+        mass = members * weights
+        sizes = mass.sum(axis=1)
+        wins = np.array([mass[:, order].cumsum(axis=1) @ mass[own, order] for own, order in enumerate(orders)])
+        np.fill_diagonal(wins, 0)
+        macro = (wins.sum(axis=1) / (sizes * (sizes.sum() - sizes))).mean()
+        pairwise = (wins / np.outer(sizes, sizes)).sum() / (len(classes) * (len(classes) - 1))
+        return macro, pairwise, np.average(losses, weights=weights)
+
+    return of
+
+
 @pytest.mark.parametrize("ids", [False, True])
-def test_the_large_sample_form_agrees_with_resampling(monkeypatch, ids):
-    table = graded(6000).assign(id=np.arange(6000) // 2)
-    table[[f"q_{name}" for name in CLASSES]] = (
-        table[columns_for()].to_numpy() + graded(6000, seed=1)[columns_for()]
-    ) / 2
-    keys = ["roc_auc_macro", "roc_auc_hand_till", "log_loss"]
-    options = {"class_scores": [columns_for(), [f"q_{name}" for name in CLASSES]], "metric": keys, "resamples": 1000}
-    options["as_is"] = "id"
-    exact = of_classes(table, id="id" if ids else None, **options).frame
-    monkeypatch.setattr(resampling, "LARGE_SAMPLE", 100)
-    limit = of_classes(table, id="id" if ids else None, **options).frame
-    assert len(limit) == len(exact) >= 3 * len(keys)  # two models and their difference
-    assert limit.method.str.contains("large-sample").all()
-    for end in ("low", "high"):
-        assert ((limit[end] - exact[end]).abs() < 0.1 * (exact.high - exact.low)).all()
+def test_the_intervals_of_a_large_sample_agree_with_a_plain_bootstrap(ids):
+    table, second = graded(6000).assign(id=np.arange(6000) // 2), [f"q_{name}" for name in CLASSES]
+    table[second] = (table[columns_for()].to_numpy() + graded(6000, seed=1)[columns_for()]) / 2
+    keys, models = ["roc_auc_macro", "roc_auc_hand_till", "log_loss"], [columns_for(), second]
+    found = of_classes(table, class_scores=models, metric=keys, as_is="id", id="id" if ids else None).frame
+    assert len(found) == 3 * len(keys)  # two models and their difference
+
+    unit, true = table.id.to_numpy() if ids else np.arange(6000), table.y.map(CLASSES.index).to_numpy()
+    units, random = unit.max() + 1, np.random.default_rng(1)
+    weights = [np.bincount(random.integers(units, size=units), minlength=units)[unit] * 1.0 for _ in range(1000)]
+    one, other = (np.array(list(map(weighted_scores(true, table[own].to_numpy()), weights))) for own in models)
+    for at, key in enumerate(keys):
+        rows = found[found.metric == key].itertuples()
+        for row, draws in zip(rows, (one, other, other - one), strict=True):
+            low, high = np.quantile(draws[:, at], [0.025, 0.975])
+            assert (row.low, row.high) == pytest.approx((low, high), abs=0.1 * (high - low)), (key, row.model)
 
 
 def test_repeating_each_id_does_not_narrow_the_intervals():
@@ -192,7 +209,7 @@ def test_sets_of_columns_are_found_and_named():
     }
 
 
-def test_one_class_against_the_rest_is_the_binary_analysis_of_that_column():
+def test_one_class_against_the_rest_is_the_binary_study_of_that_column():
     table = graded()
     results = of_classes(table, class_scores=columns_for(), positive="Severe", threshold=0.3)
     binary = Results(table.assign(y=table.y == "severe"), score="p_severe", threshold=0.3)

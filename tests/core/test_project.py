@@ -22,7 +22,7 @@ from cutline.progress import Cancelled, unwatched
 from cutline.project.file import save_project
 from cutline.project.reopening import reloaded
 from cutline.reading.source import Source
-from cutline.run import analysis_of
+from cutline.run import study_of
 from support import projects
 from support.projects import everything
 from support.tables import counted_by_hand, study
@@ -31,7 +31,7 @@ FIXTURES = Path(__file__).parent / "projects"
 
 
 def opened(path, **options):
-    return analysis_of([path], Options.of(options))
+    return study_of([path], Options.of(options))
 
 
 def rewritten(source, target, edit):
@@ -62,6 +62,7 @@ def test_a_project_gives_the_same_results_and_notes_without_its_source(tmp_path,
 def test_projects_of_format_1_open_whole(tmp_path, make):
     """Never make these files anew: they stand for what users have saved."""
     stored, fresh = opened(FIXTURES / f"version1_{make.__name__}.cutline"), make(tmp_path)
+    fresh = fresh.changed(method=replace(fresh.setup.method, auc_interval="logit"))  # what they were saved with
     assert stored.setup == replace(fresh.setup, columns=replace(fresh.setup.columns, answers=()))
     for found, wanted in zip(everything(stored)[0], everything(fresh)[0], strict=True):
         assert found == pytest.approx(wanted)
@@ -72,13 +73,15 @@ def test_a_hidden_model_is_kept_and_an_unused_column_is_not(tmp_path):
     save_project(unwatched, original.changed(hidden=frozenset("c")), tmp_path / "p.cutline")
     again = opened(tmp_path / "p.cutline")
     assert list(again.subjects) == ["a", "b"]
-    assert again.cohort.cases.n == original.cohort.cases.n + 3  # the rows that the second file lacks are back
+    assert again.cohort.sample.n == original.cohort.sample.n + 3  # the rows that the second file lacks are back
     assert list(again.cohort.dataset.files.columns) == ["y", "a", "b", "id", "age", "c"]
 
 
 def test_the_command_line_may_change_a_projects_intervals_and_nothing_else(tmp_path):
     path = FIXTURES / "version1_values.cutline"
-    assert set(cutline.evaluate(path, resamples=0, metric="mae").low.isna()) == {True}
+    usual, narrow = (cutline.evaluate(path, metric="mae", **options) for options in ({}, {"confidence": 0.8}))
+    assert narrow.value.equals(usual.value)
+    assert set(narrow.low > usual.low) == set(narrow.high < usual.high) == {True}
     with pytest.raises(CutlineError, match="--limit does not apply"):
         cutline.evaluate(path, limit=3)
     with pytest.raises(CutlineError, match="opened on its own"):
@@ -218,4 +221,4 @@ def test_the_missing_codes_of_format_1_still_apply_to_the_reloaded_source(tmp_pa
     stored = opened(FIXTURES / "version1_doubtful.cutline")
     table = study(40, places=2).assign(version="A")
     table.assign(a=table.a.where(table.index > 2, 77)).to_csv(path := tmp_path / "t.csv", index=False)
-    assert reloaded(unwatched, stored, [Source(path)]).cohort.cases.n == 37
+    assert reloaded(unwatched, stored, [Source(path)]).cohort.sample.n == 37

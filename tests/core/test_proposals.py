@@ -5,9 +5,9 @@ import pytest
 from cutline.options import Options
 from cutline.progress import unwatched
 from cutline.reading import proposals
-from cutline.reading.task_proposals import propose_task, propose_truth
 from cutline.run import open_files
-from cutline.setup import Task
+from cutline.tasks.binary.task import BINARY
+from cutline.tasks.registry import propose_task, propose_truth
 from support.tables import study
 
 BASE = study(80)
@@ -83,7 +83,7 @@ def test_proposals_on_real_looking_headers(columns, truth, positive, id, models)
     assert proposals.propose_positive(pd.Series(columns[truth]).astype(str).value_counts().to_dict()) == positive
     assert [model.name for model in proposals.propose_models(profiles, truth, positive, {id})] == models
     assert proposals.propose_count(profiles, truth) is None
-    assert propose_task(profiles, truth, profiles[truth].labels) is Task.BINARY
+    assert propose_task(profiles, truth, profiles[truth].labels) is BINARY
 
 
 def test_of_several_yes_or_no_columns_the_one_that_the_scores_predict_is_the_outcome():

@@ -304,3 +304,10 @@ def test_a_file_that_is_added_but_gives_nothing_is_refused():
 def test_an_answer_that_cannot_be_meant_is_refused(options, cause):
     with pytest.raises(CutlineError, match=cause):
         answered(study(), score="a", **options)
+
+
+def test_a_flag_that_does_worse_than_chance_is_asked_about_though_it_is_mostly_right():
+    """It flags none of the rare positives and 30% of the rest: right in 63% of the rows, and in 37% if reversed."""
+    table = pd.DataFrame({"y": ["cat"] * 100 + ["dog"] * 900, "pred": [0] * 100 + [1] * 270 + [0] * 630})
+    with pytest.raises(Unanswered, match="right in 63% of the rows, but in 37%"):
+        cutline.evaluate(table, truth="y", positive="cat", predicted="pred")

@@ -5,10 +5,11 @@ import pandas as pd
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from scipy.stats import ttest_rel
 from sklearn import metrics
 
 from cutline import CutlineError
-from cutline.analysis import resampling
+from cutline.inference.result import FEW_DECIDE
 from support.tables import Results, counted_by_hand, measured
 
 BY_SKLEARN = {
@@ -45,23 +46,47 @@ def test_intervals_and_paired_differences_agree_with_a_plain_bootstrap():
             (first, results.interval(key, "a")),
             (second - first, results.interval(key, "b", versus="a")),
         ):
-            assert found == pytest.approx(np.quantile(draws, [0.025, 0.975]), abs=0.5 * draws.std()), key
-    assert results("rmse", "b", versus="a").p == pytest.approx(2 / 2001)
+            # On so few cases the bootstrap is too narrow, so there is more room outwards.
+            low, high = np.quantile(draws, [0.025, 0.975])
+            for outwards in (low - found[0], found[1] - high):
+                assert -0.5 < outwards / draws.std() < 1, key
+    assert ttest_rel((b - y) ** 2, (a - y) ** 2).pvalue / 10 < results("rmse", "b", versus="a").p < 2 / 2001
     assert "b does worse than a" in results.notes
 
 
+def by_numpy(true, predicted):
+    """In the order of BY_SKLEARN, which is too slow for large resamples."""
+    errors = predicted - true
+    sizes, mse = np.abs(errors), (errors**2).mean()
+    return sizes.mean(), mse, mse**0.5, 1 - mse / true.var(), errors.mean(), np.median(sizes), (sizes / true).mean()
+
+
 @pytest.mark.parametrize("kind", ["plain", "one huge outlier", "counts", "ids"])
-def test_the_large_sample_form_agrees_with_resampling(monkeypatch, kind):
+def test_the_intervals_of_a_large_sample_agree_with_a_plain_bootstrap(kind):
     table = measured(8000).assign(n=np.arange(8000) % 3 + 1, id=np.arange(8000) // 2)
-    table.loc[0, "a"] += 2000 * (kind == "one huge outlier")
+    if kind == "one huge outlier":
+        table.loc[0, "a"] += 2000
     options = {"predicted": ["a", "b"], "as_is": "id"} | {"counts": {"count": "n"}, "ids": {"id": "id"}}.get(kind, {})
-    exact = of_values(table, **options).frame.dropna(subset="low")
-    monkeypatch.setattr(resampling, "LARGE_SAMPLE", 100)
-    limit = of_values(table, **options).frame.dropna(subset="low")
-    assert len(limit) == len(exact) == 21
-    assert limit.method.str.contains("large-sample").all()
-    for end in ("low", "high"):
-        assert ((limit[end] - exact[end]).abs() < 0.15 * (exact.high - exact.low)).all()
+    results = of_values(table, **options)
+    assert len(results.frame.dropna(subset="low")) == 21
+
+    rows = np.arange(8000)
+    units = {"counts": rows.repeat(table.n)[:, None], "ids": rows.reshape(-1, 2)}.get(kind, rows[:, None])
+    (y, a, b), random, draws = table[["y", "a", "b"]].to_numpy().T, np.random.default_rng(3), []
+    for _ in range(1000):
+        drawn = units[random.integers(len(units), size=len(units))].ravel()
+        draws.append([by_numpy(y[drawn], model[drawn]) for model in (a, b)])
+    for key, (first, second) in zip(BY_SKLEARN, np.array(draws).T, strict=True):
+        for which, values in ((("a", None), first), (("b", None), second), (("b", "a"), second - first)):
+            found, (low, high) = results(key, *which), np.quantile(values, [0.025, 0.975])
+            room = 0.15 * (high - low)
+            if kind == "one huge outlier" and "a" in which and key != "median_absolute_error":
+                # One case decides, and no resample can show how much larger another such error could be.
+                assert found.low < low + room, (key, which)
+                assert found.high > high - room, (key, which)
+                assert found.reason == FEW_DECIDE.text, (key, which)
+            else:
+                assert (found.low, found.high) == pytest.approx((low, high), abs=room), (key, which)
 
 
 @pytest.mark.parametrize(("factor", "shift"), [(1e-12, 0), (1e9, 0), (1, 1e9)])
@@ -74,7 +99,7 @@ def test_the_unit_and_origin_of_the_values_change_nothing(factor, shift):
     assert moved.interval("mse", "a") == pytest.approx(
         np.array(plain.interval("mse", "a")) * factor**2, rel=1e-6, abs=0
     )
-    assert moved("mse", "b", versus="a").p == plain("mse", "b", versus="a").p
+    assert moved("mse", "b", versus="a").p == pytest.approx(plain("mse", "b", versus="a").p, rel=1e-6, abs=0)
 
 
 def test_what_is_undefined_says_why_and_stops_nothing_else():

@@ -18,7 +18,8 @@ from cutline.reading.files import Files
 from cutline.reading.formats import open_table
 from cutline.reading.loading import load_dataset
 from cutline.reading.source import Layout, Source
-from cutline.setup import Columns, ModelColumn
+from cutline.setup.columns import Columns, ModelColumn
+from cutline.tasks.binary.task import BINARY
 from support.tables import Results, study
 
 CLEAN = "id,y,s\n007,1,0.9\n7,0,0.25\n8,1,0.6\n9,0,0.7\n"
@@ -37,7 +38,7 @@ def saved(tmp_path):
 def read(path, score="s", id=None, **layout):
     """Without naming the columns first, as the window does."""
     files = Files((open_table(unwatched, Source(path, layout=Layout(**layout))),))
-    return load_dataset(unwatched, files, Columns("y", (ModelColumn(score),), id=id).wanted)
+    return load_dataset(unwatched, files, Columns(BINARY, "y", (ModelColumn(score),), id=id).request)
 
 
 def scores_of(saved, cells, separator="\t", **layout):

@@ -11,10 +11,12 @@ from hypothesis import given
 from hypothesis import strategies as st
 from sklearn.metrics import average_precision_score
 
-from cutline.analysis.curves import PrecisionRecallCurve, RocCurve
-from cutline.analysis.distribution import histogram, score_axis
-from cutline.analysis.model import Cases, Model
-from cutline.setup import ModelColumn
+from cutline.progress import unwatched
+from cutline.setup.columns import ModelColumn
+from cutline.statistics.sample import BinarySample
+from cutline.tasks.binary.curves import PrecisionRecallCurve, RocCurve
+from cutline.tasks.binary.distribution import histogram, score_axis
+from cutline.tasks.binary.model import BinaryModel
 from support.tables import Results, counted_by_hand, study
 
 TIED_ROWS = st.lists(st.tuples(st.booleans(), st.integers(2, 12).map(float)), min_size=2, max_size=30).filter(
@@ -23,7 +25,9 @@ TIED_ROWS = st.lists(st.tuples(st.booleans(), st.integers(2, 12).map(float)), mi
 
 
 def model_of(truth, scores, lower=False):
-    return Model(ModelColumn("s", lower_is_positive=lower), Cases(np.array(truth, dtype=bool)), np.asarray(scores))
+    return BinaryModel(
+        ModelColumn("s", lower_is_positive=lower), BinarySample(np.array(truth, dtype=bool)), np.asarray(scores)
+    )
 
 
 def attainable(truth, scores):
@@ -124,7 +128,7 @@ def test_the_drawn_precision_recall_curve_encloses_the_average_precision(n, plac
 @pytest.mark.parametrize("scores", [[1, 2, 2, 3, 5, 5], [7] * 6, [0, 0.5, 1, 1, 0, 0.2], [-1e9, 3, 4, 5, 6, 1e-9]])
 def test_the_histogram_holds_every_case_or_counts_it_as_out_of_view(scores, lower):
     model = model_of([0, 1] * 3, np.array(scores, dtype=float), lower)
-    bins = histogram(model, score_axis(model))
+    bins = histogram(unwatched, model, score_axis(model))
     inside = sum(bins.edges[0] <= score <= bins.edges[-1] for score in scores)
     assert 3 * (bins.positives.sum() + bins.negatives.sum()) == pytest.approx(inside)
     assert bins.beyond == 6 - inside <= 1
@@ -135,9 +139,9 @@ def test_skewed_scores_get_a_log_axis_whose_bars_hold_the_right_cases(lower):
     random = np.random.default_rng(0)
     truth = random.random(500) < 0.3
     scores = np.exp(random.normal(2 + 2 * truth, 0.5 + truth)).round(1)
-    model = Model(ModelColumn("a", lower_is_positive=lower), Cases(truth), scores)
-    bins = histogram(model, axis := score_axis(model))
+    model = BinaryModel(ModelColumn("a", lower_is_positive=lower), BinarySample(truth), scores)
+    bins = histogram(unwatched, model, axis := score_axis(model))
     assert axis.is_log
     nudged = np.log10(scores[truth]) + (-1e-9 if lower else 1e-9)  # a score on an edge is on its flagged side
     assert bins.positives * truth.sum() == pytest.approx(np.histogram(nudged, bins.edges)[0])
-    assert not score_axis(Model(ModelColumn("a"), Cases(truth), np.log(scores) + 5)).is_log
+    assert not score_axis(BinaryModel(ModelColumn("a"), BinarySample(truth), np.log(scores) + 5)).is_log
