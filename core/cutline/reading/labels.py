@@ -122,3 +122,13 @@ def _same_labels(texts: list[str]) -> list[list[int]]:
         else:
             labels.append(places)
     return labels
+
+
+def conventional_positive(labels: list[str]) -> str | None:
+    """The positive one of a pair such as 1 and 0, or yes and no, even where only one of the pair occurs."""
+    positives = [label for label in labels if label_key(label) in POSITIVE_WORDS]
+    negatives = [label for label in labels if label_key(label) in NEGATIVE_WORDS]
+    if not labels or len(positives) > 1 or len(negatives) > 1 or len(positives + negatives) < len(labels):
+        return None
+    opposites = {"false": "true", "no": "yes", "negative": "positive"}
+    return positives[0] if positives else opposites.get(label_key(negatives[0]), "1")

@@ -29,16 +29,15 @@ class Sweep:
     def of(cls, truth: Array, scores: Array, mass: Array | None = None, lower_is_positive: bool = False) -> "Sweep":
         """Each has shape (rows,). `scores` are floats without NaN; `mass` is above zero, and may be fractional."""
         sign = 1 if lower_is_positive else -1
-        keys = scores * sign
         if mass is None:
-            keys, positive = _sort_by_class(keys, truth)
+            keys, positive = _sort_by_class(scores, sign, truth)
             # 32 bits halve the memory. No formula does more with whole counts than add two of them.
             tp = np.zeros(len(keys) + 1, dtype=np.int32 if len(keys) < 2**30 else np.int64)
             np.cumsum(positive, dtype=tp.dtype, out=tp[1:])
             fp = np.arange(len(tp), dtype=tp.dtype)
             fp -= tp
         else:
-            order = keys.argsort()
+            order = (keys := scores * sign).argsort()
             keys, mass, positive = keys[order], mass[order], truth[order]
             tp, fp = (np.r_[0, (mass * own).cumsum()] for own in (positive, ~positive))
         ends_a_tie = np.ones(len(tp), dtype=bool)
@@ -120,13 +119,13 @@ class Sweep:
         return np.asarray(np.add(cells, ~truth * cells.dtype.type(len(self.keys)), out=cells))
 
 
-def _sort_by_class(keys: Array, truth: Array) -> tuple[Array, Array]:
+def _sort_by_class(scores: Array, sign: int, truth: Array) -> tuple[Array, Array]:
     """Sorted keys, and which of them are positives. Sorting values and merging two runs beats sorting indices."""
-    positives, negatives = keys.compress(truth), keys.compress(~truth)
-    positives.sort()
-    negatives.sort()
-    np.concatenate([positives, negatives], out=keys)
-    count = len(positives)
-    del positives, negatives
-    order = keys.argsort(kind="stable")
-    return keys.take(order), order < count
+    keys, count = np.empty(len(scores), dtype=scores.dtype), np.count_nonzero(truth)
+    for run, own in ((keys[:count], truth), (keys[count:], ~truth)):
+        scores.take(np.flatnonzero(own), out=run, mode="clip")  # any other mode works on a copy
+        run *= sign
+        run.sort()
+    positive = keys.argsort(kind="stable") < count
+    keys.sort(kind="stable")
+    return keys, positive

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from cutline.data.rows import NEITHER
 from cutline.errors import CutlineError
-from cutline.reading.labels import NEGATIVE_WORDS, POSITIVE_WORDS, matching
+from cutline.reading.labels import NEGATIVE_WORDS, POSITIVE_WORDS, conventional_positive, matching
 from cutline.setup.columns import Columns
 from cutline.text import label_key, listed
 
@@ -55,16 +55,6 @@ class Classes:
         key = matching(labels, (*positives, *self.negatives))
         known = dict.fromkeys(map(key, self.negatives), NEGATIVE) | dict.fromkeys(map(key, positives), POSITIVE)
         return [known.get(key(label), NEITHER) for label in labels]
-
-
-def conventional_positive(labels: list[str]) -> str | None:
-    """The positive one of a pair such as 1 and 0, or yes and no, even where only one of the pair occurs."""
-    positives = [label for label in labels if label_key(label) in POSITIVE_WORDS]
-    negatives = [label for label in labels if label_key(label) in NEGATIVE_WORDS]
-    if not labels or len(positives) > 1 or len(negatives) > 1 or len(positives + negatives) < len(labels):
-        return None
-    opposites = {"false": "true", "no": "yes", "negative": "positive"}
-    return positives[0] if positives else opposites.get(label_key(negatives[0]), "1")
 
 
 def resolve_classes(columns: Columns, known: tuple[str, ...], occurring: list[str]) -> Classes:

@@ -7,9 +7,9 @@ import numpy as np
 
 from cutline.questions import Answer, Question, Reply, Ruling
 from cutline.reading.dataset import Dataset
+from cutline.reading.labels import conventional_positive
 from cutline.reading.proposals import MODEL, NOT_A_MODEL, Profile, holds_labels, profile_of, words_in
 from cutline.setup.columns import Columns, ModelColumn
-from cutline.tasks.binary.classes import conventional_positive
 from cutline.tasks.binary.verification import STANDARD_ERRORS, verification_question
 from cutline.tasks.label_questions import Meanings, coding_questions
 from cutline.text import label_key

@@ -13,7 +13,7 @@ from cutline.reading import proposals
 from cutline.reading.dataset import Dataset
 from cutline.reading.files import Files
 from cutline.reading.formats import open_table
-from cutline.reading.labels import matching, parse_labels
+from cutline.reading.labels import conventional_positive, matching, parse_labels
 from cutline.reading.loading import load_dataset
 from cutline.reading.proposals import Profiles
 from cutline.reading.source import Source
@@ -21,7 +21,6 @@ from cutline.reading.table import PREVIEW_ROWS, Table
 from cutline.setup.columns import UNORDERED, ColumnRequest, Columns, ModelColumn, Role
 from cutline.setup.setup import MOST_MODELS, Setup
 from cutline.study.opening import cohort_of, questions_about
-from cutline.tasks.binary.classes import conventional_positive
 from cutline.tasks.registry import USUAL_TASK, propose_task, propose_truth
 from cutline.text import listed
 from cutline.work import Work
