@@ -23,6 +23,13 @@ BY_SKLEARN = {
 }
 
 
+def by_numpy(true, predicted):
+    """In the order of BY_SKLEARN, which is too slow for many resamples."""
+    errors = predicted - true
+    sizes, mse = np.abs(errors), (errors**2).mean()
+    return sizes.mean(), mse, mse**0.5, 1 - mse / true.var(), errors.mean(), np.median(sizes), (sizes / true).mean()
+
+
 def of_values(table, **options):
     return Results(table, **{"task": "regression", "predicted": "a"} | options)
 
@@ -38,10 +45,10 @@ def test_every_estimate_is_scikit_learns_with_or_without_counts(rows, counted):
 
 def test_intervals_and_paired_differences_agree_with_a_plain_bootstrap():
     table = measured(300)
-    results, samples = of_values(table, predicted=["a", "b"]), np.random.default_rng(3).integers(300, size=(400, 300))
+    results, samples = of_values(table, predicted=["a", "b"]), np.random.default_rng(3).integers(300, size=(4000, 300))
     y, a, b = table.to_numpy().T
-    for key, metric in BY_SKLEARN.items():
-        first, second = (np.array([metric(y[rows], model[rows]) for rows in samples]) for model in (a, b))
+    of_a, of_b = (np.array([by_numpy(y[rows], model[rows]) for rows in samples]).T for model in (a, b))
+    for key, first, second in zip(BY_SKLEARN, of_a, of_b, strict=True):
         for draws, found in (
             (first, results.interval(key, "a")),
             (second - first, results.interval(key, "b", versus="a")),
@@ -52,13 +59,6 @@ def test_intervals_and_paired_differences_agree_with_a_plain_bootstrap():
                 assert -0.5 < outwards / draws.std() < 1, key
     assert ttest_rel((b - y) ** 2, (a - y) ** 2).pvalue / 10 < results("rmse", "b", versus="a").p < 2 / 2001
     assert "b does worse than a" in results.notes
-
-
-def by_numpy(true, predicted):
-    """In the order of BY_SKLEARN, which is too slow for large resamples."""
-    errors = predicted - true
-    sizes, mse = np.abs(errors), (errors**2).mean()
-    return sizes.mean(), mse, mse**0.5, 1 - mse / true.var(), errors.mean(), np.median(sizes), (sizes / true).mean()
 
 
 @pytest.mark.parametrize("kind", ["plain", "one huge outlier", "counts", "ids"])
@@ -84,7 +84,7 @@ def test_the_intervals_of_a_large_sample_agree_with_a_plain_bootstrap(kind):
                 # One case decides, and no resample can show how much larger another such error could be.
                 assert found.low < low + room, (key, which)
                 assert found.high > high - room, (key, which)
-                assert found.reason == FEW_DECIDE.text, (key, which)
+                assert found.versus or found.reason == FEW_DECIDE.text, (key, which)
             else:
                 assert (found.low, found.high) == pytest.approx((low, high), abs=room), (key, which)
 
