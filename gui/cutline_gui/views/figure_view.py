@@ -11,7 +11,7 @@ from cutline.errors import CutlineError
 from cutline.exhibits.figure import Axis, Figure, Frame, Grip, Mark, Marker, Ruler, Trace
 from cutline.text import significant
 from cutline_gui.views.handles import Handle
-from cutline_gui.views.marks import color_of, in_pieces, new_item, show_mark
+from cutline_gui.views.marks import color_of, dashes_of, in_pieces, new_item, show_mark
 from cutline_gui.views.plot import Plot
 from cutline_gui.widgets.legend import Key
 
@@ -62,7 +62,7 @@ class FigureView(Plot):
         marks = self.figure.marks if self.figure and self.message.isHidden() else ()
         lines = (mark for mark in marks if isinstance(mark, Trace) and mark.label)
         return [
-            Key(one.label, color_of(one.style).name(), one.style.dashes)
+            Key(one.label, color_of(one.style).name(), dashes_of(one.style))
             for one in lines
             if one.style.dashes is not None
         ]

@@ -17,8 +17,9 @@ REACH = 10  # pixels within which a handle can be grabbed
 
 
 class ThresholdLine(pg.InfiniteLine):
-    def __init__(self, vertical: bool, grip_at: float) -> None:
+    def __init__(self, vertical: bool, grip_at: float, is_second: bool = False) -> None:
         super().__init__(angle=90 if vertical else 0)
+        self.is_second = is_second  # still so in a drag that hides it behind the first
         self.pointer_shape = Qt.CursorShape.SizeHorCursor if vertical else Qt.CursorShape.SizeVerCursor
         self.setZValue(20)
         for arrow in "^v":  # a grip, to show that the line moves

@@ -30,9 +30,12 @@ def look_of(style: Style) -> theme.ModelLook:
     return theme.model_look(style.tone) if isinstance(style.tone, int) else theme.ModelLook(theme.colors().muted, 0)
 
 
+def dashes_of(style: Style) -> tuple[float, ...]:
+    return look_of(style).dashes if style.dashes is None else tuple(1.5 * length for length in style.dashes)
+
+
 def _pen(plot: Plot, style: Style) -> QPen:
-    dashes = look_of(style).dashes if style.dashes is None else tuple(1.5 * length for length in style.dashes)
-    return plot.pen(color_of(style), 2.2 if style.is_in_front else max(1.1 * style.width, 1), dashes)
+    return plot.pen(color_of(style), 2.2 if style.is_in_front else max(1.1 * style.width, 1), dashes_of(style))
 
 
 def in_pieces(marks: Iterable[Mark]) -> Iterator[Mark]:
@@ -61,7 +64,8 @@ def new_item(mark: Mark) -> Any:
         case Bars():
             return cached(pg.BarGraphItem(x0=[0], x1=[0], height=[0]))
         case Ruler():
-            return ThresholdLine(True, 0.3 if mark.grip == "second" else 0.2) if mark.grip else pg.InfiniteLine()
+            is_second = mark.grip == "second"
+            return ThresholdLine(True, 0.3 if is_second else 0.2, is_second) if mark.grip else pg.InfiniteLine()
         case Stripe():
             return pg.LinearRegionItem(movable=False, pen=pg.mkPen(None))
         case Words():
@@ -107,9 +111,9 @@ def show_mark(plot: Plot, item: Any, mark: Mark) -> None:
 
 
 def _show_ruler(plot: Plot, line: Any, mark: Ruler) -> None:
-    """One that lies beyond the plot waits at its edge, where it can still be grabbed."""
+    """A handle that lies beyond the plot waits at its edge, where it can be grabbed. Other lines stay out of view."""
     at, (low, high) = (mark.y or 0, plot.home[1]) if mark.x is None else (mark.x, plot.home[0])
-    inset = (high - low) / 75
+    inset = (high - low) / 75 if mark.grip else low - high
     line.setAngle(0 if mark.x is None else 90)
     line.setValue(float(np.clip(at, low + inset, high - inset)))
     line.setPen(_pen(plot, mark.style))

@@ -49,7 +49,9 @@ class ScorePlot(ThresholdPlot):
             score = 10.0**x if self.figure.x.scale == "log" else x
         else:
             score = -math.inf if x < low else math.inf
-        self.move_threshold(model.name, model.sweep.index(score), handle is self.gripped("second"))
+        self.move_threshold(
+            model.name, model.sweep.index(score), isinstance(handle, ThresholdLine) and handle.is_second
+        )
 
     def clicked_at(self, pointer: QPointF, handle: Handle | None) -> None:
         """The nearer line jumps there."""

@@ -31,8 +31,8 @@ from cutline_gui.widgets.export_button import Build
 from cutline_gui.widgets.notes import meaning_card
 
 INVITATION = (
-    "A model or a threshold does best on the data that it was chosen on. Open a second file with the same columns, or hold out "
-    "some rows of this one, to see how it does on other cases."
+    "A model or a threshold does best on the data that it was chosen on. Open a second file with the same columns, "
+    "or hold out some rows of this one, to see how it does on other cases."
 )
 
 
