@@ -1,8 +1,9 @@
 """The Choose, In practice, Calibration and New data pages."""
 
 import pandas as pd
+import pyqtgraph as pg
 import pytest
-from PySide6.QtCore import Qt
+from PySide6.QtCore import QPoint, Qt
 from PySide6.QtTest import QTest
 
 from support.driver import (
@@ -12,6 +13,8 @@ from support.driver import (
     drag,
     drag_line,
     find,
+    let_go,
+    move,
     pick_file,
     pixel,
     shown_matrix,
@@ -19,9 +22,15 @@ from support.driver import (
     texts,
     type_into,
 )
-from support.tables import Results, counted_by_hand, study
+from support.shown import drawing, drawn
+from support.tables import Results, columns_for, counted_by_hand, graded, measured, study
 
 TABLE = study(150, places=3)
+
+
+def hatched_ranges(window):
+    stripes = drawn(find(window, "score_plot"), pg.LinearRegionItem)
+    return [stripe.getRegion() for stripe in stripes if stripe.brush.style() != Qt.BrushStyle.SolidPattern]
 
 
 def pick_from_menu(window, words):
@@ -50,10 +59,10 @@ def test_a_goal_moves_the_threshold_shows_what_to_expect_and_can_be_undone(windo
     assert ["Sensitivity, new cases", f"{expected('sensitivity_out_of_bag').value:.1%}"] in [
         row[:2] for row in texts(find(window, "metrics"))
     ]
-    assert find(window, "score_plot").plausible.getRegion() == expected.interval("threshold")
+    assert hatched_ranges(window) == [expected.interval("threshold")]
     QTest.keyClick(window, Qt.Key.Key_Z, Qt.KeyboardModifier.ControlModifier)
     assert shown_matrix(window) == counted_by_hand(TABLE.y, TABLE.a, 0.5)
-    assert not find(window, "score_plot").plausible.isVisible()
+    assert hatched_ranges(window) == []
 
 
 def test_a_goal_that_cannot_be_met_says_why_and_moves_nothing(window, show):
@@ -74,12 +83,12 @@ def test_the_choose_page_takes_typed_targets_drags_and_clicked_rows(window, show
     page("Choose")
     type_into(find(window, "target:specificity").lineEdit(), "85")
     expected = Results(TABLE, score=["a", "b"], choose="specificity=0.85")
-    assert [cut.value for cut in window.session.state.analysis.cuts.values()] == [
+    assert [cut.value for cut in window.session.state.study.cuts.values()] == [
         expected("threshold", name).value for name in "ab"
     ]
     assert find(window, "goal:specificity").isChecked()
     plot, table = find(window, "trade_off_plot"), find(window, "thresholds")
-    drag_line(plot, plot.line, 0.3)
+    drag_line(plot, plot.gripped("threshold"), 0.3)
     assert shown_threshold(window) == pytest.approx(0.3, abs=0.01)
     assert not find(window, "goal:specificity").isChecked()
     click_cell(table, row := table.currentIndex().row() + 1, 0)
@@ -92,7 +101,7 @@ def test_the_choose_page_takes_typed_targets_drags_and_clicked_rows(window, show
         m["tn"],
         m["fn"] + m["fp"],
     ]
-    x, sensitivity = plot.curves[0].getData()
+    ((x, sensitivity),) = [(mark.x, mark.y) for mark in drawing(plot).marks if mark.label == "Sensitivity"]
     assert list(sensitivity) == [(TABLE.a[TABLE.y == 1] >= threshold).mean() for threshold in x]
 
 
@@ -133,9 +142,9 @@ def test_both_lines_of_a_grey_zone_drag_even_past_each_other(window, show, page)
     page("In practice")
     click(find(window, "grey_zone"))
     plot = find(window, "zone_plot")
-    for line, to in ((plot.second_line, 0.8), (plot.line, 0.35), (plot.second_line, 0.15)):
-        drag_line(plot, line, to)
-        assert line.value() == pytest.approx(to, abs=0.03)
+    for grip, to in (("second", 0.8), ("threshold", 0.35), ("second", 0.15)):
+        drag_line(plot, plot.gripped(grip), to)
+        assert plot.gripped(grip).value() == pytest.approx(to, abs=0.03)
         low, high = sorted((shown_threshold(window), float(find(window, "second_threshold").text())))
         zones = TABLE.a >= high, TABLE.a.between(low, high, "left"), TABLE.a < low
         assert [row[1:3] for row in texts(find(window, "zones"))] == [
@@ -143,17 +152,33 @@ def test_both_lines_of_a_grey_zone_drag_even_past_each_other(window, show, page)
         ]
     page("Threshold")
     roc = find(window, "roc_plot")
-    drag(roc, pixel(roc, *roc.second_point.pos().toTuple()), pixel(roc, 1, 1))
-    assert window.session.state.analysis.second_cut("a").matrix.flagged == len(TABLE)
+    drag(roc, pixel(roc, *roc.gripped("second").pos().toTuple()), pixel(roc, 1, 1))
+    assert window.session.state.study.second_cut("a").matrix.flagged == len(TABLE)
     assert shown_threshold(window) == high
+
+
+def test_a_second_line_dragged_over_the_first_stays_the_one_that_moves(window, show, page):
+    show(study(150, places=1))
+    page("In practice")
+    click(find(window, "grey_zone"))
+    plot = find(window, "zone_plot")
+    drag_line(plot, plot.gripped("second"), 0.78)
+    drag_line(plot, plot.gripped("threshold"), 0.38)
+    over = drag_line(plot, plot.gripped("second"), 0.38, release=False)
+    move(plot, end := QPoint(pixel(plot, 0.18, 0).x(), over.y()))
+    let_go(plot, end)
+    assert (shown_threshold(window), find(window, "second_threshold").text()) == (0.4, "0.2")
 
 
 def test_the_calibration_page_follows_the_dragged_threshold(window, show, page, settle):
     show(TABLE)
     page("Calibration && benefit")
-    assert list(find(window, "calibration_plot").curves) == ["a", "b"]
+    curves = [
+        mark for mark in drawing(find(window, "calibration_plot")).marks if mark.kind == "line" and len(mark.x) > 2
+    ]
+    assert sorted(curve.model for curve in curves) == ["a", "b"]
     plot = find(window, "decision_plot")
-    drag_line(plot, plot.line, 0.2)
+    drag_line(plot, plot.gripped("threshold"), 0.2)
     settle()
     t, expected = shown_threshold(window), Results(TABLE, score="a")
     m = counted_by_hand(TABLE.y, TABLE.a, t)
@@ -196,3 +221,31 @@ def test_held_out_rows_have_no_part_in_choosing(window, show, page, settle):
     settle()
     assert shown_threshold(window) == Results(old, score="a", resamples=0)("threshold").value
     assert sets_shown(window) == [counted_by_hand(table.y, table.a, shown_threshold(window)) for table in (old, new)]
+
+
+def sets_metric(window, name):
+    return next(row[1:] for row in texts(find(window, "sets_metrics")) if row[0] == name)
+
+
+def test_predicted_values_are_judged_on_a_second_file(window, show, page, settle, tmp_path):
+    old, new = show(measured(), task="regression"), measured(90, noises=(6, 5), seed=2)
+    new.to_csv(tmp_path / "new.csv", index=False)
+    page("New data")
+    click(find(window, "open_new_data"))
+    pick_file(window, tmp_path / "new.csv")
+    settle()
+    here, there = (f"{((table.a - table.y) ** 2).mean() ** 0.5:.2f}" for table in (old, new))
+    assert sets_metric(window, "RMSE") == [here, there]
+    assert f"On the new cases RMSE is {there}" in find(window, "validation_sentence").text()
+
+
+def test_predicted_classes_are_judged_on_held_out_rows(window, show, page, settle):
+    old, new = graded(), graded(120, strength=0.8, seed=2)
+    show(pd.concat([old.assign(year=2023), new.assign(year=2024)]), task="multiclass", class_scores=columns_for())
+    page("New data")
+    choose(find(window, "split_column"), "year")
+    settle()
+    choose(find(window, "split_value"), "2024")
+    settle()
+    right = (table[columns_for()].idxmax(axis=1) == "p_" + table.y for table in (old, new))
+    assert sets_metric(window, "Accuracy") == [f"{own.mean():.1%}" for own in right]

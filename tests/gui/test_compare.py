@@ -5,6 +5,7 @@ import pytest
 from PySide6.QtCore import QPoint, Qt
 from PySide6.QtGui import QGuiApplication
 from PySide6.QtTest import QTest
+from PySide6.QtWidgets import QGraphicsPolygonItem
 from sklearn.metrics import roc_auc_score
 from statsmodels.stats.contingency_tables import mcnemar
 
@@ -22,6 +23,7 @@ from support.driver import (
     tick,
     type_into,
 )
+from support.shown import drawn
 from support.tables import Results, counted_by_hand, study
 
 TABLE = study(240, strengths=(2, 0.7, 1.9))
@@ -207,7 +209,8 @@ def test_subgroups_by_label_and_by_cuts(window, show, page, settle):
 def test_the_shaded_area_is_the_partial_auc(window, show, settle, axis):
     show(TABLE)
     plot = find(window, "roc_plot")
-    assert not plot.band.polygon().isEmpty()
+    (band,) = drawn(plot, QGraphicsPolygonItem)
+    assert not band.polygon().isEmpty()
     next(action for action in find(window, "roc_options").menu().actions() if "Partial" in action.text()).trigger()
     dialog = dialog_of(window, "method_dialog")
     choose(find(dialog, "axis"), f"Over a range of {axis}")
@@ -216,6 +219,7 @@ def test_the_shaded_area_is_the_partial_auc(window, show, settle, axis):
     type_into(find(dialog, "low"), "70")
     settle()
     area = Results(TABLE, score="a", partial=f"{axis}=0.7", resamples=0)("partial_auc").value
-    x, y = np.array([corner.toTuple() for corner in plot.partial_area.polygon()]).T
+    _, shaded = drawn(plot, QGraphicsPolygonItem)
+    x, y = np.array([corner.toTuple() for corner in shaded.polygon()]).T
     assert abs(x @ np.roll(y, 1) - y @ np.roll(x, 1)) / 2 == pytest.approx(area)
     assert ["Partial AUC", f"{area:.3f}"] in [row[:2] for row in texts(find(window, "metrics"))]

@@ -99,8 +99,8 @@ def test_the_point_drags_and_a_click_on_the_curve_jumps(window, show, name, plac
 
 def test_the_score_line_drags_in_the_scores_own_units(window, show):
     table, plot = show(study(300, places=0, risks=False)), find(window, "score_plot")
-    drag_line(plot, plot.line, 7.5)
-    assert shown_threshold(window) == plot.line.value() == 8
+    drag_line(plot, line := plot.gripped("threshold"), 7.5)
+    assert shown_threshold(window) == line.value() == 8
     assert_all_views_show(window, table, counted_by_hand(table.y, table.a, 7.5))
 
 

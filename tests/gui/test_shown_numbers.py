@@ -58,7 +58,16 @@ def metrics_of_active(hand, rows):
             assert says(last, hand.baseline(metric(name)))
 
 
+def sets_of(hand):
+    """Only the yes-or-no study has new data."""
+    return BOTH_SETS if hand is BINARY else BOTH_SETS[:1]
+
+
 def matrices(hand, rows, of):
+    """Other tasks have only the names of the columns here."""
+    if hand is not BINARY:
+        assert rows[1:] == [["", "a", "b"] if of == BOTH_MODELS else ["", "These data"]]
+        return
     expected = [["Flagged when"], ["Positive"], ["Negative"]]
     for model, own in of:
         tp, fp, fn, tn = hand.counts(model, own)
@@ -99,10 +108,12 @@ def assert_forest(view, estimates, models, reference):
 
 def differences(hand, view):
     headings, *rows = shown.table(view)
-    joined = [[name, model, f"{value} {ends}", p] for name, model, value, ends, p, _ in rows]
-    tables.differences(hand, [[*headings[:3], headings[4]], *joined])
+    joined = [[name, model, f"{value} {ends}", *p.split(" ", 1)] for name, model, value, ends, p, _ in rows]
+    assert all(row[4] in tables.name_of_test(hand, metric(row[0])) for row in joined)  # in short, below its p
+    named = [[*row[:4], tables.name_of_test(hand, metric(row[0]))] for row in joined]
+    tables.differences(hand, [[*headings[:3], headings[4], "Test"], *named])
     assert_forest(view, [hand.difference(metric(row[0])) for row in rows], "b" * len(rows), 0)
-    assert [row[3] for row in shown.forest(view)] == [float(row[4].lstrip("<")) >= 0.05 for row in rows]
+    assert [row[3] for row in shown.forest(view)] == [float(row[3].lstrip("<")) >= 0.05 for row in joined]
 
 
 def subgroups(hand, view, names=None, versus=False):
@@ -140,9 +151,8 @@ def compare_classes(hand, view):
 
 def comparison(hand, rows):
     """It exports the view that is shown."""
-    if rows[0][1] == "Class":
-        wanted = [[one, "b", hand.difference(f"Sensitivity of {one}")] for one in hand.NAMES]
-        assert_rows([row[1:4] for row in rows[1:]], wanted)
+    if rows[0][0] == "Class":
+        tables.class_differences(hand, rows, "Sensitivity")
     else:
         {"a": tables.metrics, "Model": tables.differences, "Truth": tables.disagreements}[rows[0][1]](hand, rows)
 
@@ -154,17 +164,13 @@ def differences_figure(hand, drawing):
         drawing.take_at("point", hand.difference(name).value, at, "b")
 
 
-def exported_metrics(hand, rows):
-    columns(hand, rows, [("b", ALL)] + [(None, ALL)] * (hand is not BINARY))
-
-
 CHECKS = {
     "roc_plot": plot(plots.roc, marked="b"),
     "pr_plot": plot(plots.precision_recall, marked="b"),
     "compare_roc_plot": plot(plots.roc),
     "compare_pr_plot": plot(plots.precision_recall),
-    "score_plot": plot(plots.scores, lines=(BINARY.thresholds["b"], BINARY.RULE_IN)),
-    "zone_plot": plot(plots.scores, lines=(BINARY.RULE_OUT, BINARY.RULE_IN)),
+    "score_plot": plot(plots.scores),
+    "zone_plot": plot(plots.scores),
     "trade_off_plot": plot(plots.trade_off),
     "calibration_plot": plot(plots.calibration),
     "decision_plot": plot(plots.decision),
@@ -180,7 +186,7 @@ CHECKS = {
     "compare_matrices": table(matrices, of=BOTH_MODELS),
     "compare_metrics": table(columns, of=BOTH_MODELS),
     "sets_matrices": table(matrices, of=BOTH_SETS),
-    "sets_metrics": table(columns, of=BOTH_SETS),
+    "sets_metrics": table(lambda hand, rows: columns(hand, rows, sets_of(hand))),
     "differences": differences,
     "disagreements": table(tables.disagreements),
     "risk_metrics": table(risk_metrics),
@@ -195,13 +201,11 @@ CHECKS = {
     "export:Precision–recall curve": exports(figure=plots.precision_recall),
     "export:Scores by outcome": exports(figure=plots.scores),
     "export:Confusion matrix": exports(figure=plots.matrix, table=tables.matrix),
-    "export:Metrics": exports(table=exported_metrics),
+    "export:Metrics": exports(table=tables.one_model),
     "export:At each threshold": exports(figure=plots.trade_off),
     "export:Thresholds": exports(table=tables.every_threshold),
-    "export:What to expect": exports(table=partial(columns, of=[("b", ALL)], needed=["Sensitivity"])),
-    "export:In my population": exports(
-        figure=plots.people, table=partial(columns, of=[("b", ALL)], needed=["PPV", "NPV in my population"])
-    ),
+    "export:What to expect": exports(table=tables.expectation),
+    "export:In my population": exports(figure=plots.people, table=tables.predictive_values),
     "export:Grey zone": exports(figure=plots.scores, table=tables.zones),
     "export:Comparison": exports(figure=differences_figure, table=comparison),
     "export:Calibration": exports(figure=plots.calibration),
@@ -209,7 +213,7 @@ CHECKS = {
     "export:Measures": exports(table=partial(tables.metrics, needed=tables.RISKS)),
     "export:Subgroups": exports(figure=plots.subgroups_forest, table=tables.subgroups),
     "export:Cases": exports(table=tables.cases),
-    "export:New data": exports(table=partial(columns, of=BOTH_SETS)),
+    "export:New data": exports(table=lambda hand, rows: columns(hand, rows, sets_of(hand))),
     "export:Each class": exports(table=tables.each_class),
     "export:Commonest confusions": exports(table=tables.confusions),
     "export:Each model": exports(figure=lambda hand, drawing: plots.models_forest(hand, drawing, deciding(hand))),
@@ -224,7 +228,7 @@ CHECKS = {
 def open_study(window, show, settle):
     def open_study(hand, **options):
         show(hand.file, **hand.options | options)
-        shown.change_setup(window, **hand.changes)
+        window.session.state.view(**hand.changes)
         settle()
 
     return open_study

@@ -2,6 +2,7 @@
 
 import numpy as np
 import pandas as pd
+import pyqtgraph as pg
 import pytest
 from PySide6.QtCore import QPoint, Qt
 from PySide6.QtTest import QTest
@@ -9,6 +10,7 @@ from sklearn import metrics
 
 from support import driver
 from support.driver import choose, click, click_cell, click_tab, dialog_of, find, texts, type_into
+from support.shown import drawn
 from support.tables import CLASSES, Results, columns_for, counted_by_hand, graded, measured
 
 
@@ -59,7 +61,7 @@ def test_the_dialog_proposes_the_task_and_only_its_pages_are_shown(
     click(find(window, "confirm"))
     settle()
     assert list(window.session.state.study.subjects) == models
-    assert tabs(window) == [home, "Compare", "Subgroups", "Cases"]
+    assert tabs(window) == [home, "Compare", "Subgroups", "Cases", "New data"]
 
 
 def test_the_task_can_be_changed_and_the_change_undone(qtbot, window, show, settle):
@@ -168,13 +170,19 @@ def test_log_axes_move_the_points_and_a_click_on_one_finds_its_case(window, valu
 def test_many_points_are_a_density_until_zoomed_in(window, show, settle):
     table = show(measured(20_000), task="regression", resamples=0)
     plot = find(window, "agreement_plot")
-    assert (plot.cloud.density.sum(), len(plot.points.data)) == (20_000, 0)
+    (density,) = drawn(plot, pg.ImageItem)
+    cells, *_ = np.histogram2d(table.y, table.a, density.image.shape[:2], plot.home)
+    assert cells.sum() == 20_000
+    assert np.array_equal(density.image[..., 3] > 0, cells > 0)
+    assert drawn(plot, pg.ScatterPlotItem) == []
     plot.setFocus()
     for _ in range(6):
         QTest.keyClick(plot, Qt.Key.Key_Plus)
     settle()
     x, y = plot.view.viewRange()
-    assert len(plot.points.data) == (table.y.between(*x) & table.a.between(*y)).sum() > 0
+    (points,) = drawn(plot, pg.ScatterPlotItem)
+    assert drawn(plot, pg.ImageItem) == []
+    assert len(points.data) == (table.y.between(*x) & table.a.between(*y)).sum() > 0
 
 
 def test_a_typed_limit_gives_matrix_and_curves_and_a_dragged_one_follows(window, values, settle):
@@ -185,7 +193,7 @@ def test_a_typed_limit_gives_matrix_and_curves_and_a_dragged_one_follows(window,
     limit = float(find(window, "limit").text())
     expected = counted_by_hand(values.y >= limit, values.a, limit)
     assert 33 < limit < 45
-    assert plot.corners[1, 0].textItem.toPlainText() == f"{expected['fn']} missed"
+    assert f"{expected['fn']} missed" in [words.toPlainText() for words in drawn(plot, pg.TextItem)]
     driver.let_go(plot, start + QPoint(25, 0))
     click(find(window, "limit_curves"))
     settle()
@@ -196,7 +204,7 @@ def test_a_typed_limit_gives_matrix_and_curves_and_a_dragged_one_follows(window,
     choose(find(window, "limit_side"), "≤")
     assert driver.shown_matrix(window) == counted_by_hand(values.y <= 30, values.a, 30, lower=True)
     type_into(find(window, "limit"), "")
-    assert tabs(window) == ["Errors", "Compare", "Subgroups", "Cases"]
+    assert tabs(window) == ["Errors", "Compare", "Subgroups", "Cases", "New data"]
 
 
 def test_compare_and_subgroups_follow_the_question(window, values, page, settle):

@@ -14,11 +14,6 @@ from cutline_gui.widgets.legend import Legend
 from support.expected_plots import Drawing, Mark
 
 
-def change_setup(window, active, **changes):
-    window.session.state.activate(active)
-    window.session.state.set(**changes)
-
-
 def exhibits(window):
     """Every plot, table and button that exports one, whether in view or not."""
     return [child for kind in (QTableView, pg.PlotWidget, ExportButton) for child in window.findChildren(kind)]
@@ -73,6 +68,11 @@ def painted_forest(view, model):
     return found
 
 
+def drawn(plot, kind):
+    """The items of one class that the plot shows."""
+    return [item for item in plot.view.childGroup.childItems() if isinstance(item, kind) and item.isVisible()]
+
+
 def _colors():
     return dict(zip("ab", theme.colors().models, strict=False))
 
@@ -91,8 +91,8 @@ def _label(plot, pen):
 def _marks(plot, item):
     if isinstance(item, pg.PlotCurveItem):
         (x, y), pen = item.getData(), item.opts["pen"]
-        if str(item.opts["connect"]) == "pairs":
-            return [Mark("segment", x[at : at + 2], y[at : at + 2], _model(pen.color())) for at in range(0, len(x), 2)]
+        if len(x) == 2 and x[0] == x[1]:
+            return [Mark("segment", x, y, _model(pen.color()))]
         return [Mark("line", x, y, _model(pen.color()), _label(plot, pen))] if len(x) else []
     if isinstance(item, pg.ScatterPlotItem):
         model = _model(item.opts["brush"].color())
