@@ -6,7 +6,6 @@ from pathlib import Path
 from PySide6.QtCore import QSize, Qt
 from PySide6.QtWidgets import QDialog, QDialogButtonBox, QFileDialog, QMessageBox, QToolButton, QWidget
 
-from cutline.tasks.registry import TASKS
 from cutline_gui.widgets.basics import button, set_role
 
 Answers = Mapping[str, tuple[QMessageBox.ButtonRole, Callable[[], object]]]  # by their buttons' texts
@@ -16,7 +15,6 @@ ARROWS = {
     "forwardButton": Qt.ArrowType.RightArrow,
     "toParentButton": Qt.ArrowType.UpArrow,
 }
-TASK_TITLES = {task: task.title for task in TASKS.values()}
 
 
 class Dialog(QDialog):

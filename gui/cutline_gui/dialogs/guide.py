@@ -11,7 +11,8 @@ from cutline.study.study import Study
 from cutline.tasks.registry import USUAL_TASK
 from cutline.text import listed
 from cutline.work import Work
-from cutline_gui.dialogs.dialog import TASK_TITLES, Dialog
+from cutline_gui.dialogs.dialog import Dialog
+from cutline_gui.dialogs.task_titles import TASK_TITLES
 from cutline_gui.widgets.basics import (
     STRETCH,
     Card,

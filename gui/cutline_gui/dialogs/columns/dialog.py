@@ -17,9 +17,10 @@ from cutline_gui.dialogs.columns.draft import Draft, Outcome, labels_of
 from cutline_gui.dialogs.columns.file_fields import FileFields
 from cutline_gui.dialogs.columns.model_list import ModelList
 from cutline_gui.dialogs.columns.sentence import closing_sentence
-from cutline_gui.dialogs.dialog import TASK_TITLES, Dialog, ask_for_file
+from cutline_gui.dialogs.dialog import Dialog, ask_for_file
 from cutline_gui.dialogs.left_out import LeftOutDialog
 from cutline_gui.dialogs.order import ClassOrderDialog, GradesDialog
+from cutline_gui.dialogs.task_titles import TASK_TITLES
 from cutline_gui.jobs import BackgroundWork
 from cutline_gui.widgets.activity import Activity
 from cutline_gui.widgets.basics import (
