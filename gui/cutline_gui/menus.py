@@ -55,16 +55,16 @@ class Menus(QObject):
     def __init__(self, session: Commands, file: QMenu, edit: QMenu, view: QMenu, about: QMenu) -> None:
         super().__init__(session.window)
         self._session = session
-        self._needs_analysis: list[QAction] = []
+        self._needs_study: list[QAction] = []
         self._build_file(file, session)
         self._undo = self._add(edit, "&Undo", session.state.undo, Keys.Undo)
         self._redo = self._add(edit, "&Redo", session.state.redo, ["Ctrl+Shift+Z", "Ctrl+Y"])
         edit.addSeparator()
         self._add(edit, "&Paste cells as a new table", session.opener.paste, Keys.Paste)
-        self._add(edit, "&Columns…", session.opener.edit_columns, "Ctrl+L", needs_analysis=True)
-        self._add(edit, "&Statistics…", session.edit_method, needs_analysis=True)
+        self._add(edit, "&Columns…", session.opener.edit_columns, "Ctrl+L", needs_study=True)
+        self._add(edit, "&Statistics…", session.edit_method, needs_study=True)
         self._pages = [
-            self._add(view, "", partial(self._show_page, at), f"Ctrl+{at + 1}", needs_analysis=True) for at in range(9)
+            self._add(view, "", partial(self._show_page, at), f"Ctrl+{at + 1}", needs_study=True) for at in range(9)
         ]
         view.addSeparator()
         themes, one_of = view.addMenu("&Theme"), QActionGroup(self)
@@ -86,37 +86,35 @@ class Menus(QObject):
         for sample in samples():
             self._add(sample_menu, sample.title, partial(session.opener.open_sample, sample))
         self._add(file, "&Type in counts…", session.opener.type_counts)
-        self._add(
-            file, "&Add models from another file…", lambda: session.opener.edit_columns(True), needs_analysis=True
-        )
+        self._add(file, "&Add models from another file…", lambda: session.opener.edit_columns(True), needs_study=True)
         self._reload = self._add(file, "Re&load source", session.opener.reload, "F5")
         file.addSeparator()
-        self._add(file, "&Save project", session.project.save, Keys.Save, needs_analysis=True)
-        self._add(file, "Save project as…", session.project.save_as, "Ctrl+Shift+S", needs_analysis=True)
+        self._add(file, "&Save project", session.project.save, Keys.Save, needs_study=True)
+        self._add(file, "Save project as…", session.project.save_as, "Ctrl+Shift+S", needs_study=True)
         file.addSeparator()
         reports = QMenu(file)
         for kind, text, keys in (("pdf", "Report as &PDF…", "Ctrl+R"), ("docx", "Report for &Word…", "Ctrl+Shift+R")):
             reports.addAction(
-                self._add(file, text, partial(session.exporter.write_report, kind), keys, needs_analysis=True)
+                self._add(file, text, partial(session.exporter.write_report, kind), keys, needs_study=True)
             )
         session.workspace.report_button.setMenu(reports)
         self._exports = file.addMenu("Copy or &export")
         self._exports.aboutToShow.connect(self._list_exports)
-        self._needs_analysis.append(self._exports.menuAction())
+        self._needs_study.append(self._exports.menuAction())
         file.addSeparator()
         close = partial(session.project.unless_unsaved, partial(session.project.start, None))
-        self._add(file, "&Close", close, "Ctrl+W", needs_analysis=True)
+        self._add(file, "&Close", close, "Ctrl+W", needs_study=True)
         self._add(file, "&Quit", session.window.close, "Ctrl+Q")
 
     def _add(
-        self, menu: QMenu, text: str, run: Callable[[], object], keys: Any = None, needs_analysis: bool = False
+        self, menu: QMenu, text: str, run: Callable[[], object], keys: Any = None, needs_study: bool = False
     ) -> QAction:
         action = menu.addAction(text)
         action.triggered.connect(lambda: run())
         if keys is not None:
             action.setShortcuts(keys if isinstance(keys, Keys | list) else [keys])
-        if needs_analysis:
-            self._needs_analysis.append(action)
+        if needs_study:
+            self._needs_study.append(action)
         return action
 
     def _list_exports(self) -> None:
@@ -147,7 +145,7 @@ class Menus(QObject):
         is_free = (
             state.errand.job is None
         )  # an edit made while the rows are being rebuilt would be lost when they arrive
-        for action in self._needs_analysis:
+        for action in self._needs_study:
             action.setEnabled(state.is_open and is_free)
         self._undo.setEnabled(state.can_undo and is_free)
         self._redo.setEnabled(state.can_redo and is_free)

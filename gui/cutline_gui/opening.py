@@ -1,4 +1,4 @@
-"""Getting from a file, a sample or the clipboard to an open analysis. A failure leaves the open one as it was."""
+"""Getting from a file, a sample or the clipboard to an open study. A failure leaves the open one as it was."""
 
 from collections.abc import Callable, Sequence
 from dataclasses import replace
@@ -72,11 +72,11 @@ class Opener(QObject):
         ask_for_file(self._window, "Open the new data", self._project.folder, self._open_new_data)
 
     def _open_new_data(self, path: Path) -> None:
-        study = self._state.study
-        columns, source = study.setup.columns, Source(path)
+        columns, source = self._state.study.setup.columns, Source(path)
+        named = [columns.truth, *(name for model in columns.models for name in model.columns)]
         self._state.errand.start(
             f"Opening {path.name}",
-            lambda progress: Files((open_table(progress, source, [columns.truth, *study.cohort.models]),)),
+            lambda progress: Files((open_table(progress, source, named),)),
             lambda files: self._state.change(lambda study: replace(study, new_files=files)),
         )
 

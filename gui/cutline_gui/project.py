@@ -1,4 +1,4 @@
-"""The open analysis as a file: saving it, knowing whether it has changed, and keeping its setup in case of a crash."""
+"""The open study as a file: saving it, knowing whether it has changed, and keeping its setup in case of a crash."""
 
 import re
 from collections.abc import Callable
@@ -47,7 +47,7 @@ class Project(QObject):
     def start(
         self, study: Study | None, path: Path | None = None, seen: str | None = None, is_unsaved: bool = False
     ) -> None:
-        """Put another analysis in place of the open one."""
+        """Put another study in place of the open one."""
         self.path, self._seen, self._opened = path, seen, self._opened + 1
         has_no_file = study and not path and not all(table.source.path for table in study.tables)
         self._unchanged = None if study is None or is_unsaved or has_no_file else _content(study)
@@ -80,7 +80,7 @@ class Project(QObject):
         return self.folder / re.sub(r'[\\/:*?"<>|\x00-\x1f]', "_", name)[:100]
 
     def unless_unsaved(self, then: Callable[[], object]) -> None:
-        """Go on to something that drops the open analysis, after asking if that would lose work."""
+        """Go on to something that drops the open study, after asking if that would lose work."""
         if not self.is_modified:
             then()
             return

@@ -1,6 +1,7 @@
 """The one object that holds the current study and its history."""
 
 from collections.abc import Callable
+from dataclasses import replace
 from typing import Any
 
 from PySide6.QtCore import QObject, Signal
@@ -150,7 +151,11 @@ class State(QObject):
         self._go_to(min(self._at + 1, len(self._history) - 1))
 
     def _go_to(self, at: int) -> None:
+        """The view stays, as it is no step of its own. But the model that was active then is active again."""
         if not self.is_dragging:
+            study = self._history[at]
+            if (view := replace(self.settled.view, active=study.view.active)) != study.view:
+                self._history[at] = replace(study, view=view)
             self._at = at
             self.changed.emit()
 

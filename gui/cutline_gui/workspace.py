@@ -37,7 +37,7 @@ COLLECT_MS = 50
 P = TypeVar("P", bound=Page)
 
 
-def _free_the_last_analysis() -> None:
+def _free_the_last_study() -> None:
     gc.collect()  # it is in cycles, and may be gigabytes
     workers.submit(give_back)
 
@@ -116,7 +116,7 @@ class Workspace(QWidget):
             area.deleteLater()
         self._built, self._drawing = {}, False
         self.sidebar.forget()
-        QTimer.singleShot(COLLECT_MS, self, _free_the_last_analysis)
+        QTimer.singleShot(COLLECT_MS, self, _free_the_last_study)
 
     def _turn_to_whole(self) -> None:
         self._is_about_the_whole, self._awaits_question = True, False

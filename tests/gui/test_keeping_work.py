@@ -9,14 +9,14 @@ import numpy as np
 import pytest
 
 from cutline import saving
-from cutline.analysis.typed_counts import study_of_counts
-from cutline.metrics.definition import Method
+from cutline.metrics.method import Method
 from cutline.options import Options
 from cutline.progress import unwatched
 from cutline.project.file import names_held, save_project
-from cutline.run import analysis_of
+from cutline.run import study_of
+from cutline.tasks.typed_counts import study_of_counts
 from support.driver import answer, choose, click, dialog_of, find, menu, pick_file, shown_matrix, type_into
-from support.tables import Results, counted_by_hand, study
+from support.tables import Results, counted_by_hand, measured, study
 
 
 @pytest.fixture
@@ -81,7 +81,7 @@ def test_a_full_disk_leaves_the_last_crash_record_whole(window, show, crash_and_
 def test_a_project_that_changed_elsewhere_is_not_replaced_unasked(window, show, settle, save, tmp_path):
     table, path = show(study(), resamples=0), tmp_path / "p.cutline"
     save()
-    save_project(unwatched, analysis_of([path], Options()).with_typed("0.7"), path)
+    save_project(unwatched, study_of([path], Options()).with_typed("0.7"), path)
     type_into(find(window, "threshold"), "0.2")
     menu(window, "Save project", exactly=True)
     settle()
@@ -120,3 +120,14 @@ def test_a_removed_id_leaves_the_project_and_the_source_is_still_found(window, s
     menu(window, "Reload source")
     settle()
     assert shown_matrix(window) == counted_by_hand(table.y, table.a, 0.3)
+
+
+def test_undo_and_reloading_leave_the_axes_as_they_were_chosen(window, show, settle):
+    show(measured(), task="regression")
+    type_into(find(window, "limit"), "30")
+    click(find(window, "log_axes"))
+    menu(window, "Undo")
+    assert (find(window, "limit").text(), find(window, "log_axes").isChecked()) == ("", True)
+    menu(window, "Reload source")
+    settle()
+    assert find(window, "log_axes").isChecked()

@@ -13,7 +13,7 @@ from cutline.options import Options
 from cutline_gui import opening
 from cutline_resources import samples
 from support.driver import choose, click, drop, find, pick_file, shown_matrix, texts, tick, type_into
-from support.tables import counted_by_hand, study
+from support.tables import CLASSES, columns_for, counted_by_hand, graded, study
 
 CONTROL = Qt.KeyboardModifier.ControlModifier
 TABLE = study(60, places=3)
@@ -67,7 +67,7 @@ def test_a_sample_opens_in_one_click(window, settle, sample):
     settle()
     table, options = pd.read_csv(sample.path), sample.options
     if "task" in options:
-        assert window.session.state.study.cohort.cases.n == len(table)
+        assert window.session.state.study.cohort.sample.n == len(table)
         assert window.session.workspace.page.title == {"regression": "Errors", "multiclass": "Classes"}[options["task"]]
         return
     assert shown_matrix(window) == counted_by_hand(
@@ -269,3 +269,18 @@ def test_five_hundred_columns(offer, confirm):
     toggle(dialog, "gene_497")
     assert ticked(dialog) == ["risk", "gene_497"]
     assert confirm() == EXPECTED
+
+
+def test_new_data_for_several_classes_are_found_on_their_sheet(window, show, page, settle, tmp_path):
+    show(graded().drop(columns="b"), task="multiclass", class_scores=columns_for())
+    new = graded(70)
+    with pd.ExcelWriter(tmp_path / "new.xlsx") as book:
+        graded(90)[["y", "b"]].to_excel(book, sheet_name="Readers", index=False)
+        new.to_excel(book, sheet_name="Model", index=False)
+    page("New data")
+    click(find(window, "open_new_data"))
+    pick_file(window, tmp_path / "new.xlsx")
+    settle()
+    said = new[columns_for()].to_numpy().argmax(axis=1)
+    accuracy = (np.array(CLASSES)[said] == new.y).mean()
+    assert next(row for row in texts(find(window, "sets_metrics")) if row[0] == "Accuracy")[2].startswith(f"{accuracy:.1%}")

@@ -46,7 +46,7 @@ ABOUT = (
 
 
 class CountsDialog(Dialog):
-    """Once accepted, `study` holds the analysis of the counts."""
+    """Once accepted, `study` is that of the counts."""
 
     def __init__(self, parent: QWidget, export: Callable[[Export], None]) -> None:
         super().__init__(parent, "Type in counts", "counts_dialog", "Open as an analysis")

@@ -1,4 +1,4 @@
-"""Questions that arise once an analysis is open: about a subgroup column, new data, or a source that has changed."""
+"""Questions that arise once a study is open: about a subgroup column, new data, or a source that has changed."""
 
 from collections.abc import Callable, Sequence
 
