@@ -10,6 +10,7 @@ from support.driver import choose, click, click_tab, drag_line, find, texts, typ
 from support.tables import Results, study
 
 TABLE = study(150)
+REPEATED = TABLE.assign(id=[at // 2 for at in range(150)])  # so the interval of F1 takes a job
 
 
 class HeldWorkers:
@@ -53,14 +54,14 @@ def row_of(window, table, name):
 
 @pytest.mark.parametrize("order", [0, -1])
 def test_an_interval_belongs_to_the_threshold_on_screen(qtbot, window, show, hold, order):
-    show(TABLE)
+    show(REPEATED, id="id")
     workers = hold()
     click(find(window, "all_metrics"))
     for threshold in ("0.2", "0.7", "0.35"):
         started = len(workers.held)
         type_into(find(window, "threshold"), threshold)
         qtbot.waitUntil(lambda started=started: len(workers.held) > started)
-    right = Results(TABLE, score="a", threshold=0.35)("f1")
+    right = Results(REPEATED, score="a", id="id", threshold=0.35)("f1")
     interval = f"{right.low:.3f}–{right.high:.3f}"
     assert len(workers.held) >= 4
     assert row_of(window, "metrics", "F1")[1:3] == [f"{right.value:.3f}", "…"]
@@ -105,7 +106,7 @@ def test_a_file_that_finishes_loading_late_does_not_replace_a_newer_one(qtbot, w
     qtbot.waitUntil(lambda: window.session.state.is_open)
     workers.finish(0)
     finish_all(qtbot, window, workers, 0, lambda: None)
-    assert list(window.session.state.analysis.models) == ["b"]
+    assert list(window.session.state.study.models) == ["b"]
 
 
 def test_intervals_that_no_threshold_changes_stay_through_a_drag(window, show, hold):
@@ -118,8 +119,8 @@ def test_intervals_that_no_threshold_changes_stay_through_a_drag(window, show, h
     assert window.session.state.work.busy_seconds is None
 
 
-def test_resampling_can_be_put_on_hold_and_resumed(qtbot, window, show, hold, monkeypatch, settle):
-    show(TABLE)
+def test_intervals_can_be_put_on_hold_and_resumed(qtbot, window, show, hold, monkeypatch, settle):
+    show(REPEATED, id="id")
     hold()
     click(find(window, "all_metrics"))
     qtbot.waitUntil(window.session.activity.isVisible)

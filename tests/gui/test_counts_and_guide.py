@@ -7,7 +7,7 @@ from PySide6.QtGui import QGuiApplication
 from PySide6.QtTest import QTest
 from sklearn import metrics
 
-from cutline.analysis.advice import CATALOGUES
+from cutline.tasks.registry import TASKS
 from support.driver import click, dialog_of, find, menu, shown_matrix, texts, type_into
 from support.tables import measured, study
 
@@ -69,9 +69,9 @@ def test_a_slip_shows_no_numbers(window, field, text, words):
 
 def test_the_guide_explains_every_metric_of_every_task(window):
     menu(window, "Guide to the metrics")
-    for at, catalogue in enumerate(CATALOGUES.values()):
+    for at, task in enumerate(TASKS.values()):
         find(window, "guide_task").setCurrentIndex(at)
-        for row, metric in enumerate(catalogue.values()):
+        for row, metric in enumerate(task.metrics.values()):
             find(window, "guide_metrics").setCurrentRow(row)
             text = find(window, "guide_text").toPlainText()
             for part in (metric.meaning, metric.formula, metric.span, metric.use, metric.limits):

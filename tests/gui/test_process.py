@@ -15,7 +15,7 @@ from PySide6.QtGui import QGuiApplication
 from PySide6.QtWidgets import QApplication, QWidget
 
 from cutline_gui.faults import Faults
-from cutline_gui.pages.threshold import ThresholdPage
+from cutline_gui.pages.binary.threshold import ThresholdPage
 from support.driver import answer, click, dialog_of, find, shown_matrix, type_into
 from support.tables import counted_by_hand, study
 
@@ -80,8 +80,8 @@ def test_no_socket_is_opened_from_opening_to_the_report(tmp_path):
     script = """
         def script(window):
             import contextlib, os, re
-            from cutline.analysis.work import Work
-            from cutline.documents.export import export_report
+            from cutline.work import Work
+            from cutline.export.writing import export_report
             from cutline.project.file import save_project
             session, sockets = window.session, set()
 
@@ -122,7 +122,7 @@ def test_under_a_memory_cap_a_large_file_gets_a_message_and_the_open_work_surviv
             resource.setrlimit(resource.RLIMIT_AS, (used + 300 * 2**20, resource.RLIM_INFINITY))
             window.session.opener.open_paths([folder / "large.csv"], options)
             yield lambda: window.findChild(QMessageBox)
-            print(window.findChild(QMessageBox).text(), state.study.cohort.cases.n, sep="\\n")
+            print(window.findChild(QMessageBox).text(), state.study.cohort.sample.n, sep="\\n")
             window.close()
     """
     message, cases = run(tmp_path, script)
@@ -136,7 +136,7 @@ def test_an_unexpected_error_shows_details_without_case_data_and_keeps_the_work(
     table = show(study())
     with monkeypatch.context() as broken:
         broken.setattr(sys, "excepthook", Faults(window).report)
-        broken.setattr(ThresholdPage, "draw", lambda page, analysis: {}[" ".join(["Jane", "Doe"])])
+        broken.setattr(ThresholdPage, "draw", lambda page, study: {}[" ".join(["Jane", "Doe"])])
         type_into(find(window, "threshold"), "0.3")
         qtbot.waitUntil(lambda: dialog_of(window, "fault_dialog") is not None)
     click(find(window, "copy_details"))
@@ -169,7 +169,7 @@ def test_opening_file_after_file_keeps_nothing_of_the_earlier_ones(window, show,
             window.session.workspace.show_page(page)
             settle()
         earlier.append(weakref.ref(window.session.state.study.cohort.dataset))
-        earlier.append(weakref.ref(window.session.state.study.cohort.cases))
+        earlier.append(weakref.ref(window.session.state.study.cohort.sample))
         QApplication.sendPostedEvents(None, QEvent.Type.DeferredDelete)
         widgets.append(len(window.findChildren(QWidget)))
     gc.collect()

@@ -20,16 +20,15 @@ from PySide6.QtWidgets import (
     QTableView,
 )
 
-from cutline.analysis.building import analyse
-from cutline.analysis.tasks.analysis import parts_of
-from cutline.analysis.wording import interval_text, value_text
-from cutline.analysis.work import QUICK_ROWS, Work
+from cutline.inference.result import FEW_DECIDE
 from cutline.options import Options
 from cutline.progress import unwatched
-from cutline_gui.pages.page import About
-from cutline_gui.plots.plot import Plot
+from cutline.study.opening import analyse
+from cutline.study.wording import interval_text, value_text
+from cutline.work import QUICK_ROWS, Work
+from cutline_gui.views.plot import Plot
+from cutline_gui.views.sheet_view import MetricTable
 from cutline_gui.widgets.export_button import ExportButton
-from cutline_gui.widgets.metric_table import MetricTable
 from support import driver
 from support.tables import columns_for, counted_by_hand, graded, measured, study
 
@@ -155,19 +154,20 @@ def answer_dialogs(window, choose, folder):
 def assert_shows_what_the_core_computes(window):
     """Against an analysis that is built afresh from the files and the setup, sharing nothing with the window's."""
     shown, workspace = window.session.state.study, window.session.workspace
-    whole, question = parts_of(analyse(unwatched, shown.cohort.dataset.files, shown.setup))
-    fresh = whole if workspace.page.about is About.WHOLE else question
+    parts = analyse(unwatched, shown.cohort.dataset.files, shown.setup).following(shown).parts
+    fresh = next((part for part in parts if part.task is workspace.page.task), parts[0])
     for table in workspace.page.findChildren(MetricTable):
         by_name = {metric.name: metric for metric in fresh.metrics([fresh.active])}
         for name, value, interval, _ in driver.texts(table) if table.isVisible() else ():
-            (result,), n = fresh.results(fresh.active, [by_name[name]], Work()), fresh.cohort.cases.n
-            assert (value, interval) == (value_text(by_name[name], result, n), interval_text(by_name[name], result, n))
+            (result,), n = fresh.results(fresh.active, [by_name[name]], Work()), fresh.cohort.sample.n
+            assert value == value_text(by_name[name], result, n)
+            assert interval == interval_text(by_name[name], result, n) + "*" * (result.reason == FEW_DECIDE)
     if workspace.page.title == "Threshold" and workspace.page.shown.currentIndex() == 0:
-        cut, cases = fresh.active, fresh.cohort.cases
-        rows = np.arange(len(cases.truth)).repeat(1 if cases.counts is None else cases.counts)
+        cut, cases = fresh.active, fresh.cohort.sample
+        rows = np.arange(len(cases.truth)).repeat(1 if cases.frequency is None else cases.frequency)
         lower = cut.model.column.lower_is_positive
         assert driver.shown_matrix(window) == counted_by_hand(
-            cases.truth[rows], cut.model.scores[rows], cut.value, lower
+            cases.truth[rows], cut.model.predictions[rows], cut.value, lower
         )
 
 

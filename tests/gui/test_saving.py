@@ -1,5 +1,6 @@
 """Projects, crash recovery and exports in the window."""
 
+import re
 import subprocess
 import sys
 
@@ -111,7 +112,7 @@ window = MainWindow(QSettings(str(folder / "crashed.ini"), QSettings.Format.IniF
 window.session.opener.open_paths([folder / "t.csv"], Options.of({"truth": "y", "score": "a", "id": "id"}))
 while not window.session.state.is_open:
     application.processEvents()
-window.session.state.change(lambda analysis: analysis.with_typed("0.35"))
+window.session.state.change(lambda study: study.with_typed("0.35"))
 os._exit(1)
 """
 
@@ -157,7 +158,7 @@ def test_a_table_copies_by_keyboard_and_an_export_spares_the_source(window, show
     settle()
     content, matrix = QGuiApplication.clipboard().mimeData(), counted_by_hand(table.y, table.a, 0.5)
     assert content.text().splitlines()[1].split("\t")[:3] == ["Positive", str(matrix["tp"]), str(matrix["fn"])]
-    assert f'sdval="{matrix["tn"]}"' in content.html()
+    assert matrix["tn"] in map(float, re.findall(r'sdval="(.*?)"', content.html()))
     export(window, "Metrics", "Export table…")
     settle()
     window.findChild(QFileDialog).setOption(QFileDialog.Option.DontConfirmOverwrite)

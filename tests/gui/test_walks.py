@@ -71,7 +71,7 @@ def test_a_lab_physician_rules_out_with_a_detection_limit_and_finds_the_missed(w
     click(find(window, "paste"))
     accept_columns()
     plot = find(window, "score_plot")
-    drag_line(plot, plot.line, 2)  # the axis is in powers of ten
+    drag_line(plot, plot.gripped("threshold"), 2)  # the axis is in powers of ten
     assert 80 < shown_threshold(window) < 125
     page("Choose")
     type_into(find(window, "target:sensitivity").lineEdit(), "100")
