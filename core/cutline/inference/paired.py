@@ -10,13 +10,13 @@ import numpy as np
 
 from cutline.inference.result import Interval, Procedure, Reason, Technique
 from cutline.inference.single import TOO_FEW_FOR_DELONG, why_too_few_ids
-from cutline.inference.spread import spread_of, unseen_variances
+from cutline.inference.spread import p_within_reach, reaches, spread_of, unseen_variances
 from cutline.metrics.method import Method
 from cutline.progress import Progress
 from cutline.statistics import intervals, significance
 from cutline.statistics.estimators import Estimator, Influence, MatrixEstimator
-from cutline.statistics.forms import RocArea, Share
-from cutline.statistics.intervals import Scale
+from cutline.statistics.forms import Mean, RocArea, Share
+from cutline.statistics.intervals import ROOTS, Scale
 from cutline.statistics.tally import Array
 
 NO_DIFFERENCE = Reason("the variance of the difference is zero here, so there is no interval or test")
@@ -34,6 +34,7 @@ class _Pair(NamedTuple):
     variance: float  # of the change
     first_variance: float
     covariance: float
+    skewness: float = 0.0  # of the change
 
 
 def difference_of(progress: Progress, first: Estimator, second: Estimator, method: Method) -> Interval:
@@ -52,7 +53,8 @@ def difference_of(progress: Progress, first: Estimator, second: Estimator, metho
     if first.is_counted or isinstance(form, RocArea):
         technique, degrees = Technique.PAIRED_DELTA if first.is_counted else Technique.PAIRED_DELONG, math.inf
     start, end = map(scale.stretched, centres)
-    found = _tested(_Pair(scale, start, end - start, degrees, *variances), first, second, method.confidence)
+    pair = _Pair(scale, start, end - start, degrees, *variances)
+    found = _tested(pair._replace(skewness=spread.skewness * isinstance(form, Mean)), first, second, method.confidence)
     if (hits := first.hits()) and (other_hits := second.hits()):
         technique = Technique.MCNEMAR
         found = _with_mcnemar(progress, found, first, [hits, other_hits], spread.design_effect, method.confidence)
@@ -79,35 +81,56 @@ def resampled_difference(
     variances = np.array([variance, first_variance, covariance])
     if variance < unseen[0]:
         variances = unseen
-    start, end = map(scale.stretched, centres)
-    degrees = min(len(counts), resampled.units) - 1
+    changes, (start, end) = end - start, map(scale.stretched, centres)
+    degrees = max(min(len(counts), resampled.units) - 1, 1)
+    if resampled.is_matched:
+        variances[0] = max(variances[0], _variance_towards_zero(changes, end - start))
+        degrees = max(degrees // 2, 1)  # only the cases near the threshold inform this variance
     found = _tested(_Pair(scale, start, end - start, degrees, *variances), first, second, method.confidence)
     procedure = Procedure(Technique.CHOOSING_AGAIN, sample.cluster is not None, method.resamples, skipped)
     return found._replace(method=procedure) if found.p else found
 
 
+def _variance_towards_zero(resampled: Array, change: float) -> float:
+    """That of a normal distribution whose tail on the side of zero is as long as the resamples'.
+
+    A matched threshold moves in whole cases or ties, and so its resamples are lopsided.
+    """
+    end = np.quantile(resampled, 0.025 if change > 0 else 0.975)
+    return float((end - change) / intervals.critical_z(0.95)) ** 2
+
+
 class Matrices:
     """Two models' matrices in each resample."""
 
-    def __init__(self, counts: Array, units: int) -> None:
-        """`counts` has shape (resamples, 2, 4), and is NaN where a rule could not be met. `units` were drawn from."""
-        self.counts, self.units = counts, units
+    def __init__(self, counts: Array, units: int, is_matched: bool = False) -> None:
+        """`counts` has shape (resamples, 2, 4), and is NaN where a rule could not be met.
+
+        `units` is the number of independent units in the smaller class. `is_matched`: a link sets a threshold.
+        """
+        self.counts, self.units, self.is_matched = counts, units, is_matched
 
 
 def _common_scale(first: Estimator, second: Estimator) -> tuple[Scale, tuple[float, float]]:
-    """Figures with one limit, such as errors and ratios, are compared by their logs. Others stay as they are."""
+    """Means are compared case by case, since by their logs two or three outliers would pass for a sure difference.
+
+    Other figures with one limit, such as ratios, are compared by their logs. The rest stay as they are.
+    """
     scale, centres = first.scale, (first.centre, second.centre)
+    if isinstance(first.form, Mean):
+        return ROOTS if first.form.is_rooted else Scale(), centres
     if math.isinf(scale.low) != math.isinf(scale.high) and all(map(scale.holds, centres)):
         return scale, centres
-    return Scale(), (first.value, second.value)
+    return Scale(), centres if first.hits() is None else (first.value, second.value)
 
 
 def _tested(pair: _Pair, first: Estimator, second: Estimator, confidence: float) -> Interval:
     """The interval holds the differences within the confidence ellipse of the two estimates."""
-    size = max(abs(pair.first), abs(pair.first + pair.change)) if pair.scale == Scale() else 1
+    size = max(abs(pair.first), abs(pair.first + pair.change)) if pair.scale == Scale() or pair.scale is ROOTS else 1
     if not 1e-13 * size < (error := math.sqrt(max(pair.variance, 0))) < math.inf:
         return Interval(reason=NO_DIFFERENCE)
-    reach, along = intervals.critical_t(confidence, pair.degrees), pair.covariance / error
+    below, above = reaches(confidence, pair.degrees, pair.skewness)
+    reach, along = np.where(np.cos(AROUND) < 0, below, above), pair.covariance / error
     across = math.sqrt(max(pair.first_variance - along**2, 0))
     firsts = pair.first + reach * (along * np.cos(AROUND) + across * np.sin(AROUND))
     changes = pair.change + reach * error * np.cos(AROUND)
@@ -115,8 +138,8 @@ def _tested(pair: _Pair, first: Estimator, second: Estimator, confidence: float)
         changes = pair.scale.restored(firsts + changes) - pair.scale.restored(firsts)
     widest, value = first.scale.high - first.scale.low, second.value - first.value
     low, high = max(min(changes.min(), value), -widest), min(max(changes.max(), value), widest)
-    p = significance.student_p(pair.change, error, pair.degrees)
-    return Interval(float(low), float(high), p=p if pair.change * value >= 0 else 1.0)
+    p = p_within_reach(pair.change / error, pair.degrees, pair.skewness)
+    return Interval(float(low), float(high), p=p if pair.change * value > 0 else 1.0)
 
 
 def _with_mcnemar(

@@ -32,6 +32,7 @@ class Plan(NamedTuple):
         """Each model comes as its scores, and a thinning of its sweep to some hundreds of steps."""
         groups, random = min(sample.clusters, GROUPS), np.random.default_rng([method.seed, 0])
         shape = [2 * sweep.tally.last for _, sweep in models]
+        mass: Array | None
         if len(models) == 1 and sample.is_plain:
             cells, mass = [np.arange(shape[0])], models[0][1].tally.cells()
         else:

@@ -3,7 +3,7 @@
 import math
 
 from cutline.inference.result import FEW_DECIDE, NO_VARIANCE, Interval, Procedure, Reason, Technique
-from cutline.inference.spread import Spread, spread_of, unseen_variances
+from cutline.inference.spread import Spread, reaches, spread_of, unseen_variances
 from cutline.metrics.method import Method
 from cutline.progress import Progress
 from cutline.statistics import intervals
@@ -21,7 +21,7 @@ from cutline.statistics.forms import (
     Share,
     SumOfShares,
 )
-from cutline.statistics.intervals import POSITIVE_NUMBERS, Ends, critical_t, critical_z
+from cutline.statistics.intervals import POSITIVE_NUMBERS, Ends, critical_z
 from cutline.statistics.sample import BinarySample, Sample
 from cutline.text import counted
 
@@ -140,15 +140,13 @@ def _from_influences(progress: Progress, estimator: Estimator, method: Method) -
     if error <= 1e-12 * abs(value):
         return Interval(reason=NO_VARIANCE)
     if estimator.is_counted:
-        low, high = scale.around(estimator.centre, critical_z(method.confidence) * error)
-        return _by(Technique.DELTA, (min(low, value), max(high, value)))
-    t = critical_t(method.confidence, spread.degrees)
-    low, high = scale.around(value, t * error)
-    if isinstance(form, Mean):
-        lean = (2 * critical_z(method.confidence) ** 2 + 1) / 6 * spread.skewness  # Cornish and Fisher's correction
-        low = max(min(low, value - (t - lean) * error), scale.low) if lean < 0 else low
-        high = min(max(high, value + (t + lean) * error), scale.high) if lean > 0 else high
-    found = _by(Technique.JACKKNIFE, (low, high))
+        margin = critical_z(method.confidence) * error
+        low, high = scale.around(estimator.centre, margin)
+        # The unseen cases and the scale both pull towards the middle, and together they pull too far.
+        plain_low, plain_high = max(estimator.centre - margin, scale.low), min(estimator.centre + margin, scale.high)
+        return _by(Technique.DELTA, (min(low, plain_low, value), max(high, plain_high, value)))
+    below, above = reaches(method.confidence, spread.degrees, spread.skewness if isinstance(form, Mean) else 0)
+    found = _by(Technique.JACKKNIFE, (scale.around(value, below * error)[0], scale.around(value, above * error)[1]))
     return found._replace(reason=FEW_DECIDE) if spread.informative < FEW_DECIDING else found
 
 

@@ -12,11 +12,15 @@ import numpy as np
 
 from cutline.progress import Progress
 from cutline.statistics.estimators import UNSEEN_CASES, Influence, Partition
+from cutline.statistics.intervals import critical_t, critical_z
 from cutline.statistics.sample import Sample
+from cutline.statistics.significance import normal_p, student_p
 from cutline.statistics.tally import Array, chunks
 from cutline.work import remembered
 
-CAUTION = 2.0  # how many informative IDs the worst case counts for; set by tests/benchmarks/simulation.py
+# These were set by tests/benchmarks/simulation.py.
+CAUTION = 2.0  # how many informative IDs the worst case counts for
+UNSEEN_SKEW = 1.5  # a sample's skewness falls short of its population's, and is multiplied by this
 
 
 class Spread(NamedTuple):
@@ -60,7 +64,7 @@ def spread_of(progress: Progress, sample: Sample, influences: Sequence[Influence
             squares = counted * change
             as_copies = 0 if units.alike is None else squares @ units.alike[rows]
             powers = counted.sum(), squares.sum(), squares @ change, squares @ change**2
-            sums += *powers, as_copies, counted_first @ first, counted_first @ change
+            sums += np.array([*powers, as_copies, counted_first @ first, counted_first @ change])
         return _spread(sample, sums, size or 1, by_cluster, units.copies)
 
 
@@ -75,14 +79,34 @@ def _spread(sample: Sample, sums: Array, size: float, by_cluster: Array, copies:
         between = by_cluster**2 if copies is None else by_cluster**2 * copies
         ids = np.nan_to_num(between.sum() ** 2 / (between @ by_cluster**2))
         seen = between.sum() / squares * (1 - 1 / sample.n) / (1 - 1 / max(sample.clusters, 2))
+        seen += max(seen - 1, 0) / max(ids, 1)  # it is itself uncertain, as Student's t would allow for
         # A few IDs cannot show how alike their cases are, and so are partly taken to hold copies.
         worst = max(as_copies / squares, seen)
         design_effect = max((ids * seen + CAUTION * worst) / (ids + CAUTION), 1)
-        if ids < informative:
-            informative, skewness = ids, np.nan_to_num(between @ by_cluster / between.sum() ** 1.5)
+        of_ids = np.nan_to_num(between @ by_cluster / between.sum() ** 1.5)
+        informative, skewness = min(informative, ids), max(skewness, of_ids, key=lambda own: own * skewness)
         degrees = min(degrees, _satterthwaite(ids, sample.clusters))
     scaled = total * size, squares * size**2, skewness, informative, degrees, design_effect
     return Spread(*map(float, (*scaled, first_squares * size**2, cross * size**2)))
+
+
+def reaches(confidence: float, degrees: float, skewness: float) -> tuple[float, float]:
+    """How many standard errors an interval extends below and above its estimate.
+
+    A sample that lacks its share of a long tail also has too small a variance, so the interval reaches further that
+    way, by Cornish and Fisher's correction.
+    """
+    z, t = critical_z(confidence), critical_t(confidence, degrees)
+    lean = UNSEEN_SKEW * skewness * (2 * z * z + 1) / 6
+    return max(t, z - lean), max(t, z + lean)
+
+
+def p_within_reach(errors: float, degrees: float, skewness: float) -> float:
+    """The p of an estimate so many standard errors from zero: the level at which `reaches` just gets there."""
+    lean = UNSEEN_SKEW * max(-skewness if errors > 0 else skewness, 0) / 6
+    left = max(abs(errors) - lean, 0)
+    z = 2 * left / (1 + math.sqrt(1 + 8 * lean * left))  # solves z + lean * (2z² + 1) = |errors|
+    return max(student_p(errors, 1, degrees), normal_p(z, 1))
 
 
 def _satterthwaite(informative: float, units: int) -> float:
@@ -106,6 +130,7 @@ def _by_chunk(
     progress: Progress, sample: Sample, units: _Units, influences: Sequence[Influence], slopes: Sequence[float]
 ) -> Iterator[tuple[slice, Array, Array]]:
     """Some rows, the first influence on them, and the influence on the estimate or the difference."""
+    cells: Sequence[Array | None]
     cells = units.cells or [None if own.cells is None else own.cells.of_rows() for own in influences]
     size = sample.rows if units.cells is None else len(units.cells[0])
     for rows in chunks(size):
@@ -164,13 +189,14 @@ def totals_by_code(codes: Array, frequency: Array | None, possible: int) -> tupl
 
 
 def unseen_variances(influences: Sequence[Influence], slopes: Sequence[float]) -> Array:
-    """What the unseen cases of tables add to `variance`, `first_variance` and `covariance`; for others, zeros."""
+    """What coarseness, or the unseen cases of tables, add to `variance`, `first_variance` and `covariance`."""
     tables = [slope * own.table for own, slope in zip(influences, slopes, strict=True) if own.table is not None]
     if not tables:
-        return np.zeros(3)
+        squares = [(slope * own.coarseness) ** 2 for own, slope in zip(influences, slopes, strict=True)]
+        return np.array([sum(squares), squares[0], -squares[0]])
     squares = [(table**2).mean() for table in tables]
     if len(tables) == 1:
         return np.full(3, UNSEEN_CASES * squares[0])
     # An unseen case gets each pair of answers with the same chance.
     product = (tables[0].mean(axis=1) * tables[1].mean(axis=1)).mean()
-    return 2 * UNSEEN_CASES * np.array([sum(squares) - 2 * product, squares[0], product - squares[0]])
+    return np.asarray(2 * UNSEEN_CASES * np.array([sum(squares) - 2 * product, squares[0], product - squares[0]]))

@@ -39,9 +39,10 @@ def _of_matrix(
     return ModelMetric(of=estimator, **description)
 
 
-def _sensitivities(margins: Margins) -> SumOfShares:
+def _sensitivities(margins: Margins) -> SumOfShares | None:
+    """Over more than two classes, square-and-add covers too seldom."""
     shares = tuple(Share(hits, total) for hits, total in zip(margins.hits, margins.true, strict=True) if total)
-    return SumOfShares(shares, factor=1 / len(shares))
+    return SumOfShares(shares, factor=1 / len(shares)) if len(shares) <= 2 else None
 
 
 def _area(kind: type[MeanArea], **description: Any) -> ModelMetric:

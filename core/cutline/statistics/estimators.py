@@ -43,6 +43,7 @@ class Influence(NamedTuple):
     of: Callable[[Any], Array]  # from some cells or, without `cells`, from a slice of the rows
     cells: Partition | None = None
     table: Array | None = None  # for a confusion matrix, shape (true classes, answers): also where no case fell
+    coarseness: float = 0.0  # a standard error that no single case shows, as where the estimate can only jump
 
 
 class Estimator(ABC):
@@ -141,10 +142,9 @@ class MatrixEstimator(Estimator):
 class RatioOfSums(Estimator):
     """`then` of a sum over the cases, divided by another. With a denominator of 1 for each case, that is a mean."""
 
-    form = Mean()
-
     def __init__(self, sample: Sample, terms: Terms, scale: Scale, then: Callable[[Values], Values] = np.positive):
         self._sample, self._terms, self.scale, self._then = sample, terms, scale, then
+        self.form = Mean(is_rooted=then is np.sqrt)
 
     @property
     def sample(self) -> Sample:

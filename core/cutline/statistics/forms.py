@@ -66,6 +66,8 @@ class Median(NamedTuple):
 class Mean(NamedTuple):
     """Of terms without an upper limit, so that a few cases can decide it."""
 
+    is_rooted: bool = False  # the figure is the mean's square root
+
 
 Form = (
     Share

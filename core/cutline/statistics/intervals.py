@@ -47,7 +47,20 @@ class Scale(NamedTuple):
         return float(self.restored(middle - reach)), float(self.restored(middle + reach))
 
 
-FRACTIONS, CORRELATIONS, POSITIVE_NUMBERS = Scale(0, 1), Scale(-1, 1), Scale(low=0)
+class _Roots(Scale):
+    """Square roots of means, stretched back to the means."""
+
+    def stretched(self, value: Any) -> Any:
+        return value * value
+
+    def slope(self, value: float) -> float:
+        return 2 * value
+
+    def restored(self, stretched: Any) -> Any:
+        return np.sign(stretched) * np.sqrt(np.abs(stretched))  # the sign keeps the order of any two
+
+
+FRACTIONS, CORRELATIONS, POSITIVE_NUMBERS, ROOTS = Scale(0, 1), Scale(-1, 1), Scale(low=0), _Roots(low=0)
 
 
 def critical_z(confidence: float) -> float:

@@ -91,7 +91,7 @@ def partial_area(ranking: Ranking, span: PartialRange, standardised: bool) -> Ar
         ranking,
         lambda tally: slope * partial_auc(tally, span) + shift,
         lambda tally: slope * partial_auc_influence(tally, span),
-        OtherArea(1 / (1 / max(across, 1) + 0.25 / max(along * (1 - span.low), 1e-9))),
+        OtherArea(1.5 / (1 / max(across, 1) + 0.25 / max(along * (1 - span.low), 1e-9))),
         Scale(shift, slope * width + shift),
     )
 

@@ -100,4 +100,13 @@ class MedianError(Estimator):
         n = self.sample.n
         reach = min(n**-0.5, 0.5)
         slope = (self._quantile(0.5 + reach) - self._quantile(0.5 - reach)) / (2 * reach)
-        return Influence(lambda rows: np.sign(self._sizes(rows) - self.value) * (slope / (2 * n)))
+        jump = self._jump(self._quantile(0.5 - reach), self._quantile(0.5 + reach), 2 * reach * n)
+        return Influence(
+            lambda rows: np.sign(self._sizes(rows) - self.value) * (slope / (2 * n)), coarseness=0.7 * jump
+        )
+
+    def _jump(self, low: float, high: float, cases: float) -> float:
+        """The widest gap between the sizes of the cases from `low` to `high`, if most of them are tied."""
+        sizes, _ = self._sorted
+        gaps = np.diff(sizes[sizes.searchsorted(low) : sizes.searchsorted(high, "right")])
+        return float(gaps.max(initial=0)) if np.count_nonzero(gaps > 1e-9 * high) < cases / 2 else 0.0

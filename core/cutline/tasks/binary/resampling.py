@@ -63,7 +63,8 @@ def matrices_set_again(progress: Progress, reference: Cut, cut: Cut, method: Met
                 picks.append(MATCHING[one.link](tally, tallies[0].matrix(picks[0])))
         both = [np.column_stack(tallies[at].matrix(picks[at])) for at in map(involved.index, (reference, cut))]
         batches.append(np.where((np.array(picks) == UNMET).any(axis=0)[:, None, None], np.nan, np.stack(both, axis=1)))
-    return Matrices(np.concatenate(batches).astype(float), plan.groups)
+    units, is_matched = min(plan.groups, *cut.sample.clusters_by_class), any(one.link in MATCHING for one in involved)
+    return Matrices(np.concatenate(batches).astype(float), units, is_matched)
 
 
 class Expectation(NamedTuple):
