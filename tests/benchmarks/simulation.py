@@ -1,113 +1,110 @@
-"""How well intervals, tests and rules hold their level, in seeded simulated studies.
+"""How well intervals and tests hold their level, in seeded simulated studies. It prints the tables in docs/methods.md.
 
-python tests/benchmarks/simulation.py [STUDIES]    prints the tables in docs/methods.md
-
-Two equally good, correlated models give calibrated risks. The true values come from four million further cases.
+python tests/benchmarks/simulation.py [STUDIES [WORD]]    WORD picks the scenarios that have it in their name
 """
 
 import sys
-from collections import defaultdict
-from concurrent.futures import ProcessPoolExecutor
-from functools import cache
+from pathlib import Path
 
-import numpy as np
-import pandas as pd
-from scipy.special import expit, logit
-from scipy.stats import norm
+sys.path.insert(0, str(Path(__file__).parents[1]))
 
-import cutline
+from cutline.setup.thresholds import Link
+from support.levels import Tallies, simulate, simulate_choosing
+from support.scenarios import SCENARIOS, Binary
 
-PREVALENCE, SEPARATION, THRESHOLD = 0.25, 1.5, 0.3
-SIZES = (80, 400)
-FIXED = {"truth": "y", "threshold": THRESHOLD, "partial": "specificity=0.8", "prevalence": 0.05}
-INTERVALS = [
-    *("sensitivity", "specificity", "ppv", "lr_positive", "lr_negative", "odds_ratio", "youden", "f1", "mcc"),
-    *("roc_auc", "average_precision", "partial_auc", "ppv_at_prevalence", "brier", "calibration_slope", "net_benefit"),
-]
-TESTED = ["roc_auc", "sensitivity", "f1", "average_precision"]
+LOWEST, HIGHEST, MOST_FALSE = 0.93, 0.99, 0.07  # the promise
+CHOOSING = {
+    "80 cases": Binary(units=80),
+    **{name: SCENARIOS[name] for name in ("rare", "tied", "60 IDs")},
+    "300 cases, b weaker (power)": SCENARIOS["ordinary"],
+}
+
+Runs = dict[str, Tallies]
 
 
-def study(seed, n, rows_per_id=1):
-    random = np.random.default_rng([seed, n, rows_per_id])
-    y, shared = (np.repeat(values, rows_per_id) for values in (random.random(n) < PREVALENCE, random.normal(size=n)))
-    table = {"y": y, "id": np.repeat(np.arange(n), rows_per_id)}
-    for name in "ab":
-        marker = SEPARATION * y + 0.8 * shared + 0.6 * random.normal(size=len(y))
-        table[name] = expit(logit(PREVALENCE) + SEPARATION * (marker - SEPARATION / 2))
-    return pd.DataFrame(table)
+def table(*headings: str) -> None:
+    print()
+    row(*headings)
+    print("|" + "---|" * len(headings))
 
 
-@cache
-def truth():
-    results = cutline.evaluate(study(10**6, 4 * 10**6), score="a", metric=INTERVALS, resamples=0, **FIXED)
-    return dict(zip(results.metric, results.value, strict=True))
+def row(*cells: str) -> None:
+    print(f"| {' | '.join(cells)} |", flush=True)
 
 
-def true_sensitivity(risk):
-    return norm.sf((logit(risk) - logit(PREVALENCE)) / SEPARATION - SEPARATION / 2)
+def extreme(pick, runs: Runs, measure: str, key: str) -> str:
+    found = {name: own.means(measure)[key] for name, own in runs.items() if (measure, key) in own}
+    if not found:
+        return ""
+    name = pick(found, key=found.get)
+    return f"{found[name]:.1%} ({name.removeprefix('values, ').removeprefix('classes, ')})"
 
 
-def one_study(seed, n):
-    """For each row of the tables, whether this study counts towards it. An undefined result is left out."""
-    found, table, repeated = {}, study(seed, n), study(seed, n, 3)
-
-    def run(data, **options):
-        return cutline.evaluate(data, seed=seed, **options).itertuples()
-
-    def cover(label, result, true):
-        if not (pd.isna(result.low) or pd.isna(result.high)):
-            found["coverage", label] = result.low <= true <= result.high
-
-    def test(label, result):
-        if not pd.isna(result.p):
-            found["false positives", label] = result.p < 0.05
-            cover(f"Difference in {label}", result, 0)
-
-    for suffix, data, ids in (("", table, None), (", three rows for each ID", repeated, "id")):
-        for result in run(data, score="a", metric=INTERVALS if ids is None else TESTED, id=ids, **FIXED):
-            cover(f"`{result.metric}`{suffix}", result, truth()[result.metric])
-        for result in run(data, score=["a", "b"], metric=TESTED if ids is None else TESTED[:2], id=ids, **FIXED):
-            test(f"`{result.metric}`{suffix}", result)
-    for result in run(
-        table, score="a", metric=["roc_auc", "sensitivity"], auc_interval="plain", proportion_interval="exact", **FIXED
-    ):
-        cover(
-            f"`{result.metric}`, {result.method.replace('DeLong', 'symmetric DeLong')}", result, truth()[result.metric]
-        )
-    pair = {"truth": "y", "score": ["a", "b"], "metric": "specificity"}
-    for label, options in (
-        ("each at Youden's optimum", {"choose": "youden"}),
-        ("at the same sensitivity", {"link": "sensitivity"}),
-    ):
-        for result in run(table, **pair, **options):
-            test(f"`specificity`, {label}", result)
-    for rule in ("sensitivity=0.8", "assured-sensitivity=0.8"):
-        try:
-            (result,) = run(table, truth="y", score="a", choose=rule, metric="threshold", resamples=0)
-        except cutline.CutlineError:
-            continue  # too few positives to assure it
-        found["target met", f"`{rule}`"] = true_sensitivity(max(result.value, 1e-12)) >= 0.8
-    return found
+def worst_of_each_metric(title: str, runs: Runs) -> None:
+    table(title, "Lowest coverage", "Highest", "Lowest coverage of a difference", "Most false positives")
+    columns = (min, "coverage"), (max, "coverage"), (min, "coverage of differences"), (max, "false positives")
+    for key in dict.fromkeys(key for own in runs.values() for key in own.means("coverage")):
+        name, _, rest = key.partition(" ")
+        row(f"`{name}` {rest}".strip(), *(extreme(pick, runs, measure, key) for pick, measure in columns))
 
 
-def main(studies):
-    truth()
-    tallies = defaultdict(lambda: defaultdict(lambda: defaultdict(list)))
-    with ProcessPoolExecutor() as pool:
-        for n in SIZES:
-            for found in pool.map(one_study, range(studies), [n] * studies, chunksize=20):
-                for (table, label), counts in found.items():
-                    tallies[table][label][n].append(counts)
-    for table, rows in tallies.items():
-        print(f"\n| {table.capitalize()} |", *(f"{n} cases |" for n in SIZES), "\n|---|---|---|")
-        for label, by_size in rows.items():
+def widths(runs: Runs) -> None:
+    table("Scenario", "AUC", "Plain DeLong", "Sensitivity", "Wilson")
+    for name, own in runs.items():
+        if ("width", "roc_auc") in own:
             cells = (
-                f"{np.mean(by_size[n]):.1%}"
-                + (f" (of {len(by_size[n]):,})" if len(by_size[n]) < 0.98 * studies else "")
-                for n in SIZES
+                f"{own.means(f'{kind}width')[key]:.3f} ({own.means(f'{kind}coverage')[key]:.1%})"
+                for key in ("roc_auc", "sensitivity")
+                for kind in ("", "usual ")
             )
-            print(f"| {label} |", *(f"{cell} |" for cell in cells))
+            row(name, *cells)
+
+
+def misses(runs: Runs) -> None:
+    table("Scenario", "Measure", "Outside the promise")
+    limits = {
+        "coverage": (LOWEST, HIGHEST),
+        "coverage of differences": (LOWEST, 1),
+        "false positives": (0, MOST_FALSE),
+        "disagreements": (0, 0),
+    }
+    for name, own in runs.items():
+        for measure, (low, high) in limits.items():
+            if found := [
+                f"`{key}` {share:.1%}" for key, share in own.means(measure).items() if not low <= share <= high
+            ]:
+                row(name, measure, ", ".join(found))
+
+
+def warnings(runs: Runs) -> None:
+    table("Scenario", "RMSE: a few cases are said to decide it", "Covered, or said so")
+    for name, own in runs.items():
+        if ("warned", "rmse") in own:
+            row(name, *(f"{own.means(measure)['rmse']:.1%}" for measure in ("warned", "covered or warned")))
+
+
+def choosing(studies: int) -> None:
+    keys = "sensitivity", "specificity", "youden", "f1"
+    table("Differences found", "Thresholds", *(f"`{key}`" for key in keys))
+    for link, words in ((Link.OWN, "Youden's optima"), (Link.SENSITIVITY, "Same sensitivity")):
+        for name, scenario in CHOOSING.items():
+            tallies = simulate_choosing(scenario, link, studies)
+            found = tallies.means("false positives") | tallies.means("power")
+            row(name, words, *(f"{found[key]:.1%}" if key in found else "" for key in keys))
+
+
+def main(studies: int, word: str) -> None:
+    runs = {name: simulate(scenario, studies) for name, scenario in SCENARIOS.items() if word in name}
+    promised = {name: own for name, own in runs.items() if SCENARIOS[name].is_promised}
+    for task, title in (("binary", "Two classes"), ("multiclass", "Several classes"), ("regression", "Values")):
+        worst_of_each_metric(title, {name: own for name, own in promised.items() if SCENARIOS[name].task == task})
+    worst_of_each_metric("Too few for the promise", {name: runs[name] for name in runs if name not in promised})
+    widths(runs)
+    misses(runs)
+    warnings(runs)
+    if not word:
+        choosing(studies)
 
 
 if __name__ == "__main__":
-    main(int(sys.argv[1]) if len(sys.argv) > 1 else 1000)
+    main(int(sys.argv[1]) if len(sys.argv) > 1 else 600, sys.argv[2] if len(sys.argv) > 2 else "")

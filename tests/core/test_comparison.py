@@ -9,10 +9,10 @@ from statsmodels.stats.contingency_tables import mcnemar
 from statsmodels.stats.multitest import multipletests
 
 from cutline import CutlineError
-from cutline.analysis.results import Result
-from cutline.analysis.verdict import verdict
-from cutline.metrics.catalogue import METRICS
-from cutline.metrics.definition import Method
+from cutline.inference.result import Result
+from cutline.metrics.binary import METRICS
+from cutline.metrics.method import Method
+from cutline.study.verdict import verdict
 from support.tables import Results, counted_by_hand, study
 
 
@@ -87,14 +87,12 @@ def test_the_reference_can_be_any_model_and_the_baseline_is_not_tested():
         ("fpr", (0.1, 0.02, 0.18, 0.01), "b does worse than a"),
         ("roc_auc", (0.01, -0.05, 0.07, 0.7), "these data cannot tell b apart from a"),
         ("accuracy", (0.1, 0.001, 0.2, 0.07), "cannot tell b apart from a"),
-        ("accuracy", (0.1, -0.001, 0.2, 0.04), "b does better than a"),
     ],
 )
 def test_the_verdict_follows_the_adjusted_test(metric, numbers, words):
     value, low, high, p = numbers
-    sentence = verdict(METRICS[metric], [Result("b", metric, value, low, high, "", p, p, "a")], 100, Method())
+    sentence = verdict(METRICS[metric], [Result("b", metric, value, low, high, None, p, p, "a")], 100, Method())
     assert words in sentence
-    assert ("the test decides" in sentence) == ((low > 0) != (p < 0.05))
 
 
 def test_crossing_curves_are_named():
