@@ -43,7 +43,7 @@ class Legend(QWidget):
             for key in self._keys:
                 pen = QPen(QColor(key.color), 2, c=Qt.PenCapStyle.FlatCap)
                 if key.dashes:
-                    pen.setDashPattern(key.dashes)
+                    pen.setDashPattern([length / 2 for length in key.dashes])  # so that the sample holds a repeat
                 painter.setPen(pen)
                 painter.drawLine(QPointF(x, middle), QPointF(x + SAMPLE, middle))
                 painter.setPen(QColor(theme.colors().muted))
