@@ -258,7 +258,7 @@ def test_all_in_the_window_shows_the_numbers_worked_out_by_hand(window, open_stu
             if widget.isVisible() and (name not in checked or name == "export:Comparison"):
                 CHECKS[name](hand, widget)
                 checked.add(name)
-    never_shown = {"compare_classes", "disagreements"} if hand is VALUES else set()
+    never_shown = {"disagreements"} if hand is VALUES else set()
     assert {widget.objectName() for widget in shown.exhibits(window)} - checked == never_shown
 
 
