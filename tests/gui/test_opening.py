@@ -283,4 +283,5 @@ def test_new_data_for_several_classes_are_found_on_their_sheet(window, show, pag
     settle()
     said = new[columns_for()].to_numpy().argmax(axis=1)
     accuracy = (np.array(CLASSES)[said] == new.y).mean()
-    assert next(row for row in texts(find(window, "sets_metrics")) if row[0] == "Accuracy")[2].startswith(f"{accuracy:.1%}")
+    shown = {row[0]: row[2] for row in texts(find(window, "sets_metrics"))}
+    assert shown["Accuracy"].startswith(f"{accuracy:.1%}")

@@ -83,13 +83,13 @@ def test_no_socket_is_opened_from_opening_to_the_report(tmp_path):
             from cutline.work import Work
             from cutline.export.writing import export_report
             from cutline.project.file import save_project
-            session, sockets = window.session, set()
+            session, state, sockets = window.session, window.session.state, set()
 
             def idle():  # native code is beyond the audit hook, so its descriptors are looked at too
                 for name in os.listdir("/proc/self/fd"):
                     with contextlib.suppress(FileNotFoundError):
                         sockets.update(re.findall(r"socket:\\[(\\d+)", os.readlink(f"/proc/self/fd/{name}")))
-                return not (session.state.errand.job or session.state.outputs.errand.job or session.state.work.busy_seconds)
+                return not (state.errand.job or state.outputs.errand.job or state.work.busy_seconds)
 
             session.opener.open_paths([folder / "t.xlsx"], options)
             yield idle
