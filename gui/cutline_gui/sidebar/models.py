@@ -72,7 +72,8 @@ class Models(QListWidget):
         metric = study.main_metrics[0]
         if subject.lacks(metric):
             return "labels"
-        return f"{metric.short.removeprefix('ROC ')} {value_text(metric, study.estimate(subject, metric, self._state.work), 0)}"
+        value = value_text(metric, study.estimate(subject, metric, self._state.work), 0)
+        return f"{metric.short.removeprefix('ROC ')} {value}"
 
     def _selected(self, at: int) -> None:
         if at >= 0:
