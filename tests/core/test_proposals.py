@@ -7,8 +7,9 @@ from cutline.progress import unwatched
 from cutline.reading import proposals
 from cutline.run import open_files
 from cutline.tasks.binary.task import BINARY
+from cutline.tasks.multiclass.proposals import class_models
 from cutline.tasks.registry import propose_task, propose_truth
-from support.tables import study
+from support.tables import graded, study
 
 BASE = study(80)
 RANDOM = np.random.default_rng(0)
@@ -133,3 +134,11 @@ def test_a_column_that_is_mostly_non_detects_or_flagged_values_is_a_score():
     cycles = np.where(BASE.a > 0.45, (40 - 20 * BASE.a).round(2).astype(str), "Undetermined")
     table = pd.DataFrame({"y": BASE.y, "Ct": cycles, "troponin": [f"{50 * a:.1f} H" for a in BASE.b]})
     assert [model.name for model in proposals.propose_models(profiles_of(table), "y", "1", set())] == ["Ct", "troponin"]
+
+
+@pytest.mark.parametrize("classes", [("0", "1", "2"), ("mild", "moderate", "severe")])
+def test_a_column_of_labels_is_not_taken_for_the_probability_of_another_class(classes):
+    table = graded(80, classes).rename(columns={"b": "pred"} | {f"p_{name}": f"p{name}" for name in classes})
+    profiles = proposals.profile(unwatched, open_files(unwatched, [table], Options()))
+    models = class_models(profiles, "y", classes)
+    assert [model.columns for model in models] == [tuple(f"p{name}" for name in classes), ("pred",)]

@@ -72,8 +72,11 @@ def find_families(columns: Sequence[str], classes: Sequence[str]) -> list[tuple[
     for key in (label_key, _loosely, str.strip) if classes else ():
         for own, others in _families(columns, classes, key):
             has_affix = any(key(column) != key(name) for name, column in own.items())
+            are_numbered = all(name.isdigit() for name in classes)  # so `pred` beside p0 and p1 is no class "red"
             extra = [
-                column for name, column in others.items() if has_affix and not any(key(c) in name for c in classes)
+                column
+                for name, column in others.items()
+                if has_affix and not any(key(c) in name for c in classes) and (name.isdigit() or not are_numbered)
             ]
             found.setdefault(frozenset(own.values()), (*own.values(), *extra))
     return [tuple(sorted(family, key=columns.index)) for family in found.values()]

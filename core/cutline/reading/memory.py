@@ -10,6 +10,7 @@ import pyarrow as pa
 
 from cutline.errors import CutlineError
 
+LARGE_ROWS = 2_000_000
 BYTES_PER_ROW, BYTES_PER_CELL = 20, 20  # the least that a row and each of its cells in use take, once sorted
 
 
@@ -49,3 +50,9 @@ def give_back() -> None:
     pa.default_memory_pool().release_unused()
     if sys.platform == "linux" and (trim := getattr(ctypes.CDLL(None), "malloc_trim", None)):
         trim(0)
+
+
+def give_back_after(rows: int) -> None:
+    """After a pass over so many rows, if they are enough for that to be worth its time."""
+    if rows > LARGE_ROWS:
+        give_back()

@@ -127,7 +127,7 @@ def average_precision(tally: Tally) -> Values:
 
 def average_precision_influence(tally: Tally) -> Array:
     """The jackknife's: the change from leaving a case out."""
-    tp, fp = tally.tp[1:], tally.fp[1:]
+    tp, fp, area = tally.tp[1:], tally.fp[1:], average_precision(tally)
     others = np.maximum(tp + fp - 1, 1)  # flagged besides the case itself
     weight = np.diff(tally.tp) / (tp + fp)
     weight /= others
@@ -136,7 +136,7 @@ def average_precision_influence(tally: Tally) -> Array:
         np.multiply(weight, counts, out=own)
         np.cumsum(own[::-1], out=own[::-1])
     raises -= np.divide(fp, others, out=weight)
-    raises += 1 - average_precision(tally)
+    raises += 1 - area
     influence /= [[max(tally.positives - 1, 1)], [-tally.positives]]
     return influence.ravel()
 

@@ -11,12 +11,11 @@ from cutline.questions import Question, refuse_open
 from cutline.reading.dataset import Dataset
 from cutline.reading.files import Files
 from cutline.reading.loading import load_dataset
-from cutline.reading.memory import give_back
+from cutline.reading.memory import give_back_after
 from cutline.setup.columns import Columns
 from cutline.setup.setup import Setup, Split
 from cutline.study.study import Study
 
-LARGE_ROWS = 2_000_000  # reading more leaves hundreds of megabytes with the allocators
 _MADE_FROM: WeakKeyDictionary[Cohort, tuple[object, ...]] = WeakKeyDictionary()
 
 
@@ -52,8 +51,7 @@ def analyse(progress: Progress, files: Files, setup: Setup, previous: Cohort | N
     columns = setup.columns
     dataset = load_dataset(part(progress, 0, 2), files, columns.request, previous.dataset if previous else None)
     refuse_open(questions_about(progress, dataset, columns), dataset.request.answers)
-    if len(dataset.rows) > LARGE_ROWS:
-        give_back()
+    give_back_after(len(dataset.rows))
     cohort = cohort_of(part(progress, 1, 2), dataset, columns, setup.hidden, setup.split, previous)
     return columns.task.study(cohort, cohort.fitting(setup) if previous else setup)
 

@@ -16,6 +16,7 @@ from cutline.metrics.definition import Metric
 from cutline.notes import Note, warnings_first
 from cutline.progress import Progress
 from cutline.reading.files import Files
+from cutline.reading.memory import give_back_after
 from cutline.reading.table import Table
 from cutline.setup.columns import Columns
 from cutline.setup.setup import Setup
@@ -207,6 +208,7 @@ class Study:
     def prepare_models(self) -> None:
         # This takes less memory than the pieces that come later.
         side_by_side(lambda model: model.prepare(), list(self.cohort.models.values()), self.size // 2)
+        give_back_after(self.cohort.sample.rows)
 
     # Its edits and slices
 

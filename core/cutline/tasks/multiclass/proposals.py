@@ -37,4 +37,5 @@ def class_models(profiles: Profiles, truth: str, classes: Collection[str]) -> li
         return bool(column.words & PREDICTION or not column.is_numeric or agreement > min(1.5 / len(keys), 0.6))
 
     labelled = [c for c in profiles.values() if not c.words & NOT_A_MODEL and predicts_them(c)]
-    return [*probability_models(profiles, truth, classes), *(ModelColumn(column.name, True) for column in labelled)]
+    others = {name: column for name, column in profiles.items() if not any(column is one for one in labelled)}
+    return [*probability_models(others, truth, classes), *(ModelColumn(column.name, True) for column in labelled)]
