@@ -42,6 +42,11 @@ class Technique(Enum):
     def __init__(self, label: str, phrase: str) -> None:
         self.label, self.phrase = label, phrase
 
+    @property
+    def short(self) -> str:
+        """For a table's cell in the window."""
+        return "paired bootstrap" if self is Technique.CHOOSING_AGAIN else self.label
+
 
 class Procedure(NamedTuple):
     technique: Technique
