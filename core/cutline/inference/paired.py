@@ -39,8 +39,8 @@ class _Pair(NamedTuple):
 
 def difference_of(progress: Progress, first: Estimator, second: Estimator, method: Method) -> Interval:
     """For the second less the first, where the data had no part in setting a threshold."""
-    sample, form = first.sample, first.form
-    if lack := why_too_few_ids(sample):
+    sample, form, hits = first.sample, first.form, first.hits()
+    if lack := why_too_few_ids(sample, form.total if hits and isinstance(form, Share) else None):
         return Interval(reason=lack)
     if isinstance(form, RocArea) and min(form) < 2:
         return Interval(reason=TOO_FEW_FOR_DELONG)
@@ -54,8 +54,9 @@ def difference_of(progress: Progress, first: Estimator, second: Estimator, metho
         technique, degrees = Technique.PAIRED_DELTA if first.is_counted else Technique.PAIRED_DELONG, math.inf
     start, end = map(scale.stretched, centres)
     pair = _Pair(scale, start, end - start, degrees, *variances)
-    found = _tested(pair._replace(skewness=spread.skewness * isinstance(form, Mean)), first, second, method.confidence)
-    if (hits := first.hits()) and (other_hits := second.hits()):
+    skewness = spread.skewness if isinstance(form, Mean) else 0
+    found = _tested(pair._replace(skewness=skewness), first, second, method.confidence)
+    if hits and (other_hits := second.hits()):
         technique = Technique.MCNEMAR
         found = _with_mcnemar(progress, found, first, [hits, other_hits], spread.design_effect, method.confidence)
     return found._replace(method=Procedure(technique, sample.cluster is not None)) if found.p else found

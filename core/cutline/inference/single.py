@@ -34,13 +34,17 @@ OF_COUNTS = Share, LikelihoodRatio, PredictiveValue, OddsRatio, SumOfShares
 TOO_FEW_FOR_DELONG = Reason("DeLong's method needs two cases of each class")
 
 
-def why_too_few_ids(sample: Sample) -> Reason | None:
-    """Where IDs hold several cases of a class, a handful of IDs cannot show how much they differ."""
+def why_too_few_ids(sample: Sample, behind: float | None = None) -> Reason | None:
+    """Where IDs hold several cases of a class, a handful of IDs cannot show how much they differ.
+
+    `behind` is the number of cases of a figure that is a share of all cases, or of one class.
+    """
     if sample.cluster is None:
         return None
     sizes = [(sample.clusters, sample.n)]
     if isinstance(sample, BinarySample):
         sizes += zip(sample.clusters_by_class, (sample.positives, sample.negatives), strict=True)
+    sizes = [(ids, cases) for ids, cases in sizes if cases == behind] or sizes
     fewest = min((ids for ids, cases in sizes if cases >= 2 * ids > 0), default=FEWEST_IDS)
     if fewest >= FEWEST_IDS:
         return None

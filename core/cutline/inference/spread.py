@@ -65,7 +65,7 @@ def spread_of(progress: Progress, sample: Sample, influences: Sequence[Influence
             as_copies = 0 if units.alike is None else squares @ units.alike[rows]
             powers = counted.sum(), squares.sum(), squares @ change, squares @ change**2
             sums += np.array([*powers, as_copies, counted_first @ first, counted_first @ change])
-        return _spread(sample, sums, size or 1, by_cluster, units.copies)
+        return _spread(sample, sums, np.float64(size or 1), by_cluster, units.copies)
 
 
 def _spread(sample: Sample, sums: Array, size: float, by_cluster: Array, copies: Array | None) -> Spread:
