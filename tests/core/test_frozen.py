@@ -3,6 +3,7 @@
 import json
 from pathlib import Path
 
+import numpy as np
 import pytest
 
 from support.setups import SETUPS, output_of
@@ -16,4 +17,5 @@ def test_the_output_is_as_recorded(name):
     assert found["notes"] == recorded["notes"]
     assert list(found["results"]) == list(recorded["results"])
     for which, numbers in recorded["results"].items():
-        assert found["results"][which] == pytest.approx(numbers, rel=1e-6, abs=1e-12), which
+        ours, theirs = (np.array(own, dtype=float) for own in (found["results"][which], numbers))  # None is NaN
+        assert ours == pytest.approx(theirs, rel=1e-6, abs=1e-12, nan_ok=True), which

@@ -29,7 +29,7 @@ class Technique(Enum):
     DELTA = "delta method", "the delta method, with two cases spread over the cells of the matrix"
     JACKKNIFE = "jackknife", "the jackknife with Satterthwaite's degrees of freedom, allowing for skewness"
     PAIRED_DELONG = "paired DeLong", "DeLong's method for paired curves"
-    MCNEMAR = "exact McNemar", "the exact McNemar test, with Agresti and Min's interval made to agree with it"
+    MCNEMAR = "exact McNemar", "the exact McNemar test, with a paired delta-method interval made to agree with it"
     PAIRED_DELTA = "paired delta method", "the paired delta method, with four cases spread over the cells"
     PAIRED_JACKKNIFE = "paired jackknife", "the paired jackknife, with Satterthwaite's degrees of freedom"
     CHOOSING_AGAIN = (
