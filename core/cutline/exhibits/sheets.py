@@ -81,7 +81,7 @@ def metrics_sheet(
     `with_baseline` adds a column for what the baseline achieves, without intervals.
     """
     subjects = list(columns.values())
-    above = study.head_rows(subjects)[head]
+    above = [] if head == NO_HEAD else study.head_rows(subjects)[head]
     rows: list[list[Entry]] = [
         [metric_item(study, metric), *(estimate_of(study, own, metric, work) for own in subjects)] for metric in metrics
     ]
@@ -189,7 +189,7 @@ def subgroups_sheet(
         name = f"{name} (n = {own.cohort.sample.n:,})"
         lines.append(ForestLine(name, estimates[metrics.index(plotted)], number, None, is_hollow=bool(small)))
     # A small group's interval may run off the window's plot, rather than squash the others.
-    spanned = [replace(x.estimate.result, low=None, high=None) if x.is_hollow else x.estimate.result for x in lines]
+    spanned = [x.estimate.result._replace(low=None, high=None) if x.is_hollow else x.estimate.result for x in lines]
     axis = forest_axis(spanned, lines[0].estimate.result.value, plotted.unit is Unit.PERCENT and not versus)
     name, whose = study.active.name, study.active.caption
     if versus:

@@ -1,6 +1,5 @@
 """A result, with how it was obtained and what it lacks. These are values, and become text last."""
 
-from dataclasses import dataclass, replace
 from enum import Enum
 from typing import NamedTuple
 
@@ -91,8 +90,7 @@ class Interval(NamedTuple):
     p: float | None = None
 
 
-@dataclass(frozen=True)
-class Result:
+class Result(NamedTuple):
     model: str
     metric: str
     value: float | None = None
@@ -111,9 +109,9 @@ class Result:
 
     def with_interval(self, interval: Interval | None) -> "Result":
         if interval is None:
-            return replace(self, pending=True)
+            return self._replace(pending=True)
         low, high, method, reason, p = interval
-        return replace(self, low=low, high=high, method=method, reason=self.reason or reason, p=p)
+        return self._replace(low=low, high=high, method=method, reason=self.reason or reason, p=p)
 
     def is_significant(self, confidence: float) -> bool:
         return self.p_adjusted is not None and self.p_adjusted < round(1 - confidence, 12)

@@ -39,7 +39,7 @@ class Spread(NamedTuple):
 class _Units(NamedTuple):
     """A sample with its rows merged where they are alike. Its truth is unused."""
 
-    cells: Sequence[Array] | None  # for each estimate, the cell of each row
+    cells: Sequence[Array | None] | None  # for each estimate, the cell of each row, or None where they are its cells
     frequency: Array | None
     weight: Array | None = None
     cluster: Array | None = None
@@ -54,18 +54,28 @@ def spread_of(progress: Progress, sample: Sample, influences: Sequence[Influence
     by_cluster = np.zeros(0 if units.cluster is None else int(units.cluster.max()) + 1)
     with np.errstate(all="ignore"):
         for rows, first, change in _by_chunk(progress, sample, units, influences, slopes):
-            size = size or float(np.abs(change).max())  # fourth powers of any size must stay within floats
-            first, change = first / (size or 1), change / (size or 1)
-            summed = change if units.frequency is None else change * units.frequency[rows]
+            size = size or _size_of(change)
+            if size not in (0, 1):
+                first, change = first / size, change / size
             if units.cluster is not None:
+                summed = change if units.frequency is None else change * units.frequency[rows]
                 np.add.at(by_cluster, units.cluster[rows], summed)
             counts = _counts(units, rows)
-            counted, counted_first = (change, first) if counts is None else (change * counts, first * counts)
-            squares = counted * change
+            counted, squared = change if counts is None else change * counts, change * change
+            squares = squared if counts is None else counted * change
             as_copies = 0 if units.alike is None else squares @ units.alike[rows]
-            powers = counted.sum(), squares.sum(), squares @ change, squares @ change**2
-            sums += np.array([*powers, as_copies, counted_first @ first, counted_first @ change])
+            sums[:5] += np.array([counted.sum(), counted @ change, squares @ change, squares @ squared, as_copies])
+            if len(influences) > 1:
+                sums[5:] += (first if counts is None else first * counts) @ first, counted @ first
+        if len(influences) == 1:
+            sums[5:] = sums[1]
         return _spread(sample, sums, np.float64(size or 1), by_cluster, units.copies)
+
+
+def _size_of(influences: Array) -> float:
+    """What to divide them by, so that their fourth powers stay within floats; 0 where they do not tell."""
+    largest = float(np.abs(influences).max())
+    return 1.0 if 1e-40 < largest < 1e40 else largest
 
 
 def _spread(sample: Sample, sums: Array, size: float, by_cluster: Array, copies: Array | None) -> Spread:
@@ -132,23 +142,29 @@ def _by_chunk(
     """Some rows, the first influence on them, and the influence on the estimate or the difference."""
     cells: Sequence[Array | None]
     cells = units.cells or [None if own.cells is None else own.cells.of_rows() for own in influences]
-    size = sample.rows if units.cells is None else len(units.cells[0])
+    size = sample.rows if units.frequency is None else len(units.frequency)
     for rows in chunks(size):
         progress(rows.start / size)
-        weight = 1 if units.weight is None else units.weight[rows]
         first, *second = (
-            influence.of(rows if own is None else own[rows]) * (slope * weight)
+            _times(influence.of(rows if own is None else own[rows]), slope)
             for influence, own, slope in zip(influences, cells, slopes, strict=True)
         )
-        yield rows, first, second[0] - first if second else first
+        change = second[0] - first if second else first
+        if units.weight is None:
+            yield rows, first, change
+        else:
+            yield rows, first * units.weight[rows], change * units.weight[rows]
+
+
+def _times(values: Array, slope: float) -> Array:
+    return values if slope == 1 else values * slope
 
 
 def _units(sample: Sample, cells: Sequence[Partition | None]) -> _Units:
     known = [own for own in cells if own is not None]
     if len(known) == len(cells) and sample.weight is None:
         if len(known) == 1 and sample.is_plain:
-            totals = known[0].totals
-            return _Units([occurring := np.flatnonzero(totals)], totals.take(occurring))
+            return _Units([None], known[0].totals)
         if all(own.is_table for own in known):
             return _merged(known[-1], *known[:-1])
     alike = None if sample.cluster is None else sample.alike

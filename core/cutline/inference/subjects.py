@@ -2,7 +2,6 @@
 
 import math
 from collections.abc import Callable, Sequence
-from dataclasses import replace
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from cutline.inference.paired import Matrices, difference_of, resampled_difference
@@ -71,13 +70,13 @@ def unmet_need(metric: Metric, matrix: Matrix) -> Reason | None:
 def estimate(subject: Subject, metric: Metric, method: Method, work: Work) -> Result:
     """The value alone."""
     if reason := subject.why_undefined(metric):
-        return replace(subject.blank(metric), reason=reason)
+        return subject.blank(metric)._replace(reason=reason)
     estimator = metric.estimator(subject, method)
     size = subject.sample.rows * max(len(estimator.parts), 1)
     value = estimator.value if estimator.is_ready else work.get_for(size, _value, estimator)
     if value is None or math.isfinite(value):
-        return replace(subject.blank(metric), value=value, pending=value is None)
-    return replace(subject.blank(metric), reason=Reason(metric.if_not_finite))
+        return subject.blank(metric)._replace(value=value, pending=value is None)
+    return subject.blank(metric)._replace(reason=Reason(metric.if_not_finite))
 
 
 def _value(progress: Progress, estimator: Estimator) -> float:
@@ -104,27 +103,27 @@ def differences(
     """One result for each subject but the reference, with Holm's adjustment across them."""
     family = [_difference(reference, own, metric, method, work) for own in subjects if own.name != reference.name]
     if any(own.pending for own in family):  # one p-value changes the adjustment of the others
-        return [replace(own, p=None, pending=own.pending or own.value is not None) for own in family]
+        return [own._replace(p=None, pending=own.pending or own.value is not None) for own in family]
     adjusted = iter(holm([own.p for own in family if own.p is not None]))
-    return [own if own.p is None else replace(own, p_adjusted=next(adjusted)) for own in family]
+    return [own if own.p is None else own._replace(p_adjusted=next(adjusted)) for own in family]
 
 
 def _difference(reference: Subject, subject: Subject, metric: Metric, method: Method, work: Work) -> Result:
-    found = replace(subject.blank(metric), versus=reference.name)
+    found = subject.blank(metric)._replace(versus=reference.name)
     first, second = estimate(reference, metric, method, work), estimate(subject, metric, method, work)
     if first.pending or second.pending:
-        return replace(found, pending=True)
+        return found._replace(pending=True)
     if first.value is None or second.value is None:
         lacking = first if first.value is None else second
-        return replace(found, reason=Reason(f"for {lacking.model}, {lacking.reason}"))
+        return found._replace(reason=Reason(f"for {lacking.model}, {lacking.reason}"))
     pairing = subject.paired_with(reference, metric)
     if pairing.no_difference:
-        return replace(found, reason=pairing.no_difference)
+        return found._replace(reason=pairing.no_difference)
     estimators = metric.estimator(reference, method), metric.estimator(subject, method)
     interval = _paired_interval(*estimators, pairing, method.for_intervals, work)
     if interval and pairing.is_exploratory and not pairing.no_interval:
         interval = interval._replace(p=None, reason=EXPLORATORY)
-    return replace(found, value=second.value - first.value).with_interval(interval)
+    return found._replace(value=second.value - first.value).with_interval(interval)
 
 
 def _paired_interval(

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from cutline.statistics.estimators import Estimator, Influence
+from cutline.statistics.estimators import Estimator, Influence, Rows
 from cutline.statistics.forms import Coefficient
 from cutline.statistics.sample import Sample
 from cutline.statistics.sweep import Sweep
@@ -84,7 +84,7 @@ class Recalibration(Estimator):
         fit = self._fit
         assert fit is not None
 
-        def of(rows: slice) -> Array:
+        def of(rows: Rows) -> Array:
             risks = self._risks[rows].astype(float)
             inside = (risks > 0) & (risks < 1)
             design, linear = self._linear(fit.coefficients, _logits(np.where(inside, risks, 0.5)))

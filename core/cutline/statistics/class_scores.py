@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from cutline.statistics.estimators import Estimator, Influence, RatioOfSums, Rows
+from cutline.statistics.estimators import Estimator, Influence, RatioOfSums, Rows, listed_in
 from cutline.statistics.forms import OtherArea
 from cutline.statistics.intervals import FRACTIONS, POSITIVE_NUMBERS
 from cutline.statistics.ranking import Area, doubled_placements, roc_auc
@@ -56,7 +56,7 @@ class MeanArea(Estimator):
         for part in self.parts:
             by_row += part.influence().of(part.ranking.of_rows())
         by_row /= len(self.parts)
-        return Influence(by_row.__getitem__)
+        return Influence(listed_in(by_row))
 
 
 class PairwiseArea(MeanArea):
@@ -81,4 +81,4 @@ class PairwiseArea(MeanArea):
         return self._linearised[0] if len(self.parts) > 1 else np.nan
 
     def influence(self) -> Influence:
-        return Influence(self._linearised[1].__getitem__)
+        return Influence(listed_in(self._linearised[1]))

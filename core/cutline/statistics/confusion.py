@@ -5,7 +5,7 @@ from typing import ClassVar, NamedTuple
 
 import numpy as np
 
-from cutline.statistics.estimators import UNSEEN_CASES, Estimator, Influence, Partition, gradient
+from cutline.statistics.estimators import UNSEEN_CASES, Estimator, Influence, Partition, gradient, listed_in
 from cutline.statistics.forms import Form, Share
 from cutline.statistics.intervals import Scale
 from cutline.statistics.sample import Sample
@@ -158,8 +158,8 @@ class ConfusionEstimator(Estimator):
         slopes = Margins.unpacked(gradient(lambda at: self._formula(Margins.unpacked(at)), np.hstack(self._smoothed)))
         by_cell = np.diag(slopes.hits) + slopes.true[:, None] + slopes.predicted
         by_cell += slopes.squared_distance * _squared_distances(len(by_cell))
-        return Influence(by_cell.take, self._confusion, by_cell[self._possible])
+        return Influence(listed_in(by_cell), self._confusion, by_cell[self._possible])
 
     def hits(self) -> Influence | None:
         is_share = isinstance(self.form, Share)
-        return Influence(np.eye(self._confusion.classes).take, self._confusion) if is_share else None
+        return Influence(listed_in(np.eye(self._confusion.classes)), self._confusion) if is_share else None

@@ -6,6 +6,7 @@ That is all that `inference` needs. Variances, clusters and paired differences a
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Hashable, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any, ClassVar, NamedTuple, Protocol
 
 import numpy as np
@@ -40,10 +41,16 @@ class Partition(Protocol):
 class Influence(NamedTuple):
     """How much one case moves an estimate."""
 
-    of: Callable[[Any], Array]  # from some cells or, without `cells`, from a slice of the rows
+    of: Callable[[Rows], Array]  # from some cells or, without `cells`, from a slice of the rows
     cells: Partition | None = None
     table: Array | None = None  # for a confusion matrix, shape (true classes, answers): also where no case fell
     coarseness: float = 0.0  # a standard error that no single case shows, as where the estimate can only jump
+
+
+def listed_in(values: Array) -> Callable[[Rows], Array]:
+    """For influences that have been worked out already."""
+    flat = values.ravel()
+    return lambda at: flat[at] if isinstance(at, slice) else flat.take(at)
 
 
 class Estimator(ABC):
@@ -82,8 +89,10 @@ class Estimator(ABC):
 def gradient(formula: Callable[[Array], Array], at: Array) -> Array:
     """By central differences. `formula` takes shape (points, k), and `at` and the result have shape (k,)."""
     steps = 1e-5 * at
-    above, below = formula(at + np.diag(steps)), formula(at - np.diag(steps))
-    return np.nan_to_num(ratio(above - below, 2 * steps), posinf=0, neginf=0)  # type: ignore[no-any-return]
+    moves = np.diag(steps)
+    above, below = formula(at + np.concatenate([moves, -moves])).reshape(2, -1)
+    slopes = ratio(above - below, 2 * steps)
+    return np.where(np.isfinite(slopes), slopes, 0)
 
 
 class TwoByTwo(Hashable, Protocol):
@@ -119,24 +128,24 @@ class MatrixEstimator(Estimator):
         return float(self.formula(Matrix(*map(float, self.table.matrix)), self.parameters))
 
     def smoothed(self, counts: Array) -> Values:
-        """The metric with the unseen cases added. `counts` has shape (..., 4), in the order of a matrix."""
+        """The metric with the unseen cases added. `counts` has shape (4,) or (k, 4), in the order of a matrix."""
         return self._of_counts(counts + UNSEEN_CASES / 4)
 
     def _of_counts(self, counts: Array) -> Values:
-        return self.formula(Matrix(*np.moveaxis(counts, -1, 0)), self.parameters)
+        return self.formula(Matrix(*counts.T), self.parameters)
 
-    @property
+    @cached_property
     def centre(self) -> float:
         return float(self.smoothed(np.array(self.table.matrix, dtype=float)))
 
     def influence(self) -> Influence:
         slopes = gradient(self._of_counts, np.array(self.table.matrix, dtype=float) + UNSEEN_CASES / 4)
-        return Influence(slopes[self.table.places].take, self.table.cells, slopes.reshape(2, 2).T)
+        return Influence(listed_in(slopes[self.table.places]), self.table.cells, slopes.reshape(2, 2).T)
 
     def hits(self) -> Influence | None:
         if not self.hit_by_cell:
             return None
-        return Influence(np.array(self.hit_by_cell, dtype=float)[self.table.places].take, self.table.cells)
+        return Influence(listed_in(np.array(self.hit_by_cell, dtype=float)[self.table.places]), self.table.cells)
 
 
 class RatioOfSums(Estimator):
@@ -155,8 +164,8 @@ class RatioOfSums(Estimator):
         mass, sums = self.sample.mass, np.zeros(2)
         with np.errstate(all="ignore"):
             for rows in chunks(self.sample.rows):
-                terms = (np.broadcast_to(own, rows.stop - rows.start) for own in self._terms(rows))
-                sums += [own.sum() if mass is None else own @ mass[rows].astype(float) for own in terms]
+                masses = np.ones(rows.stop - rows.start) if mass is None else mass[rows].astype(float)
+                sums += [own @ masses if np.ndim(own) else own * masses.sum() for own in self._terms(rows)]
         return sums[0], sums[1]
 
     @lazy
@@ -173,6 +182,8 @@ class RatioOfSums(Estimator):
 
         def of(rows: Rows) -> Array:
             above, below = self._terms(rows)
-            return np.asarray((above - quotient * below) * ratio(slope, bottom - below))
+            influence = np.subtract(above, quotient * below, dtype=float)
+            influence *= ratio(slope, bottom - below)
+            return np.asarray(influence)
 
         return Influence(of)

@@ -9,7 +9,7 @@ from typing import ClassVar, Literal, NamedTuple
 
 import numpy as np
 
-from cutline.statistics.estimators import Estimator, Influence
+from cutline.statistics.estimators import Estimator, Influence, listed_in
 from cutline.statistics.forms import Form, OtherArea, RocArea
 from cutline.statistics.intervals import FRACTIONS, Scale, wilson_ends
 from cutline.statistics.sample import BinarySample
@@ -53,7 +53,7 @@ class Ranking:
 class Area(Estimator):
     ranking: Ranking
     of: Callable[[Tally], Values]
-    influence_of: Callable[[Tally], Array]
+    influence_of: Callable[[Tally, float], Array]  # given the area
     form: Form
     scale: Scale = FRACTIONS
 
@@ -66,7 +66,7 @@ class Area(Estimator):
         return float(self.of(self.ranking.corners.tally))
 
     def influence(self) -> Influence:
-        return Influence(self.influence_of(self.ranking.corners.tally).take, self.ranking)
+        return Influence(listed_in(self.influence_of(self.ranking.corners.tally, self.value)), self.ranking)
 
 
 def roc_area(ranking: Ranking) -> Area:
@@ -90,7 +90,7 @@ def partial_area(ranking: Ranking, span: PartialRange, standardised: bool) -> Ar
     return Area(
         ranking,
         lambda tally: slope * partial_auc(tally, span) + shift,
-        lambda tally: slope * partial_auc_influence(tally, span),
+        lambda tally, _: slope * partial_auc_influence(tally, span),
         OtherArea(1.5 / (1 / max(across, 1) + 0.25 / max(along * (1 - span.low), 1e-9))),
         Scale(shift, slope * width + shift),
     )
@@ -100,44 +100,46 @@ def _dot(left: Array, right: Array) -> Values:
     return np.einsum("...i,...i->...", left, right, dtype=float)
 
 
-def roc_auc(tally: Tally) -> Values:
-    doubled = _dot(np.diff(tally.fp), tally.tp[..., 1:] + tally.tp[..., :-1])
-    return ratio(doubled, 2.0 * tally.positives * tally.negatives)
+def roc_auc(tally: Tally) -> float:
+    doubled = sum(np.diff(fp) @ (tp[1:] + tp[:-1]) for _, tp, fp in tally.runs())
+    return float(ratio(doubled, 2.0 * tally.positives * tally.negatives))
 
 
 def doubled_placements(tally: Tally) -> Array:
-    """DeLong's placements as whole numbers: twice the cases of the other class that a cell is rightly ranked by."""
-    return np.concatenate([2 * tally.negatives - tally.fp[1:] - tally.fp[:-1], tally.tp[1:] + tally.tp[:-1]])
+    """DeLong's placements: twice the cases of the other class that a cell is rightly ranked by."""
+    of_positives, of_negatives = both = np.empty((2, tally.last))
+    np.subtract(2 * tally.negatives, tally.fp[1:] + tally.fp[:-1], out=of_positives)
+    np.add(tally.tp[1:], tally.tp[:-1], out=of_negatives)
+    return both.ravel()
 
 
-def roc_auc_influence(tally: Tally) -> Array:
+def roc_auc_influence(tally: Tally, area: float) -> Array:
     """Its squares add up to DeLong's variance."""
     sizes = np.array([[tally.positives], [tally.negatives]], dtype=float)
-    influence: Array = doubled_placements(tally).reshape(2, -1) / (2 * sizes[::-1])
-    influence -= roc_auc(tally)
-    influence /= np.sqrt(sizes * np.maximum(sizes - 1, 1))
+    influence = doubled_placements(tally).reshape(2, -1)
+    influence -= 2 * sizes[::-1] * area
+    influence *= 1 / (2 * sizes[::-1] * np.sqrt(sizes * np.maximum(sizes - 1, 1)))
     return influence.ravel()
 
 
-def average_precision(tally: Tally) -> Values:
-    tp = tally.tp[..., 1:]
-    precision = tp / (tp + tally.fp[..., 1:])
-    return ratio(_dot(np.diff(tally.tp), precision), np.where(tally.negatives > 0, tally.positives, np.nan))
+def average_precision(tally: Tally) -> float:
+    summed = sum(np.diff(tp) @ (tp[1:] / (tp[1:] + fp[1:])) for _, tp, fp in tally.runs())
+    return float(ratio(summed, tally.positives if tally.negatives else np.nan))
 
 
-def average_precision_influence(tally: Tally) -> Array:
+def average_precision_influence(tally: Tally, area: float) -> Array:
     """The jackknife's: the change from leaving a case out."""
-    tp, fp, area = tally.tp[1:], tally.fp[1:], average_precision(tally)
-    others = np.maximum(tp + fp - 1, 1)  # flagged besides the case itself
-    weight = np.diff(tally.tp) / (tp + fp)
-    weight /= others
-    raises, lowers = influence = np.empty((2, tally.last))  # filled in place: there may be millions
-    for own, counts in ((raises, fp), (lowers, tp)):
-        np.multiply(weight, counts, out=own)
-        np.cumsum(own[::-1], out=own[::-1])
-    raises -= np.divide(fp, others, out=weight)
-    raises += 1 - area
-    influence /= [[max(tally.positives - 1, 1)], [-tally.positives]]
+    raises, lowers = influence = np.empty((2, tally.last))
+    raised = lowered = 0.0  # by way of the positives at more lenient steps
+    for steps, totals, fp in tally.runs(backwards=True):
+        tp, fp = totals[1:], fp[1:]
+        flagged = tp + fp
+        others = np.maximum(flagged - 1, 1)  # flagged besides the case itself
+        weight = np.diff(totals) / (flagged * others)
+        up, down = (weight * fp)[::-1].cumsum()[::-1] + raised, (weight * tp)[::-1].cumsum()[::-1] + lowered
+        raised, lowered = up[0], down[0]
+        raises[steps] = (up - fp / others + (1 - area)) / max(tally.positives - 1, 1)
+        lowers[steps] = down / -tally.positives
     return influence.ravel()
 
 

@@ -82,7 +82,8 @@ class Sweep:
 
     def matrix_at(self, index: int) -> Matrix:
         """Of Python's own numbers, which never overflow."""
-        return Matrix(*(count.item() for count in self.tally.matrix(index)))
+        tp, fp = self.tally.tp, self.tally.fp
+        return Matrix(tp.item(index), fp.item(index), tp.item(-1) - tp.item(index), fp.item(-1) - fp.item(index))
 
     def thinned(self, indices: Array) -> "Sweep":
         """The sweep at these rising indices alone, which run from the first to the last."""
@@ -126,6 +127,8 @@ def _sort_by_class(scores: Array, sign: int, truth: Array) -> tuple[Array, Array
         scores.take(np.flatnonzero(own), out=run, mode="clip")  # any other mode works on a copy
         run *= sign
         run.sort()
-    positive = keys.argsort(kind="stable") < count
-    keys.sort(kind="stable")
-    return keys, positive
+    order = keys.argsort(kind="stable")
+    if len(keys) <= WORTH_KEEPING:
+        return keys.take(order), order < count
+    keys.sort(kind="stable")  # slower, and needs no second copy
+    return keys, order < count

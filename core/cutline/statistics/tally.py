@@ -75,7 +75,10 @@ class Tally:
 
     def cells(self) -> Array:
         """The positives that each step adds, followed by the negatives that each step adds."""
-        return np.concatenate([np.diff(self.tp), np.diff(self.fp)], axis=-1)
+        cells = np.empty((2, self.last), dtype=self.tp.dtype)
+        for added, totals in zip(cells, (self.tp, self.fp), strict=True):
+            np.subtract(totals[1:], totals[:-1], out=added)
+        return cells.ravel()
 
     @property
     def last(self) -> int:
@@ -104,6 +107,13 @@ class Tally:
         """The positives and the negatives that each of these steps adds, as floats."""
         positives, negatives = (np.diff(own[steps.start : steps.stop + 1]).astype(float) for own in (self.tp, self.fp))
         return positives, negatives
+
+    def runs(self, backwards: bool = False) -> Iterator[tuple[slice, Array, Array]]:
+        """Some steps at a time, with `tp` and `fp` as floats from before the first to after the last."""
+        every = list(chunks(self.last))
+        for steps in reversed(every) if backwards else every:
+            ends = slice(steps.start, steps.stop + 1)
+            yield steps, self.tp[ends].astype(float), self.fp[ends].astype(float)
 
     def at_each(self, formula: Callable[["Tally"], Array]) -> Array:
         """A formula that gives one value for each index, from its counts and the totals."""

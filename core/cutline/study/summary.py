@@ -81,7 +81,7 @@ def _section(work: Work, study: Study, asked: Sequence[str]) -> Section:
 
     def tabulate(work: Work) -> list[Result]:
         return [
-            result if name is None else replace(result, group=name)
+            result if name is None else result._replace(group=name)
             for name, own, left_out in slices
             for result in tabulation_of(own).results([key for key in keys if key not in left_out], work)
         ]

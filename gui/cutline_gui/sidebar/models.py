@@ -35,6 +35,8 @@ class Models(QListWidget):
         self.itemChanged.connect(self._ticked)
 
     def draw(self, study: Study) -> None:
+        if self._state.is_dragging and self._names[self.currentRow()] == study.active.name:
+            return  # no figure here depends on what is dragged
         looks = {model.name: theme.model_look(at) for at, model in enumerate(study.setup.columns.models)}
         summaries = {name: self._summary(study, name) for name in looks}
         with QSignalBlocker(self):

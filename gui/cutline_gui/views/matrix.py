@@ -1,7 +1,6 @@
 """The confusion matrix of one model, with class names and totals."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import replace
 from typing import Any
 
 from PySide6.QtCore import Qt
@@ -26,10 +25,10 @@ def matrix_modes(name: str, on_choice: Callable[[], object]) -> Choice:
 
 def count_cell(entry: Entry, is_clickable: bool = True) -> Cell:
     """A cell of a matrix, whose tip says that it can be clicked."""
-    cell = replace(cell_of(entry), look="strong", align="centre")
+    cell = cell_of(entry)._replace(look="strong", align="centre")
     if not is_clickable or cell.action is None:
-        return replace(cell, action=None)
-    return replace(cell, tip=lambda: (cell.tip() if cell.tip else "") + tooltip("Click to list them."))
+        return cell._replace(action=None)
+    return cell._replace(tip=lambda: (cell.tip() if cell.tip else "") + tooltip("Click to list them."))
 
 
 class ConfusionMatrix(Grid):
@@ -42,11 +41,11 @@ class ConfusionMatrix(Grid):
     def show_sheet(self, sheet: Sheet) -> None:
         def around(entries: Sequence[Entry]) -> list[Cell]:
             first, *others = (Cell(cell_of(entry).text, look="muted") for entry in entries)
-            return [replace(first, align="left"), *others]
+            return [first._replace(align="left"), *others]
 
         rows = []
         for name, *counts, total in sheet.rows[:-1]:
-            cells = (replace(cell, look="big") if len(cell.text) < 8 else cell for cell in map(count_cell, counts))
+            cells = (cell._replace(look="big") if len(cell.text) < 8 else cell for cell in map(count_cell, counts))
             rows.append([cell_of(name), *cells, Cell(cell_of(total).text, look="muted")])
         self.fill([*rows, around(sheet.rows[-1])], [-0.8, -1, -1, -0.6], [-1, -1, 1.6], around(sheet.headings))
 

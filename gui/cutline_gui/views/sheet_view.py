@@ -61,8 +61,8 @@ def cell_of(entry: Entry) -> Cell:
         tip=item.tip and partial(_as_html, item.tip),
     )
     if cell.tint:
-        return replace(cell, align="centre", look="big" if item.is_strong else "plain")
-    return replace(cell, look="link") if cell.wraps and cell.action is not None else cell
+        return cell._replace(align="centre", look="big" if item.is_strong else "plain")
+    return cell._replace(look="link") if cell.wraps and cell.action is not None else cell
 
 
 def cautions(sheet: Sheet) -> list[Note]:
@@ -97,27 +97,27 @@ class SheetView(Grid):
             cell = cell_of(entry if layout.is_clickable or not isinstance(entry, Item) else replace(entry, action=None))
             if not isinstance(entry, Estimate):
                 is_aside = layout.is_one_line and len(cells) > 2 and cell.look == "plain"
-                cells.append(replace(cell, look="muted") if is_aside else cell)
+                cells.append(cell._replace(look="muted") if is_aside else cell)
             elif layout.is_one_line:
                 look: Look = "plain" if entry.result.versus and not entry.is_clear else cell.look
                 cells.append(Cell(cell.text, look=look, align="right", tip=cell.tip))
                 cells.append(Cell(cell.detail, look="muted", align="right", tip=cell.tip))
             elif layout.tints_differences and entry.is_clear:
-                cells.append(replace(cell, tint="right" if (entry.result.value or 0) > 0 else "wrong"))
+                cells.append(cell._replace(tint="right" if (entry.result.value or 0) > 0 else "wrong"))
             else:
                 cells.append(cell)
         return cells
 
     def _headings(self, sheet: Sheet, at: int) -> list[Cell]:
         cell, layout = cell_of(sheet.headings[at]), self.arrangement
-        cell = replace(cell, look="strong" if cell.marker else "muted", wraps=True)
+        cell = cell._replace(look="strong" if cell.marker else "muted", wraps=True)
         if not sheet.has_estimates(at):
             own = [cell_of(row[at]).align for row in sheet.rows[:1] if row[at] != ""]
-            return [replace(cell, align=own[0] if own else "centre")]
+            return [cell._replace(align=own[0] if own else "centre")]
         if layout.is_one_line:
-            return [replace(cell, align="right"), Cell(sheet.interval, look="muted", align="right")]
+            return [cell._replace(align="right"), Cell(sheet.interval, look="muted", align="right")]
         detail = cell.detail or (sheet.interval if layout.names_intervals else "")
-        return [replace(cell, align="centre", detail=detail)]
+        return [cell._replace(align="centre", detail=detail)]
 
 
 class MetricTable(SheetView):
@@ -128,10 +128,10 @@ class MetricTable(SheetView):
 
     def _cells(self, row: Sequence[Entry]) -> list[Cell]:
         *cells, last = super()._cells(row)
-        return [*cells, replace(last, align="right", wraps=False)]
+        return [*cells, last._replace(align="right", wraps=False)]
 
     def _headings(self, sheet: Sheet, at: int) -> list[Cell]:
-        return [replace(cell, align="right" if at else "left") for cell in super()._headings(sheet, at)]
+        return [cell._replace(align="right" if at else "left") for cell in super()._headings(sheet, at)]
 
 
 def _usual_width(sheet: Sheet, at: int) -> float:

@@ -1,7 +1,6 @@
 """A `metrics_sheet`, with a column for each model or set of cases. Its head stays in view above the metrics."""
 
 from collections.abc import Iterable
-from dataclasses import replace
 
 from PySide6.QtCore import Qt, Signal
 from PySide6.QtGui import QResizeEvent
@@ -60,16 +59,16 @@ class SideBySide(QWidget):
         names_fit = all(width(name.text, "strong") + MARKER_ROOM <= room for name in names)
 
         def across(first: Cell, cells: Iterable[Cell]) -> list[Cell]:
-            spanning = ([replace(cell, align="centre", span=span), *[Cell()] * (span - 1)] for cell in cells)
+            spanning = ([cell._replace(align="centre", span=span), *[Cell()] * (span - 1)] for cell in cells)
             return [first, *(part for parts in spanning for part in parts)]
 
         def inset(cell: Cell, left: int, right: int) -> Cell:
-            return replace(cell, inset=(left, right), detail=cell.detail if is_captioned else "")
+            return cell._replace(inset=(left, right), detail=cell.detail if is_captioned else "")
 
         look: Look = "strong" if names_fit else "small"
-        rows = [across(Cell(), (replace(n, look=look, action=n.text if self._is_clickable else None) for n in names))]
+        rows = [across(Cell(), (n._replace(look=look, action=n.text if self._is_clickable else None) for n in names))]
         rows += [
-            across(cell_of(name), (replace(cell_of(one), wraps=False) for one in own))
+            across(cell_of(name), (cell_of(one)._replace(wraps=False) for one in own))
             for name, *own in head
             if not cell_of(own[0]).tint
         ]
@@ -77,7 +76,7 @@ class SideBySide(QWidget):
         if is_square:
             for (name, *lefts), (other, *rights) in zip(counts[::2], counts[1::2], strict=True):
                 pairs = ((inset(a, gap, 0), inset(b, 0, gap)) for a, b in zip(lefts, rights, strict=True))
-                title = replace(name, detail="" if is_captioned else f"{name.detail} | {other.detail}")
+                title = name._replace(detail="" if is_captioned else f"{name.detail} | {other.detail}")
                 rows.append([title, *(cell for pair in pairs for cell in pair)])
         else:
             rows += [[self._on_one_line(name), *(inset(cell, gap, gap) for cell in own)] for name, *own in counts]
@@ -88,4 +87,4 @@ class SideBySide(QWidget):
     def _on_one_line(self, name: Cell) -> Cell:
         both = f"{name.text}: {name.detail}"
         fits = self.matrices.painter.width(both, "plain") <= LABELS * self.matrices.line
-        return replace(name, text=both if fits else name.detail.capitalize(), detail="")
+        return name._replace(text=both if fits else name.detail.capitalize(), detail="")

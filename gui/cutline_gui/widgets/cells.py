@@ -1,8 +1,7 @@
 """What one cell of a `Grid` holds, and how it is painted."""
 
 from collections.abc import Callable
-from dataclasses import dataclass, field
-from typing import Any, Literal
+from typing import Any, Literal, NamedTuple
 
 from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QFont, QFontMetricsF, QPainter, QPen
@@ -34,8 +33,7 @@ _TYPE = {
 }
 
 
-@dataclass(frozen=True)
-class Cell:
+class Cell(NamedTuple):
     text: str = ""
     detail: str = ""  # a second, smaller line
     look: Look = "plain"
@@ -51,7 +49,11 @@ class Cell:
     span: int = 1
     inset: tuple[int, int] = (0, 0)  # pixels left free on the left and right
     action: Any = None  # emitted when the cell is clicked
-    tip: Callable[[], str] | None = field(default=None, compare=False)
+    tip: Callable[[], str] | None = None
+
+    def looks_like(self, other: "Cell") -> bool:
+        """Whatever their tips, which are made anew for each drawing."""
+        return self[:-1] == other[:-1]
 
 
 class CellPainter:

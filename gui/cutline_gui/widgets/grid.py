@@ -80,10 +80,10 @@ class Grid(QTableWidget):
             self.setColumnCount(len(widths))
         for row, line in enumerate(cells):
             for column, cell in enumerate(line):
-                if reshaped or cell != before[row][column]:
+                if reshaped or not cell.looks_like(before[row][column]):
                     self._set_item(row, column, cell)
-        if headings != self.headings:
-            self.headings = headings
+        headings_before, self.headings = self.headings, headings
+        if len(headings) != len(headings_before) or not all(map(Cell.looks_like, headings, headings_before)):
             self.setHorizontalHeaderLabels([heading.text for heading in headings])
             self.horizontalHeader().setVisible(bool(headings))
             self.horizontalHeader().setFixedHeight(round(heading_height * self.line))

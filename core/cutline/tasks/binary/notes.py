@@ -9,6 +9,7 @@ import numpy as np
 from cutline.inference.single import why_too_few_ids
 from cutline.metrics.binary import METRICS
 from cutline.notes import Note
+from cutline.progress import Progress
 from cutline.setup.thresholds import Link
 from cutline.statistics.ranking import sensitivity_at, sensitivity_margins
 from cutline.statistics.tally import Matrix
@@ -16,6 +17,7 @@ from cutline.tasks.binary.choosing import choose
 from cutline.tasks.binary.cuts import LINK_NAMES, Cut
 from cutline.tasks.binary.model import BinaryModel
 from cutline.text import counted, exact, listed, percent
+from cutline.work import Work
 
 if TYPE_CHECKING:
     from cutline.tasks.binary.study import BinaryStudy
@@ -115,27 +117,28 @@ def risk_notes(cuts: list[Cut]) -> list[Note]:
     return notes
 
 
-def crossing_notes(study: "BinaryStudy") -> list[Note]:
+def crossing_notes(study: "BinaryStudy", work: Work) -> list[Note]:
     """Only where each curve leads somewhere by more than chance would give."""
     reference, sample = study.reference.model, study.cohort.sample
     others = [model for model in study.cohort.models.values() if model.has_scores and model is not reference]
     if not (others and reference.has_scores and sample.has_both_classes) or why_too_few_ids(sample):
         return []
-    fpr, sizes = np.linspace(0, 1, 501), sample.clusters_by_class
-
-    def clearest_lead(first: BinaryModel, second: BinaryModel) -> str | None:
-        """The specificity at which the first is most clearly ahead."""
-        lead = sensitivity_at(first.sweep.tally, fpr) - sensitivity_at(second.sweep.tally, fpr)
-        below, _ = sensitivity_margins(first.sweep.tally, fpr, *sizes, CROSSING_Z)
-        _, above = sensitivity_margins(second.sweep.tally, fpr, *sizes, CROSSING_Z)
-        spare = lead - np.maximum(np.hypot(below, above), CROSSING_GAP)
-        return percent(1 - fpr[spare.argmax()], 0) if spare.max() > 0 else None
-
     return [
         Note(
             f"The ROC curves of {model.name} and {reference.name} cross, so the better one depends on the threshold: "
             f"{model.name} finds more near {ahead} specificity, {reference.name} near {behind}."
         )
         for model in others
-        if (ahead := clearest_lead(model, reference)) and (behind := clearest_lead(reference, model))
+        if (ahead := work.now(_clearest_lead, model, reference))
+        and (behind := work.now(_clearest_lead, reference, model))
     ]
+
+
+def _clearest_lead(progress: Progress, first: BinaryModel, second: BinaryModel) -> str:
+    """The specificity at which the first is most clearly ahead; empty where it never is."""
+    fpr, sizes = np.linspace(0, 1, 501), first.sample.clusters_by_class
+    lead = sensitivity_at(first.sweep.tally, fpr) - sensitivity_at(second.sweep.tally, fpr)
+    below, _ = sensitivity_margins(first.sweep.tally, fpr, *sizes, CROSSING_Z)
+    _, above = sensitivity_margins(second.sweep.tally, fpr, *sizes, CROSSING_Z)
+    spare = lead - np.maximum(np.hypot(below, above), CROSSING_GAP)
+    return percent(1 - fpr[spare.argmax()], 0) if spare.max() > 0 else ""

@@ -119,7 +119,7 @@ class BinaryStudy(Study):
         return threshold_rows(subjects, self.cohort.classes)
 
     def notes(self, subjects: Sequence[Cut], work: Work) -> list[Note]:
-        crossing = crossing_notes(self) if len(subjects) > 1 else []
+        crossing = crossing_notes(self, work) if len(subjects) > 1 else []
         return warnings_first([*model_notes(self, list(subjects)), *self.cohort.notes()]) + crossing
 
     def new_data_notes(self) -> list[Note]:

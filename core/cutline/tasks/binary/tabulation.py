@@ -4,7 +4,6 @@ import csv
 import io
 import math
 from collections.abc import Sequence
-from dataclasses import replace
 
 import numpy as np
 
@@ -75,7 +74,7 @@ class BinaryTabulation(Tabulation):
             return Result(cut.name, "threshold", reason=Reason("predicted labels have no threshold"))
         found = Result(cut.name, "threshold", cut.value, origin=cut.how_set)
         if math.isinf(cut.value):
-            found = replace(found, value=None, reason=Reason("it is infinite, like the score that it meets"))
+            found = found._replace(value=None, reason=Reason("it is infinite, like the score that it meets"))
         expected = expectation(cut, self.study.setup.method, work)
         return found.with_interval(expected.threshold) if expected else found
 

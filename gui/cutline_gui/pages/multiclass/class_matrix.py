@@ -1,7 +1,6 @@
 """The matrix of true by predicted classes, as a heat map whose cells list their cases."""
 
 from collections.abc import Callable
-from dataclasses import replace
 
 from PySide6.QtGui import QResizeEvent
 
@@ -56,8 +55,7 @@ class ClassMatrix(Grid):
         rows = []
         for true, name in enumerate(classes):
             cells = [
-                replace(
-                    count_cell(item),
+                count_cell(item)._replace(
                     text=text,
                     look=look if item.value or look != "strong" else "muted",
                     strength=item.strength,
