@@ -10,10 +10,10 @@ from cutline.options import Options, comma_list, flag, number_for
 from cutline.questions import Answer, Ruling
 from cutline.reading.cells import is_missing
 from cutline.reading.class_columns import named_models
-from cutline.setup.columns import Columns, ModelColumn, Role
+from cutline.setup.columns import Columns, ModelColumn, Role, Timing
 from cutline.setup.setup import Grouping, Limit, Setup, Split
 from cutline.setup.thresholds import Link, Origin, Threshold, ZoneLines
-from cutline.tasks.registry import TASKS, task_named
+from cutline.tasks.registry import TASKS, USUAL_TASK, task_named, task_with
 from cutline.text import label_key, listed
 
 Find = Callable[[str], str]
@@ -27,6 +27,10 @@ NEEDS_A_ROLE = {
     "positive": (Role.POSITIVE_CLASS, Role.ONE_CLASS),
     "score": (Role.SCORES, Role.VALUES),
     "limit": (Role.LIMIT,),
+    "reweigh": (Role.REWEIGHING,),
+    **dict.fromkeys(
+        ("time", "horizon", "competing", "start", "time_unit", "risk_horizon", "survival"), (Role.FOLLOW_UP,)
+    ),
 }
 OF_A_QUESTION = ("threshold", "choose", "rule_out", "rule_in", "link", "partial", "prevalence")
 
@@ -58,6 +62,7 @@ def setup_from(options: Options, find: Find, columns: Columns | None = None) -> 
         split=_split(options, find),
         limit=limit,
         one_class=one_class,
+        horizon=number_for("horizon", options.horizon) if options.horizon and options.risk_horizon else None,
     )
 
 
@@ -72,6 +77,8 @@ def _question(options: Options, columns: Columns) -> tuple[Limit | None, str | N
     is_asked = Role.POSITIVE_CLASS in roles or options.limit is not None or options.positive
     for name in options.given:
         if name in NEEDS_A_ROLE and roles.isdisjoint(NEEDS_A_ROLE[name]):
+            if Role.FOLLOW_UP in NEEDS_A_ROLE[name]:
+                raise CutlineError(f"{flag(name)} is for follow-up, which takes --time and --horizon, and no --task.")
             tasks = (key for key, task in TASKS.items() if not task.roles.isdisjoint(NEEDS_A_ROLE[name]))
             raise CutlineError(f"{flag(name)} needs --task {' or '.join(tasks)}.")
         if name in OF_A_QUESTION and not is_asked:
@@ -138,6 +145,8 @@ def columns_from(options: Options, find: Find) -> Columns:
             _one_of(answer.column or "", scores, "score_for")
             if answer.value in (columns.truth, *scores):
                 raise CutlineError(f'--score-for needs a column of predicted labels, which "{answer.value}" is not.')
+        if answer.ruling is Ruling.SURVIVAL:
+            _one_of(answer.column or "", scores, "survival")
         if answer.ruling is Ruling.MISSING_IS_NEGATIVE:
             _one_of(answer.column or "", [columns.truth], "missing_is_negative")
     return columns
@@ -149,6 +158,9 @@ def answers_from(options: Options, find: Find) -> tuple[Answer, ...]:
         (Ruling.AS_IS, options.as_is),
         (Ruling.ONE_LABEL, options.one_label),
         (Ruling.MISSING_IS_NEGATIVE, options.missing_is_negative),
+        (Ruling.SURVIVAL, options.survival),
+        (Ruling.DAY_FIRST, options.day_first),
+        (Ruling.MONTH_FIRST, options.month_first),
     ):
         answers += [Answer(ruling, find(column)) for column in columns]
     for ruling, texts in (
@@ -208,14 +220,26 @@ def _roles(options: Options, find: Find) -> Columns:
         grades[_one_of(find(column), scores, "grades")] = steps
     lower, not_risk = marked("lower_is_positive"), marked("not_risk")
     models = [ModelColumn(name, False, name in lower, name in not_risk, grades.get(name, ())) for name in scores]
-    task, ids = task_named(options.task), options.id and find(options.id)
+    implied = task_with(Role.FOLLOW_UP) if options.time else USUAL_TASK
+    task = task_named(options.task) if options.task else implied
+    ids = options.id and find(options.id)
     models += named_models(families, [truth, *scores, *predicted])
     models += [ModelColumn(name, predicts_labels=Role.LABELS in task.roles) for name in predicted]
     order = tuple(comma_list(options.class_order or ""))
     columns = Columns(task, truth, tuple(models), negatives=options.negative, count=count, id=ids, class_order=order)
+    timing = _timing(options, find) if Role.FOLLOW_UP in task.roles else None
+    columns = replace(columns, weight=options.weight and find(options.weight), timing=timing)
     if Role.POSITIVE_CLASS in task.roles and options.positive:
         return replace(columns, positive=options.positive[0], also_positive=options.positive[1:])
     return columns
+
+
+def _timing(options: Options, find: Find) -> Timing:
+    if not (options.time and options.horizon):
+        raise CutlineError("Follow-up takes --time, and with --horizon the time by which the event is predicted.")
+    horizon = number_for("horizon", options.risk_horizon or options.horizon)
+    start = options.start and find(options.start)
+    return Timing(find(options.time), horizon, start, options.time_unit, options.competing)
 
 
 def _thresholds(options: Options, name: str, find: Find, columns: Columns) -> dict[str, Threshold]:

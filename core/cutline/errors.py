@@ -4,7 +4,9 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Literal
 
-Field = Literal["file", "layout", "task", "truth", "positive", "models", "count", "id", "group", "questions"]
+Field = Literal[
+    "file", "layout", "task", "truth", "positive", "models", "count", "id", "weight", "time", "group", "questions"
+]
 NO_MEMORY = "There is not enough memory for this table. Use fewer rows or models."
 
 

@@ -11,6 +11,7 @@ from cutline.errors import CutlineError
 from cutline.metrics.goals import GOALS, Rule
 from cutline.metrics.method import MOST_RESAMPLES, Method
 from cutline.reading.source import SEPARATORS, Layout
+from cutline.setup.columns import DAYS_IN
 from cutline.setup.thresholds import Link
 from cutline.statistics.ranking import PartialRange
 from cutline.text import listed, parse_prevalence, typed_number
@@ -50,9 +51,16 @@ class Options:
     id: str | None = option(
         "columns", "COL", "joins several files; where it repeats, intervals and tests allow for that"
     )
-    task: str = option("columns", "KIND", "the kind of outcome: binary, multiclass or regression", "binary")
+    weight: str | None = option("columns", "COL", "each case's sampling weight")
+    task: str | None = option("columns", "KIND", "the kind of outcome: binary (the default), multiclass or regression")
     limit: str | None = option("columns", "X", "in regression, also ask whether the value is X or more; or >X, <=X, <X")
 
+    time: str | None = option("follow-up", "COL", "how long each case was followed; --truth is then how that ended")
+    horizon: str | None = option("follow-up", "T", "judge whether the event happened by this time")
+    competing: tuple[str, ...] = option("follow-up", "VALUE", "a status that rules the event out", ())
+    start: str | None = option("follow-up", "COL", "the date on which follow-up began; --time is then its last date")
+    time_unit: str | None = option("follow-up", "", "of the horizon (default for dates: days)", None, list(DAYS_IN))
+    risk_horizon: str | None = option("follow-up", "T", "the time that the risks are for, if not the horizon")
     missing: tuple[str, ...] = option("answers", "[COL=]TEXT", "a code or text that stands for no value", ())
     lowest: tuple[str, ...] = option("answers", "[COL=]TEXT", "text that is lower than every number, such as ND", ())
     highest: tuple[str, ...] = option("answers", "[COL=]TEXT", "text that is higher than every number", ())
@@ -60,6 +68,9 @@ class Options:
     relabel: tuple[str, ...] = option("answers", "COL=OLD=NEW", "read one of its labels as another", ())
     score_for: tuple[str, ...] = option("answers", "SCORE=LABELS", "the score is the confidence in these labels", ())
     missing_is_negative: tuple[str, ...] = option("answers", "COL", "cases without this outcome are negative", ())
+    survival: tuple[str, ...] = option("answers", "COL", "the score is the chance of no event, and not the risk", ())
+    day_first: tuple[str, ...] = option("answers", "COL", "its dates have the day before the month", ())
+    month_first: tuple[str, ...] = option("answers", "COL", "its dates have the month before the day", ())
     hidden_rows: str | None = option(
         "answers", "", "what to do with a workbook's hidden rows", None, ["skip", "include"]
     )
@@ -84,7 +95,10 @@ class Options:
     partial: str | None = option(
         "results", "AXIS=Q[:R]", "partial AUC for sensitivity or specificity from Q to R (or 1)"
     )
-    prevalence: str | None = option("results", "P", "add PPV and NPV for a population with this prevalence")
+    prevalence: str | None = option("results", "P", "add PPV and NPV for this prevalence, and have rules choose for it")
+    reweigh: bool = option(
+        "results", "", "the cases were sampled by outcome: weight all results to --prevalence", False
+    )
     validate: tuple[str, ...] = option("results", "FILE", "judge the models on this file too", ())
     split: str | None = option("results", "COL=VALUE", "hold these rows out, and judge the models on them too")
     beta: str = option("results", "B", "how many times as much recall counts as precision in f_beta", "1")
@@ -147,7 +161,7 @@ class Options:
     @property
     def named_columns(self) -> list[str]:
         models = *self.score, *self.predicted, *(name for given in self.class_scores for name in comma_list(given))
-        return [name for name in (self.truth, *models, self.count, self.id, self.group) if name]
+        return [name for name in (self.truth, *models, self.count, self.id, self.weight, self.time, self.group) if name]
 
     def layout(self) -> Layout:
         if self.encoding:
@@ -169,6 +183,7 @@ class Options:
             number_for("cost_ratio", self.cost_ratio),
             None if self.partial is None else parse_partial(self.partial),
             None if self.prevalence is None else parse_prevalence(self.prevalence),
+            self.reweigh,
         )
 
     def rule(self) -> Rule | None:

@@ -13,7 +13,7 @@ from cutline.study.study import Study
 from cutline.study.summary import NEW_DATA, Section, Summary, tabulation_of
 from cutline.study.tabulation import Tabulation
 from cutline.study.wording import UNDEFINED, interval_text, range_text, value_text
-from cutline.text import as_spreadsheet_text, exact, level, p_value
+from cutline.text import as_spreadsheet_text, count_text, exact, level, p_value
 from cutline.work import Work
 
 FIELDS = ("model", "metric", "value", "low", "high", "method", "p", "p_adjusted", "versus", "group", "zone", "reason")
@@ -106,7 +106,11 @@ def _row(tabulation: Tabulation, result: Result, n: int) -> list[str]:
     elif result.value is None:
         cells = [tabulation.COUNTS[result.metric], UNDEFINED, ""]
     else:
-        value = exact(result.value) if result.metric == "threshold" else f"{result.value:,}"
+        value = (
+            exact(result.value)
+            if result.metric == "threshold"
+            else count_text(result.value, tabulation.study.cohort.sample.total)
+        )
         cells = [tabulation.COUNTS[result.metric], value, range_text(result.low, result.high)]
     if result.versus is not None:
         cells += ["" if p is None else p_value(p) for p in (result.p, result.p_adjusted)]

@@ -22,8 +22,17 @@ class Ruling(Enum):
     SCORE_FOR = "score-for"
     MISSING_IS_NEGATIVE = "missing-is-negative"
     HIDDEN_ROWS = "hidden-rows"
-    ID = "id"  # these two give the column a role, and are kept as that
+    SURVIVAL = "survival"
+    DAY_FIRST = "day-first"
+    MONTH_FIRST = "month-first"
+    ID = "id"  # these give the column a role, and are kept as that
     COUNT = "count"
+    WEIGHT = "weight"
+    TIME = "time"
+    START = "start"
+
+
+ROLES = Ruling.ID, Ruling.COUNT, Ruling.WEIGHT, Ruling.TIME, Ruling.START
 
 
 @dataclass(frozen=True)
@@ -44,7 +53,8 @@ class Answer:
         value = "" if self.ruling is Ruling.AS_IS else self.value
         argument = "=".join(part for part in (self.column, value, self.new_label) if part)
         is_plain = re.fullmatch(r"[\w=.,+/:-]+", argument)
-        return f"--{self.ruling.value} {argument}" if is_plain else f'--{self.ruling.value} "{argument}"'
+        option = f"--{self.ruling.value} {argument}" if is_plain else f'--{self.ruling.value} "{argument}"'
+        return f"{option} --horizon T" if self.ruling is Ruling.TIME else option
 
 
 @dataclass(frozen=True)

@@ -47,6 +47,13 @@ def p_value(p: float) -> str:
     return "<0.001" if p < 0.001 else fixed(p, 3, ends=(0.05,))
 
 
+def count_text(count: float, total: float) -> str:
+    """A number of cases, or a sum of their weights with as many places as its total needs."""
+    if isinstance(count, int):
+        return f"{count:,}"
+    return fixed(count, max(3 - math.floor(math.log10(total * (1 + 1e-9))), 0) if total > 0 else 0, ends=(0,))
+
+
 def counted(number: int, noun: str) -> str:
     return f"{number:,} {noun}{'' if number == 1 else 's'}"
 

@@ -60,6 +60,16 @@ class Cohort:
         return self.rows.dataset
 
     @property
+    def as_read(self) -> "Cohort":
+        """Before a setup weighted its cases anew."""
+        return self
+
+    @property
+    def weighting(self) -> str:
+        """A clause for the statement; empty where all cases count the same."""
+        return f"; weighted, with an effective size of {self.sample.effective_n:,.0f}" if self.rows.weight else ""
+
+    @property
     def outcome(self) -> str:
         """What is predicted, to follow the name of its column."""
         return ""
@@ -67,7 +77,7 @@ class Cohort:
     @property
     def statement(self) -> str:
         parts = [self.dataset.request.truth, self.outcome, counted(self.sample.n, "case")]
-        return f"Outcome: {', '.join(filter(None, parts))}{self.rows.side}"
+        return f"Outcome: {', '.join(filter(None, parts))}{self.rows.side}{self.weighting}"
 
     @property
     def context(self) -> dict[str, str]:

@@ -15,11 +15,13 @@ from cutline.reading.ids import any_repeated, number_ids
 from cutline.reading.labels import Labels, matching
 from cutline.reading.table import LeftOut
 from cutline.setup.setup import Split
+from cutline.statistics.decimals import widened
 from cutline.statistics.sample import Sample
 from cutline.statistics.tally import Array
-from cutline.text import counted, listed, percent
+from cutline.text import counted, exact, listed, percent
 
 NEITHER, MISSING = -1, -2  # in place of a row's role, which is 0 or more
+LARGEST_AMOUNT = 1e30  # products of several must stay within floats
 
 
 @dataclass(frozen=True, eq=False)
@@ -29,6 +31,7 @@ class KeptRows:
     left_out: tuple[LeftOut, ...]
     notes: tuple[Note, ...]
     split: Split | None
+    weight: str | None = None  # the column of the sampling weights
 
     @property
     def excluded(self) -> int:
@@ -63,6 +66,8 @@ class KeptRows:
         return self.of_kept(bounds)
 
     def are_those_of(self, other: "KeptRows") -> bool:
+        if self.weight != other.weight:
+            return False
         if self.kept is None or other.kept is None:
             return self.dataset is other.dataset and self.kept is other.kept
         return self.dataset is other.dataset and np.array_equal(self.kept, other.kept)
@@ -71,6 +76,8 @@ class KeptRows:
         """`truth` has an entry for every row of the dataset."""
         dataset = self.dataset
         sample = Sample(self.of_kept(truth), None if dataset.counts is None else self.of_kept(dataset.counts))
+        if self.weight:
+            sample = replace(sample, weight=widened(self.of_kept(dataset.numbers[self.weight].values)))
         if (ids := self.ids) is not None and (sample.n > sample.rows or any_repeated(ids)):
             return replace(sample, cluster=number_ids(ids))
         return sample
@@ -82,7 +89,7 @@ class KeptRows:
         return ids if ids is None or self.kept is None else ids.take(self.kept)
 
     def take(self, rows: Array) -> "KeptRows":
-        return KeptRows(self.dataset, self.in_dataset(rows), (), (), self.split)
+        return KeptRows(self.dataset, self.in_dataset(rows), (), (), self.split, self.weight)
 
     @property
     def side(self) -> str:
@@ -99,6 +106,9 @@ class KeptRows:
             notes.append(
                 Note(f"IDs repeat: the {sample.n:,} cases come from {ids}. Intervals and tests allow for that.")
             )
+        if self.weight:
+            text = f'The cases are weighted by "{self.weight}". Counts are sums of weights; intervals reflect the rows.'
+            notes.append(Note(text))
         if self.excluded > sample.n / 10:
             share = percent(self.excluded / (self.excluded + sample.n), 0)
             text = (
@@ -116,6 +126,7 @@ class RowFilter:
     def __init__(self, dataset: Dataset, used_columns: Iterable[str] = ()) -> None:
         self.dataset = dataset
         self._split: Split | None = None
+        self._weight: str | None = None
         self.notes = list(dataset.notes)
         files, count = dataset.files, dataset.request.count
         used = {files.tables[0], *(files.columns[name][0] for name in (*used_columns, count) if name)}
@@ -166,11 +177,29 @@ class RowFilter:
         if self.dataset.counts is not None:
             self.remove(f'"{self.dataset.request.count}" is missing', np.flatnonzero(self.dataset.counts < 0))
 
-    def numbers(self, name: str, remedy: str = "") -> Array:
+    def weigh_by(self, name: str) -> None:
+        self._weight, weights = name, self.amounts(name, "a weight", "weight")
+        self.remove(f'"{name}" is 0', np.flatnonzero(weights == 0))
+
+    def amounts(self, name: str, what: str, field: Field, remedy: str = "") -> Array:
+        """Like `numbers`, for a column that must hold exact values of 0 or more."""
+        values, numbers = self.numbers(name, remedy, field), self.dataset.numbers[name]
+        is_wrong = (values < 0) | (values > LARGEST_AMOUNT) | ((values > 0) & (values < 1 / LARGEST_AMOUNT))
+        is_wrong[numbers.below] = is_wrong[numbers.above] = True
+        if (is_wrong := is_wrong & self.kept).any():
+            at = int(is_wrong.argmax())
+            held = "a < or >" if at in numbers.below or at in numbers.above else exact(values[at])
+            rule = "0 or more" if values[at] < 0 else "an exact number of an ordinary size"
+            raise CutlineError(
+                f'"{name}" holds {held} in row {self.dataset.rows[at]}, but {what} is {rule}.', field=field
+            )
+        return values
+
+    def numbers(self, name: str, remedy: str = "", field: Field = "models") -> Array:
         """A column's values, less the rows that have none. `remedy` is for a column of text."""
         numbers = self.dataset.numbers[name]
         missing = np.flatnonzero(np.isnan(numbers.values))
-        field: Field = "truth" if name == self.dataset.request.truth else "models"
+        field = "truth" if name == self.dataset.request.truth else field
         if len(missing) == len(numbers.values) and not len(numbers.texts):
             cause = f'Column "{name}" is empty. If it holds formulas, open the file in a spreadsheet and save it.'
             raise CutlineError(cause, field=field)
@@ -179,7 +208,8 @@ class RowFilter:
             raise CutlineError(cause, remedy, field)
         self.notes += numbers.notes
         unreadable = numbers.unreadable
-        self.remove(f'"{name}" is not a number', unreadable.index.to_numpy(dtype=int), unreadable)
+        kind = "date" if name in self.dataset.request.dates else "number"
+        self.remove(f'"{name}" is not a {kind}', unreadable.index.to_numpy(dtype=int), unreadable)
         self.remove(f'"{name}" is missing', missing)
         return numbers.values
 
@@ -194,7 +224,9 @@ class RowFilter:
             causes = listed([group.cause for group in self.left_out] or ["every count is 0"], quote=False)
             raise CutlineError(f"No row can be analysed: {causes}.", field="models")
         kept = None if self.kept.all() else np.flatnonzero(self.kept)
-        return KeptRows(self.dataset, kept, tuple(self.left_out), tuple(dict.fromkeys(self.notes)), self._split)
+        return KeptRows(
+            self.dataset, kept, tuple(self.left_out), tuple(dict.fromkeys(self.notes)), self._split, self._weight
+        )
 
 
 def _describe_left_out(rows: KeptRows) -> str:
@@ -211,7 +243,7 @@ def _describe_left_out(rows: KeptRows) -> str:
 def label_totals(dataset: Dataset) -> dict[str, int]:
     """The cases with each outcome label, among rows that some model has a prediction for."""
     outcome = dataset.labels[dataset.request.truth]
-    predicted = [~np.isnan(numbers.values) for numbers in dataset.numbers.values()]
+    predicted = [~np.isnan(own.values) for name, own in dataset.numbers.items() if name not in dataset.request.measures]
     predicted += [labels.codes >= 0 for labels in dataset.labels.values() if labels is not outcome]
     usable = RowFilter(dataset).kept & (np.logical_or.reduce(predicted) if predicted else True)
     weights = None if dataset.counts is None else dataset.counts.clip(0).compress(usable)

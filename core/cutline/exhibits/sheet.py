@@ -12,7 +12,7 @@ from cutline.metrics.definition import Metric, Unit
 from cutline.metrics.method import Method
 from cutline.progress import Progress
 from cutline.study.wording import UNDEFINED, explanation, interval_text, uncertainty, value_text
-from cutline.text import percent
+from cutline.text import count_text, percent
 
 OUT_OF_BAG = "An out-of-bag figure has its range over the resamples, which is wider than a confidence interval."
 
@@ -49,6 +49,10 @@ class Item:
 
 def share_item(share: float) -> Item:
     return Item(percent(share), Percentage(share))
+
+
+def count_item(count: float, total: float) -> Item:
+    return Item(count_text(count, total), count)
 
 
 class Estimate(NamedTuple):

@@ -29,7 +29,7 @@ class Band(NamedTuple):
 def roc_band(progress: Progress, area: Area, method: Method) -> Band:
     """For the sensitivity at each false-positive rate."""
     fpr, tally = np.union1d(np.arange(0, 401, 4), np.arange(20)) / 400, area.ranking.corners.tally
-    sizes = np.array([area.sample.positives, area.sample.negatives]) / design_effect(progress, area)
+    sizes = np.array(area.sample.effective_by_class) / design_effect(progress, area)
     below, above = sensitivity_margins(tally, fpr, sizes[0], sizes[1], critical_z(method.confidence))
     height = sensitivity_at(tally, fpr)
     return Band(fpr, (height - below).clip(0), (height + above).clip(max=1))

@@ -51,7 +51,8 @@ def difference_of(progress: Progress, first: Estimator, second: Estimator, metho
     variances = (seen + unseen_variances(influences, slopes)) * spread.design_effect
     technique, degrees = Technique.PAIRED_JACKKNIFE, spread.degrees
     if first.is_counted or isinstance(form, RocArea):
-        technique, degrees = Technique.PAIRED_DELTA if first.is_counted else Technique.PAIRED_DELONG, math.inf
+        technique = Technique.PAIRED_DELTA if first.is_counted else Technique.PAIRED_DELONG
+        degrees = math.inf if sample.weight is None else degrees
     start, end = map(scale.stretched, centres)
     pair = _Pair(scale, start, end - start, degrees, *variances)
     skewness = spread.skewness if isinstance(form, Mean) else 0
@@ -59,7 +60,7 @@ def difference_of(progress: Progress, first: Estimator, second: Estimator, metho
     if hits and (other_hits := second.hits()):
         technique = Technique.MCNEMAR
         found = _with_mcnemar(progress, found, first, [hits, other_hits], spread.design_effect, method.confidence)
-    return found._replace(method=Procedure(technique, sample.cluster is not None)) if found.p else found
+    return found._replace(method=Procedure(technique).on(sample)) if found.p else found
 
 
 def resampled_difference(
@@ -88,7 +89,7 @@ def resampled_difference(
         variances[0] = max(variances[0], _variance_towards_zero(changes, end - start))
         degrees = max(degrees // 2, 1)  # only the cases near the threshold inform this variance
     found = _tested(_Pair(scale, start, end - start, degrees, *variances), first, second, method.confidence)
-    procedure = Procedure(Technique.CHOOSING_AGAIN, sample.cluster is not None, method.resamples, skipped)
+    procedure = Procedure(Technique.CHOOSING_AGAIN, method.resamples, skipped).on(sample)
     return found._replace(method=procedure) if found.p else found
 
 

@@ -42,11 +42,20 @@ class Plan(NamedTuple):
             kinds, sizes = totals_by_code(np.ravel_multi_index(cells, shape), mass, math.prod(shape))
             kind, group, mass = _dealt(sizes, groups, random)
             cells = [own.take(kind) for own in np.unravel_index(kinds, shape)]
+        elif sample.cluster is None:
+            assert sample.weight is not None
+            order = (np.ravel_multi_index(cells, shape) + sample.weight / (2 * sample.weight.max())).argsort()
+            sizes = np.ones(sample.rows, dtype=int) if sample.frequency is None else sample.frequency.take(order)
+            kind, group, cases = _dealt(sizes, groups, random)
+            cells, mass = [own.take(order).take(kind) for own in cells], cases * sample.weight.take(order).take(kind)
         else:
-            unit = np.arange(sample.rows) if sample.cluster is None else sample.cluster
-            group = (random.permutation(int(unit.max()) + 1) % groups).take(unit)
+            group = (random.permutation(sample.clusters) % groups).take(sample.cluster)
         exact = np.float32 if sample.n < 2**22 and sample.weight is None else np.float64
+        tables: Iterator[Array]
         tables = (np.bincount(group * size + own, mass, groups * size) for own, size in zip(cells, shape, strict=True))
+        if sample.weight is not None:  # multiples of one power of two add up exactly, in any order
+            step = 2.0 ** (math.frexp(sample.total)[1] - 44)
+            tables = (np.ceil(table / step) * step for table in tables)
         return cls([Tally.of_cells(table.reshape(groups, -1).astype(exact)) for table in tables], method)
 
     @property
@@ -82,7 +91,7 @@ def range_of(draws: Array, sample: Sample, method: Method, technique: Technique)
     if lack := why_too_few_ids(sample):
         return Interval(reason=lack)
     defined = draws[~np.isnan(draws)]
-    procedure = Procedure(technique, sample.cluster is not None, len(draws), len(draws) - len(defined))
+    procedure = Procedure(technique, len(draws), len(draws) - len(defined)).on(sample)
     if not len(defined):
         return Interval(method=procedure, reason=Reason("it is undefined in every resample"))
     low, high = map(float, np.quantile(defined, [(1 - method.confidence) / 2, (1 + method.confidence) / 2]))

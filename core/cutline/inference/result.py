@@ -3,6 +3,9 @@
 from enum import Enum
 from typing import NamedTuple
 
+from cutline.statistics.sample import BinarySample, Sample
+from cutline.text import listed
+
 
 class Technique(Enum):
     """Each has a name for a table, and a phrase for the report's methods."""
@@ -49,14 +52,20 @@ class Technique(Enum):
 
 class Procedure(NamedTuple):
     technique: Technique
-    allows_for_ids: bool = False
     resamples: int = 0
     skipped: int = 0  # resamples in which the figure was undefined
+    allows_for: tuple[str, ...] = ()
+
+    def on(self, sample: Sample) -> "Procedure":
+        is_censored = isinstance(sample, BinarySample) and sample.censored > 0
+        given = sample.adjustment.given if is_censored and sample.adjustment else sample.weight
+        features = {"IDs": sample.cluster is not None, "weights": given is not None, "censoring": is_censored}
+        return self._replace(allows_for=tuple(name for name, is_there in features.items() if is_there))
 
     def __str__(self) -> str:
         parts = [self.technique.label]
-        if self.allows_for_ids:
-            parts.append("allowing for IDs")
+        if self.allows_for:
+            parts.append(f"allowing for {listed(self.allows_for, quote=False)}")
         if self.resamples:
             parts.append(f"{self.resamples:,} resamples")
         return ", ".join(parts) + (f" ({self.skipped:,} undefined and skipped)" if self.skipped else "")

@@ -30,7 +30,10 @@ FEWEST_IDS = 5
 FULLY_GUARDED = 8  # with at most so many informative cases, an area's interval takes in the score interval
 FEW_DECIDING = 3.5
 
+FEW_ROWS = 3000  # a pass over these fits into a frame of a drag
+
 OF_COUNTS = Share, LikelihoodRatio, PredictiveValue, OddsRatio, SumOfShares
+GIVEN = Reason("it was given, and the cases were weighted to it")
 TOO_FEW_FOR_DELONG = Reason("DeLong's method needs two cases of each class")
 
 
@@ -53,7 +56,8 @@ def why_too_few_ids(sample: Sample, behind: float | None = None) -> Reason | Non
 
 
 def takes_no_time(estimator: Estimator) -> bool:
-    return estimator.is_counted and estimator.sample.is_plain
+    sample = estimator.sample
+    return estimator.is_counted and (sample.is_plain or (sample.cluster is None and sample.rows <= FEW_ROWS))
 
 
 def interval_of(progress: Progress, estimator: Estimator, method: Method) -> Interval:
@@ -61,20 +65,29 @@ def interval_of(progress: Progress, estimator: Estimator, method: Method) -> Int
     if not isinstance(form, OF_COUNTS) and (lack := why_too_few_ids(sample)):
         return Interval(reason=lack)
     if isinstance(form, (*OF_COUNTS, Coefficient, Median)):
-        effect = 1 if sample.is_plain else design_effect(progress, estimator)
-        found = _in_closed_form(form, estimator.value, effect, method)
+        is_weighted = estimator.is_counted and sample.weight is not None
+        effect = _with_weights(progress, estimator) if is_weighted else design_effect(progress, estimator)
+        found = _in_closed_form(form, estimator.value, effect, method) if effect else Interval(reason=GIVEN)
     else:
         found = _from_influences(progress, estimator, method)
-    if found.method is None or sample.cluster is None:
-        return found
-    return found._replace(method=found.method._replace(allows_for_ids=True))
+    return found._replace(method=found.method and found.method.on(sample))
 
 
 def design_effect(progress: Progress, estimator: Estimator) -> float:
-    """How many of the sample's cases tell as much about this estimate as one independent case would."""
-    if estimator.sample.is_plain:
+    """How many of the cases that share IDs tell as much about this estimate as one independent case would."""
+    if estimator.sample.cluster is None:
         return 1.0
     return spread_of(progress, estimator.sample, [estimator.influence()], [1]).design_effect
+
+
+def _with_weights(progress: Progress, estimator: Estimator) -> float:
+    """What to divide a form's counts by, so that they have the estimate's variance. 0 where it has none."""
+    influence = estimator.influence()
+    if not influence.textbook_variance > 0:
+        return estimator.sample.unit
+    spread = spread_of(progress, estimator.sample, [influence], [1])
+    effect = (spread.variance + unseen_variances([influence], [1])[0]) / influence.textbook_variance
+    return effect * spread.design_effect if effect > 1e-12 * min(estimator.sample.unit, 1) else 0.0
 
 
 def _by(technique: Technique, ends: Ends) -> Interval:

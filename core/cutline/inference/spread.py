@@ -5,7 +5,7 @@ the same way, and one repeated ID changes little and narrows nothing.
 """
 
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -13,7 +13,7 @@ import numpy as np
 from cutline.progress import Progress
 from cutline.statistics.estimators import UNSEEN_CASES, Influence, Partition
 from cutline.statistics.intervals import critical_t, critical_z
-from cutline.statistics.sample import Sample
+from cutline.statistics.sample import Adjustment, Sample
 from cutline.statistics.significance import normal_p, student_p
 from cutline.statistics.tally import Array, chunks
 from cutline.work import remembered
@@ -37,7 +37,7 @@ class Spread(NamedTuple):
 
 
 class _Units(NamedTuple):
-    """A sample with its rows merged where they are alike. Its truth is unused."""
+    """A sample with its rows merged where they are alike."""
 
     cells: Sequence[Array | None] | None  # for each estimate, the cell of each row, or None where they are its cells
     frequency: Array | None
@@ -45,6 +45,7 @@ class _Units(NamedTuple):
     cluster: Array | None = None
     alike: Array | None = None
     copies: Array | None = None  # of each cluster
+    adjustment: Adjustment | None = None
 
 
 def spread_of(progress: Progress, sample: Sample, influences: Sequence[Influence], slopes: Sequence[float]) -> Spread:
@@ -143,32 +144,72 @@ def _by_chunk(
     cells: Sequence[Array | None]
     cells = units.cells or [None if own.cells is None else own.cells.of_rows() for own in influences]
     size = sample.rows if units.frequency is None else len(units.frequency)
+    each = [_weighted(influence, own, units, size) for influence, own in zip(influences, cells, strict=True)]
     for rows in chunks(size):
         progress(rows.start / size)
-        first, *second = (
-            _times(influence.of(rows if own is None else own[rows]), slope)
-            for influence, own, slope in zip(influences, cells, slopes, strict=True)
-        )
-        change = second[0] - first if second else first
-        if units.weight is None:
-            yield rows, first, change
-        else:
-            yield rows, first * units.weight[rows], change * units.weight[rows]
+        first, *second = (of(rows) if slope == 1 else of(rows) * slope for of, slope in zip(each, slopes, strict=True))
+        yield rows, first, second[0] - first if second else first
 
 
-def _times(values: Array, slope: float) -> Array:
-    return values if slope == 1 else values * slope
+def _weighted(influence: Influence, cells: Array | None, units: _Units, size: int) -> Callable[[slice], Array]:
+    """For some rows, how much a case of each moves the estimate: by its weight, and through the others' weights."""
+
+    def by_weight(rows: slice) -> Array:
+        values = influence.of(rows if cells is None else cells[rows])
+        return values if units.weight is None else values * units.weight[rows]
+
+    if units.adjustment is None:
+        return by_weight
+    given, stage, stages, correction = units.adjustment
+    direct, sums = np.empty(size), np.zeros(stages)
+    for rows in chunks(size):
+        direct[rows] = own = by_weight(rows)
+        sums += np.bincount(stage[rows], own if units.frequency is None else own * units.frequency[rows], stages)
+    by_stage = correction(sums)
+
+    def in_all(rows: slice) -> Array:
+        further = by_stage.take(stage[rows])
+        if influence.unadjusted:
+            further += influence.unadjusted(rows)
+        return np.asarray(direct[rows] + (further if given is None else further * given[rows]))
+
+    return in_all
 
 
 def _units(sample: Sample, cells: Sequence[Partition | None]) -> _Units:
     known = [own for own in cells if own is not None]
-    if len(known) == len(cells) and sample.weight is None:
+    if len(known) == len(cells):
         if len(known) == 1 and sample.is_plain:
             return _Units([None], known[0].totals)
-        if all(own.is_table for own in known):
+        if all(own.is_table for own in known) and sample.weight is None:
             return _merged(known[-1], *known[:-1])
+        if all(own.is_table for own in known) and sample.cluster is None:
+            return _merged_with_weights(known[-1], *known[:-1])
     alike = None if sample.cluster is None else sample.alike
-    return _Units(None, sample.frequency, sample.weight, sample.cluster, alike)
+    return _Units(None, sample.frequency, sample.weight, sample.cluster, alike, adjustment=sample.adjustment)
+
+
+@remembered
+def _merged_with_weights(last: Partition, *others: Partition) -> _Units:
+    """The rows of a cell become so many cases of one weight, with the same sum of weights and of their squares."""
+    sample, tables = last.sample, (*others, last)
+    adjustment, shape, cells = sample.adjustment, [len(own.totals) for own in tables], [own.of_rows() for own in tables]
+    if adjustment:
+        shape, cells = [*shape, adjustment.stages], [*cells, adjustment.stage]
+    given = adjustment.given if adjustment else sample.weight
+    codes, kinds = np.ravel_multi_index(cells, shape), None
+    if math.prod(shape) > 4 * len(codes):
+        kinds, codes = np.unique(codes, return_inverse=True)
+    mass = Sample(sample.truth, sample.frequency, given).mass
+    totals = np.bincount(codes, mass)
+    occurring = np.flatnonzero(totals)
+    totals = totals[occurring]
+    unit = np.ones(len(totals)) if given is None else np.bincount(codes, given * mass)[occurring] / totals
+    places = np.unravel_index(occurring if kinds is None else kinds, shape)
+    if adjustment is None:
+        return _Units(places, totals / unit, unit)
+    weight = unit * np.bincount(codes, sample.mass)[occurring] / totals
+    return _Units(places[:-1], totals / unit, weight, adjustment=adjustment._replace(given=unit, stage=places[-1]))
 
 
 @remembered

@@ -69,6 +69,8 @@ def unmet_need(metric: Metric, matrix: Matrix) -> Reason | None:
 
 def estimate(subject: Subject, metric: Metric, method: Method, work: Work) -> Result:
     """The value alone."""
+    if subject.sample.why_unknown:
+        return subject.blank(metric)._replace(reason=Reason(subject.sample.why_unknown))
     if reason := subject.why_undefined(metric):
         return subject.blank(metric)._replace(reason=reason)
     estimator = metric.estimator(subject, method)

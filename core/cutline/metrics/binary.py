@@ -6,10 +6,10 @@ from typing import Any, cast
 
 import numpy as np
 
-from cutline.metrics.definition import MatrixMetric, Metric, ModelMetric, Need, Unit
+from cutline.metrics.definition import MatrixMetric, Metric, ModelMetric, Need, Parameters, Unit
 from cutline.statistics import ranking
 from cutline.statistics.calibration import Recalibration
-from cutline.statistics.estimators import Estimator, RatioOfSums
+from cutline.statistics.estimators import Estimator, ObservedOverExpected, RatioOfSums
 from cutline.statistics.forms import LikelihoodRatio, OddsRatio, PredictiveValue, Share, SumOfShares
 from cutline.statistics.intervals import CORRELATIONS, POSITIVE_NUMBERS, Scale
 from cutline.statistics.tally import Array, Matrix, Values, ratio
@@ -30,14 +30,8 @@ SAME_ELSEWHERE = "It assumes that sensitivity and specificity there are as here,
 
 
 def _share(parts: Callable[[Matrix], tuple[Values, Values]], **description: Any) -> MatrixMetric:
-    return MatrixMetric(
-        of=lambda m, _: ratio(*parts(m)),
-        form=lambda m, _: Share(*parts(m)),
-        share=parts,
-        unit=Unit.PERCENT,
-        span=SHARE,
-        **description,
-    )
+    description.setdefault("form", lambda m, _: Share(*parts(m)))
+    return MatrixMetric(of=lambda m, _: ratio(*parts(m)), share=parts, unit=Unit.PERCENT, span=SHARE, **description)
 
 
 def _f_score(m: Matrix, beta: float) -> Values:
@@ -57,16 +51,33 @@ def net_benefit(m: Matrix, threshold: Values) -> Values:
     return (m.tp - m.fp * odds) / m.n
 
 
-def _lr_positive(m: Matrix) -> LikelihoodRatio:
+def _effective(m: Matrix, given: Parameters) -> Matrix:
+    """In cases of equal weight, for what does not depend on the sizes of the classes."""
+    positive, negative = given.units
+    return Matrix(m.tp / positive, m.fp / negative, m.fn / positive, m.tn / negative)
+
+
+def _lr_positive(m: Matrix, given: Parameters) -> LikelihoodRatio:
+    m = _effective(m, given)
     return LikelihoodRatio(Share(m.tp, m.positives), Share(m.fp, m.negatives))
 
 
-def _lr_negative(m: Matrix) -> LikelihoodRatio:
+def _lr_negative(m: Matrix, given: Parameters) -> LikelihoodRatio:
+    m = _effective(m, given)
     return LikelihoodRatio(Share(m.fn, m.positives), Share(m.tn, m.negatives))
 
 
-def _rates(m: Matrix) -> tuple[Share, Share]:
+def _rates(m: Matrix, given: Parameters) -> tuple[Share, Share]:
+    m = _effective(m, given)
     return Share(m.tp, m.positives), Share(m.tn, m.negatives)
+
+
+def _ppv_there(m: Matrix, given: Parameters) -> PredictiveValue:
+    return PredictiveValue(_lr_positive(m, given), given.prevalence, is_negative=False)
+
+
+def _npv_there(m: Matrix, given: Parameters) -> PredictiveValue:
+    return PredictiveValue(_lr_negative(m, given), given.prevalence, is_negative=True)
 
 
 def _in_population(m: Matrix, prevalence: float) -> Matrix:
@@ -83,6 +94,13 @@ def _mean_of(terms: Callable[[Array, Array], tuple[Values, Values]], **descripti
         return RatioOfSums(model.sample, lambda rows: terms(truth[rows], risks[rows].astype(float)), POSITIVE_NUMBERS)
 
     return ModelMetric(of=estimator, requires="risks", **description)
+
+
+def _observed_over_expected(model: Any) -> Estimator:
+    sample, risks = model.sample, model.predictions
+    if sample.censored:
+        return ObservedOverExpected(sample, risks)
+    return RatioOfSums(sample, lambda rows: (sample.truth[rows], risks[rows].astype(float)), POSITIVE_NUMBERS)
 
 
 def _recalibration(free_slope: bool, **description: Any) -> ModelMetric:
@@ -145,6 +163,7 @@ _ALL: tuple[Metric, ...] = (
         formula="TP / (TP + FP)",
         use="Where each alarm costs work or harm, and to tell a flagged patient what the result means.",
         limits=CHANGES_WITH_PREVALENCE,
+        form=lambda m, given: _ppv_there(m, given) if given.is_reweighed else Share(m.tp, m.flagged),
         needs=(FLAGGED,),
         leads=True,
     ),
@@ -156,6 +175,7 @@ _ALL: tuple[Metric, ...] = (
         formula="TN / (TN + FN)",
         use="To tell someone who was not flagged how far they can rely on that.",
         limits=CHANGES_WITH_PREVALENCE,
+        form=lambda m, given: _npv_there(m, given) if given.is_reweighed else Share(m.tn, m.cleared),
         needs=(CLEARED,),
         leads=True,
     ),
@@ -249,7 +269,7 @@ _ALL: tuple[Metric, ...] = (
         unit=Unit.RATIO,
         of=lambda m, _: ratio(m.tp * m.negatives, m.fp * m.positives),
         scale=POSITIVE_NUMBERS,
-        form=lambda m, _: _lr_positive(m),
+        form=_lr_positive,
         needs=(POSITIVES, NEGATIVES, FLAGGED, FALSE_ALARMS),
     ),
     MatrixMetric(
@@ -265,7 +285,7 @@ _ALL: tuple[Metric, ...] = (
         better=-1,
         of=lambda m, _: ratio(m.fn * m.negatives, m.tn * m.positives),
         scale=POSITIVE_NUMBERS,
-        form=lambda m, _: _lr_negative(m),
+        form=_lr_negative,
         needs=(POSITIVES, NEGATIVES, CLEARED, TRUE_NEGATIVES),
     ),
     MatrixMetric(
@@ -279,7 +299,7 @@ _ALL: tuple[Metric, ...] = (
         unit=Unit.RATIO,
         of=lambda m, _: ratio(m.tp * m.tn, m.fp * m.fn),
         scale=POSITIVE_NUMBERS,
-        form=lambda m, _: OddsRatio(m),
+        form=lambda m, given: OddsRatio(_effective(m, given)),
         needs=(POSITIVES, NEGATIVES, FLAGGED, CLEARED, FALSE_ALARMS, MISSES),
     ),
     MatrixMetric(
@@ -339,7 +359,7 @@ _ALL: tuple[Metric, ...] = (
         limits="It treats both classes as equally important, however rare one is.",
         unit=Unit.PERCENT,
         of=lambda m, _: (_youden(m) + 1) / 2,
-        form=lambda m, _: SumOfShares(_rates(m), factor=0.5),
+        form=lambda m, given: SumOfShares(_rates(m, given), factor=0.5),
         needs=(POSITIVES, NEGATIVES),
     ),
     MatrixMetric(
@@ -352,7 +372,7 @@ _ALL: tuple[Metric, ...] = (
         limits="At a threshold chosen to maximise it, it is higher than it will be on new cases.",
         of=lambda m, _: _youden(m),
         scale=CORRELATIONS,
-        form=lambda m, _: SumOfShares(_rates(m), factor=1, shift=-1),
+        form=lambda m, given: SumOfShares(_rates(m, given), factor=1, shift=-1),
         needs=(POSITIVES, NEGATIVES),
     ),
     _share(
@@ -376,9 +396,9 @@ _ALL: tuple[Metric, ...] = (
         unit=Unit.PERCENT,
         near_the_ends=True,
         of=lambda m, given: ratio((there := _in_population(m, given.prevalence)).tp, there.flagged),
-        form=lambda m, given: PredictiveValue(_lr_positive(m), given.prevalence, is_negative=False),
+        form=_ppv_there,
         needs=(POSITIVES, NEGATIVES, FLAGGED),
-        applies=lambda method: method.prevalence is not None,
+        applies=lambda method: method.prevalence is not None and not method.reweigh,
         leads=True,
     ),
     MatrixMetric(
@@ -392,9 +412,9 @@ _ALL: tuple[Metric, ...] = (
         unit=Unit.PERCENT,
         near_the_ends=True,
         of=lambda m, given: ratio((there := _in_population(m, given.prevalence)).tn, there.cleared),
-        form=lambda m, given: PredictiveValue(_lr_negative(m), given.prevalence, is_negative=True),
+        form=_npv_there,
         needs=(POSITIVES, NEGATIVES, CLEARED),
-        applies=lambda method: method.prevalence is not None,
+        applies=lambda method: method.prevalence is not None and not method.reweigh,
         leads=True,
     ),
     _out_of_bag("sensitivity", "positives"),
@@ -421,8 +441,9 @@ _ALL: tuple[Metric, ...] = (
         limits="A slope of 1 does not mean that the risks are right on average.",
         if_not_finite="it needs risks strictly between 0 and 1 on which the two classes overlap",
     ),
-    _mean_of(
-        lambda y, risk: (y, risk),
+    ModelMetric(
+        of=_observed_over_expected,
+        requires="risks",
         key="observed_expected",
         short="Observed / expected",
         meaning="The positives that occurred, divided by those that the risks predict. 1 is ideal.",
@@ -506,6 +527,7 @@ ZONE_METRICS: dict[str, MatrixMetric] = {
 # Results that are facts about the analysis and have no interval.
 COUNTS = {
     "n": "Cases",
+    "n_effective": "Effective sample size",
     "positives": "Positives",
     "n_excluded": "Left out",
     "threshold": "Threshold",

@@ -12,11 +12,12 @@ from cutline.metrics.method import Method
 from cutline.statistics.estimators import Estimator, MatrixEstimator
 from cutline.statistics.forms import Form
 from cutline.statistics.intervals import FRACTIONS, Scale
+from cutline.statistics.sample import Pair
 from cutline.statistics.tally import Matrix, Values
 from cutline.text import fixed, significant
 from cutline.work import lazy, remembered
 
-PROPER_NAMES = ("Brier", "Cohen", "Youden")
+PROPER_NAMES = ("Brier", "Cohen", "Harrell", "Uno", "Youden")
 
 
 class Parameters(NamedTuple):
@@ -25,6 +26,8 @@ class Parameters(NamedTuple):
     beta: float = 1.0
     prevalence: float = math.nan  # in the user's own population
     threshold: float = math.nan  # as a risk
+    units: Pair = (1, 1)  # the weight of a typical positive, and of a typical negative
+    is_reweighed: bool = False  # to that prevalence
 
 
 class Unit(Enum):
@@ -109,7 +112,8 @@ class MatrixMetric(Metric):
 
     def estimator(self, subject: Any, method: Method) -> MatrixEstimator:
         threshold = subject.value if self.priced_by_threshold else math.nan
-        parameters, table = Parameters(method.beta, method.prevalence or math.nan, threshold), subject.table
+        table, is_reweighed = subject.table, method.reweigh and subject.sample.is_reweighed
+        parameters = Parameters(method.beta, method.prevalence or math.nan, threshold, table.units, is_reweighed)
         return MatrixEstimator(
             table, self.of, parameters, self.scale, self.form(table.matrix, parameters), self._hit_by_cell
         )

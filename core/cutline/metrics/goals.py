@@ -3,7 +3,7 @@
 import math
 import re
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Literal, NamedTuple
 
 import numpy as np
@@ -12,8 +12,8 @@ from cutline.errors import CutlineError
 from cutline.metrics.binary import METRICS, cost
 from cutline.metrics.definition import MatrixMetric, Parameters
 from cutline.statistics import rules
-from cutline.statistics.tally import Array, Matrix, Tally, Values
-from cutline.text import exact, level, percent, typed_number
+from cutline.statistics.tally import Array, Matrix, Tally, Values, slack
+from cutline.text import exact, level, percent, prevalence_text, typed_number
 
 
 class Setting(NamedTuple):
@@ -21,7 +21,7 @@ class Setting(NamedTuple):
 
     target: float
     first: int = 0  # the strictest attainable index
-    positives_per_id: float = 1
+    heaviest_positive: float = 1  # the most that one independent positive counts for
 
 
 @dataclass(frozen=True, eq=False)
@@ -34,6 +34,8 @@ class Goal:
     weight: Literal["cost_ratio", "beta", None] = None  # the option, and the field of a Method, that is its target
     off_the_corners: bool = False  # its pick can lie within a run of negatives
     needs_both_classes: bool = True
+    depends_on_prevalence: bool = False
+    counts_every_case: bool = False  # censored ones too
     leaves_open: str | None = None  # the metric that tells models apart once they all meet it
     merit: Callable[[Tally, float], Array] | None = None  # for a rule that takes a maximum
     floor: Callable[[Tally, Setting], Values] | None = None  # for the others
@@ -49,6 +51,7 @@ class Goal:
 class Rule:
     goal: Goal
     target: float = 0.0
+    prevalence: float | None = None  # that it chooses for, if not that of the data
 
     def __post_init__(self) -> None:
         target, kind = self.target, self.goal.target
@@ -73,17 +76,24 @@ class Rule:
 
     @property
     def words(self) -> str:
-        return self.goal.words.format(self.goal.target_text(self.target))
+        there = f", at a prevalence of {prevalence_text(self.prevalence)}" if self.prevalence else ""
+        return self.goal.words.format(self.goal.target_text(self.target)) + there
 
-    def pick(self, tally: Tally, first: int = 0, positives_per_id: float = 1) -> Values:
+    def for_population(self, prevalence: float | None) -> "Rule":
+        return replace(self, prevalence=prevalence) if self.goal.depends_on_prevalence else self
+
+    def weighed(self, tally: Tally) -> Tally:
+        return tally.at_prevalence(self.prevalence) if self.prevalence else tally
+
+    def pick(self, tally: Tally, first: int = 0, heaviest_positive: float = 1) -> Values:
         if self.goal.floor:
-            return self.goal.floor(tally, Setting(self.target, first, positives_per_id))
+            return self.goal.floor(self.weighed(tally), Setting(self.target, first, heaviest_positive))
         return rules.most_sensitive(tally, self.optima(tally, first))
 
     def optima(self, tally: Tally, first: int = 0) -> Array:
-        merit = self.goal.merit
+        merit, tally = self.goal.merit, self.weighed(tally)
         assert merit is not None
-        return rules.optima(tally.at_each(lambda part: merit(part, self.target)), first)
+        return rules.optima(tally.at_each(lambda part: merit(part, self.target)), first, slack(tally.tp))
 
 
 def _everywhere(tally: Tally) -> Matrix:
@@ -103,21 +113,27 @@ def _scaled_youden(tally: Tally, _: float) -> Array:
     return merit
 
 
-def _assured(tally: Tally, setting: Setting) -> Values:
-    def needed(positives: int) -> int:
-        # Cases that share an ID assure no more than one case does.
-        independent = max(round(positives / setting.positives_per_id), 1)
-        return -(-rules.assuring(setting.target, independent) * max(positives, 1) // independent)
+def _independent(positives: float, setting: Setting) -> int:
+    """Cases that share an ID assure no more than one case does, and nor do those that weigh as much as one."""
+    return max(round(positives / setting.heaviest_positive), 1)
 
-    counts = np.array([needed(int(positives)) for positives in np.ravel(tally.positives)])
-    return rules.finding(tally, counts.reshape(np.shape(tally.positives)), setting.first)
+
+def _assured(tally: Tally, setting: Setting) -> Values:
+    sizes = [_independent(positives, setting) for positives in np.ravel(tally.positives).tolist()]
+    shares = np.reshape([rules.assuring(setting.target, size) / size for size in sizes], np.shape(tally.positives))
+    needed = np.where(tally.positives > 0, rules.at_least(shares, tally.positives), np.inf)
+    return rules.finding(tally, needed, setting.first)
 
 
 def _too_few_to_assure(tally: Tally, setting: Setting) -> str:
-    kind = "positives" if setting.positives_per_id == 1 else "IDs with a positive"
-    have = round(int(tally.positives) / setting.positives_per_id)
+    have = _independent(float(tally.positives), setting)
+    there = (
+        f"there are {have:,}"
+        if setting.heaviest_positive == 1
+        else f"given their IDs or weights, these count for {have:,}"
+    )
     return (
-        f"that takes at least {rules.fewest_to_assure(setting.target):,} {kind}, and there are {have:,}. "
+        f"that takes at least {rules.fewest_to_assure(setting.target):,} positives, and {there}. "
         f"They can assure at most {math.floor(1000 * (1 - rules.ASSURANCE) ** (1 / have)) / 10}%"
     )
 
@@ -138,9 +154,7 @@ def _best_precision(tally: Tally, setting: Setting) -> str:
 
 
 def _top(tally: Tally, setting: Setting) -> Values:
-    index = rules.same_number_flagged(
-        tally, Matrix(min(int(setting.target), int(np.max(tally.positives + tally.negatives))), 0, 0, 0)
-    )
+    index = tally.last_flagging(setting.target * (1 + slack(tally.tp)))
     return np.where(index >= setting.first, index, rules.UNMET)
 
 
@@ -176,10 +190,11 @@ _GOALS = (
     Goal(
         "ppv",
         "At least {} of flags should be right",
-        "The best sensitivity with this PPV. It holds only at the prevalence of these data.",
+        "The best sensitivity with this PPV. It holds only at the prevalence that it was chosen for.",
         "share",
         (0.8, 0.25, 0.5, 0.9, 0.95),
         leaves_open="sensitivity",
+        depends_on_prevalence=True,
         floor=_precise,
         why_unmet=_best_precision,
     ),
@@ -192,15 +207,17 @@ _GOALS = (
         off_the_corners=True,
         needs_both_classes=False,
         leaves_open="sensitivity",
+        counts_every_case=True,
         floor=_top,
     ),
     Goal(
         "cost",
         "A miss is {} times as bad as a false alarm",
-        "The least total cost, at the prevalence of these data.",
+        "The least total cost, at the prevalence of these data or at the one that you give under In practice.",
         "ratio",
         (9, 0.5, 1, 2, 4, 19, 99),
         weight="cost_ratio",
+        depends_on_prevalence=True,
         merit=lambda tally, ratio: -cost(_everywhere(tally), ratio),
     ),
     Goal(
@@ -210,6 +227,7 @@ _GOALS = (
         "ratio",
         (2, 0.5, 1, 3),
         weight="beta",
+        depends_on_prevalence=True,
         merit=_metric("f_beta"),
     ),
     Goal(
@@ -223,6 +241,7 @@ _GOALS = (
         "Agree best with the outcome (MCC)",
         "The highest Matthews correlation.",
         off_the_corners=True,
+        depends_on_prevalence=True,
         merit=_metric("mcc"),
     ),
 )

@@ -23,6 +23,7 @@ class Method:
     cost_ratio: float = 1.0  # of a miss to a false alarm
     partial: PartialRange | None = None
     prevalence: float | None = None  # in the user's own population
+    reweigh: bool = False  # the cases were sampled by outcome, and are weighted to that prevalence
 
     def __post_init__(self) -> None:
         def require(holds: bool, name: str, rule: str, value: float) -> None:
@@ -44,6 +45,8 @@ class Method:
         if self.prevalence is not None:
             rule = "A prevalence runs from 1 in 100,000 to below 100%, as in 5%, 0.05 or 1 in 20"
             require(1e-5 <= self.prevalence <= 1 - 1e-5, "prevalence", rule, self.prevalence)
+        if self.reweigh and self.prevalence is None:
+            raise CutlineError("Reweighing needs the prevalence of the population.", "Give --prevalence too.")
         if self.partial and not 0 <= self.partial.low < self.partial.high <= 1:
             cause = "The range of the partial AUC runs from a lower to a higher share, within 0 to 100%."
             raise CutlineError(

@@ -34,7 +34,9 @@ def _of_matrix(
     **description: Any,
 ) -> ModelMetric:
     def estimator(model: Any) -> Estimator:
-        return ConfusionEstimator(model.confusion, formula_of, scale, form(model.confusion.margins))
+        own = form(model.confusion.margins)
+        suits_the_weights = model.sample.weight is None or isinstance(own, Share)
+        return ConfusionEstimator(model.confusion, formula_of, scale, own if suits_the_weights else None)
 
     return ModelMetric(of=estimator, **description)
 

@@ -17,7 +17,7 @@ from cutline.metrics.method import Method
 from cutline.project.migrations import upgraded
 from cutline.questions import Answer
 from cutline.reading.source import SEPARATORS, Layout
-from cutline.setup.columns import Columns, ModelColumn
+from cutline.setup.columns import Columns, ModelColumn, Timing
 from cutline.setup.setup import Grouping, Limit, Setup, Split
 from cutline.setup.thresholds import Link, Origin, Threshold, ZoneLines
 from cutline.setup.view import View
@@ -55,6 +55,8 @@ class StoredColumns(Struct):
     task: str = "binary"
     class_order: tuple[str, ...] = ()
     answers: tuple[Answer, ...] = ()
+    weight: str | None = None
+    timing: Timing | None = None
 
 
 class StoredSetup(Struct, forbid_unknown_fields=True):
@@ -77,6 +79,7 @@ class StoredSetup(Struct, forbid_unknown_fields=True):
     one_class: str | None
     log_axes: bool
     leading: tuple[str, ...]
+    horizon: float | None = None
 
 
 class StoredNote(Struct):

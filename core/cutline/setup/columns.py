@@ -1,11 +1,15 @@
 """Which columns hold what."""
 
+import math
+import re
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from enum import Enum, auto
 from typing import TYPE_CHECKING, Any
 
+from cutline.errors import CutlineError
 from cutline.questions import Answer, Question, Ruling
+from cutline.text import exact, listed
 
 if TYPE_CHECKING:
     from cutline.tasks.task import Task
@@ -26,6 +30,45 @@ class Role(Enum):
     VALUES = auto()
     LIMIT = auto()  # a limit makes a yes-or-no question of it
     ONE_CLASS = auto()  # so does one class against the rest
+    REWEIGHING = auto()  # its classes can be weighted to a prevalence
+    FOLLOW_UP = auto()  # the outcome is a status, which goes with a time
+
+
+DAYS_IN = {"days": 1, "weeks": 7, "months": 365.25 / 12, "years": 365.25}
+
+
+@dataclass(frozen=True)
+class Timing:
+    """How long each case was followed."""
+
+    time: str  # the column of the durations or, with a `start`, of the dates on which follow-up ended
+    horizon: float | None = None  # that the models predict for. None: the user has yet to say
+    start: str | None = None
+    unit: str | None = None  # of the horizon. For dates None means days; for durations it is only their name
+    competing: tuple[str, ...] = ()  # the statuses that rule the event out
+
+    def __post_init__(self) -> None:
+        if self.unit not in (None, *DAYS_IN):
+            raise CutlineError(f"The unit of time is one of {listed(DAYS_IN)}.", field="time")
+        if self.horizon is not None and not 0 < self.horizon < math.inf:
+            raise CutlineError("The horizon is a time above 0.", field="time")
+
+    @property
+    def columns(self) -> tuple[str, ...]:
+        return (self.time,) if self.start is None else (self.start, self.time)
+
+    @property
+    def unit_name(self) -> str:
+        """Empty where nothing tells it."""
+        if self.unit or self.start:
+            return self.unit or "days"
+        return next((unit for unit in DAYS_IN if re.search(rf"(?i)(?<![a-z]){unit}?(?![a-z])", self.time)), "")
+
+    def moment(self, horizon: float) -> str:
+        """As in "5 years", or else "futime = 400"."""
+        if not (unit := self.unit_name):
+            return f"{self.time} = {exact(horizon)}"
+        return f"{exact(horizon)} {unit.removesuffix('s') if horizon == 1 else unit}"
 
 
 @dataclass(frozen=True)
@@ -59,6 +102,8 @@ class ColumnRequest:
     count: str | None
     id: str | None
     answers: tuple[Answer, ...] = ()  # each names its column, unless it is about hidden rows
+    measures: frozenset[str] = frozenset()  # those of `numbers` that are neither the outcome nor a prediction
+    dates: frozenset[str] = frozenset()  # those of `measures` that are dates, and are held as days
 
     @property
     def names(self) -> frozenset[str]:
@@ -77,6 +122,13 @@ class Columns:
     also_positive: tuple[str, ...] = ()
     class_order: tuple[str, ...] = ()  # empty: the classes have no order
     answers: tuple[Answer, ...] = ()
+    weight: str | None = None
+    timing: Timing | None = None
+
+    @property
+    def measures(self) -> tuple[str, ...]:
+        """The columns of numbers that tell more about each case."""
+        return *(self.timing.columns if self.timing else ()), *filter(None, [self.weight])
 
     @property
     def request(self) -> ColumnRequest:
@@ -88,9 +140,10 @@ class Columns:
         for answer in sorted(self.answers, key=lambda answer: answer.column is not None):  # the later one holds
             is_general = answer.column is None and answer.ruling is not Ruling.HIDDEN_ROWS
             answers += [replace(answer, column=name) for name in sorted(used)] if is_general else [answer]
-        return ColumnRequest(
-            self.truth, as_labels | beside_confidences, used - as_labels, self.count, self.id, tuple(answers)
-        )
+        measures = frozenset(self.measures)
+        dates = frozenset(self.timing.columns if self.timing and self.timing.start else ())
+        labels, numbers = as_labels | beside_confidences, used - as_labels | measures
+        return ColumnRequest(self.truth, labels, numbers, self.count, self.id, tuple(answers), measures - used, dates)
 
     def labels_beside(self, model: ModelColumn) -> str | None:
         """Where the model's scores are its confidence in predicted labels, the column of those."""
@@ -115,6 +168,8 @@ class Columns:
                 columns = replace(columns, id=answer.column)
             elif answer.ruling is Ruling.COUNT:
                 columns = replace(columns, count=answer.column)
+            elif answer.ruling is Ruling.WEIGHT:
+                columns = replace(columns, weight=answer.column)
             elif answer not in columns.answers:
                 columns = replace(columns, answers=(*columns.answers, answer))
         return columns

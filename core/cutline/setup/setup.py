@@ -3,7 +3,7 @@
 import math
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, replace
-from typing import Any, Literal
+from typing import Any, Literal, NamedTuple
 
 from cutline.errors import CutlineError
 from cutline.metrics.goals import Rule
@@ -70,6 +70,19 @@ class Limit:
         return f"{self.sign} {exact(self.value)}"
 
 
+class Asked(NamedTuple):
+    """What makes the cases that are judged of the cases that were read."""
+
+    limit: Limit | None
+    one_class: str | None
+    horizon: float | None
+    reweighed_to: float | None
+
+    def of(self, columns: Columns) -> "Setup":
+        method = Method(prevalence=self.reweighed_to, reweigh=self.reweighed_to is not None)
+        return Setup(columns, method, limit=self.limit, one_class=self.one_class, horizon=self.horizon)
+
+
 @dataclass(frozen=True)
 class Setup:
     """A model name that is None, or not among the shown models, means the first shown model."""
@@ -87,6 +100,7 @@ class Setup:
     split: Split | None = None
     limit: Limit | None = None  # in regression
     one_class: str | None = None  # among several, the class that is set against the rest
+    horizon: float | None = None  # in follow-up, where it is another than the one that the models predict for
     leading: tuple[str, ...] = ()  # the metrics that matter most to the user, by key
 
     def __post_init__(self) -> None:
@@ -98,7 +112,20 @@ class Setup:
             raise CutlineError("The outcome and each model are different columns.", field="models")
         if unsuited := [model.name for model in columns.models if not model.suits(roles)]:
             raise CutlineError(f"For this task, {listed(unsuited)} cannot be a model.", field="models")
-        for choice, role, name in ((self.limit, Role.LIMIT, "limit"), (self.one_class, Role.ONE_CLASS, "single class")):
+        in_other_roles = [columns.truth, columns.count, *(name for model in columns.models for name in model.columns)]
+        for name in columns.measures:
+            if name in in_other_roles or columns.measures.count(name) > 1:
+                raise CutlineError(f'Column "{name}" is given two roles.', field="models")
+        if (columns.timing is None) == (Role.FOLLOW_UP in roles):
+            raise CutlineError("Follow-up, and no other kind of outcome, has a time.", "See --time.", "time")
+        if self.horizon is not None and not 0 < self.horizon < math.inf:
+            raise CutlineError("The horizon is a time above 0.", field="time")
+        for choice, role, name in (
+            (self.limit, Role.LIMIT, "limit"),
+            (self.one_class, Role.ONE_CLASS, "single class"),
+            (self.horizon, Role.FOLLOW_UP, "horizon"),
+            (self.method.reweigh or None, Role.REWEIGHING, "reweighing by outcome"),
+        ):
             if choice is not None and role not in roles:
                 raise CutlineError(f"This task has no use for a {name}.", field="task")
 
@@ -107,8 +134,10 @@ class Setup:
         names = {model.name for model in columns.models}
         hidden = self.hidden & names if names - self.hidden else frozenset()
         if columns.task is not self.columns.task:
-            return Setup(columns, self.method, hidden=hidden, grouping=self.grouping, split=self.split)
-        setup = replace(self, columns=columns, hidden=hidden)
+            method = replace(self.method, reweigh=False)
+            return Setup(columns, method, hidden=hidden, grouping=self.grouping, split=self.split)
+        horizon = self.horizon if columns.timing == self.columns.timing else None
+        setup = replace(self, columns=columns, hidden=hidden, horizon=horizon)
         return setup if columns.truth == self.columns.truth else setup.asking()
 
     def answering(self, answers: Iterable[Answer]) -> "Setup":
@@ -118,6 +147,10 @@ class Setup:
     def slicing_columns(self) -> list[str]:
         """Those that make the subgroups and the held-out rows."""
         return [choice.column for choice in (self.grouping, self.split) if choice]
+
+    @property
+    def asked(self) -> "Asked":
+        return Asked(self.limit, self.one_class, self.horizon, self.method.prevalence if self.method.reweigh else None)
 
     def asking(self, limit: Limit | None = None, one_class: str | None = None) -> "Setup":
         """Another yes-or-no question, to which the thresholds of the last do not apply."""

@@ -78,7 +78,9 @@ class Recalibration(Estimator):
 
     @lazy
     def form(self) -> Coefficient | None:  # type: ignore[override]
-        return None if self._fit is None else Coefficient(math.sqrt(self._fit.covariance[-1, -1]))
+        if self._fit is None or self.sample.weight is not None:  # Wald would take weights for so many cases
+            return None
+        return Coefficient(math.sqrt(self._fit.covariance[-1, -1]))
 
     def influence(self) -> Influence:
         fit = self._fit
@@ -155,7 +157,7 @@ def _logits(risks: Array) -> Array:
 def _in_runs(logits: Array, hits: Array, cases: Array) -> tuple[Array, Array, Array]:
     starts = np.arange(0, len(logits), 64)
     weighted, hits, cases = (np.add.reduceat(values, starts) for values in (logits * cases, hits, cases))
-    return weighted / cases.clip(1), hits, cases
+    return weighted / cases.clip(1e-300), hits, cases
 
 
 class Loess:

@@ -41,7 +41,7 @@ class MeanArea(Estimator):
 
     def __init__(self, sample: Sample, parts: Sequence[Area]) -> None:
         self._sample, self.parts = sample, parts
-        self.form = OtherArea(2 * len(parts) ** 2 / sum(1 / part.sample.positives for part in parts))
+        self.form = OtherArea(2 * len(parts) ** 2 / sum(1 / part.sample.effective_by_class[0] for part in parts))
 
     @property
     def sample(self) -> Sample:

@@ -8,9 +8,9 @@ import numpy as np
 from cutline.statistics.estimators import UNSEEN_CASES, Estimator, Influence, Partition, gradient, listed_in
 from cutline.statistics.forms import Form, Share
 from cutline.statistics.intervals import Scale
-from cutline.statistics.sample import Sample
+from cutline.statistics.sample import Pair, Sample
 from cutline.statistics.tally import Array, Matrix, Values, ratio
-from cutline.work import lazy
+from cutline.work import lazy, remembered
 
 
 class Margins(NamedTuple):
@@ -43,11 +43,6 @@ class Margins(NamedTuple):
     @property
     def f1(self) -> Array:
         return np.asarray(ratio(2 * self.hits, self.true + self.predicted))
-
-    def of_class(self, number: int) -> Matrix:
-        """One class against the rest."""
-        hits, true, predicted = (int(totals[number]) for totals in (self.hits, self.true, self.predicted))
-        return Matrix(hits, predicted - hits, true - hits, int(self.n) - true - predicted + hits)
 
 
 def _squared_distances(classes: int) -> Array:
@@ -98,6 +93,28 @@ class Confusion:
         return self.totals.reshape(self.classes, self.classes)
 
     @lazy
+    def units(self) -> Array:
+        """Shape (classes,): the weight of a typical case of each."""
+        return np.ones(self.classes) if self.sample.weight is None else self.sample.by_class(self.classes)[1]
+
+    @lazy
+    def cases(self) -> Array:
+        """Like `counts`, whatever the weights."""
+        if self.sample.weight is None:
+            return self.counts
+        return np.bincount(self.of_rows(), self.sample.frequency, self.classes**2).reshape(self.counts.shape)
+
+    def as_count(self, total: float) -> float:
+        """Whole, unless the cases have weights."""
+        return int(total) if self.sample.weight is None else float(total)
+
+    @remembered
+    def of_class(self, number: int) -> Matrix:
+        """One class against the rest."""
+        places = ClassAgainstTheRest(self, number).places
+        return Matrix(*map(self.as_count, np.bincount(places, self.totals, 4)))
+
+    @lazy
     def margins(self) -> Margins:
         return Margins.of(self.counts)
 
@@ -110,7 +127,12 @@ class ClassAgainstTheRest(NamedTuple):
 
     @property
     def matrix(self) -> Matrix:
-        return self.confusion.margins.of_class(self.number)
+        return self.confusion.of_class(self.number)
+
+    @property
+    def units(self) -> Pair:
+        sample = self.confusion.sample
+        return (1, 1) if sample.weight is None else sample.of_class(self.number).units
 
     @property
     def cells(self) -> Partition:
@@ -145,10 +167,14 @@ class ConfusionEstimator(Estimator):
         return occurring[:, None], occurring
 
     @lazy
+    def _smoothed_counts(self) -> Array:
+        counts, units = self._confusion.counts.copy(), self._confusion.units[self._possible[0]]
+        counts[self._possible] += UNSEEN_CASES / counts[self._possible].size * units
+        return counts
+
+    @lazy
     def _smoothed(self) -> Margins:
-        counts = self._confusion.counts.copy()
-        counts[self._possible] += UNSEEN_CASES / counts[self._possible].size
-        return Margins.of(counts)
+        return Margins.of(self._smoothed_counts)
 
     @property
     def centre(self) -> float:
@@ -158,8 +184,10 @@ class ConfusionEstimator(Estimator):
         slopes = Margins.unpacked(gradient(lambda at: self._formula(Margins.unpacked(at)), np.hstack(self._smoothed)))
         by_cell = np.diag(slopes.hits) + slopes.true[:, None] + slopes.predicted
         by_cell += slopes.squared_distance * _squared_distances(len(by_cell))
-        return Influence(listed_in(by_cell), self._confusion, by_cell[self._possible])
+        table = by_cell[self._possible] * self._confusion.units[self._possible[0]]
+        textbook = float((self._smoothed_counts * by_cell**2).sum())
+        return Influence(listed_in(by_cell), self._confusion, table, textbook_variance=textbook)
 
     def hits(self) -> Influence | None:
-        is_share = isinstance(self.form, Share)
+        is_share = isinstance(self.form, Share) and self.sample.weight is None
         return Influence(listed_in(np.eye(self._confusion.classes)), self._confusion) if is_share else None

@@ -11,9 +11,9 @@ from typing import Any, ClassVar, NamedTuple, Protocol
 
 import numpy as np
 
-from cutline.statistics.forms import Form, Mean
-from cutline.statistics.intervals import Scale
-from cutline.statistics.sample import Sample
+from cutline.statistics.forms import Form, Mean, Share
+from cutline.statistics.intervals import POSITIVE_NUMBERS, Scale
+from cutline.statistics.sample import BinarySample, Pair, Sample
 from cutline.statistics.tally import Array, Matrix, Values, chunks, ratio
 from cutline.work import is_known, lazy
 
@@ -39,12 +39,14 @@ class Partition(Protocol):
 
 
 class Influence(NamedTuple):
-    """How much one case moves an estimate."""
+    """How much one case moves an estimate, for each unit of its weight."""
 
     of: Callable[[Rows], Array]  # from some cells or, without `cells`, from a slice of the rows
     cells: Partition | None = None
-    table: Array | None = None  # for a confusion matrix, shape (true classes, answers): also where no case fell
+    table: Array | None = None  # for a confusion matrix, shape (true classes, answers): of a typical case in each cell
     coarseness: float = 0.0  # a standard error that no single case shows, as where the estimate can only jump
+    unadjusted: Callable[[Rows], Array] | None = None  # a further part, for each unit of the weight as it was given
+    textbook_variance: float = 0.0  # for a formula on counts: what its `Form` takes its variance to be
 
 
 def listed_in(values: Array) -> Callable[[Rows], Array]:
@@ -82,7 +84,10 @@ class Estimator(ABC):
         return self.is_counted or is_known(self, "value")
 
     def hits(self) -> Influence | None:
-        """For a share whose total is the same for all models: 1 for the cases that count towards it, else 0."""
+        """For a share whose total is the same for all models: 1 for the cases that count towards it, else 0.
+
+        None where cases have weights, and so cannot be counted.
+        """
         return None
 
 
@@ -101,6 +106,10 @@ class TwoByTwo(Hashable, Protocol):
 
     @property
     def cells(self) -> Partition: ...
+
+    @property
+    def units(self) -> Pair:
+        """The weight of a typical positive, and of a typical negative."""
 
     @property
     def places(self) -> Array:
@@ -129,7 +138,11 @@ class MatrixEstimator(Estimator):
 
     def smoothed(self, counts: Array) -> Values:
         """The metric with the unseen cases added. `counts` has shape (4,) or (k, 4), in the order of a matrix."""
-        return self._of_counts(counts + UNSEEN_CASES / 4)
+        return self._of_counts(counts + UNSEEN_CASES / 4 * self._units)
+
+    @cached_property
+    def _units(self) -> Array:
+        return np.array(self.table.units * 2, dtype=float)
 
     def _of_counts(self, counts: Array) -> Values:
         return self.formula(Matrix(*counts.T), self.parameters)
@@ -139,11 +152,18 @@ class MatrixEstimator(Estimator):
         return float(self.smoothed(np.array(self.table.matrix, dtype=float)))
 
     def influence(self) -> Influence:
-        slopes = gradient(self._of_counts, np.array(self.table.matrix, dtype=float) + UNSEEN_CASES / 4)
-        return Influence(listed_in(slopes[self.table.places]), self.table.cells, slopes.reshape(2, 2).T)
+        counts = np.array(self.table.matrix, dtype=float) + UNSEEN_CASES / 4 * self._units
+        slopes = gradient(self._of_counts, counts)
+        # The other forms are of counts that have been divided by their class's unit.
+        textbook = float(counts * slopes @ (slopes if isinstance(self.form, Share) else slopes * self._units))
+        by_class, sample = slopes.reshape(2, 2).T, self.sample
+        if isinstance(sample, BinarySample) and sample.is_reweighed:  # a case cannot change its class's total
+            by_class = by_class - np.average(by_class, 1, counts.reshape(2, 2).T, keepdims=True)
+        table = by_class * self._units[:2, None]
+        return Influence(listed_in(slopes[self.table.places]), self.table.cells, table, textbook_variance=textbook)
 
     def hits(self) -> Influence | None:
-        if not self.hit_by_cell:
+        if not self.hit_by_cell or self.sample.weight is not None:
             return None
         return Influence(listed_in(np.array(self.hit_by_cell, dtype=float)[self.table.places]), self.table.cells)
 
@@ -159,13 +179,19 @@ class RatioOfSums(Estimator):
     def sample(self) -> Sample:
         return self._sample
 
+    def _known_terms(self, rows: Rows) -> tuple[Values, Values]:
+        """An infinite term must not count where its case has no weight."""
+        above, below = self._terms(rows)
+        weight = self.sample.weight
+        return (above if weight is None else np.where(weight[rows] > 0, above, 0)), below
+
     @lazy
     def _sums(self) -> tuple[float, float]:
         mass, sums = self.sample.mass, np.zeros(2)
         with np.errstate(all="ignore"):
             for rows in chunks(self.sample.rows):
                 masses = np.ones(rows.stop - rows.start) if mass is None else mass[rows].astype(float)
-                sums += [own @ masses if np.ndim(own) else own * masses.sum() for own in self._terms(rows)]
+                sums += [own @ masses if np.ndim(own) else own * masses.sum() for own in self._known_terms(rows)]
         return sums[0], sums[1]
 
     @lazy
@@ -174,16 +200,45 @@ class RatioOfSums(Estimator):
 
     def influence(self) -> Influence:
         """The jackknife's: the change from leaving the case out."""
-        top, bottom = self._sums
+        (top, bottom), weight = self._sums, self.sample.weight
         quotient = top / bottom
         slope = (
             1.0 if self._then is np.positive else float(gradient(lambda at: self._then(at[:, 0]), np.r_[quotient])[0])
         )
 
         def of(rows: Rows) -> Array:
-            above, below = self._terms(rows)
+            above, below = self._known_terms(rows)
             influence = np.subtract(above, quotient * below, dtype=float)
-            influence *= ratio(slope, bottom - below)
+            influence *= ratio(slope, bottom - (below if weight is None else below * weight[rows]))
             return np.asarray(influence)
 
         return Influence(of)
+
+
+class ObservedOverExpected(Estimator):
+    """For censored cases too the risk is known, so all cases count towards what is expected."""
+
+    scale, form = POSITIVE_NUMBERS, Mean()
+
+    def __init__(self, sample: BinarySample, risks: Array) -> None:
+        assert sample.adjustment is not None
+        self._sample, self._risks = sample, risks
+        self._given = Sample(sample.truth, sample.frequency, sample.adjustment.given)
+
+    @property
+    def sample(self) -> BinarySample:
+        return self._sample
+
+    @lazy
+    def _expected(self) -> float:
+        return float(np.average(self._risks.astype(float), weights=self._given.mass) * self._given.total)
+
+    @lazy
+    def value(self) -> float:
+        return float(ratio(self.sample.totals[0], self._expected))
+
+    def influence(self) -> Influence:
+        return Influence(
+            lambda rows: self.sample.truth[rows] / self._expected,
+            unadjusted=lambda rows: self._risks[rows] * (-self.value / self._expected),
+        )

@@ -60,7 +60,7 @@ class Coefficient(NamedTuple):
 
 class Median(NamedTuple):
     quantile: Callable[[float], float]
-    cases: int
+    cases: float
 
 
 class Mean(NamedTuple):

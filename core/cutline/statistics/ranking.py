@@ -12,9 +12,9 @@ import numpy as np
 from cutline.statistics.estimators import Estimator, Influence, listed_in
 from cutline.statistics.forms import Form, OtherArea, RocArea
 from cutline.statistics.intervals import FRACTIONS, Scale, wilson_ends
-from cutline.statistics.sample import BinarySample
+from cutline.statistics.sample import BinarySample, Pair
 from cutline.statistics.sweep import Sweep
-from cutline.statistics.tally import Array, Tally, Values, ratio
+from cutline.statistics.tally import Array, Tally, Values, last_within, ratio
 from cutline.work import lazy, remembered
 
 
@@ -53,7 +53,7 @@ class Ranking:
 class Area(Estimator):
     ranking: Ranking
     of: Callable[[Tally], Values]
-    influence_of: Callable[[Tally, float], Array]  # given the area
+    influence_of: Callable[[Tally, float, Pair], Array]  # given the area, and the typical weights
     form: Form
     scale: Scale = FRACTIONS
 
@@ -66,15 +66,17 @@ class Area(Estimator):
         return float(self.of(self.ranking.corners.tally))
 
     def influence(self) -> Influence:
-        return Influence(listed_in(self.influence_of(self.ranking.corners.tally, self.value)), self.ranking)
+        return Influence(
+            listed_in(self.influence_of(self.ranking.corners.tally, self.value, self.sample.units)), self.ranking
+        )
 
 
 def roc_area(ranking: Ranking) -> Area:
-    return Area(ranking, roc_auc, roc_auc_influence, RocArea(ranking.sample.positives, ranking.sample.negatives))
+    return Area(ranking, roc_auc, roc_auc_influence, RocArea(*ranking.sample.effective_by_class))
 
 
 def precision_recall_area(ranking: Ranking) -> Area:
-    form = OtherArea(ranking.sample.positives * ranking.sample.n / max(ranking.sample.negatives, 1))
+    form = OtherArea(ranking.sample.effective_by_class[0] / (1 - ranking.sample.prevalence or 1))
     return Area(ranking, average_precision, average_precision_influence, form)
 
 
@@ -83,14 +85,13 @@ def partial_area(ranking: Ranking, span: PartialRange, standardised: bool) -> Ar
     width, chance = span.high - span.low, ((1 - span.low) ** 2 - (1 - span.high) ** 2) / 2
     slope = 0.5 / (width - chance) if standardised else 1
     shift = 0.5 - slope * chance if standardised else 0
-    sample = ranking.sample
-    along, across = sample.negatives, sample.positives
+    across, along = ranking.sample.effective_by_class
     if span.axis == "sensitivity":
         along, across = across, along
     return Area(
         ranking,
         lambda tally: slope * partial_auc(tally, span) + shift,
-        lambda tally, _: slope * partial_auc_influence(tally, span),
+        lambda tally, *_: slope * partial_auc_influence(tally, span),
         OtherArea(1.5 / (1 / max(across, 1) + 0.25 / max(along * (1 - span.low), 1e-9))),
         Scale(shift, slope * width + shift),
     )
@@ -113,12 +114,12 @@ def doubled_placements(tally: Tally) -> Array:
     return both.ravel()
 
 
-def roc_auc_influence(tally: Tally, area: float) -> Array:
+def roc_auc_influence(tally: Tally, area: float, units: Pair) -> Array:
     """Its squares add up to DeLong's variance."""
-    sizes = np.array([[tally.positives], [tally.negatives]], dtype=float)
+    sizes, one = np.array([[tally.positives], [tally.negatives]], dtype=float), np.c_[list(units)]
     influence = doubled_placements(tally).reshape(2, -1)
     influence -= 2 * sizes[::-1] * area
-    influence *= 1 / (2 * sizes[::-1] * np.sqrt(sizes * np.maximum(sizes - 1, 1)))
+    influence *= 1 / (2 * sizes[::-1] * np.sqrt(sizes * np.maximum(sizes - one, one)))
     return influence.ravel()
 
 
@@ -127,18 +128,20 @@ def average_precision(tally: Tally) -> float:
     return float(ratio(summed, tally.positives if tally.negatives else np.nan))
 
 
-def average_precision_influence(tally: Tally, area: float) -> Array:
-    """The jackknife's: the change from leaving a case out."""
+def average_precision_influence(tally: Tally, area: float, units: Pair) -> Array:
+    """The jackknife's: the change from leaving a typical case out."""
     raises, lowers = influence = np.empty((2, tally.last))
     raised = lowered = 0.0  # by way of the positives at more lenient steps
     for steps, totals, fp in tally.runs(backwards=True):
         tp, fp = totals[1:], fp[1:]
         flagged = tp + fp
-        others = np.maximum(flagged - 1, 1)  # flagged besides the case itself
-        weight = np.diff(totals) / (flagged * others)
-        up, down = (weight * fp)[::-1].cumsum()[::-1] + raised, (weight * tp)[::-1].cumsum()[::-1] + lowered
+        weight = np.diff(totals) / flagged
+        others = {unit: np.maximum(flagged - unit, flagged / 2) for unit in set(units)}  # flagged besides the case
+        wrong = fp / others[units[0]]
+        up = (weight * wrong)[::-1].cumsum()[::-1] + raised
+        down = (weight * tp / others[units[1]])[::-1].cumsum()[::-1] + lowered
         raised, lowered = up[0], down[0]
-        raises[steps] = (up - fp / others + (1 - area)) / max(tally.positives - 1, 1)
+        raises[steps] = (up - wrong + (1 - area)) / max(tally.positives - units[0], units[0])
         lowers[steps] = down / -tally.positives
     return influence.ravel()
 
@@ -163,9 +166,9 @@ def partial_auc_influence(tally: Tally, span: PartialRange) -> Array:
 def sensitivity_at(tally: Tally, fpr: Array) -> Array:
     """The ROC curve's height at each false-positive rate; on a vertical run, its top."""
     fp = fpr * tally.negatives
-    before = tally.fp.searchsorted(np.floor(fp + 1e-9).astype(tally.fp.dtype), "right") - 1
+    before = last_within(tally.fp, fp * (1 + 1e-12))
     after = np.minimum(before + 1, tally.last)
-    along = (fp - tally.fp[before]) / np.maximum(tally.fp[after] - tally.fp[before], 1)
+    along = (fp - tally.fp[before]).clip(0) / np.where(after > before, tally.fp[after] - tally.fp[before], np.inf)
     tp = tally.tp[before] + along * (tally.tp[after] - tally.tp[before])
     heights: Array = ratio(tp, tally.positives if tally.negatives else 0)
     return heights

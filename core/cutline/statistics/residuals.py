@@ -62,7 +62,7 @@ class MedianError(Estimator):
     scale = POSITIVE_NUMBERS
 
     def __init__(self, sample: Sample, predicted: Array) -> None:
-        self._sample, self._predicted, self.form = sample, predicted, Median(self._quantile, sample.n)
+        self._sample, self._predicted, self.form = sample, predicted, Median(self._quantile, sample.effective_n)
 
     @property
     def sample(self) -> Sample:
@@ -85,6 +85,10 @@ class MedianError(Estimator):
     def _quantile(self, share: float) -> float:
         """Linear between the cases, of which the i-th stands at (i − ½) / n."""
         sizes, totals = self._sorted
+        if self.sample.weight is not None:  # as scikit-learn has it: the mean of two, where the share ends between them
+            assert totals is not None
+            places = totals[:-1].searchsorted(share * totals[-1] * np.array([1 - 1e-12, 1 + 1e-12]))
+            return float(sizes[places].mean())
         cases = len(sizes) if totals is None else totals[-1]
         below, along = divmod(min(max(share * cases - 0.5, 0), cases - 1), 1)
         places = np.minimum([below, below + 1], cases - 1)
@@ -97,12 +101,13 @@ class MedianError(Estimator):
 
     def influence(self) -> Influence:
         """A case moves the share of errors up to the median, and the median follows at the quantiles' slope there."""
-        n = self.sample.n
+        n = self.sample.effective_n
         reach = min(n**-0.5, 0.5)
         slope = (self._quantile(0.5 + reach) - self._quantile(0.5 - reach)) / (2 * reach)
         jump = self._jump(self._quantile(0.5 - reach), self._quantile(0.5 + reach), 2 * reach * n)
         return Influence(
-            lambda rows: np.sign(self._sizes(rows) - self.value) * (slope / (2 * n)), coarseness=0.7 * jump
+            lambda rows: np.sign(self._sizes(rows) - self.value) * (slope / (2 * self.sample.total)),
+            coarseness=0.7 * jump,
         )
 
     def _jump(self, low: float, high: float, cases: float) -> float:

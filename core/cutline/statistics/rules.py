@@ -9,18 +9,18 @@ from functools import cache
 
 import numpy as np
 
-from cutline.statistics.tally import Array, Matrix, Tally, Values, first_reaching, last_within
+from cutline.statistics.tally import Array, Matrix, Tally, Values, first_reaching, last_within, slack
 
 UNMET = -1
 ASSURANCE = 0.95
 
 
-def optima(merit: Array, first: int = 0) -> Array:
+def optima(merit: Array, first: int, slack: float) -> Array:
     """Which thresholds have the highest merit. Values that differ only by rounding are equal."""
     merit = np.where(np.isfinite(merit), merit, -np.inf)
     merit[..., :first] = -np.inf
     best = merit.max(axis=-1, keepdims=True)
-    highest: Array = (merit >= best - 1e-15 * np.abs(best)) & (best > -np.inf)
+    highest: Array = (merit >= best - slack * np.abs(best)) & (best > -np.inf)
     return highest
 
 
@@ -38,9 +38,14 @@ def finding(tally: Tally, positives: Values, first: int = 0) -> Values:
     return np.where(positives <= tally.positives, last_within(tally.fp, tally.matrix(reached).fp), UNMET)
 
 
-def at_least(share: float, total: Values) -> Values:
-    """The fewest cases that make up this share: 90% of 10 is 9, whatever floats make of it."""
-    return np.ceil(share * np.asarray(total) * (1 - 1e-15)).astype(np.int64)
+def at_least(share: Values, total: Values) -> Values:
+    """Just less than this share: 9 is 90% of 10, whatever floats make of it."""
+    return share * np.asarray(total, dtype=float) * (1 - slack(total))
+
+
+def at_most(count: Values) -> Values:
+    """Just more: the same weights, added up in another order, give another last digit."""
+    return np.asarray(count, dtype=float) * (1 + slack(count))
 
 
 @cache
@@ -65,14 +70,14 @@ def at_observed_score(tally: Tally, index: Values) -> Values:
 
 def same_sensitivity(tally: Tally, other: Matrix) -> Values:
     """The strictest threshold that finds as many positives."""
-    return first_reaching(tally.tp, other.tp)
+    return first_reaching(tally.tp, at_least(1, other.tp))
 
 
 def same_specificity(tally: Tally, other: Matrix) -> Values:
     """The most lenient threshold with no more false alarms."""
-    return last_within(tally.fp, other.fp)
+    return last_within(tally.fp, at_most(other.fp))
 
 
 def same_number_flagged(tally: Tally, other: Matrix) -> Values:
     """The most lenient threshold that flags no more cases."""
-    return tally.last_flagging(other.flagged)
+    return tally.last_flagging(at_most(other.flagged))

@@ -1,12 +1,25 @@
 """The cases that all models are judged on."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, replace
-from typing import Self
+from typing import NamedTuple, Self
 
 import numpy as np
 
-from cutline.statistics.tally import Array
+from cutline.statistics.tally import Array, ratio
 from cutline.work import lazy, remembered
+
+Pair = tuple[float, float]  # of the positives, and of the negatives
+
+
+class Adjustment(NamedTuple):
+    """Of weights that were themselves estimated from the sample, so that a case also moves an estimate through them."""
+
+    given: Array | None  # for each row, its weight before that
+    stage: Array  # for each row, a number from 0. The rows of one stage have the same part in estimating the weights
+    stages: int
+    # From the weighted influences summed by stage, what one unit of given weight adds in each. Both of shape (stages,).
+    correction: Callable[[Array], Array]
 
 
 @dataclass(frozen=True, eq=False)
@@ -19,8 +32,9 @@ class Sample:
 
     truth: Array  # values, or the number of each row's class
     frequency: Array | None = None  # whole numbers above 0
-    weight: Array | None = None
+    weight: Array | None = None  # above 0, but for a case whose outcome is unknown
     cluster: Array | None = None  # numbered from 0 without gaps; None unless one holds several cases
+    adjustment: Adjustment | None = None
 
     @property
     def rows(self) -> int:
@@ -37,6 +51,34 @@ class Sample:
         if self.weight is None or self.frequency is None:
             return self.frequency if self.weight is None else self.weight
         return np.asarray(self.frequency * self.weight)
+
+    @lazy
+    def total(self) -> float:
+        """The sum of `mass`."""
+        return self.n if self.weight is None or self.mass is None else float(self.mass.sum())
+
+    @lazy
+    def unit(self) -> float:
+        """The weight of a typical case: cases that all had it would know as much as these do."""
+        return 1 if self.weight is None else float(self.weight @ self.mass) / (self.total or 1)
+
+    @property
+    def effective_n(self) -> float:
+        """Kish's effective sample size."""
+        return self.total / (self.unit or 1)
+
+    def by_class(self, classes: int) -> tuple[Array, Array]:
+        """`total` and `unit` for each class, of shape (classes,)."""
+        totals = np.bincount(self.truth, self.mass, classes)
+        if self.weight is None:
+            return totals, np.ones(classes)
+        units = ratio(np.bincount(self.truth, self.weight * self.mass, classes), totals)
+        return totals, np.where(totals > 0, units, self.unit or 1)
+
+    @property
+    def why_unknown(self) -> str:
+        """Empty unless nothing can be estimated from it."""
+        return ""
 
     @property
     def is_plain(self) -> bool:
@@ -58,10 +100,14 @@ class Sample:
         return np.bincount(kinds, self.frequency).astype(np.float32).take(kinds)
 
     def take(self, rows: Array | slice) -> Self:
+        """The weights stay as they are."""
+
         def of(column: Array | None) -> Array | None:
             return None if column is None else column[rows]
 
-        taken = type(self)(self.truth[rows], of(self.frequency), of(self.weight))
+        taken = replace(
+            self, truth=self.truth[rows], frequency=of(self.frequency), weight=of(self.weight), adjustment=None
+        )
         if self.cluster is None:
             return taken
         cluster = self.cluster[rows]
@@ -77,31 +123,95 @@ class Sample:
         return self.asking(self.truth == number)
 
 
+@dataclass(frozen=True, eq=False)
 class BinarySample(Sample):
-    """Its truth is True for a positive case."""
+    """Its truth is True for a positive case. A censored case is neither positive nor negative, and has no weight."""
+
+    is_censored: Array | None = None
+    is_reweighed: bool = False  # so its prevalence is given, and no estimate
+
+    def cases_in(self, rows: Array) -> int:
+        return int(np.count_nonzero(rows) if self.frequency is None else self.frequency.compress(rows).sum())
+
+    def is_of(self, positive: bool) -> Array:
+        """For each row, whether it is known to be of this class."""
+        if positive:
+            return self.truth
+        return ~self.truth if self.is_censored is None else ~(self.truth | self.is_censored)
 
     @lazy
     def positives(self) -> int:
-        if self.frequency is None:
-            return int(np.count_nonzero(self.truth))
-        return int(self.frequency.compress(self.truth).sum())
+        """The number of cases, whatever their weights."""
+        return self.cases_in(self.truth)
+
+    @lazy
+    def censored(self) -> int:
+        return 0 if self.is_censored is None else self.cases_in(self.is_censored)
 
     @property
     def negatives(self) -> int:
-        return self.n - self.positives
+        return self.n - self.positives - self.censored
 
     @property
     def has_both_classes(self) -> bool:
-        return 0 < self.positives < self.n
+        return self.positives > 0 and self.negatives > 0
+
+    @lazy
+    def _by_class(self) -> tuple[Pair, Pair]:
+        if self.weight is None:
+            return (self.positives, self.negatives), (1, 1)
+        totals, units = (own[::-1].tolist() for own in self.by_class(2))
+        return tuple(totals), tuple(units)
+
+    @property
+    def totals(self) -> Pair:
+        """What the positives and the negatives count for in an estimate."""
+        return self._by_class[0]
+
+    @property
+    def units(self) -> Pair:
+        """The weight of a typical positive, and of a typical negative."""
+        return self._by_class[1]
+
+    @property
+    def effective_by_class(self) -> Pair:
+        return self.totals[0] / self.units[0], self.totals[1] / self.units[1]
+
+    @property
+    def prevalence(self) -> float:
+        return self.totals[0] / (sum(self.totals) or 1)
 
     @lazy
     def clusters_by_class(self) -> tuple[int, int]:
         """How many independent units have a positive case, and how many a negative one."""
         if self.cluster is None:
             return self.positives, self.negatives
-        positive, negative = (np.bincount(self.cluster.compress(rows)) for rows in (self.truth, ~self.truth))
+        positive, negative = (np.bincount(self.cluster.compress(self.is_of(own))) for own in (True, False))
         return int(np.count_nonzero(positive)), int(np.count_nonzero(negative))
 
     @property
-    def positives_per_id(self) -> float:
-        return self.positives / self.clusters_by_class[0] if self.positives else 1
+    def independent_by_class(self) -> Pair:
+        """The fewest independent cases that each class is worth, given its IDs and weights."""
+        each = zip(self.effective_by_class, self.clusters_by_class, (self.positives, self.negatives), strict=True)
+        positives, negatives = (effective * ids / max(cases, 1) for effective, ids, cases in each)
+        return positives, negatives
+
+    @lazy
+    def heaviest_positive(self) -> float:
+        """What one independent positive may count for: the greatest weight, times the positives of an ID."""
+        if not self.positives:
+            return 1
+        weight = 1 if self.weight is None else float(self.weight.compress(self.truth).max())
+        return weight * self.positives / self.clusters_by_class[0]
+
+    def take(self, rows: Array | slice) -> Self:
+        return replace(super().take(rows), is_reweighed=False)
+
+    def reweighed(self, prevalence: float) -> "BinarySample":
+        """With each class weighted to its share of a population, and the same total. Needs cases of both."""
+        totals = np.array(self.totals[::-1], dtype=float)
+        factors = np.array([1 - prevalence, prevalence]) * self.total / totals
+        stage = self.truth.view(np.uint8)
+        weight = factors.take(stage) * (1 if self.weight is None else self.weight)
+        adjustment = Adjustment(self.weight, stage, 2, lambda sums: -sums / totals)
+        return replace(self, weight=weight, adjustment=adjustment, is_reweighed=True)

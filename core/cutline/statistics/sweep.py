@@ -8,7 +8,7 @@ import numpy as np
 
 from cutline.statistics.decimals import as_written, highest_score_within, simplest_between
 from cutline.statistics.tally import Array, Matrix, Tally, Values, chunks
-from cutline.work import remembered
+from cutline.work import lazy, remembered
 
 WORTH_KEEPING = 2_000_000  # with more steps, the corners are found again each time, to save memory
 ROWS_AT_ONCE = 2**20
@@ -27,23 +27,22 @@ class Sweep:
 
     @classmethod
     def of(cls, truth: Array, scores: Array, mass: Array | None = None, lower_is_positive: bool = False) -> "Sweep":
-        """Each has shape (rows,). `scores` are floats without NaN; `mass` is above zero, and may be fractional."""
+        """Each has shape (rows,). `scores` are floats without NaN; `mass` may be fractional."""
         sign = 1 if lower_is_positive else -1
-        if mass is None:
-            keys, positive = _sort_by_class(scores, sign, truth)
-            # 32 bits halve the memory. No formula does more with whole counts than add two of them.
-            tp = np.zeros(len(keys) + 1, dtype=np.int32 if len(keys) < 2**30 else np.int64)
-            np.cumsum(positive, dtype=tp.dtype, out=tp[1:])
-            fp = np.arange(len(tp), dtype=tp.dtype)
-            fp -= tp
-        else:
-            order = (keys := scores * sign).argsort()
-            keys, mass, positive = keys[order], mass[order], truth[order]
-            tp, fp = (np.r_[0, (mass * own).cumsum()] for own in (positive, ~positive))
-        ends_a_tie = np.ones(len(tp), dtype=bool)
-        np.not_equal(keys[1:], keys[:-1], out=ends_a_tie[1:-1])
-        sweep = cls(keys, Tally(tp, fp), sign)
-        return sweep if ends_a_tie.all() else sweep.thinned(np.flatnonzero(ends_a_tie))
+        if mass is not None:
+            return SortedScores(scores, sign).sweep(truth, mass)
+        keys, positive = _sort_by_class(scores, sign, truth)
+        # 32 bits halve the memory. No formula does more with whole counts than add two of them.
+        tp = np.zeros(len(keys) + 1, dtype=np.int32 if len(keys) < 2**30 else np.int64)
+        np.cumsum(positive, dtype=tp.dtype, out=tp[1:])
+        fp = np.arange(len(tp), dtype=tp.dtype)
+        fp -= tp
+        return cls(keys, Tally(tp, fp), sign).without_ties()
+
+    def without_ties(self) -> "Sweep":
+        """From one that has a step for each row."""
+        ends_a_tie = _ends_a_tie(self.keys)
+        return self if ends_a_tie.all() else self.thinned(np.flatnonzero(ends_a_tie))
 
     @property
     def first(self) -> int:
@@ -111,13 +110,49 @@ class Sweep:
     _kept_corners = remembered(_corners)
 
     def cell_of_each(self, truth: Array, scores: Array) -> Array:
-        """For each row, its place in `tally.cells()`."""
+        """For each row, its place in `tally.cells()`. A row without mass gets one nearby."""
         cells = np.empty(len(scores), dtype=np.int32 if len(self.keys) < 2**30 else np.int64)
         for rows in chunks(len(scores), ROWS_AT_ONCE):
             keys = scores[rows] * self.sign
             order = slice(None) if len(self.keys) <= 64 else keys.argsort()  # searching in order is many times faster
-            cells[rows][order] = self.keys.searchsorted(keys[order])
+            cells[rows][order] = self.keys[:-1].searchsorted(keys[order])
         return np.asarray(np.add(cells, ~truth * cells.dtype.type(len(self.keys)), out=cells))
+
+
+@dataclass(frozen=True, eq=False)
+class SortedScores:
+    """The rows from the most suspicious down, which serves any outcomes and weights."""
+
+    scores: Array
+    sign: int
+
+    @lazy
+    def order(self) -> Array:
+        return np.asarray((self.scores * self.sign).argsort())
+
+    @lazy
+    def keys(self) -> Array:
+        return np.asarray(self.scores.take(self.order) * self.sign)
+
+    @lazy
+    def ends_a_tie(self) -> Array:
+        return _ends_a_tie(self.keys)
+
+    def sweep(self, truth: Array, mass: Array) -> Sweep:
+        """Rows without mass make no step, unless there are no others."""
+        keys, order = self.keys, self.order
+        if not (mass := mass.take(order)).all() and len(counting := np.flatnonzero(mass)):
+            keys, order, mass = keys.take(counting), order.take(counting), mass.take(counting)
+        of_positives = mass * truth.take(order)
+        tp, fp = (np.cumulative_sum(own, include_initial=True) for own in (of_positives, mass - of_positives))
+        return Sweep(keys, Tally(tp, fp), self.sign).without_ties()
+
+
+def _ends_a_tie(keys: Array) -> Array:
+    """For each index of a tally with a step for each key."""
+    ends = np.ones(len(keys) + 1, dtype=bool)
+    np.not_equal(keys[1:], keys[:-1], out=ends[1:-1])
+    return ends
 
 
 def _sort_by_class(scores: Array, sign: int, truth: Array) -> tuple[Array, Array]:

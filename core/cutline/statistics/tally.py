@@ -1,6 +1,6 @@
 """Counts at one threshold and at a run of thresholds. Leading axes, where present, are resamples."""
 
-from bisect import bisect_right
+from bisect import bisect_left, bisect_right
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from typing import Any, NamedTuple
@@ -103,6 +103,15 @@ class Tally:
             return last_within(self.flagged, most)
         return bisect_right(range(len(self.tp)), most, key=lambda at: self.tp[at] + self.fp[at]) - 1
 
+    def first_flagging(self, least: float) -> int:
+        """The first index that flags at least so many, or else the last."""
+        return bisect_left(range(self.last), least, key=lambda at: self.tp[at] + self.fp[at])
+
+    def at_prevalence(self, prevalence: float) -> "Tally":
+        """As shares of a population in which positives are so common."""
+        tp, fp = self.tp.astype(float), self.fp.astype(float)
+        return Tally(tp * ratio(prevalence, tp[..., -1:]), fp * ratio(1 - prevalence, fp[..., -1:]))
+
     def added(self, steps: slice) -> tuple[Array, Array]:
         """The positives and the negatives that each of these steps adds, as floats."""
         positives, negatives = (np.diff(own[steps.start : steps.stop + 1]).astype(float) for own in (self.tp, self.fp))
@@ -137,19 +146,26 @@ class Tally:
 
 
 def first_reaching(totals: Array, target: Values) -> Values:
-    """The first index at which rising totals are at least the target, which is whole where they are."""
+    """The first index at which rising totals are at least the target."""
     if totals.ndim == 1:
-        return totals.searchsorted(_as_one_of(totals, target))
+        return totals.searchsorted(_as_one_of(totals, target, np.ceil))
     return (totals < np.asarray(target)[..., None]).sum(axis=-1)
 
 
 def last_within(totals: Array, limit: Values) -> Values:
     """The last index at which rising totals are at most the limit."""
     if totals.ndim == 1:
-        return totals.searchsorted(_as_one_of(totals, limit), "right") - 1
+        return totals.searchsorted(_as_one_of(totals, limit, np.floor), "right") - 1
     return (totals <= np.asarray(limit)[..., None]).sum(axis=-1) - 1
 
 
-def _as_one_of(totals: Array, value: Values) -> Values:
+def _as_one_of(totals: Array, value: Values, to_whole: np.ufunc) -> Values:
     """Searching for a value of a wider type would have all the totals converted."""
-    return np.clip(value, -1, int(totals[-1]) + 1).astype(totals.dtype)
+    if totals.dtype.kind == "f":
+        return value
+    return to_whole(np.clip(value, -1, int(totals[-1]) + 1)).astype(totals.dtype)
+
+
+def slack(counts: Values) -> float:
+    """By what share two figures from such counts may differ, and be equal but for rounding."""
+    return 1e-12 if np.asarray(counts).dtype.kind == "f" else 1e-15

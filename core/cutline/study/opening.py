@@ -31,9 +31,11 @@ def cohort_of(
     if previous and _MADE_FROM.get(previous) == (dataset, columns, hidden, split):
         return previous
     shown = [model for model in columns.models if model.name not in hidden]
-    rows = RowFilter(dataset, [columns.truth, *(name for model in shown for name in model.columns)])
+    rows = RowFilter(dataset, [columns.truth, *columns.measures, *(name for model in shown for name in model.columns)])
     if split:
         rows.keep_side(split, dataset.labels_of(progress, split.column))
+    if columns.weight:
+        rows.weigh_by(columns.weight)
     cohort = columns.task.cohort(progress, rows, columns, shown, previous)
     _MADE_FROM[cohort] = dataset, columns, hidden, split
     return cohort

@@ -15,7 +15,7 @@ from cutline.reading.dataset import Dataset
 from cutline.reading.files import Files
 from cutline.reading.loading import load_dataset
 from cutline.setup.columns import Columns
-from cutline.setup.setup import Limit, Setup, Split
+from cutline.setup.setup import Asked, Split
 from cutline.study.opening import cohort_of, questions_about
 from cutline.study.study import Study
 from cutline.study.wording import with_interval
@@ -50,7 +50,7 @@ def new_data_of(study: Study, work: Work) -> NewData | None:
     setup = study.setup
     if (source := setup.split or study.new_files) is None:
         return None
-    question = (setup.limit, setup.one_class) if study.whole else (None, None)
+    question = setup.asked if study.whole else setup.asked._replace(limit=None, one_class=None)
     if (new := work.get(_new_cohort, study.source, study.cohort, setup.columns, question, source)) is None:
         return None
     return NewData(new.name, study.within(new.cohort, is_new=True), [*new.notes, *study.new_data_notes()])
@@ -61,7 +61,7 @@ def _new_cohort(
     whole: Cohort,
     own: Cohort,
     columns: Columns,
-    question: tuple[Limit | None, str | None],
+    question: Asked,
     source: Files | Split,
 ) -> _NewCohort:
     """`own` is `whole`, or what the question has made of it."""
@@ -77,7 +77,7 @@ def _new_cohort(
         found = cohort_of(part(progress, 1, 2), dataset, as_named, split=split)
         pairs = zip(known, found.models.values(), strict=True)
         found = replace(found, models={old.name: model.standing_for(old) for old, model in pairs})
-        study = columns.task.study(found, Setup(shown).asking(*question))
+        study = columns.task.study(found, question.of(shown))
     except Unanswered:
         raise
     except CutlineError as error:
@@ -146,6 +146,9 @@ def _as_named_in(files: Files, columns: Columns, needs_ids: bool) -> Columns:
         )
         for answer in columns.answers
     )
+    if timing := columns.timing:
+        timing = replace(timing, time=files.find(timing.time), start=timing.start and files.find(timing.start))
+    columns = replace(columns, weight=columns.weight and files.find(columns.weight), timing=timing)
     return replace(columns, truth=files.find(columns.truth), models=models, count=count, id=ids, answers=answers)
 
 

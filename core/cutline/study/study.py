@@ -56,7 +56,7 @@ class Study:
     @property
     def source(self) -> Cohort:
         """The cohort that was built from the columns."""
-        return self.whole or self.cohort
+        return self.whole or self.cohort.as_read
 
     @property
     def parts(self) -> tuple["Study", ...]:

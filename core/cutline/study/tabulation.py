@@ -10,7 +10,12 @@ from cutline.work import Work
 
 
 class Tabulation:
-    COUNTS: ClassVar[Mapping[str, str]] = {"n": "Cases", "n_excluded": "Left out"}  # the results that are no estimates
+    # The results that are no estimates.
+    COUNTS: ClassVar[Mapping[str, str]] = {
+        "n": "Cases",
+        "n_effective": "Effective sample size",
+        "n_excluded": "Left out",
+    }
 
     def __init__(self, study: Study) -> None:
         self.study: Any = study
@@ -41,7 +46,8 @@ class Tabulation:
         return [self.study.task.metrics[key] for key in keys if key in self.study.task.metrics]
 
     def counts(self, subject: Any, keys: Sequence[str], work: Work) -> list[Result]:
-        counts = {"n": subject.sample.n, "n_excluded": self.study.cohort.rows.excluded}
+        sizes = {} if subject.sample.weight is None else {"n_effective": subject.sample.effective_n}
+        counts = {"n": subject.sample.n, **sizes, "n_excluded": self.study.cohort.rows.excluded}
         return [Result(subject.name, key, count) for key, count in counts.items()]
 
     def estimates(self, subject: Any, keys: Sequence[str], work: Work) -> list[Result]:

@@ -4,13 +4,15 @@ from collections.abc import Collection
 
 from cutline.errors import CutlineError
 from cutline.reading.proposals import Profiles
+from cutline.setup.columns import Role
 from cutline.tasks.binary.task import BINARY
+from cutline.tasks.follow_up.task import FOLLOW_UP
 from cutline.tasks.multiclass.task import MULTICLASS
 from cutline.tasks.regression.task import REGRESSION
 from cutline.tasks.task import Task
 from cutline.text import listed
 
-TASKS: dict[str, Task] = {task.key: task for task in (BINARY, MULTICLASS, REGRESSION)}
+TASKS: dict[str, Task] = {task.key: task for task in (BINARY, MULTICLASS, REGRESSION, FOLLOW_UP)}
 USUAL_TASK: Task = BINARY
 
 
@@ -18,6 +20,10 @@ def task_named(key: str) -> Task:
     if key not in TASKS:
         raise CutlineError(f"--task is one of {listed(TASKS)}, not {listed([key])}.")
     return TASKS[key]
+
+
+def task_with(role: Role) -> Task:
+    return next(task for task in TASKS.values() if role in task.roles)
 
 
 def propose_truth(profiles: Profiles, task: Task | None = None) -> str | None:

@@ -7,6 +7,7 @@ import numpy as np
 from cutline.errors import CutlineError
 from cutline.metrics.goals import Rule, Setting
 from cutline.statistics.rules import UNMET
+from cutline.statistics.sample import Sample
 from cutline.statistics.tally import Tally, Values
 from cutline.tasks.binary.model import BinaryModel
 from cutline.work import remembered
@@ -19,22 +20,26 @@ class Pick(NamedTuple):
 
 def pick(model: BinaryModel, rule: Rule, tally: Tally) -> Values:
     """An index of the model's own counts, or one for each resample of them."""
-    return rule.pick(tally, model.sweep.first, model.sample.positives_per_id)
+    return rule.pick(tally, model.sweep.first, model.sample.heaviest_positive)
 
 
 @remembered
 def choose(model: BinaryModel, rule: Rule) -> Pick:
     """Refuses a rule that cannot be met."""
-    sweep = model.sweep if rule.goal.off_the_corners or model.sweep.first else model.sweep.corners
+    sample, whole = model.sample, model.sweep
+    if rule.goal.counts_every_case and sample.censored and sample.adjustment:
+        given = Sample(sample.truth, sample.frequency, sample.adjustment.given).mass
+        whole = model.ordered.sweep(sample.truth, np.ones(sample.rows, int) if given is None else given)
+    sweep = whole if rule.goal.off_the_corners or whole.first else whole.corners
     refusal = f'"{rule.words}" cannot be met for {model.name}: '
-    if rule.goal.needs_both_classes and not model.sample.has_both_classes:
+    if rule.goal.needs_both_classes and not sample.has_both_classes:
         raise CutlineError(refusal + "that takes both positive and negative cases.")
-    if (index := int(pick(model, rule, sweep.tally))) == UNMET:
-        setting = Setting(rule.target, sweep.first, model.sample.positives_per_id)
-        raise CutlineError(f"{refusal}{rule.goal.why_unmet(sweep.tally, setting)}.")
+    if (index := int(rule.pick(sweep.tally, sweep.first, sample.heaviest_positive))) == UNMET:
+        setting = Setting(rule.target, sweep.first, sample.heaviest_positive)
+        raise CutlineError(f"{refusal}{rule.goal.why_unmet(rule.weighed(sweep.tally), setting)}.")
 
     def threshold(at: int) -> float:
-        return model.sweep.threshold(model.sweep.index_from(sweep, at))
+        return whole.threshold(whole.index_from(sweep, at))
 
     equals = np.flatnonzero(rule.optima(sweep.tally, sweep.first) if rule.goal.merit else [])[::-1][:10]
     return Pick(threshold(index), tuple(threshold(at) for at in equals if at != index))

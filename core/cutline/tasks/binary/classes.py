@@ -20,10 +20,12 @@ class Classes:
     negatives: tuple[str, ...]
     also_positive: tuple[str, ...] = ()
     by_limit: bool = False  # the labels are conditions, as in "≥ 50"
+    by_when: str = ""  # in follow-up, the horizon in words
 
     @property
     def definition(self) -> str:
-        return f"{self.column} {'' if self.by_limit else '= '}{self.positives_text}"
+        when = f" by {self.by_when}" if self.by_when else ""
+        return f"{self.column} {'' if self.by_limit else '= '}{self.positives_text}{when}"
 
     @property
     def positives_text(self) -> str:
@@ -42,7 +44,8 @@ class Classes:
     def negative_name(self) -> str:
         if not self._speaks_for_itself:
             return "Negative"
-        return self._as_truth(self.negatives[0]) if len(self.negatives) == 1 else f"Not {self.positives_text}"
+        has_a_name = len(self.negatives) == 1 and not self.by_when
+        return self._as_truth(self.negatives[0]) if has_a_name else f"Not {self.positives_text}"
 
     def _as_truth(self, label: str) -> str:
         return f"truly {label}" if self.by_limit else label

@@ -1,7 +1,8 @@
 """The cases and models of a yes-or-no question."""
 
-from dataclasses import dataclass, replace
-from typing import Self
+from collections.abc import Callable
+from dataclasses import dataclass, field, replace
+from typing import Any, Self
 
 import numpy as np
 
@@ -32,14 +33,49 @@ class BinaryCohort(Cohort):
     sample: BinarySample
     models: dict[str, BinaryModel]
     classes: Classes
+    made_from: "BinaryCohort | None" = None  # with the same rows, and other weights
+    _last_made: dict[float, Any] = field(default_factory=dict, init=False)
+
+    @property
+    def as_read(self) -> "BinaryCohort":
+        return self.made_from or self
+
+    def take(self, rows: Array) -> Self:
+        return replace(super().take(rows), made_from=None)
+
+    def remade(self, key: float, make: Callable[[], Self]) -> Self:
+        """The last one is kept, so that another edit does not make it again."""
+        if (found := self._last_made.get(key)) is None:
+            found = replace(make(), made_from=self)
+            self._last_made.clear()
+            self._last_made[key] = found
+        return found
+
+    def reweighed(self, prevalence: float) -> "BinaryCohort":
+        def make() -> BinaryCohort:
+            sample = self.sample.reweighed(prevalence)
+            return replace(self, sample=sample, models={name: own.on(sample) for name, own in self.models.items()})
+
+        if not self.sample.has_both_classes:
+            raise CutlineError("Weighting to a prevalence takes both positive and negative cases.")
+        return self.remade(prevalence, make)
 
     @property
     def statement(self) -> str:
-        return f"Positive: {self.classes.definition}; that is {self._share(' cases')}{self.rows.side}"
+        return f"Positive: {self.classes.definition}; that is {self._share(' cases')}{self.rows.side}{self.weighting}"
+
+    @property
+    def weighting(self) -> str:
+        if not (self.rows.weight or self.sample.is_reweighed):
+            return ""
+        return (
+            f"; weighted to {percent(self.sample.prevalence)}, with an effective size of {self.sample.effective_n:,.0f}"
+        )
 
     def _share(self, noun: str = "") -> str:
         sample = self.sample
-        return f"{sample.positives:,} of {sample.n:,}{noun} ({percent(sample.positives / sample.n)})"
+        share = f" ({percent(sample.prevalence)})" if sample.weight is None else ""
+        return f"{sample.positives:,} of {sample.n:,}{noun}{share}"
 
     @property
     def context(self) -> dict[str, str]:
@@ -55,7 +91,7 @@ class BinaryCohort(Cohort):
 
     @property
     def strata(self) -> dict[str, Array]:
-        return {self.classes.name(positive): self.sample.truth == positive for positive in (True, False)}
+        return {self.classes.name(positive): self.sample.is_of(positive) for positive in (True, False)}
 
     @property
     def why_small(self) -> str:
@@ -63,7 +99,9 @@ class BinaryCohort(Cohort):
         return f"fewer than {SMALL_CLASS} positives or negatives" if is_small else ""
 
     def notes(self) -> list[Note]:
-        return [*balance_notes(self.sample), *self.rows.notes_for(self.sample)]
+        text = "These data were sampled by outcome, so all results are weighted to a prevalence of "
+        reweighed = [Note(f"{text}{percent(self.sample.prevalence)}.")] if self.sample.is_reweighed else []
+        return [*balance_notes(self.sample), *reweighed, *self.rows.notes_for(self.sample)]
 
     def doubts_about(self, new: Self) -> list[Note]:
         return new_data_doubts(self.models, new.models)
@@ -74,7 +112,7 @@ class BinaryCohort(Cohort):
     @lazy
     def baseline(self) -> BinaryModel:
         """The model that always answers the commoner class."""
-        answer = self.sample.positives > self.sample.negatives
+        answer = self.sample.prevalence > 0.5
         column = ModelColumn(f"Always {self.classes.name(answer)}", predicts_labels=True)
         return BinaryModel(column, self.sample, np.broadcast_to(np.float32(answer), self.sample.truth.shape))
 
@@ -92,14 +130,14 @@ def binary_cohort(rows: RowFilter, columns: Columns, shown: list[ModelColumn], p
     if_missing = NEGATIVE if counts_as_negative else MISSING
     roles = rows.remove_by_label(columns.truth, outcome, classes.roles(outcome.names), NEITHER_CLASS, if_missing)
     rows.remove_uncounted()
-    scores = {model: _scores(dataset, columns, model, classes, rows) for model in shown}
+    scores = {model: scores_of(dataset, columns, model, classes, rows) for model in shown}
     kept = rows.finish()
-    if isinstance(previous, BinaryCohort) and previous.classes == classes and previous.rows.are_those_of(kept):
+    if type(previous) is BinaryCohort and previous.classes == classes and previous.rows.are_those_of(kept):
         sample, known = previous.sample, {model.column: model for model in previous.models.values()}
     else:
         plain = kept.sample(roles == POSITIVE)
         sample, known = plain.asking(plain.truth), {}
-    models = {model.name: known.get(model) or _model(model, sample, scores[model], kept) for model in shown}
+    models = {model.name: known.get(model) or model_of(model, sample, scores[model], kept) for model in shown}
     return BinaryCohort(kept, sample, models, classes)
 
 
@@ -109,7 +147,7 @@ def occurring_labels(dataset: Dataset) -> list[str]:
     return list(names if len(names) <= 2 else label_totals(dataset))
 
 
-def _model(column: ModelColumn, sample: BinarySample, scores: Array, kept: KeptRows) -> BinaryModel:
+def model_of(column: ModelColumn, sample: BinarySample, scores: Array, kept: KeptRows) -> BinaryModel:
     """`scores` has an entry for every row of the dataset, so that no choice of rows changes whether they are risks."""
     beyond_unit = kept.kept is not None and bool(np.fmin.reduce(scores) < 0 or np.fmax.reduce(scores) > 1)
     return BinaryModel(
@@ -117,7 +155,7 @@ def _model(column: ModelColumn, sample: BinarySample, scores: Array, kept: KeptR
     )
 
 
-def _scores(dataset: Dataset, columns: Columns, model: ModelColumn, classes: Classes, rows: RowFilter) -> Array:
+def scores_of(dataset: Dataset, columns: Columns, model: ModelColumn, classes: Classes, rows: RowFilter) -> Array:
     if model.predicts_labels:
         return _flags(dataset, columns, model.name, classes, rows).astype(np.float32)
     if model.grades:

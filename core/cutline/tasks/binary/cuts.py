@@ -13,7 +13,7 @@ from cutline.metrics.definition import MatrixMetric, Metric, ModelMetric
 from cutline.metrics.goals import YOUDEN, Rule
 from cutline.setup.thresholds import Link, Origin, Threshold
 from cutline.statistics import rules
-from cutline.statistics.sample import BinarySample
+from cutline.statistics.sample import BinarySample, Pair
 from cutline.statistics.tally import Array, Matrix, Tally, Values
 from cutline.tasks.binary.choosing import choose
 from cutline.tasks.binary.model import BinaryModel
@@ -58,12 +58,18 @@ class Flagging:
         return self.model.sample
 
     @property
+    def units(self) -> Pair:
+        return self.sample.units
+
+    @property
     def cells(self) -> Self:
         return self
 
     @lazy
     def matrix(self) -> Matrix:
         before, within = (self.model.sweep.matrix_at(index) for index in (self.start, self.stop))
+        if not self.start:
+            return within
         return Matrix(within.tp - before.tp, within.fp - before.fp, within.fn + before.tp, within.tn + before.fp)
 
     @property
@@ -112,6 +118,17 @@ class Cut(Subject):
         return self.table.matrix
 
     @property
+    def cases_behind(self) -> Matrix:
+        """The matrix with each case counting once."""
+        return self.matrix if self.sample.weight is None else self.model.cases_behind.matrix(self.value)
+
+    @property
+    def censored(self) -> tuple[int, int]:
+        """How many censored cases it flags, and how many it does not."""
+        matrix = self.model.with_censored.matrix(self.value)
+        return matrix.tp, matrix.fn
+
+    @property
     def known_matrix(self) -> Matrix | None:
         return None if self.unknown else self.matrix
 
@@ -120,6 +137,8 @@ class Cut(Subject):
         return f"{self.name}, flagged when {self.condition}"
 
     def lacks(self, metric: Metric) -> Reason | None:
+        if metric.requires == "risks" and self.model.is_risk and self.model.other_horizon:
+            return Reason(f"its risks are for {self.model.other_horizon}, and not for this horizon")
         has = {"scores": self.model.has_scores, "risks": self.model.gives_risks, "rule": self.threshold.rule}
         return None if metric.requires is None or has[metric.requires] else LACKING[metric.requires]
 

@@ -11,7 +11,7 @@ from cutline.data.cohort import Model
 from cutline.setup.setup import Limit
 from cutline.statistics.ranking import Area, Ranking, roc_area
 from cutline.statistics.sample import BinarySample
-from cutline.statistics.sweep import Sweep
+from cutline.statistics.sweep import SortedScores, Sweep
 from cutline.statistics.tally import Array, Tally
 from cutline.text import exact
 from cutline.work import lazy
@@ -37,22 +37,60 @@ class BinaryModel(Model):
     limit: Limit | None = None  # for predicted values: the limit that the outcome was cut at
     beyond_unit: bool = False  # on other rows than these, it has scores outside 0..1
     bounds: Array | None = None  # for each row: -1 where its cell was like <10, 1 where like >50, and else 0
+    presorted: SortedScores | None = None
+    other_horizon: str = ""  # the time that its risks are for, where the outcome is for another
 
     @property
     def has_scores(self) -> bool:
         return not self.column.predicts_labels
 
     @lazy
+    def ordered(self) -> SortedScores:
+        return self.presorted or SortedScores(self.predictions, 1 if self.column.lower_is_positive else -1)
+
+    @lazy
     def sweep(self) -> Sweep:
+        """Its counts are sums of weights."""
+        return self._sweep(self.sample.truth, self.sample.mass)
+
+    @lazy
+    def cases_behind(self) -> Sweep:
+        """Like `sweep`, with each case counting once."""
         sample = self.sample
+        if sample.weight is None:
+            return self.sweep
+        return self._sweep(sample.truth, (sample.weight > 0) * (1 if sample.frequency is None else sample.frequency))
+
+    @lazy
+    def with_censored(self) -> Sweep:
+        """Of all cases, each counting once. Its positives are the censored ones."""
+        sample = self.sample
+        assert sample.is_censored is not None
+        return self._sweep(
+            sample.is_censored, np.ones(sample.rows, int) if sample.frequency is None else sample.frequency
+        )
+
+    def _sweep(self, truth: Array, mass: Array | None) -> Sweep:
         is_one_answer_for_all = not self.has_scores and self.predictions.strides == (0,)
         if is_one_answer_for_all:
-            everyone = Tally(np.array([0, sample.positives]), np.array([0, sample.negatives]))
-            return Sweep(-self.predictions[:1], everyone, -1)
-        return Sweep.of(sample.truth, self.predictions, sample.mass, self.column.lower_is_positive)
+            sums = (np.count_nonzero(own) if mass is None else mass.compress(own).sum() for own in (truth, ~truth))
+            return Sweep(-self.predictions[:1], Tally(*(np.array([0, own]) for own in sums)), -1)
+        if mass is None:
+            return Sweep.of(truth, self.predictions, None, self.column.lower_is_positive)
+        return self.ordered.sweep(truth, mass)
 
     def prepare(self) -> None:
         _ = self.sweep
+
+    def on(self, sample: BinarySample, other_horizon: str = "") -> Self:
+        """For the same rows, with other outcomes or weights."""
+        return replace(
+            self,
+            sample=sample,
+            presorted=self.ordered,
+            beyond_unit=not self.lies_within_unit,
+            other_horizon=other_horizon,
+        )
 
     @lazy
     def ranking(self) -> Ranking:
@@ -65,7 +103,7 @@ class BinaryModel(Model):
 
     @lazy
     def lies_within_unit(self) -> bool:
-        ends = self.sweep.score(1), self.sweep.score(self.sweep.tally.last)
+        ends = float(self.predictions.min()), float(self.predictions.max())
         return self.has_scores and not (self.column.grades or self.beyond_unit) and 0 <= min(ends) <= max(ends) <= 1
 
     @lazy
@@ -88,16 +126,16 @@ class BinaryModel(Model):
     @property
     def gives_risks(self) -> bool:
         """Risks of the positive class, as calibration needs."""
-        return self.is_risk and not self.column.lower_is_positive
+        return self.is_risk and not self.column.lower_is_positive and not self.other_horizon
 
     @property
     def nbytes(self) -> int:
         """Roughly, once it is sorted."""
-        return 5 * self.predictions.nbytes
+        return (5 if self.sample.weight is None else 10) * self.predictions.nbytes
 
     def take(self, sample: BinarySample, rows: Array) -> Self:
         bounds = None if self.bounds is None else self.bounds[rows]
-        return replace(super().take(sample, rows), beyond_unit=not self.lies_within_unit, bounds=bounds)
+        return replace(super().take(sample, rows), beyond_unit=not self.lies_within_unit, bounds=bounds, presorted=None)
 
     def standing_for(self, known: Self) -> Self:
         return replace(self, column=known.column, beyond_unit=not known.lies_within_unit)

@@ -168,7 +168,11 @@ class BinaryStudy(Study):
 
     @lazy
     def cuts(self) -> dict[str, Cut]:
-        return resolve_cuts(self.models, self.setup.thresholds, self.link, self.leader)
+        given = {
+            name: own.for_population(self.setup.method.prevalence) if isinstance(own, Rule) else own
+            for name, own in self.setup.thresholds.items()
+        }
+        return resolve_cuts(self.models, given, self.link, self.leader)
 
     def with_threshold(self, name: str, threshold: Threshold | Rule) -> "BinaryStudy":
         return self.changed(thresholds={**self.setup.thresholds, name: threshold}, leader=name).viewed(active=name)

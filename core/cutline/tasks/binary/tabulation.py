@@ -11,7 +11,7 @@ from cutline.errors import CutlineError
 from cutline.inference.bands import roc_band
 from cutline.inference.result import Reason, Result
 from cutline.inference.single import why_too_few_ids
-from cutline.metrics.binary import COUNTS, METRICS, ZONE_METRICS
+from cutline.metrics.binary import COUNTS, ZONE_METRICS
 from cutline.metrics.definition import Metric
 from cutline.progress import unwatched
 from cutline.statistics.ranking import sensitivity_at
@@ -44,10 +44,10 @@ class BinaryTabulation(Tabulation):
 
     @property
     def keys(self) -> list[str]:
-        return [*COUNTS, *METRICS, "negatives", *ZONE_METRICS, *AGREEMENT_COUNTS]
+        return [*COUNTS, *self.study.task.metrics, "negatives", *ZONE_METRICS, *AGREEMENT_COUNTS]
 
     def metric_of(self, result: Result) -> Metric | None:
-        return METRICS.get(result.metric) or ZONE_METRICS.get(result.metric)
+        return self.study.task.metrics.get(result.metric) or ZONE_METRICS.get(result.metric)
 
     def results(self, keys: Sequence[str], work: Work) -> list[Result]:
         results = super().results(keys, work)
@@ -61,10 +61,12 @@ class BinaryTabulation(Tabulation):
 
     def counts(self, subject: Cut, keys: Sequence[str], work: Work) -> list[Result]:
         name, matrix = subject.name, subject.matrix
-        values = {"n": matrix.n, "positives": matrix.positives, "n_excluded": self.study.cohort.rows.excluded}
+        values = {"n": subject.sample.n, "positives": matrix.positives, "n_excluded": self.study.cohort.rows.excluded}
+        if subject.sample.weight is not None:
+            values["n_effective"] = subject.sample.effective_n
         results = {key: Result(name, key, value) for key, value in (values | matrix._asdict()).items()}
-        if subject.unknown:
-            results |= {key: Result(name, key, reason=Reason(subject.unknown)) for key in matrix._fields}
+        if unknown := subject.unknown or subject.sample.why_unknown:
+            results |= {key: Result(name, key, reason=Reason(unknown)) for key in matrix._fields}
         if "threshold" in keys:
             results["threshold"] = self._threshold(subject, work)
         return [results[key] for key in COUNTS if key in results]

@@ -4,6 +4,7 @@ from collections.abc import Collection, Iterable, Sequence
 
 from cutline.data.cohort import Cohort
 from cutline.data.rows import RowFilter
+from cutline.exhibits.chapter import Chapter
 from cutline.metrics.binary import METRICS
 from cutline.progress import Progress
 from cutline.questions import Question
@@ -15,6 +16,7 @@ from cutline.setup.columns import UNORDERED, Columns, ModelColumn, Role
 from cutline.setup.setup import Setup
 from cutline.study.advice import ONLY_IF_BALANCED, Advice, Concern, advise, balance
 from cutline.study.study import Study
+from cutline.study.tabulation import Tabulation
 from cutline.tasks.binary.chapter import BinaryChapter
 from cutline.tasks.binary.cohort import BinaryCohort, binary_cohort
 from cutline.tasks.binary.data_notes import RARE
@@ -51,15 +53,22 @@ CONCERNS = (
 
 class Binary(Task):
     key, title, predictions = "binary", "Yes or no (binary)", "scores or predictions"
-    roles = frozenset({Role.POSITIVE_CLASS, Role.SCORES, Role.LABELS})
+    roles = frozenset({Role.POSITIVE_CLASS, Role.SCORES, Role.LABELS, Role.REWEIGHING})
     metrics, concerns = METRICS, CONCERNS
     on_new_data = ", judged at the thresholds of the other data"
-    study_type, tabulation_type, chapter_type = BinaryStudy, BinaryTabulation, BinaryChapter
+    study_type: type[Study] = BinaryStudy
+    tabulation_type: type[Tabulation] = BinaryTabulation
+    chapter_type: type[Chapter] = BinaryChapter
 
     def cohort(
         self, progress: Progress, rows: RowFilter, columns: Columns, shown: list[ModelColumn], previous: Cohort | None
     ) -> Cohort:
         return binary_cohort(rows, columns, shown, previous)
+
+    def study(self, cohort: Cohort, setup: Setup) -> Study:
+        assert isinstance(cohort, BinaryCohort)
+        prevalence = setup.asked.reweighed_to
+        return super().study(cohort if prevalence is None else cohort.reweighed(prevalence), setup)
 
     def asked_of(self, whole: Cohort, question: BinaryCohort, setup: Setup) -> Study:
         """The study of a yes-or-no question that another task's cohort has been asked."""
