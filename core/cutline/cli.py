@@ -97,7 +97,9 @@ def _evaluate(arguments: list[str]) -> None:
     parser = parser_for("cutline evaluate", "Print the metrics of one or more models, with their intervals.")
     parser.add_argument("--format", choices=["table", "csv", "json"], default="table", help="default: table")
     instead = parser.add_argument_group("in place of the results, as CSV").add_mutually_exclusive_group()
-    instead.add_argument("--cases", action="append", metavar="[MODEL=]CELL", help="the rows in tp, fn, fp, tn or all")
+    instead.add_argument(
+        "--cases", action="append", metavar="[MODEL=]CELL", help="those in tp, fn, fp, tn, censored or all"
+    )
     instead.add_argument("--roc-band", action="store_true", help="each ROC curve with its confidence band")
     text, notes = _output(_with_files(parser, arguments))
     sys.stdout.write(text)

@@ -93,6 +93,12 @@ class Cohort:
         return {"Cases": self.sample.n}
 
     @property
+    def measures(self) -> dict[str, Array]:
+        """What a list of cases tells of each row besides its outcome, by heading."""
+        name = self.rows.weight
+        return {name: self.rows.of_kept(self.dataset.numbers[name].values)} if name else {}
+
+    @property
     def strata(self) -> dict[str, Array]:
         """The rows of each kind that the flow of rows should count."""
         return {}

@@ -21,7 +21,7 @@ BATCH = 2_000
 
 
 class CaseColumn(NamedTuple):
-    kind: str  # row, id, count, truth, result, score or chance
+    kind: str  # row, id, count, truth, measure, result, score or chance
     model: str = ""
 
 
@@ -119,7 +119,8 @@ def case_fields(cohort: Cohort) -> dict[CaseColumn, CaseField]:
         )
     if request.count and counts is not None:
         fields[CaseColumn("count")] = number_field(request.count, counts.take)
-    return fields | {CaseColumn("truth"): column_field(cohort, request.truth)}
+    fields[CaseColumn("truth")] = column_field(cohort, request.truth)
+    return fields | {CaseColumn("measure", name): number_field(name, own.take) for name, own in cohort.measures.items()}
 
 
 def arranged(

@@ -7,11 +7,11 @@ from enum import Enum
 import numpy as np
 
 from cutline.exhibits.figure import Axis, Figure, Shades, model_style
-from cutline.exhibits.sheet import Entry, Item, Percentage, Sheet, share_item, text_of
+from cutline.exhibits.sheet import Entry, Item, Percentage, Sheet, count_item, share_item, text_of
 from cutline.exhibits.sheets import sheet
 from cutline.study.study import Study
 from cutline.study.wording import UNDEFINED
-from cutline.text import fixed
+from cutline.text import fixed, significant
 
 NUMBERED_CLASSES = 50
 
@@ -24,7 +24,7 @@ class Shown(Enum):
 
 def confusion_sheet(
     study: Study,
-    counts: Sequence[Sequence[int]],
+    counts: Sequence[Sequence[float]],
     names: tuple[Sequence[str], Sequence[str]],
     shown: Shown,
     described: Callable[[int, int, Item], Item],
@@ -37,24 +37,25 @@ def confusion_sheet(
     def entry(row: int, column: int) -> Item:
         count, total = table[row][column], table[-1][column] if shown is Shown.COLUMN_SHARES else table[row][-1]
         if shown is Shown.COUNTS:
-            item = Item(f"{count:,}", count)
+            item = count_item(count, table[-1][-1])
         else:
             item = share_item(count / total) if total else Item(UNDEFINED)
         if size in (row, column):
             return item
-        return described(row, column, replace(item, is_right=row == column, strength=count / max(total, 1)))
+        return described(row, column, replace(item, is_right=row == column, strength=count / (total or 1)))
 
     rows: list[list[Entry]] = [
         [name, *(entry(row, at) for at in range(size + 1))] for row, name in enumerate([*true, "Total"])
     ]
     caption = f"True class (rows) against the answers of {study.active.caption}: {shown.value.lower()}."
+    caption += "" if study.cohort.sample.weight is None else " The cases are weighted."
     return sheet(study, "Confusion matrix", caption, ["Truth", *answers, "Total"], rows, study.active.caption)
 
 
 def matrix_figure(study: Study, table: Sheet, shown: Shown) -> Figure:
     """`table` is a `confusion_sheet`."""
-    model, size = study.active, len(table.rows) - 1
-    cells = [[item for item in row[1:-1] if isinstance(item, Item)] for row in table.rows[:-1]]
+    model, size = study.active, len(table.headings) - 2
+    cells = [[item for item in row[1:-1] if isinstance(item, Item)] for row in table.rows[:size]]
     by_answer = list(zip(*cells, strict=True))
     texts = []
     shades = np.array([[item.strength for item in column] for column in by_answer], dtype=float) ** 0.7
@@ -66,7 +67,7 @@ def matrix_figure(study: Study, table: Sheet, shown: Shown) -> Figure:
     if size == 2:
         shades *= 0.7  # pale enough for two lines of text
     x = Axis(f"Predicted by {model.caption}", span, names=[text_of(name) for name in table.headings[1:-1]])
-    y = Axis("True class", (span[1], span[0]), names=[text_of(row[0]) for row in table.rows[:-1]])
+    y = Axis("True class", (span[1], span[0]), names=[text_of(row[0]) for row in table.rows[:size]])
     return Figure(
         "Confusion matrix",
         f"Confusion matrix of {model.name}.",
@@ -95,4 +96,4 @@ def briefly(item: Item) -> str:
     for unit, size in zip("TGMk", (10**12, 10**9, 10**6, 1000), strict=True):
         if value >= max(0.9995 * size, 1000):
             return fixed(value / size, 1 if value < 9.95 * size else 0) + unit
-    return str(value)
+    return str(value) if isinstance(value, int) else significant(value, 2).removeprefix("0")

@@ -46,6 +46,12 @@ def _cases(study: Study) -> list[str]:
     sentences = [f'{names} {verb} evaluated against "{columns.truth}" on {cases}.']
     if cohort.sample.frequency is not None:
         sentences.append(f'Each row of the data stood for the number of cases given in "{columns.count}".')
+    if columns.weight:
+        sentences.append(
+            f'Each case was weighted by "{columns.weight}" (Kish\'s effective sample size: '
+            f"{cohort.sample.effective_n:,.0f}). Variances came from the weighted influences of the cases, and the "
+            "intervals of shares and ratios from the number of equal cases that would have that variance."
+        )
     if cohort.rows.left_out:
         rows = counted(cohort.rows.rows_left_out, "row")
         sentences.append(f"Rows that could not be used were left out ({rows}); nothing was imputed.")

@@ -67,7 +67,11 @@ def missing_sheet(study: Study) -> Sheet:
     """Empty where nothing is missing."""
     dataset = study.cohort.dataset
     shown = (model for model in study.setup.columns.models if model.name in study.subjects)
-    used = [study.setup.columns.truth, *(name for model in shown for name in model.columns)]
+    used = [
+        study.setup.columns.truth,
+        *study.setup.columns.measures,
+        *(name for model in shown for name in model.columns),
+    ]
     missing = {name: _missing_in(dataset, name) for name in used}
     shares = {name: count / len(dataset.rows) for name, count in missing.items() if any(missing.values())}
     rows: list[list[Entry]] = [[name, missing[name], share_item(share)] for name, share in shares.items()]

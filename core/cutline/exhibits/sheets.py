@@ -63,7 +63,8 @@ def model_sheet(study: Study, work: Work, metrics: Sequence[Metric], with_baseli
         estimate = estimate_of(study, subject, metric, work)
         last = _yardstick(study, metric, work) if with_baseline else counts_text(metric, subject)
         rows.append([replace(metric_item(study, metric), tip=estimate.tip), estimate, last])
-    headings = ["Metric", "Value", study.baseline.name if with_baseline else "Cases"]
+    counts = "Cases" if subject.sample.weight is None else "Weighted"
+    headings = ["Metric", "Value", study.baseline.name if with_baseline else counts]
     return sheet(study, "Metrics", f"Performance of {subject.caption}.", headings, rows, subject.caption)
 
 
@@ -144,9 +145,12 @@ def disagreements_sheet(study: Study, work: Work) -> Sheet:
         for agreement in study.agreement(study.subjects[name], work):
             unknown = unknown or agreement.why_unknown
             rows.append([model_item(study, name), agreement.cases, *(_agreeing(agreement, at) for at in range(4))])
+    unweighted = "" if study.cohort.sample.weight is None else ", each counted once"
     other = others[0] if len(others) == 1 else "this model"
     headings = ["Model", "Truth", "Both right", f"Only {reference} right", f"Only {other} right", "Both wrong"]
-    found = sheet(study, "Disagreements", f"Cases that each model and {reference} get right.", headings, rows)
+    found = sheet(
+        study, "Disagreements", f"Cases that each model and {reference} get right{unweighted}.", headings, rows
+    )
     return replace(found, unprintable=unknown)
 
 

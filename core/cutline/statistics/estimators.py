@@ -230,15 +230,15 @@ class ObservedOverExpected(Estimator):
         return self._sample
 
     @lazy
-    def _expected(self) -> float:
+    def expected(self) -> float:
         return float(np.average(self._risks.astype(float), weights=self._given.mass) * self._given.total)
 
     @lazy
     def value(self) -> float:
-        return float(ratio(self.sample.totals[0], self._expected))
+        return float(ratio(self.sample.totals[0], self.expected))
 
     def influence(self) -> Influence:
         return Influence(
-            lambda rows: self.sample.truth[rows] / self._expected,
-            unadjusted=lambda rows: self._risks[rows] * (-self.value / self._expected),
+            lambda rows: self.sample.truth[rows] / self.expected,
+            unadjusted=lambda rows: self._risks[rows] * (-self.value / self.expected),
         )

@@ -7,7 +7,7 @@ from cutline.inference.result import Reason, Result
 from cutline.inference.subjects import Subject
 from cutline.metrics.definition import MatrixMetric, Metric
 from cutline.metrics.method import Method
-from cutline.text import exact, level, p_value
+from cutline.text import count_text, exact, level, p_value
 
 UNDEFINED, PENDING = "undefined", "…"
 
@@ -51,7 +51,7 @@ def range_text(low: float | None, high: float | None) -> str:
 def counts_text(metric: Metric, subject: Subject) -> str:
     """For a share, "414 of 434"."""
     if isinstance(metric, MatrixMetric) and metric.share and (matrix := subject.known_matrix):
-        return "{:,} of {:,}".format(*metric.share(matrix))
+        return " of ".join(count_text(count, subject.sample.total) for count in metric.share(matrix))
     return "estimated" if metric.requires == "rule" else ""
 
 
@@ -59,8 +59,12 @@ def explanation(metric: Metric, result: Result, subject: Any, method: Method) ->
     """Paragraphs on what a metric means, how this value came about, and what it cannot tell."""
     steps, n = [metric.formula], subject.sample.n
     if isinstance(metric, MatrixMetric) and "TP" in metric.formula and (matrix := subject.known_matrix):
-        counts = {name.upper(): f"{count:,}" for name, count in matrix._asdict().items()}
-        counts |= {"n": f"{n:,}", "β": exact(method.beta), "t": subject.text if metric.priced_by_threshold else "t"}
+        counts = {name.upper(): count_text(count, matrix.n) for name, count in matrix._asdict().items()}
+        counts |= {
+            "n": count_text(matrix.n, matrix.n),
+            "β": exact(method.beta),
+            "t": subject.text if metric.priced_by_threshold else "t",
+        }
         steps.append(re.sub(r"\b(TP|FP|FN|TN|n|t)\b|β", lambda token: counts[token[0]], metric.formula))
     paragraphs = [metric.meaning, " = ".join([*steps, value_text(metric, result, n)])]
     return [*paragraphs, *filter(None, [uncertainty(metric, result, n, method)]), metric.limits]

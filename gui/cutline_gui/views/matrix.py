@@ -43,11 +43,14 @@ class ConfusionMatrix(Grid):
             first, *others = (Cell(cell_of(entry).text, look="muted") for entry in entries)
             return [first._replace(align="left"), *others]
 
-        rows = []
-        for name, *counts, total in sheet.rows[:-1]:
+        rows, (totals, *margins) = [], sheet.rows[2:]
+        for name, *counts, total in sheet.rows[:2]:
             cells = (cell._replace(look="big") if len(cell.text) < 8 else cell for cell in map(count_cell, counts))
             rows.append([cell_of(name), *cells, Cell(cell_of(total).text, look="muted")])
-        self.fill([*rows, around(sheet.rows[-1])], [-0.8, -1, -1, -0.6], [-1, -1, 1.6], around(sheet.headings))
+        rows.append(around(totals))
+        for name, *counts in margins:
+            rows.append([*around([name]), *(count_cell(count)._replace(look="link") for count in counts)])
+        self.fill(rows, [-0.8, -1, -1, -0.6], [-1, -1, 1.6, *[1.4] * len(margins)], around(sheet.headings))
 
 
 def matrix_exhibits(make: Callable[[Any, Work, Shown], Sheet], modes: Choice) -> tuple[Callable[[Study], Build], ...]:

@@ -24,7 +24,10 @@ def agreement(first: Cut, second: Cut, classes: Classes, work: Work) -> list[Agr
 
 
 def _count(progress: Progress, first: Flagging, second: Flagging) -> dict[bool, list[int]]:
-    joint = np.bincount(4 * first.of_rows() + second.of_rows(), first.sample.frequency, 16).astype(int).reshape(4, 4)
+    cells = 4 * first.of_rows() + second.of_rows()
+    if first.sample.is_censored is not None:
+        cells[first.sample.is_censored] = 16
+    joint = np.bincount(cells, first.sample.frequency, 16)[:16].astype(int).reshape(4, 4)
     found, alarm, missed, cleared = range(4)
     return {
         True: joint[np.ix_([found, missed], [found, missed])].ravel().tolist(),

@@ -28,6 +28,7 @@ class FlaggedCases(Selection):
 
     positive: bool | None = None
     flags: tuple[tuple[str, bool], ...] = ()
+    censored: bool = False  # in place of a class
 
     @property
     def model(self) -> str | None:
@@ -35,14 +36,19 @@ class FlaggedCases(Selection):
 
     def fitted_to(self, study: "BinaryStudy") -> "FlaggedCases":
         """A cell of one model's matrix follows the active model; one of a model that has gone lapses."""
+        if self.censored and not study.cohort.sample.censored:
+            return FlaggedCases()
         if self.model in study.models:
-            return FlaggedCases(self.positive, ((study.active.name, self.flags[0][1]),))
+            return FlaggedCases(self.positive, ((study.active.name, self.flags[0][1]),), self.censored)
         return self if {name for name, _ in self.flags} <= {cut.name for cut in study.compared} else FlaggedCases()
 
     def usual(self, study: "BinaryStudy") -> list["FlaggedCases"]:
-        return [FlaggedCases(), *(FlaggedCases(positive, ((study.active.name, flag),)) for positive, flag in OUTCOMES)]
+        cells = (FlaggedCases(positive, ((study.active.name, flag),)) for positive, flag in OUTCOMES)
+        return [FlaggedCases(), *cells, *([FlaggedCases(censored=True)] if study.cohort.sample.censored else [])]
 
     def describe(self, study: "BinaryStudy") -> str:
+        if self.censored:
+            return ", ".join(["Censored", *("flagged" if flagged else "not flagged" for _, flagged in self.flags)])
         if self.positive is None:
             return "All cases"
         name = study.cohort.classes.name(self.positive)
@@ -55,6 +61,8 @@ class FlaggedCases(Selection):
 
     def named(self, study: "BinaryStudy", cells: Sequence[str]) -> "FlaggedCases":
         """The rows that lie in all of `cells`: each is `all`, a cell of the reference's matrix, or MODEL=CELL."""
+        if set(cells) == {"censored"} and study.cohort.sample.is_censored is not None:
+            return FlaggedCases(censored=True)
         classes, flags = set(), []
         for given in (cell for cell in cells if cell != "all"):
             name, _, cell = given.rpartition("=")
@@ -74,7 +82,9 @@ class FlaggedCases(Selection):
         return [(cuts[name], flagged) for name, flagged in self.flags]
 
     def rows(self, study: "BinaryStudy") -> Array:
-        chosen = super().rows(study) if self.positive is None else study.cohort.sample.truth == self.positive
+        sample, chosen = study.cohort.sample, super().rows(study)
+        if self.censored or self.positive is not None:
+            chosen &= sample.is_censored if self.censored else sample.is_of(bool(self.positive))
         for cut, flagged in self._conditions(study):
             chosen &= cut.model.sweep.flags(cut.model.predictions, cut.value) == flagged
             chosen &= ~cut.on_unknown_side(slice(None))
@@ -92,7 +102,11 @@ class FlaggedCases(Selection):
         def texts(rows: Array) -> list[str]:
             flagged = subject.model.sweep.flags(subject.model.predictions[rows], subject.value)
             results = map(OUTCOMES.get, zip(subject.sample.truth[rows].tolist(), flagged.tolist(), strict=True))
-            return list(np.where(subject.on_unknown_side(rows), "Unknown", np.array(list(results), str)).tolist())
+            known = np.where(subject.on_unknown_side(rows), "Unknown", np.array(list(results), str))
+            if subject.sample.is_censored is not None:
+                censored = np.where(flagged, "Censored, flagged", "Censored, not flagged")
+                known = np.where(subject.sample.is_censored[rows], censored, known)
+            return list(known.tolist())
 
         heading = f"Result of {subject.name} (flagged when {subject.condition})" if names_it else "Result"
         return CaseField(heading, partial(_margins, subject), texts)
@@ -129,4 +143,7 @@ def _margins(cut: Cut, rows: Array) -> Array:
     with np.errstate(invalid="ignore"):
         distance = np.fmax(np.abs(scores.astype(float) - cut.value), np.finfo(float).tiny)
     is_right = cut.model.sweep.flags(scores, cut.value) == cut.sample.truth[rows]
-    return np.asarray(np.where(is_right, distance, -distance))
+    margins = np.where(is_right, distance, -distance)
+    if cut.sample.is_censored is not None:  # neither right nor wrong, so they come last
+        margins[cut.sample.is_censored[rows]] = np.inf
+    return np.asarray(margins)

@@ -34,18 +34,19 @@ class BinaryChapter(Chapter):
     def sentence(self, subject: Cut, study: Study) -> str:
         if subject.unprintable:
             raise CutlineError(subject.unprintable)
-        metrics, matrix, is_own = study.main_metrics[:3], subject.matrix, study is self.study
+        metrics, matrix, is_own = study.main_metrics[:3], subject.cases_behind, study is self.study
+        weighted = "" if subject.sample.weight is None else "weighted "
         auc, sensitivity, specificity = (
-            with_interval(metric, result, matrix.n, self.interval) if result.value is not None else ""
+            with_interval(metric, result, subject.sample.n, self.interval) if result.value is not None else ""
             for metric, result in zip(metrics, study.results(subject, metrics, self.work), strict=True)
         )
         deeds = []
         if sensitivity:
             positives = counted(matrix.positives, "positive case")
-            deeds.append(f"finds {matrix.tp:,} of the {positives}, a sensitivity of {sensitivity}")
+            deeds.append(f"finds {matrix.tp:,} of the {positives}, a {weighted}sensitivity of {sensitivity}")
         if specificity:
             negatives = counted(matrix.negatives, "negative case")
-            deeds.append(f"wrongly flags {matrix.fp:,} of the {negatives}, a specificity of {specificity}")
+            deeds.append(f"wrongly flags {matrix.fp:,} of the {negatives}, a {weighted}specificity of {specificity}")
         how = subject.threshold.origin.value if is_own else "unchanged"
         who = (
             f"{subject.name} has a ROC AUC of {auc}. At scores {subject.condition} ({how}) it" if auc else subject.name
@@ -74,7 +75,9 @@ class BinaryChapter(Chapter):
         share = with_interval(
             prevalence, study.result(study.reference, prevalence, work), study.cohort.sample.n, self.interval
         )
-        document.table(counts_sheet(study), f"The prevalence is {share}.")
+        if study.cohort.sample.weight is not None:
+            document.table(counts_sheet(study))
+        document.table(counts_sheet(study, study.cohort.sample.weight is not None), f"The prevalence is {share}.")
         self.metric_tables(study.compared, self._threshold_metrics(), "Performance of each model")
         scored = [one for one in self.each_model() if one.active.model.has_scores]
         if scored and study.cohort.sample.has_both_classes:
@@ -140,7 +143,12 @@ def _methods(study: BinaryStudy) -> list[str]:
         sentences.append(f"The partial AUC covered {span.axis} from {level(span.low)} to {level(span.high)}.")
     if method.beta != 1:
         sentences.append(f"F-beta had β = {exact(method.beta)}.")
-    if method.prevalence:
+    if method.reweigh and method.prevalence:
+        sentences.append(
+            "The cases had been sampled by outcome, so each class was weighted to a prevalence of "
+            f"{prevalence_text(method.prevalence)}, which was taken as known."
+        )
+    elif method.prevalence:
         sentences.append(
             f"Predictive values were also worked out for a prevalence of {prevalence_text(method.prevalence)}."
         )

@@ -59,7 +59,8 @@ class Curve(ABC):
         tally, picked = self._tally, [np.array([0, self._tally.last])]
         for totals, span in zip((tally.tp, tally.fp), self._visible(x, y), strict=True):
             low, high = np.clip(span, 0, 1) * totals[-1]
-            reached = first_reaching(totals, np.linspace(low, min(high + 1, totals[-1]), steps).round())
+            beyond = totals[min(int(last_within(totals, high)) + 1, tally.last)]
+            reached = np.minimum(first_reaching(totals, np.linspace(low, beyond, steps)), tally.last)
             picked += [reached, np.maximum(reached - 1, 0)]
         return np.unique(np.concatenate(picked))
 
@@ -69,11 +70,11 @@ class Curve(ABC):
         return int(first_reaching(self._tally.tp, _nearest(self._tally.tp, sensitivity)))
 
 
-def _nearest(totals: Array, share: float) -> int:
+def _nearest(totals: Array, share: float) -> float:
     """The attainable total nearest to a share of the last."""
-    wanted = min(max(share, 0), 1) * int(totals[-1])
-    above = int(first_reaching(totals, int(np.ceil(wanted))))
-    return min((int(totals[max(above - 1, 0)]), int(totals[above])), key=lambda total: abs(total - wanted))
+    wanted = min(max(share, 0), 1) * totals.item(-1)
+    above = int(first_reaching(totals, wanted))
+    return float(min((totals.item(max(above - 1, 0)), totals.item(above)), key=lambda total: abs(total - wanted)))
 
 
 class RocCurve(Curve):

@@ -24,10 +24,10 @@ def balance_notes(sample: BinarySample) -> list[Note]:
             notes.append(
                 Note(f"With only {counted(count, kind + ' case')}, no answer is firm: read the intervals.", True)
             )
-    if 0 < sample.positives < RARE * sample.n:
+    if 0 < sample.prevalence < RARE:
         notes.append(
             Note(
-                f"Positives are rare ({percent(sample.positives / sample.n)}), so accuracy and the ROC curve can "
+                f"Positives are rare ({percent(sample.prevalence)}), so accuracy and the ROC curve can "
                 "look good while most alarms are false. Read the precision–recall curve."
             )
         )

@@ -46,7 +46,7 @@ def score_axis(model: BinaryModel) -> ScoreAxis:
     finite = min(1 + sweep.first, sweep.tally.last), max(sweep.tally.last - int(sweep.keys[-1] == np.inf), 1)
     least, most = sorted(map(sweep.score, finite))
     if not model.is_risk and least > 1e-100 and 30 * least <= most <= min(1e8 * least, 1e100):
-        beyond = sweep.matrix(low + CROWDED * (high - low)).flagged / model.sample.n
+        beyond = sweep.matrix(low + CROWDED * (high - low)).flagged / model.sample.total
         if (beyond if sweep.sign == 1 else 1 - beyond) > 0.5:
             return ScoreAxis(math.log10(least), math.log10(most), True)
     return ScoreAxis(low, high)
@@ -62,7 +62,7 @@ def _score_range(model: BinaryModel) -> tuple[float, float]:
         return -1.0, 1.0
     low, high = sorted((sweep.score(first), sweep.score(last)))
     inner = [
-        sweep.score(min(max(int(first_reaching(totals, math.ceil(share * totals[-1]))), first), last))
+        sweep.score(min(max(int(first_reaching(totals, share * totals[-1])), first), last))
         for totals in (sweep.tally.tp, sweep.tally.fp)
         for share in (0.05, 0.95)
         if totals[-1]
@@ -93,7 +93,9 @@ def histogram(progress: Progress, model: BinaryModel, axis: ScoreAxis) -> Histog
     strictest = 0 if sweep.sign == 1 else -1
     indices[strictest] = sweep.index(math.nextafter(axis.score(edges[strictest]), -sweep.sign * math.inf))
     positives, negatives = (np.abs(np.diff(totals[indices])) for totals in (sweep.tally.tp, sweep.tally.fp))
-    beyond = model.sample.n - int(positives.sum() + negatives.sum())
+    cases = model.cases_behind  # it has the same steps
+    in_view = cases.matrix_at(int(indices.max())).flagged - cases.matrix_at(int(indices.min())).flagged
+    beyond = cases.matrix_at(0).n - in_view
     return Histogram(
-        edges, positives / max(model.sample.positives, 1), negatives / max(model.sample.negatives, 1), beyond
+        edges, positives / (model.sample.totals[0] or 1), negatives / (model.sample.totals[1] or 1), beyond
     )

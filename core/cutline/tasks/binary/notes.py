@@ -12,7 +12,7 @@ from cutline.notes import Note
 from cutline.progress import Progress
 from cutline.setup.thresholds import Link
 from cutline.statistics.ranking import sensitivity_at, sensitivity_margins
-from cutline.statistics.tally import Matrix
+from cutline.statistics.tally import Matrix, slack
 from cutline.tasks.binary.choosing import choose
 from cutline.tasks.binary.cuts import LINK_NAMES, Cut
 from cutline.tasks.binary.model import BinaryModel
@@ -29,7 +29,7 @@ CROSSING_Z = 2.58  # and by this many standard errors: more than for one test, a
 
 def model_notes(study: "BinaryStudy", cuts: list[Cut]) -> list[Note]:
     sample, notes = study.cohort.sample, []
-    if not sample.has_both_classes:
+    if sample.why_unknown or not sample.has_both_classes:
         return []
     if lack := why_too_few_ids(sample):
         notes.append(
@@ -56,13 +56,14 @@ def model_notes(study: "BinaryStudy", cuts: list[Cut]) -> list[Note]:
                 span = f"{exact(low)} to {exact(high)}"
             text = f"The threshold {cut.text} lies outside the scores of {cut.model.name} ({span})."
             notes.append(Note(text + hint, warns=True))
-    commoner = max(sample.positives, sample.negatives)
-    if no_better := [cut.model.name for cut in cuts if not cut.unknown and cut.matrix.tp + cut.matrix.tn <= commoner]:
-        answer = study.cohort.classes.name(sample.positives > sample.negatives)
+    commoner = max(sample.totals)
+    as_good = commoner * (1 + slack(commoner))
+    if no_better := [cut.model.name for cut in cuts if not cut.unknown and cut.matrix.tp + cut.matrix.tn <= as_good]:
+        answer = study.cohort.classes.name(sample.prevalence > 0.5)
         notes.append(
             Note(
                 f"The accuracy of {listed(no_better, quote=False)} is no better than always answering "
-                f'"{answer}" ({METRICS["accuracy"].show(commoner / sample.n, sample.n)}).'
+                f'"{answer}" ({METRICS["accuracy"].show(commoner / sample.total, sample.n)}).'
             )
         )
     if any(not cut.is_fixed for cut in cuts):
@@ -110,8 +111,8 @@ def by_hand_notes(cuts: Iterable[Cut]) -> list[Note]:
 def risk_notes(cuts: list[Cut]) -> list[Note]:
     notes = []
     for model in (cut.model for cut in cuts if cut.model.gives_risks):
-        at_one, above_zero = (model.sweep.matrix(threshold).flagged for threshold in (1, math.ulp(0)))
-        if certain := at_one + model.sample.n - above_zero:
+        at_one, above_zero = (model.cases_behind.matrix(threshold) for threshold in (1, math.ulp(0)))
+        if certain := at_one.flagged + above_zero.cleared:
             text = f"{model.name} gives {counted(certain, 'case')} a risk of exactly 0 or 1."
             notes.append(Note(f"{text} The calibration intercept and slope are fitted on the others."))
     return notes
@@ -136,7 +137,7 @@ def crossing_notes(study: "BinaryStudy", work: Work) -> list[Note]:
 
 def _clearest_lead(progress: Progress, first: BinaryModel, second: BinaryModel) -> str:
     """The specificity at which the first is most clearly ahead; empty where it never is."""
-    fpr, sizes = np.linspace(0, 1, 501), first.sample.clusters_by_class
+    fpr, sizes = np.linspace(0, 1, 501), first.sample.independent_by_class
     lead = sensitivity_at(first.sweep.tally, fpr) - sensitivity_at(second.sweep.tally, fpr)
     below, _ = sensitivity_margins(first.sweep.tally, fpr, *sizes, CROSSING_Z)
     _, above = sensitivity_margins(second.sweep.tally, fpr, *sizes, CROSSING_Z)

@@ -37,8 +37,10 @@ def calibration(progress: Progress, model: BinaryModel, method: Method) -> Calib
     sweep, sample = model.sweep, model.sample
     groups, mean_risks = _binned(sweep, _equal_counts(sweep, GROUPS))
     hits, sizes = np.diff(groups.tally.tp), np.diff(groups.tally.flagged)
-    ends = np.array([wilson(int(hit), int(size), method.confidence) for hit, size in zip(hits, sizes, strict=True)])
-    points, bars = Line(mean_risks, hits / sizes), Band(mean_risks, *ends.T) if sample.cluster is None else None
+    points, bars = Line(mean_risks, hits / sizes), None
+    if sample.is_plain:
+        ends = [wilson(int(hit), int(size), method.confidence) for hit, size in zip(hits, sizes, strict=True)]
+        bars = Band(mean_risks, *np.transpose(ends))
     if not has_curve(model):
         return Calibration(Line(np.empty(0), np.empty(0)), None, points, bars)
 
@@ -48,7 +50,8 @@ def calibration(progress: Progress, model: BinaryModel, method: Method) -> Calib
         edges = np.union1d(_equal_counts(sweep, 300), by_risk)
     bins, risks = _binned(sweep, edges)
     at = np.union1d(np.linspace(risks[-1], risks[0], 70), np.quantile(risks, np.linspace(0, 1, 30)))
-    smooth = Loess(risks, np.diff(bins.tally.flagged), at, min(sample.positives, sample.negatives))
+    cases = np.diff(bins.tally.flagged) / sample.unit
+    smooth = Loess(risks, cases, at, round(min(sample.effective_by_class)))
     band = resampled_band(progress, sample, (model.predictions, bins), at, smooth, method)
     return Calibration(Line(at, smooth(bins.tally)), band, points, bars)
 
@@ -66,8 +69,9 @@ def _equal_counts(sweep: Sweep, parts: int) -> Array:
     if sweep.tally.last <= parts:
         return np.arange(sweep.tally.last + 1)
     tally = sweep.tally
-    wanted = np.linspace(0, tally.positives + tally.negatives, parts + 1).round().astype(np.int64)
-    return np.unique([tally.last_flagging(count - 1) + 1 for count in wanted])
+    wanted = np.linspace(0, tally.positives + tally.negatives, parts + 1)[:-1]
+    wanted = wanted * (1 - 1e-9) if tally.tp.dtype.kind == "f" else wanted.round()
+    return np.unique([*map(tally.first_flagging, wanted), tally.last])
 
 
 def _binned(sweep: Sweep, edges: Array) -> tuple[Sweep, Array]:
@@ -85,7 +89,7 @@ def decision_curve(model: BinaryModel, thresholds: Array) -> Line:
 
 
 def treat_all(model: BinaryModel, thresholds: Array) -> Line:
-    return Line(thresholds, net_benefit(Matrix(model.sample.positives, model.sample.negatives, 0, 0), thresholds))
+    return Line(thresholds, net_benefit(Matrix(*model.sample.totals, 0, 0), thresholds))
 
 
 def why_not_risks(model: BinaryModel) -> str:
@@ -93,6 +97,8 @@ def why_not_risks(model: BinaryModel) -> str:
         return f"{model.name} gives labels, not risks."
     if model.column.lower_is_positive:
         return f"For {model.name} lower scores mean positive, so they are not risks of the positive class."
+    if model.is_risk and model.other_horizon:
+        return f"The risks of {model.name} are for {model.other_horizon}, so they are judged at that horizon only."
     if model.lies_within_unit:
         return f'The scores of {model.name} are marked as not being risks ("Scores are risks" is unticked).'
     return f"The scores of {model.name} do not all lie within 0 to 1, so they are not risks."

@@ -12,9 +12,11 @@ from cutline.inference.single import why_too_few_ids
 from cutline.metrics.method import Method
 from cutline.progress import Progress
 from cutline.statistics.calibration import RiskSums, risk_sums
+from cutline.statistics.estimators import ObservedOverExpected
 from cutline.statistics.intervals import critical_z
 from cutline.statistics.significance import normal_p
 from cutline.statistics.sweep import Sweep
+from cutline.statistics.tally import Array
 from cutline.tasks.binary.model import BinaryModel
 from cutline.text import counted, exact, percent
 from cutline.work import Work
@@ -35,6 +37,7 @@ class Stretch(NamedTuple):
 
     lowest: float
     highest: float
+    cases: int
     sums: RiskSums
     p: float
 
@@ -87,8 +90,8 @@ def _p_of_average(model: BinaryModel, whole: Stretch, ratio: Result, method: Met
     by_table = _p_from_interval(ratio, 1, method)
     if by_table is None:
         return whole.p
-    if model.sample.cluster is not None:
-        return by_table  # it finds how alike an ID's cases are, where `whole.p` assumes the worst
+    if not model.sample.is_plain:
+        return by_table  # it finds what IDs and weights do, where `whole.p` assumes the worst
     return max(by_table, whole.p)  # with a handful of positives, the interval alone is too sure
 
 
@@ -105,7 +108,7 @@ def _no_clear_fault(model: BinaryModel, rates: str, ratio: Result, slope: Result
 
 def _certain_and_wrong(model: BinaryModel) -> str:
     """The slope is fitted without risks of 0 and 1, so it cannot speak for them."""
-    at_one, above_zero = model.sweep.matrix(1), model.sweep.matrix(math.ulp(0))
+    at_one, above_zero = model.cases_behind.matrix(1), model.cases_behind.matrix(math.ulp(0))
     if not (wrong := at_one.fp + above_zero.fn):
         return ""
     certain = counted(at_one.flagged + above_zero.cleared, "case")
@@ -132,37 +135,58 @@ def _curve(model: BinaryModel, stretch: Stretch) -> str:
         low, high = f"about {stretch.lowest:.3g}", f"{stretch.highest:.3g}"
     where = f"of {low}" if stretch.lowest == stretch.highest else f"from {low} to {high}"
     verb = "overstates" if stretch.sums.expected > stretch.sums.observed else "understates"
-    return f"{model.name} {verb} risks {where} ({counted(int(stretch.sums.n), 'case')}: {_rates(stretch.sums)})."
+    return f"{model.name} {verb} risks {where} ({counted(stretch.cases, 'case')}: {_rates(stretch.sums)})."
 
 
 def _stretches(progress: Progress, model: BinaryModel) -> tuple[Stretch, Stretch]:
     """All cases; and the stretch that is most clearly off, with a p that allows for the search."""
     sweep, sample = model.sweep, model.sample
     everything = 0, sweep.tally.last
-    spans = sorted({_span(sweep, sample.n * start, sample.n * stop) for start, stop in STRETCHES})
+    spans = sorted({_span(sweep, sample.total * start, sample.total * stop) for start, stop in STRETCHES})
     edges = np.unique([everything, *spans])
     sums = np.array([risk_sums(sweep, start, stop) for start, stop in pairwise(edges)])
     steps = None  # for each row, which of the sums it is in
-    if sample.cluster is not None:
+    if not sample.is_plain:
         steps = sweep.thinned(edges).cell_of_each(sample.truth, model.predictions) % len(sums)
 
     def stretch(span: tuple[int, int]) -> Stretch:
         progress(span[0] / sweep.tally.last)
         own = slice(*edges.searchsorted(span))
         total, alike = RiskSums(*map(float, sums[own].sum(axis=0))), 1.0
-        if steps is not None and sample.cluster is not None:  # as if the cases of an ID were copies of one
-            rows = np.flatnonzero((steps >= own.start) & (steps < own.stop))
-            by_id = np.bincount(sample.cluster[rows], None if sample.frequency is None else sample.frequency[rows])
-            alike = float(by_id @ by_id) / total.n
-        return Stretch(sweep.score(span[1]), sweep.score(span[0] + 1), total, total.p(alike))
+        if steps is not None:
+            alike = _alike(model, np.flatnonzero((steps >= own.start) & (steps < own.stop)))
+        before, within = (model.cases_behind.matrix_at(index).flagged for index in span)
+        return Stretch(sweep.score(span[1]), sweep.score(span[0] + 1), within - before, total, total.p(alike))
 
     whole = stretch(everything)
+    if sample.censored:  # their risks are known, and count towards what is expected
+        whole = whole._replace(
+            sums=whole.sums._replace(expected=ObservedOverExpected(sample, model.predictions).expected)
+        )
     # A stretch of nothing but 0, or of 1, is the business of `_certain_and_wrong`.
     uncertain = [one for one in map(stretch, spans) if one.highest > 0 and one.lowest < 1]
     worst = min(uncertain, key=lambda one: one.p, default=whole._replace(p=1.0))
     return whole, worst._replace(p=min(1.0, worst.p * len(spans)))
 
 
+def _alike(model: BinaryModel, rows: Array) -> float:
+    """The weight of one independent case among these, were the cases of an ID copies of one."""
+    sample = model.sample
+    mass = np.ones(len(rows)) if sample.mass is None else sample.mass[rows].astype(float)
+    if sample.cluster is None:
+        assert sample.weight is not None
+        weight = sample.weight[rows]
+    else:
+        weight = np.bincount(sample.cluster[rows], mass).take(sample.cluster[rows])
+    if sample.weight is None:
+        return float(np.average(weight, weights=mass))
+    # Where weights go with the outcome, it is those of the cases with large errors that count.
+    by_error = mass * (sample.truth[rows] - model.predictions[rows]) ** 2
+    return float(max(weight @ mass / mass.sum(), weight @ by_error / (by_error.sum() or 1)))
+
+
 def _span(sweep: Sweep, start: float, stop: float) -> tuple[int, int]:
     """The indices around these places among the ranked cases, keeping ties together."""
-    return sweep.tally.last_flagging(math.floor(start)), sweep.tally.last_flagging(math.ceil(stop) - 1) + 1
+    if sweep.tally.tp.dtype.kind == "f":
+        start, stop = start * (1 + 1e-9), stop * (1 - 1e-9)
+    return sweep.tally.last_flagging(start), sweep.tally.first_flagging(stop)

@@ -73,7 +73,7 @@ def _net_benefits(progress: Progress, model: BinaryModel, span: Span, floor: flo
 
 def decision_plot(study: BinaryStudy, work: Work, frame: Frame = WHOLE) -> Figure:
     (cuts, front), sample, axis = _with_risks(study), study.cohort.sample, ScoreAxis(0, 1)
-    most, span = max(sample.positives, 1) / sample.n, frame.x or (0, 1)
+    most, span = sample.prevalence or 1 / sample.n, frame.x or (0, 1)
     marks: list[Mark] = []
     for cut in cuts:
         style = model_style(study.number_of(cut.name), cut == front)

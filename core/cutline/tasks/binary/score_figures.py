@@ -122,7 +122,7 @@ def people(study: BinaryStudy, work: Work) -> Figure:
     cut, sample = study.active, study.cohort.sample
     if not sample.has_both_classes or cut.unknown:
         raise CutlineError(cut.unprintable or "This needs both positive and negative cases.")
-    prevalence = study.setup.method.prevalence or sample.positives / sample.n
+    prevalence = study.setup.method.prevalence or sample.prevalence
     expected, ill = expected_people(cut.matrix, prevalence), model_style(study.number_of(cut.name))._replace(marker="o")
     styles = {"tp": ill, "fn": ill, "fp": Style(marker="s"), "tn": Style("pale", marker="s")}
     down, across = np.divmod(np.arange(PEOPLE), PEOPLE_ACROSS)

@@ -6,14 +6,15 @@ from dataclasses import replace
 from cutline.errors import CutlineError
 from cutline.exhibits.long_sheets import in_batches
 from cutline.exhibits.matrix import Shown, confusion_sheet
-from cutline.exhibits.sheet import Entry, Flat, Item, Percentage, Sheet, Value
+from cutline.exhibits.sheet import Entry, Flat, Item, Percentage, Sheet, Value, count_item
 from cutline.exhibits.sheets import NO_HEAD, estimate_of, metric_item, metrics_sheet, sheet
 from cutline.metrics.binary import METRICS, ZONE_METRICS
+from cutline.statistics.sample import BinarySample
 from cutline.statistics.tally import Array
 from cutline.study.wording import range_text
 from cutline.tasks.binary.cases import CELLS
 from cutline.tasks.binary.cuts import Cut
-from cutline.tasks.binary.matrix import matrix_item
+from cutline.tasks.binary.matrix import censored_items, matrix_item
 from cutline.tasks.binary.resampling import plausible_range
 from cutline.tasks.binary.study import BinaryStudy
 from cutline.tasks.binary.trade_off import HEADINGS, LISTED, trade_off_values
@@ -34,17 +35,32 @@ def matrix_sheet(study: BinaryStudy, work: Work, shown: Shown = Shown.COUNTS) ->
     if cut.unknown:
         total, _, _, everyone = table.rows[-1]
         table = replace(table, rows=[*table.rows[:-1], [total, "?", "?", everyone]], unprintable=cut.unprintable)
+    if cut.sample.censored:
+        table = replace(table, rows=[*table.rows, ["Censored", *censored_items(cut)]])
     return table
 
 
-def counts_sheet(study: BinaryStudy) -> Sheet:
+def counts_sheet(study: BinaryStudy, is_weighted: bool = False) -> Sheet:
+    """Of the cases, or the sums of their weights."""
     sample, classes, rows = study.cohort.sample, study.cohort.classes, list[list[Entry]]()
+    has_censored = sample.censored > 0 and not is_weighted
+
+    def with_total(positives: float, negatives: float, censored: int) -> list[Entry]:
+        counts = [positives, negatives, *([censored] if has_censored else [])]
+        return [count_item(count, sample.total) for count in (*counts, sum(counts))]
+
     for cut in study.compared:
-        tp, fp, fn, tn = cut.matrix
-        rows += [[cut.name, "Flagged", tp, fp, tp + fp], ["", "Not flagged", fn, tn, fn + tn]]
-    rows.append(["All cases", "", sample.positives, sample.negatives, sample.n])
-    headings = ["Model", "Result", classes.positive_name, classes.negative_name, "Total"]
-    return sheet(study, "Counts", "Each model's result against the true outcome.", headings, rows)
+        tp, fp, fn, tn = cut.matrix if is_weighted else cut.cases_behind
+        flagged, cleared = cut.censored if has_censored else (0, 0)
+        rows += [[cut.name, "Flagged", *with_total(tp, fp, flagged)], ["", "Not flagged", *with_total(fn, tn, cleared)]]
+    totals = sample.totals if is_weighted else (sample.positives, sample.negatives)
+    rows.append(["All cases", "", *with_total(*totals, sample.censored)])
+    names = [classes.positive_name, classes.negative_name, *(["Censored"] if has_censored else [])]
+    caption = "Each model's result against the true outcome"
+    if sample.weight is not None:
+        caption += ": sums of the cases' weights" if is_weighted else ": numbers of cases"
+    name = "Weighted counts" if is_weighted else "Counts"
+    return sheet(study, name, f"{caption}.", ["Model", "Result", *names, "Total"], rows)
 
 
 def origins_sheet(study: BinaryStudy, work: Work) -> Sheet:
@@ -79,9 +95,16 @@ def expectation_sheet(study: BinaryStudy, work: Work) -> Sheet:
     return _here_and_there(study, work, "What to expect", ("sensitivity", "specificity"), ending, headings)
 
 
+def _weighted_to(sample: BinarySample) -> Item:
+    prevalence = f"prevalence {prevalence_text(round(sample.prevalence, 12))}"
+    return Item("In my population", detail=prevalence, in_print=f"At a {prevalence}", is_strong=True)
+
+
 def predictive_values_sheet(study: BinaryStudy, work: Work) -> Sheet:
     sample, there = study.cohort.sample, study.setup.method.prevalence
-    here = f"prevalence {percent(sample.positives / sample.n)}"
+    if sample.is_reweighed:
+        return _here_and_there(study, work, "Predictive values", ("ppv", "npv"), None, [_weighted_to(sample), ""])
+    here = f"prevalence {percent(sample.prevalence)}"
     mine = f"prevalence {prevalence_text(there)}" if there else "pick a prevalence"
     headings = (
         Item("In these data", detail=here, in_print=f"In these data, {here}"),
@@ -112,7 +135,7 @@ def zones_sheet(study: BinaryStudy, work: Work) -> Sheet:
     rows: list[list[Entry]] = [
         [
             Item(ZONES[zone.key], detail=condition, in_print=f"{ZONES[zone.key]}: {condition}", is_strong=True),
-            *("?" if count is None else count for count in zone.counts.values()),
+            *("?" if count is None else count_item(count, cut.sample.total) for count in zone.counts.values()),
             *(estimate_of(study, zone, metric, work) for metric in ZONE_METRICS.values()),
         ]
         for zone, condition in zip(zones.each, zones.conditions, strict=True)

@@ -135,6 +135,7 @@ class BinaryStudy(Study):
         def rank(model: BinaryModel) -> None:
             progress(list(self.models).index(model.name) / len(self.models))
             model.prepare()
+            _ = model.cases_behind, model.sample.censored and model.with_censored
             if model.has_scores and model.sample.has_both_classes:
                 _ = [m.estimator(model, self.setup.method).value for m in areas if m.applies(self.setup.method)]
                 _ = cast(PrecisionRecallCurve, curve_of(model, PrecisionRecallCurve)).best_precisions
@@ -231,8 +232,8 @@ class BinaryStudy(Study):
             raise CutlineError(self.why_no_grey_zone)
         cut = self.active
         sweep, tally = cut.model.sweep, cut.model.sweep.tally
-        strict = int(last_within(tally.fp, int(tally.negatives) // 20))
-        lenient = int(first_reaching(tally.tp, int(tally.positives) - int(tally.positives) // 20))
+        strict = int(last_within(tally.fp, tally.negatives / 20))
+        lenient = int(first_reaching(tally.tp, tally.positives - tally.positives / 20))
         # The line must leave cases on both of its sides, and between itself and the threshold.
         can_be_stricter, can_be_more_lenient = cut.index > 1, cut.index + 1 < tally.last
         if can_be_stricter and (strict < cut.index or not can_be_more_lenient):

@@ -78,7 +78,7 @@ class Binary(Task):
         return binary_questions(dataset, columns)
 
     def advice(self, concern: Concern, study: Study | None) -> Advice:
-        sizes = [study.cohort.sample.positives, study.cohort.sample.negatives] if isinstance(study, BinaryStudy) else []
+        sizes = list(study.cohort.sample.totals) if isinstance(study, BinaryStudy) else []
         if not sizes or sizes[0] < RARE * sum(sizes):
             rare = "Where positives are rare, read the precision–recall curve, which average precision sums up."
             place = "first" if "roc_auc" in concern.keys else "last"
@@ -88,8 +88,8 @@ class Binary(Task):
     def about_the_data(self, study: Study, work: Work) -> str:
         assert isinstance(study, BinaryStudy)
         sample = study.cohort.sample
-        rare = " Positives are rare." if 0 < sample.positives < RARE * sample.n else ""
-        share, classes = percent(sample.positives / sample.n), balance([sample.positives, sample.negatives])
+        rare = " Positives are rare." if 0 < sample.prevalence < RARE else ""
+        share, classes = percent(sample.prevalence), balance(sample.totals)
         return f"In these data {share} of the cases are positive, so the classes are {classes}.{rare}"
 
     def merits_as_outcome(self, profiles: Profiles, is_chosen: bool) -> dict[str, float]:

@@ -1,6 +1,7 @@
 """Metrics and cost at every threshold, for a plot and for a table."""
 
 import math
+from typing import Any
 
 import numpy as np
 
@@ -12,7 +13,7 @@ from cutline.statistics.tally import Array
 from cutline.tasks.binary.curves import Line
 from cutline.tasks.binary.distribution import ScoreAxis
 from cutline.tasks.binary.model import BinaryModel
-from cutline.text import exact
+from cutline.text import count_text, exact
 
 PLOTTED = ("sensitivity", "specificity", "ppv")
 LISTED = ("threshold", "sensitivity", "specificity", "ppv", "npv", "tp", "fn", "fp", "tn", "cost")
@@ -25,12 +26,21 @@ def _values(model: BinaryModel, key: str, indices: Array) -> Array:
     return np.asarray(metric.of(model.sweep.tally.matrix(indices).as_floats(), Parameters()))
 
 
+def _costs(model: BinaryModel, indices: Array, method: Method) -> Array:
+    """With a typed prevalence, for as many cases of that population, as the rule of least cost has it."""
+    sample, matrix = model.sample, model.sweep.tally.matrix(indices)
+    ill, well = 1.0, 1.0
+    if method.prevalence and sample.has_both_classes:
+        ill, well = method.prevalence / sample.prevalence, (1 - method.prevalence) / (1 - sample.prevalence)
+    return np.asarray(cost(matrix._replace(fn=ill * matrix.fn, fp=well * matrix.fp), method.cost_ratio))
+
+
 def trade_off_lines(progress: Progress, model: BinaryModel, axis: ScoreAxis, method: Method) -> list[Line]:
     """The `PLOTTED` metrics, then the cost as a share of the worse of flagging everyone and flagging no one."""
     sweep, places = model.sweep, np.linspace(axis.low, axis.high, 600)
     indices = sweep.index_of_key((sweep.sign * axis.score(places)).astype(sweep.keys.dtype))
-    worst = max(method.cost_ratio * model.sample.positives, model.sample.negatives)
-    costs = cost(sweep.tally.matrix(indices), method.cost_ratio) / worst
+    everyone, no_one = _costs(model, np.array([sweep.tally.last, 0]), method)
+    costs = _costs(model, indices, method) / max(everyone, no_one)
     return [Line(places, values) for values in (*(_values(model, key, indices) for key in PLOTTED), costs)]
 
 
@@ -38,7 +48,9 @@ def trade_off_values(model: BinaryModel, key: str, indices: Array, method: Metho
     if key == "threshold":
         return [model.sweep.threshold(index) for index in indices.tolist()]
     matrix = model.sweep.tally.matrix(indices)
-    counted = cost(matrix, method.cost_ratio).round(2) if key == "cost" else getattr(matrix, key, None)
+    counted: Any = _costs(model, indices, method) if key == "cost" else getattr(matrix, key, None)
+    if key == "cost" and model.sample.weight is None:
+        counted = np.round(counted, 2)
     values = list((_values(model, key, indices) if counted is None else counted).tolist())
     if model.ranges:
         for at, threshold in enumerate(trade_off_values(model, "threshold", indices, method)):
@@ -53,6 +65,8 @@ def trade_off_texts(model: BinaryModel, key: str, indices: Array, method: Method
     def text(value: float) -> str:
         if math.isnan(value):
             return "undefined"
-        return METRICS[key].show(value, model.sample.n) if key in METRICS else f"{value:,.15g}"
+        if key in METRICS:
+            return METRICS[key].show(value, model.sample.n)
+        return f"{value:,.15g}" if model.sample.weight is None else count_text(value, model.sample.total)
 
     return list(map(exact if key == "threshold" else text, values))

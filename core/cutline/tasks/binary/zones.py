@@ -63,7 +63,7 @@ class Zone(Subject):
         return Reason(self.unknown) if self.unknown else None
 
     @property
-    def counts(self) -> dict[str, int | None]:
+    def counts(self) -> dict[str, float | None]:
         matrix = self.known_matrix
         return {"positives": matrix.tp, "negatives": matrix.fp} if matrix else {"positives": None, "negatives": None}
 

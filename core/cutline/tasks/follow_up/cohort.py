@@ -64,6 +64,12 @@ class FollowUpCohort(BinaryCohort):
         return f" (risk {percent(self.sample.prevalence)}{size})"
 
     @property
+    def measures(self) -> dict[str, Array]:
+        time, timing = self.sample.follow_up.time, self.timing
+        times = {f"Followed ({timing.unit_name})": time.round(3)} if timing.start else {timing.time: time}
+        return times | super().measures
+
+    @property
     def strata(self) -> dict[str, Array]:
         assert self.sample.is_censored is not None
         return super().strata | {"censored before the horizon": self.sample.is_censored}

@@ -18,7 +18,7 @@ from cutline.tasks.binary.sheets import expectation_sheet, thresholds_sheet
 from cutline.tasks.binary.study import BinaryStudy
 from cutline.tasks.binary.trade_off import HEADINGS, LISTED, trade_off_texts
 from cutline.tasks.binary.wording import range_sentence
-from cutline.text import exact
+from cutline.text import exact, prevalence_text
 from cutline_gui.pages.binary.dragging import drag
 from cutline_gui.pages.binary.page import BinaryPage
 from cutline_gui.pages.binary.plots import ScorePlot
@@ -38,7 +38,7 @@ def _if_all_are_flagged(cut: Cut) -> str:
     if cut.matrix.cleared or not cut.sample.positives:
         return ""
     nearest = replace(cut, threshold=Threshold(cut.model.sweep.threshold(cut.index - 1), Origin.HAND))
-    share, rule = nearest.matrix.tp / cut.sample.positives, cut.threshold.rule
+    share, rule = nearest.matrix.tp / cut.matrix.positives, cut.threshold.rule
     found = METRICS["sensitivity"].show(share, cut.sample.n)
     unsure = (
         ", too thin a margin to be sure of"
@@ -171,5 +171,6 @@ class ChoosePage(BinaryPage):
                 list(HEADINGS), size, lambda at, rows: trade_off_texts(model, LISTED[at], rows + first, method)
             )
             misses = f"{exact(method.cost_ratio)} × misses" if method.cost_ratio != 1 else "misses"
-            self._table_card.title.setText(f"Thresholds. Cost is {misses} + false alarms")
+            there = f", at a prevalence of {prevalence_text(method.prevalence)}" if method.prevalence else ""
+            self._table_card.title.setText(f"Thresholds. Cost is {misses} + false alarms{there}")
         self.table.show_row(study.active.index - first)

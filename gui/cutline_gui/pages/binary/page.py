@@ -4,10 +4,10 @@ from functools import partial
 
 from PySide6.QtWidgets import QMenu
 
+from cutline.study.study import Study
 from cutline.tasks.binary.curve_figures import band_of, precision_recall, roc
 from cutline.tasks.binary.curves import PrecisionRecallCurve, RocCurve
 from cutline.tasks.binary.study import BinaryStudy
-from cutline.tasks.binary.task import BINARY
 from cutline.text import level
 from cutline_gui.pages.binary.dragging import drag, step
 from cutline_gui.pages.binary.plots import CurvePlot, ThresholdPlot
@@ -17,7 +17,9 @@ from cutline_gui.widgets.basics import Card, button
 
 
 class BinaryPage(Page):
-    task = BINARY
+    @classmethod
+    def applies(cls, study: Study) -> bool:
+        return isinstance(study, BinaryStudy) and super().applies(study)
 
     def wire_threshold(self, plot: ThresholdPlot) -> None:
         self.wire(plot)

@@ -7,6 +7,7 @@ from PySide6.QtWidgets import QCheckBox
 
 from cutline.errors import CutlineError
 from cutline.metrics.binary import SAME_ELSEWHERE
+from cutline.setup.columns import Role
 from cutline.tasks.binary.score_figures import people, scores
 from cutline.tasks.binary.sheets import predictive_values_sheet, zones_sheet
 from cutline.tasks.binary.study import BinaryStudy
@@ -20,12 +21,16 @@ from cutline_gui.pages.binary.plots import ScorePlot
 from cutline_gui.pages.page import as_is
 from cutline_gui.state import State
 from cutline_gui.views.sheet_view import Layout, SheetView
-from cutline_gui.widgets.basics import Card, caption, column, flow, holder, label, named, row
+from cutline_gui.widgets.basics import Card, caption, column, flow, holder, label, named, row, tooltip
 from cutline_gui.widgets.fields import NumberField, PresetField
 
 AS_HERE = "As in these data"
 PREVALENCES = (AS_HERE, "50%", "20%", "10%", "5%", "2%", "1%", "1 in 1,000", "1 in 10,000", "1 in 100,000")
 ZONES_LAYOUT = Layout((-1.2, -0.9, -0.9, -1.1, -1.1), 2.5, 2.5, names_intervals=True)
+REWEIGH = (
+    "As in a case-control study, or where most negatives were dropped. Every result is then weighted to this "
+    "prevalence, calibration and net benefit included."
+)
 NO_ZONE = "A second threshold leaves the scores between the two undecided, so that both ends can be acted on."
 
 
@@ -45,7 +50,10 @@ class PracticePage(BinaryPage):
         self.people, self.sentence = People(), named(label(wrap=True), "population_sentence")
         self.sentence.setMinimumHeight(3 * self.fontMetrics().lineSpacing())
         self._assumption = label(SAME_ELSEWHERE, "muted", 0.92, wrap=True)
-        population = column(self.values, self.people, self.sentence, self._assumption, stretch=[0, 1])
+        self.reweigh = named(QCheckBox("These data were sampled by outcome"), "reweigh")
+        self.reweigh.setToolTip(tooltip(REWEIGH))
+        self.reweigh.clicked.connect(self._set_reweighing)
+        population = column(self.reweigh, self.values, self.people, self.sentence, self._assumption, stretch=[0, 0, 1])
 
         self.grey = named(QCheckBox("Add a grey zone"), "grey_zone")
         self.grey.clicked.connect(self._toggle_zone)
@@ -76,11 +84,15 @@ class PracticePage(BinaryPage):
         setup = self.state.study.setup
         try:
             prevalence = None if text in (AS_HERE, "") else parse_prevalence(text)
-            method = replace(setup.method, prevalence=prevalence)
+            method = replace(setup.method, prevalence=prevalence, reweigh=setup.method.reweigh and bool(prevalence))
         except CutlineError as error:
             self.refuse(self.sentence, error)
         else:
             self.state.rebuild(replace(setup, method=method))
+
+    def _set_reweighing(self, wanted: bool) -> None:
+        setup = self.state.study.setup
+        self.state.rebuild(replace(setup, method=replace(setup.method, reweigh=wanted)))
 
     def _toggle_zone(self, wanted: bool) -> None:
         self.state.change(lambda a: a.with_grey_zone() if wanted else a.with_second(a.active.model.name, None))
@@ -98,6 +110,8 @@ class PracticePage(BinaryPage):
     def _draw_population(self, study: BinaryStudy) -> None:
         cut, there, work = study.active, study.setup.method.prevalence, self.state.work
         self.prevalence.show_text(prevalence_text(there) if there else AS_HERE)
+        self.reweigh.setVisible(bool(there) and Role.REWEIGHING in study.setup.columns.task.roles)
+        self.reweigh.setChecked(study.setup.method.reweigh)
         self.values.show_sheet(predictive_values_sheet(study, work))
         self.people.show_figure(people(study, work) if cut.sample.has_both_classes and not cut.unknown else None)
         sensitivity, specificity = study.results(cut, study.carried_metrics, work)
