@@ -99,6 +99,34 @@ def synthetic_water_quality() -> pd.DataFrame:
     return pd.DataFrame(table)
 
 
+def synthetic_relapse() -> pd.DataFrame:
+    """Made-up patients. Both models' five-year risks are calibrated. The marker tells most about early relapse."""
+    random, patients = np.random.default_rng(2), 900
+    stage, marker = random.normal(size=(2, patients))
+
+    def hazards(marker: NDArray[np.float64]) -> tuple[NDArray[np.float64], NDArray[np.float64]]:
+        """For each year of the first two, and for each later one."""
+        return 0.06 * np.exp(0.7 * stage + 1.1 * marker), 0.07 * np.exp(0.7 * stage + 0.2 * marker)
+
+    def risk(marker: NDArray[np.float64]) -> NDArray[np.float64]:
+        early, late = hazards(marker)
+        return np.asarray(1 - np.exp(-2 * early - 3 * late))
+
+    (early, late), endured = hazards(marker), random.exponential(size=patients)
+    relapse = np.where(endured < 2 * early, endured / early, 2 + (endured - 2 * early) / late)
+    last_seen = np.minimum(random.uniform(3, 10.5, patients), random.exponential(30, patients))
+    table = {
+        "patient": [f"F{number:03}" for number in range(1, patients + 1)],
+        "years": np.minimum(relapse, last_seen).round(2).clip(0.01),
+        "status": np.where(relapse <= last_seen, "Relapse", "Censored"),
+        "Stage and marker": risk(marker).round(4).clip(0.0001, 0.9999),
+        "Stage only": risk(random.normal(size=(4000, 1))).mean(axis=0).round(4),
+        "centre": random.choice(["North", "South"], patients),
+    }
+    return pd.DataFrame(table)
+
+
 if __name__ == "__main__":
-    for build in (breast_cancer, synthetic_screening, synthetic_drinking_water, synthetic_water_quality):
+    builds = breast_cancer, synthetic_screening, synthetic_drinking_water, synthetic_water_quality, synthetic_relapse
+    for build in builds:
         build().to_csv(FOLDER / f"{build.__name__}.csv", index=False, lineterminator="\n")

@@ -48,10 +48,11 @@ class Axis(NamedTuple):
     names: Sequence[str] = ()  # for categories, at 0, 1, 2...
     opposite: Sequence[str] = ()  # a text for each category, on the far side of the plot
     zooms: bool = True  # otherwise its span follows the other axis's frame
+    ticks: tuple[float, ...] = ()  # empty: wherever suits the size. Only for an axis that does not zoom
 
 
 # A mark with a `grip` is what the window lays a handle over, to be dragged.
-Grip = Literal["threshold", "second", "limit", None]
+Grip = Literal["threshold", "second", "limit", "horizon", None]
 
 
 class Trace(NamedTuple):
@@ -122,10 +123,11 @@ class Words(NamedTuple):
     x: float
     y: float
     text: str
-    anchor: tuple[int, int]  # the corner of the text that lies at the place: 0 is left or top, 1 right or bottom
+    anchor: tuple[float, float]  # what of the text lies at the place: 0 is left or top, 0.5 the middle, 1 the far end
     is_right: bool | None = None  # for a count of right or wrong answers
     is_faint: bool = False
     label: str = ""
+    is_tabular: bool = False  # one of several close lines, which hide what lies behind them
 
 
 class Shades(NamedTuple):

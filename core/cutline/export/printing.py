@@ -198,7 +198,7 @@ def draw(figure: Figure, size: Size) -> Any:
 
 
 def _draw_axis(drawn: Any, axis: Axis, size: Size, room: float) -> None:
-    from matplotlib.ticker import MaxNLocator
+    from matplotlib.ticker import FixedLocator, MaxNLocator
 
     drawn.set_label_text(_wrapped(axis.label, room, size.points))
     if axis.names:
@@ -214,7 +214,7 @@ def _draw_axis(drawn: Any, axis: Axis, size: Size, room: float) -> None:
         ticks = log_ticks(*axis.span)
         drawn.set_ticks(np.log10(ticks), [exact(float(f"{tick:.10g}")) for tick in ticks])
     else:
-        drawn.set_major_locator(MaxNLocator(6, steps=[1, 2, 5, 10]))
+        drawn.set_major_locator(FixedLocator(axis.ticks) if axis.ticks else MaxNLocator(6, steps=[1, 2, 5, 10]))
         drawn.set_major_formatter(lambda value, _: _tick_text(value, axis))
 
 
@@ -251,8 +251,9 @@ def _draw_mark(axes: Any, figure: Figure, mark: Mark, size: Size, scale: float) 
     from matplotlib.lines import Line2D
 
     if isinstance(mark, Words):
-        side, level = "right" if mark.anchor[0] else "left", "bottom" if mark.anchor[1] else "top"
-        box = {"facecolor": "white", "alpha": 0.8, "linewidth": 0, "pad": 1}
+        side = {0: "left", 0.5: "center", 1: "right"}[mark.anchor[0]]
+        level = {0: "top", 0.5: "center", 1: "bottom"}[mark.anchor[1]]
+        box = {"facecolor": "white", "alpha": 1 if mark.is_tabular else 0.8, "linewidth": 0, "pad": 1}
         text = shortened(printable(mark.text), 40)
         return axes.text(mark.x, mark.y, text, ha=side, va=level, bbox=box, in_layout=False, zorder=6)
     color = _color(mark.style)

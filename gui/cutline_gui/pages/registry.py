@@ -5,6 +5,7 @@ from cutline_gui.pages.binary.choose import ChoosePage
 from cutline_gui.pages.binary.compare import CompareCurvesPage
 from cutline_gui.pages.binary.practice import PracticePage
 from cutline_gui.pages.binary.threshold import ThresholdPage
+from cutline_gui.pages.follow_up.pages import FollowUpComparePage, FollowUpThresholdPage
 from cutline_gui.pages.multiclass.classes import ClassesPage
 from cutline_gui.pages.multiclass.compare import CompareClassesPage
 from cutline_gui.pages.page import Page
@@ -17,9 +18,11 @@ from cutline_gui.pages.shared.subgroups import SubgroupsPage
 PAGES: tuple[type[Page], ...] = (
     ClassesPage,
     ErrorsPage,
+    FollowUpThresholdPage,
     ThresholdPage,
     ChoosePage,
     PracticePage,
+    FollowUpComparePage,
     CompareCurvesPage,
     CompareClassesPage,
     ComparePage,

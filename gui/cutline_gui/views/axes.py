@@ -28,6 +28,7 @@ class AxisView(pg.AxisItem):
     def __init__(self, side: str) -> None:
         super().__init__(side)
         self._scale = "plain"
+        self._ticks: tuple[float, ...] = ()
         self.enableAutoSIPrefix(False)  # or a zoomed axis reads 0 to 1000
         self.setStyle(tickFont=theme.font(0.85), maxTickLevel=0, maxTextLevel=0, tickLength=0, tickTextOffset=4)
         self.setStyle(hideOverlappingLabels=False)  # which would hide the label at the end
@@ -42,12 +43,14 @@ class AxisView(pg.AxisItem):
         metrics = QFontMetrics(theme.font(0.85))
         self.setWidth(metrics.horizontalAdvance(text) + metrics.height() + 9)
 
-    def set_scale(self, scale: str) -> None:
-        if scale != self._scale:
-            self._scale, self.picture = scale, None
+    def set_scale(self, scale: str, ticks: tuple[float, ...]) -> None:
+        if (scale, ticks) != (self._scale, self._ticks):
+            self._scale, self._ticks, self.picture = scale, ticks, None
             self.update()
 
     def tickValues(self, low: float, high: float, size: float) -> list[tuple[float, list[float]]]:
+        if len(self._ticks) > 1:
+            return [(self._ticks[1] - self._ticks[0], list(self._ticks))]
         if self._scale == "log":
             return [(1.0, np.log10(log_ticks(low, high)).tolist())]
         levels: list[tuple[float, list[float]]] = super().tickValues(low, high, size)

@@ -87,14 +87,14 @@ class FigureView(Plot):
         for side, axis in (("bottom", figure.x), ("left", figure.y)):
             if axis != self._axes.get(side):
                 self._axes[side] = axis
-                self.getAxis(side).set_scale(axis.scale)
+                self.getAxis(side).set_scale(axis.scale, axis.ticks)
                 self.label_axis(side, axis.label)
         if not (is_new or (figure.x.span, figure.y.span) != self.home):
             return False
         ends = [10**end for end in figure.y.span] if figure.y.scale == "log" else figure.y.span
         widest = max((significant(end, 2) + "0" for end in ends), key=len)
         self.getAxis("left").make_room_for("99.9%" if figure.y.scale == "percent" else widest)
-        self.view.setMouseEnabled(x=True, y=figure.y.zooms)
+        self.view.setMouseEnabled(x=figure.x.zooms, y=figure.y.zooms)
         self.set_home(figure.x.span, figure.y.span)
         if self.frame == UNZOOMED and not self.settling.isActive():
             self.reset_zoom()

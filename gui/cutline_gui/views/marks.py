@@ -121,9 +121,14 @@ def _show_ruler(plot: Plot, line: Any, mark: Ruler) -> None:
 
 
 def _show_words(plot: Plot, item: Any, mark: Words) -> None:
-    colors, font = theme.colors(), theme.font(0.85 if mark.is_faint else 0.9, bold=mark.is_right is not None)
+    colors, is_small = theme.colors(), mark.is_faint or mark.is_tabular
+    font = theme.font(0.85 if is_small else 0.9, bold=mark.is_right is not None)
     behind = {None: colors.card, True: colors.right, False: colors.wrong}[mark.is_right]
-    item.fill = pg.mkBrush(None if mark.is_faint else faded(behind, 220))
+    if mark.is_tabular:
+        item.fill = pg.mkBrush(behind)
+        item.textItem.document().setDocumentMargin(0)
+    else:
+        item.fill = pg.mkBrush(None if mark.is_faint else faded(behind, 220))
     item.setFont(font)
     text = plot.fontMetrics().elidedText(mark.text, Qt.TextElideMode.ElideMiddle, LONGEST_WORDS)
     item.setText(text, colors.muted if mark.is_faint else colors.text)

@@ -8,9 +8,15 @@ from cutline.inference.result import Reason, Result
 from cutline.inference.subjects import Subject
 from cutline.metrics.definition import Metric
 from cutline.metrics.follow_up import CONCORDANCES
+from cutline.notes import Note
+from cutline.progress import Progress
+from cutline.setup.setup import Setup
+from cutline.statistics.follow_up import FollowUp
 from cutline.tasks.binary.cuts import Cut
 from cutline.tasks.binary.study import BinaryStudy
 from cutline.tasks.follow_up.cohort import FollowUpCohort
+from cutline.tasks.follow_up.incidence import ending_table
+from cutline.tasks.follow_up.notes import censoring_notes
 from cutline.work import Work
 
 COMPETING_EVENTS = Reason("with competing events, the order of two cases' events is not defined")
@@ -20,13 +26,43 @@ COMPETING_EVENTS = Reason("with competing events, the order of two cases' events
 class FollowUpStudy(BinaryStudy):
     cohort: FollowUpCohort
 
+    @property
+    def follow_up(self) -> FollowUp:
+        return self.cohort.sample.follow_up
+
+    @property
+    def horizon(self) -> float:
+        """The one asked for. While its line is dragged over very many rows, the cohort has yet to follow."""
+        return self.setup.horizon or self.cohort.timing.horizon or self.cohort.horizon
+
+    @property
+    def event(self) -> str:
+        return replace(self.cohort.classes, by_when="").definition
+
+    def time_label(self, noun: str) -> str:
+        return f"{noun} ({self.cohort.timing.unit_name or self.cohort.timing.time})"
+
+    def setup_at(self, horizon: float) -> Setup:
+        return replace(self.setup, horizon=None if horizon == self.cohort.timing.horizon else horizon)
+
+    def setup_with_risks_for_horizon(self) -> Setup:
+        """The models are now said to predict for the horizon in view."""
+        timing = replace(self.cohort.timing, horizon=self.horizon)
+        return self.setup_with(replace(self.setup.columns, timing=timing))
+
     def at_horizon(self, horizon: float) -> "FollowUpStudy":
         """It takes a pass over the rows. Refuses a horizon past all follow-up, or one at which a rule cannot be met."""
-        read = self.cohort.as_read
-        setup = replace(self.setup, horizon=None if horizon == read.horizon else horizon)
-        moved = replace(self, cohort=read.at(horizon), setup=setup)
+        moved = replace(self, setup=self.setup_at(horizon), cohort=self.cohort.as_read.at(horizon))
         _ = moved.cuts
         return moved
+
+    def notes(self, subjects: Sequence[Cut], work: Work) -> list[Note]:
+        return [*censoring_notes(self.cohort, (cut.model for cut in subjects), work), *super().notes(subjects, work)]
+
+    def work_ahead(self, progress: Progress) -> None:
+        super().work_ahead(progress)
+        for model in self.models.values():
+            ending_table(model.ordered, self.follow_up)
 
     def metrics(self, subjects: Iterable[Cut]) -> list[Metric]:
         has_competing = self.cohort.as_read.sample.follow_up.has_competing_events

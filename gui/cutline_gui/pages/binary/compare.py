@@ -1,5 +1,7 @@
 """Comparing models on a yes-or-no question: the curves overlaid, beside the verdict and its numbers."""
 
+from PySide6.QtWidgets import QWidget
+
 from cutline.tasks.binary.study import BinaryStudy
 from cutline_gui.pages.binary.page import CurvesPage
 from cutline_gui.pages.shared.comparison import Comparison
@@ -15,9 +17,12 @@ class CompareCurvesPage(CurvesPage):
     def __init__(self, state: State) -> None:
         super().__init__(state, prefix="compare_", all_alike=True)
         self.comparison = Comparison(self)
-        self._plots = column(self.roc_card, self.pr_card, stretch=[1, 1])
+        self._plots = column(self.roc_card, self.second_plot(), stretch=[1, 1])
         self._both = row(self._plots, self.comparison)
         self.setLayout(self._both)
+
+    def second_plot(self) -> QWidget:
+        return self.pr_card
 
     def arrange(self, narrow: bool) -> None:
         self._both.setDirection(flow(narrow))

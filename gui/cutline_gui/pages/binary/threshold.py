@@ -2,7 +2,7 @@
 
 from functools import partial
 
-from PySide6.QtWidgets import QSizePolicy
+from PySide6.QtWidgets import QSizePolicy, QWidget
 
 from cutline.inference.result import Interval
 from cutline.metrics.binary import METRICS
@@ -54,9 +54,14 @@ class ThresholdPage(CurvesPage):
         numbers = row(matrix, self._metrics_card, stretch=[8, 10])
         meaning.setMinimumHeight(140)
         self._lower = row(numbers, meaning)
-        self.setLayout(
-            column(row(self.roc_card, self.pr_card, scores_card, stretch=[1, 1, 1]), self._lower, stretch=[6, 5])
-        )
+        plots = row(self.roc_card, self.pr_card, self.third_plot(scores_card), stretch=[1, 1, 1])
+        self.setLayout(column(plots, self._lower, stretch=[6, 5]))
+
+    def third_plot(self, scores_card: Card) -> QWidget:
+        return scores_card
+
+    def draw_third_plot(self, study: BinaryStudy) -> None:
+        self.scores.draw(study, self.state.work)
 
     def arrange(self, narrow: bool) -> None:
         self._lower.setDirection(flow(narrow))
@@ -70,7 +75,7 @@ class ThresholdPage(CurvesPage):
         cut, classes, method = study.active, study.cohort.classes, study.setup.method
         self.draw_curves(study)
         plausible = plausible_range(cut, method, self.state.work)
-        self.scores.draw(study, self.state.work)
+        self.draw_third_plot(study)
         self.matrix.show_sheet(matrix_sheet(study, self.state.work, self.shown.value))
         self._metrics_card.title.setText(f"Metrics of {cut.model.name}")
         table = self.metrics_of_active(study, with_baseline=False)(self.state.work)
