@@ -16,16 +16,18 @@ class Mistake(NamedTuple):
     true: int
     predicted: int
     cases: int
+    count: float  # the same, or the sum of their weights
     share: float  # of the true class
 
 
 def commonest_confusions(model: MulticlassModel, most: int) -> list[Mistake]:
-    wrong = model.confusion.counts * (1 - np.eye(len(model.classes)))
+    confusion = model.confusion
+    wrong = confusion.counts * (1 - np.eye(len(model.classes)))
     places = np.unravel_index((-wrong).argsort(axis=None, kind="stable")[:most], wrong.shape)
     return [
-        Mistake(true, predicted, int(wrong[true, predicted]), wrong[true, predicted] / model.margins.true[true])
-        for true, predicted in zip(*(axis.tolist() for axis in places), strict=True)
-        if wrong[true, predicted]
+        Mistake(*at, int(confusion.cases[at]), confusion.as_count(wrong[at]), wrong[at] / model.margins.true[at[0]])
+        for at in zip(*(axis.tolist() for axis in places), strict=True)
+        if wrong[at]
     ]
 
 
@@ -45,9 +47,10 @@ def class_notes(models: Sequence[MulticlassModel]) -> list[Note]:
                 "counts it as 0 if it is ever predicted."
             )
         )
-    if len(few := classes[(true > 0) & (true < FEW_IN_A_CLASS)]):
+    if len(few := classes[(true > 0) & (models[0].confusion.cases.sum(axis=1) < FEW_IN_A_CLASS)]):
         notes.append(Note(f"Classes with fewer than {FEW_IN_A_CLASS} cases say little: {listed(few)}."))
-    if no_better := [model.name for model in models if model.margins.right <= true.max()]:
+    commonest = true.max() * (1 + 1e-12)  # sums of weights are rounded
+    if no_better := [model.name for model in models if model.margins.right <= commonest]:
         text = f"The accuracy of {listed(no_better, quote=False)} is no better than always answering"
         notes.append(Note(f'{text} "{classes[true.argmax()]}" ({percent(true.max() / true.sum())}).'))
     return notes

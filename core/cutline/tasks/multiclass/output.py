@@ -12,7 +12,7 @@ from cutline.study.tabulation import Tabulation
 from cutline.tasks.multiclass.model import MulticlassModel
 from cutline.tasks.multiclass.sheets import class_matrix_sheet, classes_sheet, confusions_sheet
 from cutline.tasks.multiclass.study import MulticlassStudy
-from cutline.text import listed
+from cutline.text import count_text, listed
 from cutline.work import Work
 
 CLASSES_ACROSS = 8
@@ -36,7 +36,8 @@ class MulticlassTabulation(Tabulation):
 
     def counts(self, subject: MulticlassModel, keys: Sequence[str], work: Work) -> list[Result]:
         results = super().counts(subject, keys, work)
-        for name, *totals in zip(subject.classes, subject.margins.true, subject.margins.predicted, strict=True):
+        cases = subject.confusion.cases
+        for name, *totals in zip(subject.classes, cases.sum(axis=1), cases.sum(axis=0), strict=True):
             named = zip(("n", "n_predicted"), totals, strict=True)
             results += [Result(subject.name, key, int(total), of_class=name) for key, total in named]
         return results
@@ -55,9 +56,16 @@ class MulticlassTabulation(Tabulation):
 
     def appendix(self, name: str) -> tuple[str, list[list[str]]]:
         model = next(model for model in self.study.compared if model.name == name)
-        counts = zip(model.classes, model.confusion.counts, strict=True)
-        rows = [["", *model.classes], *([true, *(f"{count:,.0f}" for count in own)] for true, own in counts)]
-        return f"{name}: true classes down, predicted classes across", rows
+        confusion, is_weighted = model.confusion, model.sample.weight is not None
+
+        def text(count: float, cases: int) -> str:
+            shown = count_text(confusion.as_count(count), model.sample.total)
+            return f"{shown} ({cases:,})" if is_weighted else shown
+
+        lines = zip(model.classes, confusion.counts, confusion.cases.astype(int), strict=True)
+        rows = [["", *model.classes], *([true, *map(text, counts, cases)] for true, counts, cases in lines)]
+        key = "; sums of weights (cases)" if is_weighted else ""
+        return f"{name}: true classes down, predicted classes across{key}", rows
 
 
 class MulticlassChapter(Chapter):

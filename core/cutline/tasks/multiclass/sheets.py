@@ -5,19 +5,21 @@ from functools import partial
 from typing import cast
 
 from cutline.exhibits.matrix import Shown, confusion_sheet
-from cutline.exhibits.sheet import Entry, Estimate, Item, Sheet, Tip, share_item
+from cutline.exhibits.sheet import Entry, Estimate, Item, Sheet, Tip, count_item, share_item
 from cutline.exhibits.sheets import estimate_of, metric_item, model_item, sheet
 from cutline.metrics.definition import Metric
 from cutline.tasks.multiclass.cases import ClassCases
 from cutline.tasks.multiclass.notes import commonest_confusions
 from cutline.tasks.multiclass.study import MulticlassStudy
-from cutline.text import counted, percent
+from cutline.text import count_text, counted, percent
 from cutline.work import Work
 
 
 def class_matrix_sheet(study: MulticlassStudy, work: Work, shown: Shown = Shown.COUNTS) -> Sheet:
-    model = study.active
-    classes, counts = model.classes, model.confusion.counts.astype(int).tolist()
+    """With weights, the cases behind each cell are its second line, and stand again below the totals for exports."""
+    model, is_weighted = study.active, study.active.sample.weight is not None
+    classes, cases = model.classes, model.confusion.cases.astype(int).tolist()
+    counts = model.confusion.counts.tolist() if is_weighted else cases
 
     def tip(true: int, predicted: int) -> Tip:
         count, margins = counts[true][predicted], model.margins
@@ -27,10 +29,13 @@ def class_matrix_sheet(study: MulticlassStudy, work: Work, shown: Shown = Shown.
         }
         shares = (f"{percent(count / total)} of those {words}." for words, total in totals.items() if total)
         title = f"Truly {classes[true]}, predicted as {classes[predicted]}"
-        return Tip(title, " ".join([f"{counted(count, 'case')}.", *shares]))
+        weight = f", with a total weight of {count_text(count, model.sample.total)}" if is_weighted else ""
+        return Tip(title, " ".join([f"{counted(cases[true][predicted], 'case')}{weight}.", *shares]))
 
     def described(true: int, predicted: int, item: Item) -> Item:
-        return replace(item, action=ClassCases(classes[true], classes[predicted]), tip=partial(tip, true, predicted))
+        detail = counted(cases[true][predicted], "case") if is_weighted and item.value else ""
+        action = ClassCases(classes[true], classes[predicted])
+        return replace(item, detail=detail, action=action, tip=partial(tip, true, predicted))
 
     table = confusion_sheet(study, counts, (classes, classes), shown, described)
     *rows, totals = table.rows
@@ -38,14 +43,16 @@ def class_matrix_sheet(study: MulticlassStudy, work: Work, shown: Shown = Shown.
         [*row[:-1], replace(cast(Item, row[-1]), action=ClassCases(name))]
         for row, name in zip(rows, classes, strict=True)
     )
-    return replace(table, rows=[*listing, totals])
+    behind = ([f"{name} (cases)", *own, sum(own)] for name, own in zip(classes, cases, strict=True) if is_weighted)
+    return replace(table, rows=[*listing, totals, *behind])
 
 
 def classes_sheet(study: MulticlassStudy, work: Work) -> Sheet:
     """A click on a class's name asks for that class."""
     model, rows = study.active, list[list[Entry]]()
     metrics = study.class_metrics([model])
-    for name, own, true, predicted in zip(model.classes, model.each_class, *model.margins[1:3], strict=True):
+    sizes = model.confusion.cases.sum(axis=1), model.confusion.cases.sum(axis=0)
+    for name, own, true, predicted in zip(model.classes, model.each_class, *sizes, strict=True):
         remark = "" if predicted else "never predicted"
         title = Item(name, detail=remark if true else "never true", action=name)
         rows.append([title, int(true), *(estimate_of(study, own, metric, work) for metric in metrics)])
@@ -69,15 +76,17 @@ def class_differences_sheet(study: MulticlassStudy, work: Work, metric: Metric) 
 
 
 def confusions_sheet(study: MulticlassStudy, work: Work, most: int = 20) -> Sheet:
-    model, rows = study.active, []
-    for true, predicted, cases, share in commonest_confusions(model, most):
+    model, rows, is_weighted = study.active, [], study.active.sample.weight is not None
+    for true, predicted, cases, count, share in commonest_confusions(model, most):
         names = model.classes[true], model.classes[predicted]
-        items = *map(Item, names), Item(f"{cases:,}", cases), share_item(share)
+        counts = (count_item(own, model.sample.total) for own in ((cases, count) if is_weighted else (cases,)))
+        items = *map(Item, names), *counts, share_item(share)
         rows.append([replace(item, action=ClassCases(*names)) for item in items])
     names_and_printed = (
         ("Truly", "True class"),
         ("Taken for", "Predicted as"),
         ("Cases", ""),
+        *([("Weight", "Sum of weights")] if is_weighted else []),
         ("Of class", "Share of the true class"),
     )
     headings = [Item(name, in_print=printed) for name, printed in names_and_printed]

@@ -34,7 +34,7 @@ from cutline.tasks.regression import scatter
 from cutline.tasks.regression.cases import ErrorCases, tidy_errors
 from cutline.tasks.regression.scatter import ERROR, Extent, Scatter, Window
 from cutline.tasks.regression.study import RegressionStudy
-from cutline.text import counted, significant
+from cutline.text import count_text, counted, significant
 from cutline.work import Work
 
 NO_ERROR = Style(dashes=(3, 2), width=0.9)
@@ -60,6 +60,16 @@ def matrix_at_limit(study: RegressionStudy, work: Work) -> Matrix | None:
     return work.get_for(rows, scatter.matrix_at, study.cohort, study.active, limit) if limit else None
 
 
+def limit_sentence(study: RegressionStudy, work: Work) -> str:
+    """Empty without a limit, and until it is ready."""
+    if not (matrix := matrix_at_limit(study, work)):
+        return ""
+    found, missed, alarms = (count_text(count, matrix.n) for count in (matrix.tp, matrix.fn, matrix.fp))
+    by_weight = "" if study.cohort.sample.weight is None else ", by weight,"
+    alarms += " false alarm" if alarms == "1" else " false alarms"
+    return f"At the limit{by_weight} it finds {found} and misses {missed}, with {alarms}."
+
+
 def scatter_plot(study: RegressionStudy, work: Work, kind: Scatter, frame: Frame = WHOLE) -> Figure | None:
     """None until it is ready."""
     model, log, is_agreement = study.active, study.view.log_axes, kind is Scatter.AGREEMENT
@@ -82,7 +92,10 @@ def scatter_plot(study: RegressionStudy, work: Work, kind: Scatter, frame: Frame
         x, y = predicted, Axis(ERROR, home.y)
         marks.append(Ruler(NO_ERROR, y=0, label="No error"))
     hidden = f". Not shown: {counted(extent.hidden, 'row')} at or below 0" if extent.hidden else ""
-    return Figure(kind.value, f"{kind.value}, for {model.name}.", study.cohort.statement + hidden, x, y, marks)
+    caption = f"{kind.value}, for {model.name}."
+    if model.sample.weight is not None:
+        caption += " The points do not show their weights." if cloud.density is None else " The density is weighted."
+    return Figure(kind.value, caption, study.cohort.statement + hidden, x, y, marks)
 
 
 def _limit(study: RegressionStudy, work: Work, shown: Window) -> list[Mark]:
@@ -96,7 +109,7 @@ def _limit(study: RegressionStudy, work: Work, shown: Window) -> list[Mark]:
     matrix = matrix_at_limit(study, work)
     for cell, sides in CELLS.items():
         is_right, is_above = (side != limit.lower_is_positive for side in sides)
-        count = f"{getattr(matrix, cell):,}" if matrix else PENDING
+        count = count_text(getattr(matrix, cell), matrix.n) if matrix else PENDING
         text = f"{count} {CAPTIONS[cell]}"
         edge, end = shown.x[1] if is_right else shown.x[0], shown.y[1] if is_above else shown.y[0]
         across = (edge - at if is_right else at - edge) / np.ptp(shown.x)
@@ -114,7 +127,8 @@ def spread_plot(study: RegressionStudy, work: Work, frame: Frame = WHOLE) -> Fig
     if (bars := work.get_for(model.sample.rows, scatter.spread, model, frame.x or extent.usual_errors)) is None:
         return None
     style, label = model_style(study.number_of(model.name)), _described(study, work, frame, "mae")
-    y = Axis("Share of the cases", (0, 1.08 * max(bars.shares.max(), 1e-4)), "percent", zooms=False)
+    share = "Share of the cases" if model.sample.weight is None else "Share, by weight"
+    y = Axis(share, (0, 1.08 * max(bars.shares.max(), 1e-4)), "percent", zooms=False)
     marks: list[Mark] = [Bars(bars.edges, bars.shares, style, label), Ruler(NO_ERROR, x=0)]
     return Figure(
         name, f"{name} of {model.name}.", study.cohort.statement, Axis(bars.label, extent.usual_errors), y, marks, 0.7

@@ -2,6 +2,7 @@
 
 import math
 from enum import Enum
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
@@ -37,7 +38,7 @@ class Cloud(NamedTuple):
     rows: Array
     x: Array
     y: Array
-    density: Array | None  # by x and y
+    density: Array | None  # by x and y; a case of the mean weight counts 1
 
 
 class Extent(NamedTuple):
@@ -86,8 +87,8 @@ def extent(progress: Progress, model: Model, log: bool) -> Extent:
 
 
 def cloud(progress: Progress, model: Model, kind: Scatter, log: bool, view: Window) -> Cloud:
-    counts, size = model.sample.frequency, len(model.predictions)
-    density, found, seen = np.zeros(GRID**2), [], 0
+    sample, size = model.sample, len(model.predictions)
+    density, found, seen, cases = np.zeros(GRID**2), [], 0, 0
     for start in range(0, size, ROWS_IN_A_STEP):
         progress(start / size)
         x, y = _points(model, kind, log, slice(start, start + ROWS_IN_A_STEP))
@@ -97,9 +98,11 @@ def cloud(progress: Progress, model: Model, kind: Scatter, log: bool, view: Wind
             np.minimum(((values - low) * (GRID / (high - low))).astype(np.intp), GRID - 1)
             for values, (low, high) in ((x, view.x), (y, view.y))
         )
-        density += np.bincount(across * GRID + up, None if counts is None else counts[start + rows], GRID**2)
+        density += np.bincount(across * GRID + up, None if sample.mass is None else sample.mass[start + rows], GRID**2)
+        cases += len(rows) if sample.frequency is None else int(sample.frequency[start + rows].sum())
         found += [(start + rows, x, y)] if seen <= MOST_POINTS else []
-    if seen > MOST_POINTS or (counts is not None and density.sum() > max(MOST_POINTS, seen)):
+    if cases > MOST_POINTS:
+        density *= sample.n / sample.total
         return Cloud(view, np.empty(0, dtype=int), np.empty(0), np.empty(0), density.reshape(GRID, GRID))
     rows, x, y = map(np.concatenate, zip(*found, strict=True))
     return Cloud(view, rows, x, y, None)
@@ -112,7 +115,7 @@ def shades(density: Array) -> Array:
 
 class ErrorBars(NamedTuple):
     edges: Array
-    shares: Array  # of all cases
+    shares: Array  # of all cases, by weight
     beyond: int  # cases outside the edges
 
     @property
@@ -125,15 +128,17 @@ def spread(progress: Progress, model: Model, span: Span) -> ErrorBars:
     bars = int(np.clip(2 * model.sample.n**0.5, 10, BARS))
     width = round_step(span[1] - span[0], bars, slack=1.5)
     first, last = math.floor(span[0] / width), math.ceil(span[1] / width)
-    errors = _errors(model, slice(None))
-    totals, edges = np.histogram(errors, last - first, (first * width, last * width), weights=model.sample.frequency)
-    return ErrorBars(edges, totals / model.sample.n, model.sample.n - int(totals.sum()))
+    errors, sample = _errors(model, slice(None)), model.sample
+    binned = partial(np.histogram, errors, last - first, (first * width, last * width))
+    cases, edges = binned(weights=sample.frequency)
+    totals = cases if sample.weight is None else binned(weights=sample.mass)[0]
+    return ErrorBars(edges, totals / sample.total, sample.n - int(cases.sum()))
 
 
 def matrix_at(progress: Progress, cohort: RegressionCohort, model: Model, limit: Limit) -> Matrix:
     cells = reaches(model.sample.truth, limit).view(np.uint8) * 2 + reaches(model.predictions, limit).view(np.uint8)
     cells[cohort.on_unknown_side(limit)] = 4
-    tn, fp, fn, tp = map(int, np.bincount(cells, model.sample.frequency, 4)[:4])
+    tn, fp, fn, tp = map(int if model.sample.weight is None else float, np.bincount(cells, model.sample.mass, 4)[:4])
     return Matrix(tp, fp, fn, tn)
 
 

@@ -45,7 +45,8 @@ class RegressionStudy(Study):
             if rmse and mae and rmse > FAR_ABOVE * mae and (few := work.get_for(model.sample.rows, _outliers, model)):
                 text = f"The RMSE of {model.name} is {rmse / mae:.1f} times its MAE, because of outliers"
                 whom = f"{counted(few, 'case')} of {model.sample.n:,} {'makes' if few == 1 else 'make'}"
-                notes.append(Note(f"{text}: {whom} up half of the squared error. MAE is the steadier guide."))
+                error = "squared error" if model.sample.weight is None else "weighted squared error"
+                notes.append(Note(f"{text}: {whom} up half of the {error}. MAE is the steadier guide."))
         return warnings_first([*notes, *self.cohort.notes()])
 
     def sentence(self, subject: Model, work: Work, interval: str = "plausibly") -> str:
@@ -67,6 +68,8 @@ class RegressionStudy(Study):
 def _outliers(progress: Progress, model: Model) -> int:
     """How many of the worst cases hold half of the squared error."""
     squares, counts = (model.predictions - model.sample.truth) ** 2, model.sample.frequency
+    if model.sample.weight is not None:
+        squares *= model.sample.weight
     if counts is None:
         totals = np.sort(squares)[::-1].cumsum()
         return int(totals.searchsorted(totals[-1] / 2)) + 1

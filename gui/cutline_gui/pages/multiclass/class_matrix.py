@@ -12,6 +12,7 @@ from cutline_gui.widgets.cells import Align, Cell, Look
 from cutline_gui.widgets.grid import Grid
 
 LEAST_ROW = 0.85  # in lines; with less room than this for each class, the matrix scrolls
+TWO_LINES = 1.9
 
 
 class ClassMatrix(Grid):
@@ -38,7 +39,7 @@ class ClassMatrix(Grid):
 
     def _draw(self, sheet: Sheet) -> None:
         classes, width = [text_of(name) for name in sheet.headings[1:-1]], self.painter.width
-        items = [[item for item in row if isinstance(item, Item)] for row in sheet.rows]
+        items = [[item for item in row if isinstance(item, Item)] for row in sheet.rows[: len(classes) + 1]]
         names = min(max(width(name, "plain") for name in (*classes, "Total", "Truth")), self.width() / 5, 150)
         totals = max(width(text, "muted") for text in ("Total", items[-1][-1].text))
         room = (self.width() - names - totals - 12) / len(classes)
@@ -52,11 +53,14 @@ class ClassMatrix(Grid):
         if is_brief or height < 1:
             look = "tiny"
         beside: Look = "small" if look == "strong" else look
+        widest = width(max((item.detail for line in items for item in line), key=len), "detail")
+        has_room_for_details = height >= TWO_LINES and widest <= room + 6
         rows = []
         for true, name in enumerate(classes):
             cells = [
                 count_cell(item)._replace(
                     text=text,
+                    detail=item.detail if has_room_for_details else "",
                     look=look if item.value or look != "strong" else "muted",
                     strength=item.strength,
                 )

@@ -89,6 +89,7 @@ class ClassesPage(Page):
             self.table.fit_height()
             self._each_card.title.setText(f"Each class, with {table.interval}")
             self.each.show_sheet(classes_sheet(study, work))
-            self.confusions.show_sheet(confusions_sheet(study, work))
+            confusions = confusions_sheet(study, work)  # there is no room for both the cases and their weight
+            self.confusions.show_sheet(confusions if model.sample.weight is None else confusions.without_column(2))
             self.sentence.setText(breakable(study.sentence(model, work)))
             self.notes.show_notes([*study.notes([model], work), *cautions(table)])

@@ -9,7 +9,7 @@ from cutline.tasks.regression.cases import ErrorCases
 from cutline.tasks.regression.exhibits import (
     extent_of,
     largest_errors_sheet,
-    matrix_at_limit,
+    limit_sentence,
     scatter_plot,
     spread_plot,
 )
@@ -112,11 +112,8 @@ class ErrorsPage(Page):
         self._metrics_card.title.setText(f"Metrics of {model.name}")
         self.table.show_sheet(table := self.metrics_of_active(study, with_baseline=True)(work))
         self.largest.show_sheet(largest_errors_sheet(study, work))
-        sentence = study.sentence(model, work)
-        if matrix := matrix_at_limit(study, work):
-            alarms = counted(matrix.fp, "false alarm")
-            sentence += f" At the limit it finds {matrix.tp:,} and misses {matrix.fn:,}, with {alarms}."
-        self.sentence.setText(breakable(sentence))
+        sentences = study.sentence(model, work), limit_sentence(study, work)
+        self.sentence.setText(breakable(" ".join(filter(None, sentences))))
         self.notes.show_notes([*self._unplotted(study), *study.notes([model], work), *cautions(table)])
 
     def _unplotted(self, study: RegressionStudy) -> list[Note]:
