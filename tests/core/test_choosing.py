@@ -75,7 +75,7 @@ def test_a_target_that_cannot_be_assured_says_what_it_would_take():
     with pytest.raises(CutlineError, match="at least 59 positives"):
         Results(study(100), score="a", choose="assured-sensitivity=0.95")
     tripled = pd.concat([study(100)] * 3).rename_axis("id")
-    with pytest.raises(CutlineError, match="at least 59 IDs"):
+    with pytest.raises(CutlineError, match="at least 59 positives, and given their IDs"):
         Results(tripled, score="a", id="id", choose="assured-sensitivity=0.95")
 
 

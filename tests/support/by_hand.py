@@ -107,6 +107,11 @@ class Binary(Hand):
         self.sets[NEW] = usable[usable.part == NEW]
         self.changes["band"] = True
 
+    def cost(self, fp, fn):
+        """Among as many cases of a population with the typed prevalence."""
+        here = self.rows.y.mean()
+        return self.COST * fn * self.PREVALENCE / here + fp * (1 - self.PREVALENCE) / (1 - here)
+
     def counts(self, model, rows=ALL, threshold=None):
         """TP, FP, FN and TN."""
         at = self.thresholds[model] if threshold is None else threshold

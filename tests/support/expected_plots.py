@@ -192,12 +192,12 @@ def scores(hand, drawing, model="b"):
 
 
 def trade_off(hand, drawing):
-    worst = max(hand.COST * hand.rows.y.sum(), (~hand.rows.y).sum())
+    worst = max(hand.cost(0, hand.rows.y.sum()), hand.cost((~hand.rows.y).sum(), 0))
     for label, model, formula in (
         ("Sensitivity", "b", lambda tp, fp, fn, tn: tp / (tp + fn)),
         ("Specificity", "b", lambda tp, fp, fn, tn: tn / (tn + fp)),
         ("PPV", "b", lambda tp, fp, fn, tn: tp / (tp + fp) if tp + fp else np.nan),
-        ("Cost", None, lambda tp, fp, fn, tn: (hand.COST * fn + fp) / worst),
+        ("Cost", None, lambda tp, fp, fn, tn: hand.cost(fp, fn) / worst),
     ):
         line = drawing.take("line", model, label=label)
         assert (line.x[0] <= 0, line.x[-1] >= 1, label in line.label) == (True, True, True)

@@ -205,7 +205,7 @@ def every_threshold(hand, table):
         tp, fp, fn, tn = hand.counts("b", threshold=float(text))
         pairs = (tp, fn), (tn, fp), (tp, fp), (tn, fn)
         shares = [right / (right + wrong) if right + wrong else np.nan for right, wrong in pairs]
-        expected.append([text, *shares, tp, fn, fp, tn, hand.COST * fn + fp])
+        expected.append([text, *shares, tp, fn, fp, tn, round(hand.cost(fp, fn), 2)])
     assert_rows(table[1:], expected)
     assert [row[5] + row[7] for row in expected] == [0, *hand.rows.b.value_counts().sort_index()[::-1].cumsum()]
 

@@ -75,9 +75,11 @@ class BinaryChapter(Chapter):
         share = with_interval(
             prevalence, study.result(study.reference, prevalence, work), study.cohort.sample.n, self.interval
         )
-        if study.cohort.sample.weight is not None:
-            document.table(counts_sheet(study))
-        document.table(counts_sheet(study, study.cohort.sample.weight is not None), f"The prevalence is {share}.")
+        has_weights = study.cohort.sample.weight is not None
+        for is_weighted in [False, True] if has_weights else [False]:
+            document.table(
+                counts_sheet(study, is_weighted), f"The prevalence is {share}." if is_weighted == has_weights else ""
+            )
         self.metric_tables(study.compared, self._threshold_metrics(), "Performance of each model")
         scored = [one for one in self.each_model() if one.active.model.has_scores]
         if scored and study.cohort.sample.has_both_classes:

@@ -31,7 +31,8 @@ def matrix_item(cut: Cut, classes: Classes, cell: str, item: Item) -> Item:
 
     cases = FlaggedCases(positive, ((cut.name, flagged),))
     shown = Item("?", in_print=UNDEFINED) if cut.unknown else item
-    detail = f"{CAPTIONS[cell]}: {counted(behind, 'case')}" if is_weighted and not cut.unknown else caption
+    in_cases = counted(behind, "false alarm") if cell == "fp" else f"{counted(behind, 'case')} {CAPTIONS[cell]}"
+    detail = in_cases if is_weighted and not cut.unknown else caption
     return replace(shown, detail=detail, is_right=positive == flagged, action=cases, tip=tip)
 
 

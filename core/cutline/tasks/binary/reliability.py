@@ -13,7 +13,7 @@ from cutline.progress import Progress
 from cutline.statistics.calibration import Loess
 from cutline.statistics.intervals import wilson
 from cutline.statistics.sweep import Sweep
-from cutline.statistics.tally import Array, Matrix, chunks
+from cutline.statistics.tally import Array, Matrix, Values, chunks
 from cutline.tasks.binary.curves import Line
 from cutline.tasks.binary.cuts import Cut
 from cutline.tasks.binary.model import BinaryModel
@@ -36,10 +36,12 @@ def has_curve(model: BinaryModel) -> bool:
 def calibration(progress: Progress, model: BinaryModel, method: Method) -> Calibration:
     sweep, sample = model.sweep, model.sample
     groups, mean_risks = _binned(sweep, _equal_counts(sweep, GROUPS))
-    hits, sizes = np.diff(groups.tally.tp), np.diff(groups.tally.flagged)
+    hits = np.diff(groups.tally.tp)
+    sizes = hits + np.diff(groups.tally.fp)
     points, bars = Line(mean_risks, hits / sizes), None
-    if sample.is_plain:
-        ends = [wilson(int(hit), int(size), method.confidence) for hit, size in zip(hits, sizes, strict=True)]
+    if sample.cluster is None:
+        units = _units_in(groups, model)
+        ends = [wilson(*counts, method.confidence) for counts in zip(hits / units, sizes / units, strict=True)]
         bars = Band(mean_risks, *np.transpose(ends))
     if not has_curve(model):
         return Calibration(Line(np.empty(0), np.empty(0)), None, points, bars)
@@ -54,6 +56,15 @@ def calibration(progress: Progress, model: BinaryModel, method: Method) -> Calib
     smooth = Loess(risks, cases, at, round(min(sample.effective_by_class)))
     band = resampled_band(progress, sample, (model.predictions, bins), at, smooth, method)
     return Calibration(Line(at, smooth(bins.tally)), band, points, bars)
+
+
+def _units_in(groups: Sweep, model: BinaryModel) -> Values:
+    """The weight of a typical case in each group."""
+    sample = model.sample
+    if sample.weight is None:
+        return 1
+    group = groups.cell_of_each(sample.truth, model.predictions) % groups.tally.last
+    return np.bincount(group, sample.weight * sample.mass) / np.bincount(group, sample.mass)
 
 
 def calibration_extent(found: Mapping[BinaryModel, Calibration], front: BinaryModel) -> float:

@@ -53,8 +53,8 @@ def counts_sheet(study: BinaryStudy, is_weighted: bool = False) -> Sheet:
         tp, fp, fn, tn = cut.matrix if is_weighted else cut.cases_behind
         flagged, cleared = cut.censored if has_censored else (0, 0)
         rows += [[cut.name, "Flagged", *with_total(tp, fp, flagged)], ["", "Not flagged", *with_total(fn, tn, cleared)]]
-    totals = sample.totals if is_weighted else (sample.positives, sample.negatives)
-    rows.append(["All cases", "", *with_total(*totals, sample.censored)])
+    positives, negatives = sample.totals if is_weighted else (sample.positives, sample.negatives)
+    rows.append(["All cases", "", *with_total(positives, negatives, sample.censored)])
     names = [classes.positive_name, classes.negative_name, *(["Censored"] if has_censored else [])]
     caption = "Each model's result against the true outcome"
     if sample.weight is not None:
