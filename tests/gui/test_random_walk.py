@@ -30,7 +30,7 @@ from cutline_gui.views.plot import Plot
 from cutline_gui.views.sheet_view import MetricTable
 from cutline_gui.widgets.export_button import ExportButton
 from support import driver
-from support.tables import columns_for, counted_by_hand, graded, measured, study
+from support.tables import columns_for, graded, measured, study
 
 STEPS = int(os.environ.get("CUTLINE_WALK_STEPS", 70))
 Key = Qt.Key
@@ -50,6 +50,15 @@ TABLES = {
     "counts and labels": (
         extras(study(30, places=1)).assign(c=lambda t: (t.a > 0.4) * 1, weight=np.arange(30) % 4),
         {"score": ["a", "b"], "predicted": "c", "count": "weight"},
+    ),
+    "weights and IDs": (
+        extras(study(60)).assign(id=np.arange(60) // 2, share=(np.arange(60) % 7) / 100),
+        {"id": "id", "weight": "share"},
+    ),
+    "sampled by outcome": (extras(study(50, places=1)), {"prevalence": 0.01, "reweigh": True}),
+    "follow-up": (
+        extras(study(70, places=2)).assign(months=np.arange(70) * 7 % 31, share=np.arange(70) % 3 + 1),
+        {"time": "months", "horizon": 20, "weight": "share"},
     ),
     "tiny": (extras(pd.DataFrame({"y": [1, 0, 0], "a": [1.0, 0.0, 1.0], "b": 0.3})), {}),
     "classes": (
@@ -155,7 +164,7 @@ def assert_shows_what_the_core_computes(window):
     """Against an analysis that is built afresh from the files and the setup, sharing nothing with the window's."""
     shown, workspace = window.session.state.study, window.session.workspace
     parts = analyse(unwatched, shown.cohort.dataset.files, shown.setup).following(shown).parts
-    fresh = next((part for part in parts if part.task is workspace.page.task), parts[0])
+    fresh = next((part for part in parts if part.task is workspace.shown.task), parts[0])
     for table in workspace.page.findChildren(MetricTable):
         by_name = {metric.name: metric for metric in fresh.metrics([fresh.active])}
         for name, value, interval, _ in driver.texts(table) if table.isVisible() else ():
@@ -164,11 +173,12 @@ def assert_shows_what_the_core_computes(window):
             assert interval == interval_text(by_name[name], result, n) + "*" * (result.reason == FEW_DECIDE)
     if workspace.page.title == "Threshold" and workspace.page.shown.currentIndex() == 0:
         cut, cases = fresh.active, fresh.cohort.sample
-        rows = np.arange(len(cases.truth)).repeat(1 if cases.frequency is None else cases.frequency)
-        lower = cut.model.column.lower_is_positive
-        assert driver.shown_matrix(window) == counted_by_hand(
-            cases.truth[rows], cut.model.predictions[rows], cut.value, lower
-        )
+        scores, mass = cut.model.predictions, np.ones(cases.rows) if cases.mass is None else cases.mass
+        flagged = scores <= cut.value if cut.model.column.lower_is_positive else scores >= cut.value
+        by_hand = [mass[(cases.truth == positive) & (flagged == flag)].sum() for positive in (1, 0) for flag in (1, 0)]
+        cells = [text for row in driver.texts(workspace.page.matrix)[:2] for text in row[1:3]]
+        slack = 0 if cases.weight is None else 6e-4 * mass.sum()
+        assert [float(text.replace(",", "")) for text in cells] == pytest.approx(by_hand, abs=slack)
 
 
 @pytest.mark.parametrize("name", TABLES)

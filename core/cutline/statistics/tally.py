@@ -109,8 +109,8 @@ class Tally:
 
     def at_prevalence(self, prevalence: float) -> "Tally":
         """As shares of a population in which positives are so common."""
-        tp, fp = self.tp.astype(float), self.fp.astype(float)
-        return Tally(tp * ratio(prevalence, tp[..., -1:]), fp * ratio(1 - prevalence, fp[..., -1:]))
+        tp, fp = (own / own[..., -1:].astype(float).clip(1e-300) for own in (self.tp, self.fp))  # a class may be empty
+        return Tally(tp * prevalence, fp * (1 - prevalence))
 
     def added(self, steps: slice) -> tuple[Array, Array]:
         """The positives and the negatives that each of these steps adds, as floats."""
