@@ -33,6 +33,7 @@ class Ruling(Enum):
 
 
 ROLES = Ruling.ID, Ruling.COUNT, Ruling.WEIGHT, Ruling.TIME, Ruling.START
+NEED_A_HORIZON = Ruling.TIME, Ruling.START  # so they are no whole answer
 
 
 @dataclass(frozen=True)
@@ -72,6 +73,12 @@ class Question:
     column: str | None
     evidence: str
     replies: tuple[Reply, ...]  # the likeliest first
+
+    @property
+    def role(self) -> Ruling | None:
+        """The one that its likeliest answer gives to the column."""
+        ruling = self.replies[0].answers[0].ruling
+        return ruling if ruling in ROLES else None
 
     def reply_in(self, answers: Iterable[Answer]) -> Reply | None:
         """`answers` name their columns. One that is about this question outweighs "as it is" for the whole column."""

@@ -94,6 +94,7 @@ class StoredColumn(Struct):
     unreadable: dict[str, list[Count]] = {}  # by text, the positions that held it in place of a number
     below: list[Count] = []  # the positions of cells such as <5
     above: list[Count] = []
+    is_date: bool = False  # its numbers are days since 1970
 
 
 class StoredSource(Struct):

@@ -13,6 +13,7 @@ from cutline.notes import Note
 from cutline.project.places import Places, located, note_place
 from cutline.project.schema import StoredColumn, StoredData, StoredNote, StoredSource
 from cutline.reading.dataset import Dataset
+from cutline.reading.days import Dates
 from cutline.reading.files import Files
 from cutline.reading.labels import Labels
 from cutline.reading.numbers import Numbers
@@ -50,6 +51,7 @@ def pack(dataset: Dataset, columns: dict[str, Any], folder: Path, places: Places
                 values = pa.DictionaryArray.from_arrays(codes, pa.array(values.names, pa.string()))
             elif isinstance(values, Numbers):
                 stored.notes = _stored_notes(values.notes)
+                stored.is_date = isinstance(values, Dates) and not values.are_day_numbers
                 stored.below, stored.above = values.below.tolist(), values.above.tolist()
                 for position, text in zip(values.texts.index.tolist(), values.texts.tolist(), strict=True):
                     stored.unreadable.setdefault(text, []).append(position)
@@ -85,6 +87,8 @@ def unpack(data: StoredData, parquet: Any, folder: Path, places: Places) -> File
         own = frame[[column.field for column in source.columns]].set_axis([c.name for c in source.columns], axis=1)
         if own.columns.has_duplicates:
             raise CutlineError("it holds a column twice")
+        if any(column.is_date and own[column.name].dtype.kind != "f" for column in source.columns):
+            raise CutlineError("its dates are no numbers of days")
         tables.append(
             StoredTable(
                 source.name,
@@ -99,6 +103,7 @@ def unpack(data: StoredData, parquet: Any, folder: Path, places: Places) -> File
                     if rows
                 ],
                 () if tables else _notes(data.notes),
+                [column.name for column in source.columns if column.is_date],
             )
         )
     return Files(tuple(tables), data.by_row_order, data.keys)

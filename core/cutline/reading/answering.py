@@ -12,8 +12,9 @@ from cutline.questions import Answer, Ruling
 from cutline.reading.cells import cell_text
 from cutline.reading.labels import Labels, matching
 from cutline.reading.numbers import Numbers
+from cutline.statistics.decimals import widened
 from cutline.statistics.tally import Array
-from cutline.text import label_key, typed_number
+from cutline.text import exact, label_key, typed_number
 
 _STAND_INS = {Ruling.MISSING: np.nan, Ruling.LOWEST: -np.inf, Ruling.HIGHEST: np.inf}
 
@@ -25,10 +26,25 @@ def answered_numbers(numbers: Numbers, answers: Sequence[Answer], as_amounts: bo
         if len(rows := _rows_with(numbers, answer.value)):
             values = values.copy() if values is numbers.values else values
             values[rows] = _STAND_INS[answer.ruling]
-    if values is numbers.values:
-        return numbers
-    answered = replace(numbers, values=values)
-    return _bounded(answered, numbers.values) if as_amounts else answered
+    if values is not numbers.values:
+        answered = replace(numbers, values=values)
+        numbers = _bounded(answered, numbers.values) if as_amounts else answered
+    survival = next((answer for answer in answers if answer.ruling is Ruling.SURVIVAL), None)
+    return _as_risks(numbers, str(survival.column)) if survival else numbers
+
+
+def _as_risks(survival: Numbers, name: str) -> Numbers:
+    chances = widened(survival.values)
+    if (is_wrong := np.isfinite(chances) & ((chances < 0) | (chances > 1))).any():
+        cause = (
+            f'"{name}" is no chance of survival: it holds {exact(chances[is_wrong][0])}, which is not within 0 to 1.'
+        )
+        raise CutlineError(cause, field="models")
+    risks = (1 - chances).round(15)  # 1 - 0.93 is 0.07, and not 0.06999999999999995
+    for rows, direction in ((survival.below, np.inf), (survival.above, -np.inf)):
+        risks[rows] = np.nextafter(risks[rows], direction)
+    note = Note(f'"{name}" is the chance of no event, and was turned into a risk: 1 minus it.')
+    return replace(survival, values=risks, below=survival.above, above=survival.below, notes=(note, *survival.notes))
 
 
 def _rows_with(numbers: Numbers, value: str) -> Array:

@@ -14,15 +14,16 @@ from cutline.progress import Progress
 from cutline.questions import Answer, Question, Ruling, assumptions, refuse_open
 from cutline.reading import doubts
 from cutline.reading.answering import answered_labels, answered_numbers
+from cutline.reading.days import Dates, answered_dates, order_question
 from cutline.reading.files import Files
 from cutline.reading.labels import Labels
 from cutline.reading.numbers import Numbers
 from cutline.reading.stored import StoredTable
 from cutline.reading.table import Cells, LeftOut, Table
-from cutline.setup.columns import ColumnRequest
+from cutline.setup.columns import ColumnRequest, Timing
 from cutline.statistics.tally import Array
 
-Parsed = TypeVar("Parsed", Labels, Numbers)
+Parsed = TypeVar("Parsed", Labels, Numbers, Dates)
 HIDDEN = "hidden in the workbook"
 
 
@@ -41,6 +42,7 @@ class Dataset:
     surplus: dict[Table, list[LeftOut]] = field(default_factory=dict)  # rows of added files that have no place here
     notes: list[Note] = field(default_factory=list)
     questions: list[Question] = field(default_factory=list)  # answered or not
+    possible_times: dict[Timing, Array] = field(default_factory=dict)  # each row's duration, by columns without a role
     before_answers: "Dataset | None" = None
     new_data: "list[Dataset]" = field(default_factory=list)  # as read for checking these; their files may be gone
     _read_later: dict[tuple[str, type], Any] = field(default_factory=dict)
@@ -74,7 +76,8 @@ class Dataset:
         """Only these columns, without answers; None unless this holds them all."""
         plain, own = self.as_read, self.request
         has_columns = request.labels <= own.labels and request.numbers <= own.numbers
-        if not has_columns or (request.truth, request.count, request.id) != (own.truth, own.count, own.id):
+        roles = [(one.truth, one.count, one.id, one.weight, one.dates) for one in (request, own)]
+        if not has_columns or roles[0] != roles[1]:
             return None
         labels = {name: plain.labels[name] for name in sorted(request.labels)}
         numbers = {name: plain.numbers[name] for name in sorted(request.numbers)}
@@ -107,11 +110,14 @@ class Dataset:
 
     def _answered(self, name: str, column: Labels | Numbers, as_amounts: bool = False) -> tuple[Any, list[Question]]:
         """The column, of the same type, as the answers have it; and the questions that it raises."""
+        answers = [answer for answer in self.request.answers if answer.column == name]
+        if isinstance(column, Dates):  # those that a project holds as dates leave nothing open
+            question = order_question(name, column, self.as_read.numbers.values())
+            return answered_dates(column, name, answers, question), [question] if question else []
         if self.is_settled(name):
             return column, []
         table, own_name = self.files.columns[name]
         value_labels = table.value_labels.get(own_name, {})
-        answers = [answer for answer in self.request.answers if answer.column == name]
         if isinstance(column, Labels):
             questions = doubts.spelling_questions(name, column)
             column = answered_labels(column, name, answers, value_labels)
@@ -126,6 +132,9 @@ class Dataset:
 
     def numbers_of(self, progress: Progress, name: str) -> Numbers:
         return self._another(progress, name, Numbers, self.as_numbers)
+
+    def dates_of(self, progress: Progress, name: str) -> Dates:
+        return self._another(progress, name, Dates, self.as_dates)
 
     def _another(
         self, progress: Progress, name: str, kind: type[Parsed], parse: "Callable[[pd.Series[Any]], Parsed]"
@@ -155,3 +164,7 @@ class Dataset:
     def as_numbers(self, column: "pd.Series[Any]") -> Numbers:
         table, own_name = self.files.columns[str(column.name)]
         return table.as_numbers(column, own_name)
+
+    def as_dates(self, column: "pd.Series[Any]") -> Dates:
+        table, own_name = self.files.columns[str(column.name)]
+        return table.as_dates(column, own_name)

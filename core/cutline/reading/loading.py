@@ -1,5 +1,6 @@
 """Reading the columns in use into a dataset."""
 
+from contextlib import suppress
 from dataclasses import replace
 from typing import Any
 
@@ -10,7 +11,7 @@ from cutline.errors import CutlineError
 from cutline.notes import Note
 from cutline.progress import Progress, part
 from cutline.questions import Question
-from cutline.reading import join, limits, roles
+from cutline.reading import join, limits, roles, times
 from cutline.reading.cells import cell_text
 from cutline.reading.dataset import Dataset
 from cutline.reading.files import Files
@@ -48,11 +49,14 @@ def _read(progress: Progress, files: Files, request: ColumnRequest) -> Dataset:
     # Where an ID joins files, no other can take its place.
     may_ask = not files.is_stored and not (added and keys)
     possible_ids = roles.possible_ids(first, request.names) if may_ask else []
+    timings = times.possible_timings(files, request.names) if request.may_lack_a_time and not files.is_stored else []
+    possible_times = [name for timing in timings for name in timing.columns]
     cells = {}
     for done, table in enumerate(files.tables):
         others = possible_ids if table is first else [name for name in table.names if name == request.truth]
         others = [*others, keys.get(table, table.names[0])] if added else others
-        cells[table] = _cells(part(progress, done, len(files.tables)), files, table, request, others)
+        spare = possible_times if table is first else []
+        cells[table] = _cells(part(progress, done, len(files.tables)), files, table, request, others, spare)
 
     dataset = _lined_up(files, request, cells)
     for table in added:
@@ -66,7 +70,12 @@ def _read(progress: Progress, files: Files, request: ColumnRequest) -> Dataset:
     for name in sorted(request.labels):
         dataset.labels[name] = dataset.as_labels(column(name), "truth" if name == request.truth else "models")
     for name in sorted(request.numbers):
-        dataset.numbers[name] = dataset.as_numbers(column(name))
+        dataset.numbers[name] = (dataset.as_dates if name in request.dates else dataset.as_numbers)(column(name))
+    for timing in timings:
+        with suppress(CutlineError):  # a column without a role stops nothing
+            parse = dataset.as_dates if timing.start else dataset.as_numbers
+            *start, end = (parse(column(name)).values for name in timing.columns)
+            dataset.possible_times[timing] = end - start[0] if start else end
     if request.count:
         dataset.counts = _counts(dataset.as_numbers(column(request.count)), request.count, dataset.rows)
     if request.id:
@@ -78,14 +87,19 @@ def _read(progress: Progress, files: Files, request: ColumnRequest) -> Dataset:
     questions += [_repeats_question(dataset, column(name)) for name in possible_ids]
     if may_ask and not request.count:
         questions.append(roles.count_question(files, request.truth, request.names))
+    if not (files.is_stored or request.weight):
+        questions.append(roles.weight_question(files, request.names))
     dataset.questions = [question for question in questions if question]
     return dataset
 
 
-def _cells(progress: Progress, files: Files, table: Table, request: ColumnRequest, as_text: list[str]) -> Cells:
+def _cells(
+    progress: Progress, files: Files, table: Table, request: ColumnRequest, as_text: list[str], spare: list[str]
+) -> Cells:
+    """`as_text` and `spare`, which holds numbers, are read besides the requested columns."""
     own = {name: files.columns[name][1] for name in request.names if files.columns[name][0] is table}
-    names = {*own.values(), *as_text}
-    numbers = {own[name] for name in own if name != request.id}.difference(as_text)
+    names = {*own.values(), *as_text, *spare}
+    numbers = {own[name] for name in own if name != request.id}.union(spare).difference(as_text)
     cells = table.read(progress, names, numbers)
     # Labels are read fastest as numbers, but then 3.1 and 3.10 are the same.
     labels = (cells.frame[own[name]] for name in own if name in request.labels)

@@ -36,10 +36,32 @@ def words_in(header: str) -> frozenset[str]:
     return frozenset(word.lower() for word in re.findall(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+|\d+", header))
 
 
+def names_a_weight(header: str) -> bool:
+    """As `sample_weight` does. A plain `weight` is more often a body's."""
+    kinds = "samp(le|ling)?|survey|svy|design|case|obs|row|instance|analysis|post_?strat|ipt?w?|ipcw?|p|pers?|final|fnl"
+    pattern = (
+        rf"({kinds})_?(weight|wt|wgt|wght)s?|(weight|wt|wgt)_(sampling|survey|design)|ip[tc]?w|wt(mec|int)(\dyr|prp)"
+    )
+    return bool(re.fullmatch(pattern, re.sub(r"[\W_]+", "_", header.lower()).strip("_")))
+
+
+def names_a_time(header: str) -> bool:
+    """As a time of follow-up might be named."""
+    words = words_in(header)
+    is_glued = re.fullmatch(r"(?i)(fu|surv|os|[dpre]fs|obs|event|[dfrst])(time|days|months|years|yrs)", header)
+    return bool(words & TIME or is_glued) and not words & (MODEL | NOT_FOLLOW_UP)
+
+
+TIME = _words("time days weeks months years yrs duration followup follow fu tte survival os pfs dfs rfs aval zeit")
+NOT_FOLLOW_UP = _words(
+    "age old birth born stamp clock hour ago education school experience employed smoking smoked pack "
+    "stay los reaction response gestation gestational symptom symptoms per"
+)
 OUTCOME = _words("outcome out truth true label target y gt actual observed obs gold reference diagnosis dx event")
 TRUE = _words("truth true gt actual observed gold")
 MAYBE_OUTCOME = _words(
-    "class status result response disease death died dead mortality cancer malignant fraud sepsis case histology biopsy"
+    "class status result response disease death died dead mortality cancer malignant fraud sepsis case histology "
+    "biopsy cnsr censored"
 )
 PREDICTION = _words("pred predicted prediction predictions yhat hat flag flagged")
 MODEL = PREDICTION | _words("score scores prob proba probability p risk model logit margin confidence")
@@ -290,6 +312,7 @@ def propose_models(profiles: Profiles, truth: str, positive: str, taken: set[str
         if column.is_numeric
         and (len(column.labels) not in (1, 2) or column.is_fraction)
         and (not column.words & NOT_A_MODEL or (column.is_fraction and len(column.words) > 1))
+        and not (names_a_time(column.header) and not column.is_fraction)
         and not column.is_numbering
         and label_key(column.header) not in COUNT
     ]

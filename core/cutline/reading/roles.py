@@ -1,4 +1,4 @@
-"""The questions that columns without a role raise, and rows that are out of sight: IDs, counts and hidden rows."""
+"""The questions that columns without a role raise, and rows that are out of sight: IDs, counts, weights."""
 
 import re
 from collections.abc import Collection
@@ -10,7 +10,7 @@ import pandas as pd
 from cutline.questions import Answer, Question, Reply, Ruling
 from cutline.reading.files import Files
 from cutline.reading.ids import any_repeated, number_ids, parse_ids
-from cutline.reading.proposals import COUNT, ID, NUMBERING, profile_of, propose_count, words_in
+from cutline.reading.proposals import COUNT, ID, NUMBERING, names_a_weight, profile_of, propose_count, words_in
 from cutline.reading.table import Table
 from cutline.statistics.tally import Array
 from cutline.text import counted, label_key
@@ -84,6 +84,23 @@ def count_question(files: Files, truth: str, taken: Collection[str]) -> Question
         ),
     )
     return Question(name, f'The table looks counted: no two rows are alike but for "{name}".', replies)
+
+
+def weight_question(files: Files, taken: Collection[str]) -> Question | None:
+    named = (name for name, (_, header) in files.columns.items() if name not in taken and names_a_weight(header))
+    if (name := next((name for name in named if profile_of(files, name).is_numeric), None)) is None:
+        return None
+    replies = (
+        Reply("Weight the cases by it", "", (Answer(Ruling.WEIGHT, name),)),
+        Reply(
+            "Every case counts the same",
+            f'Every case counts the same, whatever its "{name}".',
+            (Answer(Ruling.AS_IS, name, "weights"),),
+        ),
+    )
+    return Question(
+        name, f'"{name}" is named as a sampling weight. Without it, the results hold for these rows only.', replies
+    )
 
 
 def hidden_rows_question(table: Table) -> Question | None:

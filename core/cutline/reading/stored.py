@@ -7,10 +7,11 @@ from typing import Any, NamedTuple
 import numpy as np
 import pandas as pd
 
-from cutline.errors import Field
+from cutline.errors import CutlineError, Field
 from cutline.notes import Note
 from cutline.progress import Progress
 from cutline.reading.cells import cell_text
+from cutline.reading.days import Dates, shown_days
 from cutline.reading.labels import Labels, parse_labels
 from cutline.reading.numbers import Numbers, parse_numbers
 from cutline.reading.source import Layout, Source
@@ -40,10 +41,13 @@ class StoredTable(Table):
         unusable: dict[str, Array],
         surplus: list[LeftOut],
         notes: tuple[Note, ...],
+        dates: Collection[str] = (),
     ) -> None:
         super().__init__(Source())
         self.name, self.source, self.layout, self.checksum, self.notes = name, source, Layout(), checksum, notes
         self.names, self.head = list(frame.columns), frame.head(PREVIEW_ROWS)
+        self.head = self.head.assign(**{own: shown_days(self.head[own].to_numpy()) for own in dates})
+        self._dates = dates  # held as days
         self.unusable, self.surplus = unusable, surplus
         self._frame, self._remarks = frame, remarks
 
@@ -55,13 +59,22 @@ class StoredTable(Table):
 
     def as_labels(self, column: "pd.Series[Any]", own_name: str, role: Field) -> Labels:
         remarks = self._remarks[own_name]
+        if own_name in self._dates:
+            column = pd.Series(shown_days(column.to_numpy()), column.index, dtype="str", name=column.name)
         if column.dtype.kind == "f":
             return parse_labels(_as_written(column, remarks), {}, role)
         return replace(parse_labels(column, {}, role), notes=remarks.notes)
 
     def as_numbers(self, column: "pd.Series[Any]", own_name: str) -> Numbers:
+        if own_name in self._dates:
+            raise CutlineError(f'Column "{own_name}" holds dates, and no numbers.', field="time")
         numbers = parse_numbers(column, self.decimal)
         return replace(numbers, **self._remarks[own_name]._asdict()) if column.dtype.kind == "f" else numbers
+
+    def as_dates(self, column: "pd.Series[Any]", own_name: str) -> Dates:
+        if own_name not in self._dates:
+            return super().as_dates(column, own_name)
+        return Dates(column.to_numpy(), **self._remarks[own_name]._asdict())
 
 
 def _as_written(column: "pd.Series[Any]", remarks: Remarks) -> "pd.Series[Any]":

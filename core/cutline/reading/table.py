@@ -19,6 +19,7 @@ from cutline.progress import Progress
 from cutline.reading import limits
 from cutline.reading.cells import as_text, cell_text
 from cutline.reading.codes import with_labelled_codes_as_text
+from cutline.reading.days import Dates, parse_dates
 from cutline.reading.header import Grid, find_footer
 from cutline.reading.labels import Labels, parse_labels
 from cutline.reading.numbers import DecimalMark, Numbers, parse_numbers
@@ -120,6 +121,9 @@ class Table(ABC):
 
     def as_numbers(self, column: "pd.Series[Any]", own_name: str) -> Numbers:
         return with_labelled_codes_as_text(parse_numbers(column, self.decimal), self.value_labels.get(own_name, {}))
+
+    def as_dates(self, column: "pd.Series[Any]", own_name: str) -> Dates:
+        return parse_dates(column, self.decimal)
 
     def release(self) -> None:  # noqa: B027
         """Forget cells that were kept only to make choosing columns quick."""

@@ -8,7 +8,7 @@ from enum import Enum, auto
 from typing import TYPE_CHECKING, Any
 
 from cutline.errors import CutlineError
-from cutline.questions import Answer, Question, Ruling
+from cutline.questions import NEED_A_HORIZON, ROLES, Answer, Question, Ruling
 from cutline.text import exact, listed
 
 if TYPE_CHECKING:
@@ -104,6 +104,8 @@ class ColumnRequest:
     answers: tuple[Answer, ...] = ()  # each names its column, unless it is about hidden rows
     measures: frozenset[str] = frozenset()  # those of `numbers` that are neither the outcome nor a prediction
     dates: frozenset[str] = frozenset()  # those of `measures` that are dates, and are held as days
+    weight: str | None = None  # one of `measures`
+    may_lack_a_time: bool = False  # the outcome is yes or no, so columns that may tell its follow-up are read too
 
     @property
     def names(self) -> frozenset[str]:
@@ -143,7 +145,11 @@ class Columns:
         measures = frozenset(self.measures)
         dates = frozenset(self.timing.columns if self.timing and self.timing.start else ())
         labels, numbers = as_labels | beside_confidences, used - as_labels | measures
-        return ColumnRequest(self.truth, labels, numbers, self.count, self.id, tuple(answers), measures - used, dates)
+        request = ColumnRequest(
+            self.truth, labels, numbers, self.count, self.id, tuple(answers), measures - used, dates
+        )
+        is_yes_or_no = Role.POSITIVE_CLASS in self.task.roles and Role.FOLLOW_UP not in self.task.roles
+        return replace(request, weight=self.weight, may_lack_a_time=is_yes_or_no)
 
     def labels_beside(self, model: ModelColumn) -> str | None:
         """Where the model's scores are its confidence in predicted labels, the column of those."""
@@ -164,12 +170,13 @@ class Columns:
     def answering(self, answers: Iterable[Answer]) -> "Columns":
         columns = self
         for answer in answers:
-            if answer.ruling is Ruling.ID:
-                columns = replace(columns, id=answer.column)
-            elif answer.ruling is Ruling.COUNT:
-                columns = replace(columns, count=answer.column)
-            elif answer.ruling is Ruling.WEIGHT:
-                columns = replace(columns, weight=answer.column)
+            if answer.ruling in NEED_A_HORIZON:
+                raise CutlineError(
+                    "A time of follow-up is chosen with the columns, as it needs a horizon.", field="time"
+                )
+            if answer.ruling in ROLES:
+                role: dict[str, Any] = {answer.ruling.value: answer.column}
+                columns = replace(columns, **role)
             elif answer not in columns.answers:
                 columns = replace(columns, answers=(*columns.answers, answer))
         return columns

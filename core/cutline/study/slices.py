@@ -13,6 +13,7 @@ from cutline.progress import Progress, part
 from cutline.questions import Ruling, Unanswered, refuse_open
 from cutline.reading.dataset import Dataset
 from cutline.reading.files import Files
+from cutline.reading.labels import matching
 from cutline.reading.loading import load_dataset
 from cutline.setup.columns import Columns
 from cutline.setup.setup import Asked, Split
@@ -21,6 +22,8 @@ from cutline.study.study import Study
 from cutline.study.wording import with_interval
 from cutline.text import counted, label_key, level
 from cutline.work import Work
+
+_OF_THE_FIRST_SET = Ruling.WEIGHT, Ruling.TIME  # roles that new data have only if it does
 
 
 def groups_of(study: Study, work: Work) -> Groups | None:
@@ -87,7 +90,9 @@ def _new_cohort(
     notes = [note.after("New data.") for note in study.cohort.notes() if not (split and note in dataset.notes)]
     biases = [note.after("New data.") for note in found.rows.notes if note.is_bias and not split]
     return _NewCohort(
-        name, study.cohort, [*biases, *_shared_ids(whole, found), *own.doubts_about(study.cohort), *notes]
+        name,
+        study.cohort,
+        [*biases, *_unused_weights(dataset), *_shared_ids(whole, found), *own.doubts_about(study.cohort), *notes],
     )
 
 
@@ -114,8 +119,22 @@ def new_dataset(
     dataset = load_dataset(progress, files, columns.request, known)
     if known is None:
         cohort.dataset.new_data.append(dataset.as_read)
-    refuse_open(questions_about(progress, dataset, columns), dataset.request.answers)
+    questions = questions_about(progress, dataset, columns)
+    refuse_open([one for one in questions if one.role not in _OF_THE_FIRST_SET], dataset.request.answers)
+    if timing := columns.timing:  # no new case need have had a competing event
+        statuses = dataset.labels[columns.truth].names
+        key = matching(statuses)
+        competing = tuple(name for name in timing.competing if key(name) in map(key, statuses))
+        columns = replace(columns, timing=replace(timing, competing=competing))
     return dataset, columns
+
+
+def _unused_weights(dataset: Dataset) -> list[Note]:
+    unused = (one for one in dataset.questions if one.role is Ruling.WEIGHT and one.is_open(dataset.request.answers))
+    return [
+        Note(f'The new data are not weighted by "{one.column}", as the first set has no weights.', warns=True)
+        for one in unused
+    ]
 
 
 def _as_named_in(files: Files, columns: Columns, needs_ids: bool) -> Columns:

@@ -9,17 +9,23 @@ from cutline.questions import Answer, Question, Reply, Ruling
 from cutline.reading.dataset import Dataset
 from cutline.reading.labels import conventional_positive
 from cutline.reading.proposals import MODEL, NOT_A_MODEL, Profile, holds_labels, profile_of, words_in
-from cutline.setup.columns import Columns, ModelColumn
-from cutline.tasks.binary.verification import STANDARD_ERRORS, verification_question
+from cutline.reading.times import is_named_for_censoring
+from cutline.setup.columns import Columns, ModelColumn, Timing
+from cutline.statistics.tally import Array
+from cutline.tasks.binary.separation import STANDARD_ERRORS, separation
+from cutline.tasks.binary.verification import verification_question
 from cutline.tasks.label_questions import Meanings, coding_questions
 from cutline.text import label_key
 
 FEWEST_CONFIDENCES = 20  # fewer scores can all lie above one half by chance
+NEAR_ZERO = 0.15  # of a long time. Ages begin later
+MOST_STATUSES = 6
 
 
 def binary_questions(dataset: Dataset, columns: Columns) -> Iterator[Question | None]:
     if not dataset.labels[columns.truth].names:
         return
+    yield _time_question(dataset, columns)
     for model in columns.models:
         if not dataset.is_settled(model.name):
             yield _confidence_question(dataset, columns, model)
@@ -27,6 +33,58 @@ def binary_questions(dataset: Dataset, columns: Columns) -> Iterator[Question | 
         yield verification_question(dataset, columns)
     # Where one class is rare, a reading that does worse than chance can still be right in most rows.
     yield from coding_questions(dataset, columns, _readings, must_fit_better=False)
+
+
+def positive_rows(dataset: Dataset, columns: Columns) -> Array:
+    """None of them where it is not yet known which label is positive."""
+    outcome = dataset.labels[columns.truth]
+    positive = columns.positive or conventional_positive(list(outcome.names))
+    keys = {label_key(label) for label in (positive, *columns.also_positive) if label}
+    return outcome.mapped([label_key(name) in keys for name in outcome.names], False) & dataset.has_outcome
+
+
+def _time_question(dataset: Dataset, columns: Columns) -> Question | None:
+    outcome = dataset.labels[columns.truth]
+    if not dataset.possible_times or len(outcome.names) > MOST_STATUSES:
+        return None
+    positives = positive_rows(dataset, columns)
+    rest = dataset.has_outcome & ~positives
+    # A competing event cuts follow-up short too, so the censored cases may be only one status of the rest.
+    statuses = [rest & (outcome.codes == code) for code in range(len(outcome.names))] if len(outcome.names) > 2 else []
+    either_is_the_event = is_named_for_censoring(columns.truth) or set(outcome.keys) == {"1", "2"}
+    found = {}
+    for timing, times in dataset.possible_times.items():
+        if _starts_near_zero(times[dataset.has_outcome]):
+            for others in (rest, *statuses):
+                apart = separation(times, positives, others, dataset.counts)
+                if apart.is_marked and (apart.area < 0.5 or either_is_the_event):
+                    found[timing, apart.area < 0.5] = abs(apart.area - 0.5)
+    return _about_time(*max(found, key=found.__getitem__)) if found else None
+
+
+def _starts_near_zero(times: Array) -> bool:
+    """A few negative ones are slips or codes."""
+    times = times[np.isfinite(times)]
+    if not len(valid := times[times >= 0]) or len(valid) < 0.95 * len(times):
+        return False
+    low, high = np.quantile(valid, [0.01, 0.95])
+    return bool(low <= NEAR_ZERO * high and len(np.unique(valid[:: len(valid) // 10_000 + 1])) > 2)
+
+
+def _about_time(timing: Timing, is_shorter: bool) -> Question:
+    name, answers = timing.time, [Answer(Ruling.TIME, timing.time)]
+    answers += [Answer(Ruling.START, timing.start)] if timing.start else []
+    subject = f'The time from "{timing.start}" to "{name}"' if timing.start else f'"{name}"'
+    replies = (
+        Reply("It is how long each case was followed", "", tuple(answers)),
+        Reply(
+            "Every outcome is final",
+            f'Every negative counts as one, however short its "{name}".',
+            (Answer(Ruling.AS_IS, name, "follow-up"),),
+        ),
+    )
+    which = "positives" if is_shorter else "negatives"
+    return Question(name, f"{subject} looks like follow-up: it is markedly shorter for the {which}.", replies)
 
 
 def _readings(

@@ -1,6 +1,5 @@
 """Outcomes that are missing mostly at one end of a score, as when only suspicious results were verified."""
 
-import math
 from typing import NamedTuple
 
 import numpy as np
@@ -9,13 +8,11 @@ from cutline.questions import Answer, Question, Reply, Ruling
 from cutline.reading.dataset import Dataset
 from cutline.reading.labels import POSITIVE_WORDS
 from cutline.setup.columns import Columns, ModelColumn
-from cutline.statistics.ranking import roc_auc
-from cutline.statistics.sweep import Sweep
 from cutline.statistics.tally import Array
+from cutline.tasks.binary.separation import separation
 from cutline.text import counted, label_key, percent
 
-FEWEST_ROWS, LEAST_SHARE, LEAST_AREA, STANDARD_ERRORS = 8, 0.03, 0.62, 3
-MOST_ROWS = 20_000  # to judge it on
+FEWEST_ROWS, LEAST_SHARE = 8, 0.03
 
 
 class Gap(NamedTuple):
@@ -41,11 +38,9 @@ def find_gap(dataset: Dataset, columns: Columns) -> Gap | None:
         unverified, total = int(counts[missing[rows]].sum()), int(counts.sum())
         if not max(FEWEST_ROWS, LEAST_SHARE * total) <= unverified < total:
             continue
-        some = slice(None, None, len(rows) // MOST_ROWS + 1)
-        area = float(roc_auc(Sweep.of(missing[rows[some]], scores[rows[some]], counts[some]).tally))
-        error = math.sqrt((total + 1) / (12 * unverified * (total - unverified)))  # Mann and Whitney's
-        if abs(area - 0.5) > max(LEAST_AREA - 0.5, STANDARD_ERRORS * error):
-            found[Gap(model.name, unverified, unverified / total, area < 0.5)] = abs(area - 0.5)
+        apart = separation(scores, missing & usable, ~missing & usable, dataset.counts)
+        if apart.is_marked:
+            found[Gap(model.name, unverified, unverified / total, apart.area < 0.5)] = abs(apart.area - 0.5)
     return max(found, key=found.__getitem__, default=None)
 
 

@@ -1,6 +1,5 @@
 """The cases and models of follow-up, at a horizon."""
 
-import re
 from dataclasses import dataclass, replace
 from typing import cast
 
@@ -10,7 +9,9 @@ from cutline.data.rows import MISSING, NEITHER, RowFilter
 from cutline.errors import CutlineError
 from cutline.notes import Note
 from cutline.questions import Answer, Ruling
+from cutline.reading.days import Dates
 from cutline.reading.labels import matching
+from cutline.reading.times import is_named_for_censoring
 from cutline.setup.columns import DAYS_IN, Columns, ModelColumn, Timing
 from cutline.setup.setup import Setup
 from cutline.statistics.decimals import widened
@@ -51,6 +52,10 @@ class FollowUpCohort(BinaryCohort):
             return replace(self, sample=sample, models=models, classes=classes)
 
         return self if horizon == self.horizon else self.remade(horizon, make)
+
+    def job(self, verb_ending: str) -> str:
+        event = f'"{self.classes.column}" is {self.classes.positives_text} by {self.classes.by_when}'
+        return f"find{verb_ending} the cases where {event}: {self._share()}"
 
     def _share(self, noun: str = "") -> str:
         sample = self.sample
@@ -130,16 +135,14 @@ def follow_up_cohort(rows: RowFilter, columns: Columns, shown: list[ModelColumn]
     return FollowUpCohort(kept, sample=sample, models=models, classes=classes, timing=timing)
 
 
-def is_named_for_censoring(name: str) -> bool:
-    """In such a column, 1 is as often a censoring as an event."""
-    return bool(re.search(r"(?i)cens|cnsr", name))
-
-
 def _statuses(
     columns: Columns, timing: Timing, known: tuple[str, ...], occurring: list[str]
 ) -> tuple[Classes, list[str]]:
     """The event as the positive class and censoring as the negative one; and the labels of competing events."""
     key = matching(known)
+    if absent := [name for name in timing.competing if key(name) not in map(key, known)]:
+        cause = f'Column "{columns.truth}" has no label "{absent[0]}". Its labels are {listed(known)}.'
+        raise CutlineError(cause, field="positive")
     competing = [name for name in known if key(name) in map(key, timing.competing)]
     if both := [
         name for name in (columns.positive, *columns.also_positive) if name and key(name) in map(key, competing)
@@ -165,6 +168,10 @@ def durations(rows: RowFilter, timing: Timing) -> Array:
         remedy = "If it holds the last date of follow-up, name the column of the first with --start."
         return widened(rows.amounts(timing.time, "a time of follow-up", "time", remedy))
     start, end = (rows.numbers(name, field="time").astype(float) for name in timing.columns)
+    read = [rows.dataset.numbers[name] for name in timing.columns]
+    if len({dates.are_day_numbers for dates in read if isinstance(dates, Dates)}) > 1:
+        cause = f'One of "{timing.start}" and "{timing.time}" holds dates, and the other plain numbers.'
+        raise CutlineError(f"{cause} Follow-up takes two dates, or a duration and no start.", field="time")
     with np.errstate(invalid="ignore"):
         days = (end - start).round(9)
     if len(wrong := np.flatnonzero(rows.kept & ~((days >= 0) & np.isfinite(days)))):
