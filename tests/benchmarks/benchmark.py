@@ -18,6 +18,7 @@ os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
 sys.path.insert(0, str(Path(__file__).parent.parent))
 
 from dataclasses import replace
+from functools import partial
 from itertools import takewhile
 
 import numpy as np
@@ -37,7 +38,7 @@ from cutline.reading.loading import load_dataset
 from cutline.run import open_files
 from support.tables import columns_for, graded, measured, study
 
-MILLION, FOUR = 10**6, (2, 1.5, 1, 0.5)
+MILLION, FOUR, HORIZON = 10**6, (2, 1.5, 1, 0.5), 1825
 missed = []
 
 
@@ -274,6 +275,46 @@ def sweep():
             report(f"{rows:,} rows, {what}", ours, theirs, "pandas and scikit-learn", target)
 
 
+def followed(rows, whole_days=False):
+    """Three models' risks by the horizon, with a third of the cases censored before it; `ever` has no censoring."""
+    table, random = study(rows, 0.3, FOUR[:3], places=6), np.random.default_rng(1)
+    event = HORIZON * (random.random(rows) + np.where(table.y, 0, 1 + random.exponential(size=rows)))
+    lost = random.exponential(2 * HORIZON, rows)
+    time = np.minimum(event, lost).clip(max=2 * HORIZON)
+    return table.assign(ever=table.y, y=(event == time).astype(int), time=np.ceil(time) if whole_days else time)
+
+
+def follow_up(rows=MILLION):
+    """Follow-up beside its peers and beside the same rows uncensored; its drags; weighted beside unweighted"""
+    options, three = {"time": "time", "horizon": HORIZON}, scores("abc")
+    for what, whole_days in (("continuous times", False), ("whole days", True)):
+        table = followed(rows, whole_days)
+        peers = processes.survival_peers(table, HORIZON)
+        for metric, peer, target in ("roc_auc", "scikit-survival", 1 / 3), ("concordance_harrell", "lifelines", 1 / 5):
+            run = partial(cutline.evaluate, table, truth="y", score="a", metric=metric, **options)
+            theirs, value = peers[metric]
+            assert abs(run().value[0] - value) < 1e-3, f"{peer} works out another {metric}"
+            report(f"{metric}, {rows:,} rows, {what}", seconds(run, 3), theirs, peer, target)
+        with as_csv(table) as path:
+            ours = processes.best_run(CUTLINE, "evaluate", path, *three, "--time=time", f"--horizon={HORIZON}")
+        with as_csv(table.assign(y=table.ever).drop(columns="time")) as path:
+            plain = processes.best_run(CUTLINE, "evaluate", path, *three)
+        report(f"all results, three models, {what}", ours, plain, "the same rows uncensored", 2)
+    weighted = study(rows, 0.3, FOUR[:3], places=6).assign(w=np.random.default_rng(2).uniform(1, 10, rows).round(3))
+    with as_csv(weighted) as path:
+        ours, plain = (
+            processes.best_run(CUTLINE, "evaluate", path, *three, f"--{how}=w") for how in ("weight", "as-is")
+        )
+    report("all results, three models, weighted", ours, plain, "the same rows unweighted")
+    options["score"] = list("abc")
+    for page, took in frames.drags(followed(rows), ["Threshold", "Compare"], **options).items():
+        report(f"dragging a threshold, {page}, {rows:,} rows", took, 0.016, "16 ms", 1)
+    took = frames.drags(weighted, ["Threshold"], score=list("abc"), weight="w")["Threshold"]
+    report(f"dragging a threshold, weighted, {rows:,} rows", took, 0.016, "16 ms", 1)
+    took = frames.horizon(followed(rows // 10), **options)
+    report(f"dragging the horizon, {rows // 10:,} rows", took, 0.05, "50 ms", 1)
+
+
 def commands():
     """The command as a whole process: ten times the rows, memory, the report"""
     earlier = None
@@ -328,7 +369,7 @@ def tours():
         report(f"ten million rows, {what}", times["ten million rows"][at], times["a million rows"][at], "a million", 13)
 
 
-SECTIONS = estimates, intervals, reading, choosing, tasks, dragging, opening, sweep, commands, tours
+SECTIONS = estimates, intervals, reading, choosing, tasks, dragging, opening, sweep, follow_up, commands, tours
 
 if __name__ == "__main__":
     sections = {section.__name__: section for section in SECTIONS}

@@ -12,6 +12,7 @@ from PySide6.QtWidgets import QApplication
 from cutline.options import Options
 from cutline_gui.application import share_with_workers, start_session
 from cutline_gui.main_window import MainWindow
+from cutline_gui.pages.follow_up.plots import TimePlot
 from cutline_gui.views.plot import Plot
 from support import driver
 
@@ -75,8 +76,8 @@ def percentile_95(act):
     return np.percentile(times, 95)
 
 
-def drags(table, pages, while_resampling=False, view=None):
-    options = {"choose": "youden", "resamples": 100_000} if while_resampling else {}
+def drags(table, pages, while_resampling=False, view=None, **options):
+    options |= {"choose": "youden", "resamples": 100_000} if while_resampling else {}
     with opened(table, pages[0], **options) as window:
         return {page: _drag(window, page, while_resampling, view) for page in pages}
 
@@ -87,7 +88,8 @@ def _drag(window, page, while_resampling, view):
         driver.click_tab(driver.find(window, "compare_views"), view)
     wait_until(lambda: while_resampling or driver.is_idle(window))
     application.processEvents()
-    plot = next(plot for plot in window.session.workspace.page.findChildren(Plot) if plot.handles())
+    plots = window.session.workspace.page.findChildren(Plot)
+    plot = next(plot for plot in plots if plot.handles() and not isinstance(plot, TimePlot))
     start = driver.on_line(plot, plot.handles()[0])
     left, right = (driver.pixel(plot, x, 0).x() for x in (0.02, 0.98))
     driver.drag(plot, start, QPoint(left, start.y()), release=False)
@@ -102,6 +104,24 @@ def _drag(window, page, while_resampling, view):
     assert not (while_resampling and driver.is_idle(window)), "the resampling ended too soon"
     driver.let_go(plot, start)
     return slowest
+
+
+def horizon(table, **options):
+    with opened(table, "Threshold", **options) as window:
+        wait_until(lambda: driver.is_idle(window))
+        application.processEvents()
+        plot, seen = driver.find(window, "incidence_plot"), set()
+        start = driver.pixel(plot, plot.handles()[0].value(), np.mean(plot.view.viewRange()[1]))
+        driver.drag(plot, start, start + QPoint(-5, 0), release=False)
+
+        def move(frame):
+            driver.move(plot, start + QPoint(50 - 3 * frame % 130, 0))
+            seen.add(window.session.state.study.cohort.sample.positives)
+
+        slowest = percentile_95(move)
+        assert len(seen) > 10, "the results did not follow the horizon"
+        driver.let_go(plot, start)
+        return slowest
 
 
 def scatter(table, action):

@@ -9,11 +9,13 @@ import time
 from contextlib import contextmanager
 from pathlib import Path
 
+import numpy as np
 import pyarrow as pa
 import pyarrow.csv
 
 CUTLINE = Path(sys.executable).with_name("cutline")
 TOUR = Path(__file__).with_name("tour.py")
+PEERS, PEERS_NEED = (Path(__file__).with_name(name) for name in ("survival_peers.py", "survival-peers.txt"))
 # Both windows end the process in their first paint.
 UNTIL_PAINTED = """
 import os
@@ -55,6 +57,10 @@ def run(*command):
     return tuple(map(float, subprocess.check_output([sys.executable, "-c", measure, *command]).split()))
 
 
+def best_run(*command):
+    return min(run(*command)[0] for _ in range(2))
+
+
 def launch(window):
     with tempfile.TemporaryDirectory() as folder:
         own = os.environ | {"XDG_CONFIG_HOME": folder, "XDG_DATA_HOME": folder}
@@ -65,3 +71,12 @@ def launch(window):
 
 def tour(path, *options):
     return json.loads(subprocess.run([sys.executable, TOUR, path, *options], check=True, capture_output=True).stdout)
+
+
+def survival_peers(table, horizon):
+    """The seconds and the value of each, by our name for its metric."""
+    uv = Path(sys.executable).with_name("uv"), "run", "--quiet", "--no-project", "--isolated"
+    with tempfile.TemporaryDirectory() as folder:
+        np.savez(path := Path(folder, "study.npz"), **{name: table[name].to_numpy() for name in ("y", "time", "a")})
+        command = *uv, "--python", sys.executable, "--with-requirements", PEERS_NEED, PEERS, path, str(horizon)
+        return json.loads(subprocess.check_output(command))
