@@ -26,6 +26,7 @@ SHOTS: list[tuple[int, type[Page], str]] = [
     (0, CompareCurvesPage, "compare"),
     (2, ErrorsPage, "errors"),
     (3, ClassesPage, "classes"),
+    (4, ThresholdPage, "follow-up"),
 ]
 
 

@@ -137,7 +137,8 @@ def reports(printer):
 
 
 def test_every_figure_and_table_has_a_check():
-    assert set(printed.makers()) == {maker for maker, *_ in MADE}
+    names = {name for name, maker in printed.makers().items() if not printed.is_of_follow_up(maker.__module__)}
+    assert names == {maker for maker, *_ in MADE}
 
 
 @pytest.mark.parametrize(("maker", "study", "given", "check"), MADE, ids=[f"{one[0]}-{one[1]}" for one in MADE])

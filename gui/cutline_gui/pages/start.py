@@ -22,7 +22,7 @@ from cutline_gui.widgets.basics import (
 )
 from cutline_resources import ICON, SampleFile, samples
 
-WIDTH = 860
+WIDTH = 1080
 FORMATS = "CSV, Excel, OpenDocument, SPSS, Stata, SAS, Parquet or JSON. Nothing leaves this computer."
 
 
@@ -73,7 +73,7 @@ class StartPage(QWidget):
                 self._recovery,
                 self._drop,
                 label("Or try a sample", bold=True),
-                *(row(*cards[at : at + 2], spacing=12, stretch=[1, 1]) for at in range(0, len(cards), 2)),
+                *(row(*own, spacing=12, stretch=[1] * len(own)) for own in (cards[:2], cards[2:])),
                 self._recent_title,
                 self._recent,
                 spacing=12,

@@ -64,8 +64,8 @@ def new_item(mark: Mark) -> Any:
         case Bars():
             return cached(pg.BarGraphItem(x0=[0], x1=[0], height=[0]))
         case Ruler():
-            is_second = mark.grip == "second"
-            return ThresholdLine(True, 0.3 if is_second else 0.2, is_second) if mark.grip else pg.InfiniteLine()
+            grip_at = {"second": 0.3, "horizon": 0.95}.get(mark.grip or "", 0.2)
+            return ThresholdLine(True, grip_at, mark.grip == "second") if mark.grip else pg.InfiniteLine()
         case Stripe():
             return pg.LinearRegionItem(movable=False, pen=pg.mkPen(None))
         case Words():

@@ -59,13 +59,12 @@ def incidence_plot(study: FollowUpStudy, work: Work, frame: Frame = WHOLE) -> Fi
     sides = incidences(cut, follow_up)
     highest = max(float(side.risks.max(initial=0)) for side in sides)
     top = next((top for top in TOPS if top >= highest), 1)
-    condition = f": {cut.name} {cut.condition}" if cut.model.has_scores else f" by {cut.name}"
-    labels = f"Flagged{condition if frame.is_printed else ''}", "Not flagged"
+    labels = "Flagged", "Not flagged"
     styles = model_style(study.number_of(cut.name))._replace(dashes=()), Style("grey", (3, 1.5), 1.3)
     x = _time_axis(study, "Time", 0.02 + 0.012 * len(f"{follow_up.n:,}"))
-    marks: list[Mark] = [Ruler(Style("pale"), y=0), _horizon(study)]
-    marks += [_steps(*own) for own in zip(sides, styles, labels, strict=True) if len(own[0].times)]
-    heading = "At risk: flagged, and below not flagged"
+    marks: list[Mark] = [_steps(*own) for own in zip(sides, styles, labels, strict=True) if len(own[0].times)]
+    marks += [Ruler(Style("pale"), y=0), _horizon(study)]
+    heading = "Number at risk (upper row: flagged)"
     marks.append(Words(x.span[0] / 2, -0.7 * LINE * top, heading, (0, 0.5), is_faint=True, is_tabular=True))
     for line, side in enumerate(sides, 1):
         for tick, cases in zip(x.ticks, side.at_risk, strict=True):
@@ -75,14 +74,14 @@ def incidence_plot(study: FollowUpStudy, work: Work, frame: Frame = WHOLE) -> Fi
     how = "Aalen–Johansen" if follow_up.has_competing_events else "one minus Kaplan–Meier"
     weighted = "" if follow_up.weight is None else "; weighted, unlike the numbers at risk"
     caption = f"Cumulative incidence ({how}{weighted}) among the cases that {cut.name} flags, and among the others."
-    return Figure(INCIDENCE, caption, _context(study), x, y, marks, 0.9)
+    return Figure(INCIDENCE, caption, f"{cut.caption}. {_context(study)}", x, y, marks, 0.9)
 
 
 def over_time_plot(study: FollowUpStudy, work: Work, frame: Frame = WHOLE) -> Figure | None:
     if (areas := areas_over_time(study, work)) is None:
         return None
     horizons, lowest = np.array(list(areas)), 0.5
-    marks: list[Mark] = [Ruler(GUIDE, y=0.5, label="Guessing"), _horizon(study)]
+    marks: list[Mark] = [Ruler(GUIDE, y=0.5, label="Chance"), _horizon(study)]
     for cut in (cut for cut in study.cuts.values() if cut.model.has_scores):
         style = model_style(study.number_of(cut.name), cut.name == study.active.name)
         results = [own[cut.name] for own in areas.values()]

@@ -8,12 +8,12 @@ from cutline.statistics.follow_up import EVENT, FollowUp
 from cutline.work import remembered
 
 FEWEST_CASES, LEAST_UNCENSORED = 15, 0.1  # for an AUC that says something
-MOST_HORIZONS, KEY_STEPS = 28, 100
+MOST_HORIZONS, KEY_STEPS = 25, 100
 
 
 def _round_step(least: float) -> float:
     power = 10.0 ** math.floor(math.log10(least))
-    return next(factor * power for factor in (1, 2, 5, 10) if factor * power >= least * (1 - 1e-9))
+    return next(factor * power for factor in (1, 2, 2.5, 5, 10) if factor * power >= least * (1 - 1e-9))
 
 
 def round_times(first: float, last: float, steps: int) -> list[float]:
@@ -27,7 +27,8 @@ def round_times(first: float, last: float, steps: int) -> list[float]:
 
 def ticks_of(follow_up: FollowUp) -> list[float]:
     """From 0. There are fewer where the numbers at risk are long."""
-    return round_times(0, float(follow_up.times[-1]), 8 if follow_up.n < 10_000 else 5)
+    steps = next(steps for steps, cases in ((8, 1000), (5, 100_000), (4, math.inf)) if follow_up.n < cases)
+    return round_times(0, float(follow_up.times[-1]), steps)
 
 
 def horizon_beside(follow_up: FollowUp, horizon: float, steps: int) -> float:
