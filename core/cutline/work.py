@@ -25,10 +25,15 @@ WORTH_THREADS, MOST_THREADS, CELLS_AT_ONCE = 5_000, 6, 50_000_000
 
 
 class Work:
-    """Does each piece at once."""
+    """Does each piece at once, and then `tidy`."""
 
-    def __init__(self, progress: Progress = unwatched, done: dict[Piece, Any] | None = None) -> None:
-        self._progress = progress
+    def __init__(
+        self,
+        progress: Progress = unwatched,
+        done: dict[Piece, Any] | None = None,
+        tidy: Callable[[], None] = lambda: None,
+    ) -> None:
+        self._progress, self._tidy = progress, tidy
         self.done: dict[Piece, Any] = dict(done or {})
 
     def get(
@@ -62,14 +67,19 @@ class Work:
                 return
             # Neighbours tend to share a step, and would wait for one another.
             pieces = random.Random(0).sample(list(noting.missing), len(noting.missing))
-            done = side_by_side(lambda request: request[0](self._progress, *request[1]), pieces, cells)
+            done = side_by_side(self._do, pieces, cells)
             self.done.update(zip(pieces, done, strict=True))
+
+    def _do(self, request: Piece) -> Any:
+        piece, args = request
+        found = piece(self._progress, *args)
+        self._tidy()
+        return found
 
     def _fetch(self, request: Piece, quick: bool) -> Any:
         if request not in self.done:
-            piece, args = request
             self._progress(0.0)
-            self.done[request] = piece(self._progress, *args)
+            self.done[request] = self._do(request)
         return self.done[request]
 
 

@@ -105,7 +105,10 @@ class Sweep:
     def _corners(self) -> "Sweep":
         beside_a_positive = np.ones(len(self.tally.tp), dtype=bool)
         np.not_equal(self.tally.tp[2:], self.tally.tp[:-2], out=beside_a_positive[1:-1])
-        return self.thinned(np.flatnonzero(beside_a_positive))
+        if len(self.keys) <= WORTH_KEEPING:
+            return self.thinned(np.flatnonzero(beside_a_positive))
+        tp, fp = (_picked(own, beside_a_positive) for own in (self.tally.tp, self.tally.fp))
+        return Sweep(_picked(self.keys, beside_a_positive[1:]), Tally(tp, fp), self.sign)
 
     _kept_corners = remembered(_corners)
 
@@ -116,7 +119,8 @@ class Sweep:
             keys = scores[rows] * self.sign
             order = slice(None) if len(self.keys) <= 64 else keys.argsort()  # searching in order is many times faster
             cells[rows][order] = self.keys[:-1].searchsorted(keys[order])
-        return np.asarray(np.add(cells, ~truth * cells.dtype.type(len(self.keys)), out=cells))
+            cells[rows] += ~truth[rows] * cells.dtype.type(len(self.keys))
+        return cells
 
 
 @dataclass(frozen=True, eq=False)
@@ -146,6 +150,16 @@ class SortedScores:
         of_positives = mass * truth.take(order)
         tp, fp = (np.cumulative_sum(own, include_initial=True) for own in (of_positives, mass - of_positives))
         return Sweep(keys, Tally(tp, fp), self.sign).without_ties()
+
+
+def _picked(values: Array, wanted: Array) -> Array:
+    """Like `compress`, without its long list of indices."""
+    picked, done = np.empty(np.count_nonzero(wanted), dtype=values.dtype), 0
+    for part in chunks(len(values)):
+        own = values[part].compress(wanted[part])
+        picked[done : done + len(own)] = own
+        done += len(own)
+    return picked
 
 
 def _ends_a_tie(keys: Array) -> Array:

@@ -2,12 +2,14 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 
 from cutline.errors import CutlineError
 from cutline.inference.result import Result
 from cutline.metrics.definition import Metric
 from cutline.notes import Note
 from cutline.progress import Progress
+from cutline.reading.memory import give_back_after
 from cutline.study.slices import groups_of, new_data_of
 from cutline.study.study import Study
 from cutline.study.tabulation import Tabulation
@@ -55,7 +57,8 @@ def summarise(progress: Progress, study: Study, keys: Sequence[str] = ()) -> Sum
             raise CutlineError(f'There is no metric "{key}". The metrics are {listed(known, 99, quote=False)}.')
         if (metric := study.task.metrics.get(key)) and not metric.applies(study.setup.method):
             raise CutlineError(f"{key} needs {'--prevalence' if 'prevalence' in key else '--partial'}.")
-    first, *later = (_section(Work(progress), part, keys) for part in study.parts)
+    tidy = partial(give_back_after, study.cohort.sample.rows)
+    first, *later = (_section(Work(progress, tidy=tidy), part, keys) for part in study.parts)
     return [first, *(_without_repeats(section, first) for section in later)]
 
 
