@@ -1,6 +1,7 @@
 """How well intervals and tests hold their level, in seeded simulated studies. It prints the tables in docs/methods.md.
 
 python tests/benchmarks/simulation.py [STUDIES [WORD]]    WORD picks the scenarios that have it in their name
+python tests/benchmarks/simulation.py STUDIES weighted    those with weights or follow-up
 """
 
 import sys
@@ -9,8 +10,8 @@ from pathlib import Path
 sys.path.insert(0, str(Path(__file__).parents[1]))
 
 from cutline.setup.thresholds import Link
-from support.levels import Tallies, simulate, simulate_choosing
-from support.scenarios import SCENARIOS, Binary
+from support.levels import Tallies, simulate, simulate_assuring, simulate_choosing
+from support.scenarios import SCENARIOS, WEIGHTED, Binary
 
 LOWEST, HIGHEST, MOST_FALSE = 0.93, 0.99, 0.07  # the promise
 CHOOSING = {
@@ -83,17 +84,36 @@ def warnings(runs: Runs) -> None:
             row(name, *(f"{own.means(measure)['rmse']:.1%}" for measure in ("warned", "covered or warned")))
 
 
-def choosing(studies: int) -> None:
+def choosing(studies: int, scenarios: dict[str, Binary]) -> None:
     keys = "sensitivity", "specificity", "youden", "f1"
     table("Differences found", "Thresholds", *(f"`{key}`" for key in keys))
     for link, words in ((Link.OWN, "Youden's optima"), (Link.SENSITIVITY, "Same sensitivity")):
-        for name, scenario in CHOOSING.items():
+        for name, scenario in scenarios.items():
             tallies = simulate_choosing(scenario, link, studies)
             found = tallies.means("false positives") | tallies.means("power")
             row(name, words, *(f"{found[key]:.1%}" if key in found else "" for key in keys))
 
 
+def weighted(studies: int) -> None:
+    runs = {}
+    table("Scenario", "Lowest coverage", "Highest", "AUC", "Most false positives")
+    for name, scenario in WEIGHTED.items():
+        runs[name] = own = simulate(scenario, studies)
+        covered, rejected = own.means("coverage"), own.means("false positives")
+        figures = min(covered.values()), max(covered.values()), covered.get("roc_auc")
+        row(name, *(f"{share:.1%}" if share else "" for share in (*figures, max(rejected.values(), default=0))))
+    misses(runs)
+    table("`assured-sensitivity=0.8`", "Refused", "Target missed")
+    for name, scenario in WEIGHTED.items():
+        if isinstance(scenario, Binary):
+            row(name, *(f"{share:.1%}" for share in simulate_assuring(scenario, 0.8, studies)))
+    choosing(studies, {name: WEIGHTED[name] for name in ("weights by outcome and score", "reweighed", "censored")})
+
+
 def main(studies: int, word: str) -> None:
+    if word == "weighted":
+        weighted(studies)
+        return
     runs = {name: simulate(scenario, studies) for name, scenario in SCENARIOS.items() if word in name}
     promised = {name: own for name, own in runs.items() if SCENARIOS[name].is_promised}
     for task, title in (("binary", "Two classes"), ("multiclass", "Several classes"), ("regression", "Values")):
@@ -103,7 +123,7 @@ def main(studies: int, word: str) -> None:
     misses(runs)
     warnings(runs)
     if not word:
-        choosing(studies)
+        choosing(studies, CHOOSING)
 
 
 if __name__ == "__main__":

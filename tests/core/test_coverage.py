@@ -6,8 +6,8 @@ import pytest
 from scipy import stats
 
 from cutline.setup.thresholds import Link
-from support.levels import simulate, simulate_choosing
-from support.scenarios import SCENARIOS, Binary
+from support.levels import simulate, simulate_assuring, simulate_choosing
+from support.scenarios import SCENARIOS, WEIGHTED, Binary
 from support.tables import Results, columns_for, graded, measured, study
 
 STUDIES = 300
@@ -134,3 +134,25 @@ def test_each_test_is_named_beside_its_p():
         "paired delta method",
         "paired jackknife",
     ]
+
+
+@pytest.mark.parametrize(
+    ("name", "keys"),
+    [
+        ("down-sampled", ("average_precision",)),
+        ("weights by outcome and score", ("sensitivity",)),
+        ("censored", ("roc_auc", "concordance_uno")),
+    ],
+)
+def test_they_keep_their_level_with_weights_and_censoring(name, keys):
+    tallies = simulate(WEIGHTED[name], 120, keys)
+    for key in keys:
+        assert len(tallies["coverage", key]) == 120
+        assert 0.93 - SLACK <= tallies.means("coverage")[key] <= 0.995, key
+        assert tallies.means("false positives")[key] <= 0.07 + SLACK, key
+
+
+def test_the_assured_rule_allows_for_heavy_positives_that_a_sample_lacks():
+    refused, missed = simulate_assuring(WEIGHTED["weights by score"], 0.8, 120)
+    assert refused == 0
+    assert missed <= 0.05 + SLACK

@@ -8,17 +8,21 @@ import numpy as np
 from scipy.stats import norm
 
 from cutline.data.cohort import Model
+from cutline.errors import CutlineError
 from cutline.inference.result import FEW_DECIDE
 from cutline.inference.subjects import differences, result
 from cutline.metrics.binary import METRICS
-from cutline.metrics.goals import YOUDEN
+from cutline.metrics.follow_up import CONCORDANCES
+from cutline.metrics.goals import GOALS, YOUDEN, Rule
 from cutline.metrics.method import Method
 from cutline.metrics.multiclass import CLASS_METRICS, MULTICLASS_METRICS
 from cutline.metrics.regression import REGRESSION_METRICS
 from cutline.setup.columns import ModelColumn
 from cutline.setup.thresholds import Link, Origin, Threshold
+from cutline.statistics.follow_up import FollowUp
 from cutline.statistics.ranking import PartialRange
 from cutline.statistics.sample import BinarySample, Sample
+from cutline.tasks.binary.choosing import choose
 from cutline.tasks.binary.cuts import own_cut, resolve_cuts
 from cutline.tasks.binary.model import BinaryModel
 from cutline.tasks.multiclass.model import MulticlassModel
@@ -41,8 +45,12 @@ class Tallies(defaultdict):
         return {key: float(np.mean(found)) for (own, key), found in self.items() if own == measure}
 
 
-def _binary_models(draw: Draw, as_labels: bool = False) -> dict[str, BinaryModel]:
-    sample = BinarySample(draw.truth, cluster=draw.ids)
+def _binary_models(scenario: Binary, draw: Draw) -> dict[str, BinaryModel]:
+    sample, as_labels = BinarySample(draw.truth, None, draw.weight, draw.ids), scenario.as_labels
+    if draw.time is not None:
+        sample = FollowUp(draw.ending, None, draw.weight, draw.ids, time=draw.time).at(1)
+    if scenario.is_reweighed:
+        sample = replace(sample, weight=None).reweighed(scenario.prevalence)
     return {
         name: BinaryModel(ModelColumn(name, predicts_labels=as_labels), sample, getattr(draw, name)) for name in "ab"
     }
@@ -52,9 +60,9 @@ def subjects_of(scenario: Scenario, draw: Draw) -> dict:
     """For the name of each truth: the metric, and the two things that it judges."""
     if isinstance(scenario, Binary):
         threshold = Threshold(scenario.prevalence, Origin.ADVANCE)
-        cuts = [own_cut(model, threshold) for model in _binary_models(draw, scenario.as_labels).values()]
-        return {key: (metric, *cuts) for key, metric in METRICS.items()}
-    sample = Sample(draw.truth, cluster=draw.ids)
+        cuts = [own_cut(model, threshold) for model in _binary_models(scenario, draw).values()]
+        return {key: (metric, *cuts) for key, metric in (METRICS | CONCORDANCES).items()}
+    sample = Sample(draw.truth, None, draw.weight, draw.ids)
     if scenario.task == "regression":
         models = [Model(ModelColumn(name), sample, getattr(draw, name)) for name in "ab"]
         return {key: (metric, *models) for key, metric in REGRESSION_METRICS.items()}
@@ -104,7 +112,7 @@ def _count_difference(tallies: Tallies, key: str, found, true: float | None) -> 
 
 def _usual_interval(key: str, scenario: Scenario, draw: Draw) -> tuple[float, float] | None:
     """Plain DeLong's and Wilson's, which take all rows as independent."""
-    if not isinstance(scenario, Binary) or key not in ("roc_auc", "sensitivity"):
+    if type(scenario) is not Binary or scenario.weights or key not in ("roc_auc", "sensitivity"):
         return None
     positives, negatives = np.sort(draw.a[draw.truth]), np.sort(draw.a[~draw.truth])
     if key == "sensitivity":
@@ -124,9 +132,22 @@ def simulate_choosing(scenario: Binary, link: Link, studies: int, seed: int = SE
     tallies, method = Tallies(), replace(METHOD, resamples=200)
     given = dict.fromkeys("ab", YOUDEN) if link is Link.OWN else {"a": Threshold(scenario.prevalence, Origin.ADVANCE)}
     for study in range(studies):
-        models, work = _binary_models(scenario.draw(np.random.default_rng([seed, study]))), Work()
+        models, work = _binary_models(scenario, scenario.draw(np.random.default_rng([seed, study]))), Work()
         cuts = resolve_cuts(models, given, link, "a")
         for key in ("sensitivity", "specificity", "youden", "f1"):
             (found,) = differences(cuts["a"], [cuts["b"]], METRICS[key], replace(method, seed=study), work)
             _count_difference(tallies, key, found, 0 if scenario.weaker == 1 else None)
     return tallies
+
+
+def simulate_assuring(scenario: Binary, target: float, studies: int, seed: int = SEED) -> tuple[float, float]:
+    """The shares of the studies in which the assured rule is refused, and in which its threshold misses the target."""
+    population = replace(scenario, weights="").draw(np.random.default_rng(2**40), 200_000)
+    positives, refused, missed = population.a[population.truth], 0, 0
+    for study in range(studies):
+        model = _binary_models(scenario, scenario.draw(np.random.default_rng([seed, study])))["a"]
+        try:
+            missed += np.mean(positives >= choose(model, Rule(GOALS["assured-sensitivity"], target)).threshold) < target
+        except CutlineError:
+            refused += 1
+    return refused / studies, missed / studies

@@ -1,10 +1,11 @@
 """Populations to draw studies from, each with two models. Nothing here uses Cutline."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import ClassVar, NamedTuple
 
 import numpy as np
 from scipy.special import expit, logit, softmax
+from scipy.stats import rankdata
 
 SHARED = 0.5  # of the variance of the two models' noise
 
@@ -14,6 +15,9 @@ class Draw(NamedTuple):
     a: np.ndarray
     b: np.ndarray
     ids: np.ndarray | None
+    weight: np.ndarray | None = None
+    time: np.ndarray | None = None  # the horizon is 1
+    ending: np.ndarray | None = None  # 0 for censored, 1 for the event, 2 for a competing one
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -24,13 +28,37 @@ class Scenario:
     weaker: float = 1.0  # the strength of b, as a share of a's
     only: tuple[str, ...] = ()  # the metrics to look at, if not all
     is_promised: bool = True  # it has 15 cases of each class, or 30 IDs
+    weights: str = ""  # what they depend on. A unit of weight w, from 1 to 10, is sampled with a chance of 1 / w
 
     task: ClassVar[str]
 
     def draw(self, random: np.random.Generator, units: int | None = None) -> Draw:
         units = units or self.units
+        if self.weights:
+            return self._sampled(random, units)
         ids = np.arange(units).repeat(random.choice(self.rows, units))
         return Draw(*self._columns(random, ids), ids if len(ids) > units else None)
+
+    def _sampled(self, random, units):
+        drawn = replace(self, weights="").draw(random, 15 * units)
+        ids = np.arange(15 * units) if drawn.ids is None else drawn.ids
+        first = np.unique(ids, return_index=True)[1]
+        weight = self._weights(random, drawn.truth[first], drawn.a[first])
+        kept = np.flatnonzero(random.random(len(first)) < 1 / weight)[:units]
+        rows = np.isin(ids, kept)
+        drawn = drawn._replace(ids=None if drawn.ids is None else kept.searchsorted(ids), weight=weight[ids])
+        return Draw(*(None if column is None else column[rows] for column in drawn))
+
+    def _weights(self, random, truth, a):
+        score = rankdata(a if a.ndim == 1 else a[:, 0]) / len(a)
+        is_low = truth < np.median(truth) if truth.dtype.kind == "f" else truth == 0
+        shares = {
+            "nothing": random.random(len(a)),
+            "outcome": is_low,
+            "score": score < 0.5,  # as where few of those who screen negative are verified
+            "outcome and score": (is_low + 2 * (1 - score)) / 3,
+        }
+        return 1.0 + 9 * shares[self.weights]
 
     def are_equal_on(self, key: str) -> bool:
         return self.weaker == 1
@@ -58,6 +86,7 @@ class Binary(Scenario):
     is_skewed: bool = False
     as_labels: bool = False
     shares_outcome: bool = True  # the rows of an ID
+    is_reweighed: bool = False  # the prevalence is given in place of the weights
 
     task = "binary"
 
@@ -72,6 +101,28 @@ class Binary(Scenario):
             risk = expit((logit(self.prevalence) + shift * marker).clip(-25, 25))
             columns.append((marker >= 0).astype(float) if self.as_labels else risk)
         return truth, *columns
+
+
+@dataclass(frozen=True, kw_only=True)
+class Followed(Binary):
+    """The positives have the event by time 1, and sooner where both models' risks are high."""
+
+    last_censoring: float = 1.7  # censoring is even up to here, which hides about half of the outcomes
+    competing: float = 0.0  # the share of the negatives
+    visits: int = 0  # times are rounded up to so many
+
+    def draw(self, random, units=None):
+        drawn = super().draw(random, units)
+        if self.weights:
+            return drawn
+        size, haste = len(drawn.truth), np.exp(0.2 * (logit(drawn.a) + logit(drawn.b)).clip(-9, 9))
+        ending = np.where(drawn.truth, 1, 2 * (random.random(size) < self.competing))
+        time = np.choose(ending, [2, random.random(size) ** haste, random.random(size)])
+        censoring = self.last_censoring * (1 - random.random(size))
+        censoring = censoring if drawn.ids is None else censoring[drawn.ids]
+        if self.visits:
+            time, censoring = (np.ceil(own * self.visits) / self.visits for own in (time, censoring))
+        return drawn._replace(time=np.minimum(time, censoring), ending=ending * (time <= censoring))
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -152,4 +203,23 @@ SCENARIOS: dict[str, Scenario] = {
     "values, log-normal": Values(units=100, errors="log-normal"),
     "values, outliers": Values(units=200, errors="outliers"),
     "values, outliers in one": Values(units=200, errors="outliers in one"),
+}
+WEIGHTED: dict[str, Scenario] = {
+    "weights": Binary(units=100, weights="nothing"),
+    "weights, strong": Binary(units=200, prevalence=0.8, shift=2.6, weights="nothing"),
+    "weights by outcome and score": Binary(units=200, prevalence=0.2, weights="outcome and score"),
+    "weights by score": Binary(units=400, weights="score"),
+    "weights, 60 IDs": Binary(units=60, rows=UNEVEN, alike=0.6, weights="outcome and score"),
+    "down-sampled": Binary(units=150, prevalence=0.04, weights="outcome"),
+    "reweighed": Binary(units=150, prevalence=0.04, weights="outcome", is_reweighed=True),
+    "censored": Followed(units=150),
+    "censored, competing": Followed(units=300, competing=0.3, last_censoring=1.5, weaker=0.7),
+    "censored, tied": Followed(units=200, visits=5, step=1, last_censoring=1.35),
+    "censored, strong": Followed(units=200, prevalence=0.15, shift=2.7),
+    "censored, weights": Followed(units=300, last_censoring=1.2, weights="outcome and score"),
+    "censored, 80 IDs": Followed(units=80, rows=UNEVEN, alike=0.6),
+    "classes, weights": Classes(units=120, weights="nothing"),
+    "classes, weights by outcome and score": Classes(units=150, weights="outcome and score"),
+    "values, weights": Values(units=80, weights="nothing"),
+    "values, weights by outcome and score": Values(units=150, errors="growing", weights="outcome and score"),
 }

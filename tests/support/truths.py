@@ -1,5 +1,6 @@
 """What each metric is in a scenario's population, from scikit-learn and formulas on a huge draw. Not from Cutline."""
 
+from dataclasses import replace
 from functools import cache
 
 import numpy as np
@@ -8,7 +9,7 @@ from scipy.special import expit, logit
 from sklearn import metrics
 from sklearn.linear_model import LogisticRegression
 
-from support.scenarios import Scenario
+from support.scenarios import Followed, Scenario
 
 BETA, ELSEWHERE, MOST_FPR = 2.0, 0.05, 0.2  # for F-beta, the predictive values at a prevalence, and the partial AUC
 TIMES_THE_STUDY = 1000  # so the error of a truth is 3% of a study's standard error
@@ -19,10 +20,34 @@ def truths(scenario: Scenario) -> tuple[dict[str, float], dict[str, float]]:
     """Of model a, and of b less a."""
     of = {"binary": _of_risks, "multiclass": _of_classes, "regression": _of_values}[scenario.task]
     units = 2_000_000 if scenario.task == "regression" and scenario.rows == (1,) else TIMES_THE_STUDY * scenario.units
-    truth, a, b, _ = scenario.draw(np.random.default_rng(2**40), units)
-    first = of(scenario, truth, a)
-    second = first if all(map(scenario.are_equal_on, first)) else of(scenario, truth, b)
+    population = replace(scenario, weights="")
+    units *= 4 if scenario.weights and scenario.task == "binary" else 1  # a sample may hold far more of its positives
+    drawn = population.draw(np.random.default_rng(2**40), units)
+
+    def of_model(name):
+        found = of(scenario, drawn.truth, getattr(drawn, name))
+        has_order = isinstance(scenario, Followed) and not scenario.competing
+        return found | (_concordances(population, units, name) if has_order else {})
+
+    first = of_model("a")
+    second = first if all(map(scenario.are_equal_on, first)) else of_model("b")
     return first, {key: 0 if scenario.are_equal_on(key) else second[key] - first[key] for key in first}
+
+
+def _concordances(scenario, units, name):
+    """From random pairs. Harrell's is that of the pairs that censoring leaves, and Uno's that of all."""
+    found = {}
+    for key, own in (("harrell", scenario), ("uno", replace(scenario, last_censoring=1e12))):
+        drawn, concordant, compared = own.draw(np.random.default_rng(2**41), units), 0, 0
+        scores, is_event = getattr(drawn, name), (drawn.ending == 1) & (drawn.time <= 1)
+        first = np.flatnonzero(is_event)
+        for second in np.random.default_rng(0).integers(len(scores), size=(20, len(first))):
+            gap = drawn.time[second] - drawn.time[first]
+            is_known = (gap > 0) | ((gap == 0) & ~is_event[second])
+            concordant += is_known @ (1 + np.sign(scores[first] - scores[second])) / 2
+            compared += is_known.sum()
+        found[f"concordance_{key}"] = concordant / compared
+    return found
 
 
 def _of_flags(truth, flagged):

@@ -2,6 +2,8 @@
 
 import math
 
+import numpy as np
+
 from cutline.inference.result import FEW_DECIDE, NO_VARIANCE, Interval, Procedure, Reason, Technique
 from cutline.inference.spread import Spread, reaches, spread_of, unseen_variances
 from cutline.metrics.method import Method
@@ -21,7 +23,7 @@ from cutline.statistics.forms import (
     Share,
     SumOfShares,
 )
-from cutline.statistics.intervals import POSITIVE_NUMBERS, Ends, critical_z
+from cutline.statistics.intervals import POSITIVE_NUMBERS, Ends, critical_t, critical_z
 from cutline.statistics.sample import BinarySample, Sample
 from cutline.text import counted
 
@@ -179,16 +181,23 @@ def _of_area(estimator: Estimator, spread: Spread, error: float, method: Method)
         return _by(Technique.DELONG, (max(value - margin, 0.0), min(value + margin, 1.0)))
     width, effect = scale.high - scale.low, spread.design_effect
     share = min(max((value - scale.low) / width, 0), 1)
+    has_variance = error > 1e-14 and 1e-14 < share < 1 - 1e-14
+    guard = FULLY_GUARDED / max(spread.informative, FULLY_GUARDED) if has_variance else 1
     if isinstance(form, RocArea):
-        technique = Technique.DELONG_GUARDED
-        score = intervals.newcombe_auc(share, form.positives / effect, form.negatives / effect, confidence)
+        technique, sample = Technique.DELONG_GUARDED, estimator.sample
+        assert isinstance(sample, BinarySample)
+        sizes = np.array([sample.positives, sample.negatives], dtype=float)
+        if min(np.divide(form, sizes)) < 1 - 1e-9:  # the weights vary within a class
+            # Enough wrongly ranked cases show what the weights do to the variance, and t allows for how few they are.
+            margin = critical_t(confidence, spread.degrees) * error
+            sizes = sizes if guard < 1 else np.divide(sample.totals, sample.unseen_weights)
+        score = intervals.newcombe_auc(share, float(sizes[0] / effect), float(sizes[1] / effect), confidence)
     else:
         assert isinstance(form, OtherArea)
         technique = Technique.AREA_GUARDED
+        effect *= 1 + share * max(form.heavier - 1, 0)  # a share near 1 is as uncertain as its few misses
         score = intervals.wilson(share * form.cases / effect, form.cases / effect, confidence)
-    has_variance = error > 1e-14 and 1e-14 < share < 1 - 1e-14
     low, high = scale.around(value, margin) if has_variance else (value, value)
-    guard = FULLY_GUARDED / max(spread.informative, FULLY_GUARDED) if has_variance else 1
     low -= guard * max(low - (scale.low + width * score[0]), 0)
     high += guard * max(scale.low + width * score[1] - high, 0)
     return _by(technique, (low, high))

@@ -158,7 +158,7 @@ def _weighted(influence: Influence, cells: Array | None, units: _Units, size: in
         values = influence.of(rows if cells is None else cells[rows])
         return values if units.weight is None else values * units.weight[rows]
 
-    if units.adjustment is None:
+    if units.adjustment is None or influence.is_adjusted:
         return by_weight
     given, stage, stages, correction = units.adjustment
     direct, sums = np.empty(size), np.zeros(stages)

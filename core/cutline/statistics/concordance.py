@@ -114,7 +114,8 @@ class Concordance(Estimator):
 
     def __init__(self, sample: AtHorizon, pairs: Callable[[], Pairs], is_unos: bool) -> None:
         self._sample, self._pairs, self._is_unos = sample, pairs, is_unos
-        self.form = OtherArea(1.5 * sample.effective_by_class[0])
+        # About Newcombe's variance for an AUC, of the events against all cases.
+        self.form = OtherArea(3 / (1 / max(sample.effective_by_class[0], 1) + 1 / sample.follow_up.effective_n))
 
     @property
     def sample(self) -> AtHorizon:

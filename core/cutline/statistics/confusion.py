@@ -98,6 +98,10 @@ class Confusion:
         return np.ones(self.classes) if self.sample.weight is None else self.sample.by_class(self.classes)[1]
 
     @lazy
+    def unseen_weights(self) -> Array:
+        return self.sample.unseen_by_class(self.classes)
+
+    @lazy
     def cases(self) -> Array:
         """Like `counts`, whatever the weights."""
         if self.sample.weight is None:
@@ -133,6 +137,11 @@ class ClassAgainstTheRest(NamedTuple):
     def units(self) -> Pair:
         sample = self.confusion.sample
         return (1, 1) if sample.weight is None else sample.of_class(self.number).units
+
+    @property
+    def unseen_weights(self) -> Pair:
+        sample = self.confusion.sample
+        return (1, 1) if sample.weight is None else sample.of_class(self.number).unseen_weights
 
     @property
     def cells(self) -> Partition:
@@ -184,7 +193,7 @@ class ConfusionEstimator(Estimator):
         slopes = Margins.unpacked(gradient(lambda at: self._formula(Margins.unpacked(at)), np.hstack(self._smoothed)))
         by_cell = np.diag(slopes.hits) + slopes.true[:, None] + slopes.predicted
         by_cell += slopes.squared_distance * _squared_distances(len(by_cell))
-        table = by_cell[self._possible] * self._confusion.units[self._possible[0]]
+        table = by_cell[self._possible] * self._confusion.unseen_weights[self._possible[0]]
         textbook = float((self._smoothed_counts * by_cell**2).sum())
         return Influence(listed_in(by_cell), self._confusion, table, textbook_variance=textbook)
 

@@ -47,6 +47,7 @@ class Influence(NamedTuple):
     coarseness: float = 0.0  # a standard error that no single case shows, as where the estimate can only jump
     unadjusted: Callable[[Rows], Array] | None = None  # a further part, for each unit of the weight as it was given
     textbook_variance: float = 0.0  # for a formula on counts: what its `Form` takes its variance to be
+    is_adjusted: bool = False  # it already allows for what a case does to the others' weights
 
 
 def listed_in(values: Array) -> Callable[[Rows], Array]:
@@ -112,6 +113,9 @@ class TwoByTwo(Hashable, Protocol):
         """The weight of a typical positive, and of a typical negative."""
 
     @property
+    def unseen_weights(self) -> Pair: ...
+
+    @property
     def places(self) -> Array:
         """For each of the cells, the field of the matrix that it counts towards."""
 
@@ -157,10 +161,12 @@ class MatrixEstimator(Estimator):
         # The other forms are of counts that have been divided by their class's unit.
         textbook = float(counts * slopes @ (slopes if isinstance(self.form, Share) else slopes * self._units))
         by_class, sample = slopes.reshape(2, 2).T, self.sample
-        if isinstance(sample, BinarySample) and sample.is_reweighed:  # a case cannot change its class's total
+        is_reweighed = isinstance(sample, BinarySample) and sample.is_reweighed
+        if is_reweighed:  # a case cannot change its class's total
             by_class = by_class - np.average(by_class, 1, counts.reshape(2, 2).T, keepdims=True)
-        table = by_class * self._units[:2, None]
-        return Influence(listed_in(slopes[self.table.places]), self.table.cells, table, textbook_variance=textbook)
+        table = by_class * np.c_[list(self.table.unseen_weights)]
+        of = listed_in(by_class.T.ravel()[self.table.places])
+        return Influence(of, self.table.cells, table, textbook_variance=textbook, is_adjusted=is_reweighed)
 
     def hits(self) -> Influence | None:
         if not self.hit_by_cell or self.sample.weight is not None:

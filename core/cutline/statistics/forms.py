@@ -50,6 +50,7 @@ class OtherArea(NamedTuple):
     """An area that is at least about as uncertain as a share of so many cases."""
 
     cases: float
+    heavier: float = 1  # how many times as much the cases weigh that lower it, as those that raise it
 
 
 class Coefficient(NamedTuple):

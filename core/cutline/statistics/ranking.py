@@ -5,6 +5,7 @@ An influence function returns one value for each of `tally.cells()`.
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import cache
 from typing import ClassVar, Literal, NamedTuple
 
 import numpy as np
@@ -13,8 +14,8 @@ from cutline.statistics.estimators import Estimator, Influence, listed_in
 from cutline.statistics.forms import Form, OtherArea, RocArea
 from cutline.statistics.intervals import FRACTIONS, Scale, wilson_ends
 from cutline.statistics.sample import BinarySample, Pair
-from cutline.statistics.sweep import Sweep
-from cutline.statistics.tally import Array, Tally, Values, last_within, ratio
+from cutline.statistics.sweep import WORTH_KEEPING, Sweep
+from cutline.statistics.tally import Array, Tally, Values, chunks, last_within, ratio
 from cutline.work import lazy, remembered
 
 
@@ -66,9 +67,9 @@ class Area(Estimator):
         return float(self.of(self.ranking.corners.tally))
 
     def influence(self) -> Influence:
-        return Influence(
-            listed_in(self.influence_of(self.ranking.corners.tally, self.value, self.sample.units)), self.ranking
-        )
+        # Listed when first needed, so that they take up no memory while the rows' cells are found.
+        listing = cache(lambda: listed_in(self.influence_of(self.ranking.corners.tally, self.value, self.sample.units)))
+        return Influence(lambda at: listing()(at).astype(float, copy=False), self.ranking)
 
 
 def roc_area(ranking: Ranking) -> Area:
@@ -76,7 +77,8 @@ def roc_area(ranking: Ranking) -> Area:
 
 
 def precision_recall_area(ranking: Ranking) -> Area:
-    form = OtherArea(ranking.sample.effective_by_class[0] / (1 - ranking.sample.prevalence or 1))
+    sample = ranking.sample
+    form = OtherArea(sample.effective_by_class[0] / (1 - sample.prevalence or 1), sample.units[1] / sample.units[0])
     return Area(ranking, average_precision, average_precision_influence, form)
 
 
@@ -106,20 +108,29 @@ def roc_auc(tally: Tally) -> float:
     return float(ratio(doubled, 2.0 * tally.positives * tally.negatives))
 
 
-def doubled_placements(tally: Tally) -> Array:
+def _room_for_influences(tally: Tally) -> Array:
+    """For millions of steps, seven digits halve the memory. Weights could take them beyond that type's range."""
+    is_long = tally.last > WORTH_KEEPING and tally.tp.dtype.kind != "f"
+    return np.empty((2, tally.last), dtype=np.float32 if is_long else float)
+
+
+def doubled_placements(tally: Tally, steps: slice = slice(None)) -> Array:
     """DeLong's placements: twice the cases of the other class that a cell is rightly ranked by."""
-    of_positives, of_negatives = both = np.empty((2, tally.last))
-    np.subtract(2 * tally.negatives, tally.fp[1:] + tally.fp[:-1], out=of_positives)
-    np.add(tally.tp[1:], tally.tp[:-1], out=of_negatives)
+    of_positives, of_negatives = both = np.empty((2, len(range(tally.last)[steps])))
+    np.subtract(2 * tally.negatives, tally.fp[1:][steps] + tally.fp[:-1][steps], out=of_positives)
+    np.add(tally.tp[1:][steps], tally.tp[:-1][steps], out=of_negatives)
     return both.ravel()
 
 
 def roc_auc_influence(tally: Tally, area: float, units: Pair) -> Array:
     """Its squares add up to DeLong's variance."""
     sizes, one = np.array([[tally.positives], [tally.negatives]], dtype=float), np.c_[list(units)]
-    influence = doubled_placements(tally).reshape(2, -1)
-    influence -= 2 * sizes[::-1] * area
-    influence *= 1 / (2 * sizes[::-1] * np.sqrt(sizes * np.maximum(sizes - one, one)))
+    centres, factors = 2 * sizes[::-1] * area, 1 / (2 * sizes[::-1] * np.sqrt(sizes * np.maximum(sizes - one, one)))
+    influence = _room_for_influences(tally)
+    for steps in chunks(tally.last, 2**17):
+        placements = doubled_placements(tally, steps).reshape(2, -1)
+        placements -= centres
+        np.multiply(placements, factors, out=influence[:, steps])
     return influence.ravel()
 
 
@@ -130,7 +141,7 @@ def average_precision(tally: Tally) -> float:
 
 def average_precision_influence(tally: Tally, area: float, units: Pair) -> Array:
     """The jackknife's: the change from leaving a typical case out."""
-    raises, lowers = influence = np.empty((2, tally.last))
+    raises, lowers = influence = _room_for_influences(tally)
     raised = lowered = 0.0  # by way of the positives at more lenient steps
     for steps, totals, fp in tally.runs(backwards=True):
         tp, fp = totals[1:], fp[1:]

@@ -75,6 +75,24 @@ class Sample:
         units = ratio(np.bincount(self.truth, self.weight * self.mass, classes), totals)
         return totals, np.where(totals > 0, units, self.unit or 1)
 
+    def unseen_by_class(self, classes: int) -> Array:
+        """Shape (classes,): what a case of each may weigh, that the sample happens to lack.
+
+        The heavy cases are those that were seldom sampled, so a class may show none of its own. Each is taken to have
+        weights as uneven as any has.
+        """
+        if self.weight is None:
+            return np.ones(classes)
+        weight, unit = self.weight / (self.unit or 1), self.unit or 1
+        cases = np.sign(weight) * (1 if self.frequency is None else self.frequency)
+        sums = np.empty((4, classes))  # of the weights to the power of 0, 1, 2 and 3
+        for own in sums:
+            own[:] = np.bincount(self.truth, cases, classes)
+            cases *= weight
+        occurs = sums[2] > 0
+        means = np.where(occurs, ratio(sums[1], sums[0]), 1)
+        return np.asarray(unit * means * (ratio(sums[3], sums[2]) / means).max(where=occurs, initial=1))
+
     @property
     def why_unknown(self) -> str:
         """Empty unless nothing can be estimated from it."""
@@ -173,6 +191,12 @@ class BinarySample(Sample):
         """The weight of a typical positive, and of a typical negative."""
         return self._by_class[1]
 
+    @lazy
+    def unseen_weights(self) -> Pair:
+        """`unseen_by_class`, for a positive and for a negative."""
+        negative, positive = self.unseen_by_class(2).tolist()
+        return positive, negative
+
     @property
     def effective_by_class(self) -> Pair:
         return self.totals[0] / self.units[0], self.totals[1] / self.units[1]
@@ -202,6 +226,7 @@ class BinarySample(Sample):
         if not self.positives:
             return 1
         weight = 1 if self.weight is None else float(self.weight.compress(self.truth).max())
+        weight = max(weight, self.unseen_weights[0])
         return weight * self.positives / self.clusters_by_class[0]
 
     def take(self, rows: Array | slice) -> Self:

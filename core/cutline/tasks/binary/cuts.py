@@ -62,6 +62,10 @@ class Flagging:
         return self.sample.units
 
     @property
+    def unseen_weights(self) -> Pair:
+        return self.sample.unseen_weights
+
+    @property
     def cells(self) -> Self:
         return self
 
