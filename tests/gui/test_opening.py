@@ -66,6 +66,10 @@ def test_a_sample_opens_in_one_click(window, settle, sample):
     click(find(window, f"sample_{sample.path.stem}"))
     settle()
     table, options = pd.read_csv(sample.path), sample.options
+    if "time" in options:
+        events = (table[options["truth"]] == options["positive"]) & (table[options["time"]] <= options["horizon"])
+        assert f"{events.sum()} of {len(table)} cases" in find(window, "positive_class").text()
+        return
     if "task" in options:
         assert window.session.state.study.cohort.sample.n == len(table)
         assert window.session.workspace.page.title == {"regression": "Errors", "multiclass": "Classes"}[options["task"]]
@@ -155,6 +159,7 @@ def test_reopening_the_columns_loses_nothing(window, offer, confirm, wait_for):
 
 def test_a_problem_appears_beside_its_field(offer):
     dialog = offer(TABLE)
+    click(find(dialog, "more_roles"))
     choose(find(dialog, "count"), "b")
     assert "whole number" in find(dialog, "count_problem").text()
     assert not find(dialog, "confirm").isEnabled()

@@ -127,7 +127,7 @@ def test_many_questions_push_no_field_out_of_view(offer):
     dialog = offer(table)
     QApplication.processEvents()
     assert dialog.height() <= 728
-    for name in ("truth", "id", "count", "model_columns", "question:0", "summary", "confirm"):
+    for name in ("truth", "id", "more_roles", "model_columns", "question:0", "summary", "confirm"):
         assert find(dialog, name).visibleRegion().boundingRect().height() == find(dialog, name).height()
 
 

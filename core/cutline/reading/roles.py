@@ -98,9 +98,7 @@ def weight_question(files: Files, taken: Collection[str]) -> Question | None:
             (Answer(Ruling.AS_IS, name, "weights"),),
         ),
     )
-    return Question(
-        name, f'"{name}" is named as a sampling weight. Without it, the results hold for these rows only.', replies
-    )
+    return Question(name, f'"{name}" is named as a sampling weight.', replies)
 
 
 def hidden_rows_question(table: Table) -> Question | None:

@@ -58,8 +58,9 @@ def _time_question(dataset: Dataset, columns: Columns) -> Question | None:
             for others in (rest, *statuses):
                 apart = separation(times, positives, others, dataset.counts)
                 if apart.is_marked and (apart.area < 0.5 or either_is_the_event):
-                    found[timing, apart.area < 0.5] = abs(apart.area - 0.5)
-    return _about_time(*max(found, key=found.__getitem__)) if found else None
+                    side = positives if apart.area < 0.5 else others
+                    found[timing, outcome.names[outcome.codes[side.argmax()]]] = abs(apart.area - 0.5)
+    return _about_time(columns.truth, *max(found, key=found.__getitem__)) if found else None
 
 
 def _starts_near_zero(times: Array) -> bool:
@@ -71,7 +72,7 @@ def _starts_near_zero(times: Array) -> bool:
     return bool(low <= NEAR_ZERO * high and len(np.unique(valid[:: len(valid) // 10_000 + 1])) > 2)
 
 
-def _about_time(timing: Timing, is_shorter: bool) -> Question:
+def _about_time(truth: str, timing: Timing, status: str) -> Question:
     name, answers = timing.time, [Answer(Ruling.TIME, timing.time)]
     answers += [Answer(Ruling.START, timing.start)] if timing.start else []
     subject = f'The time from "{timing.start}" to "{name}"' if timing.start else f'"{name}"'
@@ -83,8 +84,9 @@ def _about_time(timing: Timing, is_shorter: bool) -> Question:
             (Answer(Ruling.AS_IS, name, "follow-up"),),
         ),
     )
-    which = "positives" if is_shorter else "negatives"
-    return Question(name, f"{subject} looks like follow-up: it is markedly shorter for the {which}.", replies)
+    return Question(
+        name, f'{subject} looks like follow-up: it is markedly shorter where "{truth}" is {status}.', replies
+    )
 
 
 def _readings(

@@ -3,40 +3,33 @@
 from pathlib import Path
 from typing import Any
 
-from PySide6.QtCore import QSignalBlocker, Qt
-from PySide6.QtWidgets import QFormLayout, QHeaderView, QListWidget, QSizePolicy, QWidget
+from PySide6.QtWidgets import QHeaderView, QSizePolicy, QWidget
 
 from cutline.errors import CutlineError
 from cutline.questions import Question, Reply
 from cutline.reading.files import Files
 from cutline.reading.source import Source
 from cutline.reading.table import Table
-from cutline.setup.columns import Role
 from cutline.text import counted
 from cutline_gui.dialogs.columns.draft import Draft, Outcome, labels_of
 from cutline_gui.dialogs.columns.file_fields import FileFields
 from cutline_gui.dialogs.columns.model_list import ModelList
+from cutline_gui.dialogs.columns.outcome_form import OutcomeForm
 from cutline_gui.dialogs.columns.sentence import closing_sentence
 from cutline_gui.dialogs.dialog import Dialog, ask_for_file
 from cutline_gui.dialogs.left_out import LeftOutDialog
 from cutline_gui.dialogs.order import ClassOrderDialog, GradesDialog
-from cutline_gui.dialogs.task_titles import TASK_TITLES
 from cutline_gui.jobs import BackgroundWork
 from cutline_gui.widgets.activity import Activity
 from cutline_gui.widgets.basics import (
     STRETCH,
-    Choice,
-    ElidedLabel,
     breakable,
     button,
-    caption,
     column,
     holder,
     label,
-    named,
     row,
     scrolling,
-    tooltip,
 )
 from cutline_gui.widgets.long_table import LongTable
 from cutline_gui.widgets.questions import Questions
@@ -69,10 +62,10 @@ class ColumnsDialog(Dialog):
             flexible.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Ignored)
         self.models.edited.connect(self._edited)
         self.models.order_requested.connect(self._order)
-        self.problems = {
-            name: label(role="warning", wrap=True)
-            for name in ("file", "task", "truth", "positive", "models", "id", "count")
-        }
+        self.form = OutcomeForm(self.draft)
+        self.form.edited.connect(self._edited)
+        self.form.order_requested.connect(self._order_classes)
+        self.problems = {name: label(role="warning", wrap=True) for name in ("file", "models")} | self.form.problems
         for name, problem in self.problems.items():
             problem.setObjectName(f"{name}_problem")
         self.questions = Questions()
@@ -84,7 +77,7 @@ class ColumnsDialog(Dialog):
         self.activity = Activity()
         self.activity.button.hide()  # the dialog's own Cancel stops it
 
-        outcome = column(label("Outcome", bold=True), self._form(), STRETCH, spacing=6)
+        outcome = column(label("Outcome", bold=True), self.form, STRETCH, spacing=6)
         choices = row(outcome, column(self.models, self.problems["models"], stretch=[1]), spacing=24, stretch=[4, 5])
         body = column(self.file_fields, self.problems["file"], self.preview, choices, spacing=10, stretch=[0, 0, 4, 5])
         footer = row(self.left_out, self.activity, STRETCH, self.buttons())
@@ -94,43 +87,6 @@ class ColumnsDialog(Dialog):
         self.fit_on_screen(940, 690)
         self.confirm.setFocus()
         self.draw()
-
-    def _form(self) -> QFormLayout:
-        self.choices = {name: Choice(name, "") for name in ("task", "truth", "positive", "id", "count")}
-        for name, choice in self.choices.items():
-            choice.on_choice(lambda value, name=name: self._choose(name, value))  # type: ignore[misc]
-        self.choices["id"].setToolTip(
-            tooltip("Names the cases, and joins files. Where an ID repeats, intervals allow for it.")
-        )
-        self.choices["count"].setToolTip(tooltip("For a table in which each row stands for several cases."))
-        self.lists = {name: named(QListWidget(), name) for name in ("negatives", "also_positive")}
-        for name, labels in self.lists.items():
-            labels.setFixedHeight(56)
-            labels.setToolTip(tooltip("Rows with a label that is ticked in neither list are left out."))
-            labels.itemChanged.connect(lambda _, name=name: self._labels_ticked(name))
-        self.negative = label(wrap=True)
-        self.classes = ElidedLabel()
-        self._classes = holder(
-            row(self.classes, button("Order…", self._order_classes, name="order_classes"), stretch=[1])
-        )
-        self.classes.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
-        self._layout = form = QFormLayout()
-        form.setFieldGrowthPolicy(QFormLayout.FieldGrowthPolicy.AllNonFixedFieldsGrow)
-        for text, name in (
-            ("&True outcome", "truth"),
-            ("&Kind of outcome", "task"),
-            ("&Positive is", "positive"),
-            ("Case &ID", "id"),
-            ("Cases per &row", "count"),
-        ):
-            form.addRow(caption(text, self.choices[name]), self.choices[name])
-            if name == "positive":
-                form.addRow("Negative is", self.negative)
-                for text, labels in zip(("&Negative are", "&Also positive"), self.lists.values(), strict=True):
-                    form.addRow(caption(text, labels), labels)
-                form.addRow("Classes", self._classes)
-            form.addRow("", self.problems[name])
-        return form
 
     def _choose(self, name: str, value: object) -> None:
         self.draft.choose(name, value)
@@ -143,13 +99,6 @@ class ColumnsDialog(Dialog):
     def _edited(self) -> None:
         self._confirmed = False
         self.draw()
-
-    def _labels_ticked(self, name: str) -> None:
-        items = zip(self._other_labels(), map(self.lists[name].item, range(self.lists[name].count())), strict=True)
-        self._choose(name, tuple(text for text, item in items if item.checkState() == Qt.CheckState.Checked))
-
-    def _other_labels(self) -> list[str]:
-        return [name for name in self.draft.totals if name != self.draft.positive]
 
     def ask_for_another(self) -> None:
         first = self.draft.sources[0].path
@@ -200,8 +149,7 @@ class ColumnsDialog(Dialog):
         )
         if outcome.profiles is not None:
             self.models.draw(outcome.profiles)
-            self._draw_choices(list(outcome.profiles))
-        self._draw_classes()
+            self.form.offer(list(outcome.profiles))
         self._draw_problem(outcome.problem)
         cohort = outcome.cohort
         if cohort or outcome.problem:  # until then the questions stay, so that the one being answered keeps the focus
@@ -227,47 +175,13 @@ class ColumnsDialog(Dialog):
                 longest = max([name, *texts[:10]], key=len)
                 self.preview.setColumnWidth(at, min(self.fontMetrics().horizontalAdvance(longest) + 32, 240))
 
-    def _draw_choices(self, names: list[str]) -> None:
-        columns = {name: name for name in names}
-        others = {name: name for name in names if name != self.draft.truth}
-        self.choices["task"].offer(TASK_TITLES, self.draft.task)
-        self.choices["truth"].offer(columns, self.draft.truth)
-        self.choices["id"].offer({None: "(none)"} | others, self.draft.id)
-        self.choices["count"].offer({None: "One"} | others, self.draft.count)
-
-    def _draw_classes(self) -> None:
-        draft, has_positive = self.draft, Role.POSITIVE_CLASS in self.draft.task.roles
-        others = self._other_labels() if has_positive else []
-        self._layout.setRowVisible(self.choices["positive"], has_positive)
-        self._layout.setRowVisible(self._classes, Role.CLASS_ORDER in draft.task.roles)
-        self.classes.setText(" < ".join(draft.class_order) or f"{', '.join(draft.totals)} (no order)")
-        texts = {name: f"{name}  ({total:,} with a prediction)" for name, total in draft.totals.items()}
-        absent = (
-            {draft.positive: f"{draft.positive}  (no cases)"}
-            if draft.positive and texts and draft.positive not in texts
-            else {}
-        )
-        self.choices["positive"].offer(texts | absent, draft.positive)
-        self._layout.setRowVisible(self.negative, has_positive and len(others) <= 1)
-        self.negative.setText(breakable(texts[others[0]]) if others else "")
-        for role, labels in self.lists.items():
-            self._layout.setRowVisible(labels, len(others) > 1)
-            with QSignalBlocker(labels):
-                if [texts[name] for name in others] != [labels.item(at).text() for at in range(labels.count())]:
-                    labels.clear()
-                    labels.addItems([texts[name] for name in others])
-                for at, name in enumerate(others):
-                    ticked = name in (getattr(draft, role) or ())
-                    labels.item(at).setCheckState(Qt.CheckState.Checked if ticked else Qt.CheckState.Unchecked)
-
     def _draw_problem(self, problem: CutlineError | None) -> None:
         at = problem and (problem.field if problem.field in self.problems else "file")
         for name, shown in self.problems.items():
             shown.setText(breakable(problem.cause) if problem and name == at else "")
-            if name in self.choices:
-                self._layout.setRowVisible(shown, name == at)
-            else:
+            if name not in self.form.problems:
                 shown.setVisible(name == at)
+        self.form.draw(at)
 
     def _show_progress(self) -> None:
         self.activity.show_progress("Reading", self.work.fraction, self.work.busy_seconds)

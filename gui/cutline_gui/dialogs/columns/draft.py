@@ -3,13 +3,14 @@
 import re
 from collections.abc import Callable
 from dataclasses import dataclass, field, replace
+from typing import Any
 
 from cutline.data.cohort import Cohort
 from cutline.data.rows import label_totals
 from cutline.errors import CutlineError
 from cutline.progress import Progress
-from cutline.questions import Answer, Question, Reply, Ruling
-from cutline.reading import proposals
+from cutline.questions import ROLES, Answer, Question, Reply, Ruling
+from cutline.reading import proposals, times
 from cutline.reading.dataset import Dataset
 from cutline.reading.files import Files
 from cutline.reading.formats import open_table
@@ -18,12 +19,18 @@ from cutline.reading.loading import load_dataset
 from cutline.reading.proposals import Profiles
 from cutline.reading.source import Source
 from cutline.reading.table import PREVIEW_ROWS, Table
-from cutline.setup.columns import UNORDERED, ColumnRequest, Columns, ModelColumn, Role
+from cutline.setup.columns import UNORDERED, ColumnRequest, Columns, ModelColumn, Role, Timing
 from cutline.setup.setup import MOST_MODELS, Setup
 from cutline.study.opening import cohort_of, questions_about
-from cutline.tasks.registry import USUAL_TASK, propose_task, propose_truth
+from cutline.tasks.registry import USUAL_TASK, propose_task, propose_truth, task_with
+from cutline.tasks.task import Task
 from cutline.text import listed
 from cutline.work import Work
+from cutline_gui.dialogs.columns.horizon import Horizon, span_of
+from cutline_gui.dialogs.columns.roles import COLUMN_ROLES, OF_CASES, START, TIME
+
+STATUSES = "negatives", "competing", "also_positive"  # the fields that hold the outcome's other labels
+MOST_STATUSES = 8
 
 
 @dataclass
@@ -67,48 +74,133 @@ class Draft:
         self.negatives = columns.negatives if columns and columns.negatives else None
         self.also_positive = columns.also_positive if columns else ()
         self.models = columns.models if columns else ()
-        self.id, self.count = (columns.id, columns.count) if columns else (None, None)
+        timing = columns.timing if columns else None
+        self.roles: dict[str, str | None] = {role.name: getattr(columns, role.name, None) for role in OF_CASES}
+        self.roles |= {role.name: getattr(timing, role.name, None) for role in (TIME, START)}
+        self.horizon, self.competing = Horizon(timing), timing.competing if timing else ()
+        self.needs_a_start = False  # the time's column holds dates
+        self._role_questions: dict[str, Question] = {}  # that were answered by giving that role
         self.totals: dict[str, int] = {}  # of the outcome's labels
         self.opened = {table.source: table for table in files.tables} if files else {}
-        self.chosen = {"task", "truth", "models", "id", "count"} if columns else set[str]()
+        self.chosen = {"task", "truth", "models", *self.roles} if columns else set[str]()
+        self.chosen |= {"positive"} if self.positive else set()
         self._task_was_given = columns is not None  # with the columns, so it need not suit another outcome
         self._proposed_for: tuple[object, ...] = ()
         self._known_tables = len(self.opened) if columns else 0
 
-    def choose(self, name: str, value: object) -> None:
+    @property
+    def id(self) -> str | None:
+        return self.roles["id"]
+
+    @property
+    def has_follow_up(self) -> bool:
+        return Role.FOLLOW_UP in self.task.roles
+
+    @property
+    def in_use(self) -> dict[str, str]:
+        """The column of each role that has one, and that the task has a use for."""
+        return {name: own for name, own in self.roles.items() if own and COLUMN_ROLES[name].suits(self.task.roles)}
+
+    def choose(self, name: str, value: Any) -> None:
         self.chosen.add(name)
         self._touched.add(name)
-        setattr(self, name, value)
         if name == "task":
-            self._forget_models()
+            self._change_task(value)
+        if name == "truth" or name in self.roles:
+            self._free(value)
+        if name in self.roles:
+            self._give_role(name, value)
+            return
+        setattr(self, name, value)
         if name == "truth":
             self.positive, self.totals, self.class_order = None, {}, ()
-            self.chosen -= {"task"} if self._task_was_given else set()
+            self.chosen.discard("positive")
+            self.chosen -= {"task"} if self._task_was_given and not self.has_follow_up else set()
         self._task_was_given &= name not in ("task", "truth")
         if name in ("truth", "positive"):
-            self.negatives, self.also_positive = None, ()
-        if name == "negatives":
-            self.also_positive = tuple(label for label in self.also_positive if label not in (self.negatives or ()))
-        if name == "also_positive":
-            self.negatives = tuple(label for label in self.negatives or () if label not in self.also_positive)
-        if name in ("truth", "id", "count"):
-            self.models = tuple(model for model in self.models if model.name != value)
+            self._forget_statuses()
+        if name in STATUSES:
+            for other in set(STATUSES) - {name}:
+                setattr(self, other, tuple(label for label in getattr(self, other) or () if label not in value))
+
+    def _free(self, column: str | None) -> None:
+        """For another role."""
+        self.models = tuple(model for model in self.models if model.name != column)
+        for name in (name for name, own in self.in_use.items() if own == column):
+            self.roles[name] = None
+            self.chosen.add(name)
+
+    def _give_role(self, name: str, column: str | None) -> None:
+        if name in ("time", "start") and column != self.roles[name]:
+            self.horizon = Horizon(None)  # the unit may be another
+            self.chosen -= {"start"} - {name}
+        self.roles[name] = column
+
+    def _change_task(self, task: Task) -> None:
+        """Between yes-or-no outcomes with and without follow-up, the models stay."""
+        if Role.SCORES not in task.roles & self.task.roles:
+            self._forget_models()
+        if self.has_follow_up != (Role.FOLLOW_UP in task.roles):
+            self._forget_statuses()
+            self.positive = self.positive if "positive" in self.chosen else None
+            if self.has_follow_up:
+                self._touched.add("time")  # so that its question does not lead straight back
+            self.chosen -= {"time", "start"}
+
+    def _forget_statuses(self) -> None:
+        """And which way the scores point, which was judged by them."""
+        self.negatives, self.also_positive, self.competing = None, (), ()
+        self.answers, self._proposed_answers = (
+            tuple(answer for answer in answers if answer.ruling is not Ruling.SURVIVAL)
+            for answers in (self.answers, self._proposed_answers)
+        )
+
+    def is_survival(self, name: str) -> bool:
+        return Answer(Ruling.SURVIVAL, name) in (*self.answers, *self._proposed_answers)
+
+    def status_of(self, label: str) -> str | None:
+        """One of `STATUSES`, or "positive". None: its rows are left out."""
+        found = (name for name in STATUSES if label in (getattr(self, name) or ()))
+        return "positive" if label == self.positive else next(found, None)
+
+    def set_status(self, label: str, status: str | None) -> None:
+        for name in STATUSES:
+            others = tuple(other for other in getattr(self, name) or () if other != label)
+            setattr(self, name, (*others, label) if name == status else others)
 
     def reply(self, question: Question, reply: Reply) -> None:
-        first = reply.answers[0]
-        if first.ruling in (Ruling.ID, Ruling.COUNT):
-            self.choose(first.ruling.value, first.column)
-        else:
-            self.answers = self._columns(self.answers).without_replies_to(question).answering(reply.answers).answers
+        gives_roles = reply.answers[0].ruling in ROLES
+        own = () if gives_roles else reply.answers
+        self.answers = self._columns(self.answers).without_replies_to(question).answering(own).answers
+        if question.role is None:
+            return
+        name = question.role.value
+        needs = COLUMN_ROLES[name].needs
+        if gives_roles:
+            if needs and needs not in self.task.roles:
+                self.choose("task", task_with(needs))
+            self._role_questions[name] = question
+            for answer in reply.answers:
+                self.choose(answer.ruling.value, answer.column)
+        elif self.in_use.get(name) == question.column:
+            self.choose(name, None)
+            if needs:
+                self.choose("task", USUAL_TASK)
 
     def _columns(self, answers: tuple[Answer, ...]) -> Columns:
         assert self.truth is not None
         models = tuple(model for model in self.models if model.grades != UNORDERED)
-        columns = Columns(self.task, self.truth, models, count=self.count, id=self.id, answers=answers)
+        of_cases: dict[str, Any] = {role.name: self.in_use.get(role.name) for role in OF_CASES}
+        columns = Columns(self.task, self.truth, models, answers=answers, timing=self._timing(), **of_cases)
         if Role.POSITIVE_CLASS in self.task.roles:
             negatives = self.negatives or ()
             columns = replace(columns, positive=self.positive, negatives=negatives, also_positive=self.also_positive)
         return replace(columns, class_order=self.class_order) if Role.CLASS_ORDER in self.task.roles else columns
+
+    def _timing(self) -> Timing | None:
+        if not (self.has_follow_up and (time := self.roles["time"])):
+            return None
+        return Timing(time, self.horizon.value, self.roles["start"], self.horizon.unit, self.competing)
 
     def _forget_models(self) -> None:
         self.models = ()
@@ -147,6 +239,10 @@ class Draft:
         outcome.dataset, self.totals = loaded
         if Role.POSITIVE_CLASS in self.task.roles:
             self._propose_classes()
+        if (timing := self._timing()) and self._columns(answers).request == outcome.dataset.request:
+            if (span := work.get_for(size, span_of, outcome.dataset, timing.columns, self.models)) is None:
+                return
+            self.horizon.propose(timing, span, self.models)
         has_changed = self._propose(files, profiles)  # the task and the models depend on the classes, now known
         if not has_changed:
             if (questions := work.get_for(size, questions_about, outcome.dataset, self._columns(answers))) is None:
@@ -172,11 +268,14 @@ class Draft:
     def _propose_answers(self, questions: list[Question], outcome: Outcome) -> bool:
         """Fill in the replies, and say whether a proposal has changed."""
         own, proposed = self._columns(self.answers).request.answers, list[Answer]()
+        for name, question in self._role_questions.items():
+            if question.column == self.in_use.get(name) and COLUMN_ROLES[name].keeps_its_question:
+                outcome.replies.append((question, question.replies[0]))
         for question in questions:
             if (reply := question.reply_in(own)) is None:
-                reply, first = question.replies[0], question.replies[0].answers[0]
-                if first.ruling in (Ruling.ID, Ruling.COUNT):
-                    if first.ruling.value not in self._touched:
+                reply = question.replies[0]
+                if question.role:
+                    if question.role.value not in self._touched:
                         self.reply(question, reply)
                         return True
                     reply = question.replies[1]  # the user has just taken that role away
@@ -194,7 +293,16 @@ class Draft:
         if unordered := [model.name for model in self.models if model.grades == UNORDERED]:
             raise CutlineError(f"Put the grades of {listed(unordered)} in order.", field="models")
         if Role.POSITIVE_CLASS in self.task.roles and not self.negatives and len(self.totals) > 1:
-            raise CutlineError("Tick at least one label as negative.", field="positive")
+            if not self.has_follow_up:
+                raise CutlineError("Tick at least one label as negative.", field="positive")
+            if unused := [label for label in self.totals if self.status_of(label) is None]:
+                raise CutlineError(f"No status is censored. Say what {listed(unused[:1])} means.", field="positive")
+        if timing := self._timing():
+            if len(self.totals) > MOST_STATUSES:
+                raise CutlineError(f"A status has up to {MOST_STATUSES} different values.", field="truth")
+            if timing.start is None and self.needs_a_start:
+                raise CutlineError(f'"{timing.time}" holds dates, so choose the start date too.', field="time")
+            self.horizon.check()
         files.refuse_unused([*self._columns(self.answers).request.names - {self.id}, *self._slicing_columns])
 
     def _propose(self, files: Files, profiles: Profiles) -> bool:
@@ -205,17 +313,21 @@ class Draft:
             "truth": lambda: propose_truth(profiles, self.task if "task" in self.chosen else None),
             "id": lambda: proposals.propose_id(profiles) or _shared_column(files),
             "count": lambda: proposals.propose_count(profiles, self.truth),
+            "time": lambda: self._proposed_time(files),
+            "start": lambda: self._proposed_start(files),
         }
-        for name, propose in proposers.items():
-            value = getattr(self, name)
+        for name in ("truth", *self.roles):
+            value = self.roles.get(name, self.truth)
             if (value is not None and value not in profiles) or name not in self.chosen:
                 self.chosen.discard(name)
-                setattr(self, name, proposed := propose())
-                if name == "truth" and proposed != value:
-                    self.positive, self.negatives, self.totals = None, None, {}
+                proposed = proposers[name]() if name in proposers else None
+                if name in self.roles:
+                    self.roles[name] = proposed
+                elif proposed != value:
+                    self.truth, self.positive, self.negatives, self.totals = proposed, None, None, {}
         if len(files.tables) > max(self._known_tables, 1) and self.id is None:
-            self.id = proposals.propose_id(profiles) or _shared_column(files)
-        before, task_before, taken = self.models, self.task, {self.id, self.count, *self.keys.values()}
+            self.roles["id"] = proposals.propose_id(profiles) or _shared_column(files)
+        before, task_before, taken = self.models, self.task, {*self.in_use.values(), *self.keys.values()}
         if self.truth and "task" not in self.chosen:
             self.task = propose_task(profiles, self.truth, self.classes(profiles))
             if self.task is not task_before:
@@ -229,15 +341,27 @@ class Draft:
             found = self._proposed_models({self.truth: profiles[self.truth]} | added, taken)
             self._take((*self.models, *(model for model in found if model not in self.models)))
             self.chosen.add("models")
-        self._known_tables = len(files.tables)
+        self._known_tables, self.needs_a_start = len(files.tables), self._has_dates(files)
         self._proposed_for = self._basis(files)
         return (self.models, self.task) != (before, task_before)
+
+    def _proposed_time(self, files: Files) -> str | None:
+        if not self.has_follow_up:
+            return None
+        taken = {self.truth, *(self.roles[role.name] for role in OF_CASES), *(model.name for model in self.models)}
+        return next((timing.time for timing in times.possible_timings(files, set(filter(None, taken)))), None)
+
+    def _proposed_start(self, files: Files) -> str | None:
+        return times.propose_start(files, [self.in_use["time"]]) if self._has_dates(files) else None
+
+    def _has_dates(self, files: Files) -> bool:
+        return (time := self.in_use.get("time")) is not None and times.holds_dates(files, time)
 
     def _take(self, models: tuple[ModelColumn, ...]) -> None:
         self.models, self.more_models = models[:MOST_MODELS], [model.name for model in models[MOST_MODELS:]]
 
     def _basis(self, files: Files) -> tuple[object, ...]:
-        return files, self.task, self.truth, self.positive, tuple(self.totals), self.id, self.count
+        return files, self.task, self.truth, self.positive, tuple(self.totals), tuple(self.roles.values())
 
     def classes(self, profiles: Profiles) -> list[str]:
         """The outcome's labels: of the first rows, until all have been read."""
@@ -245,6 +369,7 @@ class Draft:
 
     def _proposed_models(self, profiles: Profiles, taken: set[str | None]) -> tuple[ModelColumn, ...]:
         assert self.truth is not None
+        taken = taken | {name for name, column in profiles.items() if proposals.names_a_weight(column.header)}
         free = {name: column for name, column in profiles.items() if name == self.truth or name not in taken}
         return tuple(self.task.proposed_models(free, self._columns(()), self.classes(profiles)))
 
@@ -255,11 +380,21 @@ class Draft:
         spelling = {key(label): label for label in self.totals}
         lone_negative = conventional_positive(list(self.totals)) if len(self.totals) == 1 else None
         known = spelling.get(key(self.positive or ""))
-        self.positive = known or lone_negative or proposals.propose_positive(self.totals)
-        if self.negatives is None or len(self.totals) <= 2:
-            self.negatives = proposals.propose_negatives(self.totals, self.positive)
-        self.negatives = tuple(spelling[own] for own in map(key, self.negatives) if own in spelling)
-        self.also_positive = tuple(spelling[own] for own in map(key, self.also_positive) if own in spelling)
+        if self.has_follow_up:
+            self.positive = known or lone_negative or times.propose_event(self.truth or "", self.totals)
+            if self.negatives is None:
+                self._propose_statuses(self.positive)
+        else:
+            self.positive = known or lone_negative or proposals.propose_positive(self.totals)
+            if self.negatives is None or len(self.totals) <= 2:
+                self.negatives = proposals.propose_negatives(self.totals, self.positive)
+        for name in STATUSES:
+            setattr(self, name, tuple(spelling[own] for own in map(key, getattr(self, name)) if own in spelling))
+
+    def _propose_statuses(self, event: str) -> None:
+        free = {label: total for label, total in self.totals.items() if label == event or not self.status_of(label)}
+        self.negatives = times.propose_censored(self.truth or "", free, event)
+        self.competing += tuple(label for label in free if label != event and label not in self.negatives)
 
     def families(self, profiles: Profiles) -> dict[str, ModelColumn]:
         """The models with a column for each class: those in use, and those that the columns' names suggest."""

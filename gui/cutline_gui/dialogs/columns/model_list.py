@@ -55,7 +55,7 @@ class ModelList(QWidget):
         draft, self._profiles = self._draft, profiles
         models = {model.name: model for model in draft.models}
         families = draft.families(profiles)
-        taken = {draft.truth, draft.id, draft.count, *(name for model in families.values() for name in model.columns)}
+        taken = {draft.truth, *draft.in_use.values(), *(name for model in families.values() for name in model.columns)}
         names = [*families, *(name for name in profiles if name in models or name not in taken)]
         with QSignalBlocker(self.tree):
             if set(names) != set(self._items):
@@ -93,6 +93,8 @@ class ModelList(QWidget):
         elif model.grades:
             order = " > ".join(reversed(model.grades)) if model.lower_is_positive else " < ".join(model.grades)
             kinds, kind = {"graded": order} | KINDS, "graded"
+        elif kind == "higher" and self._draft.is_survival(model.name):
+            kinds = KINDS | {"higher": "1 minus it is the risk"}
         self._kinds[model.name].offer(kinds, kind)
 
     def _ticked(self, item: QTreeWidgetItem) -> None:

@@ -14,6 +14,11 @@ def closing_sentence(draft: Draft, outcome: Outcome) -> str:
     sentences = [f"Cutline will judge how well {listed(cohort.models, quote=False)} {job}."]
     if cohort.sample.cluster is not None:
         sentences.append(f"They come from {counted(cohort.sample.clusters, 'ID')}.")
+    if cohort.rows.weight:
+        sentences.append(f'The cases are weighted by "{cohort.rows.weight}".')
+    if draft.has_follow_up and draft.competing:
+        competing = listed(draft.competing, last="or")
+        sentences.append(f"A case that ends as {competing} cannot have the event later, and counts as a negative.")
     if unticked := [name for name in draft.more_models if name not in cohort.models]:
         sentences.append(f"The window takes {MOST_MODELS} models, so it leaves out {listed(unticked, 4, quote=False)}.")
     assumed = [reply.assumed for _, reply in outcome.replies if reply.assumed]
