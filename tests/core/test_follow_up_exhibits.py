@@ -5,7 +5,7 @@ import pytest
 from sklearn.metrics import roc_auc_score
 
 from cutline.errors import CutlineError
-from cutline.exhibits.figure import Patch, Size, Trace
+from cutline.exhibits.figure import Frame, Patch, Size, Trace
 from cutline.export.printing import draw
 from cutline.options import Options
 from cutline.run import study_of
@@ -13,7 +13,7 @@ from cutline.tasks.follow_up.figures import incidence_plot, over_time_plot
 from cutline.tasks.follow_up.over_time import over_time_sheet
 from cutline.work import Work
 from support import printed
-from support.followed import at_risk_in, followed, incidence_by_hand
+from support.incidence import at_risk_in, followed, incidence_by_hand
 from support.reports import report_on, text_of
 
 
@@ -57,6 +57,15 @@ def test_with_very_many_times_the_curves_are_close_and_the_numbers_at_risk_exact
         expected = incidence_by_hand(side)
         assert max(abs(height(curve, time) - risk) for time, risk in expected.items() if time < 6) < 0.01
         assert numbers == [(side.years >= tick).sum() for tick in figure.x.ticks]
+
+
+def test_the_window_leaves_out_only_corners_too_close_to_see():
+    study = opened(followed(3000, places=6))
+    whole, shown = (curves(incidence_plot(study, Work(), Frame(is_printed=own))) for own in (True, False))
+    for full, thin in zip(whole, shown, strict=True):
+        assert len(thin.x) < len(full.x) / 4
+        assert (thin.x[-1], thin.y[-1]) == (full.x[-1], full.y[-1])
+        assert np.abs(np.interp(full.x / 9 + full.y, thin.x / 9 + thin.y, thin.y) - full.y).max() < 0.01
 
 
 def test_a_side_without_cases_has_no_curve():

@@ -9,7 +9,7 @@ from cutline.metrics.goals import GOALS, Rule
 from cutline.tasks.follow_up import over_time
 from cutline_gui.pages.follow_up import horizon
 from support.driver import choose, click, drag, find, let_go, menu, move, pixel, texts, type_into
-from support.followed import at_risk_in, followed
+from support.incidence import at_risk_in, followed
 
 TABLE = followed().drop(columns=["w", "k"])
 

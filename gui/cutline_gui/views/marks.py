@@ -121,16 +121,22 @@ def _show_ruler(plot: Plot, line: Any, mark: Ruler) -> None:
 
 
 def _show_words(plot: Plot, item: Any, mark: Words) -> None:
-    colors, is_small = theme.colors(), mark.is_faint or mark.is_tabular
-    font = theme.font(0.85 if is_small else 0.9, bold=mark.is_right is not None)
+    """In a drag only their text and place change, and styling them again would take longer than that."""
+    if getattr(item, "look", None) != (look := mark._replace(x=0, y=0, text="")):
+        item.look = look
+        _style_words(item, mark)
+    item.setText(plot.fontMetrics().elidedText(mark.text, Qt.TextElideMode.ElideMiddle, LONGEST_WORDS))
+    item.setPos(mark.x, mark.y)
+
+
+def _style_words(item: Any, mark: Words) -> None:
+    colors = theme.colors()
     behind = {None: colors.card, True: colors.right, False: colors.wrong}[mark.is_right]
     if mark.is_tabular:
         item.fill = pg.mkBrush(behind)
         item.textItem.document().setDocumentMargin(0)
     else:
         item.fill = pg.mkBrush(None if mark.is_faint else faded(behind, 220))
-    item.setFont(font)
-    text = plot.fontMetrics().elidedText(mark.text, Qt.TextElideMode.ElideMiddle, LONGEST_WORDS)
-    item.setText(text, colors.muted if mark.is_faint else colors.text)
+    item.setFont(theme.font(0.85 if mark.is_faint or mark.is_tabular else 0.9, bold=mark.is_right is not None))
+    item.setColor(colors.muted if mark.is_faint else colors.text)
     item.setAnchor(mark.anchor)
-    item.setPos(mark.x, mark.y)

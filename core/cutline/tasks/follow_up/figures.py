@@ -28,6 +28,7 @@ from cutline.work import Work
 
 INCIDENCE = "Events over time"
 TOPS = (0.001, 0.005, 0.02, 0.05, 0.1, 0.25, 0.5, 1)  # few, so that the axis seldom changes in a drag
+FINEST = 0.012  # in the window, the least length of a piece of a curve, as a share of the plot
 LINE = 0.105  # of the numbers at risk, as a share of the height of the curves
 
 
@@ -51,6 +52,13 @@ def _steps(side: Incidence, style: Style, label: str) -> Trace:
     return Trace(np.r_[0, x, side.times[-1]], np.r_[0, 0, y], style, label)
 
 
+def _thinned(curve: Trace, width: float, height: float) -> Trace:
+    """Without the corners that are too close to be seen, which would take most of a frame to paint."""
+    along = (curve.x / width + curve.y / height) / FINEST  # both only rise
+    kept = (np.diff(np.floor(along), prepend=-1) > 0) | (np.diff(along, append=np.inf) > 1)
+    return curve._replace(x=curve.x[kept], y=curve.y[kept])
+
+
 def incidence_plot(study: FollowUpStudy, work: Work, frame: Frame = WHOLE) -> Figure:
     """With the numbers at risk in a band below zero."""
     cut, follow_up = study.active, study.follow_up
@@ -62,7 +70,8 @@ def incidence_plot(study: FollowUpStudy, work: Work, frame: Frame = WHOLE) -> Fi
     labels = "Flagged", "Not flagged"
     styles = model_style(study.number_of(cut.name))._replace(dashes=()), Style("grey", (3, 1.5), 1.3)
     x = _time_axis(study, "Time", 0.02 + 0.012 * len(f"{follow_up.n:,}"))
-    marks: list[Mark] = [_steps(*own) for own in zip(sides, styles, labels, strict=True) if len(own[0].times)]
+    curves = (_steps(*own) for own in zip(sides, styles, labels, strict=True) if len(own[0].times))
+    marks: list[Mark] = [curve if frame.is_printed else _thinned(curve, x.span[1], top) for curve in curves]
     marks += [Ruler(Style("pale"), y=0), _horizon(study)]
     heading = "Number at risk (upper row: flagged)"
     marks.append(Words(x.span[0] / 2, -0.7 * LINE * top, heading, (0, 0.5), is_faint=True, is_tabular=True))

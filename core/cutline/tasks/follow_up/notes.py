@@ -39,7 +39,8 @@ def _dependence(progress: Progress, model: BinaryModel, sample: AtHorizon) -> in
     if follow_up.weight is not None:
         # Unweighted, sampling by outcome would pass for it. A censored case of typical weight counts as one.
         assert sample.is_censored is not None
-        sample = replace(sample, frequency=follow_up.mass / np.float64(follow_up.take(sample.is_censored).unit))
+        assert follow_up.mass is not None
+        sample = replace(sample, frequency=follow_up.mass / follow_up.take(sample.is_censored).unit)
     effect, error = censoring_trend(sample, _ranks(model.ordered, follow_up))
     error *= math.sqrt(follow_up.n / follow_up.clusters)  # at worst, the cases of an ID are copies
     return int(np.sign(effect)) if abs(effect) > max(CLEAR * error, math.log(MATERIAL_RATIO)) else 0

@@ -39,7 +39,7 @@ class HorizonPanel(QWidget):
         self._drawn: object = None
         self.horizon = NumberField("horizon", "Horizon: the time by which the event counts")
         self.horizon.setToolTip(tooltip("The horizon. Type it and press Enter, or drag its line on a plot along time."))
-        self.horizon.setFixedWidth(self.fontMetrics().horizontalAdvance("0" * 6) + 16)
+        self.horizon.setFixedWidth(self.fontMetrics().horizontalAdvance("0" * 7) + 16)
         self.horizon.entered.connect(self._typed)
         self.horizon.stepped.connect(partial(step_horizon, state))
         self.horizon.reverted.connect(state.changed)
