@@ -2,7 +2,7 @@
 
 import numpy as np
 import pytest
-from PySide6.QtWidgets import QApplication
+from PySide6.QtWidgets import QApplication, QWidget
 
 from cutline.progress import unwatched
 from cutline.project.file import save_project
@@ -10,6 +10,10 @@ from support.driver import choose, click, drop, find, menu, type_into
 from support.followed import dated, followed, incidence
 
 TABLE = followed()
+
+
+def is_shown(dialog, name):
+    return dialog.findChild(QWidget, name).isVisible()
 
 
 @pytest.fixture
@@ -27,9 +31,9 @@ def test_a_time_leads_to_follow_up_and_risks_wait_for_their_horizon(offer, wait_
     assert find(dialog, "time").currentText() == "days"
     assert "Give the horizon" in find(dialog, "time_problem").text()
     assert not find(dialog, "confirm").isEnabled()
-    type_into(find(dialog, "model_horizon"), "soon")
+    type_into(find(dialog, "model_horizon").lineEdit(), "soon")
     assert "above 0" in find(wait_for(), "time_problem").text()
-    type_into(find(dialog, "model_horizon"), "9000")
+    type_into(find(dialog, "model_horizon").lineEdit(), "9000")
     assert "past all follow-up" in find(wait_for(), "time_problem").text()
     choose(find(dialog, "model_horizon"), "730")
     assert "by 730 days" in find(wait_for(), "summary").text()
@@ -41,7 +45,7 @@ def test_the_time_question_can_be_answered_both_ways_and_the_models_stay(offer, 
     assert find(dialog, "confirm").isEnabled()  # a score that is no risk gets a round horizon
     for answer, is_timed in (("Every outcome", False), ("It is how long", True), ("Every outcome", False)):
         choose(find(wait_for(), "question:0"), answer)
-        assert find(wait_for(), "model_horizon").isVisible() == is_timed
+        assert is_shown(wait_for(), "model_horizon") == is_timed
         assert [model.name for model in dialog.draft.models] == ["risk"]
     assert analysed().cohort.sample.prevalence == TABLE.event.mean()
 
@@ -82,7 +86,7 @@ def test_dates_a_censoring_flag_a_survival_and_a_weight_take_one_confirmation(
 def test_the_weight_is_folded_away_until_it_is_wanted(offer, wait_for, analysed):
     table = TABLE.drop(columns="days").assign(weight=1 + 4 * TABLE.event + np.arange(200) % 9)
     dialog = offer(table)
-    assert not any(find(dialog, name).isVisible() for name in ("weight", "count", "time", "model_horizon", "questions"))
+    assert not any(is_shown(dialog, name) for name in ("weight", "count", "time", "model_horizon", "questions"))
     click(find(dialog, "more_roles"))
     choose(find(dialog, "weight"), "weight")
     assert 'weighted by "weight"' in find(wait_for(), "summary").text()

@@ -51,7 +51,7 @@ def holds_dates(files: Files, name: str) -> bool:
         dates = parse_dates(table.head[own_name].head(50), table.decimal)
     except CutlineError:
         return True  # it mixes two orders
-    return not dates.are_day_numbers and np.count_nonzero(~np.isnan(dates.values)) > len(dates.texts)
+    return not dates.are_day_numbers and int(np.count_nonzero(~np.isnan(dates.values))) > len(dates.texts)
 
 
 def is_named_for_censoring(name: str) -> bool:

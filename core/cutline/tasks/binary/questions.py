@@ -9,7 +9,7 @@ from cutline.questions import Answer, Question, Reply, Ruling
 from cutline.reading.dataset import Dataset
 from cutline.reading.labels import conventional_positive
 from cutline.reading.proposals import MODEL, NOT_A_MODEL, Profile, holds_labels, profile_of, words_in
-from cutline.reading.times import is_named_for_censoring
+from cutline.reading.times import is_named_for_censoring, propose_event
 from cutline.setup.columns import Columns, ModelColumn, Timing
 from cutline.statistics.tally import Array
 from cutline.tasks.binary.separation import STANDARD_ERRORS, separation
@@ -47,19 +47,20 @@ def _time_question(dataset: Dataset, columns: Columns) -> Question | None:
     outcome = dataset.labels[columns.truth]
     if not dataset.possible_times or len(outcome.names) > MOST_STATUSES:
         return None
-    positives = positive_rows(dataset, columns)
-    rest = dataset.has_outcome & ~positives
-    # A competing event cuts follow-up short too, so the censored cases may be only one status of the rest.
-    statuses = [rest & (outcome.codes == code) for code in range(len(outcome.names))] if len(outcome.names) > 2 else []
-    either_is_the_event = is_named_for_censoring(columns.truth) or set(outcome.keys) == {"1", "2"}
-    found = {}
+    cases = {name: dataset.has_outcome & (outcome.codes == code) for code, name in enumerate(outcome.names)}
+    # The event may be another status than the one that is taken for positive so far.
+    likely = propose_event(columns.truth, {name: int(rows.sum()) for name, rows in cases.items()})
+    positives, is_open = positive_rows(dataset, columns), is_named_for_censoring(columns.truth)
+    events = [name for name, rows in cases.items() if is_open or name == likely or (rows & positives).any()]
+    found: dict[tuple[Timing, str], float] = {}
     for timing, times in dataset.possible_times.items():
-        if _starts_near_zero(times[dataset.has_outcome]):
-            for others in (rest, *statuses):
-                apart = separation(times, positives, others, dataset.counts)
-                if apart.is_marked and (apart.area < 0.5 or either_is_the_event):
-                    side = positives if apart.area < 0.5 else others
-                    found[timing, outcome.names[outcome.codes[side.argmax()]]] = abs(apart.area - 0.5)
+        for event in events if _starts_near_zero(times[dataset.has_outcome]) else ():
+            # A competing event cuts follow-up short too, so the censored cases may be only one status of the rest.
+            others = [rows for name, rows in cases.items() if name != event and len(cases) > 2]
+            for longer in (dataset.has_outcome & ~cases[event], *others):
+                apart = separation(times, cases[event], longer, dataset.counts)
+                if apart.is_marked and apart.area < 0.5:
+                    found[timing, event] = max(0.5 - apart.area, found.get((timing, event), 0))
     return _about_time(columns.truth, *max(found, key=found.__getitem__)) if found else None
 
 

@@ -176,7 +176,9 @@ class ColumnsDialog(Dialog):
                 self.preview.setColumnWidth(at, min(self.fontMetrics().horizontalAdvance(longest) + 32, 240))
 
     def _draw_problem(self, problem: CutlineError | None) -> None:
-        at = problem and (problem.field if problem.field in self.problems else "file")
+        at = None
+        if problem:
+            at = problem.field if problem.field in self.problems else "file"
         for name, shown in self.problems.items():
             shown.setText(breakable(problem.cause) if problem and name == at else "")
             if name not in self.form.problems:
