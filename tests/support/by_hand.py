@@ -284,13 +284,12 @@ class Values(Hand):
         }
 
     def estimate(self, name, model, rows=ALL):
-        """In a group of about a hundred, Cutline's allowance for skewness takes R² well beyond the percentiles."""
         found = super().estimate(name, model, rows)
         if name == "RMSE" and rows != ALL:  # percentiles fall short above; the errors are near normal, so chi-squared
             n = len(self.sets[rows])
             low, high = found.value * np.sqrt(n / stats.chi2.ppf([0.975, 0.025], n))
             return Estimate(found.value, low, high, 0.25 * (high - low))
-        return found._replace(slack=2 * found.slack) if name == "R²" and rows != ALL else found
+        return found
 
     def baseline(self, name):
         y, _ = self.columns("a")
