@@ -169,3 +169,10 @@ def test_outliers_are_counted_as_cases_and_judged_by_weight():
     errors, weights = np.r_[[50, 50], [30] * 4, [1] * 194], np.r_[[0.001] * 2, [0.5] * 4, [0.5] * 194]
     table = pd.DataFrame({"y": np.arange(200.0), "a": np.arange(200) + errors, "w": weights})
     assert "3 cases of 200 make up half of the weighted squared error" in Results(table, **VALUES).notes
+
+
+def test_where_models_disagree_is_counted_in_cases():
+    study = opened(table := sampled(graded()), SEVERAL | {"predicted": "b"})
+    y, said, _ = numbered(table)
+    (agreement,) = study.agreement(next(m for m in study.subjects.values() if m is not study.reference), Work())
+    assert sorted(agreement.counts) == sorted(pd.crosstab(y == said, table.y == table.b).to_numpy().ravel())

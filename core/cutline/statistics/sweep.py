@@ -114,7 +114,7 @@ class Sweep:
 
     def cell_of_each(self, truth: Array, scores: Array) -> Array:
         """For each row, its place in `tally.cells()`. A row without mass gets one nearby."""
-        cells = np.empty(len(scores), dtype=np.int32 if len(self.keys) < 2**30 else np.int64)
+        cells: Array = np.empty(len(scores), dtype=np.int32 if len(self.keys) < 2**30 else np.int64)
         for rows in chunks(len(scores), ROWS_AT_ONCE):
             keys = scores[rows] * self.sign
             order = slice(None) if len(self.keys) <= 64 else keys.argsort()  # searching in order is many times faster

@@ -16,16 +16,16 @@ class Mistake(NamedTuple):
     true: int
     predicted: int
     cases: int
-    count: float  # the same, or the sum of their weights
+    total: float  # the same, or the sum of their weights
     share: float  # of the true class
 
 
 def commonest_confusions(model: MulticlassModel, most: int) -> list[Mistake]:
-    confusion = model.confusion
+    confusion, true = model.confusion, model.margins.true
     wrong = confusion.counts * (1 - np.eye(len(model.classes)))
     places = np.unravel_index((-wrong).argsort(axis=None, kind="stable")[:most], wrong.shape)
     return [
-        Mistake(*at, int(confusion.cases[at]), confusion.as_count(wrong[at]), wrong[at] / model.margins.true[at[0]])
+        Mistake(at[0], at[1], int(confusion.cases[at]), confusion.as_count(wrong[at]), wrong[at] / true[at[0]])
         for at in zip(*(axis.tolist() for axis in places), strict=True)
         if wrong[at]
     ]
