@@ -1,5 +1,6 @@
 """The `cutline` command: `cutline evaluate` and `cutline report` load no Qt; anything else opens the window."""
 
+import os
 import sys
 
 from cutline import cli
@@ -13,6 +14,8 @@ DESCRIPTION = (
 
 
 def main() -> int:
+    # Cutline's own threads fill the cores. BLAS's would wait for one another, many times longer on a busy machine.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     arguments = sys.argv[1:]
     if arguments and arguments[0] in cli.COMMANDS:
         return cli.main(arguments[0], arguments[1:])

@@ -125,7 +125,8 @@ def _difference(reference: Subject, subject: Subject, metric: Metric, method: Me
     interval = _paired_interval(*estimators, pairing, method.for_intervals, work)
     if interval and pairing.is_exploratory and not pairing.no_interval:
         interval = interval._replace(p=None, reason=EXPLORATORY)
-    return found._replace(value=second.value - first.value).with_interval(interval)
+    is_rounding = math.isclose(first.value, second.value, rel_tol=1e-13)  # as of weights added in another order
+    return found._replace(value=0.0 if is_rounding else second.value - first.value).with_interval(interval)
 
 
 def _paired_interval(

@@ -104,7 +104,7 @@ def _dot(left: Array, right: Array) -> Values:
 
 
 def roc_auc(tally: Tally) -> float:
-    doubled = sum(np.diff(fp) @ (tp[1:] + tp[:-1]) for _, tp, fp in tally.runs())
+    doubled = sum(_dot(np.diff(fp), tp[1:] + tp[:-1]) for _, tp, fp in tally.runs())
     return float(ratio(doubled, 2.0 * tally.positives * tally.negatives))
 
 
@@ -135,7 +135,7 @@ def roc_auc_influence(tally: Tally, area: float, units: Pair) -> Array:
 
 
 def average_precision(tally: Tally) -> float:
-    summed = sum(np.diff(tp) @ (tp[1:] / (tp[1:] + fp[1:])) for _, tp, fp in tally.runs())
+    summed = sum(_dot(np.diff(tp), tp[1:] / (tp[1:] + fp[1:])) for _, tp, fp in tally.runs())
     return float(ratio(summed, tally.positives if tally.negatives else np.nan))
 
 

@@ -32,6 +32,8 @@ def matrix_item(cut: Cut, classes: Classes, cell: str, item: Item) -> Item:
     cases = FlaggedCases(positive, ((cut.name, flagged),))
     shown = Item("?", in_print=UNDEFINED) if cut.unknown else item
     in_cases = counted(behind, "false alarm") if cell == "fp" else f"{counted(behind, 'case')} {CAPTIONS[cell]}"
+    if cut.sample.n >= 10_000:  # there is no room for more
+        in_cases = counted(behind, "case")
     detail = in_cases if is_weighted and not cut.unknown else caption
     return replace(shown, detail=detail, is_right=positive == flagged, action=cases, tip=tip)
 

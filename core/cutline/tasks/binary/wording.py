@@ -32,7 +32,8 @@ def plain_sentence(
         return "hardly any" if share else "none", plausible
 
     whom = "people in your population" if prevalence else "cases like these"
-    parts = [f"Of {base:,} {whom}, {positives:,} are {classes.positive_name}"]
+    what = f"have the event by {classes.by_when}" if classes.by_when else f"are {classes.positive_name}"
+    parts = [f"Of {base:,} {whom}, {positives:,} {what}"]
     if sensitivity.value is not None:
         found, plausible = about(sensitivity.value, (sensitivity.low, sensitivity.high), positives)
         missed = positives - among(sensitivity.value, positives)

@@ -86,7 +86,8 @@ class CalibrationPage(BinaryPage):
         self.message.setVisible(not active.model.gives_risks)
         if not active.model.gives_risks:
             other = f"\nSelect {cuts[0].model.name} on the left to see its risks." if cuts else ""
-            self.message.setText(breakable(f"{why_not_risks(active.model)}\n{NEEDS_RISKS}{other}"))
+            needs = "" if active.model.is_risk and active.model.other_horizon else f"\n{NEEDS_RISKS}"
+            self.message.setText(breakable(f"{why_not_risks(active.model)}{needs}{other}"))
             return
         self.show_figure(self.plot, calibration_plot, study, [active.model])
         self._plot_card.title.setText(f"{CALIBRATION}: {_parts_of_plot(study)}")
