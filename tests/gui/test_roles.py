@@ -68,7 +68,7 @@ def test_dates_a_censoring_flag_a_survival_and_a_weight_take_one_confirmation(
     dialog = offer(table.drop(columns=["event", "risk"]))
     QApplication.processEvents()
     assert dialog.height() <= 728
-    for name in ("truth", "start", "time", "model_horizon", "weight", "question:2", "confirm"):
+    for name in ("truth", "start", "time", "model_horizon", "weight", "more_roles", "question:2", "confirm"):
         assert find(dialog, name).visibleRegion().boundingRect().height() == find(dialog, name).height(), name
     study, right = analysed(), incidence(TABLE.days, TABLE.event, 730.5, weights)
     assert list(study.cohort.models) == ["surv_2y"]

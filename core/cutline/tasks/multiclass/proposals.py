@@ -34,7 +34,7 @@ def class_models(profiles: Profiles, truth: str, classes: Collection[str]) -> li
         agreement = np.mean(
             [label_key(a) == label_key(b) for a, b in zip(column.cells, outcome.cells[:200], strict=False)]
         )
-        return bool(column.words & PREDICTION or not column.is_numeric or agreement > min(1.5 / len(keys), 0.6))
+        return bool(column.words & PREDICTION or not column.is_numeric or agreement > min(1.5 / max(len(keys), 1), 0.6))
 
     labelled = [c for c in profiles.values() if not c.words & NOT_A_MODEL and predicts_them(c)]
     others = {name: column for name, column in profiles.items() if not any(column is one for one in labelled)}

@@ -55,7 +55,7 @@ class ColumnsDialog(Dialog):
         self.file_fields.add_requested.connect(self.ask_for_another)
         self.preview = LongTable("preview", "The first rows of the file")
         self.preview.setFrameShape(LongTable.Shape.StyledPanel)
-        self.preview.setMinimumHeight(100)
+        self.preview.setMinimumHeight(72)
         self.preview.horizontalHeader().setSectionResizeMode(QHeaderView.ResizeMode.Interactive)
         self.models = ModelList(self.draft)
         for flexible in (self.preview, self.models.tree):  # they take the room that is left, on a small screen too

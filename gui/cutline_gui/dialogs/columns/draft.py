@@ -1,7 +1,7 @@
 """The choices made so far in the columns dialog, and what they lead to. No Qt."""
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from dataclasses import dataclass, field, replace
 from typing import Any
 
@@ -115,10 +115,13 @@ class Draft:
         if name == "truth":
             self.positive, self.totals, self.class_order = None, {}, ()
             self.chosen.discard("positive")
+            self._role_questions.pop("time", None)  # its evidence was about the other outcome
             self.chosen -= {"task"} if self._task_was_given and not self.has_follow_up else set()
         self._task_was_given &= name not in ("task", "truth")
         if name in ("truth", "positive"):
             self._forget_statuses()
+        if name == "models":  # a direction that the user sets must not be turned round once more
+            self._forget_survival(but={model.name for model in value if model == ModelColumn(model.name)})
         if name in STATUSES:
             for other in set(STATUSES) - {name}:
                 setattr(self, other, tuple(label for label in getattr(self, other) or () if label not in value))
@@ -150,8 +153,11 @@ class Draft:
     def _forget_statuses(self) -> None:
         """And which way the scores point, which was judged by them."""
         self.negatives, self.also_positive, self.competing = None, (), ()
+        self._forget_survival()
+
+    def _forget_survival(self, but: Collection[str] = ()) -> None:
         self.answers, self._proposed_answers = (
-            tuple(answer for answer in answers if answer.ruling is not Ruling.SURVIVAL)
+            tuple(answer for answer in answers if answer.ruling is not Ruling.SURVIVAL or answer.column in but)
             for answers in (self.answers, self._proposed_answers)
         )
 

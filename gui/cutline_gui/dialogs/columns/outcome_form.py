@@ -38,6 +38,7 @@ class OutcomeForm(QWidget):
         self._choices: dict[str, Choice] = {}
         self._rows: dict[str, QWidget] = {}
         self._form = QFormLayout()
+        self._form.setSpacing(5)
         self.setLayout(column(self._form, STRETCH, spacing=0))
         self._form.setFieldGrowthPolicy(QFormLayout.FieldGrowthPolicy.AllNonFixedFieldsGrow)
         for text, name in (("&True outcome", "truth"), ("&Kind of outcome", "task")):
@@ -67,7 +68,7 @@ class OutcomeForm(QWidget):
 
     def _add_problem(self, name: str) -> None:
         self.problems[name] = label(role="warning", wrap=True)
-        self._form.addRow("", self.problems[name])
+        self._form.addRow(self.problems[name])
 
     def _add_labels(self) -> None:
         self._add_choice("positive", "&Positive is")
