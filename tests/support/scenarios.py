@@ -209,6 +209,7 @@ WEIGHTED: dict[str, Scenario] = {
     "weights, strong": Binary(units=200, prevalence=0.8, shift=2.6, weights="nothing"),
     "weights by outcome and score": Binary(units=200, prevalence=0.2, weights="outcome and score"),
     "weights by score": Binary(units=400, weights="score"),
+    "weights by score, small": Binary(units=200, weights="score", only=("sensitivity", "roc_auc")),
     "weights, 60 IDs": Binary(units=60, rows=UNEVEN, alike=0.6, weights="outcome and score"),
     "down-sampled": Binary(units=150, prevalence=0.04, weights="outcome"),
     "reweighed": Binary(units=150, prevalence=0.04, weights="outcome", is_reweighed=True),
