@@ -280,7 +280,8 @@ def followed(rows, whole_days=False):
     table, random = study(rows, 0.3, FOUR[:3], places=6), np.random.default_rng(1)
     event = HORIZON * (random.random(rows) + np.where(table.y, 0, 1 + random.exponential(size=rows)))
     lost = random.exponential(2 * HORIZON, rows)
-    time = np.minimum(event, lost).clip(max=2 * HORIZON)
+    lost = lost.clip(max=2 * HORIZON - 1)  # scikit-survival refuses an event on the very last day
+    time = np.where(event <= lost, event, lost + (lost == lost.max()))
     return table.assign(ever=table.y, y=(event == time).astype(int), time=np.ceil(time) if whole_days else time)
 
 
