@@ -74,7 +74,7 @@ def _inversions(ranks: Array, seconds: Array, firsts: Array) -> tuple[Array, Arr
 
     The ranks are split in halves again and again, keeping their order, and each split counts the pairs that it parts.
     """
-    count = len(ranks)
+    count, are_ones = len(ranks), bool((seconds == 1).all())
     size = 2 << max(count - 1, 1).bit_length() - 1
     seconds, firsts = np.pad(seconds, (0, size - count)), np.pad(firsts, (0, size - count))
     later, earlier = np.zeros_like(seconds), np.zeros_like(firsts)
@@ -84,8 +84,11 @@ def _inversions(ranks: Array, seconds: Array, firsts: Array) -> tuple[Array, Arr
         is_high = (runs & half) != 0
         at_high, at_low = np.flatnonzero(is_high), np.flatnonzero(~is_high)
         high, low, own_before = runs.take(at_high), runs.take(at_low), np.arange(len(at_high))
-        sums = np.cumulative_sum(seconds.take(low), include_initial=True)
-        later[high] += sums[half::half].repeat(half) - sums.take(at_high - own_before)
+        if are_ones:
+            later[high] += (own_before | (half - 1)) + 1 - (at_high - own_before)
+        else:
+            sums = np.cumulative_sum(seconds.take(low), include_initial=True)
+            later[high] += sums[half::half].repeat(half) - sums.take(at_high - own_before)
         sums = np.cumulative_sum(firsts.take(high), include_initial=True)
         earlier[low] += sums.take(at_low - own_before) - sums[:-1:half].repeat(half)
         if len(runs) > CHUNK:  # each half alone stays in the processor's cache

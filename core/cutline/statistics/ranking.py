@@ -14,7 +14,7 @@ from cutline.statistics.estimators import Estimator, Influence, listed_in
 from cutline.statistics.forms import Form, OtherArea, RocArea
 from cutline.statistics.intervals import FRACTIONS, Scale, wilson_ends
 from cutline.statistics.sample import BinarySample, Pair
-from cutline.statistics.sweep import WORTH_KEEPING, Sweep
+from cutline.statistics.sweep import WORTH_KEEPING, SortedScores, Sweep
 from cutline.statistics.tally import Array, Tally, Values, chunks, last_within, ratio
 from cutline.work import lazy, remembered
 
@@ -30,7 +30,15 @@ class Ranking:
 
     is_table: ClassVar[bool] = False
 
-    def __init__(self, sample: BinarySample, scores: Array, sweep: Callable[[], Sweep], keeps_rows: bool = True):
+    def __init__(
+        self,
+        sample: BinarySample,
+        scores: Array,
+        sweep: Callable[[], Sweep],
+        keeps_rows: bool = True,
+        ordered: SortedScores | None = None,
+    ):
+        self._ordered = ordered
         self.sample, self._scores, self._sweep, self._keeps_rows = sample, scores, sweep, keeps_rows
 
     @property
@@ -45,7 +53,7 @@ class Ranking:
         return self._kept_rows() if self._keeps_rows else self._of_rows()
 
     def _of_rows(self) -> Array:
-        return self.corners.cell_of_each(self.sample.truth, self._scores)
+        return self.corners.cell_of_each(self.sample.truth, self._scores, self._ordered)
 
     _kept_rows = remembered(_of_rows)
 

@@ -112,13 +112,19 @@ class Sweep:
 
     _kept_corners = remembered(_corners)
 
-    def cell_of_each(self, truth: Array, scores: Array) -> Array:
+    def cell_of_each(self, truth: Array, scores: Array, ordered: "SortedScores | None" = None) -> Array:
         """For each row, its place in `tally.cells()`. A row without mass gets one nearby."""
         cells: Array = np.empty(len(scores), dtype=np.int32 if len(self.keys) < 2**30 else np.int64)
-        for rows in chunks(len(scores), ROWS_AT_ONCE):
-            keys = scores[rows] * self.sign
-            order = slice(None) if len(self.keys) <= 64 else keys.argsort()  # searching in order is many times faster
-            cells[rows][order] = self.keys[:-1].searchsorted(keys[order])
+        if ordered is not None:
+            ends = ordered.keys.searchsorted(self.keys[:-1], "right")
+            cells[ordered.order] = np.arange(len(self.keys), dtype=cells.dtype).repeat(
+                np.diff(np.r_[0, ends, len(cells)])
+            )
+        else:
+            for rows in chunks(len(scores), ROWS_AT_ONCE):
+                keys = scores[rows] * self.sign
+                order = slice(None) if len(self.keys) <= 64 else keys.argsort()  # searching in order is much faster
+                cells[rows][order] = self.keys[:-1].searchsorted(keys[order])
             cells[rows] += ~truth[rows] * cells.dtype.type(len(self.keys))
         return cells
 

@@ -92,10 +92,21 @@ class BinaryModel(Model):
             other_horizon=other_horizon,
         )
 
+    @property
+    def _known_order(self) -> SortedScores | None:
+        """Rows with a mass have been sorted as such, and others only by value."""
+        return None if self.sample.mass is None else self.ordered
+
+    def step_of_each(self, thinned: Sweep) -> Array:
+        """For each row, its step in a thinning of the sweep."""
+        return np.asarray(
+            thinned.cell_of_each(self.sample.truth, self.predictions, self._known_order) % thinned.tally.last
+        )
+
     @lazy
     def ranking(self) -> Ranking:
         sweep = self.sweep
-        return Ranking(self.sample, self.predictions, lambda: sweep.corners)
+        return Ranking(self.sample, self.predictions, lambda: sweep.corners, ordered=self._known_order)
 
     @lazy
     def roc_area(self) -> Area:

@@ -63,7 +63,7 @@ def _units_in(groups: Sweep, model: BinaryModel) -> Values:
     sample = model.sample
     if sample.weight is None:
         return 1
-    group = groups.cell_of_each(sample.truth, model.predictions) % groups.tally.last
+    group = model.step_of_each(groups)
     return np.bincount(group, sample.weight * sample.mass) / np.bincount(group, sample.mass)
 
 

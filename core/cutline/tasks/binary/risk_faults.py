@@ -147,7 +147,7 @@ def _stretches(progress: Progress, model: BinaryModel) -> tuple[Stretch, Stretch
     sums = np.array([risk_sums(sweep, start, stop) for start, stop in pairwise(edges)])
     steps = None  # for each row, which of the sums it is in
     if not sample.is_plain:
-        steps = sweep.thinned(edges).cell_of_each(sample.truth, model.predictions) % len(sums)
+        steps = model.step_of_each(sweep.thinned(edges))
 
     def stretch(span: tuple[int, int]) -> Stretch:
         progress(span[0] / sweep.tally.last)
