@@ -125,6 +125,7 @@ class Sweep:
                 keys = scores[rows] * self.sign
                 order = slice(None) if len(self.keys) <= 64 else keys.argsort()  # searching in order is much faster
                 cells[rows][order] = self.keys[:-1].searchsorted(keys[order])
+        for rows in chunks(len(scores), ROWS_AT_ONCE):
             cells[rows] += ~truth[rows] * cells.dtype.type(len(self.keys))
         return cells
 
@@ -147,6 +148,15 @@ class SortedScores:
     @lazy
     def ends_a_tie(self) -> Array:
         return _ends_a_tie(self.keys)
+
+    def counting(self, positive: Array, negative: Array, frequency: Array | None) -> Sweep:
+        """Of the cases in two sets of rows. It has a step for each row, and so serves only to look thresholds up."""
+        cases = (own if frequency is None else own * frequency for own in (positive, negative))
+        return Sweep(
+            self.keys,
+            Tally(*(np.cumulative_sum(own.take(self.order), include_initial=True) for own in cases)),
+            self.sign,
+        )
 
     def sweep(self, truth: Array, mass: Array) -> Sweep:
         """Rows without mass make no step, unless there are no others."""

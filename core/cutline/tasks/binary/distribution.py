@@ -93,9 +93,8 @@ def histogram(progress: Progress, model: BinaryModel, axis: ScoreAxis) -> Histog
     strictest = 0 if sweep.sign == 1 else -1
     indices[strictest] = sweep.index(math.nextafter(axis.score(edges[strictest]), -sweep.sign * math.inf))
     positives, negatives = (np.abs(np.diff(totals[indices])) for totals in (sweep.tally.tp, sweep.tally.fp))
-    cases = model.cases_behind  # it has the same steps
-    in_view = cases.matrix_at(int(indices.max())).flagged - cases.matrix_at(int(indices.min())).flagged
-    beyond = cases.matrix_at(0).n - in_view
+    in_view = model.cases_flagged(int(indices.max())) - model.cases_flagged(int(indices.min()))
+    beyond = model.sample.positives + model.sample.negatives - in_view
     return Histogram(
         edges, positives / (model.sample.totals[0] or 1), negatives / (model.sample.totals[1] or 1), beyond
     )

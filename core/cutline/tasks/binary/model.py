@@ -51,33 +51,35 @@ class BinaryModel(Model):
     @lazy
     def sweep(self) -> Sweep:
         """Its counts are sums of weights."""
-        return self._sweep(self.sample.truth, self.sample.mass)
+        sample = self.sample
+        is_one_answer_for_all = not self.has_scores and self.predictions.strides == (0,)
+        if is_one_answer_for_all:
+            return Sweep(-self.predictions[:1], Tally(*(np.array([0, total]) for total in sample.totals)), -1)
+        if sample.mass is None:
+            return Sweep.of(sample.truth, self.predictions, None, self.column.lower_is_positive)
+        return self.ordered.sweep(sample.truth, sample.mass)
 
     @lazy
     def cases_behind(self) -> Sweep:
-        """Like `sweep`, with each case counting once."""
+        """For the matrix at a threshold with each case counting once."""
         sample = self.sample
-        if sample.weight is None:
-            return self.sweep
-        return self._sweep(sample.truth, (sample.weight > 0) * (1 if sample.frequency is None else sample.frequency))
+        return (
+            self.sweep
+            if sample.weight is None
+            else self.ordered.counting(sample.truth, sample.is_of(False), sample.frequency)
+        )
+
+    def cases_flagged(self, index: int) -> int:
+        """At an index of `sweep`."""
+        cases = self.cases_behind
+        return int(cases.matrix_at(cases.index_from(self.sweep, index)).flagged)
 
     @lazy
     def with_censored(self) -> Sweep:
-        """Of all cases, each counting once. Its positives are the censored ones."""
-        sample = self.sample
-        assert sample.is_censored is not None
-        return self._sweep(
-            sample.is_censored, np.ones(sample.rows, int) if sample.frequency is None else sample.frequency
-        )
-
-    def _sweep(self, truth: Array, mass: Array | None) -> Sweep:
-        is_one_answer_for_all = not self.has_scores and self.predictions.strides == (0,)
-        if is_one_answer_for_all:
-            sums = (np.count_nonzero(own) if mass is None else mass.compress(own).sum() for own in (truth, ~truth))
-            return Sweep(-self.predictions[:1], Tally(*(np.array([0, own]) for own in sums)), -1)
-        if mass is None:
-            return Sweep.of(truth, self.predictions, None, self.column.lower_is_positive)
-        return self.ordered.sweep(truth, mass)
+        """Like `cases_behind`, with the censored cases for positives."""
+        is_censored = self.sample.is_censored
+        assert is_censored is not None
+        return self.ordered.counting(is_censored, ~is_censored, self.sample.frequency)
 
     def prepare(self) -> None:
         _ = self.sweep

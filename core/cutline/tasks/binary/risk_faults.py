@@ -155,7 +155,7 @@ def _stretches(progress: Progress, model: BinaryModel) -> tuple[Stretch, Stretch
         total, alike = RiskSums(*map(float, sums[own].sum(axis=0))), 1.0
         if steps is not None:
             alike = _alike(model, np.flatnonzero((steps >= own.start) & (steps < own.stop)))
-        before, within = (model.cases_behind.matrix_at(index).flagged for index in span)
+        before, within = map(model.cases_flagged, span)
         return Stretch(sweep.score(span[1]), sweep.score(span[0] + 1), within - before, total, total.p(alike))
 
     whole = stretch(everything)
