@@ -145,3 +145,9 @@ def test_new_data_are_reweighed_too():
     table = study(400).assign(part=pd.Series(["old", "new"] * 200))
     results = Results(table, score="a", prevalence=0.05, reweigh=True, split="part=new")
     assert results("prevalence", group="validation set").value == pytest.approx(0.05)
+
+
+def test_weights_that_a_few_cases_decide_get_a_caution(weighted):
+    seldom = weighted.assign(w=np.where(weighted.a < 0.2, 30, 1))
+    notes = [Results(table, score="a", weight="w").notes for table in (weighted, seldom)]
+    assert ["a few heavy positives" in own for own in notes] == [False, True]

@@ -11,6 +11,7 @@ from cutline.tasks.binary.model import BinaryModel
 from cutline.text import counted, percent
 
 RARE = 0.1
+FEW_EFFECTIVE = 15
 
 
 def balance_notes(sample: BinarySample) -> list[Note]:
@@ -24,6 +25,11 @@ def balance_notes(sample: BinarySample) -> list[Note]:
             notes.append(
                 Note(f"With only {counted(count, kind + ' case')}, no answer is firm: read the intervals.", True)
             )
+    if sample.weight is not None and sample.has_both_classes:
+        for kind, total, heavy in zip(("positives", "negatives"), sample.totals, sample.unseen_weights, strict=True):
+            if total / heavy < FEW_EFFECTIVE and not notes:
+                text = f"The weights are so uneven that a few heavy {kind}, sampled or not, can decide the results."
+                notes.append(Note(f"{text} The intervals may be too narrow.", warns=True))
     if 0 < sample.prevalence < RARE:
         notes.append(
             Note(
