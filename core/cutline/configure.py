@@ -229,6 +229,7 @@ def _roles(options: Options, find: Find) -> Columns:
     columns = Columns(task, truth, tuple(models), negatives=options.negative, count=count, id=ids, class_order=order)
     timing = _timing(options, find) if Role.FOLLOW_UP in task.roles else None
     columns = replace(columns, weight=options.weight and find(options.weight), timing=timing)
+    columns = replace(columns, fold=options.fold and find(options.fold), repeat=options.repeat and find(options.repeat))
     if Role.POSITIVE_CLASS in task.roles and options.positive:
         return replace(columns, positive=options.positive[0], also_positive=options.positive[1:])
     return columns

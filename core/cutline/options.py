@@ -52,6 +52,8 @@ class Options:
         "columns", "COL", "joins several files; where it repeats, intervals and tests allow for that"
     )
     weight: str | None = option("columns", "COL", "each case's sampling weight")
+    fold: str | None = option("columns", "COL", "the fold of cross-validation in which each row was held out")
+    repeat: str | None = option("columns", "COL", "the repeat of cross-validation that each row belongs to")
     task: str | None = option("columns", "KIND", "the kind of outcome: binary (the default), multiclass or regression")
     limit: str | None = option("columns", "X", "in regression, also ask whether the value is X or more; or >X, <=X, <X")
 

@@ -30,9 +30,11 @@ class Ruling(Enum):
     WEIGHT = "weight"
     TIME = "time"
     START = "start"
+    FOLD = "fold"
+    REPEAT = "repeat"
 
 
-ROLES = Ruling.ID, Ruling.COUNT, Ruling.WEIGHT, Ruling.TIME, Ruling.START
+ROLES = Ruling.ID, Ruling.COUNT, Ruling.WEIGHT, Ruling.TIME, Ruling.START, Ruling.FOLD, Ruling.REPEAT
 NEED_A_HORIZON = Ruling.TIME, Ruling.START  # so they are no whole answer
 
 

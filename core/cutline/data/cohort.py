@@ -44,6 +44,10 @@ class Model(Subject):
         """`sample` holds these rows."""
         return replace(self, sample=sample, predictions=self.predictions[rows])
 
+    def kept_for(self, model: "Model") -> Subject:
+        """The subject that this is on other rows."""
+        return model
+
     def standing_for(self, known: Self) -> Self:
         """For new data, where its column may be spelt otherwise."""
         return replace(self, column=known.column)

@@ -244,7 +244,8 @@ def label_totals(dataset: Dataset) -> dict[str, int]:
     """The cases with each outcome label, among rows that some model has a prediction for."""
     outcome = dataset.labels[dataset.request.truth]
     predicted = [~np.isnan(own.values) for name, own in dataset.numbers.items() if name not in dataset.request.measures]
-    predicted += [labels.codes >= 0 for labels in dataset.labels.values() if labels is not outcome]
+    others = {dataset.request.truth, *dataset.request.folding}
+    predicted += [labels.codes >= 0 for name, labels in dataset.labels.items() if name not in others]
     usable = RowFilter(dataset).kept & (np.logical_or.reduce(predicted) if predicted else True)
     weights = None if dataset.counts is None else dataset.counts.clip(0).compress(usable)
     totals = np.bincount(outcome.codes.compress(usable) + 1, weights, len(outcome.names) + 1)[1:]

@@ -58,6 +58,10 @@ class Subject:
         """What can be told before working it out."""
         return self.lacks(metric) or (unmet_need(metric, self.known_matrix) if self.known_matrix else None)
 
+    def as_judged_by(self, metric: Metric) -> "Subject":
+        """Without what the metric does not depend on, so that slow work on it outlasts an edit of that."""
+        return self
+
     def paired_with(self, reference: Any, metric: Metric) -> Pairing:
         return Pairing()
 

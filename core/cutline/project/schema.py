@@ -57,6 +57,8 @@ class StoredColumns(Struct):
     answers: tuple[Answer, ...] = ()
     weight: str | None = None
     timing: Timing | None = None
+    fold: str | None = None
+    repeat: str | None = None
 
 
 class StoredSetup(Struct, forbid_unknown_fields=True):

@@ -106,6 +106,7 @@ class ColumnRequest:
     dates: frozenset[str] = frozenset()  # those of `measures` that are dates, and are held as days
     weight: str | None = None  # one of `measures`
     may_lack_a_time: bool = False  # the outcome is yes or no, so columns that may tell its follow-up are read too
+    folding: frozenset[str] = frozenset()  # those of `labels` that tell the fold and the repeat, and predict nothing
 
     @property
     def names(self) -> frozenset[str]:
@@ -126,11 +127,17 @@ class Columns:
     answers: tuple[Answer, ...] = ()
     weight: str | None = None
     timing: Timing | None = None
+    fold: str | None = None  # of cross-validation: the fold in which each row was held out
+    repeat: str | None = None  # and which round of it that was
 
     @property
     def measures(self) -> tuple[str, ...]:
         """The columns of numbers that tell more about each case."""
         return *(self.timing.columns if self.timing else ()), *filter(None, [self.weight])
+
+    @property
+    def folding(self) -> tuple[str, ...]:
+        return tuple(filter(None, [self.repeat, self.fold]))
 
     @property
     def request(self) -> ColumnRequest:
@@ -149,6 +156,7 @@ class Columns:
             self.truth, labels, numbers, self.count, self.id, tuple(answers), measures - used, dates
         )
         is_yes_or_no = Role.POSITIVE_CLASS in self.task.roles and Role.FOLLOW_UP not in self.task.roles
+        request = replace(request, labels=labels.union(self.folding), folding=frozenset(self.folding))
         return replace(request, weight=self.weight, may_lack_a_time=is_yes_or_no)
 
     def labels_beside(self, model: ModelColumn) -> str | None:

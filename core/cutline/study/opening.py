@@ -4,6 +4,7 @@ from dataclasses import replace
 from weakref import WeakKeyDictionary
 
 from cutline.data.cohort import Cohort
+from cutline.data.folds import keep_rows_with_folds
 from cutline.data.rows import RowFilter
 from cutline.errors import CutlineError
 from cutline.progress import Progress, part
@@ -36,6 +37,7 @@ def cohort_of(
         rows.keep_side(split, dataset.labels_of(progress, split.column))
     if columns.weight:
         rows.weigh_by(columns.weight)
+    keep_rows_with_folds(rows, columns)
     cohort = columns.task.cohort(progress, rows, columns, shown, previous)
     _MADE_FROM[cohort] = dataset, columns, hidden, split
     return cohort

@@ -6,6 +6,7 @@ from typing import NamedTuple
 import pyarrow.compute as pc
 
 from cutline.data.cohort import Cohort
+from cutline.data.folds import repeats_explain_ids
 from cutline.data.groups import Groups, grouped
 from cutline.errors import CutlineError
 from cutline.notes import Note
@@ -72,7 +73,7 @@ def _new_cohort(
     shown = replace(whole.settled(columns), models=tuple(model.column for model in known))
     if isinstance(source, Split):
         name, split = f"{source.column} = {source.value}", replace(source, held_out=True)
-        dataset, as_named = whole.dataset, shown
+        dataset, as_named = whole.dataset, replace(shown, fold=None, repeat=None)
     else:
         name, split = source.name, None
         dataset, as_named = new_dataset(part(progress, 0, 2), whole, shown, source)
@@ -113,7 +114,9 @@ def new_dataset(
         hidden = [model for model in columns.models if model.name not in cohort.models]
         names = set(map(label_key, files.columns))
         models = [model for model in (*models, *hidden) if names.issuperset(map(label_key, model.columns))]
-    columns = _as_named_in(files, replace(columns, models=tuple(models)), needs_ids=cohort.sample.cluster is not None)
+    # New data come from no cross-validation, so IDs that only told its repeats apart are not needed either.
+    needs_ids = cohort.sample.cluster is not None and not repeats_explain_ids(cohort, columns)
+    columns = _as_named_in(files, replace(columns, models=tuple(models), fold=None, repeat=None), needs_ids)
     read_before = (one.narrowed_to(columns.request) for one in cohort.dataset.new_data if one.files == files)
     known = next(filter(None, read_before), None)
     dataset = load_dataset(progress, files, columns.request, known)

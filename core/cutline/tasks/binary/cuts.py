@@ -151,6 +151,9 @@ class Cut(Subject):
             return self.lacks(metric) or Reason(self.unknown)
         return self.lacks(metric) or unmet_need(metric, self.matrix)
 
+    def as_judged_by(self, metric: Metric) -> "Cut":
+        return Cut(self.model, Threshold(1.0, Origin.DEFAULT)) if isinstance(metric, ModelMetric) else self
+
     def paired_with(self, reference: "Cut", metric: Metric) -> Pairing:
         from cutline.tasks.binary.resampling import matrices_set_again
 
