@@ -11,6 +11,7 @@ from cutline.questions import Answer, Ruling
 from cutline.reading.cells import is_missing
 from cutline.reading.class_columns import named_models
 from cutline.setup.columns import Columns, ModelColumn, Role, Timing
+from cutline.setup.conditions import Condition
 from cutline.setup.setup import Grouping, Limit, Setup, Split
 from cutline.setup.thresholds import Link, Origin, Threshold, ZoneLines
 from cutline.tasks.registry import TASKS, USUAL_TASK, task_named, task_with
@@ -39,6 +40,7 @@ def setup_from(options: Options, find: Find, columns: Columns | None = None) -> 
     """`find` turns a name as the user gave it into the column's name, or refuses. `columns` replace those given."""
     columns = columns or columns_from(options, find)
     names = [model.name for model in columns.models]
+    where, split = tuple(dict.fromkeys(Condition.typed(text, find) for text in options.where)), _split(options, find)
     find = _also_finding(names, find)
     reference = _one_of(find(options.reference), names, "reference") if options.reference else None
     limit, one_class = _question(options, columns)
@@ -59,7 +61,8 @@ def setup_from(options: Options, find: Find, columns: Columns | None = None) -> 
         baseline=options.baseline,
         grouping=Grouping(find(options.group), cuts) if options.group else None,
         zones=_zones(options, find, asked),
-        split=_split(options, find),
+        split=split,
+        where=where,
         limit=limit,
         one_class=one_class,
         horizon=number_for("horizon", options.horizon) if options.horizon and options.risk_horizon else None,
@@ -131,10 +134,8 @@ def _zones(options: Options, find: Find, columns: Columns) -> dict[str, ZoneLine
 def _split(options: Options, find: Find) -> Split | None:
     if options.split is None:
         return None
-    column, _, value = options.split.partition("=")
-    if not value:
-        raise CutlineError("--split takes a column and the value of the rows to hold out, as in set=test.")
-    return Split(find(column), value)
+    condition = Condition.typed(options.split, find)
+    return Split(condition.column, condition.value, sign=condition.sign)
 
 
 def columns_from(options: Options, find: Find) -> Columns:

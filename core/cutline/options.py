@@ -57,6 +57,10 @@ class Options:
     task: str | None = option("columns", "KIND", "the kind of outcome: binary (the default), multiclass or regression")
     limit: str | None = option("columns", "X", "in regression, also ask whether the value is X or more; or >X, <=X, <X")
 
+    where: tuple[str, ...] = option(
+        "columns", "CONDITION", "keep only the rows with COL=VALUE, or !=, <, <=, > or >= a number or date", ()
+    )
+
     time: str | None = option("follow-up", "COL", "how long each case was followed; --truth is then how that ended")
     horizon: str | None = option("follow-up", "T", "judge whether the event happened by this time")
     competing: tuple[str, ...] = option("follow-up", "VALUE", "a status that rules the event out", ())
@@ -102,7 +106,7 @@ class Options:
         "results", "", "the cases were sampled by outcome: weight all results to --prevalence", False
     )
     validate: tuple[str, ...] = option("results", "FILE", "judge the models on this file too", ())
-    split: str | None = option("results", "COL=VALUE", "hold these rows out, and judge the models on them too")
+    split: str | None = option("results", "CONDITION", "hold these rows out, and judge the models on them too")
     beta: str = option("results", "B", "how many times as much recall counts as precision in f_beta", "1")
     metric: tuple[str, ...] = option("results", "NAME", "compute only this result", ())
 

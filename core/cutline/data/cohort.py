@@ -86,7 +86,7 @@ class Cohort:
     @property
     def context(self) -> dict[str, str]:
         """What a table must state, to be read on its own."""
-        return {"Outcome": self.dataset.request.truth}
+        return {"Outcome": self.dataset.request.truth} | self.rows.context
 
     def job(self, verb_ending: str) -> str:
         """What the models do, as in "predicts the value of…"."""

@@ -1,19 +1,23 @@
 """Which rows of a dataset are analysed, and the cause for each row that is not."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
 
+from cutline.data.filtering import rows_where
 from cutline.errors import CutlineError, Field
 from cutline.notes import Note
+from cutline.progress import Progress
 from cutline.reading.dataset import Dataset
 from cutline.reading.ids import any_repeated, number_ids
-from cutline.reading.labels import Labels, matching
+from cutline.reading.labels import Labels
 from cutline.reading.table import LeftOut
+from cutline.setup.conditions import Condition, in_words
+from cutline.setup.names import Names
 from cutline.setup.setup import Split
 from cutline.statistics.decimals import widened
 from cutline.statistics.sample import Sample
@@ -24,6 +28,13 @@ NEITHER, MISSING = -1, -2  # in place of a row's role, which is 0 or more
 LARGEST_AMOUNT = 1e30  # products of several must stay within floats
 
 
+class Filtered(NamedTuple):
+    conditions: tuple[Condition, ...]
+    rows_meeting: int
+    rows_failing: int
+    cases_failing: int
+
+
 @dataclass(frozen=True, eq=False)
 class KeptRows:
     dataset: Dataset
@@ -32,6 +43,8 @@ class KeptRows:
     notes: tuple[Note, ...]
     split: Split | None
     weight: str | None = None  # the column of the sampling weights
+    filtered: Filtered | None = None
+    names: Names = field(default_factory=Names)
 
     @property
     def excluded(self) -> int:
@@ -89,14 +102,23 @@ class KeptRows:
         return ids if ids is None or self.kept is None else ids.take(self.kept)
 
     def take(self, rows: Array) -> "KeptRows":
-        return KeptRows(self.dataset, self.in_dataset(rows), (), (), self.split, self.weight)
+        return replace(self, kept=self.in_dataset(rows), left_out=(), notes=())
+
+    @property
+    def context(self) -> dict[str, str]:
+        return {"Rows": in_words(self.filtered.conditions)} if self.filtered else {}
+
+    @property
+    def among(self) -> str:
+        """A clause that states the filter."""
+        return f", among the rows where {in_words(self.filtered.conditions)}" if self.filtered else ""
 
     @property
     def side(self) -> str:
-        """A clause that says which side of a split these are."""
+        """A clause that says which rows these are: the filter, and the side of a split."""
         if (split := self.split) is None:
-            return ""
-        return f", {'in' if split.held_out else 'without'} the rows where {split.column} = {split.value}"
+            return self.among
+        return f"{self.among}, {'in' if split.held_out else 'without'} the rows where {split.condition}"
 
     def notes_for(self, sample: Sample) -> list[Note]:
         """On how the rows were read."""
@@ -123,8 +145,9 @@ class KeptRows:
 class RowFilter:
     """Takes rows out, each under the first cause that applies to it."""
 
-    def __init__(self, dataset: Dataset, used_columns: Iterable[str] = ()) -> None:
-        self.dataset = dataset
+    def __init__(self, dataset: Dataset, used_columns: Iterable[str] = (), names: Names | None = None) -> None:
+        self.dataset, self.names = dataset, names or Names()
+        self._filtered: Filtered | None = None
         self._split: Split | None = None
         self._weight: str | None = None
         self.notes = list(dataset.notes)
@@ -147,19 +170,36 @@ class RowFilter:
             counts, first = self.dataset.counts, self.dataset.files.tables[0]
             cases = len(rows) if counts is None else int(np.abs(counts[rows]).sum())
             held = None if texts is None else texts.loc[rows]
-            self.left_out.append(LeftOut(cause, first.name, self.dataset.rows[rows].to_numpy(), cases, held))
-
-    def keep_side(self, split: Split, labels: Labels) -> None:
-        """Comes first. Neither the other side's rows nor an added file's surplus ones are left out of this side."""
-        self._split, held_out = split, matching(labels.names)(split.value)
-        if held_out not in labels.keys or len(labels.names) < 2:
-            raise CutlineError(
-                f'To split the rows, "{split.column}" must hold "{split.value}" and another value. '
-                f"It holds {listed(labels.names)}."
+            self.left_out.append(
+                LeftOut(self.names.in_text(cause), first.name, self.dataset.rows[rows].to_numpy(), cases, held)
             )
-        is_held_out = labels.mapped([key == held_out for key in labels.keys], False)
-        self._start_with(is_held_out == split.held_out)
-        self.remove(f'"{split.column}" is missing', np.flatnonzero(labels.codes < 0))
+
+    def keep(self, progress: Progress, where: tuple[Condition, ...], split: Split | None, is_new: bool) -> None:
+        """Comes first. Rows that fail the filter, or lie on the other side of the split, are not left out."""
+        dataset, surplus = (
+            self.dataset,
+            [group for table in self._tables for group in self.dataset.surplus.get(table, [])],
+        )
+        match = rows_where(progress, dataset, where, strict=not is_new)
+        if not match.meets.any():
+            raise CutlineError(f"No row has {in_words(where)}.")
+        ours, unknown = ~match.fails, [*match.unknown.items()]
+        self.notes += match.notes
+        if where:
+            failing = match.fails if dataset.counts is None else match.fails & (dataset.counts != 0)
+            cases = failing.sum() if dataset.counts is None else dataset.counts[failing].clip(0).sum()
+            self._filtered = Filtered(where, int(match.meets.sum()), int(failing.sum()), int(cases))
+        if split:
+            self._split, side = split, rows_where(progress, dataset, [split.condition])
+            if not ((side.meets & match.meets).any() and (side.fails & match.meets).any()):
+                among = f" Look at those with {in_words(where)}." if where else ""
+                raise CutlineError(f"To split the rows, some must have {split.condition}, and some not.{among}")
+            ours &= side.meets == split.held_out
+            unknown += side.unknown.items()
+        self._start_with(ours)
+        for cause, rows in unknown:
+            self.remove(cause, np.flatnonzero(rows))
+        self.left_out += [] if split else surplus  # those of an added file are on neither side
 
     def remove_by_label(
         self, name: str, labels: Labels, roles: list[int], neither: str, if_missing: int = MISSING
@@ -224,9 +264,9 @@ class RowFilter:
             causes = listed([group.cause for group in self.left_out] or ["every count is 0"], quote=False)
             raise CutlineError(f"No row can be analysed: {causes}.", field="models")
         kept = None if self.kept.all() else np.flatnonzero(self.kept)
-        return KeptRows(
-            self.dataset, kept, tuple(self.left_out), tuple(dict.fromkeys(self.notes)), self._split, self._weight
-        )
+        notes = tuple(replace(note, text=self.names.in_text(note.text)) for note in dict.fromkeys(self.notes))
+        left_out = tuple(self.left_out)
+        return KeptRows(self.dataset, kept, left_out, notes, self._split, self._weight, self._filtered, self.names)
 
 
 def _describe_left_out(rows: KeptRows) -> str:

@@ -8,6 +8,7 @@ from importlib.metadata import version
 from cutline.exhibits.document import Document
 from cutline.exhibits.sheet import Estimate, Sheet
 from cutline.exhibits.sheets import for_print
+from cutline.setup.conditions import in_words
 from cutline.study.study import Study
 from cutline.text import counted, exact, level, listed
 
@@ -52,6 +53,9 @@ def _cases(study: Study) -> list[str]:
             f"{cohort.sample.effective_n:,.0f}). Variances came from the weighted influences of the cases, and the "
             "intervals of shares and ratios from the number of equal cases that would have that variance."
         )
+    if where := study.setup.where:
+        also = ", in the new data too" if study.new_files or study.setup.split else ""
+        sentences.append(f"Only the rows where {in_words(where)} were studied{also}.")
     if cohort.rows.left_out:
         rows = counted(cohort.rows.rows_left_out, "row")
         sentences.append(f"Rows that could not be used were left out ({rows}); nothing was imputed.")
@@ -62,7 +66,7 @@ def _cases(study: Study) -> list[str]:
             "influences summed by ID, and any bootstrap drew whole IDs."
         )
     if split := study.setup.split:
-        sentences.append(f"Rows where {split.column} = {split.value} were held out{study.task.on_new_data}.")
+        sentences.append(f"Rows where {split.condition} were held out{study.task.on_new_data}.")
     elif study.new_files:
         sentences.append(f"{study.new_files.name} was a second data set{study.task.on_new_data}.")
     if grouping := study.setup.grouping:

@@ -9,6 +9,7 @@ from cutline.data.cohort import Cohort
 from cutline.exhibits.sheet import Entry, Sheet, share_item
 from cutline.exhibits.sheets import sheet
 from cutline.reading.dataset import Dataset
+from cutline.setup.conditions import in_words
 from cutline.study.study import Study
 
 FLOW = "The flow of rows."
@@ -35,6 +36,9 @@ def _read_and_left_out(cohort: Cohort) -> Iterator[_Step]:
     yield _Step(f"Read from {dataset.files.tables[0].name}", len(dataset.rows), cases)
 
     dropped = []
+    if filtered := cohort.rows.filtered:
+        name = f"Outside the filter ({in_words(filtered.conditions)})"
+        dropped.append(_Step(name, filtered.rows_failing, filtered.cases_failing))
     for group in left_out:
         if any(group is other for other in unmatched):
             yield _Step(f"Read from {group.file}, and left out: {group.cause}", len(group.row_numbers))

@@ -2,10 +2,11 @@
 
 from datetime import date
 
+from cutline.errors import CutlineError
 from cutline.exhibits.document import Document
 from cutline.exhibits.methods import abbreviations_in, methods_paragraphs
 from cutline.exhibits.provenance import flow_sheet, missing_sheet
-from cutline.exhibits.withholding import withheld_groups
+from cutline.exhibits.withholding import FEWEST_PEOPLE, withheld_groups
 from cutline.study.slices import groups_of
 from cutline.study.study import Study
 from cutline.text import printable
@@ -19,6 +20,10 @@ SCOPE = (
 
 
 def build_report(study: Study, work: Work) -> Document:
+    if study.setup.where and min(part.cohort.sample.clusters for part in study.parts) < FEWEST_PEOPLE:
+        raise CutlineError(
+            f"The filter leaves fewer than {FEWEST_PEOPLE} people, whom a report could identify. Widen it or clear it."
+        )
     title = "Evaluation of prediction models" if len(study.subjects) > 1 else "Evaluation of a prediction model"
     subtitle = f"{study.cohort.dataset.files.name}, {date.today().day} {date.today():%B %Y}"
     document = Document(printable(title), printable(subtitle))

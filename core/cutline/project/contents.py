@@ -1,5 +1,6 @@
 """What goes into a project: the columns in use. What could not be read is not on screen, and is left out."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -7,14 +8,18 @@ from typing import Any, NamedTuple
 import numpy as np
 import pandas as pd
 
+from cutline.data.filtering import column_for
 from cutline.errors import CutlineError
 from cutline.progress import Progress
 from cutline.reading.dataset import Dataset
+from cutline.reading.days import Dates
 from cutline.reading.files import Files
+from cutline.reading.labels import Labels
 from cutline.reading.numbers import Numbers
+from cutline.setup.conditions import Condition
 from cutline.setup.setup import Setup
 from cutline.setup.view import View
-from cutline.study.slices import new_dataset
+from cutline.study.slices import as_named_in_new_data, new_dataset
 from cutline.study.study import Study
 
 
@@ -52,8 +57,7 @@ def names_in_use(study: Study) -> list[str]:
 def contents_of(progress: Progress, study: Study) -> Contents:
     dataset, setup = study.cohort.dataset, study.setup
     columns, omissions = _wanted_columns(dataset), []
-    if setup.split and setup.split.column not in columns:
-        columns[setup.split.column] = dataset.labels_of(progress, setup.split.column)
+    columns = _for_conditions(progress, dataset, setup.conditions) | columns
     if (grouping := setup.grouping) and grouping.column not in columns:
         read = dataset.numbers_of if grouping.cuts else dataset.labels_of
         try:
@@ -65,7 +69,8 @@ def contents_of(progress: Progress, study: Study) -> Contents:
     if study.new_files:
         try:
             new = _new_dataset(progress, study, study.new_files)
-            new_data = _in_order(new, _wanted_columns(new))
+            where = as_named_in_new_data(study.new_files, setup.where)
+            new_data = _in_order(new, _for_conditions(progress, new, where) | _wanted_columns(new))
         except CutlineError as error:
             omissions.append(f"The new data ({study.new_files.name}) are left out. {error.cause}")
     return Contents(setup, study.view, study.source_paths, _in_order(dataset, columns), new_data, omissions)
@@ -76,6 +81,12 @@ def _new_dataset(progress: Progress, study: Study, files: Files) -> Dataset:
         return new_dataset(progress, study.source, study.setup.columns, files, every_model=True)[0]
     except CutlineError:  # a hidden model's column may never have been read
         return new_dataset(progress, study.source, study.setup.columns, files)[0]
+
+
+def _for_conditions(progress: Progress, dataset: Dataset, conditions: Iterable[Condition]) -> dict[str, Any]:
+    """Where a column is read in two ways, the one that the other can be made of."""
+    read = [(one.column, column_for(progress, dataset, one)) for one in conditions]
+    return dict(sorted(read, key=lambda pair: [Numbers, Labels, Dates].index(type(pair[1]))))
 
 
 def _wanted_columns(dataset: Dataset) -> dict[str, Any]:

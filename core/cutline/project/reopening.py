@@ -18,7 +18,7 @@ from cutline.study.study import Study
 
 def applied(progress: Progress, saved: Saved) -> Study:
     files, setup, view, new_files = saved
-    for name in filter(None, (*setup.columns.request.names, setup.split.column if setup.split else None)):
+    for name in (*setup.columns.request.names, *(one.column for one in setup.conditions)):
         if files.find(name) != name:
             raise CutlineError(f'The column "{name}" is now named "{files.find(name)}". Open the file afresh.')
     return replace(analyse_ahead(progress, files, setup), view=view, new_files=new_files)

@@ -75,7 +75,7 @@ def restored(
         if _has_checksums(recovery.data) and not _is_same(saved, recovery.data):
             differences.append(f"{recovery.name} has since been saved with other data. These results are for those.")
     else:
-        needed = {*setup.columns.request.names, *([setup.split.column] if setup.split else [])}
+        needed = {*setup.columns.request.names, *(one.column for one in setup.conditions)}
         files = chosen(recovery.data, saved if saved and needed <= saved.columns.keys() else None)
     if setup.grouping and setup.grouping.column not in files.columns:
         differences.append(f'They lack "{setup.grouping.column}", so the subgroups are left out.')

@@ -18,6 +18,7 @@ from cutline.project.migrations import upgraded
 from cutline.questions import Answer
 from cutline.reading.source import SEPARATORS, Layout
 from cutline.setup.columns import Columns, ModelColumn, Timing
+from cutline.setup.conditions import Condition
 from cutline.setup.setup import Grouping, Limit, Setup, Split
 from cutline.setup.thresholds import Link, Origin, Threshold, ZoneLines
 from cutline.setup.view import View
@@ -82,6 +83,7 @@ class StoredSetup(Struct, forbid_unknown_fields=True):
     log_axes: bool
     leading: tuple[str, ...]
     horizon: float | None = None
+    where: tuple[Condition, ...] = ()
 
 
 class StoredNote(Struct):

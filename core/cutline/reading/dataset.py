@@ -136,6 +136,13 @@ class Dataset:
     def dates_of(self, progress: Progress, name: str) -> Dates:
         return self._another(progress, name, Dates, self.as_dates)
 
+    def cells_of(self, progress: Progress, name: str) -> "pd.Series[Any]":
+        """As the file has them."""
+        if (name, pd.Series) not in self._read_later:
+            self._read_later[name, pd.Series] = self._read(progress, name)
+        cells: pd.Series[Any] = self._read_later[name, pd.Series]
+        return cells
+
     def _another(
         self, progress: Progress, name: str, kind: type[Parsed], parse: "Callable[[pd.Series[Any]], Parsed]"
     ) -> Parsed:

@@ -10,6 +10,7 @@ from cutline.metrics.goals import Rule
 from cutline.metrics.method import Method
 from cutline.questions import Answer
 from cutline.setup.columns import Columns, Role
+from cutline.setup.conditions import Condition, Sign
 from cutline.setup.thresholds import Link, Threshold, ZoneLines
 from cutline.text import exact, listed, typed_number
 
@@ -19,11 +20,16 @@ OPPOSITE_SIGNS: dict[str, Any] = {"≥": "<", ">": "≤", "≤": ">", "<": "≥"
 
 @dataclass(frozen=True)
 class Split:
-    """Rows with this value are held out, to check thresholds that were set on the rest."""
+    """Rows that meet this condition are held out, to check thresholds that were set on the rest."""
 
     column: str
     value: str
     held_out: bool = False  # which side is meant
+    sign: Sign = "="
+
+    @property
+    def condition(self) -> Condition:
+        return Condition(self.column, self.sign, self.value)
 
 
 @dataclass(frozen=True)
@@ -102,6 +108,7 @@ class Setup:
     one_class: str | None = None  # among several, the class that is set against the rest
     horizon: float | None = None  # in follow-up, where it is another than the one that the models predict for
     leading: tuple[str, ...] = ()  # the metrics that matter most to the user, by key
+    where: tuple[Condition, ...] = ()  # only the rows that meet them all are studied
 
     def __post_init__(self) -> None:
         columns, roles = self.columns, self.columns.task.roles
@@ -135,7 +142,7 @@ class Setup:
         hidden = self.hidden & names if names - self.hidden else frozenset()
         if columns.task is not self.columns.task:
             method = replace(self.method, reweigh=False)
-            return Setup(columns, method, hidden=hidden, grouping=self.grouping, split=self.split)
+            return Setup(columns, method, hidden=hidden, grouping=self.grouping, split=self.split, where=self.where)
         horizon = self.horizon if columns.timing == self.columns.timing else None
         setup = replace(self, columns=columns, hidden=hidden, horizon=horizon)
         return setup if columns.truth == self.columns.truth else setup.asking()
@@ -144,9 +151,14 @@ class Setup:
         return replace(self, columns=self.columns.answering(answers))
 
     @property
+    def conditions(self) -> list[Condition]:
+        """Those that choose the rows."""
+        return [*self.where, *([self.split.condition] if self.split else [])]
+
+    @property
     def slicing_columns(self) -> list[str]:
-        """Those that make the subgroups and the held-out rows."""
-        return [choice.column for choice in (self.grouping, self.split) if choice]
+        """Those that make the subgroups, the filter and the held-out rows."""
+        return [choice.column for choice in (self.grouping, *self.conditions) if choice]
 
     @property
     def asked(self) -> "Asked":

@@ -14,6 +14,7 @@ from cutline.reading.files import Files
 from cutline.reading.loading import load_dataset
 from cutline.reading.memory import give_back_after
 from cutline.setup.columns import Columns
+from cutline.setup.conditions import Condition
 from cutline.setup.setup import Setup, Split
 from cutline.study.study import Study
 
@@ -27,19 +28,21 @@ def cohort_of(
     hidden: frozenset[str] = frozenset(),
     split: Split | None = None,
     previous: Cohort | None = None,
+    where: tuple[Condition, ...] = (),
+    is_new: bool = False,
 ) -> Cohort:
     """What `previous` has worked out is used again where its rows are the same."""
-    if previous and _MADE_FROM.get(previous) == (dataset, columns, hidden, split):
+    if previous and _MADE_FROM.get(previous) == (dataset, columns, hidden, split, where):
         return previous
     shown = [model for model in columns.models if model.name not in hidden]
     rows = RowFilter(dataset, [columns.truth, *columns.measures, *(name for model in shown for name in model.columns)])
-    if split:
-        rows.keep_side(split, dataset.labels_of(progress, split.column))
+    if where or split:
+        rows.keep(progress, where, split, is_new)
     if columns.weight:
         rows.weigh_by(columns.weight)
     keep_rows_with_folds(rows, columns)
     cohort = columns.task.cohort(progress, rows, columns, shown, previous)
-    _MADE_FROM[cohort] = dataset, columns, hidden, split
+    _MADE_FROM[cohort] = dataset, columns, hidden, split, where
     return cohort
 
 
@@ -56,7 +59,7 @@ def analyse(progress: Progress, files: Files, setup: Setup, previous: Cohort | N
     dataset = load_dataset(part(progress, 0, 2), files, columns.request, previous.dataset if previous else None)
     refuse_open(questions_about(progress, dataset, columns), dataset.request.answers)
     give_back_after(len(dataset.rows))
-    cohort = cohort_of(part(progress, 1, 2), dataset, columns, setup.hidden, setup.split, previous)
+    cohort = cohort_of(part(progress, 1, 2), dataset, columns, setup.hidden, setup.split, previous, setup.where)
     return columns.task.study(cohort, cohort.fitting(setup) if previous else setup)
 
 

@@ -17,6 +17,7 @@ from cutline.reading.files import Files
 from cutline.reading.labels import matching
 from cutline.reading.loading import load_dataset
 from cutline.setup.columns import Columns
+from cutline.setup.conditions import Condition
 from cutline.setup.setup import Asked, Split
 from cutline.study.opening import cohort_of, questions_about
 from cutline.study.study import Study
@@ -72,13 +73,14 @@ def _new_cohort(
     known = list(whole.models.values())
     shown = replace(whole.settled(columns), models=tuple(model.column for model in known))
     if isinstance(source, Split):
-        name, split = f"{source.column} = {source.value}", replace(source, held_out=True)
+        name, split = str(source.condition), replace(source, held_out=True)
         dataset, as_named = whole.dataset, replace(shown, fold=None, repeat=None)
     else:
         name, split = source.name, None
         dataset, as_named = new_dataset(part(progress, 0, 2), whole, shown, source)
     try:
-        found = cohort_of(part(progress, 1, 2), dataset, as_named, split=split)
+        where = as_named_in_new_data(dataset.files, whole.rows.filtered.conditions if whole.rows.filtered else ())
+        found = cohort_of(part(progress, 1, 2), dataset, as_named, split=split, where=where, is_new=True)
         pairs = zip(known, found.models.values(), strict=True)
         found = replace(found, models={old.name: model.standing_for(old) for old, model in pairs})
         study = columns.task.study(found, question.of(shown))
@@ -95,6 +97,10 @@ def _new_cohort(
         study.cohort,
         [*biases, *_unused_weights(dataset), *_shared_ids(whole, found), *own.doubts_about(study.cohort), *notes],
     )
+
+
+def as_named_in_new_data(files: Files, where: tuple[Condition, ...]) -> tuple[Condition, ...]:
+    return tuple(replace(condition, column=files.find(condition.column)) for condition in where)
 
 
 def _shared_ids(development: Cohort, new: Cohort) -> list[Note]:

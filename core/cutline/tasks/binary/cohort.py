@@ -79,7 +79,7 @@ class BinaryCohort(Cohort):
 
     @property
     def context(self) -> dict[str, str]:
-        return {"Positive": self.classes.definition}
+        return {"Positive": self.classes.definition} | self.rows.context
 
     def job(self, verb_ending: str) -> str:
         truth, positive = self.classes.column, self.classes.positives_text
