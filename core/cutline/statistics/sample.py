@@ -124,7 +124,12 @@ class Sample:
             return None if column is None else column[rows]
 
         taken = replace(
-            self, truth=self.truth[rows], frequency=of(self.frequency), weight=of(self.weight), adjustment=None
+            self,
+            truth=self.truth[rows],
+            frequency=of(self.frequency),
+            weight=of(self.weight),
+            cluster=None,
+            adjustment=None,
         )
         if self.cluster is None:
             return taken
