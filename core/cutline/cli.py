@@ -100,6 +100,9 @@ def _evaluate(arguments: list[str]) -> None:
     instead.add_argument(
         "--cases", action="append", metavar="[MODEL=]CELL", help="those in tp, fn, fp, tn, censored or all"
     )
+    parser.add_argument(
+        "--with-column", action="append", default=[], metavar="COL", help="add this column to --cases (may be repeated)"
+    )
     instead.add_argument("--roc-band", action="store_true", help="each ROC curve with its confidence band")
     text, notes = _output(_with_files(parser, arguments))
     sys.stdout.write(text)
@@ -112,9 +115,11 @@ def _output(parsed: argparse.Namespace) -> tuple[str, list[str]]:
     from cutline import output, run
     from cutline.tasks.binary.tabulation import roc_bands_as_csv
 
+    if parsed.with_column and not parsed.cases:
+        raise CutlineError("--with-column needs --cases.")
     if parsed.cases or parsed.roc_band:
         study = run.study_of(parsed.files, options_of(parsed))
-        text = output.cases_as_csv(study, parsed.cases) if parsed.cases else roc_bands_as_csv(study)
+        text = output.cases_as_csv(study, parsed.cases, parsed.with_column) if parsed.cases else roc_bands_as_csv(study)
         return text, output.notes_on_the_cases(study)
     summary = run.run(parsed.files, options_of(parsed))
     write = {"table": output.as_table, "csv": output.as_csv, "json": output.as_json}[parsed.format]

@@ -12,6 +12,7 @@ from cutline.reading.cells import is_missing
 from cutline.reading.class_columns import named_models
 from cutline.setup.columns import Columns, ModelColumn, Role, Timing
 from cutline.setup.conditions import Condition
+from cutline.setup.names import Names
 from cutline.setup.setup import Grouping, Limit, Setup, Split
 from cutline.setup.thresholds import Link, Origin, Threshold, ZoneLines
 from cutline.tasks.registry import TASKS, USUAL_TASK, task_named, task_with
@@ -51,7 +52,7 @@ def setup_from(options: Options, find: Find, columns: Columns | None = None) -> 
     if options.in_advance and not (options.threshold or options.rule_in):
         raise CutlineError("--in-advance needs --threshold, or --rule-out and --rule-in.")
     cuts = tuple(number_for("cut", cut) for cut in options.cut)
-    return Setup(
+    setup = Setup(
         columns,
         options.method(),
         thresholds,
@@ -67,6 +68,24 @@ def setup_from(options: Options, find: Find, columns: Columns | None = None) -> 
         one_class=one_class,
         horizon=number_for("horizon", options.horizon) if options.horizon and options.risk_horizon else None,
     )
+    return setup.named(_names(options, find, columns))
+
+
+def _names(options: Options, find: Find, columns: Columns) -> Names:
+    def pairs(option: str, allowed: list[str]) -> list[tuple[str, str]]:
+        found = []
+        for text in getattr(options, option):
+            whole = max((name for name in allowed if text.startswith(f"{name}=")), key=len, default="")  # it may hold =
+            old, new = (whole, text[len(whole) + 1 :]) if whole else _parts(text, 2, f"{flag(option)} takes OLD=NEW.")
+            found.append((old if option == "class_name" else _one_of(find(old), allowed, option), new))
+        if len(dict(found)) < len(set(found)):
+            raise CutlineError(f"{flag(option)} is given twice for the same thing.")
+        return found
+
+    is_measured = Role.MEASURED_OUTCOME in columns.task.roles
+    with_units = [columns.truth] if is_measured else [model.name for model in columns.models if model.may_have_a_unit]
+    everything = [columns.truth, *(model.name for model in columns.models)]
+    return Names.typed(pairs("name", everything), pairs("class_name", []), pairs("unit", with_units))
 
 
 def _also_finding(models: list[str], find: Find) -> Find:

@@ -1,5 +1,6 @@
 """What a reader should know besides the numbers."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 
 
@@ -15,6 +16,9 @@ class Note:
     @property
     def for_print(self) -> str:
         return self.in_general if self.is_private else self.text
+
+    def reworded(self, change: Callable[[str], str]) -> "Note":
+        return replace(self, text=change(self.text), in_general=change(self.in_general))
 
     def after(self, lead: str) -> "Note":
         return replace(self, text=f"{lead} {self.text}", in_general=self.in_general and f"{lead} {self.in_general}")

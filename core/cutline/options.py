@@ -61,6 +61,10 @@ class Options:
         "columns", "CONDITION", "keep only the rows with COL=VALUE, or !=, <, <=, > or >= a number or date", ()
     )
 
+    name: tuple[str, ...] = option("names", "COL=TEXT", "the name that people see for a model or the outcome", ())
+    class_name: tuple[str, ...] = option("names", "LABEL=TEXT", "the name that people see for a class", ())
+    unit: tuple[str, ...] = option("names", "COL=TEXT", "the unit of a score, or of a measured outcome", ())
+
     time: str | None = option("follow-up", "COL", "how long each case was followed; --truth is then how that ended")
     horizon: str | None = option("follow-up", "T", "judge whether the event happened by this time")
     competing: tuple[str, ...] = option("follow-up", "VALUE", "a status that rules the event out", ())

@@ -9,6 +9,7 @@ from itertools import groupby
 from typing import Any
 
 from cutline.inference.result import Result
+from cutline.study.naming import as_in_the_file
 from cutline.study.study import Study
 from cutline.study.summary import NEW_DATA, Section, Summary, tabulation_of
 from cutline.study.tabulation import Tabulation
@@ -26,7 +27,8 @@ def records(summary: Summary) -> list[dict[str, Any]]:
 
 def _record(section: Section, result: Result) -> dict[str, Any]:
     texts = {"method": _method_text(result) or None, "reason": result.reason and result.reason.text}
-    return {name: getattr(result, name) for name in FIELDS} | texts | section.tabulation.about(result)
+    record = {name: getattr(result, name) for name in FIELDS} | texts | section.tabulation.about(result)
+    return as_in_the_file(record, section.study.setup.columns)
 
 
 def _method_text(result: Result) -> str:
@@ -47,9 +49,10 @@ def as_json(summary: Summary) -> str:
     return json.dumps({"results": results, "notes": all_notes(summary)}, indent=1, allow_nan=False) + "\n"
 
 
-def cases_as_csv(study: Study, cells: Sequence[str]) -> str:
+def cases_as_csv(study: Study, cells: Sequence[str], other_columns: Sequence[str] = ()) -> str:
+    others = tuple(map(study.cohort.dataset.files.find, other_columns))
     judged = study.viewed(active=study.reference.name)
-    listing = judged.all_cases.named(judged, cells).listing(judged, None, "", Work())
+    listing = judged.all_cases.named(judged, cells).listing(judged, None, "", Work(), others)
     assert listing is not None
     return listing.as_csv()
 

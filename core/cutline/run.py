@@ -20,6 +20,7 @@ from cutline.reading.source import Source
 from cutline.reading.table import Table
 from cutline.reading.whole import FrameTable
 from cutline.setup.setup import Setup
+from cutline.study.naming import refuse_unknown_classes
 from cutline.study.opening import analyse
 from cutline.study.study import Study
 from cutline.study.summary import Summary, summarise
@@ -60,6 +61,7 @@ def study_of(given: Sequence[TableLike], options: Options, validate: Sequence[Ta
     setup = setup_from(options, files.find)
     refuse_unused_files(files, setup)
     study = analyse(unwatched, files, setup)
+    refuse_unknown_classes(study)
     return with_new_data(study, validate or options.validate, options)
 
 

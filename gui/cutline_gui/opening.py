@@ -192,7 +192,8 @@ class Opener(QObject):
         assert outcome.columns is not None
         current = self._state.study.source  # whose models are sorted already
         known = current if outcome.dataset is current.dataset else outcome.cohort
-        self._state.rebuild(self._state.study.setup_with(outcome.columns), outcome.files, known)
+        columns = outcome.columns.named_like(self._state.study.setup.columns)
+        self._state.rebuild(self._state.study.setup_with(columns), outcome.files, known)
 
     def _open(self, sources: list[Source], options: Options, remember: bool = True) -> None:
         title = f"Opening {sources[0].name}"
@@ -223,7 +224,11 @@ class Opener(QObject):
         assert columns is not None
 
         def analyse(progress: Progress) -> Study:
-            setup = given.with_columns(columns) if given else setup_from(options, files.find, columns)
+            setup = (
+                given.with_columns(columns.named_like(given.columns))
+                if given
+                else setup_from(options, files.find, columns)
+            )
             return with_new_data(analyse_ahead(progress, files, setup, cohort), options.validate, options)
 
         self._state.errand.start(f"Opening {files.name}", analyse, self._show)

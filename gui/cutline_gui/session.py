@@ -132,9 +132,12 @@ class Session(QObject):
 
     def _order_classes(self) -> None:
         state, columns = self.state, self.state.study.setup.columns
-        dialog = ClassOrderDialog(self.window, self.workspace.shown.active.classes, columns.class_order)
+        names, classes = columns.names, self.workspace.shown.active.classes
+        dialog = ClassOrderDialog(self.window, classes, [*map(names.of_class, columns.class_order)])
         dialog.accepted.connect(
-            lambda: state.rebuild(state.study.setup_with(replace(columns, class_order=dialog.order)))
+            lambda: state.rebuild(
+                state.study.setup_with(replace(columns, class_order=tuple(map(names.class_behind, dialog.order))))
+            )
         )
         dialog.open()
 

@@ -1,6 +1,6 @@
 """The cases that are analysed, with each model's predictions for them. A task adds what is its own."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Any, Self
 
@@ -69,6 +69,23 @@ class Cohort:
         return self
 
     @property
+    def outcome_name(self) -> str:
+        return self.rows.names.of(self.dataset.request.truth)
+
+    @property
+    def class_labels(self) -> tuple[str, ...]:
+        """As the file has them."""
+        return ()
+
+    def named(self, columns: Sequence[ModelColumn]) -> Self:
+        """Just after it was read, with the names that people see. There is a column for each model."""
+        shown = {column.as_read.name: column for column in columns}
+        models = (
+            own if own.column == shown[name] else replace(own, column=shown[name]) for name, own in self.models.items()
+        )
+        return replace(self, models={model.name: model for model in models})
+
+    @property
     def weighting(self) -> str:
         """A clause for the statement; empty where all cases count the same."""
         return f"; weighted, with an effective size of {self.sample.effective_n:,.0f}" if self.rows.weight else ""
@@ -80,17 +97,17 @@ class Cohort:
 
     @property
     def statement(self) -> str:
-        parts = [self.dataset.request.truth, self.outcome, counted(self.sample.n, "case")]
+        parts = [self.outcome_name, self.outcome, counted(self.sample.n, "case")]
         return f"Outcome: {', '.join(filter(None, parts))}{self.rows.side}{self.weighting}"
 
     @property
     def context(self) -> dict[str, str]:
         """What a table must state, to be read on its own."""
-        return {"Outcome": self.dataset.request.truth} | self.rows.context
+        return {"Outcome": self.outcome_name} | self.rows.context
 
     def job(self, verb_ending: str) -> str:
         """What the models do, as in "predicts the value of…"."""
-        return f'predict{verb_ending} "{self.dataset.request.truth}", in {counted(self.sample.n, "case")}'
+        return f'predict{verb_ending} "{self.outcome_name}", in {counted(self.sample.n, "case")}'
 
     @property
     def sizes(self) -> dict[str, int]:

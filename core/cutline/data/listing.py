@@ -13,6 +13,7 @@ import pyarrow.compute as pc
 
 from cutline.data.cohort import Cohort
 from cutline.progress import Progress
+from cutline.setup.names import with_unit
 from cutline.statistics.decimals import as_written, widened
 from cutline.statistics.tally import Array
 from cutline.text import as_spreadsheet_text, exact
@@ -21,7 +22,7 @@ BATCH = 2_000
 
 
 class CaseColumn(NamedTuple):
-    kind: str  # row, id, count, truth, measure, result, score or chance
+    kind: str  # row, id, count, truth, measure, result, score, chance or other
     model: str = ""
 
 
@@ -101,10 +102,12 @@ def label_field(heading: str, codes: Callable[[Array], Array], names: tuple[str,
 
 def column_field(cohort: Cohort, name: str) -> CaseField:
     """A column as the file has it."""
-    dataset = cohort.dataset
+    dataset, names = cohort.dataset, cohort.rows.names
+    heading = with_unit(names.of(name), names.unit_of(name))
     if labels := dataset.labels.get(name):
-        return label_field(name, lambda rows: labels.codes[cohort.rows.in_dataset(rows)], labels.names)
-    return number_field(name, lambda rows: dataset.numbers[name].values[cohort.rows.in_dataset(rows)])
+        shown = tuple(map(names.of_class, labels.names))
+        return label_field(heading, lambda rows: labels.codes[cohort.rows.in_dataset(rows)], shown)
+    return number_field(heading, lambda rows: dataset.numbers[name].values[cohort.rows.in_dataset(rows)])
 
 
 def case_fields(cohort: Cohort) -> dict[CaseColumn, CaseField]:
@@ -148,7 +151,10 @@ def _matches(listing: Listing, search: str) -> Array:
     dataset, in_dataset = listing.cohort.dataset, listing.cohort.rows.in_dataset(listing.rows)
     found = np.zeros(len(listing.rows), dtype=bool)
     if outcome := dataset.labels.get(dataset.request.truth):
-        found |= outcome.mapped([search.casefold() in name.casefold() for name in outcome.names], False)[in_dataset]
+        found |= outcome.mapped(
+            [search.casefold() in name.casefold() for name in map(listing.cohort.rows.names.of_class, outcome.names)],
+            False,
+        )[in_dataset]
     if dataset.ids is not None:
         holds = pc.match_substring(dataset.ids, search, ignore_case=True).fill_null(pa.scalar(False))
         found |= np.asarray(holds)[in_dataset]

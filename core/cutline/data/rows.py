@@ -264,7 +264,7 @@ class RowFilter:
             causes = listed([group.cause for group in self.left_out] or ["every count is 0"], quote=False)
             raise CutlineError(f"No row can be analysed: {causes}.", field="models")
         kept = None if self.kept.all() else np.flatnonzero(self.kept)
-        notes = tuple(replace(note, text=self.names.in_text(note.text)) for note in dict.fromkeys(self.notes))
+        notes = tuple(note.reworded(self.names.in_text) for note in dict.fromkeys(self.notes))
         left_out = tuple(self.left_out)
         return KeptRows(self.dataset, kept, left_out, notes, self._split, self._weight, self._filtered, self.names)
 

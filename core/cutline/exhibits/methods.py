@@ -44,7 +44,7 @@ def _cases(study: Study) -> list[str]:
     cohort, columns = study.cohort, study.setup.columns
     names, cases = listed(study.subjects, 99, quote=False), counted(cohort.sample.n, "case")
     verb, cases = ("were", f"the same {cases}") if len(study.subjects) > 1 else ("was", cases)
-    sentences = [f'{names} {verb} evaluated against "{columns.truth}" on {cases}.']
+    sentences = [f'{names} {verb} evaluated against "{columns.outcome_name}" on {cases}.']
     if cohort.sample.frequency is not None:
         sentences.append(f'Each row of the data stood for the number of cases given in "{columns.count}".')
     if columns.weight:

@@ -69,7 +69,7 @@ def _analysed(cohort: Cohort) -> Iterator[_Step]:
 
 def missing_sheet(study: Study) -> Sheet:
     """Empty where nothing is missing."""
-    dataset = study.cohort.dataset
+    dataset, names = study.cohort.dataset, study.setup.columns.names
     shown = (model for model in study.setup.columns.models if model.name in study.subjects)
     used = [
         study.setup.columns.truth,
@@ -78,7 +78,7 @@ def missing_sheet(study: Study) -> Sheet:
     ]
     missing = {name: _missing_in(dataset, name) for name in used}
     shares = {name: count / len(dataset.rows) for name, count in missing.items() if any(missing.values())}
-    rows: list[list[Entry]] = [[name, missing[name], share_item(share)] for name, share in shares.items()]
+    rows: list[list[Entry]] = [[names.of(name), missing[name], share_item(share)] for name, share in shares.items()]
     caption = "Of all the rows read, those without a usable value in each column."
     return sheet(study, "Missing data", caption, ["Column", "Rows", "Share of the rows read"], rows)
 

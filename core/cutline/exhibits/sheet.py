@@ -196,7 +196,7 @@ class Sheet:
         """The columns, or else the rows, in brackets. Empty where it holds for all of this metric's estimates."""
         places = []
         for row in self.rows:
-            is_its_row = isinstance(row[0], Item) and row[0].text in (metric.name, metric.short)
+            is_its_row = isinstance(row[0], Item) and row[0].text.startswith((metric.name, metric.short))
             for heading, entry in zip(self.headings, row, strict=True):
                 if isinstance(entry, Estimate) and entry.metric is metric and entry.result.reason == FEW_DECIDE:
                     places.append(text_of(heading if is_its_row else row[0]))

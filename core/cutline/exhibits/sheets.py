@@ -9,6 +9,7 @@ from cutline.exhibits.forest_axis import centred_axis, forest_axis
 from cutline.exhibits.sheet import Entry, Estimate, Forest, ForestLine, Item, Percentage, Sheet, Tip
 from cutline.inference.subjects import Subject
 from cutline.metrics.definition import Metric, Unit
+from cutline.setup.names import with_unit
 from cutline.study.slices import groups_of
 from cutline.study.study import RIGHT_OR_WRONG, Agreement, Study
 from cutline.study.wording import PENDING, counts_text, p_text
@@ -36,7 +37,8 @@ def for_print(name: str, study: Study) -> str:
 
 
 def metric_item(study: Study, metric: Metric, is_short: bool = False) -> Item:
-    name = metric.short if is_short else metric.name
+    unit = study.unit if metric.unit is Unit.QUANTITY and study.whole is None else ""
+    name = with_unit(metric.short if is_short else metric.name, unit and unit + ", squared" * (metric.key == "mse"))
     tip = Tip(metric.name, metric.meaning, metric.formula, metric.limits)
     return Item(name, in_print=for_print(name, study), is_strong=metric.key in study.setup.leading, tip=lambda: tip)
 

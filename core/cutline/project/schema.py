@@ -19,6 +19,7 @@ from cutline.questions import Answer
 from cutline.reading.source import SEPARATORS, Layout
 from cutline.setup.columns import Columns, ModelColumn, Timing
 from cutline.setup.conditions import Condition
+from cutline.setup.names import Names
 from cutline.setup.setup import Grouping, Limit, Setup, Split
 from cutline.setup.thresholds import Link, Origin, Threshold, ZoneLines
 from cutline.setup.view import View
@@ -58,6 +59,7 @@ class StoredColumns(Struct):
     answers: tuple[Answer, ...] = ()
     weight: str | None = None
     timing: Timing | None = None
+    names: Names = msgspec.field(default_factory=Names)
     fold: str | None = None
     repeat: str | None = None
 
@@ -198,7 +200,7 @@ def restore(stored: StoredSetup) -> tuple[Setup, View]:
     parts = msgspec.structs.asdict(stored)
     view = View(**{field.name: parts.pop(field.name) for field in fields(View)})
     columns: dict[str, Any] = msgspec.structs.asdict(stored.columns) | {"task": task_named(stored.columns.task)}
-    parts["columns"] = Columns(**columns)
+    parts["columns"] = Columns(**columns).named(stored.columns.names)
     parts["thresholds"] = {
         name: rule(given) if isinstance(given, StoredRule) else line(given) for name, given in stored.thresholds.items()
     }

@@ -3,12 +3,13 @@
 import math
 import re
 from collections.abc import Iterable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from enum import Enum, auto
 from typing import TYPE_CHECKING, Any
 
 from cutline.errors import CutlineError
 from cutline.questions import NEED_A_HORIZON, ROLES, Answer, Question, Ruling
+from cutline.setup.names import Names, refuse_namesakes
 from cutline.text import exact, listed
 
 if TYPE_CHECKING:
@@ -79,10 +80,20 @@ class ModelColumn:
     not_risk: bool = False  # its scores may lie within 0..1, but are not probabilities
     grades: tuple[str, ...] = ()  # text results from lowest to highest, scored 1, 2, 3...
     class_scores: tuple[str, ...] = ()  # a column for each class; `name` is then no column's
+    source: str | None = None  # its name in the file, where `name` is one that the user gave it
+    unit: str = ""
 
     @property
     def columns(self) -> tuple[str, ...]:
-        return self.class_scores or (self.name,)
+        return self.class_scores or (self.source or self.name,)
+
+    @property
+    def as_read(self) -> "ModelColumn":
+        return replace(self, name=self.source or self.name, source=None, unit="") if self.source or self.unit else self
+
+    @property
+    def may_have_a_unit(self) -> bool:
+        return not (self.predicts_labels or self.grades or self.class_scores)
 
     def suits(self, roles: frozenset[Role]) -> bool:
         if self.class_scores:
@@ -129,6 +140,41 @@ class Columns:
     timing: Timing | None = None
     fold: str | None = None  # of cross-validation: the fold in which each row was held out
     repeat: str | None = None  # and which round of it that was
+    names: Names = field(default_factory=Names)  # set by `named`, which puts them into `models` too
+
+    @property
+    def as_read(self) -> "Columns":
+        """Under the names in the file, which are those that a dataset knows."""
+        return (
+            self
+            if self.names == Names()
+            else replace(self, models=tuple(m.as_read for m in self.models), names=Names())
+        )
+
+    @property
+    def outcome_name(self) -> str:
+        return self.names.of(self.truth)
+
+    def named(self, names: Names) -> "Columns":
+        """With these names in place of any earlier ones. Predicted values have the outcome's unit."""
+        usual_unit = names.unit_of(self.truth) if Role.MEASURED_OUTCOME in self.task.roles else ""
+        models = []
+        for model in (model.as_read for model in self.models):
+            name, unit = names.of(model.name), names.unit_of(model.name) or usual_unit
+            if name != model.name and name.startswith("Always "):
+                raise CutlineError('A name that starts with "Always" is the baseline\'s.', field="models")
+            models.append(replace(model, name=name, source=None if name == model.name else model.name, unit=unit))
+        if names.columns:
+            refuse_namesakes([names.of(self.truth), *(model.name for model in models), *self.measures])
+        return replace(self, models=tuple(models), names=names)
+
+    def named_like(self, earlier: "Columns") -> "Columns":
+        """With the names that `earlier` has for what is still here, unless a new column has such a name itself."""
+        own = {self.truth, *(model.as_read.name for model in self.models), *self.measures}
+        taken = own - {old for old, _ in earlier.names.columns}
+        columns = tuple((old, new) for old, new in earlier.names.columns if old in own and new not in taken)
+        classes = earlier.names.classes if (self.truth, self.task) == (earlier.truth, earlier.task) else ()
+        return self.named(Names(columns, classes, tuple(pair for pair in earlier.names.units if pair[0] in own)))
 
     @property
     def measures(self) -> tuple[str, ...]:
@@ -141,6 +187,8 @@ class Columns:
 
     @property
     def request(self) -> ColumnRequest:
+        if self.names != Names():
+            return self.as_read.request
         as_labels = frozenset(model.name for model in self.models if model.predicts_labels or model.grades)
         as_labels |= frozenset(() if Role.MEASURED_OUTCOME in self.task.roles else [self.truth])
         used = frozenset([self.truth, *(name for model in self.models for name in model.columns)])

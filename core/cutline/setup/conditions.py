@@ -27,12 +27,12 @@ class Condition:
             raise CutlineError(f'The condition on "{self.column}" needs a value.')
         if self.is_ordered and self.number is None and self.moment is None:
             raise CutlineError(
-                f'After {self.sign} comes a number such as 1500 or 1.5, or a date such as 2024-10-31; not "{self.value}".'
+                f'After {self.sign} comes a number like 1500 or 1.5, or a date like 2024-10-31; not "{self.value}".'
             )
 
     @classmethod
     def typed(cls, text: str, find: Callable[[str], str]) -> "Condition":
-        """`find` gives a column's name, or refuses. Names can hold signs, so the longest that is a column's is meant."""
+        """`find` gives a column's name, or refuses. Names can hold signs, so the longest column is meant."""
         refusal = CutlineError(f'"{text}" is no condition. Write it like site=North, age>=65 or date<2024-10-01.')
         signs = [found for at in range(1, len(text)) if (found := _A_SIGN.match(text, at))]
         for found in sorted(signs, key=lambda one: (_is_inside_a_sign(one), -one.start())):

@@ -1,7 +1,7 @@
 """The names and units that people see, in place of those in the file."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 
 from cutline.errors import CutlineError
@@ -39,6 +39,13 @@ class Names:
 
     def class_behind(self, name: str) -> str:
         return next((old for old, new in self.classes if new == name), name)
+
+    def respelt(self, spelt: Mapping[str, str]) -> "Names":
+        """For another file, in which the columns of `spelt` are those that are used."""
+        columns, units = (
+            tuple((spelt[old], new) for old, new in own if old in spelt) for own in (self.columns, self.units)
+        )
+        return Names(columns, self.classes, units)
 
     def in_text(self, text: str) -> str:
         """For what was noted in reading a file, where a column's name always stands in quotes."""

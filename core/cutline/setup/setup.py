@@ -11,6 +11,7 @@ from cutline.metrics.method import Method
 from cutline.questions import Answer
 from cutline.setup.columns import Columns, Role
 from cutline.setup.conditions import Condition, Sign
+from cutline.setup.names import Names
 from cutline.setup.thresholds import Link, Threshold, ZoneLines
 from cutline.text import exact, listed, typed_number
 
@@ -115,7 +116,9 @@ class Setup:
         names = [model.name for model in columns.models]
         if not set(names) - self.hidden:
             raise CutlineError("A study needs a model to show.", field="models")
-        if len(set(names)) < len(names) or any(columns.truth in (one.name, *one.columns) for one in columns.models):
+        if len(set(names)) < len(names) or any(
+            columns.truth in (one.as_read.name, *one.columns) for one in columns.models
+        ):
             raise CutlineError("The outcome and each model are different columns.", field="models")
         if unsuited := [model.name for model in columns.models if not model.suits(roles)]:
             raise CutlineError(f"For this task, {listed(unsuited)} cannot be a model.", field="models")
@@ -146,6 +149,24 @@ class Setup:
         horizon = self.horizon if columns.timing == self.columns.timing else None
         setup = replace(self, columns=columns, hidden=hidden, horizon=horizon)
         return setup if columns.truth == self.columns.truth else setup.asking()
+
+    def named(self, names: Names) -> "Setup":
+        """Each choice follows its model, or its class, to the new name."""
+        columns, earlier = self.columns.named(names), self.columns.names
+
+        def now(name: str) -> str:
+            return names.of(earlier.column_behind(name))
+
+        return replace(
+            self,
+            columns=columns,
+            thresholds={now(name): own for name, own in self.thresholds.items()},
+            zones={now(name): own for name, own in self.zones.items()},
+            leader=self.leader and now(self.leader),
+            reference=self.reference and now(self.reference),
+            hidden=frozenset(map(now, self.hidden)),
+            one_class=self.one_class and names.of_class(earlier.class_behind(self.one_class)),
+        )
 
     def answering(self, answers: Iterable[Answer]) -> "Setup":
         return replace(self, columns=self.columns.answering(answers))

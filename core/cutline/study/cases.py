@@ -7,8 +7,10 @@ from typing import Any, Self
 import numpy as np
 
 from cutline.data.listing import CaseColumn, CaseField, Listing, Order, arranged, case_fields, number_field
+from cutline.data.other_columns import other_field
 from cutline.errors import CutlineError
 from cutline.progress import Progress
+from cutline.setup.names import with_unit
 from cutline.statistics.tally import Array
 from cutline.study.study import Study
 from cutline.work import Work
@@ -58,7 +60,10 @@ class Selection:
 
     def prediction_fields(self, study: Any) -> dict[CaseColumn, CaseField]:
         models = study.cohort.models.items()
-        return {CaseColumn("score", name): number_field(name, model.predictions.take) for name, model in models}
+        return {
+            CaseColumn("score", name): number_field(with_unit(name, model.column.unit), model.predictions.take)
+            for name, model in models
+        }
 
     def usual_order(self, study: Any) -> str:
         return "As in the file"
@@ -71,11 +76,19 @@ class Selection:
         result = self.result_field(self.judge(study), names_it=False)
         return case_fields(study.cohort) | ({RESULT: result} if result else {}) | self.prediction_fields(study)
 
-    def listing(self, study: Study, order: Order | None, search: str, work: Work) -> Listing | None:
-        return work.get_for(study.cohort.sample.rows, _list, study, self, order, search)
+    def listing(
+        self, study: Study, order: Order | None, search: str, work: Work, others: tuple[str, ...] = ()
+    ) -> Listing | None:
+        """`others` are further columns of the file. Reading those takes a while however few rows are listed."""
+        if others:
+            return work.get(_list, study, self, order, search, others)
+        return work.get_for(study.cohort.sample.rows, _list, study, self, order, search, others)
 
 
-def _list(progress: Progress, study: Study, selection: Selection, order: Order | None, search: str) -> Listing:
+def _list(
+    progress: Progress, study: Study, selection: Selection, order: Order | None, search: str, others: tuple[str, ...]
+) -> Listing:
     rows = np.flatnonzero(selection.rows(study))
-    listing = Listing(study.cohort, rows, selection.fields(study), selection.about(study))
+    added = {CaseColumn("other", name): other_field(progress, study.cohort, name) for name in others}
+    listing = Listing(study.cohort, rows, selection.fields(study) | added, selection.about(study))
     return arranged(progress, listing, order, search, lambda rows: selection.rank(study, rows))

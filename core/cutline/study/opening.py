@@ -35,20 +35,23 @@ def cohort_of(
     if previous and _MADE_FROM.get(previous) == (dataset, columns, hidden, split, where):
         return previous
     shown = [model for model in columns.models if model.name not in hidden]
-    rows = RowFilter(dataset, [columns.truth, *columns.measures, *(name for model in shown for name in model.columns)])
+    rows = RowFilter(
+        dataset, [columns.truth, *columns.measures, *(name for model in shown for name in model.columns)], columns.names
+    )
     if where or split:
         rows.keep(progress, where, split, is_new)
     if columns.weight:
         rows.weigh_by(columns.weight)
     keep_rows_with_folds(rows, columns)
-    cohort = columns.task.cohort(progress, rows, columns, shown, previous)
+    cohort = columns.task.cohort(progress, rows, columns.as_read, [model.as_read for model in shown], previous)
+    cohort = cohort.named(shown)
     _MADE_FROM[cohort] = dataset, columns, hidden, split, where
     return cohort
 
 
 def questions_about(progress: Progress, dataset: Dataset, columns: Columns) -> list[Question]:
     """All of them, answered or not. Hidden models count too, so that showing one never asks."""
-    return [*dataset.questions, *filter(None, columns.task.questions(dataset, columns))]
+    return [*dataset.questions, *filter(None, columns.task.questions(dataset, columns.as_read))]
 
 
 def analyse(progress: Progress, files: Files, setup: Setup, previous: Cohort | None = None) -> Study:

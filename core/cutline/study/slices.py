@@ -90,7 +90,8 @@ def _new_cohort(
         raise CutlineError(f"In the new data ({name}): {error.cause}") from None
     study.work_ahead(progress)
     # What was noted in reading a file is about both of its sides, and is said with the first.
-    notes = [note.after("New data.") for note in study.cohort.notes() if not (split and note in dataset.notes)]
+    of_the_file = [note.reworded(columns.names.in_text) for note in dataset.notes] if split else []
+    notes = [note.after("New data.") for note in study.cohort.notes() if note not in of_the_file]
     biases = [note.after("New data.") for note in found.rows.notes if note.is_bias and not split]
     return _NewCohort(
         name,
@@ -118,8 +119,8 @@ def new_dataset(
     models = [model.column for model in cohort.models.values()]
     if every_model:
         hidden = [model for model in columns.models if model.name not in cohort.models]
-        names = set(map(label_key, files.columns))
-        models = [model for model in (*models, *hidden) if names.issuperset(map(label_key, model.columns))]
+        held = set(map(label_key, files.columns))
+        models = [model for model in (*models, *hidden) if held.issuperset(map(label_key, model.columns))]
     # New data come from no cross-validation, so IDs that only told its repeats apart are not needed either.
     needs_ids = cohort.sample.cluster is not None and not repeats_explain_ids(cohort, columns)
     columns = _as_named_in(files, replace(columns, models=tuple(models), fold=None, repeat=None), needs_ids)

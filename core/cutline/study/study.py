@@ -108,6 +108,11 @@ class Study:
         """The subjects, and the baseline where it is shown."""
         return [*self.subjects.values(), *([self.baseline] if self.setup.baseline and self.baseline else [])]
 
+    @property
+    def unit(self) -> str:
+        """Of the outcome, and so of errors."""
+        return self.setup.columns.names.unit_of(self.setup.columns.truth)
+
     def number_of(self, name: str) -> int | None:
         """Which colour a model has. Hidden models count too, so that it keeps that."""
         return next((at for at, model in enumerate(self.setup.columns.models) if model.name == name), None)

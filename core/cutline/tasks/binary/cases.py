@@ -66,7 +66,7 @@ class FlaggedCases(Selection):
         classes, flags = set(), []
         for given in (cell for cell in cells if cell != "all"):
             name, _, cell = given.rpartition("=")
-            name = name or study.reference.name
+            name = name if name in study.models else study.setup.columns.names.of(name) or study.reference.name
             if name not in study.models or cell.lower() not in CELLS:
                 models = listed(study.models, last="or")
                 raise CutlineError(f'--cases takes all, tp, fn, fp or tn, or MODEL=CELL for {models}; not "{given}".')

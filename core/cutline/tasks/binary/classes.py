@@ -2,12 +2,13 @@
 
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from cutline.data.rows import NEITHER
 from cutline.errors import CutlineError
 from cutline.reading.labels import NEGATIVE_WORDS, POSITIVE_WORDS, conventional_positive, matching
 from cutline.setup.columns import Columns
+from cutline.setup.names import Names
 from cutline.text import label_key, listed
 
 POSITIVE, NEGATIVE = 1, 0
@@ -21,31 +22,45 @@ class Classes:
     also_positive: tuple[str, ...] = ()
     by_limit: bool = False  # the labels are conditions, as in "≥ 50"
     by_when: str = ""  # in follow-up, the horizon in words
+    names: Names = field(default_factory=Names)
+
+    @property
+    def outcome(self) -> str:
+        return self.names.of(self.column)
+
+    def shown(self, *labels: str) -> list[str]:
+        if not self.by_limit:
+            return [self.names.of_class(label) for label in labels]
+        return [f"{label} {self.names.unit_of(self.column)}".rstrip() for label in labels]
 
     @property
     def definition(self) -> str:
         when = f" by {self.by_when}" if self.by_when else ""
-        return f"{self.column} {'' if self.by_limit else '= '}{self.positives_text}{when}"
+        return f"{self.outcome} {'' if self.by_limit else '= '}{self.positives_text}{when}"
 
     @property
     def positives_text(self) -> str:
-        return listed((self.positive, *self.also_positive), quote=False, last="or")
+        return listed(self.shown(self.positive, *self.also_positive), quote=False, last="or")
 
     @property
     def _speaks_for_itself(self) -> bool:
-        keys = [label_key(label) for label in (self.positive, *self.negatives)]
+        keys = [label_key(label) for label in self.shown(self.positive, *self.negatives)]
         return not any(re.fullmatch(r"-?[\d.]+|true|false|yes|no|[yntf+-]", key) for key in keys)
 
     @property
     def positive_name(self) -> str:
-        return self._as_truth(self.positives_text) if self._speaks_for_itself else "Positive"
+        has_a_name = self._speaks_for_itself or self._is_renamed(self.positive)
+        return self._as_truth(self.positives_text) if has_a_name else "Positive"
 
     @property
     def negative_name(self) -> str:
-        if not self._speaks_for_itself:
-            return "Negative"
-        has_a_name = len(self.negatives) == 1 and not self.by_when
-        return self._as_truth(self.negatives[0]) if has_a_name else f"Not {self.positives_text}"
+        speaks, is_one = self._speaks_for_itself, len(self.negatives) == 1 and not self.by_when
+        if is_one and (speaks or self._is_renamed(self.negatives[0])):
+            return self._as_truth(self.shown(*self.negatives)[0])
+        return f"Not {self.positives_text}" if speaks or self._is_renamed(self.positive) else "Negative"
+
+    def _is_renamed(self, label: str) -> bool:
+        return self.names.of_class(label) != label
 
     def _as_truth(self, label: str) -> str:
         return f"truly {label}" if self.by_limit else label

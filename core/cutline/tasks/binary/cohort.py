@@ -1,6 +1,6 @@
 """The cases and models of a yes-or-no question."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any, Self
 
@@ -14,6 +14,7 @@ from cutline.questions import Answer, Ruling
 from cutline.reading.dataset import Dataset
 from cutline.reading.labels import matching
 from cutline.setup.columns import Columns, ModelColumn
+from cutline.setup.names import refuse_namesakes
 from cutline.statistics.decimals import widened
 from cutline.statistics.sample import BinarySample
 from cutline.statistics.tally import Array
@@ -42,6 +43,17 @@ class BinaryCohort(Cohort):
 
     def take(self, rows: Array) -> Self:
         return replace(super().take(rows), made_from=None)
+
+    @property
+    def class_labels(self) -> tuple[str, ...]:
+        return self.classes.positive, *self.classes.also_positive, *self.classes.negatives
+
+    def named(self, columns: Sequence[ModelColumn]) -> Self:
+        classes = replace(self.classes, names=self.rows.names)
+        if classes.names.classes:
+            refuse_namesakes(classes.shown(*self.class_labels))
+            refuse_namesakes([classes.positive_name, classes.negative_name])
+        return replace(super().named(columns), classes=classes)
 
     def remade(self, key: float, make: Callable[[], Self]) -> Self:
         """The last one is kept, so that another edit does not make it again."""
@@ -82,7 +94,7 @@ class BinaryCohort(Cohort):
         return {"Positive": self.classes.definition} | self.rows.context
 
     def job(self, verb_ending: str) -> str:
-        truth, positive = self.classes.column, self.classes.positives_text
+        truth, positive = self.classes.outcome, self.classes.positives_text
         return f'find{verb_ending} the cases where "{truth}" is {positive}: {self._share()}'
 
     @property
@@ -132,8 +144,12 @@ def binary_cohort(rows: RowFilter, columns: Columns, shown: list[ModelColumn], p
     rows.remove_uncounted()
     scores = {model: scores_of(dataset, columns, model, classes, rows) for model in shown}
     kept = rows.finish()
-    if type(previous) is BinaryCohort and previous.classes == classes and previous.rows.are_those_of(kept):
-        sample, known = previous.sample, {model.column: model for model in previous.models.values()}
+    if (
+        type(previous) is BinaryCohort
+        and previous.classes == replace(classes, names=previous.classes.names)
+        and previous.rows.are_those_of(kept)
+    ):
+        sample, known = previous.sample, {model.column.as_read: model for model in previous.models.values()}
     else:
         plain = kept.sample(roles == POSITIVE)
         sample, known = plain.asking(plain.truth), {}

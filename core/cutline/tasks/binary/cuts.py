@@ -229,7 +229,7 @@ class Cut(Subject):
         """When a case is flagged, as in "≥ 0.22"."""
         if not self.model.has_scores:
             return "predicted positive"
-        return f"{self.sign} {self.text}" + (f" ({self.grade})" if self.grade else "")
+        return f"{self.sign} {self.text} {self.model.column.unit}".rstrip() + (f" ({self.grade})" if self.grade else "")
 
     @property
     def how_set(self) -> str:

@@ -4,6 +4,7 @@ import csv
 import io
 import math
 from collections.abc import Sequence
+from dataclasses import replace
 
 import numpy as np
 
@@ -14,6 +15,7 @@ from cutline.inference.single import why_too_few_ids
 from cutline.metrics.binary import COUNTS, ZONE_METRICS
 from cutline.metrics.definition import Metric
 from cutline.progress import unwatched
+from cutline.setup.names import Names
 from cutline.statistics.ranking import sensitivity_at
 from cutline.study.study import Study
 from cutline.study.tabulation import Tabulation
@@ -91,7 +93,7 @@ class BinaryTabulation(Tabulation):
 
     def statements(self) -> list[str]:
         cohort = self.study.cohort
-        negatives = listed(cohort.classes.negatives, quote=False) or "none"
+        negatives = listed(cohort.classes.shown(*cohort.classes.negatives), quote=False) or "none"
         lines = [*cohort.rows.biases, f"{cohort.statement}. Negative: {negatives}."]
         for name, cut in self.study.cuts.items():
             risks = " Its scores lie within 0 to 1 and are taken as risks." if cut.model.gives_risks else ""
@@ -123,7 +125,7 @@ class BinaryTabulation(Tabulation):
         return self._conditions[result.model]
 
     def about(self, result: Result) -> dict[str, str | None]:
-        positive = self.study.cohort.classes.positives_text
+        positive = replace(self.study.cohort.classes, names=Names()).positives_text
         of_class = f"{positive} against the rest" if self.study.setup.one_class else None
         return {"positive": positive, "flagged_when": self._condition(result), "class": of_class}
 

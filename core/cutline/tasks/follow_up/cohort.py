@@ -54,7 +54,7 @@ class FollowUpCohort(BinaryCohort):
         return self if horizon == self.horizon else self.remade(horizon, make)
 
     def job(self, verb_ending: str) -> str:
-        event = f'"{self.classes.column}" is {self.classes.positives_text} by {self.classes.by_when}'
+        event = f'"{self.classes.outcome}" is {self.classes.positives_text} by {self.classes.by_when}'
         return f"find{verb_ending} the cases where {event}: {self._share()}"
 
     def _share(self, noun: str = "") -> str:

@@ -1,7 +1,8 @@
 """The cases and models of several classes, and the yes-or-no question that one class makes of them."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
+from typing import Self
 
 import numpy as np
 
@@ -15,6 +16,7 @@ from cutline.reading.class_columns import bind
 from cutline.reading.dataset import Dataset
 from cutline.reading.labels import matching, natural_order
 from cutline.setup.columns import Columns, ModelColumn
+from cutline.setup.names import refuse_namesakes
 from cutline.setup.setup import Setup
 from cutline.statistics.tally import Array
 from cutline.tasks.binary.classes import Classes
@@ -36,7 +38,7 @@ class MulticlassCohort(Cohort):
         return f"{len(self.classes)} classes" if len(self.classes) > 1 else "1 class"
 
     def job(self, verb_ending: str) -> str:
-        what = f'which of {len(self.classes)} classes "{self.dataset.request.truth}" is'
+        what = f'which of {len(self.classes)} classes "{self.outcome_name}" is'
         return f"predict{verb_ending} {what}, in {counted(self.sample.n, 'case')}"
 
     @lazy
@@ -46,6 +48,18 @@ class MulticlassCohort(Cohort):
         answer = np.int8(like.margins.true.argmax())
         column, answers = ModelColumn(f'Always "{self.classes[answer]}"'), np.broadcast_to(answer, self.sample.rows)
         return MulticlassModel(column, self.sample, answers, self.classes, like.is_ordered)
+
+    @property
+    def class_labels(self) -> tuple[str, ...]:
+        return tuple(map(self.rows.names.class_behind, self.classes))
+
+    def named(self, columns: Sequence[ModelColumn]) -> Self:
+        cohort, classes = super().named(columns), tuple(map(self.rows.names.of_class, self.classes))
+        if classes == self.classes:
+            return cohort
+        refuse_namesakes(classes)
+        models = {name: replace(model, classes=classes) for name, model in cohort.models.items()}
+        return replace(cohort, models=models, classes=classes)
 
     def class_number(self, name: str) -> int | None:
         key = matching(self.classes)
@@ -61,8 +75,8 @@ class MulticlassCohort(Cohort):
         if (number := self.class_number(name)) is None:
             raise CutlineError(f'There is no class "{name}". The classes are {listed(self.classes, most=50)}.')
         if (found := self._last_asked.get(name)) is None:
-            sample, others = self.sample.of_class(number), list(self.classes)
-            classes = Classes(self.dataset.request.truth, others.pop(number), tuple(others))
+            sample, others = self.sample.of_class(number), list(self.class_labels)
+            classes = Classes(self.dataset.request.truth, others.pop(number), tuple(others), names=self.rows.names)
             models = {key: model.against_the_rest(number) for key, model in self.models.items()}
             self._last_asked.clear()
             found = self._last_asked[name] = BinaryCohort(self.rows, sample, models, classes)
@@ -103,11 +117,13 @@ def multiclass_cohort(progress: Progress, rows: RowFilter, columns: Columns) -> 
             models[model.name] = MulticlassModel(model, sample, kept.of_kept(numbered(model.name)), classes, is_ordered)
             continue
         by_key = {key(name): kept.of_kept(scores[column]) for name, column in bound[model].items()}
-        checked, are_risks, remarks = checked_scores(model.name, list(by_key.values()))
+        checked, are_risks, remarks = checked_scores(rows.names.of(model.name), list(by_key.values()))
         own = tuple(map(dict(zip(by_key, checked, strict=True)).get, keys))
         answers, ties = highest_class(own)
         if ties:
-            text = f"In {counted(ties, 'row')}, {model.name} gives several classes the same highest score."
+            text = (
+                f"In {counted(ties, 'row')}, {rows.names.of(model.name)} gives several classes the same highest score."
+            )
             remarks.append(Note(f"{text} The first in {'class' if is_ordered else 'alphabetical'} order was taken."))
         notes += remarks
         models[model.name] = MulticlassModel(model, sample, answers, classes, is_ordered, own, are_risks)

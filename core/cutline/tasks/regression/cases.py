@@ -32,7 +32,7 @@ class ErrorCases(Selection):
         return np.asarray(predicted > truth if self.too_high else predicted < truth)
 
     def about(self, study: Any) -> str:
-        return f"Error is {study.active.name} − {study.setup.columns.truth}"
+        return f"Error is {study.active.name} − {study.setup.columns.outcome_name}"
 
     def result_field(self, subject: Model, names_it: bool) -> CaseField:
         return number_field(f"Error of {subject.name}" if names_it else "Error", partial(tidy_errors, subject))

@@ -34,7 +34,7 @@ class RegressionCohort(Cohort):
         return "a measured value"
 
     def job(self, verb_ending: str) -> str:
-        return f'predict{verb_ending} the value of "{self.dataset.request.truth}", in {counted(self.sample.n, "case")}'
+        return f'predict{verb_ending} the value of "{self.outcome_name}", in {counted(self.sample.n, "case")}'
 
     @lazy
     def baseline(self) -> Model:
@@ -61,7 +61,7 @@ class RegressionCohort(Cohort):
         if len(unknown := self.on_unknown_side(limit)):
             if not len(rows := np.delete(np.arange(sample.rows), unknown)):
                 raise CutlineError(f"For a limit of {exact(limit.value)}, every value could be on either side.")
-            cause = f'"{truth}" has a < or >, and may lie on either side of {exact(limit.value)}'
+            cause = f'"{self.outcome_name}" has a < or >, and may lie on either side of {exact(limit.value)}'
             numbers = self.dataset.rows[kept.in_dataset(unknown)].to_numpy()
             group = LeftOut(cause, self.dataset.files.tables[0].name, numbers, sample.take(unknown).n)
             kept, sample = (
@@ -71,11 +71,20 @@ class RegressionCohort(Cohort):
         asked = sample.asking(reaches(sample.truth, limit))
         column = partial(ModelColumn, lower_is_positive=limit.lower_is_positive, not_risk=True)
         models = {
-            name: BinaryModel(column(name), asked, model.predictions[rows], limit, bounds=kept.bounds_of(model.name))
+            name: BinaryModel(
+                column(name, unit=model.column.unit),
+                asked,
+                model.predictions[rows],
+                limit,
+                bounds=kept.bounds_of(model.column.columns[0]),
+            )
             for name, model in self.models.items()
         }
         return BinaryCohort(
-            kept, asked, models, Classes(truth, limit.condition, (limit.opposite.condition,), by_limit=True)
+            kept,
+            asked,
+            models,
+            Classes(truth, limit.condition, (limit.opposite.condition,), by_limit=True, names=kept.names),
         )
 
 

@@ -26,6 +26,7 @@ from cutline.exhibits.figure import (
 from cutline.exhibits.sheet import Item, Sheet
 from cutline.exhibits.sheets import interval_name, sheet
 from cutline.metrics.regression import REGRESSION_METRICS
+from cutline.setup.names import with_unit
 from cutline.statistics.tally import Matrix
 from cutline.study.wording import PENDING, with_interval
 from cutline.tasks.binary.cases import CELLS
@@ -84,12 +85,16 @@ def scatter_plot(study: RegressionStudy, work: Work, kind: Scatter, frame: Frame
     if cloud.density is not None:
         label += f".{PREFERRED_BREAK}Darker is denser, on a log scale"
         marks = [Shades(scatter.shades(cloud.density), style, label, shown)]
-    predicted = Axis(f"Predicted by {model.name}", home.y if is_agreement else home.x, "log" if log else "plain")
+    predicted = Axis(
+        with_unit(f"Predicted by {model.name}", model.column.unit),
+        home.y if is_agreement else home.x,
+        "log" if log else "plain",
+    )
     if is_agreement:
-        x, y = predicted._replace(label=f"Observed: {study.setup.columns.truth}"), predicted
+        x, y = predicted._replace(label=with_unit(f"Observed: {study.cohort.outcome_name}", study.unit)), predicted
         marks += [Trace(np.array(home.x), np.array(home.y), NO_ERROR, "No error"), *_limit(study, work, shown)]
     else:
-        x, y = predicted, Axis(ERROR, home.y)
+        x, y = predicted, Axis(with_unit(ERROR, study.unit), home.y)
         marks.append(Ruler(NO_ERROR, y=0, label="No error"))
     hidden = f". Not shown: {counted(extent.hidden, 'row')} at or below 0" if extent.hidden else ""
     caption = f"{kind.value}, for {model.name}."
@@ -131,7 +136,13 @@ def spread_plot(study: RegressionStudy, work: Work, frame: Frame = WHOLE) -> Fig
     y = Axis(share, (0, 1.08 * max(bars.shares.max(), 1e-4)), "percent", zooms=False)
     marks: list[Mark] = [Bars(bars.edges, bars.shares, style, label), Ruler(NO_ERROR, x=0)]
     return Figure(
-        name, f"{name} of {model.name}.", study.cohort.statement, Axis(bars.label, extent.usual_errors), y, marks, 0.7
+        name,
+        f"{name} of {model.name}.",
+        study.cohort.statement,
+        Axis(with_unit(bars.label, study.unit), extent.usual_errors),
+        y,
+        marks,
+        0.7,
     )
 
 

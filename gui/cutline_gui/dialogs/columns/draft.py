@@ -58,7 +58,7 @@ class Draft:
         known: Dataset | None = None,
         answers: tuple[Answer, ...] = (),
     ) -> None:
-        columns = setup.columns if setup else None
+        columns = setup.columns.as_read if setup else None
         self.answers = columns.answers if columns else answers  # the user's own
         self.more_models: list[str] = []  # proposed, but beyond what the window shows
         self._proposed_answers: tuple[Answer, ...] = ()

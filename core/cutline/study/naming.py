@@ -1,0 +1,41 @@
+"""Giving a study's models, outcome and classes the names that people see."""
+
+from dataclasses import replace
+from typing import Any
+
+from cutline.errors import CutlineError
+from cutline.progress import Progress
+from cutline.setup.columns import Columns
+from cutline.setup.names import Names
+from cutline.study.opening import analyse_ahead
+from cutline.study.study import Study
+from cutline.text import label_key, listed
+
+
+def renamed(progress: Progress, study: Study, names: Names) -> Study:
+    """The same study in other words. It reads no file."""
+    cohort, earlier = study.source, study.setup.columns.names
+    new = analyse_ahead(progress, cohort.dataset.files, study.setup.named(names), cohort).following(study)
+    return replace(new, view=replace(new.view, active=names.of(earlier.column_behind(study.active.name))))
+
+
+def refuse_unknown_classes(study: Study) -> None:
+    labels = study.source.class_labels
+    for label, _ in study.setup.columns.names.classes:
+        if label_key(label) not in map(label_key, labels):
+            known = f"The classes are {listed(labels, most=50)}." if labels else "A measured value has no classes."
+            raise CutlineError(f'There is no class "{label}" to name. {known}')
+
+
+def as_in_the_file(record: dict[str, Any], columns: Columns) -> dict[str, Any]:
+    """A result for a program to read, which no name or unit changes."""
+    names, record = columns.names, dict(record)
+    if names == Names():
+        return record
+    unit = next((model.unit for model in columns.models if model.name == record["model"]), "")
+    if record.get("flagged_when") and unit:
+        record["flagged_when"] = record["flagged_when"].replace(f" {unit}", "")
+    for key, behind in (("model", names.column_behind), ("versus", names.column_behind), ("class", names.class_behind)):
+        if record.get(key):
+            record[key] = behind(record[key])
+    return record
