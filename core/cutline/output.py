@@ -8,12 +8,12 @@ from collections.abc import Sequence
 from itertools import groupby
 from typing import Any
 
-from cutline.inference.result import Result
+from cutline.inference.result import MEAN_OF_FOLDS, Result
 from cutline.study.naming import as_in_the_file
 from cutline.study.study import Study
 from cutline.study.summary import NEW_DATA, Section, Summary, tabulation_of
 from cutline.study.tabulation import Tabulation
-from cutline.study.wording import UNDEFINED, interval_text, range_text, value_text
+from cutline.study.wording import UNDEFINED, interval_text, range_text, spread_texts, value_text
 from cutline.text import as_spreadsheet_text, count_text, exact, level, p_value
 from cutline.work import Work
 
@@ -86,7 +86,11 @@ def _blocks(section: Section) -> list[str]:
             title = model if versus is None else f"{model} − {versus}"
             if subtitle := section.tabulation.subtitle(results[0]):
                 title += f": {subtitle}"
-            if group is not None:
+            if group is None and section.has_folds:
+                title += ", all rows pooled"
+            elif group == MEAN_OF_FOLDS and section.has_folds:
+                title += f", {MEAN_OF_FOLDS}"
+            elif group is not None:
                 grouping = None if group == NEW_DATA else study.setup.grouping
                 title += f", where {grouping.column} is {group}" if grouping else f", in the {group}"
             heading = (
@@ -117,7 +121,8 @@ def _row(tabulation: Tabulation, result: Result, n: int) -> list[str]:
         cells = [tabulation.COUNTS[result.metric], value, range_text(result.low, result.high)]
     if result.versus is not None:
         cells += ["" if p is None else p_value(p) for p in (result.p, result.p_adjusted)]
-    return [*cells, "; ".join(filter(None, [_method_text(result), str(result.reason or "")]))]
+    spread = "SD {}, range {}".format(*spread_texts(metric, result, n)) if metric and result.spread else ""
+    return [*cells, "; ".join(filter(None, [spread, _method_text(result), str(result.reason or "")]))]
 
 
 def _aligned(rows: list[list[str]]) -> list[str]:

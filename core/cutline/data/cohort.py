@@ -44,6 +44,11 @@ class Model(Subject):
         """`sample` holds these rows."""
         return replace(self, sample=sample, predictions=self.predictions[rows])
 
+    @property
+    def owner(self) -> Self:
+        """The model whose rows a subject is taken from."""
+        return self
+
     def kept_for(self, model: "Model") -> Subject:
         """The subject that this is on other rows."""
         return model

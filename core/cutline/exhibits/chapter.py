@@ -7,6 +7,7 @@ from typing import Any
 
 from cutline.data.groups import CHANCE
 from cutline.exhibits.document import Document
+from cutline.exhibits.fold_sheets import folds_sheet
 from cutline.exhibits.forest import forest_figure
 from cutline.exhibits.provenance import flow_sheet
 from cutline.exhibits.sheets import (
@@ -19,6 +20,7 @@ from cutline.exhibits.sheets import (
 from cutline.exhibits.withholding import FEWEST_PEOPLE
 from cutline.metrics.definition import Metric
 from cutline.notes import Note
+from cutline.study.folds import as_judged, fold_notes, folds_of
 from cutline.study.slices import groups_of, new_data_of
 from cutline.study.study import Study
 from cutline.study.verdict import verdict
@@ -52,7 +54,7 @@ class Chapter:
         return {self.study.deciding_metric: self.subjects}
 
     def notes(self) -> list[Note]:
-        return list(self.study.notes(self.subjects, self.work))
+        return [*self.study.notes(self.subjects, self.work), *fold_notes(self.study, self.work)]
 
     def results(self) -> None:
         self.metric_tables(self.study.compared, self.study.listed_metrics(self.subjects, False), "Performance")
@@ -88,7 +90,10 @@ class Chapter:
         for start in range(0, len(subjects), across):
             columns = {subject.name: subject for subject in subjects[start : start + across]}
             text = f"{caption} (continued)." if start else f"{caption}."
-            self.document.table(metrics_sheet(self.study, self.work, columns, metrics, text, head, with_baseline))
+            is_own = self.study.subjects.get(subjects[0].name) is subjects[0]  # and not of new data
+            self.document.table(
+                metrics_sheet(self.study, self.work, columns, metrics, text, head, with_baseline, is_own)
+            )
 
     def prepare(self) -> None:
         """Work the main results out on several cores."""
@@ -111,17 +116,23 @@ class Chapter:
         self.document.paragraph(f"{study.cohort.statement}.")
         self.document.bullets([*filter(None, (self.sentence(subject, study) for subject in self.subjects))])
         for metric, subjects in self.contests().items():
-            if len(subjects) > 1 and (family := study.differences([metric], self.work, subjects)):
+            if len(subjects) > 1 and (family := as_judged(study, self.work).differences([metric], self.work, subjects)):
                 self.document.paragraph(
                     verdict(metric, family, study.cohort.sample.n, study.setup.method, self.interval)
                 )
+
+    def folds(self) -> None:
+        if folds_of(self.study, self.work):
+            self.document.heading("Cross-validation", 2)
+            metrics = dict.fromkeys([self.study.deciding_metric, *self.study.listed_metrics(self.subjects, True)])
+            self.document.table(folds_sheet(self.study, self.work, list(metrics)))
 
     def comparison(self) -> None:
         if len(self.subjects) < 2:
             return
         self.document.heading("Comparison", 2)
         metrics = dict.fromkeys([self.study.deciding_metric, *self.study.listed_metrics(self.subjects, True)])
-        table = differences_sheet(self.study, self.work, list(metrics))
+        table = differences_sheet(as_judged(self.study, self.work), self.work, list(metrics))
         defined = [row for row, one in zip(table.rows, table.estimates, strict=True) if one.result.value is not None]
         self.document.table(replace(table, rows=defined))
         self.document.table(disagreements_sheet(self.study, self.work))

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from cutline.exhibits.figure import PAGE_MM, Figure, Size
-from cutline.exhibits.sheet import Estimate, Sheet, text_of
+from cutline.exhibits.sheet import BEST, Estimate, Sheet, text_of
 from cutline.text import printable
 
 HALF_MM = 83
@@ -78,6 +78,7 @@ class Document:
         ]
         needs, stacks = _widths(headings, rows, is_text)
         about = [f"In brackets: {sheet.interval}."] if sheet.estimates else []
+        about += [f"† {BEST}"] if any(estimate.is_best for estimate in sheet.estimates) else []
         about += [f"{name}: {value}." for name, value in sheet.context.items() if name != "Model"]
         self.blocks.append(
             PrintedTable(
@@ -106,7 +107,8 @@ class Document:
 
 
 def _bracketed(estimate: Estimate) -> str:
-    return f"({estimate.interval})" if estimate.interval else ""
+    interval = f"({estimate.interval})" if estimate.interval else ""
+    return f"{interval} †".lstrip() if estimate.is_best else interval
 
 
 def _widths(headings: list[str], rows: list[list[tuple[str, str]]], is_text: list[bool]) -> tuple[list[int], bool]:

@@ -1,15 +1,17 @@
 """A table's forest plot, as a figure of its own."""
 
 from collections.abc import Sequence
+from itertools import groupby
 
 import numpy as np
 
 from cutline.errors import CutlineError
-from cutline.exhibits.figure import Axis, Figure, Mark, Points, Ruler, Style, model_style
+from cutline.exhibits.figure import Axis, Figure, Mark, Points, Ruler, Style, Trace, Words, model_style
 from cutline.exhibits.forest_axis import forest_axis
-from cutline.exhibits.sheet import Sheet
+from cutline.exhibits.sheet import Forest, ForestLine, Sheet
 from cutline.metrics.definition import Unit
 from cutline.study.wording import with_interval
+from cutline.text import exact
 
 
 def forest_figure(table: Sheet, rows: Sequence[int] | None = None) -> Figure:
@@ -17,14 +19,13 @@ def forest_figure(table: Sheet, rows: Sequence[int] | None = None) -> Figure:
     forest = table.printable().forest
     assert forest is not None
     chosen = forest.lines if rows is None else [forest.lines[at] for at in rows]
-    if not (lines := [line for line in chosen if line.axis is forest.axis]):
+    if not (lines := [line for line in chosen if line.axis]):
         raise CutlineError("This needs at least two models.")
+    if any(line.axis is not forest.axis for line in lines):
+        return _on_own_scales(table, forest, lines)
     results, marks = [line.estimate.result for line in lines], list[Mark]()
-    for at, (line, result) in enumerate(zip(lines, results, strict=True)):
-        if result.value is not None:
-            ends = None if None in (result.low, result.high) else (np.array([result.low]), np.array([result.high]))
-            place, style = (np.array([result.value]), np.array([at])), model_style(line.model)
-            marks.append(Points(*place, style, "", "hollow" if line.is_hollow else "solid", ends, across=True))
+    for at, line in enumerate(lines):
+        marks += _point(line, at)
     if forest.axis.reference is not None:
         marks.append(Ruler(Style("ink"), x=forest.axis.reference, label=forest.reference))
     as_percent = all(line.estimate.metric.unit is Unit.PERCENT and not line.estimate.result.versus for line in lines)
@@ -34,4 +35,36 @@ def forest_figure(table: Sheet, rows: Sequence[int] | None = None) -> Figure:
     values = [with_interval(line.estimate.metric, line.estimate.result, line.estimate.n) for line in lines]
     y = Axis("", (len(lines) - 0.5, -0.5), names=[line.name for line in lines], opposite=values)
     context = ". ".join(filter(None, [forest.context, forest.key]))
+    return Figure(table.name, forest.caption, context, x, y, marks, is_wide=True)
+
+
+def _point(line: ForestLine, at: int, unit: float = 1) -> list[Mark]:
+    result = line.estimate.result
+    if result.value is None:
+        return []
+    value, low, high = (np.array([end], dtype=float) / unit for end in (result.value, result.low, result.high))
+    ends, look = None if None in (result.low, result.high) else (low, high), model_style(line.model)
+    return [Points(value, np.array([at]), look, "", "hollow" if line.is_hollow else "solid", ends, across=True)]
+
+
+def _on_own_scales(table: Sheet, forest: Forest, lines: Sequence[ForestLine]) -> Figure:
+    """Differences, with zero in the middle. Below each metric's lines is a row with its scale."""
+    marks, names, values = list[Mark](), list[str](), list[str]()
+    for metric, own in groupby(lines, lambda line: line.estimate.metric):
+        for line in own:
+            assert line.axis is not None
+            reach = line.axis.high
+            marks += _point(line, len(names), reach)
+            names.append(line.name)
+            values.append(with_interval(metric, line.estimate.result, line.estimate.n))
+        factor, unit = (100, " points") if metric.unit is Unit.PERCENT else (1, "")
+        end, at = exact(float(f"{factor * reach:.6g}")) + unit, len(names) - 0.45
+        marks.append(Trace(np.array([-1, -1, 1, 1]), at + np.array([0.15, 0, 0, 0.15]), Style(width=0.5)))
+        marks += [Words(-1, at + 0.25, f"−{end}", (0, 0)), Words(1, at + 0.25, f"+{end}", (1, 0))]
+        names += ["", ""]
+        values += ["", ""]
+    marks.append(Ruler(Style("ink"), x=0))
+    x = Axis(f"{forest.label} ({table.interval})", (-1.05, 1.05), "none")
+    y = Axis("", (len(names) - 1.5, -0.5), names=names[:-1], opposite=values[:-1])
+    context = f"{forest.context}. {forest.key}. Each metric has its own scale, and the upright line is zero"
     return Figure(table.name, forest.caption, context, x, y, marks, is_wide=True)

@@ -37,6 +37,9 @@ def forest_axis(results: Iterable[Result], reference: float | None, as_percent: 
 
 
 def centred_axis(differences: Iterable[Result]) -> ForestAxis:
-    """Without ticks, and with no difference in the middle."""
-    reach = max((abs(end or 0) for result in differences for end in (result.value, result.low, result.high)), default=0)
-    return ForestAxis(-(reach or 1), reach or 1, (), 0.0)
+    """With round ends, without ticks, and with no difference in the middle."""
+    ends = (abs(end or 0) for result in differences for end in (result.value, result.low, result.high))
+    reach = max(max(ends, default=0) or 1, 1e-100)
+    step = 10.0 ** math.floor(math.log10(reach))
+    reach = math.ceil(reach / step - 1e-9) * step
+    return ForestAxis(-reach, reach, (), 0.0)

@@ -4,9 +4,11 @@ from datetime import date
 
 from cutline.errors import CutlineError
 from cutline.exhibits.document import Document
+from cutline.exhibits.fold_sheets import folds_method
 from cutline.exhibits.methods import abbreviations_in, methods_paragraphs
 from cutline.exhibits.provenance import flow_sheet, missing_sheet
 from cutline.exhibits.withholding import FEWEST_PEOPLE, withheld_groups
+from cutline.study.folds import folds_of
 from cutline.study.slices import groups_of
 from cutline.study.study import Study
 from cutline.text import printable
@@ -49,6 +51,7 @@ def build_report(study: Study, work: Work) -> Document:
     for chapter in chapters:
         document.heading(chapter.title)
         chapter.results()
+        chapter.folds()
         chapter.comparison()
         chapter.further_results()
         chapter.subgroups(withheld)
@@ -60,6 +63,8 @@ def build_report(study: Study, work: Work) -> Document:
     document.heading("Methods")
     for paragraph in methods_paragraphs(study, [text for own in chapters for text in own.methods()], document.sheets):
         document.paragraph(paragraph)
+    if folds := folds_of(study, work):
+        document.paragraph(folds_method(folds))
     document.paragraph(SCOPE)
     document.paragraph(abbreviations_in(document))
     return document

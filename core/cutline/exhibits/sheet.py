@@ -16,6 +16,8 @@ from cutline.text import count_text, percent
 
 OUT_OF_BAG = "An out-of-bag figure has its range over the resamples, which is wider than a confidence interval."
 
+BEST = "The best value among the models, which need not differ from the others by more than chance."
+
 
 class Percentage(float):
     """A fraction that is shown as a percentage."""
@@ -60,6 +62,7 @@ class Estimate(NamedTuple):
     result: Result
     subject: Subject
     method: Method
+    is_best: bool = False  # of the models, in this metric
 
     @property
     def n(self) -> int:
@@ -73,7 +76,7 @@ class Estimate(NamedTuple):
         metric, result = self.metric, self.result
         name = metric.name if result.of_class is None else f"{metric.name} of {result.of_class}"
         if result.versus is None:
-            return Tip(name, *explanation(*self))
+            return Tip(name, *explanation(metric, result, self.subject, self.method), *([BEST] if self.is_best else []))
         title = f"{name}: {result.model} − {result.versus}"
         return Tip(title, metric.meaning, uncertainty(metric, result, self.n, self.method))
 
@@ -123,7 +126,7 @@ class Forest(NamedTuple):
     heading: str
     caption: str
     context: str
-    axis: ForestAxis  # only the lines on this one are printed
+    axis: ForestAxis  # that of the first line; the others may have their own
     lines: Sequence[ForestLine]
     reference: str = ""  # what its upright line is
     key: str = ""
@@ -171,6 +174,16 @@ class Sheet:
         (_, *headings), *rows = zip(self.headings, *self.rows, strict=True)
         return replace(self, headings=[corner, *headings], rows=rows)
 
+    def naming_the_best(self) -> "Sheet":
+        """For a spreadsheet, whose numbers can bear no mark: a last column says where the best value is."""
+        if not any(estimate.is_best for estimate in self.estimates):
+            return self
+
+        def best_in(row: Sequence[Entry]) -> str:
+            return ", ".join(one.subject.name for one in row if isinstance(one, Estimate) and one.is_best)
+
+        return replace(self, headings=[*self.headings, "Best"], rows=[[*row, best_in(row)] for row in self.rows])
+
     def printable(self) -> "Sheet":
         if self.unprintable:
             raise CutlineError(self.unprintable)
@@ -205,6 +218,9 @@ class Sheet:
 
     def flat(self) -> Flat:
         """Each end of an interval gets a column."""
+        return self.naming_the_best()._flat()
+
+    def _flat(self) -> Flat:
         has_ends = [self.has_estimates(at) for at in range(len(self.printable().headings))]
 
         def cells(entry: Entry, has_ends: bool) -> list[Value]:

@@ -5,6 +5,7 @@ from dataclasses import replace
 from functools import partial
 from typing import Any
 
+from cutline.exhibits.best import with_best_marked
 from cutline.exhibits.forest_axis import centred_axis, forest_axis
 from cutline.exhibits.sheet import Entry, Estimate, Forest, ForestLine, Item, Percentage, Sheet, Tip
 from cutline.inference.subjects import Subject
@@ -78,16 +79,21 @@ def metrics_sheet(
     caption: str = "Performance.",
     head: slice = slice(None),
     with_baseline: bool = False,
+    marks_best: bool = False,
 ) -> Sheet:
     """Subjects side by side, by heading. `head` picks among the rows that the task puts above the metrics.
 
-    `with_baseline` adds a column for what the baseline achieves, without intervals.
+    `with_baseline` adds a column for what the baseline achieves, without intervals. `marks_best` looks at all of the
+    study's models, also those without a column here.
     """
     subjects = list(columns.values())
     above = [] if head == NO_HEAD else study.head_rows(subjects)[head]
-    rows: list[list[Entry]] = [
-        [metric_item(study, metric), *(estimate_of(study, own, metric, work) for own in subjects)] for metric in metrics
-    ]
+    rows, rivals = list[list[Entry]](), list(study.subjects.values()) if marks_best else []
+    for metric in metrics:
+        marked = with_best_marked([estimate_of(study, own, metric, work) for own in rivals]) if rivals else []
+        known = {one.subject.name: one for one in marked}
+        estimates = (known.get(own.name) or estimate_of(study, own, metric, work) for own in subjects)
+        rows.append([metric_item(study, metric), *estimates])
     headings = [Item(heading, model=study.number_of(subject.name)) for heading, subject in columns.items()]
     if with_baseline:
         headings.append(Item(study.baseline.name))
@@ -103,19 +109,22 @@ def models_sheet(study: Study, work: Work, metric: Metric) -> Sheet:
     axis = forest_axis(results, estimates[study.reference.name].result.value, metric.unit is Unit.PERCENT)
     lines = [ForestLine(name, estimate, study.number_of(name), axis) for name, estimate in estimates.items()]
     better, line = "better →" if metric.better > 0 else "← better", f"The reference, {study.reference.name}"
-    caption, rows = f"{metric.short} of each model.", list(estimates.items())
+    caption, rows = (
+        f"{metric.short} of each model{', as a mean of folds' if study.over_folds else ''}.",
+        list(estimates.items()),
+    )
     forest = Forest(metric.short, better, caption, study.cohort.statement, axis, lines, line)
     return replace(sheet(study, metric.short, caption, ["Model", metric.short], rows), forest=forest)
 
 
 def differences_sheet(study: Study, work: Work, metrics: Sequence[Metric]) -> Sheet:
-    """With a forest plot. Ratios share no scale with the rest, and stay out of it; errors each get their own."""
+    """With a forest plot, in which each metric has its own scale."""
     method, reference = study.setup.method, study.reference.name
     families = {metric: study.differences([metric], work) for metric in metrics}
-    plotted = {metric: family for metric, family in families.items() if metric.unit is not Unit.RATIO}
-    shared = forest_axis([result for family in plotted.values() for result in family], reference=0.0)
-    has_own_scales = any(metric.unit is Unit.QUANTITY for metric in metrics)
-    axes = {metric: centred_axis(family) if has_own_scales else shared for metric, family in plotted.items()}
+    axes = {
+        metric: centred_axis(family) if len(metrics) > 1 else forest_axis(family, reference=0.0)
+        for metric, family in families.items()
+    }
     rows, lines = list[list[Entry]](), []
     for metric, family in families.items():
         for result in family:
@@ -126,17 +135,18 @@ def differences_sheet(study: Study, work: Work, metrics: Sequence[Metric]) -> Sh
             rows.append([metric_item(study, metric), model_item(study, result.model), estimate, p, test])
             name, number = f"{metric.short}: {shortened(result.model, 22)}", study.number_of(result.model)
             lines.append(ForestLine(name, estimate, number, axes.get(metric), is_hollow=not estimate.is_clear))
-    label = f"Difference from {reference}"
+    label = f"{'Mean difference over folds' if study.over_folds else 'Difference'} from {reference}"
     headings: list[Entry] = [
         "Metric",
         "Model",
         Item("Difference", in_print=label),
         "p (Holm)" if len(study.subjects) > 2 else "p",
     ]
-    heading = "← lower    higher →" if has_own_scales else "← lower   0.01 is 1 point   higher →"
-    axis, key = next(iter(axes.values()), shared), "A filled marker is a significant difference"
+    heading = "← lower    own scales    higher →" if len(metrics) > 1 else "← lower    higher →"
+    axis, key = next(iter(axes.values()), centred_axis([])), "A filled marker is a significant difference"
     forest = Forest(label, heading, f"{label}.", study.cohort.statement, axis, lines, key=key)
-    caption = f"Each model minus {reference}, on the same cases."
+    how = "as a mean of folds" if study.over_folds else "on the same cases"
+    caption = f"Each model minus {reference}, {how}."
     return replace(sheet(study, "Differences", caption, [*headings, "Test"], rows), forest=forest)
 
 

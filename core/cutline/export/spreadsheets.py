@@ -118,7 +118,7 @@ def clip(progress: Progress, table: Sheet | Flat, decimal_mark: str = ".") -> Cl
     """A table of results is copied as it reads, with each interval in a cell of its own."""
     rows: list[Sequence[_Cell]]
     if isinstance(table, Sheet):
-        rows = list(_as_read(table.printable(), decimal_mark))
+        rows = list(_as_read(table.printable().naming_the_best(), decimal_mark))
     elif table.size > EXCEL_ROWS:
         raise CutlineError(f"At most {EXCEL_ROWS:,} rows can be copied. Select fewer, or export them as CSV.")
     else:

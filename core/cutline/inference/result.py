@@ -38,6 +38,7 @@ class Technique(Enum):
         "paired bootstrap, thresholds set again",
         "the standard error of a paired bootstrap that set the thresholds again in each resample",
     )
+    CORRECTED_T = "corrected resampled t", "the corrected resampled t method over the folds"
     OUT_OF_BAG = "range over resamples, out of bag", "the range over the resamples"
     CHOICES = "range of the choices in resamples", "the range of the choices in the resamples"
 
@@ -47,7 +48,9 @@ class Technique(Enum):
     @property
     def short(self) -> str:
         """For a table's cell in the window."""
-        return "paired bootstrap" if self is Technique.CHOOSING_AGAIN else self.label
+        return {Technique.CHOOSING_AGAIN: "paired bootstrap", Technique.CORRECTED_T: "corrected t"}.get(
+            self, self.label
+        )
 
 
 class Procedure(NamedTuple):
@@ -82,6 +85,8 @@ class Reason(NamedTuple):
         return self.text
 
 
+MEAN_OF_FOLDS = "mean of folds"  # a result's group
+
 NO_RESAMPLES = Reason("it needs resampling, which is switched off")
 NO_VARIANCE = Reason("its variance is zero here, which does not make the estimate certain")
 FEW_DECIDE = Reason("a few cases decide it, so the interval may be too narrow")
@@ -97,6 +102,12 @@ class Interval(NamedTuple):
     method: Procedure | None = None
     reason: Reason | None = None
     p: float | None = None
+
+
+class FoldSpread(NamedTuple):
+    deviation: float  # the sample standard deviation
+    least: float
+    most: float
 
 
 class Result(NamedTuple):
@@ -115,6 +126,7 @@ class Result(NamedTuple):
     reason: Reason | None = None
     origin: str | None = None  # how a threshold was set
     pending: bool = False  # the interval, and perhaps the value, is still being computed
+    spread: FoldSpread | None = None  # of a mean of folds
 
     def with_interval(self, interval: Interval | None) -> "Result":
         if interval is None:

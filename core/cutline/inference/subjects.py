@@ -107,7 +107,12 @@ def differences(
     reference: Subject, subjects: Sequence[Subject], metric: Metric, method: Method, work: Work
 ) -> list[Result]:
     """One result for each subject but the reference, with Holm's adjustment across them."""
-    family = [_difference(reference, own, metric, method, work) for own in subjects if own.name != reference.name]
+    return with_holm(
+        [_difference(reference, own, metric, method, work) for own in subjects if own.name != reference.name]
+    )
+
+
+def with_holm(family: list[Result]) -> list[Result]:
     if any(own.pending for own in family):  # one p-value changes the adjustment of the others
         return [own._replace(p=None, pending=own.pending or own.value is not None) for own in family]
     adjusted = iter(holm([own.p for own in family if own.p is not None]))

@@ -21,6 +21,7 @@ from cutline.reading.table import Table
 from cutline.setup.columns import Columns
 from cutline.setup.setup import Setup
 from cutline.setup.view import View
+from cutline.study.folds import mean_differences, mean_result
 from cutline.study.wording import with_interval
 from cutline.work import Work, lazy, side_by_side
 
@@ -50,6 +51,7 @@ class Study:
     view: View = field(default_factory=View)
     new_files: Files | None = None  # to check the results on
     whole: Cohort | None = None  # where a limit or a class made this a yes-or-no question: what it was asked of
+    over_folds: bool = False  # its results and differences are means of the folds of a cross-validation
 
     # What is studied
 
@@ -159,9 +161,13 @@ class Study:
 
     def estimate(self, subject: Subject, metric: Metric, work: Work) -> Result:
         """Without an interval."""
+        if self.over_folds:
+            return mean_result(self, subject, metric, work)
         return inference.estimate(subject, metric, self.setup.method, work)
 
     def result(self, subject: Any, metric: Metric, work: Work) -> Result:
+        if self.over_folds:
+            return mean_result(self, subject, metric, work)
         return inference.result(subject, metric, self.setup.method, work)
 
     def results(self, subject: Subject, metrics: Iterable[Metric], work: Work) -> list[Result]:
@@ -169,10 +175,13 @@ class Study:
 
     def differences(self, metrics: Iterable[Metric], work: Work, subjects: Sequence[Subject] = ()) -> list[Result]:
         """From the reference: for each metric, one for each other subject, or for each of those given."""
-        subjects, method = subjects or list(self.subjects.values()), self.setup.method
-        return [
-            own for metric in metrics for own in inference.differences(self.reference, subjects, metric, method, work)
-        ]
+        subjects = subjects or list(self.subjects.values())
+        return [own for metric in metrics for own in self.family(self.reference, subjects, metric, work)]
+
+    def family(self, reference: Subject, subjects: Sequence[Subject], metric: Metric, work: Work) -> list[Result]:
+        if self.over_folds:
+            return mean_differences(self, reference, subjects, metric, work)
+        return inference.differences(reference, subjects, metric, self.setup.method, work)
 
     judges_right_or_wrong = False  # so it has an `agreement`
 
@@ -216,6 +225,10 @@ class Study:
         give_back_after(self.cohort.sample.rows)
 
     # Its edits and slices
+
+    @lazy
+    def averaged(self) -> Self:
+        return replace(self, over_folds=True)
 
     def changed(self, **changes: Any) -> Self:
         """For fields of the setup that leave the rows and the models as they are."""

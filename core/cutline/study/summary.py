@@ -2,14 +2,15 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from functools import partial
+from functools import cached_property, partial
 
 from cutline.errors import CutlineError
-from cutline.inference.result import Result
+from cutline.inference.result import MEAN_OF_FOLDS, Result
 from cutline.metrics.definition import Metric
 from cutline.notes import Note
 from cutline.progress import Progress
 from cutline.reading.memory import give_back_after
+from cutline.study.folds import fold_notes, folds_of
 from cutline.study.slices import groups_of, new_data_of
 from cutline.study.study import Study
 from cutline.study.tabulation import Tabulation
@@ -29,11 +30,16 @@ class Section:
     results: list[Result]
     notes: list[str]
 
+    @cached_property
+    def has_folds(self) -> bool:
+        return any(result.group == MEAN_OF_FOLDS for result in self.results)
+
     @property
     def verdict(self) -> str:
         compared: dict[Metric, list[Result]] = {}
+        deciding = MEAN_OF_FOLDS if self.has_folds else None
         for result in self.results:
-            metric, is_overall = self.tabulation.metric_of(result), result.group is None and result.of_class is None
+            metric, is_overall = self.tabulation.metric_of(result), result.group == deciding and result.of_class is None
             if result.versus and is_overall and metric and metric.better:
                 compared.setdefault(metric, []).append(result)
         if not compared:
@@ -81,13 +87,21 @@ def _section(work: Work, study: Study, asked: Sequence[str]) -> Section:
         slices.append((NEW_DATA, new.study, of_a_rule))
         slice_notes.append(f'The group "{NEW_DATA}" is {new.name}{study.task.on_new_data}.')
         slice_notes += [note.text for note in new.notes]
+    if folds := folds_of(study, work):
+        slice_notes.append(
+            f'The group "{MEAN_OF_FOLDS}" averages {folds.design}, and the verdict follows its corrected test. The other '
+            "results pool all rows: their intervals and tests take the fitted models as given."
+        )
+    slice_notes += [note.text for note in fold_notes(study, work)]
 
     def tabulate(work: Work) -> list[Result]:
-        return [
+        means = tabulation_of(study.averaged).means(keys, work) if folds else []
+        pooled = [
             result if name is None else result._replace(group=name)
             for name, own, left_out in slices
             for result in tabulation_of(own).results([key for key in keys if key not in left_out], work)
         ]
+        return pooled + means
 
     work.prepare(study.cohort.sample.rows, study.size, tabulate)
     results = tabulate(work)

@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence
 from typing import Any, ClassVar
 
-from cutline.inference.result import Result
+from cutline.inference.result import MEAN_OF_FOLDS, Result
 from cutline.metrics.definition import Metric
 from cutline.study.study import Study
 from cutline.work import Work
@@ -41,6 +41,13 @@ class Tabulation:
             results += [count for count in self.counts(subject, keys, work) if count.metric in keys]
             results += self.estimates(subject, keys, work)
         return results + self.differences(keys, work)
+
+    def means(self, keys: Sequence[str], work: Work) -> list[Result]:
+        """Of a study over folds. Counts and what a rule would choose elsewhere have no mean."""
+        of_a_rule = {key for key, metric in self.study.task.metrics.items() if metric.requires == "rule"}
+        keys = [key for key in keys if key not in self.COUNTS and key not in of_a_rule]
+        results = [own for subject in self.study.compared for own in self.estimates(subject, keys, work)]
+        return [own._replace(group=MEAN_OF_FOLDS) for own in (*results, *self.differences(keys, work))]
 
     def _metrics(self, keys: Sequence[str]) -> list[Metric]:
         return [self.study.task.metrics[key] for key in keys if key in self.study.task.metrics]

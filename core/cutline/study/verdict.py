@@ -1,6 +1,6 @@
 """One sentence on which model is better."""
 
-from cutline.inference.result import EXPLORATORY, Result
+from cutline.inference.result import EXPLORATORY, MEAN_OF_FOLDS, Result
 from cutline.metrics.definition import Metric
 from cutline.metrics.method import Method
 from cutline.study.wording import interval_text, value_text
@@ -10,6 +10,8 @@ from cutline.text import level, listed, p_value
 def verdict(metric: Metric, family: list[Result], n: int, method: Method, interval: str = "") -> str:
     """`family` holds each model's difference from the reference in one metric."""
     reference, subject = family[0].versus, f"On {metric.in_sentence}"
+    if family[0].group == MEAN_OF_FOLDS:
+        subject = f"On {metric.in_sentence} as a mean of folds"
     if any(result.pending for result in family):
         return f"{subject}, the comparison with {reference} is being worked out…"
     tested = [result for result in family if result.p_adjusted is not None]
@@ -36,6 +38,8 @@ def verdict(metric: Metric, family: list[Result], n: int, method: Method, interv
     if untested := [result.model for result in family if result.p_adjusted is None]:
         clauses.append(f"{listed(untested, quote=False)} could not be tested")
     evidence = _evidence(metric, tested, n, method, interval or f"{level(method.confidence)} interval")
+    if family[0].group == MEAN_OF_FOLDS:
+        evidence = f"corrected resampled t test, {evidence}"
     return f"{subject}, {'; '.join(clauses)} ({evidence})."
 
 

@@ -3,7 +3,7 @@
 import re
 from typing import Any
 
-from cutline.inference.result import Reason, Result
+from cutline.inference.result import MEAN_OF_FOLDS, Reason, Result
 from cutline.inference.subjects import Subject
 from cutline.metrics.definition import MatrixMetric, Metric
 from cutline.metrics.method import Method
@@ -37,6 +37,14 @@ def with_interval(metric: Metric, result: Result, n: int, name: str = "") -> str
     return f"{value_text(metric, result, n)} ({f'{name} {interval_text(metric, result, n)}'.lstrip()})"
 
 
+def spread_texts(metric: Metric, result: Result, n: int) -> tuple[str, str]:
+    """The standard deviation and the range over folds."""
+    if (spread := result.spread) is None:
+        return "", ""
+    ends = result._replace(low=spread.least, high=spread.most, pending=False)
+    return metric.digits(spread.deviation, n), interval_text(metric, ends, n)
+
+
 def p_text(result: Result) -> str:
     if result.p_adjusted is not None:
         return p_value(result.p_adjusted)
@@ -58,7 +66,9 @@ def counts_text(metric: Metric, subject: Subject) -> str:
 def explanation(metric: Metric, result: Result, subject: Any, method: Method) -> list[str]:
     """Paragraphs on what a metric means, how this value came about, and what it cannot tell."""
     steps, n = [metric.formula], subject.sample.n
-    if isinstance(metric, MatrixMetric) and "TP" in metric.formula and (matrix := subject.known_matrix):
+    if result.group == MEAN_OF_FOLDS:
+        steps = [f"The mean over the folds of {metric.formula}"]
+    elif isinstance(metric, MatrixMetric) and "TP" in metric.formula and (matrix := subject.known_matrix):
         counts = {name.upper(): count_text(count, matrix.n) for name, count in matrix._asdict().items()}
         counts |= {
             "n": count_text(matrix.n, matrix.n),

@@ -44,7 +44,7 @@ def cell_of(entry: Entry) -> Cell:
     if isinstance(entry, Estimate):
         interval = entry.interval + ("*" if entry.result.reason == FEW_DECIDE else "")
         look: Look = "muted" if entry.result.value is None else "strong"
-        return Cell(entry.text, interval, look, tip=partial(_as_html, entry.tip))
+        return Cell(entry.text, interval, look, is_best=entry.is_best, tip=partial(_as_html, entry.tip))
     if isinstance(entry, int):
         return Cell(f"{entry:,}", align="right")
     item = Item(entry) if isinstance(entry, str) else entry
@@ -100,7 +100,7 @@ class SheetView(Grid):
                 cells.append(cell._replace(look="muted") if is_aside else cell)
             elif layout.is_one_line:
                 look: Look = "plain" if entry.result.versus and not entry.is_clear else cell.look
-                cells.append(Cell(cell.text, look=look, align="right", tip=cell.tip))
+                cells.append(Cell(cell.text, look=look, align="right", is_best=cell.is_best, tip=cell.tip))
                 cells.append(Cell(cell.detail, look="muted", align="right", tip=cell.tip))
             elif layout.tints_differences and entry.is_clear:
                 cells.append(cell._replace(tint="right" if (entry.result.value or 0) > 0 else "wrong"))

@@ -22,6 +22,7 @@ class SideBySide(QWidget):
     def __init__(self, name: str, is_clickable: bool) -> None:
         super().__init__()
         self._is_clickable = is_clickable
+        self.is_pooled = False  # there are folds too, and it must be plain that these are not their means
         self.matrices = Grid(f"{name}_matrices", "Thresholds and confusion matrices", ruled=False)
         self.matrices.setVerticalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self.table = Grid(f"{name}_metrics", "Metrics, side by side")
@@ -37,7 +38,9 @@ class SideBySide(QWidget):
         columns = len(sheet.headings) - 1
         self._draw_head(sheet, columns)
         rows = [list(map(cell_of, row)) for row in sheet.rows[sheet.head_rows :]]
-        headings = [Cell(f"With {sheet.interval}", look="muted", align="left"), *[Cell()] * columns]
+        corner = f"{'All rows,' if self.is_pooled else 'With'} {sheet.interval}"
+        key = Cell("★ best" if any(one.is_best for one in sheet.estimates) else "", look="muted", align="right")
+        headings = [Cell(corner, look="muted", align="left"), *[Cell()] * (columns - 1), key]
         self.table.fill(rows, [LABELS] + [-1] * columns, [2.2] * len(rows), headings, heading_height=1.3)
 
     def _draw_head(self, sheet: Sheet, columns: int) -> None:

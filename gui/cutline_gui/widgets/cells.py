@@ -46,6 +46,7 @@ class Cell(NamedTuple):
     axis: ForestAxis | None = None  # with `interval`, one line of a forest plot; without, the plot's scale
     interval: Result | None = None
     hollow: bool = False
+    is_best: bool = False  # a star goes before its text
     span: int = 1
     inset: tuple[int, int] = (0, 0)  # pixels left free on the left and right
     action: Any = None  # emitted when the cell is clicked
@@ -102,7 +103,7 @@ class CellPainter:
                 left = rect.center().x() - width / 2 if cell.align == "centre" else rect.left()
                 cell.marker.paint_marker(painter, QPointF(left + 5, rect.center().y() - detail_height / 2), 5)
                 rect = rect.adjusted(MARKER_ROOM, 0, 0, 0)
-        lines = [cell.text]
+        lines = [f"★ {cell.text}" if cell.is_best else cell.text]
         if cell.wraps:
             lines = self._wrapped(
                 cell.text, cell.look, rect.width(), max(1, int((rect.height() - detail_height) / line + 0.2))

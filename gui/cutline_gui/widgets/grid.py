@@ -104,7 +104,7 @@ class Grid(QTableWidget):
         if (item := self.item(row, column)) is None:
             self.setItem(row, column, item := QTableWidgetItem())
         item.setText(cell.text)
-        item.setData(Qt.ItemDataRole.AccessibleDescriptionRole, cell.detail)
+        item.setData(Qt.ItemDataRole.AccessibleDescriptionRole, f"{cell.detail}, best" if cell.is_best else cell.detail)
         if cell.span > 1 and self.columnSpan(row, column) != cell.span:
             self.setSpan(row, column, 1, cell.span)
         self.viewport().update(self.visualItemRect(item))

@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from cutline.data.folds import Folds
 from cutline.errors import CutlineError
 from cutline.exhibits.figure import (
     GUIDE,
@@ -26,6 +27,7 @@ from cutline.inference.single import why_too_few_ids
 from cutline.metrics.binary import METRICS
 from cutline.progress import Progress
 from cutline.statistics.ranking import PartialRange
+from cutline.study.folds import folds_of
 from cutline.study.wording import with_interval
 from cutline.tasks.binary.curves import MARGIN, Curve, Line, PrecisionRecallCurve, RocCurve, curve_of
 from cutline.tasks.binary.cuts import Cut
@@ -36,6 +38,7 @@ from cutline.text import level
 from cutline.work import Work
 
 UNIT, STEPS = (-MARGIN, 1 + MARGIN), 600  # about two steps for each pixel
+MOST_FOLD_CURVES, FOLD_STEPS = 20, 100
 FAINT = 0.47  # the opacity of the models behind the active one
 
 
@@ -78,7 +81,30 @@ def _curves(study: BinaryStudy, work: Work, frame: Frame, kind: type[Curve], all
     if not frame.is_printed:  # in print, the legend names it
         along, anchor = (0.6, (0, 0)) if kind is RocCurve else (0.12, (0, 1))
         marks.append(Words(along, float(np.interp(along, x, y)), kind.guide_label, anchor, is_faint=True))
-    return [Trace(x, y, GUIDE, kind.guide_label.capitalize()), *marks]
+    return [Trace(x, y, GUIDE, kind.guide_label.capitalize()), *_fold_curves(study, work, kind), *marks]
+
+
+def _fold_curves(study: BinaryStudy, work: Work, kind: type[Curve]) -> list[Mark]:
+    """Those of the active model, as one mark that neither a drag nor a zoom changes."""
+    model, folds = study.active.model, folds_of(study, work)
+    if not (folds and model.has_scores) or (found := work.get(_fold_lines, model, folds, kind)) is None:
+        return []
+    line, drawn = found
+    which = "each fold" if drawn == len(folds) else f"{drawn} of {len(folds)} folds"
+    style = model_style(study.number_of(model.name), False)._replace(dashes=(), width=0.5, opacity=0.25)
+    return [Trace(*line, style, f"{model.name} in {which}")] if drawn else []
+
+
+def _fold_lines(progress: Progress, model: BinaryModel, folds: Folds, kind: type[Curve]) -> tuple[Line, int]:
+    """With gaps between the folds' lines, and how many those are."""
+    x, y = [np.empty(0)], [np.empty(0)]
+    for fold in folds.each[:MOST_FOLD_CURVES]:
+        progress(len(x) / (MOST_FOLD_CURVES + 1))
+        if not fold.sample.why_unknown and (curve := curve_of(model.take(fold.sample, fold.rows), kind)):  # type: ignore[arg-type]
+            line = curve.through(curve.indices(UNIT, UNIT, FOLD_STEPS))
+            x.append(np.append(line.x, np.nan))
+            y.append(np.append(line.y, np.nan))
+    return Line(np.concatenate(x), np.concatenate(y)), len(x) - 1
 
 
 def choices_label(study: BinaryStudy) -> str:

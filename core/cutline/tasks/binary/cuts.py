@@ -238,6 +238,10 @@ class Cut(Subject):
         rule = self.threshold.rule
         return self.threshold.origin.value + (f": {rule.words[0].lower()}{rule.words[1:]}" if rule else "")
 
+    @property
+    def owner(self) -> BinaryModel:
+        return self.model
+
     def kept_for(self, model: BinaryModel) -> "Cut":
         """The same threshold for another model or other rows, where it is not chosen again."""
         return Cut(model, self.threshold if self.is_fixed else replace(self.threshold, origin=Origin.HAND, rule=None))

@@ -103,6 +103,13 @@ class OneClass(Subject):
         return self
 
     @property
+    def owner(self) -> MulticlassModel:
+        return self.whole
+
+    def kept_for(self, model: MulticlassModel) -> "OneClass":
+        return model.each_class[self.number]
+
+    @property
     def scores(self) -> Array | None:
         return self.whole.class_scores[self.number] if self.whole.has_scores else None
 

@@ -72,6 +72,7 @@ def class_differences_sheet(study: MulticlassStudy, work: Work, metric: Metric) 
     others = (name for name in study.subjects if name != reference.name)
     headings = [replace(model_item(study, name), in_print=f"{name} − {reference.name}") for name in others]
     caption = f"{metric.short} of {reference.name} for each class, and the other models' differences from it."
+    caption += " These are means of folds." if study.over_folds else ""
     return sheet(study, "Each class", caption, ["Class", model_item(study, reference.name), *headings], rows)
 
 

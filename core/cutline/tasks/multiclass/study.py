@@ -6,7 +6,6 @@ from dataclasses import dataclass
 import numpy as np
 
 from cutline.inference.result import Result
-from cutline.inference.subjects import differences
 from cutline.metrics.definition import Metric
 from cutline.metrics.multiclass import CLASS_METRICS, MULTICLASS_METRICS
 from cutline.notes import Note, warnings_first
@@ -47,7 +46,7 @@ class MulticlassStudy(Study):
     def class_differences(self, metric: Metric, number: int, work: Work) -> list[Result]:
         """From the reference, for one class."""
         each = [model.each_class[number] for model in self.subjects.values()]
-        return differences(self.reference.each_class[number], each, metric, self.setup.method, work)
+        return self.family(self.reference.each_class[number], each, metric, work)
 
     def agreement(self, subject: MulticlassModel, work: Work) -> list[Agreement]:
         counts = work.get_for(subject.sample.rows, _right_or_wrong, self.reference, subject)

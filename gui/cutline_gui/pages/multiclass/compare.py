@@ -1,11 +1,12 @@
 """Comparing models on all classes, and on each."""
 
 from collections.abc import Callable
-from functools import partial
+from typing import cast
 
 from PySide6.QtWidgets import QWidget
 
 from cutline.exhibits.sheet import Sheet
+from cutline.study.folds import as_judged
 from cutline.tasks.multiclass.sheets import class_differences_sheet
 from cutline.tasks.multiclass.study import MulticlassStudy
 from cutline.tasks.multiclass.task import MULTICLASS
@@ -25,15 +26,18 @@ class _EachClass(QWidget):
         self.table = SheetView(
             "compare_classes", "Each class, by model", Layout(heading_height=2.3, tints_differences=True)
         )
-        about = label("Differences from the reference; significant ones are tinted.", "muted", 0.92, wrap=True)
+        self._about = about = label("", "muted", 0.92, wrap=True)
         self.setLayout(column(row(caption("Show", self.shown), self.shown, about, stretch=[0, 0, 1]), self.table))
 
     def exhibit(self, study: MulticlassStudy) -> Callable[[Work], Sheet]:
         offered = {metric: metric.name for metric in study.class_metrics(study.subjects.values())}
         self.shown.offer(offered, self.shown.value if self.shown.value in offered else next(iter(offered)))
-        return partial(class_differences_sheet, study, metric=self.shown.value)
+        metric = self.shown.value
+        return lambda work: class_differences_sheet(cast(MulticlassStudy, as_judged(study, work)), work, metric)
 
     def show_sheet(self, sheet: Sheet) -> None:
+        what = "Mean differences over folds" if sheet.estimates[0].result.group else "Differences"
+        self._about.setText(f"{what} from the reference; significant ones are tinted.")
         self.table.show_sheet(sheet)
 
 

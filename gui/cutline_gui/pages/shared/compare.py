@@ -10,6 +10,7 @@ from cutline.exhibits.forest import forest_figure
 from cutline.exhibits.sheet import Item
 from cutline.exhibits.sheets import models_sheet
 from cutline.metrics.definition import Metric
+from cutline.study.folds import as_judged
 from cutline.study.study import Study
 from cutline.work import Work
 from cutline_gui.pages.page import Page
@@ -20,7 +21,7 @@ from cutline_gui.widgets.basics import Card, row
 
 
 def _forest(study: Study, metric: Metric, work: Work) -> Figure:
-    return forest_figure(models_sheet(study, work, metric))
+    return forest_figure(models_sheet(as_judged(study, work), work, metric))
 
 
 class ComparePage(Page):
@@ -57,7 +58,10 @@ class ComparePage(Page):
     def draw(self, study: Study) -> None:
         self.comparison.draw(study)
         metric = self.comparison.metric_choice.value
-        table = models_sheet(study, self.state.work, metric)
+        judged = as_judged(study, self.state.work)
+        table = models_sheet(judged, self.state.work, metric)
         names = [[Item(name, detail=one.text)] for name, one in zip(study.subjects, table.estimates, strict=True)]
         self.forest.show_sheet(replace(table, headings=[""], rows=names))
-        self._forest_card.title.setText(f"{metric.short}, with {table.interval}")
+        self._forest_card.title.setText(
+            f"{metric.short}, {'mean of folds, with' if judged.over_folds else 'with'} {table.interval}"
+        )

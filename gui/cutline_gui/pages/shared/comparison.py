@@ -6,10 +6,12 @@ from typing import Any, NamedTuple
 
 from PySide6.QtWidgets import QCheckBox, QFrame, QSizePolicy, QStackedWidget, QTabBar
 
+from cutline.exhibits.fold_sheets import folds_sheet
 from cutline.exhibits.forest import forest_figure
 from cutline.exhibits.sheet import Sheet
 from cutline.exhibits.sheets import differences_sheet, disagreements_sheet, metrics_sheet
 from cutline.metrics.definition import Metric
+from cutline.study.folds import as_judged, fold_notes
 from cutline.study.study import Study
 from cutline.study.verdict import verdict
 from cutline.work import Work
@@ -35,6 +37,7 @@ ALONE = "To compare, tick a second model on the left, or add one under Columns."
 
 
 DIFFERENCES = Layout((-1.15, -1.3, -1.0, -1.2, -1.15, -2.15), 2.2, 2.4, is_one_line=True, groups_rows=True)
+FOLDS = Layout((-1.5, -1.4, -0.9, -1.1, -0.7, -0.7, -0.7), 1.9, is_one_line=True, groups_rows=True)
 DISAGREEMENTS = Layout((-1.2, -1, -1, -1.2, -1.2, -1), 2.7, 2.6, groups_rows=True)
 
 
@@ -69,6 +72,7 @@ class Comparison(QFrame):
         self.side_by_side = SideBySide("compare", is_clickable=True)
         self.side_by_side.resized.connect(page.redraw)
         self.differences = _Differences("differences", "Differences from the reference model", DIFFERENCES)
+        self.folds = SheetView("folds", "The mean and spread over folds", FOLDS)
         self.disagreements = SheetView(
             "disagreements", "Where each model and the reference are right and wrong", DISAGREEMENTS
         )
@@ -77,6 +81,7 @@ class Comparison(QFrame):
         views = {
             "Side by side": Table(self.side_by_side, self._each_model),
             "Differences": Table(self.differences, self._differences),
+            "Folds": Table(self.folds, self._folds),
             **(more_views or {}),
             "Where they disagree": Table(self.disagreements, as_is(disagreements_sheet)),
         }
@@ -115,14 +120,20 @@ class Comparison(QFrame):
 
     def _each_model(self, study: Study) -> Callable[[Work], Sheet]:
         columns = {subject.name: subject for subject in study.compared}
-        return partial(
-            metrics_sheet, study, columns=columns, metrics=self._page.metrics(study, study.subjects.values())
-        )
+        metrics = self._page.metrics(study, study.subjects.values())
+        caption = "Performance, with the rows of all folds pooled." if study.setup.columns.fold else "Performance."
+        return partial(metrics_sheet, study, columns=columns, metrics=metrics, caption=caption, marks_best=True)
+
+    def _metrics(self, study: Study) -> list[Metric]:
+        """The verdict's evidence comes first."""
+        return list(dict.fromkeys([self.metric_choice.value, *self._page.metrics(study, study.subjects.values())]))
 
     def _differences(self, study: Study) -> Callable[[Work], Sheet]:
-        """The verdict's evidence comes first."""
-        metrics = dict.fromkeys([self.metric_choice.value, *self._page.metrics(study, study.subjects.values())])
-        return partial(differences_sheet, study, metrics=list(metrics))
+        metrics = self._metrics(study)
+        return lambda work: differences_sheet(as_judged(study, work), work, metrics)
+
+    def _folds(self, study: Study) -> Callable[[Work], Sheet]:
+        return partial(folds_sheet, study, metrics=self._metrics(study))
 
     def _forest(self, study: Study) -> Build:
         differences = self._differences(study)
@@ -133,22 +144,29 @@ class Comparison(QFrame):
 
     def draw(self, study: Study) -> None:
         several, state = len(study.subjects) > 1, self._page.state
-        views = len(self._views) if study.judges_right_or_wrong else len(self._views) - 1
+        self.side_by_side.is_pooled = has_folds = as_judged(study, state.work).over_folds
+        applies = {self.folds: has_folds, self.disagreements: study.judges_right_or_wrong}
+        is_shown = [applies.get(view.widget, True) for view in self._views]
+        is_usable = [
+            shown and (several or view.widget in (self.side_by_side, self.folds))
+            for view, shown in zip(self._views, is_shown, strict=True)
+        ]
         self._question.setVisible(several)
         sentence = self._verdict(study)
         self.verdict.setText(breakable(sentence))
         for at in range(1, len(self._views)):
-            self.tabs.setTabEnabled(at, several and at < views)
-            if self.tabs.isTabVisible(at) != (at < views):
-                self.tabs.setTabVisible(at, at < views)
-        view = self._views[self.tabs.currentIndex() if several and self.tabs.currentIndex() < views else 0]
+            self.tabs.setTabEnabled(at, is_usable[at])
+            if self.tabs.isTabVisible(at) != is_shown[at]:
+                self.tabs.setTabVisible(at, is_shown[at])
+        view = self._views[self.tabs.currentIndex() if is_usable[self.tabs.currentIndex()] else 0]
         self._stack.setCurrentWidget(view.widget)
         self.baseline.setChecked(study.setup.baseline)
         self.baseline.setVisible(view is self._views[0])
         has_more = not all(metric.leads for metric in study.metrics(study.subjects.values()))
-        self._page.all_metrics.setVisible(has_more and view in self._views[:2])
+        self._page.all_metrics.setVisible(has_more and view.widget in (self.side_by_side, self.differences, self.folds))
         view.widget.show_sheet(table := view.exhibit(study)(state.work))
-        self.notes.show_notes([*study.notes(list(study.subjects.values()), state.work), *cautions(table)])
+        notes = [*fold_notes(study, state.work), *study.notes(list(study.subjects.values()), state.work)]
+        self.notes.show_notes([*notes, *cautions(table)])
         self._notes_area.setVisible(bool(self.notes.notes))
         if not state.is_dragging:
             needed = self.notes.heightForWidth(self._stack.width() - 12) + 2
@@ -164,5 +182,6 @@ class Comparison(QFrame):
         self.reference.offer({name: name for name in study.subjects}, study.reference.name)
         if len(subjects) == 1:
             return ALONE
-        family = study.differences([metric], self._page.state.work)
+        work = self._page.state.work
+        family = as_judged(study, work).differences([metric], work)
         return verdict(metric, family, study.cohort.sample.n, study.setup.method)
