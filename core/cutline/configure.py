@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import replace
 
 from cutline.errors import CutlineError
@@ -189,6 +190,8 @@ def answers_from(options: Options, find: Find) -> tuple[Answer, ...]:
         (Ruling.HIGHEST, options.highest),
     ):
         answers += [_about_cells(ruling, text, find) for text in texts]
+    for text in options.class_scores:
+        answers += [Answer(Ruling.CLASS_SCORES, *pair) for pair in _class_columns(text, find).items() if pair[1]]
     for text in options.score_for:
         score, labels = _parts(text, 2, "--score-for takes a score and a column of labels, as in confidence=label.")
         answers.append(Answer(Ruling.SCORE_FOR, find(score), find(labels)))
@@ -200,6 +203,24 @@ def answers_from(options: Options, find: Find) -> tuple[Answer, ...]:
     if twice := [value for column, value in meanings if meanings.count((column, value)) > 1]:
         raise CutlineError(f'"{twice[0]}" is given two meanings. It is one of missing, lowest and highest.')
     return tuple(dict.fromkeys(answers))
+
+
+def _class_columns(text: str, find: Find) -> dict[str, str]:
+    """Each column, with its class if that is given as in "0=COL". A column's own name may hold that sign too."""
+
+    def pair(item: str) -> tuple[str, str]:
+        readings = [(item, ""), *((item[m.end() :], item[: m.start()]) for m in re.finditer("(?<=.)=", item))]
+        for column, name in readings[:-1]:
+            with suppress(CutlineError):
+                return find(column.strip()), name.strip()
+        return find(readings[-1][0].strip()), readings[-1][1].strip()
+
+    pairs = [pair(item) for item in comma_list(text)]
+    if len(classes := dict(pairs)) < len(pairs):
+        raise CutlineError(f"--class-scores gives a column twice: {listed([text])}.")
+    if len(set(map(bool, classes.values()))) > 1:
+        raise CutlineError("--class-scores gives a class for every column, as in 0=COL,1=COL,2=COL, or for none.")
+    return classes
 
 
 def _parts(text: str, count: int, usage: str) -> list[str]:
@@ -224,7 +245,7 @@ def _roles(options: Options, find: Find) -> Columns:
     assert options.truth is not None
     truth, scores, predicted = find(options.truth), [*map(find, options.score)], [*map(find, options.predicted)]
     count = options.count and find(options.count)
-    families = [[*map(find, comma_list(given))] for given in options.class_scores]
+    families = [list(_class_columns(given, find)) for given in options.class_scores]
     roles = [truth, *scores, *predicted, *(name for family in families for name in family), *filter(None, [count])]
     if repeated := [name for name in roles if roles.count(name) > 1]:
         raise CutlineError(f'Column "{repeated[0]}" is given twice. The outcome, each model and the count differ.')

@@ -34,10 +34,12 @@ class Options:
         (),
     )
     negative: tuple[str, ...] = option("columns", "VALUE", "a negative label; other labels are left out", ())
-    score: tuple[str, ...] = option("columns", "COL", "a model's scores", ())
+    score: tuple[str, ...] = option(
+        "columns", "COL", "a model's scores; p_* names several, and p[1] an element of lists", ()
+    )
     predicted: tuple[str, ...] = option("columns", "COL", "a model's predicted labels; in regression, its values", ())
     class_scores: tuple[str, ...] = option(
-        "columns", "COL,COL,...", "a model's probability columns, named by class", ()
+        "columns", "COL,COL,...", "a model's probability columns, named by class; or CLASS=COL,CLASS=COL,...", ()
     )
     class_order: str | None = option("columns", "A,B,...", "the order of the classes, for the weighted kappa")
     lower_is_positive: tuple[str, ...] = option(
@@ -52,6 +54,9 @@ class Options:
         "columns", "COL", "joins several files; where it repeats, intervals and tests allow for that"
     )
     weight: str | None = option("columns", "COL", "each case's sampling weight")
+    model_column: tuple[str, ...] = option(
+        "columns", "COL", "long form: each value is a model, and rows are paired by --id and --repeat", ()
+    )
     fold: str | None = option("columns", "COL", "the fold of cross-validation in which each row was held out")
     repeat: str | None = option("columns", "COL", "the repeat of cross-validation that each row belongs to")
     task: str | None = option("columns", "KIND", "the kind of outcome: binary (the default), multiclass or regression")
@@ -129,7 +134,7 @@ class Options:
     decimal: str | None = option("files", "MARK", "the decimal mark: . or ,", None, [".", ","])
     encoding: str | None = option("files", "NAME", "the file's encoding, such as cp1252")
     header_row: str | None = option("files", "N", "the row with the column names; 0 for none")
-    by_row_order: bool = option("files", "", "pair several files by row order, not by ID", False)
+    by_row_order: bool = option("files", "", "pair several files or models by row order, not by ID", False)
 
     given: tuple[str, ...] = ()  # no option: the names of those that were given
 
@@ -149,6 +154,7 @@ class Options:
             if name == "class_order" and not isinstance(value, str) and len(_texts(value)) > 1:
                 value = _joined(value)
             if name == "class_scores" and not isinstance(value, str):
+                value = [value] if isinstance(value, Mapping) else value
                 is_one_model = all(isinstance(item, str) and "," not in item for item in value) and len(value) > 1
                 value = [
                     item if isinstance(item, str) else _joined(item) for item in ([value] if is_one_model else value)
@@ -170,7 +176,11 @@ class Options:
 
     @property
     def named_columns(self) -> list[str]:
-        models = *self.score, *self.predicted, *(name for given in self.class_scores for name in comma_list(given))
+        models = (
+            *self.score,
+            *self.predicted,
+            *(name for given in self.class_scores for name in possible_columns(given)),
+        )
         return [name for name in (self.truth, *models, self.count, self.id, self.weight, self.time, self.group) if name]
 
     def layout(self) -> Layout:
@@ -235,6 +245,11 @@ def _pairs(value: Any) -> list[str]:
 def comma_list(text: str) -> list[str]:
     """A name with a comma in it is written in double quotes."""
     return [name.strip() for name in next(csv.reader([text], skipinitialspace=True), [])]
+
+
+def possible_columns(class_scores: str) -> list[str]:
+    """Until the table is known, "a=b" may be a column, or a class and its column."""
+    return [name for item in comma_list(class_scores) for name in dict.fromkeys([item, item.split("=", 1)[-1]])]
 
 
 def _joined(names: Any) -> str:

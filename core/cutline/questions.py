@@ -25,6 +25,7 @@ class Ruling(Enum):
     SURVIVAL = "survival"
     DAY_FIRST = "day-first"
     MONTH_FIRST = "month-first"
+    CLASS_SCORES = "class-scores"  # the column is that of a class
     ID = "id"  # these give the column a role, and are kept as that
     COUNT = "count"
     WEIGHT = "weight"
@@ -32,10 +33,16 @@ class Ruling(Enum):
     START = "start"
     FOLD = "fold"
     REPEAT = "repeat"
+    MODEL_COLUMN = "model-column"  # changes the table's shape, so it is no role of the columns that result
 
 
 ROLES = Ruling.ID, Ruling.COUNT, Ruling.WEIGHT, Ruling.TIME, Ruling.START, Ruling.FOLD, Ruling.REPEAT
 NEED_A_HORIZON = Ruling.TIME, Ruling.START  # so they are no whole answer
+
+
+def _typed(ruling: Ruling, argument: str) -> str:
+    is_plain = re.fullmatch(r"[\w=.,+/:-]+", argument)
+    return f"--{ruling.value} {argument}" if is_plain else f'--{ruling.value} "{argument}"'
 
 
 @dataclass(frozen=True)
@@ -55,8 +62,7 @@ class Answer:
         """As it is typed on the command line."""
         value = "" if self.ruling is Ruling.AS_IS else self.value
         argument = "=".join(part for part in (self.column, value, self.new_label) if part)
-        is_plain = re.fullmatch(r"[\w=.,+/:-]+", argument)
-        option = f"--{self.ruling.value} {argument}" if is_plain else f'--{self.ruling.value} "{argument}"'
+        option = _typed(self.ruling, argument)
         return f"{option} --horizon T" if self.ruling is Ruling.TIME else option
 
 
@@ -82,6 +88,10 @@ class Question:
         ruling = self.replies[0].answers[0].ruling
         return ruling if ruling in ROLES else None
 
+    @property
+    def is_about_shape(self) -> bool:
+        return any(reply.answers[0].ruling is Ruling.MODEL_COLUMN for reply in self.replies)
+
     def reply_in(self, answers: Iterable[Answer]) -> Reply | None:
         """`answers` name their columns. One that is about this question outweighs "as it is" for the whole column."""
         answers = list(answers)
@@ -97,6 +107,9 @@ class Question:
 
     @property
     def options(self) -> str:
+        if (likeliest := self.replies[0].answers)[0].ruling is Ruling.CLASS_SCORES:  # there may be dozens of orders
+            option = _typed(Ruling.CLASS_SCORES, ",".join(f"{one.value}={one.column}" for one in likeliest))
+            return f"Give each class its column. The likeliest is {option}."
         ways = (
             f"{' '.join(answer.option for answer in reply.answers)} ({reply.words[0].lower()}{reply.words[1:]})"
             for reply in self.replies
@@ -113,7 +126,8 @@ class Unanswered(CutlineError):
 
 def refuse_open(questions: Iterable[Question], answers: Sequence[Answer]) -> None:
     if unanswered := [question for question in questions if question.is_open(answers)]:
-        raise Unanswered(unanswered)
+        is_long = any(question.is_about_shape for question in unanswered)  # its answer tells the ID too
+        raise Unanswered([one for one in unanswered if not is_long or one.is_about_shape or one.role is not Ruling.ID])
 
 
 def assumptions(questions: Iterable[Question], answers: Sequence[Answer]) -> tuple[Note, ...]:

@@ -10,6 +10,7 @@ import pandas as pd
 from cutline.configure import setup_from
 from cutline.errors import CutlineError
 from cutline.options import Options, flag
+from cutline.patterns import without_patterns
 from cutline.progress import Progress, part, unwatched
 from cutline.project.file import read_project
 from cutline.project.places import Places
@@ -58,7 +59,7 @@ def study_of(given: Sequence[TableLike], options: Options, validate: Sequence[Ta
             "Name the outcome with --truth, and each model with --score, --predicted or --class-scores. "
             f"The columns are {listed(files.columns, most=40)}."
         )
-    setup = setup_from(options, files.find)
+    setup = setup_from(without_patterns(options, files.columns), files.find)
     refuse_unused_files(files, setup)
     study = analyse(unwatched, files, setup)
     refuse_unknown_classes(study)

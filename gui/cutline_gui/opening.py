@@ -12,6 +12,7 @@ from PySide6.QtWidgets import QWidget
 from cutline.configure import answers_from, setup_from
 from cutline.errors import CutlineError
 from cutline.options import Options
+from cutline.patterns import without_patterns
 from cutline.progress import Progress, part
 from cutline.project.file import fingerprint
 from cutline.project.recovery import Recovery
@@ -263,7 +264,7 @@ def _load(
         )
         files = Files(tuple(tables), options.by_row_order)
         if options.names_the_columns:
-            setup = setup_from(options, files.find)
+            setup = setup_from(without_patterns(options, files.columns), files.find)
             refuse_unused_files(files, setup)
             study = analyse_ahead(lambda done: progress(0.25 + 0.75 * done), files, setup)
             return files, setup, with_new_data(study, options.validate, options)

@@ -15,6 +15,7 @@ from cutline.reading import limits, memory
 from cutline.reading.cells import cell_text
 from cutline.reading.columnar import ColumnarTable
 from cutline.reading.dates import date_texts
+from cutline.reading.lists import holds_lists
 from cutline.reading.source import Source
 from cutline.reading.table import PREVIEW_ROWS, Cells, damaged, protected
 
@@ -145,6 +146,8 @@ def _as_pandas(column: Any) -> "pd.Series[Any]":
     if pa.types.is_dictionary(column.type) and pa.types.is_temporal(column.type.value_type):
         column = column.cast(column.type.value_type)
     column.validate(full=True)  # text that is not UTF-8 would fail only once it is shown
+    if holds_lists(column.type):  # an object for each row would take a hundred times as long
+        return pd.Series(pd.arrays.ArrowExtensionArray(column))
     cells: pd.Series[Any] = column.to_pandas(integer_object_nulls=True)
     if cells.dtype.kind in "mM":  # and so would these
         cell_text(cells.min())

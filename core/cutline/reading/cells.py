@@ -10,6 +10,7 @@ import pandas as pd
 # The second line is Excel's error values, in any of its languages.
 MISSING = r"(?i)^\s*(|na|n/a|nan|null|\.|<na>" r"|#[¡¿]?[^\s\d#][^\s#]*[!?]|#n/?[avdb]|#getting_data)\s*$"
 COMMON_MISSING = ["", "NA", "N/A", "NaN", "nan", "NULL", "null", ".", "#N/A"]
+OTHER_LENGTH = "a list of "  # starts what stands for an element of a list that is longer or shorter than the rest
 
 is_missing = re.compile(MISSING).match
 looks_numeric = re.compile(r"(?i)^\s*[<>≤≥]?=?\s*[-+−]?([.,]?\d[\d.,'\s]*(e[-+]?\d+)?|inf(inity)?)\s*%?\s*$").match

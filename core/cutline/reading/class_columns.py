@@ -50,7 +50,8 @@ def bind(columns: Sequence[str], classes: Sequence[str]) -> dict[str, str]:
     raise CutlineError(
         f"The columns {listed(columns)} cannot be matched to the classes {listed(classes)}: {cause}. "
         f'Each class needs one column with its name, such as "p_{(lacking or classes)[0]}".',
-        field="models",
+        "Or give each class its column, as --class-scores CLASS=COL,CLASS=COL,...",
+        "models",
     )
 
 

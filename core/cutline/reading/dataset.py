@@ -8,7 +8,7 @@ from typing import Any, TypeVar
 import numpy as np
 import pandas as pd
 
-from cutline.errors import Field
+from cutline.errors import CutlineError, Field
 from cutline.notes import Note
 from cutline.progress import Progress
 from cutline.questions import Answer, Question, Ruling, assumptions, refuse_open
@@ -18,6 +18,7 @@ from cutline.reading.days import Dates, answered_dates, order_question
 from cutline.reading.files import Files
 from cutline.reading.labels import Labels
 from cutline.reading.numbers import Numbers
+from cutline.reading.spread import Spread
 from cutline.reading.stored import StoredTable
 from cutline.reading.table import Cells, LeftOut, Table
 from cutline.setup.columns import ColumnRequest, Timing
@@ -43,6 +44,7 @@ class Dataset:
     notes: list[Note] = field(default_factory=list)
     questions: list[Question] = field(default_factory=list)  # answered or not
     possible_times: dict[Timing, Array] = field(default_factory=dict)  # each row's duration, by columns without a role
+    spread: Spread | None = None  # the rows of the first file that are part of another row's case
     before_answers: "Dataset | None" = None
     new_data: "list[Dataset]" = field(default_factory=list)  # as read for checking these; their files may be gone
     _read_later: dict[tuple[str, type], Any] = field(default_factory=dict)
@@ -157,9 +159,13 @@ class Dataset:
         return self.lined_up(table, table.read(progress, [own_name]), name)
 
     def lined_up(self, table: Table, cells: Cells, name: str) -> "pd.Series[Any]":
+        if cause := cells.conflicts.get(self.files.columns[name][1]):
+            raise CutlineError(cause, field="id")
         column = cells.frame[self.files.columns[name][1]].rename(name)
         if cells.not_cases:
             column = column.drop(list(cells.not_cases))
+        if self.spread and table is self.files.tables[0]:
+            column = self.spread.gathered(column)
         if column.index.equals(self.row_numbers[table]):
             return column
         return (column.astype(object) if column.dtype.kind == "b" else column).reindex(self.row_numbers[table])

@@ -7,6 +7,7 @@ from functools import partial
 import numpy as np
 
 from cutline.questions import Answer, Question, Reply, Ruling
+from cutline.reading.cells import OTHER_LENGTH
 from cutline.reading.codes import codes_apart, means_no_result
 from cutline.reading.labels import Labels, keys_kept_apart
 from cutline.reading.numbers import Numbers
@@ -33,6 +34,8 @@ def _text_questions(name: str, numbers: Numbers, matters: Array) -> list[Questio
     texts = numbers.texts[matters[numbers.texts.index.to_numpy(dtype=int)]]
     spelt, cells = dict[str, str](), dict[str, int]()
     for text, uses in texts.value_counts().head(1000).items():
+        if str(text).startswith(OTHER_LENGTH):
+            continue
         key = label_key(str(text))
         if key != label_key(name) and not means_no_result(str(text)):  # the name is a header that is repeated
             spelt.setdefault(key, str(text).strip())

@@ -5,13 +5,16 @@ from collections.abc import Collection
 from pathlib import Path
 
 from cutline.errors import CutlineError
-from cutline.progress import Progress
+from cutline.progress import Progress, part
+from cutline.reading.arrays import ArrayTable, is_numpy
 from cutline.reading.arrow import ArrowTable
 from cutline.reading.delimited import DelimitedTable
+from cutline.reading.elements import with_elements
 from cutline.reading.source import Source
 from cutline.reading.statistical import StatisticalTable
 from cutline.reading.table import Table, protected, refusing_failures
 from cutline.reading.whole import JsonTable
+from cutline.reading.wide import WideTable
 from cutline.reading.workbook import WorkbookTable
 
 PROJECT_SUFFIX, MANIFEST = ".cutline", "project.json"  # a project is a zip file that starts with its manifest
@@ -38,7 +41,6 @@ _NOT_TABLES = {
     rb"7z\xbc\xaf|Rar!|BZh\d1AY|\xfd7zXZ|PK\x05\x06": "an archive",
     rb"\x28\xb5\x2f\xfd|\x04\x22\x4d\x18": "packed with Zstandard or LZ4",
     rb"\x89HDF|MATLAB \d\.\d MAT-file": "an HDF5 or MATLAB file",
-    rb"\x93NUMPY": "a NumPy array",
     rb"ORC[\0-\x08\x11]|Obj\x01": "an ORC or Avro file",
     rb"\0{12}\xc2\xea\x81\x63": "a SAS catalogue of labels",
     rb"\*\*COMPRESSED\*\*": "a SAS CPORT file",
@@ -57,6 +59,14 @@ def is_project(path: Path) -> bool:
 
 def open_table(progress: Progress, source: Source, named: Collection[str] = ()) -> Table:
     """`named` are columns that the user has asked for; they help to find the sheet and the header."""
+    return with_elements(_opened(progress, source, named), named)
+
+
+def _opened(progress: Progress, source: Source, named: Collection[str]) -> Table:
+    if shape := source.layout.shape:
+        parts = source.parts
+        tables = [open_table(part(progress, at, 2 * len(parts)), one, shape.values) for at, one in enumerate(parts)]
+        return WideTable(part(progress, 1, 2), tables, shape, named)
     if source.path and is_project(source.path):
         raise CutlineError(f"{source.name} is a project, which is opened on its own and not as a table.")
     with refusing_failures(source.name):
@@ -64,6 +74,8 @@ def open_table(progress: Progress, source: Source, named: Collection[str] = ()) 
             raise _folder(source.path)
         with source.open() as file:
             start = file.read(512)
+        if is_numpy(start):
+            return ArrayTable(progress, source, named)
         if start.startswith((b"PK\x03\x04", b"\xd0\xcf\x11\xe0")):
             return WorkbookTable(progress, source, named)
         for signature, kind in _ARROW.items():

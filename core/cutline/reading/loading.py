@@ -17,9 +17,12 @@ from cutline.reading.dataset import Dataset
 from cutline.reading.files import Files
 from cutline.reading.ids import any_repeated, parse_ids
 from cutline.reading.labels import Labels
+from cutline.reading.long_form import long_form_question
 from cutline.reading.numbers import Numbers
+from cutline.reading.spread import find_spread, spread_question
 from cutline.reading.stored import StoredTable
 from cutline.reading.table import Cells, LeftOut, Table
+from cutline.reading.wide import WideTable
 from cutline.setup.columns import ColumnRequest
 from cutline.statistics.tally import Array
 from cutline.text import exact, label_key, listed
@@ -55,10 +58,15 @@ def _read(progress: Progress, files: Files, request: ColumnRequest) -> Dataset:
     for done, table in enumerate(files.tables):
         others = possible_ids if table is first else [name for name in table.names if name == request.truth]
         others = [*others, keys.get(table, table.names[0])] if added else others
+        others += _shared_folding(files, table, request) if table is not first else []
         spare = possible_times if table is first else []
         cells[table] = _cells(part(progress, done, len(files.tables)), files, table, request, others, spare)
 
+    if spread := find_spread(files, request, cells[first], request.id):
+        cells[first] = spread.gathered_cells(cells[first])
     dataset = _lined_up(files, request, cells)
+    dataset.spread = spread
+    dataset.notes += spread.notes if spread else ()
     for table in added:
         _pair(dataset, table, cells, keys)
 
@@ -84,7 +92,12 @@ def _read(progress: Progress, files: Files, request: ColumnRequest) -> Dataset:
     for table in added:
         _compare_namesakes(dataset, table, cells[table])
     questions = [*map(roles.hidden_rows_question, files.tables)]
-    questions += [_repeats_question(dataset, column(name)) for name in possible_ids]
+    of_ids = [
+        spread_question(files, request, cells[first], name) or _repeats_question(dataset, column(name))
+        for name in possible_ids
+        if name not in cells[first].conflicts
+    ]
+    questions += [None if files.is_stored else _long_form_question(progress, dataset, of_ids), *of_ids]
     if may_ask and not request.count:
         questions.append(roles.count_question(files, request.truth, request.names))
     if not (files.is_stored or request.weight):
@@ -128,12 +141,20 @@ def _lined_up(files: Files, request: ColumnRequest, cells: dict[Table, Cells]) -
     return dataset
 
 
+def _shared_folding(files: Files, table: Table, request: ColumnRequest) -> list[str]:
+    """The columns of the repeat and the fold that an added table has too: they pair its rows along with the ID."""
+    return sorted(name for name in request.folding if name in table.names and name in files.tables[0].names)
+
+
 def _pair(dataset: Dataset, table: Table, cells: dict[Table, Cells], keys: dict[Table, str]) -> None:
     first = dataset.files.tables[0]
     frame = cells[table].frame.drop(list(cells[table].not_cases))
     if keys:
-        first_ids = parse_ids(cells[first].frame[keys[first]])
-        pairing = join.by_id(first_ids, parse_ids(frame[keys[table]]), first.name, table.name)
+        first_ids, ids = parse_ids(cells[first].frame[keys[first]]), parse_ids(frame[keys[table]])
+        for name in _shared_folding(dataset.files, table, dataset.request):
+            first_ids = join.within(first_ids, parse_ids(cells[first].frame[name]))
+            ids = join.within(ids, parse_ids(frame[name]))
+        pairing = join.by_id(first_ids, ids, first.name, table.name)
     else:
         is_case = ~dataset.rows.isin(list(cells[first].not_cases))
         pairing = join.by_row_order(is_case, len(frame), first.name, table.name)
@@ -153,6 +174,16 @@ def _repeats_question(dataset: Dataset, column: "pd.Series[Any]") -> Question | 
     question = roles.id_question(str(column.name), column, outcomes)
     has_clusters = question and dataset.ids is not None and any_repeated(dataset.ids)
     return None if has_clusters else question
+
+
+def _long_form_question(progress: Progress, dataset: Dataset, of_ids: list[Question | None]) -> Question | None:
+    table, request = dataset.files.tables[0], dataset.request
+    if isinstance(table, WideTable) and table.spread and not table.shape.by_row_order:
+        return None  # pairing has shown that no model has a case twice
+    repeated = [question.column for question in of_ids if question and question.column]
+    if request.id in table.names and any_repeated(dataset.ids):
+        repeated.insert(0, request.id)
+    return long_form_question(progress, table, request, repeated)
 
 
 def _share_value_labels(dataset: Dataset) -> None:

@@ -12,6 +12,7 @@ import numpy as np
 from cutline.progress import Progress
 from cutline.reading import limits
 from cutline.reading.cells import is_missing, looks_numeric
+from cutline.reading.element_proposals import for_the_positive
 from cutline.reading.files import Files
 from cutline.reading.labels import NEGATIVE_WORDS, POSITIVE_WORDS, label_keys, matching, natural_order
 from cutline.reading.numbers import MARK_AFTER, MARK_BEFORE
@@ -316,6 +317,7 @@ def propose_models(profiles: Profiles, truth: str, positive: str, taken: set[str
         and not column.is_numbering
         and label_key(column.header) not in COUNT
     ]
+    scores = for_the_positive(scores, profiles[truth], positive)
     likely = [column for column in scores if column.words & MODEL or column.is_fraction]
     chosen = _without_complements((likely or scores)[:MOST_PROPOSED], profiles[truth], positive)
     if chosen:

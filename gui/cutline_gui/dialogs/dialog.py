@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QDialog, QDialogButtonBox, QFileDialog, QMessageBo
 from cutline_gui.widgets.basics import button, set_role
 
 Answers = Mapping[str, tuple[QMessageBox.ButtonRole, Callable[[], object]]]  # by their buttons' texts
-TABLES = "*.cutline *.csv *.tsv *.tab *.txt *.dat *.gz *.xlsx *.xlsm *.xlsb *.xls *.ods *.parquet *.feather *.arrow *.json *.jsonl *.ndjson *.sav *.zsav *.dta *.sas7bdat *.xpt"  # noqa: E501
+TABLES = "*.cutline *.csv *.tsv *.tab *.txt *.dat *.gz *.xlsx *.xlsm *.xlsb *.xls *.ods *.parquet *.feather *.arrow *.npy *.npz *.json *.jsonl *.ndjson *.sav *.zsav *.dta *.sas7bdat *.xpt"  # noqa: E501
 ARROWS = {
     "backButton": Qt.ArrowType.LeftArrow,
     "forwardButton": Qt.ArrowType.RightArrow,

@@ -12,7 +12,6 @@ from cutline.errors import CutlineError
 from cutline.notes import Note
 from cutline.progress import Progress
 from cutline.reading import limits
-from cutline.reading.class_columns import bind
 from cutline.reading.dataset import Dataset
 from cutline.reading.labels import matching, natural_order
 from cutline.setup.columns import Columns, ModelColumn
@@ -21,6 +20,7 @@ from cutline.setup.setup import Setup
 from cutline.statistics.tally import Array
 from cutline.tasks.binary.classes import Classes
 from cutline.tasks.binary.cohort import BinaryCohort
+from cutline.tasks.multiclass.binding import binding_notes, bound_columns
 from cutline.tasks.multiclass.model import MulticlassModel
 from cutline.tasks.multiclass.probabilities import checked_scores, highest_class
 from cutline.text import counted, label_key, listed
@@ -101,7 +101,9 @@ def multiclass_cohort(progress: Progress, rows: RowFilter, columns: Columns) -> 
     }
     key = matching(*(dataset.labels[name].names for name in labelled))
     _check_labels(columns, used, set(map(label_key, dataset.labels[columns.truth].names)))
-    bound = {model: bind(model.class_scores, used[columns.truth]) for model in columns.models if model.class_scores}
+    bound = {
+        model: bound_columns(columns, model, used[columns.truth]) for model in columns.models if model.class_scores
+    }
     classes = _in_order([name for names in (*used.values(), *bound.values()) for name in names], columns, key)
     keys, is_ordered = list(map(key, classes)), bool(columns.class_order)
 
@@ -125,7 +127,7 @@ def multiclass_cohort(progress: Progress, rows: RowFilter, columns: Columns) -> 
                 f"In {counted(ties, 'row')}, {rows.names.of(model.name)} gives several classes the same highest score."
             )
             remarks.append(Note(f"{text} The first in {'class' if is_ordered else 'alphabetical'} order was taken."))
-        notes += remarks
+        notes += [*binding_notes(columns, model), *remarks]
         models[model.name] = MulticlassModel(model, sample, answers, classes, is_ordered, own, are_risks)
     return MulticlassCohort(replace(kept, notes=tuple(notes)), sample, models, classes)
 

@@ -6,19 +6,33 @@ import numpy as np
 
 from cutline.reading.class_columns import find_families, named_models
 from cutline.reading.codes import is_usual_code
+from cutline.reading.element_proposals import without_inputs
+from cutline.reading.elements import add_up_to_one
 from cutline.reading.labels import matching
-from cutline.reading.proposals import NOT_A_MODEL, PREDICTION, Profile, Profiles
+from cutline.reading.proposals import MOST_PROPOSED, NOT_A_MODEL, PREDICTION, Profile, Profiles
 from cutline.setup.columns import ModelColumn
 from cutline.text import label_key
 
 
 def probability_models(profiles: Profiles, truth: str, classes: Collection[str]) -> list[ModelColumn]:
-    numeric = [name for name, column in profiles.items() if name != truth and column.is_numeric]
+    candidates = without_inputs([column for name, column in profiles.items() if name != truth and column.is_numeric])
+    numeric = [column.name for column in candidates]
     without_codes = [name for name in classes if not is_usual_code(name)]  # a code such as -100 has no column
     families = find_families(numeric, list(classes))
     if not families and len(without_codes) > 2:
         families = find_families(numeric, without_codes)
-    return named_models(families, list(profiles))
+    return named_models(families or _unnamed_families(candidates, len(without_codes)), list(profiles))
+
+
+def _unnamed_families(columns: list[Profile], classes: int) -> list[tuple[str, ...]]:
+    """Neighbours that add up to 1, one for each class. Which is whose is then a question."""
+    fractions, families = [column for column in columns[:MOST_PROPOSED] if column.is_fraction], []
+    while 1 < classes <= len(fractions):
+        values = [column.values for column in fractions[:classes]]
+        if is_family := len(set(map(len, values))) == 1 and add_up_to_one(values):
+            families.append(tuple(column.name for column in fractions[:classes]))
+        del fractions[: classes if is_family else 1]
+    return families
 
 
 def class_models(profiles: Profiles, truth: str, classes: Collection[str]) -> list[ModelColumn]:

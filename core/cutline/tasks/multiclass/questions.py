@@ -10,6 +10,7 @@ from cutline.reading.dataset import Dataset
 from cutline.reading.labels import Labels, natural_order
 from cutline.setup.columns import Columns
 from cutline.tasks.label_questions import Meanings, coding_questions
+from cutline.tasks.multiclass.binding import binding_question
 from cutline.text import counted, label_key
 
 
@@ -17,6 +18,7 @@ def multiclass_questions(dataset: Dataset, columns: Columns) -> Iterator[Questio
     if dataset.labels[columns.truth].names:
         yield from _class_code_questions(dataset.as_read, columns)
         yield from coding_questions(dataset, columns, _readings)
+        yield from (binding_question(dataset, columns, model) for model in columns.models if model.class_scores)
 
 
 def _readings(
@@ -35,6 +37,7 @@ def _class_code_questions(dataset: Dataset, columns: Columns) -> Iterator[Questi
     predicted = {model.name: dataset.labels[model.name] for model in columns.models if model.predicts_labels}
     known = {label_key(name) for labels in predicted.values() for name in labels.names}
     headers = [name for model in columns.models for name in model.class_scores]
+    headers += [answer.value for answer in columns.answers if answer.ruling is Ruling.CLASS_SCORES]
     if not dataset.is_settled(columns.truth) and columns.models:
         for code in _codes_among(truth):
             if code not in known and not any(code in header for header in headers):

@@ -114,6 +114,7 @@ class Draft:
         setattr(self, name, value)
         if name == "truth":
             self.positive, self.totals, self.class_order = None, {}, ()
+            self.answers = tuple(answer for answer in self.answers if answer.ruling is not Ruling.CLASS_SCORES)
             self.chosen.discard("positive")
             self._role_questions.pop("time", None)  # its evidence was about the other outcome
             self.chosen -= {"task"} if self._task_was_given and not self.has_follow_up else set()
