@@ -61,6 +61,7 @@ def setup_from(options: Options, find: Find, columns: Columns | None = None) -> 
         leader,
         reference=reference,
         baseline=options.baseline,
+        rank_by=options.rank_by,
         grouping=Grouping(find(options.group), cuts) if options.group else None,
         zones=_zones(options, find, asked),
         split=split,

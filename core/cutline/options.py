@@ -104,6 +104,7 @@ class Options:
     reference: str | None = option(
         "results", "MODEL", "the model that the others are compared with (default: the first)"
     )
+    rank_by: str | None = option("results", "METRIC", "rank the models by this, and tell which could be the best")
     baseline: bool = option("results", "", "add the model that always answers the commoner class", False)
     group: str | None = option("results", "COL", "add results for each subgroup")
     cut: tuple[str, ...] = option("results", "X", "cut a numeric --group column at this value", ())

@@ -12,7 +12,7 @@ from cutline.inference.result import MEAN_OF_FOLDS, Result
 from cutline.study.naming import as_in_the_file
 from cutline.study.study import Study
 from cutline.study.summary import NEW_DATA, Section, Summary, tabulation_of
-from cutline.study.tabulation import Tabulation
+from cutline.study.tabulation import RANKS, Tabulation
 from cutline.study.wording import UNDEFINED, interval_text, range_text, spread_texts, value_text
 from cutline.text import as_spreadsheet_text, count_text, exact, level, p_value
 from cutline.work import Work
@@ -40,7 +40,7 @@ def all_notes(summary: Summary) -> list[str]:
 
 
 def as_json(summary: Summary) -> str:
-    results, counts = [], {key for section in summary for key in section.tabulation.COUNTS}
+    results, counts = [], {key for section in summary for key in (*section.tabulation.COUNTS, *RANKS)}
     for record in records(summary):
         estimated = record["metric"] not in counts or (record["metric"] == "threshold" and record["reason"])
         applies = {"value"} | ({"low", "high"} if estimated else set())
@@ -78,7 +78,8 @@ def as_table(summary: Summary) -> str:
 def _blocks(section: Section) -> list[str]:
     study, blocks = section.study, ["\n".join(section.tabulation.statements())]
     interval, models = f"{level(study.setup.method.confidence)} interval", [subject.name for subject in study.compared]
-    for group, in_group in groupby(section.results, lambda result: result.group):
+    blocks += _ranking_block(section)
+    for group, in_group in groupby((one for one in section.results if one.metric not in RANKS), lambda one: one.group):
         tables: dict[tuple[str, str | None, str | None, str | None], list[Result]] = {}
         for result in sorted(in_group, key=lambda result: (result.versus is not None, models.index(result.model))):
             tables.setdefault((result.model, result.versus, result.zone, result.of_class), []).append(result)
@@ -105,6 +106,16 @@ def _blocks(section: Section) -> list[str]:
         notes = (textwrap.fill(note, 110, initial_indent="- ", subsequent_indent="  ") for note in section.notes)
         blocks.append("\n".join(["Notes", *notes]))
     return blocks
+
+
+def _ranking_block(section: Section) -> list[str]:
+    ranks, could = ([one for one in section.results if one.metric == key] for key in RANKS)
+    answers = {1: "yes", 0: "no", None: "unknown"}
+    rows = [
+        [rank.model, str(rank.value or ""), answers[one.value], str(rank.reason or "")]  # type: ignore[index]
+        for rank, one in zip(ranks, could, strict=True)
+    ]
+    return ["\n".join([f"Ranking {ranks[0].origin}", *_aligned([["", *RANKS.values(), ""], *rows])])] if rows else []
 
 
 def _row(tabulation: Tabulation, result: Result, n: int) -> list[str]:

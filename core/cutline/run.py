@@ -23,6 +23,7 @@ from cutline.reading.whole import FrameTable
 from cutline.setup.setup import Setup
 from cutline.study.naming import refuse_unknown_classes
 from cutline.study.opening import analyse
+from cutline.study.ranking import refuse_unfit_metric
 from cutline.study.study import Study
 from cutline.study.summary import Summary, summarise
 from cutline.text import listed
@@ -62,6 +63,7 @@ def study_of(given: Sequence[TableLike], options: Options, validate: Sequence[Ta
     setup = setup_from(without_patterns(options, files.columns), files.find)
     refuse_unused_files(files, setup)
     study = analyse(unwatched, files, setup)
+    refuse_unfit_metric(study)
     refuse_unknown_classes(study)
     return with_new_data(study, validate or options.validate, options)
 

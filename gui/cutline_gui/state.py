@@ -10,8 +10,9 @@ from cutline.data.cohort import Cohort
 from cutline.errors import CutlineError
 from cutline.progress import Progress, unwatched
 from cutline.reading.files import Files
-from cutline.setup.setup import Limit, Setup
+from cutline.setup.setup import MOST_SHOWN, Limit, Setup
 from cutline.study.opening import analyse_ahead
+from cutline.study.ranking import ranked
 from cutline.study.study import Study
 from cutline.work import QUICK_ROWS
 from cutline_gui.jobs import BackgroundWork, Errand, Outputs
@@ -78,7 +79,11 @@ class State(QObject):
             self._trim_history()
             self._at = len(self._history) - 1
         if study.cohort.sample is not current.cohort.sample:
+            # Showing a model may change the rows in view, but not those that all models are ranked on.
+            rankings = {piece: found for piece, found in self.work.done.items() if piece[0] is ranked}
             self.work.clear()
+            if study.cohort.dataset is current.cohort.dataset:
+                self.work.done.update(rankings)
         self.changed.emit()
 
     def change(self, edit: Callable[[Any], Study]) -> None:
@@ -94,6 +99,16 @@ class State(QObject):
     def activate(self, name: str) -> None:
         if name in self.study.subjects and name != self.study.active.name:
             self.view(active=name)
+
+    def show_or_hide(self, name: str) -> None:
+        hidden = self.study.setup.hidden ^ {name}
+        shown = len(self.study.setup.columns.models) - len(hidden)
+        if 0 < shown <= MOST_SHOWN:
+            self.rebuild(self.study.setup_showing(hidden))
+            return
+        if shown:
+            self.outputs.say(f"Up to {MOST_SHOWN} models are shown at once. Untick one first.")
+        self.changed.emit()  # puts the tick back; the last model stays
 
     def rebuild(
         self, setup: Setup, files: Files | None = None, previous: Cohort | None = None, amend: bool = False

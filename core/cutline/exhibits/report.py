@@ -1,5 +1,6 @@
 """The report of a study: what it holds, and in what order. It has no row for any single case."""
 
+from dataclasses import replace
 from datetime import date
 
 from cutline.errors import CutlineError
@@ -7,8 +8,11 @@ from cutline.exhibits.document import Document
 from cutline.exhibits.fold_sheets import folds_method
 from cutline.exhibits.methods import abbreviations_in, methods_paragraphs
 from cutline.exhibits.provenance import flow_sheet, missing_sheet
+from cutline.exhibits.ranking import report_ranking, summarise_ranking
 from cutline.exhibits.withholding import FEWEST_PEOPLE, withheld_groups
+from cutline.progress import unwatched
 from cutline.study.folds import folds_of
+from cutline.study.ranking import with_the_best_shown
 from cutline.study.slices import groups_of
 from cutline.study.study import Study
 from cutline.text import printable
@@ -26,6 +30,7 @@ def build_report(study: Study, work: Work) -> Document:
         raise CutlineError(
             f"The filter leaves fewer than {FEWEST_PEOPLE} people, whom a report could identify. Widen it or clear it."
         )
+    study = replace(with_the_best_shown(unwatched, study), new_files=study.new_files)
     title = "Evaluation of prediction models" if len(study.subjects) > 1 else "Evaluation of a prediction model"
     subtitle = f"{study.cohort.dataset.files.name}, {date.today().day} {date.today():%B %Y}"
     document = Document(printable(title), printable(subtitle))
@@ -37,6 +42,7 @@ def build_report(study: Study, work: Work) -> Document:
     for chapter in chapters:
         chapter.prepare()
         chapter.summary()
+        summarise_ranking(document, chapter.study, work)
     notes = [note for chapter in chapters for note in chapter.notes()]
     notes += [note for chapter in chapters for note in chapter.new_data_summary()]
     for text in dict.fromkeys(note.for_print for note in notes if note.warns and note.for_print):
@@ -52,6 +58,7 @@ def build_report(study: Study, work: Work) -> Document:
         document.heading(chapter.title)
         chapter.results()
         chapter.folds()
+        report_ranking(document, chapter.study, work)
         chapter.comparison()
         chapter.further_results()
         chapter.subgroups(withheld)

@@ -4,6 +4,7 @@ Both come from one statistic, so the interval excludes zero exactly where the te
 """
 
 import math
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -113,17 +114,20 @@ class Matrices:
         self.counts, self.units, self.is_matched = counts, units, is_matched
 
 
-def _common_scale(first: Estimator, second: Estimator) -> tuple[Scale, tuple[float, float]]:
+def scale_for(estimator: Estimator, centres: Sequence[float]) -> Scale:
     """Means are compared case by case, since by their logs two or three outliers would pass for a sure difference.
 
     Other figures with one limit, such as ratios, are compared by their logs. The rest stay as they are.
     """
-    scale, centres = first.scale, (first.centre, second.centre)
-    if isinstance(first.form, Mean):
-        return ROOTS if first.form.is_rooted else Scale(), centres
-    if math.isinf(scale.low) != math.isinf(scale.high) and all(map(scale.holds, centres)):
-        return scale, centres
-    return Scale(), centres if first.hits() is None else (first.value, second.value)
+    scale = estimator.scale
+    if isinstance(estimator.form, Mean):
+        return ROOTS if estimator.form.is_rooted else Scale()
+    return scale if math.isinf(scale.low) != math.isinf(scale.high) and all(map(scale.holds, centres)) else Scale()
+
+
+def _common_scale(first: Estimator, second: Estimator) -> tuple[Scale, tuple[float, float]]:
+    centres = first.centre, second.centre
+    return scale_for(first, centres), centres if first.hits() is None else (first.value, second.value)
 
 
 def _tested(pair: _Pair, first: Estimator, second: Estimator, confidence: float) -> Interval:

@@ -73,6 +73,14 @@ def spread_of(progress: Progress, sample: Sample, influences: Sequence[Influence
         return _spread(sample, sums, np.float64(size or 1), by_cluster, units.copies)
 
 
+def of_each_row(sample: Sample, influence: Influence) -> Array:
+    """Shape (rows,): how much a case of each moves the estimate."""
+    units = _Units(None, sample.frequency, sample.weight, adjustment=sample.adjustment)
+    with np.errstate(all="ignore"):
+        of = _weighted(influence, None if influence.cells is None else influence.cells.of_rows(), units, sample.rows)
+        return np.concatenate([of(rows) for rows in chunks(sample.rows)])
+
+
 def _size_of(influences: Array) -> float:
     """What to divide them by, so that their fourth powers stay within floats; 0 where they do not tell."""
     largest = float(np.abs(influences).max())

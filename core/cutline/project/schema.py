@@ -85,6 +85,8 @@ class StoredSetup(Struct, forbid_unknown_fields=True):
     log_axes: bool
     leading: tuple[str, ...]
     horizon: float | None = None
+    rank_by: str | None = None
+    colours: tuple[str, ...] = ()
     where: tuple[Condition, ...] = ()
 
 

@@ -15,7 +15,8 @@ from cutline.setup.names import Names
 from cutline.setup.thresholds import Link, Threshold, ZoneLines
 from cutline.text import exact, listed, typed_number
 
-MOST_MODELS = 8  # in the window, where each needs a column and a colour
+MOST_MODELS = 500
+MOST_SHOWN = 8  # at once in the window or a report, where each needs a column and a colour
 OPPOSITE_SIGNS: dict[str, Any] = {"≥": "<", ">": "≤", "≤": ">", "<": "≥"}
 
 
@@ -109,11 +110,17 @@ class Setup:
     one_class: str | None = None  # among several, the class that is set against the rest
     horizon: float | None = None  # in follow-up, where it is another than the one that the models predict for
     leading: tuple[str, ...] = ()  # the metrics that matter most to the user, by key
+    rank_by: str | None = None  # the key of the metric that the models are ranked and judged by
+    colours: tuple[str, ...] = ()  # with more models than colours: which has each, or ""
     where: tuple[Condition, ...] = ()  # only the rows that meet them all are studied
 
     def __post_init__(self) -> None:
         columns, roles = self.columns, self.columns.task.roles
         names = [model.name for model in columns.models]
+        if len(names) > MOST_MODELS:
+            raise CutlineError(
+                f"Cutline takes up to {MOST_MODELS} models, and these are {len(names):,}.", field="models"
+            )
         if not set(names) - self.hidden:
             raise CutlineError("A study needs a model to show.", field="models")
         if len(set(names)) < len(names) or any(

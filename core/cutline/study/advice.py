@@ -43,7 +43,7 @@ class Advice(NamedTuple):
 
     def applied_to(self, setup: Setup) -> Setup:
         method = replace(setup.method, beta=self.beta or setup.method.beta)
-        return replace(setup, method=method, leading=tuple(metric.key for metric in self.metrics))
+        return replace(setup, method=method, leading=tuple(metric.key for metric in self.metrics), rank_by=None)
 
 
 def balance(sizes: Sequence[float]) -> str:

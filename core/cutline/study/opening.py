@@ -68,9 +68,11 @@ def analyse(progress: Progress, files: Files, setup: Setup, previous: Cohort | N
 
 def analyse_ahead(progress: Progress, files: Files, setup: Setup, previous: Cohort | None = None) -> Study:
     """Like `analyse`, with all that takes a pass over the rows done too, so that moving a threshold takes none."""
-    study = analyse(part(progress, 0, 2), files, setup, previous)
+    from cutline.study.ranking import with_the_best_shown
+
+    study = with_the_best_shown(part(progress, 1, 3), analyse(part(progress, 0, 3), files, setup, previous))
     for own in study.parts:
-        own.work_ahead(part(progress, 1, 2))
+        own.work_ahead(part(progress, 2, 3))
     try:
         _ = study.subjects
     except CutlineError as error:

@@ -5,6 +5,7 @@ This class serves any task as it is. A task's own subclass adds what is particul
 
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from itertools import count, filterfalse
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple, Self
 
@@ -19,7 +20,7 @@ from cutline.reading.files import Files
 from cutline.reading.memory import give_back_after
 from cutline.reading.table import Table
 from cutline.setup.columns import Columns
-from cutline.setup.setup import Setup
+from cutline.setup.setup import MOST_SHOWN, Setup
 from cutline.setup.view import View
 from cutline.study.folds import mean_differences, mean_result
 from cutline.study.wording import with_interval
@@ -77,7 +78,7 @@ class Study:
 
     @property
     def source_paths(self) -> list[Path]:
-        return [table.source.path for table in self.tables if table.source.path]
+        return [one.path for table in self.tables for one in table.source.parts if one.path]
 
     @property
     def size(self) -> int:
@@ -116,8 +117,21 @@ class Study:
         return self.setup.columns.names.unit_of(self.setup.columns.truth)
 
     def number_of(self, name: str) -> int | None:
-        """Which colour a model has. Hidden models count too, so that it keeps that."""
-        return next((at for at, model in enumerate(self.setup.columns.models) if model.name == name), None)
+        """Which colour a model has. It keeps that while it is shown and, where there are enough for all, for good."""
+        return self._numbers.get(name)
+
+    @lazy
+    def _numbers(self) -> dict[str, int]:
+        if not self.has_many_models:
+            return {model.name: at for at, model in enumerate(self.setup.columns.models)}
+        numbers = {name: at for at, name in enumerate(self.setup.colours) if name in self.cohort.models}
+        free = filterfalse(set(numbers.values()).__contains__, count())
+        return numbers | {name: next(free) for name in self.cohort.models if name not in numbers}
+
+    @property
+    def has_many_models(self) -> bool:
+        """More than can be shown at once."""
+        return len(self.setup.columns.models) > MOST_SHOWN
 
     # Its metrics
 
@@ -155,7 +169,13 @@ class Study:
     def deciding_metric(self) -> Metric:
         """What the verdict is about."""
         offered = {metric.key: metric for metric in self.metrics(self.subjects.values()) if metric.better}
-        return next(offered[key] for key in (*self.setup.leading, self.usual_deciding_key, *offered) if key in offered)
+        wanted = self.setup.rank_by or "", *self.setup.leading, self.usual_deciding_key, *offered
+        return next(offered[key] for key in wanted if key in offered)
+
+    @property
+    def ranking_metric(self) -> Metric:
+        """The same, unless that is known only from resamples."""
+        return self.main_metrics[0] if self.deciding_metric.requires == "rule" else self.deciding_metric
 
     # Its results
 
@@ -247,7 +267,9 @@ class Study:
         return replace(self, cohort=cohort, setup=setup, new_files=None)
 
     def setup_showing(self, hidden: frozenset[str]) -> Setup:
-        return replace(self.setup, hidden=hidden)
+        holders = {at: name for name, at in self._numbers.items()}
+        colours = tuple(holders.get(at, "") for at in range(MOST_SHOWN)) if self.has_many_models else ()
+        return replace(self.setup, hidden=hidden, colours=colours)
 
     def setup_with(self, columns: Columns) -> Setup:
         """Other columns, keeping what still means what it meant."""

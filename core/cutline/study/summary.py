@@ -8,9 +8,11 @@ from cutline.errors import CutlineError
 from cutline.inference.result import MEAN_OF_FOLDS, Result
 from cutline.metrics.definition import Metric
 from cutline.notes import Note
-from cutline.progress import Progress
+from cutline.progress import Progress, unwatched
 from cutline.reading.memory import give_back_after
 from cutline.study.folds import fold_notes, folds_of
+from cutline.study.ranking import asked_metric, rank_models
+from cutline.study.ranking_words import ranking_results, ranking_sentence
 from cutline.study.slices import groups_of, new_data_of
 from cutline.study.study import Study
 from cutline.study.tabulation import Tabulation
@@ -89,8 +91,8 @@ def _section(work: Work, study: Study, asked: Sequence[str]) -> Section:
         slice_notes += [note.text for note in new.notes]
     if folds := folds_of(study, work):
         slice_notes.append(
-            f'The group "{MEAN_OF_FOLDS}" averages {folds.design}, and the verdict follows its corrected test. The other '
-            "results pool all rows: their intervals and tests take the fitted models as given."
+            f'The group "{MEAN_OF_FOLDS}" averages {folds.design}, and the verdict follows its corrected test. '
+            "The other results pool all rows: their intervals and tests take the fitted models as given."
         )
     slice_notes += [note.text for note in fold_notes(study, work)]
 
@@ -107,6 +109,10 @@ def _section(work: Work, study: Study, asked: Sequence[str]) -> Section:
     results = tabulate(work)
     notes = [_with_advice(note, study) for note in study.notes(list(study.subjects.values()), work)]
     notes += tabulation.remarks([result for result in results if result.group is None], not asked, work)
+    if metric := asked_metric(study):
+        ranking = rank_models(unwatched, study, metric, work)
+        results = [*ranking_results(ranking), *results]
+        notes.insert(0, ranking_sentence(ranking, study.setup.method.confidence, study.cohort.sample.n))
     return Section(study, tabulation, results, notes + slice_notes)
 
 

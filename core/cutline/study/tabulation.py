@@ -8,6 +8,8 @@ from cutline.metrics.definition import Metric
 from cutline.study.study import Study
 from cutline.work import Work
 
+RANKS = {"rank": "Rank", "could_be_best": "Could be the best"}  # given with --rank-by, whatever else is asked for
+
 
 class Tabulation:
     # The results that are no estimates.

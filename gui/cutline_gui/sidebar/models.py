@@ -1,10 +1,16 @@
 """The list of models: which are shown, and which is active."""
 
+from itertools import chain, repeat
+
 from PySide6.QtCore import QRect, QSignalBlocker, QSize, Qt
+from PySide6.QtGui import QIcon, QPixmap
 from PySide6.QtWidgets import QFrame, QListWidget, QListWidgetItem, QSizePolicy
 
+from cutline.inference.result import Result
+from cutline.metrics.definition import MatrixMetric, Metric
+from cutline.study.ranking import Ranking, is_below_chance, ranking_of
 from cutline.study.study import Study
-from cutline.study.wording import value_text
+from cutline.study.wording import PENDING, value_text
 from cutline_gui import theme
 from cutline_gui.state import State
 from cutline_gui.widgets.basics import (
@@ -14,6 +20,11 @@ from cutline_gui.widgets.basics import (
 )
 
 TEXT_WIDTH = 132
+BELOW_CHANCE = "\n▼ below chance"
+
+
+def _figure(metric: Metric, result: Result) -> str:
+    return f"{metric.short.removeprefix('ROC ')} {value_text(metric, result, 0)}"
 
 
 class Models(QListWidget):
@@ -21,7 +32,13 @@ class Models(QListWidget):
         super().__init__()
         self._state = state
         self._names: list[str] = []
-        self._listed: object = None
+        self._listed: list[tuple[str, str, int | None, bool, theme.Colors]] = []
+        self._ranked: tuple[Ranking | None, dict[str, str]] = None, {}
+        self._ticked_row, self._sought = -1, ""
+        self.order = ""  # in words, where the list is sorted
+        blank = QPixmap(14, 14)
+        blank.fill(Qt.GlobalColor.transparent)
+        self._no_marker = QIcon(blank)
         named(self, "models", "Models. Space shows or hides one; the selected one is active.")
         self.setFrameShape(QFrame.Shape.NoFrame)
         self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
@@ -37,54 +54,76 @@ class Models(QListWidget):
     def draw(self, study: Study) -> None:
         if self._state.is_dragging and self._names[self.currentRow()] == study.active.name:
             return  # no figure here depends on what is dragged
-        looks = {model.name: theme.model_look(at) for at, model in enumerate(study.setup.columns.models)}
-        summaries = {name: self._summary(study, name) for name in looks}
+        lines = self._of_many(study) if study.has_many_models else self._of_few(study)
         with QSignalBlocker(self):
-            if (listed := (list(summaries.items()), theme.colors())) != self._listed:
-                self._listed, self._names = listed, list(looks)
-                while self.count() > len(looks):
-                    self.takeItem(0)
-                while self.count() < len(looks):
-                    self.addItem(QListWidgetItem())
-                for at, (name, look) in enumerate(looks.items()):
-                    item = self.item(at)
-                    item.setText(text := f"{breakable(name)}\n{summaries[name]}")
-                    room = QRect(0, 0, TEXT_WIDTH, 0)
-                    item.setSizeHint(
-                        QSize(0, self.fontMetrics().boundingRect(room, Qt.TextFlag.TextWordWrap, text).height() + 2)
-                    )
-                    item.setIcon(look.icon())
-                    item.setToolTip(tooltip(name))
-                    item.setCheckState(Qt.CheckState.Checked)
-                self.setMaximumHeight(sum(self.sizeHintForRow(at) + 2 for at in range(len(looks))) + 6)
-            for at, name in enumerate(self._names):
-                self.item(at).setCheckState(
-                    Qt.CheckState.Checked if name in study.subjects else Qt.CheckState.Unchecked
-                )
+            self._list(study, lines)
             # The keyboard must be able to rest on a hidden model, to tick it again.
             active = self._names.index(study.active.name)
             on_hidden = self.hasFocus() and self._names[self.currentRow()] not in study.subjects
-            if not on_hidden:
+            if not on_hidden and self.currentRow() != active:
                 self.setCurrentRow(active)
             self.item(active).setSelected(True)
 
-    def _summary(self, study: Study, name: str) -> str:
-        if (subject := study.subjects.get(name)) is None:
-            return "hidden"
-        metric = study.main_metrics[0]
-        if subject.lacks(metric):
-            return "labels"
-        value = value_text(metric, study.estimate(subject, metric, self._state.work), 0)
-        return f"{metric.short.removeprefix('ROC ')} {value}"
+    def _of_few(self, study: Study) -> dict[str, str]:
+        """What stands below each name."""
+        self.order = ""
+        metric, work = study.main_metrics[0], self._state.work
+        lines = dict.fromkeys((model.name for model in study.setup.columns.models), "hidden")
+        for name, subject in study.subjects.items():
+            figure = "labels" if subject.lacks(metric) else _figure(metric, study.estimate(subject, metric, work))
+            lines[name] = figure + (BELOW_CHANCE if is_below_chance(study, subject, work) else "")
+        return lines
+
+    def _of_many(self, study: Study) -> dict[str, str]:
+        """The best first, by a metric that no threshold moves where there is one."""
+        metric, usual = study.ranking_metric, study.main_metrics[0]
+        if isinstance(metric, MatrixMetric) and not study.active.lacks(usual):
+            metric = usual
+        names = [model.name for model in study.setup.columns.models]
+        if (ranking := ranking_of(study, metric, self._state.work)) is None:
+            return dict.fromkeys(self._names if set(self._names) == set(names) else names, PENDING)
+        self.order = "Best first, by the mean of folds" if ranking.folds else "Best first"
+        if ranking is not self._ranked[0]:
+            marks = {True: BELOW_CHANCE, False: ""}
+            lines = {own.name: _figure(metric, own.result) + marks[own.is_below_chance] for own in ranking.standings}
+            self._ranked = ranking, lines
+        return self._ranked[1]
+
+    def _list(self, study: Study, lines: dict[str, str]) -> None:
+        """Only the items that have changed are touched."""
+        many, colors = study.has_many_models, theme.colors()
+        listed = [(name, line, study.number_of(name), name in study.subjects, colors) for name, line in lines.items()]
+        while self.count() > len(listed):
+            self.takeItem(self.count() - 1)
+        while self.count() < len(listed):
+            self.addItem(QListWidgetItem())
+        before, self._listed, self._names = self._listed, listed, list(lines)
+        for at, (now, was) in enumerate(zip(listed, chain(before, repeat(None)), strict=False)):
+            name, line, number, is_shown, _ = now
+            item = self.item(at)
+            if now != was or at == self._ticked_row:
+                item.setText(text := f"{breakable(name)}\n{line}")
+                room = self.fontMetrics().boundingRect(QRect(0, 0, TEXT_WIDTH, 0), Qt.TextFlag.TextWordWrap, text)
+                item.setSizeHint(QSize(0, room.height() + 2))
+                item.setIcon(self._no_marker if number is None else theme.model_look(number).icon())
+                item.setToolTip(tooltip(name))
+                item.setCheckState(Qt.CheckState.Checked if is_shown else Qt.CheckState.Unchecked)
+        if listed != before:
+            self.setMaximumHeight(2**20 if many else sum(self.sizeHintForRow(at) + 2 for at in range(len(lines))) + 6)
+            self.show_only(self._sought)
+
+    def show_only(self, text: str) -> None:
+        """The models whose names hold this."""
+        if text or self._sought:
+            for at in range(self.count()):
+                name = self.item(at).text().partition("\n")[0].replace("\u200b", "")
+                self.setRowHidden(at, text.casefold() not in name.casefold())
+        self._sought = text
 
     def _selected(self, at: int) -> None:
         if at >= 0:
             self._state.activate(self._names[at])
 
     def _ticked(self, item: QListWidgetItem) -> None:
-        study = self._state.study
-        hidden = study.setup.hidden ^ {self._names[self.row(item)]}
-        if len(hidden) < len(self._names):
-            self._state.rebuild(study.setup_showing(hidden))
-        else:
-            self._state.changed.emit()  # the last model stays
+        self._ticked_row = self.row(item)  # the state may refuse, and the tick must then be put back
+        self._state.show_or_hide(self._names[self._ticked_row])

@@ -2,14 +2,14 @@
 
 from typing import Any
 
-from PySide6.QtWidgets import QFrame
+from PySide6.QtWidgets import QFrame, QLineEdit
 
 from cutline_gui.pages.binary.panel import ThresholdPanel
 from cutline_gui.pages.follow_up.panel import HorizonPanel
 from cutline_gui.sidebar.models import Models
 from cutline_gui.sidebar.question import QuestionPanel
 from cutline_gui.state import State
-from cutline_gui.widgets.basics import STRETCH, column, label
+from cutline_gui.widgets.basics import STRETCH, column, label, named, row
 
 WIDTH = 216
 
@@ -21,15 +21,25 @@ class Sidebar(QFrame):
         self.setFixedWidth(WIDTH)
         self.models, self.question, self.threshold = Models(state), QuestionPanel(state), ThresholdPanel(state)
         self.horizon = HorizonPanel(state)
-        parts = label("Models", bold=True), self.models, self.question, self.horizon, self.threshold, STRETCH
+        self.search = named(QLineEdit(placeholderText="Find", clearButtonEnabled=True), "model_search", "Find a model")
+        self.search.textChanged.connect(self.models.show_only)
+        self._order = label(role="muted", scale=0.92)
+        heading = column(row(label("Models", bold=True), self.search), self._order, spacing=4)
+        parts = heading, self.models, self.question, self.horizon, self.threshold, STRETCH
         self.setLayout(column(*parts, margin=10, stretch=[0, 100]))
 
     def forget(self) -> None:
         self.threshold.drawn = None
+        self.search.clear()
 
     def draw(self, shown: Any) -> None:
         """`shown` is what the page in view is about."""
         self.models.draw(shown)
+        if not shown.has_many_models:
+            self.search.clear()
+        self.search.setVisible(shown.has_many_models)
+        self._order.setText(self.models.order)
+        self._order.setVisible(shown.has_many_models)
         for panel in (self.question, self.horizon, self.threshold):
             panel.setVisible(panel.applies(shown))
             if panel.applies(shown):

@@ -122,7 +122,7 @@ class BinaryTabulation(Tabulation):
     def _condition(self, result: Result) -> str:
         if result.zone and (zones := zones_of(self.study, result.model)):
             return zones.conditions[list(ZONES).index(result.zone)]
-        return self._conditions[result.model]
+        return self._conditions.get(result.model, "")  # a hidden model has only its rank
 
     def about(self, result: Result) -> dict[str, str | None]:
         positive = replace(self.study.cohort.classes, names=Names()).positives_text

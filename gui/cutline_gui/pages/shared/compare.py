@@ -57,6 +57,9 @@ class ComparePage(Page):
 
     def draw(self, study: Study) -> None:
         self.comparison.draw(study)
+        self._forest_card.setVisible(not self.comparison.is_ranking)  # which has a forest plot of its own
+        if self.comparison.is_ranking:
+            return
         metric = self.comparison.metric_choice.value
         judged = as_judged(study, self.state.work)
         table = models_sheet(judged, self.state.work, metric)

@@ -4,6 +4,7 @@ from collections.abc import Callable, Mapping
 from functools import partial
 from typing import Any, NamedTuple
 
+from PySide6.QtCore import QSignalBlocker
 from PySide6.QtWidgets import QCheckBox, QFrame, QSizePolicy, QStackedWidget, QTabBar
 
 from cutline.exhibits.fold_sheets import folds_sheet
@@ -16,6 +17,7 @@ from cutline.study.study import Study
 from cutline.study.verdict import verdict
 from cutline.work import Work
 from cutline_gui.pages.page import Page, as_is
+from cutline_gui.pages.shared.ranking import RankingView
 from cutline_gui.views.sheet_view import Layout, SheetView, cautions
 from cutline_gui.views.side_by_side import SideBySide
 from cutline_gui.widgets.basics import (
@@ -58,10 +60,9 @@ class Comparison(QFrame):
     def __init__(self, page: Page, more_views: Mapping[str, "Table"] | None = None) -> None:
         super().__init__()
         self._page, state = page, page.state
-        self._chosen_metric: Metric | None = None
-        self._leading: tuple[str, ...] = ()
+        self._is_new = True
         self.metric_choice = Choice("verdict_metric", "Metric for the verdict", 14)
-        self.metric_choice.on_choice(self._choose_metric)
+        self.metric_choice.on_choice(lambda metric: state.set(rank_by=metric.key))
         self.reference = Choice("reference", "Reference model", 16)
         self.reference.on_choice(lambda name: state.set(reference=name))
         self.verdict = named(label(bold=True, wrap=True), "verdict")
@@ -91,12 +92,16 @@ class Comparison(QFrame):
         for title, view in views.items():
             self.tabs.addTab(title)
             self._stack.addWidget(view.widget)
+        self.ranking = RankingView(state)
+        self._ranking_tab = self.tabs.addTab("Ranking")
+        self._stack.addWidget(self.ranking)
         self.tabs.currentChanged.connect(page.redraw)
         self.notes = page.make_notes()
         self._notes_area = scrolling(holder(column(self.notes, STRETCH)))
 
         judge_by = caption("Judge by", self.metric_choice), self.metric_choice
-        self._question = holder(row(*judge_by, caption("against", self.reference), self.reference, STRETCH))
+        self._against = holder(row(caption("against", self.reference), self.reference))
+        self._question = holder(row(*judge_by, self._against, STRETCH))
         self.setProperty("role", "card")
         self.header = row(self.tabs, STRETCH, self.baseline, page.all_metrics)
         page.offer(self, "Comparison", self._forest, self._table)
@@ -107,10 +112,6 @@ class Comparison(QFrame):
 
     def arrange(self, narrow: bool) -> None:
         self.setMinimumHeight(round(28 * self.fontMetrics().height()) if narrow else 0)
-
-    def _choose_metric(self, metric: Metric) -> None:
-        self._chosen_metric = metric
-        self._page.redraw()
 
     def _chosen(self, action: object) -> None:
         if isinstance(action, str):
@@ -135,11 +136,19 @@ class Comparison(QFrame):
     def _folds(self, study: Study) -> Callable[[Work], Sheet]:
         return partial(folds_sheet, study, metrics=self._metrics(study))
 
+    @property
+    def is_ranking(self) -> bool:
+        return self._stack.currentWidget() is self.ranking
+
     def _forest(self, study: Study) -> Build:
+        if self.is_ranking:
+            return self.ranking.figure(study, self.metric_choice.value)
         differences = self._differences(study)
         return lambda work: forest_figure(differences(work))
 
     def _table(self, study: Study) -> Build:
+        if self.is_ranking:
+            return self.ranking.exhibit(study, self.metric_choice.value)
         return self._views[self._stack.currentIndex()].exhibit(study)
 
     def draw(self, study: Study) -> None:
@@ -151,13 +160,18 @@ class Comparison(QFrame):
             shown and (several or view.widget in (self.side_by_side, self.folds))
             for view, shown in zip(self._views, is_shown, strict=True)
         ]
-        self._question.setVisible(several)
-        sentence = self._verdict(study)
-        self.verdict.setText(breakable(sentence))
+        is_ranking = self._offer_ranking(study)
+        self._question.setVisible(several or is_ranking)
+        self._against.setVisible(not is_ranking)
+        self._offer_choices(study)
         for at in range(1, len(self._views)):
             self.tabs.setTabEnabled(at, is_usable[at])
             if self.tabs.isTabVisible(at) != is_shown[at]:
                 self.tabs.setTabVisible(at, is_shown[at])
+        if is_ranking:
+            self._draw_ranking(study)
+            return
+        self.verdict.setText(breakable(self._verdict(study)))
         view = self._views[self.tabs.currentIndex() if is_usable[self.tabs.currentIndex()] else 0]
         self._stack.setCurrentWidget(view.widget)
         self.baseline.setChecked(study.setup.baseline)
@@ -172,15 +186,32 @@ class Comparison(QFrame):
             needed = self.notes.heightForWidth(self._stack.width() - 12) + 2
             self._notes_area.setFixedHeight(min(needed, self.height() // 5))
 
-    def _verdict(self, study: Study) -> str:
+    def _offer_ranking(self, study: Study) -> bool:
+        """Says whether it is in view. With many models, the page opens on it."""
+        has_rivals = len(study.setup.columns.models) > 1
+        with QSignalBlocker(self.tabs):
+            self.tabs.setTabEnabled(self._ranking_tab, has_rivals)
+            if self._is_new and study.has_many_models:
+                self.tabs.setCurrentIndex(self._ranking_tab)
+        self._is_new = False
+        return has_rivals and self.tabs.currentIndex() == self._ranking_tab
+
+    def _draw_ranking(self, study: Study) -> None:
+        self._stack.setCurrentWidget(self.ranking)
+        for widget in (self.baseline, self._page.all_metrics, self._notes_area):
+            widget.hide()
+        self.verdict.setText(breakable(self.ranking.draw(study, self.metric_choice.value)))
+
+    def _offer_choices(self, study: Study) -> None:
         subjects = list(study.subjects.values())
-        if study.setup.leading != self._leading:
-            self._leading, self._chosen_metric = study.setup.leading, None
         offered = {metric: metric.name for metric in study.metrics(subjects) if metric.better}
-        metric = self._chosen_metric if self._chosen_metric in offered else study.deciding_metric
+        metric = study.deciding_metric
         self.metric_choice.offer(offered, metric)
         self.reference.offer({name: name for name in study.subjects}, study.reference.name)
-        if len(subjects) == 1:
+
+    def _verdict(self, study: Study) -> str:
+        metric = self.metric_choice.value
+        if len(study.subjects) == 1:
             return ALONE
         work = self._page.state.work
         family = as_judged(study, work).differences([metric], work)
