@@ -6,13 +6,13 @@ from importlib.metadata import version
 from itertools import zip_longest
 from typing import Any, Protocol
 
-from PySide6.QtCore import QObject, QTimer
+from PySide6.QtCore import QObject, Qt, QTimer
 from PySide6.QtGui import (
     QAction,
     QActionGroup,
     QKeySequence,
 )
-from PySide6.QtWidgets import QMainWindow, QMenu, QMessageBox
+from PySide6.QtWidgets import QAbstractItemView, QMainWindow, QMenu, QMessageBox
 
 from cutline_gui import theme
 from cutline_gui.dialogs.dialog import tell
@@ -48,6 +48,8 @@ class Commands(Protocol):
 
     def choose_theme(self, choice: str) -> None: ...
     def edit_method(self) -> None: ...
+    def edit_filter(self) -> None: ...
+    def edit_names(self) -> None: ...
     def show_guide(self, advice: bool) -> None: ...
 
 
@@ -62,6 +64,16 @@ class Menus(QObject):
         edit.addSeparator()
         self._add(edit, "&Paste cells as a new table", session.opener.paste, Keys.Paste)
         self._add(edit, "&Columns…", session.opener.edit_columns, "Ctrl+L", needs_study=True)
+        self._add(edit, "&Filter the rows…", session.edit_filter, needs_study=True)
+        self._add(edit, "&Names…", session.edit_names, needs_study=True)
+        models = session.workspace.sidebar.findChild(QAbstractItemView, "models")
+        assert models is not None
+        rename = QAction(
+            "Rename…", models, shortcut=QKeySequence("F2"), shortcutContext=Qt.ShortcutContext.WidgetShortcut
+        )
+        rename.triggered.connect(lambda: session.edit_names())
+        models.addAction(rename)
+        models.setContextMenuPolicy(Qt.ContextMenuPolicy.ActionsContextMenu)
         self._add(edit, "&Statistics…", session.edit_method, needs_study=True)
         self._pages = [
             self._add(view, "", partial(self._show_page, at), f"Ctrl+{at + 1}", needs_study=True) for at in range(9)

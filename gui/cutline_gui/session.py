@@ -9,11 +9,15 @@ from pathlib import Path
 from PySide6.QtCore import QObject, QSettings, QTimer, Signal
 from PySide6.QtWidgets import QDialog, QMainWindow, QMenu, QMessageBox, QStackedWidget
 
+from cutline.progress import unwatched
 from cutline.questions import Answer, Unanswered
+from cutline.study.naming import renamed
 from cutline_gui.dialogs.dialog import Answers, ask, tell
+from cutline_gui.dialogs.filter import FilterDialog
 from cutline_gui.dialogs.guide import GuideDialog
 from cutline_gui.dialogs.left_out import LeftOutDialog
 from cutline_gui.dialogs.method import MethodDialog
+from cutline_gui.dialogs.names import NamesDialog
 from cutline_gui.dialogs.order import ClassOrderDialog
 from cutline_gui.dialogs.questions import QuestionsDialog
 from cutline_gui.exporting import Exporter
@@ -86,6 +90,7 @@ class Session(QObject):
         self._start.restore_requested.connect(self._restore)
         self._start.discard_requested.connect(self._discard_recovery)
         workspace.columns_button.clicked.connect(lambda: self.opener.edit_columns())
+        workspace.filter_button.clicked.connect(self.edit_filter)
         workspace.left_out.clicked.connect(
             lambda: LeftOutDialog(self.window, workspace.shown.cohort.rows, self.exporter.export).open()
         )
@@ -128,6 +133,20 @@ class Session(QObject):
     def edit_method(self) -> None:
         dialog = MethodDialog(self.window, self.state.study.setup.method)
         dialog.accepted.connect(lambda: self.state.rebuild(replace(self.state.study.setup, method=dialog.method)))
+        dialog.open()
+
+    def edit_filter(self) -> None:
+        dialog = FilterDialog(self.window, self.state.study)
+        dialog.accepted.connect(lambda: self.state.rebuild(dialog.setup))
+        dialog.open()
+
+    def edit_names(self) -> None:
+        def rename() -> None:
+            names = dialog.names
+            self.state.change_slowly(lambda study: renamed(unwatched, study, names), self.state.errand.failed.emit)
+
+        dialog = NamesDialog(self.window, self.state.study, self.state.study.active.name)
+        dialog.accepted.connect(rename)
         dialog.open()
 
     def _order_classes(self) -> None:

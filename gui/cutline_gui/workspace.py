@@ -1,6 +1,7 @@
 """An open study: what is being analysed, the sidebar, and the pages that apply to it."""
 
 import gc
+from dataclasses import replace
 from typing import TypeVar
 
 from PySide6.QtCore import QSignalBlocker, Qt, QTimer, Signal
@@ -61,6 +62,9 @@ class Workspace(QWidget):
         self.bias = named(label(role="banner", wrap=True), "bias")
         self.left_out = button("", role="link", name="rows_left_out")
         self.columns_button, self.report_button = button("Columns…", name="columns"), button("Report", name="report")
+        self.filter_button, self.filtered = button("Filter…", name="filter"), named(ElidedLabel(bold=True), "filtered")
+        self.unfilter = button("Clear", self._clear_filter, "link", "clear_filter")
+        self.unfilter.setAccessibleName("Clear the filter")
         self.sidebar = Sidebar(state)
         self.sidebar.threshold.rule_chosen.connect(self._apply_rule)
         self.sidebar.question.whole_requested.connect(self._turn_to_whole)
@@ -69,8 +73,10 @@ class Workspace(QWidget):
         self.tabs, self._stack = named(QTabBar(expanding=False), "pages", "Pages"), QStackedWidget()
         self.tabs.currentChanged.connect(lambda at: self.show_page(self.offered[at]))
         state.opened.connect(self._start)
-        buttons = row(self.columns_button, self.report_button)
-        header = row(self.file_name, self.positive, self.left_out, STRETCH, buttons, spacing=14)
+        buttons = row(self.filter_button, self.columns_button, self.report_button)
+        header = row(
+            self.file_name, self.filtered, self.unfilter, self.positive, self.left_out, STRETCH, buttons, spacing=14
+        )
         body = row(self.sidebar, column(self.tabs, self._stack, spacing=6), stretch=[0, 1])
         layout = column(header, self.bias, body, spacing=4, stretch=[0, 0, 1])
         layout.setContentsMargins(10, 4, 10, 0)
@@ -118,6 +124,10 @@ class Workspace(QWidget):
         self.sidebar.forget()
         QTimer.singleShot(COLLECT_MS, self, _free_the_last_study)
 
+    def _clear_filter(self) -> None:
+        self.filter_button.setFocus()
+        self._state.rebuild(replace(self._state.study.setup, where=()))
+
     def _turn_to_whole(self) -> None:
         self._is_about_the_whole, self._awaits_question = True, False
         self._state.changed.emit()
@@ -163,7 +173,10 @@ class Workspace(QWidget):
         study = self.shown
         cohort = study.cohort
         self.file_name.setText(cohort.dataset.files.name)
-        self.positive.setText(cohort.statement)
+        self.positive.setText(cohort.statement.replace(cohort.rows.among, "", 1))
+        self.filtered.setText(cohort.rows.filter_summary)
+        for widget in (self.filtered, self.unfilter):
+            widget.setVisible(cohort.rows.filtered is not None)
         biases = [note.text for note in cohort.rows.notes if note.is_bias]
         self.bias.setText(breakable(" ".join(biases)))
         self.bias.setVisible(bool(biases))

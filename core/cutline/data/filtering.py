@@ -123,3 +123,13 @@ def _by_number(numbers: Numbers, condition: Condition) -> Match:
     }
     holds, is_known = compare(values, value), ~(missing | in_doubt)
     return Match(holds & is_known, ~holds & is_known, unknown)
+
+
+def values_to_offer(progress: Progress, dataset: Dataset, name: str) -> tuple[str, ...]:
+    """The column's labels; none where it has too many."""
+    try:
+        return (dataset.labels.get(name) or dataset.labels_of(progress, name)).names
+    except CutlineError as error:
+        if isinstance(error, Unanswered) or error.field != "group":
+            raise
+        return ()

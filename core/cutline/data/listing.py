@@ -105,7 +105,7 @@ def column_field(cohort: Cohort, name: str) -> CaseField:
     dataset, names = cohort.dataset, cohort.rows.names
     heading = with_unit(names.of(name), names.unit_of(name))
     if labels := dataset.labels.get(name):
-        shown = tuple(map(names.of_class, labels.names))
+        shown = tuple(map(names.of_class, labels.names)) if name == dataset.request.truth else labels.names
         return label_field(heading, lambda rows: labels.codes[cohort.rows.in_dataset(rows)], shown)
     return number_field(heading, lambda rows: dataset.numbers[name].values[cohort.rows.in_dataset(rows)])
 

@@ -109,6 +109,12 @@ class KeptRows:
         return {"Rows": in_words(self.filtered.conditions)} if self.filtered else {}
 
     @property
+    def filter_summary(self) -> str:
+        if (filtered := self.filtered) is None:
+            return ""
+        return f"{filtered.rows_meeting:,} of {counted(len(self.dataset.rows), 'row')}: {in_words(filtered.conditions)}"
+
+    @property
     def among(self) -> str:
         """A clause that states the filter."""
         return f", among the rows where {in_words(self.filtered.conditions)}" if self.filtered else ""

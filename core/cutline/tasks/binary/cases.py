@@ -9,6 +9,7 @@ import numpy as np
 
 from cutline.data.listing import CaseColumn, CaseField, column_field, number_field
 from cutline.errors import CutlineError
+from cutline.setup.names import with_unit
 from cutline.statistics.tally import Array
 from cutline.study.cases import Selection
 from cutline.tasks.binary.cohort import BinaryCohort
@@ -125,8 +126,11 @@ def _score_field(cohort: BinaryCohort, name: str) -> CaseField:
     """A cell such as "ND", which ranks below or above every number, shows its text."""
     scores = cohort.models[name].predictions
     if name in cohort.dataset.labels:
-        return column_field(cohort, name)._replace(keys=scores.take)
-    field, column = number_field(name, scores.take), cohort.dataset.numbers.get(name)
+        return column_field(cohort, cohort.rows.names.column_behind(name))._replace(keys=scores.take)
+    field, column = (
+        number_field(with_unit(name, cohort.models[name].column.unit), scores.take),
+        cohort.dataset.numbers.get(cohort.rows.names.column_behind(name)),
+    )
     if column is None or not len(column.texts):
         return field
 

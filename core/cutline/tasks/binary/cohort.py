@@ -136,6 +136,7 @@ def binary_cohort(rows: RowFilter, columns: Columns, shown: list[ModelColumn], p
     classes = resolve_classes(columns, outcome.names, occurring_labels(dataset))
     counts_as_negative = Answer(Ruling.MISSING_IS_NEGATIVE, columns.truth) in columns.answers
     if gap := find_gap(dataset, columns):
+        gap = gap._replace(model=rows.names.of(gap.model))
         rows.notes.insert(0, Note(bias_text(gap, columns.truth, counts_as_negative), warns=True, is_bias=True))
     elif counts_as_negative:
         rows.notes.append(Note(f'Cases for which "{columns.truth}" is missing count as negative.'))

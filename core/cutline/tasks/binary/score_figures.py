@@ -24,6 +24,7 @@ from cutline.exhibits.figure import (
     model_style,
 )
 from cutline.metrics.binary import METRICS
+from cutline.setup.names import with_unit
 from cutline.tasks.binary.cases import CELLS
 from cutline.tasks.binary.curve_figures import UNIT, choices_label
 from cutline.tasks.binary.curves import MARGIN
@@ -99,7 +100,9 @@ def scores(study: BinaryStudy, work: Work, frame: Frame = WHOLE) -> Figure:
         Words(corner, 0.99 * top, classes.positive_name, (1, 0)),
         Words(corner, -0.99 * top, classes.negative_name, (1, 1)),
     ]
-    x = _of_scores(cut.name, axis, f" ({bins.beyond:,} out of view)" if bins.beyond else "")
+    x = _of_scores(
+        with_unit(cut.name, cut.model.column.unit), axis, f" ({bins.beyond:,} out of view)" if bins.beyond else ""
+    )
     y = Axis("Share of the class", (-top, top), "percent", zooms=False)
     return Figure("Scores by outcome", f"Scores of {cut.name}, by outcome.", study.cohort.statement, x, y, marks, 0.7)
 
@@ -112,7 +115,7 @@ def trade_off(study: BinaryStudy, work: Work, frame: Frame = WHOLE) -> Figure:
     lines = work.now(trade_off_lines, cut.model, _in_view(axis, frame), study.setup.method)
     marks: list[Mark] = [Trace(*line, style, name) for line, style, name in zip(lines, styles, names, strict=True)]
     marks += threshold_marks(study, work, axis, with_zones=False)
-    x = _of_scores(f"Threshold on {cut.name}", axis)
+    x = _of_scores(with_unit(f"Threshold on {cut.name}", cut.model.column.unit), axis)
     y = Axis("Metric, or cost relative to the worst", UNIT, "percent", zooms=False)
     return Figure("At each threshold", f"{cut.name} at each threshold.", study.cohort.statement, x, y, marks, 0.7)
 

@@ -5,14 +5,17 @@ from typing import Any
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QLineEdit
 
-from cutline.data.listing import Listing, Order
+from cutline.data.listing import CaseColumn, Listing, Order
+from cutline.data.other_columns import other_columns
+from cutline.errors import CutlineError
 from cutline.exhibits.long_sheets import cases_sheet
 from cutline.study.cases import Selection
 from cutline.study.study import Study
 from cutline.text import counted
+from cutline_gui.dialogs.other_columns import OtherColumnsDialog
 from cutline_gui.pages.page import Page
 from cutline_gui.state import State
-from cutline_gui.widgets.basics import STRETCH, Card, Choice, caption, column, named, row
+from cutline_gui.widgets.basics import STRETCH, Card, Choice, button, caption, column, named, row
 from cutline_gui.widgets.export_button import Build
 from cutline_gui.widgets.long_table import LongTable
 
@@ -38,6 +41,8 @@ class CasesPage(Page):
         )
         self.search.setFixedWidth(150)
         self.search.textChanged.connect(self.redraw)
+        self._others: tuple[str, ...] = ()
+        self.more = button("More columns…", self._choose_columns, name="more_columns")
         self.table = LongTable("cases", "Cases")
         self.table.horizontalHeader().sectionClicked.connect(self._heading_clicked)
         self._card = self.offer(Card("", self.table), "Cases", table=self._rows)
@@ -48,6 +53,7 @@ class CasesPage(Page):
             caption("Sort by", self.sorting),
             self.sorting,
             STRETCH,
+            self.more,
             self.search,
             stretch=[0, 6],
         )
@@ -63,6 +69,16 @@ class CasesPage(Page):
             self.state.activate(selection.model)
         self.redraw()
 
+    def _choose_columns(self) -> None:
+        def chosen() -> None:
+            self._others = dialog.chosen
+            self.redraw()
+
+        cohort = self.study_in_view().cohort
+        dialog = OtherColumnsDialog(self, other_columns(cohort), self._others, cohort.rows.names)
+        dialog.accepted.connect(chosen)
+        dialog.open()
+
     def _sort(self, order: Order | None) -> None:
         self._order = order
         self.redraw()
@@ -75,18 +91,27 @@ class CasesPage(Page):
     def draw(self, study: Study) -> None:
         asked = self._selection if type(self._selection) is type(study.all_cases) else study.all_cases
         selection = self._selection = asked.fitted_to(study)
-        fields = selection.fields(study)
+        offered = other_columns(study.cohort)
+        self._others = tuple(name for name in self._others if name in offered)
+        self.more.setVisible(bool(offered))
+        fields = {one: field.heading for one, field in selection.fields(study).items()}
+        fields |= {CaseColumn("other", name): study.cohort.rows.names.of(name) for name in self._others}
         if self._order and self._order.column not in fields:
             self._order = None
         self.filter.offer({one: one.describe(study) for one in (*selection.usual(study), selection)}, selection)
         orders: dict[Order | None, str] = {None: selection.usual_order(study)}
-        for one, field in fields.items():
+        for one, heading in fields.items():
             orders |= {
-                Order(one, False): f"{field.heading}, ascending",
-                Order(one, True): f"{field.heading}, descending",
+                Order(one, False): f"{heading}, ascending",
+                Order(one, True): f"{heading}, descending",
             }
         self.sorting.offer(orders, self._order)
-        listing = selection.listing(study, self._order, self.search.text(), self.state.work)
+        try:
+            listing = selection.listing(study, self._order, self.search.text(), self.state.work, self._others)
+        except CutlineError as error:  # the file has changed or gone since it was opened
+            self._show(None)
+            self._card.title.setText(f"{error.cause} Untick the added columns, or reload the source.")
+            return
         if listing is not self._listing:
             self._show(listing)
         if listing and self._pointed_at is not None:
@@ -109,8 +134,9 @@ class CasesPage(Page):
     def _rows(self, study: Study) -> Build:
         """The selected rows; where none or one is, all that are listed."""
         selection, order, search, rows = self._selection, self._order, self.search.text(), self.table.selected_rows()
+        others = self._others
         positions = rows if rows is not None and len(rows) > 1 else None
-        return lambda work: cases_sheet(study, selection.listing(study, order, search, work), positions)
+        return lambda work: cases_sheet(study, selection.listing(study, order, search, work, others), positions)
 
 
 def _summary(listing: Listing) -> str:

@@ -2,13 +2,14 @@
 
 from dataclasses import replace
 
+from cutline.data.filtering import values_to_offer
 from cutline.errors import CutlineError
 from cutline.exhibits.sheet import Sheet
 from cutline.exhibits.sheets import metrics_sheet
 from cutline.metrics.definition import Metric
-from cutline.progress import Progress
-from cutline.reading.dataset import Dataset
+from cutline.progress import unwatched
 from cutline.setup.setup import Split
+from cutline.study.opening import analyse_ahead
 from cutline.study.slices import NewData, new_data_of, validation_sentence
 from cutline.study.study import Study
 from cutline.work import Work
@@ -18,7 +19,6 @@ from cutline_gui.views.side_by_side import SideBySide
 from cutline_gui.widgets.basics import (
     STRETCH,
     Card,
-    Choice,
     breakable,
     button,
     caption,
@@ -27,6 +27,7 @@ from cutline_gui.widgets.basics import (
     named,
     row,
 )
+from cutline_gui.widgets.condition import ConditionFields
 from cutline_gui.widgets.export_button import Build
 from cutline_gui.widgets.notes import meaning_card
 
@@ -34,10 +35,6 @@ INVITATION = (
     "A model or a threshold does best on the data that it was chosen on. Open a second file with the same columns, "
     "or hold out some rows of this one, to see how it does on other cases."
 )
-
-
-def _labels(progress: Progress, dataset: Dataset, name: str) -> tuple[str, ...]:
-    return dataset.labels_of(progress, name).names
 
 
 def _both_sets(study: Study, new: NewData | None, work: Work, metrics: list[Metric]) -> Sheet:
@@ -59,12 +56,12 @@ class NewDataPage(Page):
         self.open_button = button(
             "Open a second file…", lambda: self.requested.emit(Request.NEW_DATA), name="open_new_data"
         )
-        self.column, self.value = (
-            Choice("split_column", "Hold out the rows where", 14),
-            Choice("split_value", "Value", 12),
-        )
+        self._split: Split | None = None  # as the fields last showed it
+        self._problem: CutlineError | None = None
+        self.fields = ConditionFields(self, "split", "Hold out the rows where")
+        self.column, self.value = self.fields.column, self.fields.value
         self.column.on_choice(self._choose_column)
-        self.value.on_choice(self._hold_out)
+        self.fields.entered.connect(self._hold_out)
         self.remove = button("Remove", self._remove, "link", "remove_new_data")
         self.answer = self.make_answer_button()
         self.first_focus = self.open_button
@@ -72,7 +69,7 @@ class NewDataPage(Page):
         self.sets = SideBySide("sets", is_clickable=False)
         self.sets.setMinimumHeight(300)
         self.sets.resized.connect(self.redraw)
-        split = caption("or hold out rows where", self.column), self.column, caption("is", self.value), self.value
+        split = caption("or hold out rows where", self.column), self.column, self.fields.sign, self.value
         self._card = Card("", self.sets, self.all_metrics_box("new_data_"))
         self.offer(self._card, "New data", table=self._table)
         meaning = meaning_card(self.sentence, self.notes)
@@ -85,14 +82,31 @@ class NewDataPage(Page):
         )
 
     def _choose_column(self, name: str | None) -> None:
-        self._column = name
+        self._column, self._problem = name, None
         if self.state.study.setup.split:
             self.state.rebuild(replace(self.state.study.setup, split=None))
         self.redraw()
 
-    def _hold_out(self, value: str | None) -> None:
-        split = Split(self.column.value, value) if value else None
-        self.state.rebuild(replace(self.state.study.setup, split=split))
+    def _hold_out(self) -> None:
+        """A condition that cannot be used is explained on the page."""
+        study, self._problem = self.state.study, None
+        try:
+            condition = self.fields.condition
+        except CutlineError as error:
+            self._refuse(error)
+            return
+        split = Split(condition.column, condition.value, sign=condition.sign) if condition else None
+        if split == study.setup.split or self.state.errand.job:
+            self.redraw()
+            return
+        setup, files = replace(study.setup, split=split), study.source.dataset.files
+        self.state.change_slowly(
+            lambda _: analyse_ahead(unwatched, files, setup, study.source).following(study), self._refuse
+        )
+
+    def _refuse(self, error: CutlineError) -> None:
+        self._problem = error
+        self.redraw()
 
     def _remove(self) -> None:
         self.state.change(lambda study: replace(study, new_files=None))
@@ -107,23 +121,29 @@ class NewDataPage(Page):
         source = setup.split or study.new_files
         names = [name for name in cohort.dataset.files.columns if name not in cohort.dataset.request.labels]
         chosen = setup.split.column if setup.split else next((name for name in names if name == self._column), None)
-        self.column.offer({None: "(a column)"} | {name: name for name in names}, chosen)
+        self.fields.offer_columns(names, setup.columns.names, chosen)
+        if setup.split != self._split:
+            self._split, self._problem = setup.split, None
+            self.fields.show(setup.split.condition if setup.split else None)
         self.column.setEnabled(study.new_files is None)
         self.open_button.setEnabled(setup.split is None)
         self.remove.setVisible(source is not None)
         values: tuple[str, ...] = ()
         self.answer.offer_for(None)
         try:
-            values = (chosen and self.state.work.get(_labels, cohort.dataset, chosen)) or ()
+            values = (chosen and self.state.work.get(values_to_offer, cohort.dataset, chosen)) or ()
             if source:
                 new = new_data_of(study, self.state.work)
                 message = "Reading the new data…"
         except CutlineError as error:
             message = error.cause
             self.answer.offer_for(error)
-        held_out = setup.split.value if setup.split else None
-        self.value.offer({None: "(a value)"} | {value: value for value in [*values, held_out] if value}, held_out)
-        self.value.setEnabled(bool(values or held_out))
+        if self._problem:
+            new, message = None, self._problem.cause
+            self.answer.offer_for(self._problem)
+        self.fields.offer_values(values)
+        for field in (self.fields.sign, self.value):
+            field.setEnabled(chosen is not None and study.new_files is None)
         self._draw_sets(study, new, message)
 
     def _draw_sets(self, study: Study, new: NewData | None, message: str) -> None:

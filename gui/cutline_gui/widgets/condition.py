@@ -1,0 +1,65 @@
+"""The three fields of a condition: column, sign and value."""
+
+from collections.abc import Iterable, Sequence
+
+from PySide6.QtCore import QObject, QSignalBlocker, Qt, Signal
+from PySide6.QtGui import QWheelEvent
+from PySide6.QtWidgets import QComboBox, QLineEdit
+
+from cutline.setup.conditions import TYPED, Condition
+from cutline.setup.names import Names
+from cutline_gui.widgets.basics import Choice, named
+
+WORDS = {"=": "is", "≠": "is not"}
+
+
+class _Value(QComboBox):
+    def wheelEvent(self, event: QWheelEvent) -> None:
+        event.ignore()  # scrolling past it must not change the analysis
+
+
+class ConditionFields(QObject):
+    entered = Signal()  # a sign or a value was picked, or a typed value was confirmed
+
+    def __init__(self, parent: QObject, prefix: str, title: str) -> None:
+        super().__init__(parent)
+        self.column, self.sign = Choice(f"{prefix}_column", f"{title}: column", 12), Choice(f"{prefix}_sign", "Sign", 4)
+        self.sign.offer({sign: WORDS.get(sign, sign) for sign in TYPED}, "=")
+        self.value, self._text = named(_Value(), f"{prefix}_value", "Value"), QLineEdit(placeholderText="(a value)")
+        self._text.setAccessibleName("Value")
+        self.value.setLineEdit(self._text)
+        self.value.setCompleter(None)  # type: ignore[arg-type]  # it would make 65 of a typed 6
+        self.value.setInsertPolicy(QComboBox.InsertPolicy.NoInsert)
+        self.value.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
+        self.value.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
+        self.value.setMinimumContentsLength(11)
+        self.value.setToolTip("Pick a value, or type a number or a date such as 2024-10-31.")
+        self._offered: Sequence[str] = ()
+        self.column.on_choice(lambda _: self.value.setEditText(""))
+        for signal in (self.sign.currentIndexChanged, self.value.activated, self._text.editingFinished):
+            signal.connect(lambda *_: self.entered.emit())
+
+    @property
+    def condition(self) -> Condition | None:
+        """None while it is incomplete. Refuses a value that does not go with the sign."""
+        text = self.value.currentText().strip()
+        return Condition(self.column.value, self.sign.value, text) if self.column.value and text else None
+
+    def offer_columns(self, columns: Iterable[str], names: Names, chosen: str | None) -> None:
+        self.column.offer({None: "(a column)"} | {name: names.of(name) for name in columns}, chosen)
+
+    def offer_values(self, values: Sequence[str]) -> None:
+        if values != self._offered:
+            self._offered, typed, cursor = values, self.value.currentText(), self._text.cursorPosition()
+            with QSignalBlocker(self.value):
+                self.value.clear()
+                self.value.addItems(values)
+                self.value.setCurrentIndex(self.value.findText(typed))
+                self.value.setEditText(typed)
+                self._text.setCursorPosition(cursor)
+
+    def show(self, condition: Condition | None) -> None:
+        """Its sign and value."""
+        with QSignalBlocker(self.sign), QSignalBlocker(self.value):
+            self.sign.setCurrentIndex(list(TYPED).index(condition.sign) if condition else 0)
+            self.value.setEditText(condition.value if condition else "")
