@@ -15,6 +15,7 @@ from cutline.progress import Progress, part, unwatched
 from cutline.project.file import read_project
 from cutline.project.places import Places
 from cutline.project.reopening import applied
+from cutline.reading.elements import with_elements
 from cutline.reading.files import Files
 from cutline.reading.formats import is_project, open_table
 from cutline.reading.source import Source
@@ -37,9 +38,8 @@ def open_files(progress: Progress, given: Sequence[TableLike], options: Options)
     layout = options.layout()
     for done, table in enumerate(given):
         if isinstance(table, pd.DataFrame):
-            tables.append(
-                FrameTable(table, Source(layout=layout), f"table {done + 1}" if len(given) > 1 else "The table")
-            )
+            name = f"table {done + 1}" if len(given) > 1 else "The table"
+            tables.append(with_elements(FrameTable(table, Source(layout=layout), name), options.named_columns))
         else:
             source = Source(Path(table).expanduser(), layout=layout)
             tables.append(open_table(part(progress, done, len(given)), source, options.named_columns))

@@ -104,7 +104,7 @@ class ArrayTable(WholeTable):
         shape, _, kind = read_header(file)
         if kind.hasobject:
             raise CutlineError(
-                f'In {self.name}, "{name}" holds Python objects. Reading those could run any code, so Cutline does not. '
+                f'In {self.name}, "{name}" holds Python objects. Reading those could run any code. '
                 "Save it as numbers or text, with astype(float) or astype(str)."
             )
         if min(shape, default=0) < 0:
