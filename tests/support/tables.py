@@ -38,6 +38,19 @@ def columns_for(classes=CLASSES):
     return [f"p_{name}" for name in classes]
 
 
+def coded(n=90):
+    """Classes 0, 1 and 2, whose columns have other names and stand in another order."""
+    table = graded(n, ("stone", "tumour", "cyst"), strength=2.5).rename(columns=lambda name: name.removeprefix("p_"))
+    return table[["cyst", "stone", "tumour"]].assign(y=table.y.map({"stone": 0, "tumour": 1, "cyst": 2}))
+
+
+def spread_over_rows(table):
+    """As REDCap exports it: `y` stands on a later row than the rest of its case."""
+    table = table.assign(record_id=[f"R{number}" for number in range(len(table))])
+    visits = table.drop(columns="y").assign(event="baseline"), table[["record_id", "y"]].assign(event="discharge")
+    return pd.concat(visits).sort_index(kind="stable").reset_index(drop=True)
+
+
 def measured(n=200, noises=(3, 5), seed=0):
     """Positive true values `y`, and models `a`, `b`, ... with correlated errors."""
     random = np.random.default_rng(seed)
