@@ -8,7 +8,9 @@ from collections.abc import Sequence
 from itertools import groupby
 from typing import Any
 
+from cutline.data.other_columns import other_columns
 from cutline.inference.result import MEAN_OF_FOLDS, Result
+from cutline.overview import SIDE_BY_SIDE, overview, without_each_rule
 from cutline.study.naming import as_in_the_file
 from cutline.study.study import Study
 from cutline.study.summary import NEW_DATA, Section, Summary, tabulation_of
@@ -49,8 +51,9 @@ def as_json(summary: Summary) -> str:
     return json.dumps({"results": results, "notes": all_notes(summary)}, indent=1, allow_nan=False) + "\n"
 
 
-def cases_as_csv(study: Study, cells: Sequence[str], other_columns: Sequence[str] = ()) -> str:
-    others = tuple(map(study.cohort.dataset.files.find, other_columns))
+def cases_as_csv(study: Study, cells: Sequence[str], wanted: Sequence[str] = ()) -> str:
+    unlisted = other_columns(study.cohort)
+    others = tuple(name for name in map(study.cohort.dataset.files.find, wanted) if name in unlisted)
     judged = study.viewed(active=study.reference.name)
     listing = judged.all_cases.named(judged, cells).listing(judged, None, "", Work(), others)
     assert listing is not None
@@ -70,13 +73,47 @@ def as_csv(summary: Summary) -> str:
     return text.getvalue()
 
 
-def as_table(summary: Summary) -> str:
-    blocks = [block for section in summary for block in _blocks(section)]
-    return f"{summary[0].study.cohort.dataset.files.name}\n" + "\n\n".join(blocks) + "\n"
+def as_table(summary: Summary, is_whole: bool = True) -> str:
+    """Unless `is_whole`, several models get only their comparison."""
+    is_whole = is_whole or len(summary[0].study.subjects) == 1
+    blocks = [block for section in summary for block in (*_lead(section, is_whole), *_details(section, is_whole))]
+    blocks += [] if is_whole else ["Add --all for every result, with its method."]
+    return f"{summary[0].study.cohort.dataset.files.name}\n" + "\n\n".join(filter(None, blocks)) + "\n"
 
 
-def _blocks(section: Section) -> list[str]:
-    study, blocks = section.study, ["\n".join(section.tabulation.statements())]
+def _lead(section: Section, is_whole: bool) -> list[str]:
+    """What is predicted, the main metrics, the verdict and the notes."""
+    study, statements, notes = section.study, section.tabulation.statements(), section.notes
+    if not is_whole and len(study.compared) > SIDE_BY_SIDE:  # a sentence for each model would bury the rest
+        statements = without_each_rule(statements, list(study.subjects))
+        notes = [note for note in notes if note not in section.remarks]
+    blocks = ["\n".join(statements)]
+    groups = dict.fromkeys(result.group for result in section.results)
+    for group in sorted(groups, key=lambda group: group != MEAN_OF_FOLDS):
+        is_repeated = is_whole and group not in (None, NEW_DATA, MEAN_OF_FOLDS)
+        if not is_repeated and (table := overview(section, group)):
+            title = f"Main results{_where(section, group)} ({level(study.setup.method.confidence)} interval)"
+            blocks.append("\n".join([title, *_aligned([[*row, ""] for row in table])]))
+    blocks.append(textwrap.fill(section.verdict, 110))
+    if notes:
+        filled = (textwrap.fill(note, 110, initial_indent="- ", subsequent_indent="  ") for note in notes)
+        blocks.append("\n".join(["Notes", *filled]))
+    return blocks
+
+
+def _where(section: Section, group: str | None) -> str:
+    if section.has_folds and group in (None, MEAN_OF_FOLDS):
+        return f", {group or 'all rows pooled'}"
+    if group is None:
+        return ""
+    grouping = None if group == NEW_DATA else section.study.setup.grouping
+    return f", where {grouping.column} is {group}" if grouping else f", in the {group}"
+
+
+def _details(section: Section, is_whole: bool) -> list[str]:
+    """A grey zone was asked for, and so is always given."""
+    study, blocks = section.study, []
+    shown = [result for result in section.results if is_whole or result.zone]
     interval, models = f"{level(study.setup.method.confidence)} interval", [subject.name for subject in study.compared]
     blocks += _ranking_block(section)
     for group, in_group in groupby((one for one in section.results if one.metric not in RANKS), lambda one: one.group):
@@ -87,13 +124,7 @@ def _blocks(section: Section) -> list[str]:
             title = model if versus is None else f"{model} − {versus}"
             if subtitle := section.tabulation.subtitle(results[0]):
                 title += f": {subtitle}"
-            if group is None and section.has_folds:
-                title += ", all rows pooled"
-            elif group == MEAN_OF_FOLDS and section.has_folds:
-                title += f", {MEAN_OF_FOLDS}"
-            elif group is not None:
-                grouping = None if group == NEW_DATA else study.setup.grouping
-                title += f", where {grouping.column} is {group}" if grouping else f", in the {group}"
+            title += _where(section, group)
             heading = (
                 ["", "Difference", interval, "p", "Holm's p", "Method"] if versus else ["", "Value", interval, "Method"]
             )
@@ -101,10 +132,6 @@ def _blocks(section: Section) -> list[str]:
             blocks.append("\n".join([title, *_aligned([heading, *rows])]))
             if (versus, group, of_class) == (None, None, None) and (appendix := section.tabulation.appendix(model)):
                 blocks.append("\n".join([appendix[0], *_aligned([[*row, ""] for row in appendix[1]])]))
-    blocks += [textwrap.fill(verdict, 110)] if (verdict := section.verdict) else []
-    if section.notes:
-        notes = (textwrap.fill(note, 110, initial_indent="- ", subsequent_indent="  ") for note in section.notes)
-        blocks.append("\n".join(["Notes", *notes]))
     return blocks
 
 

@@ -123,7 +123,10 @@ def new_dataset(
         models = [model for model in (*models, *hidden) if held.issuperset(map(label_key, model.columns))]
     # New data come from no cross-validation, so IDs that only told its repeats apart are not needed either.
     needs_ids = cohort.sample.cluster is not None and not repeats_explain_ids(cohort, columns)
-    columns = _as_named_in(files, replace(columns, models=tuple(models), fold=None, repeat=None), needs_ids)
+    names, first = columns.names, replace(columns, models=tuple(models), fold=None, repeat=None).as_read
+    columns = _as_named_in(files, first, needs_ids)
+    spelt = {old.name: new.name for old, new in zip(first.models, columns.models, strict=True)}
+    columns = columns.named(names.respelt(spelt | {first.truth: columns.truth}))
     read_before = (one.narrowed_to(columns.request) for one in cohort.dataset.new_data if one.files == files)
     known = next(filter(None, read_before), None)
     dataset = load_dataset(progress, files, columns.request, known)
