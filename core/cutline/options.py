@@ -5,17 +5,21 @@ import numbers
 import os
 from collections.abc import Mapping, Sequence
 from dataclasses import Field, dataclass, field, fields
+from difflib import get_close_matches
 from typing import Any, Literal
 
-from cutline.errors import CutlineError
+from cutline.errors import CutlineError, UnknownOption
 from cutline.metrics.goals import GOALS, Rule
 from cutline.metrics.method import MOST_RESAMPLES, Method
-from cutline.reading.source import SEPARATORS, Layout
+from cutline.reading.source import SEPARATORS, Held, Layout
 from cutline.setup.columns import DAYS_IN
 from cutline.setup.thresholds import Link
 from cutline.statistics.ranking import PartialRange
 from cutline.text import listed, parse_prevalence, typed_number
 
+FROM_PYTHON = "--from-python"  # the whole command line of a window that `cutline.show()` starts
+# scikit-learn's names
+_ELSEWHERE = {"y_true": "truth", "y_score": "score", "y_pred": "predicted", "pos_label": "positive"}
 _RULES = ", ".join(key + {"share": "=Q", "count": "=N"}.get(goal.target or "", "") for key, goal in GOALS.items())
 
 
@@ -115,7 +119,7 @@ class Options:
     reweigh: bool = option(
         "results", "", "the cases were sampled by outcome: weight all results to --prevalence", False
     )
-    validate: tuple[str, ...] = option("results", "FILE", "judge the models on this file too", ())
+    validate: tuple[str | Held, ...] = option("results", "FILE", "judge the models on this file too", ())
     split: str | None = option("results", "CONDITION", "hold these rows out, and judge the models on them too")
     beta: str = option("results", "B", "how many times as much recall counts as precision in f_beta", "1")
     metric: tuple[str, ...] = option("results", "NAME", "compute only this result", ())
@@ -149,12 +153,14 @@ class Options:
         declared, values = cls.declared(), dict[str, Any]()
         for name, value in given.items():
             if name not in declared:
-                raise TypeError(f"There is no option {name!r}. The options are {', '.join(declared)}.")
+                close = get_close_matches(_ELSEWHERE.get(name, name), declared, 1)
+                hint = f"Did you mean {close[0]}?" if close else f"The options are {', '.join(declared)}."
+                raise UnknownOption(f"There is no option {name!r}. {hint}")
             if value is None:
                 continue
             if name == "class_order" and not isinstance(value, str) and len(_texts(value)) > 1:
                 value = _joined(value)
-            if name == "class_scores" and not isinstance(value, str):
+            if name == "class_scores" and not isinstance(value, str | int):
                 value = [value] if isinstance(value, Mapping) else value
                 is_one_model = all(isinstance(item, str) and "," not in item for item in value) and len(value) > 1
                 value = [

@@ -7,20 +7,20 @@ from pathlib import Path
 
 import pandas as pd
 
-from cutline.configure import setup_from
 from cutline.errors import CutlineError
 from cutline.options import Options, flag
-from cutline.patterns import without_patterns
 from cutline.progress import Progress, part, unwatched
 from cutline.project.file import read_project
 from cutline.project.places import Places
 from cutline.project.reopening import applied
 from cutline.reading.elements import with_elements
 from cutline.reading.files import Files
+from cutline.reading.folders import with_folders_opened
 from cutline.reading.formats import is_project, open_table
 from cutline.reading.source import Source
 from cutline.reading.table import Table
 from cutline.reading.whole import FrameTable
+from cutline.reshaping import configured, shaped_like
 from cutline.setup.setup import Setup
 from cutline.study.naming import refuse_unknown_classes
 from cutline.study.opening import analyse
@@ -36,6 +36,7 @@ TableLike = pd.DataFrame | str | os.PathLike[str]
 def open_files(progress: Progress, given: Sequence[TableLike], options: Options) -> Files:
     tables: list[Table] = []
     layout = options.layout()
+    given = [one for table in given for one in _inside(table)]
     for done, table in enumerate(given):
         if isinstance(table, pd.DataFrame):
             name = f"table {done + 1}" if len(given) > 1 else "The table"
@@ -44,6 +45,11 @@ def open_files(progress: Progress, given: Sequence[TableLike], options: Options)
             source = Source(Path(table).expanduser(), layout=layout)
             tables.append(open_table(part(progress, done, len(given)), source, options.named_columns))
     return Files(tuple(tables), options.by_row_order)
+
+
+def _inside(table: TableLike) -> Sequence[TableLike]:
+    """A folder stands for its tables."""
+    return with_folders_opened([Path(table).expanduser()]) if isinstance(table, str | os.PathLike) else [table]
 
 
 def run(given: Sequence[TableLike], options: Options, validate: Sequence[TableLike] = ()) -> Summary:
@@ -60,7 +66,7 @@ def study_of(given: Sequence[TableLike], options: Options, validate: Sequence[Ta
             "Name the outcome with --truth, and each model with --score, --predicted or --class-scores. "
             f"The columns are {listed(files.columns, most=40)}."
         )
-    setup = setup_from(without_patterns(options, files.columns), files.find)
+    files, setup = configured(unwatched, files, options)
     refuse_unused_files(files, setup)
     study = analyse(unwatched, files, setup)
     refuse_unfit_metric(study)
@@ -105,4 +111,4 @@ def with_new_data(study: Study, given: Sequence[TableLike], options: Options) ->
         return study
     if study.setup.split:
         raise CutlineError("Give either --validate or --split, not both.")
-    return replace(study, new_files=open_files(unwatched, given, options))
+    return replace(study, new_files=shaped_like(unwatched, open_files(unwatched, given, options), study.tables[0]))

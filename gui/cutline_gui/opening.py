@@ -12,7 +12,6 @@ from PySide6.QtWidgets import QWidget
 from cutline.configure import answers_from, setup_from
 from cutline.errors import CutlineError
 from cutline.options import Options
-from cutline.patterns import without_patterns
 from cutline.progress import Progress, part
 from cutline.project.file import fingerprint
 from cutline.project.recovery import Recovery
@@ -20,8 +19,10 @@ from cutline.project.reopening import reloaded
 from cutline.project.restoring import Restored, restored
 from cutline.questions import Answer, Unanswered
 from cutline.reading.files import Files
+from cutline.reading.folders import with_folders_opened
 from cutline.reading.formats import is_project, open_table
 from cutline.reading.source import Source
+from cutline.reshaping import configured, shaped_like
 from cutline.run import from_project, refuse_unused_files, with_new_data
 from cutline.setup.setup import Setup
 from cutline.study.opening import analyse_ahead
@@ -30,7 +31,7 @@ from cutline.text import counted
 from cutline_gui.dialogs.columns.dialog import ColumnsDialog
 from cutline_gui.dialogs.columns.draft import Draft
 from cutline_gui.dialogs.counts import CountsDialog
-from cutline_gui.dialogs.dialog import ask_for_file, tell
+from cutline_gui.dialogs.dialog import ask_for_file, ask_for_files, tell
 from cutline_gui.dialogs.questions import QuestionsDialog
 from cutline_gui.project import Project
 from cutline_gui.recent import forget_sources, recent_files, set_recent_files, source_places
@@ -65,9 +66,7 @@ class Opener(QObject):
         self.set_recent([path, *self.recent])
 
     def browse(self) -> None:
-        ask_for_file(
-            self._window, "Open a table or a project", self._project.folder, lambda path: self.open_paths([path])
-        )
+        ask_for_files(self._window, "Open a table or a project", self._project.folder, self.open_paths)
 
     def browse_new_data(self) -> None:
         ask_for_file(self._window, "Open the new data", self._project.folder, self._open_new_data)
@@ -75,9 +74,10 @@ class Opener(QObject):
     def _open_new_data(self, path: Path) -> None:
         columns, source = self._state.study.setup.columns, Source(path)
         named = [columns.truth, *(name for model in columns.models for name in model.columns)]
+        first = self._state.study.tables[0]
         self._state.errand.start(
             f"Opening {path.name}",
-            lambda progress: Files((open_table(progress, source, named),)),
+            lambda progress: shaped_like(progress, Files((open_table(progress, source, named),)), first),
             lambda files: self._state.change(lambda study: replace(study, new_files=files)),
         )
 
@@ -85,6 +85,11 @@ class Opener(QObject):
         paths, options = [path.expanduser().absolute() for path in paths], options or Options()
         if len(paths) == 1 and is_project(paths[0]):
             self._project.unless_unsaved(lambda: self._open_project(paths[0], options))
+            return
+        try:
+            paths = with_folders_opened(paths)
+        except CutlineError as error:
+            self._refuse(error)
         else:
             self._open([Source(path, layout=options.layout()) for path in paths], options)
 
@@ -213,7 +218,7 @@ class Opener(QObject):
             except CutlineError as error:
                 self._refuse(error)
                 return
-            dialog = ColumnsDialog(self._window, Draft(sources, files, setup, answers=answers))
+            dialog = ColumnsDialog(self._window, Draft(sources, files, setup, answers=answers, by=options.model_column))
             dialog.accepted.connect(lambda: self._analyse(dialog, setup, options))
             dialog.open()
 
@@ -264,7 +269,12 @@ def _load(
         )
         files = Files(tuple(tables), options.by_row_order)
         if options.names_the_columns:
-            setup = setup_from(without_patterns(options, files.columns), files.find)
+            try:
+                files, setup = configured(progress, files, options)
+            except CutlineError as error:
+                if error.field == "id":  # of rows that cannot be paired, which the dialog can mend
+                    return files, None, None
+                raise
             refuse_unused_files(files, setup)
             study = analyse_ahead(lambda done: progress(0.25 + 0.75 * done), files, setup)
             return files, setup, with_new_data(study, options.validate, options)

@@ -108,7 +108,7 @@ def _software(study: Study) -> list[str]:
     sentences = [
         f"The analysis used Cutline {version('cutline')}, with Python {platform.python_version()}, {libraries}."
     ]
-    for table in study.tables:
+    for table in (one for whole in study.tables for one in whole.parts):
         if table.checksum:
             sentences.append(f"The SHA-256 checksum of {table.name} was {table.checksum}.")
         elif table.source.path:

@@ -13,7 +13,7 @@ from cutline.reading.elements import with_elements
 from cutline.reading.source import Source
 from cutline.reading.statistical import StatisticalTable
 from cutline.reading.table import Table, protected, refusing_failures
-from cutline.reading.whole import JsonTable
+from cutline.reading.whole import FrameTable, JsonTable
 from cutline.reading.wide import WideTable
 from cutline.reading.workbook import WorkbookTable
 
@@ -59,14 +59,16 @@ def is_project(path: Path) -> bool:
 
 def open_table(progress: Progress, source: Source, named: Collection[str] = ()) -> Table:
     """`named` are columns that the user has asked for; they help to find the sheet and the header."""
-    return with_elements(_opened(progress, source, named), named)
-
-
-def _opened(progress: Progress, source: Source, named: Collection[str]) -> Table:
     if shape := source.layout.shape:
         parts = source.parts
         tables = [open_table(part(progress, at, 2 * len(parts)), one, shape.values) for at, one in enumerate(parts)]
         return WideTable(part(progress, 1, 2), tables, shape, named)
+    if source.held:
+        return FrameTable(source.held.frame, source, source.name)
+    return with_elements(_opened(progress, source, named), named)
+
+
+def _opened(progress: Progress, source: Source, named: Collection[str]) -> Table:
     if source.path and is_project(source.path):
         raise CutlineError(f"{source.name} is a project, which is opened on its own and not as a table.")
     with refusing_failures(source.name):

@@ -3,6 +3,7 @@
 from typing import Any, NamedTuple
 
 import numpy as np
+import pyarrow as pa
 import pyarrow.compute as pc
 
 from cutline.errors import CutlineError
@@ -59,6 +60,12 @@ def by_id(first_ids: Any, added_ids: Any, first_name: str, added_name: str) -> P
         {cause: np.flatnonzero(rows) for cause, rows in surplus.items()},
         f"{added_name} was joined by ID: {'; '.join(facts)}.",
     )
+
+
+def within(ids: Any, rounds: Any) -> Any:
+    """IDs that also tell the repeat or the fold, as in "17 in Repeat2"."""
+    text = pa.large_string()
+    return pc.binary_join_element_wise(ids.cast(text), rounds.cast(text), pa.scalar(" in ", text))
 
 
 def compare_outcomes(ours: Array, theirs: Array, our_name: str, their_name: str) -> list[Note]:

@@ -2,12 +2,32 @@
 
 import gzip
 import io
-from dataclasses import dataclass, field
+import os
+from dataclasses import dataclass, field, replace
 from pathlib import Path
-from typing import IO, cast
+from typing import IO, TYPE_CHECKING, cast
+
+from cutline.notes import Note
+
+if TYPE_CHECKING:
+    import pandas as pd
 
 SEPARATORS = {"tab": "\t", "semicolon": ";", "bar": "|", "comma": ",", "space": " ", "spaces": r"\s+"}
 NO_HEADER = 0
+
+
+@dataclass(frozen=True)
+class Shape:
+    """How rows that each hold one model's prediction become a row for each case. The names are the file's columns."""
+
+    values: tuple[str, ...]  # hold the predictions
+    by: tuple[str, ...] = ()  # name the model
+    id: str | None = None
+    repeat: str | None = None
+    fold: str | None = None
+    by_row_order: bool = False
+    is_one_column: bool = True  # the first of `values` is the whole model, and takes the model's bare name
+    others: tuple[str, ...] = ()  # the files of further models, relative to this one's folder
 
 
 @dataclass(frozen=True)
@@ -19,6 +39,16 @@ class Layout:
     decimal: str | None = None
     encoding: str | None = None
     header_row: int | None = None  # counted from 1, or NO_HEADER
+    shape: Shape | None = None  # None: a row is a case
+
+
+@dataclass(frozen=True, eq=False)
+class Held:
+    """A table that Python has handed over."""
+
+    name: str
+    frame: "pd.DataFrame"
+    notes: tuple[Note, ...] = ()
 
 
 @dataclass(frozen=True)
@@ -26,10 +56,26 @@ class Source:
     path: Path | None = None
     pasted: str = field(default="", repr=False)
     layout: Layout = field(default_factory=Layout)
+    held: Held | None = field(default=None, repr=False)
+
+    @classmethod
+    def of(cls, table: "Held | str | os.PathLike[str]", layout: Layout) -> "Source":
+        if isinstance(table, Held):
+            return cls(layout=layout, held=table)
+        return cls(Path(table).expanduser(), layout=layout)
 
     @property
     def name(self) -> str:
-        return self.path.name if self.path else "Pasted cells"
+        return self.path.name if self.path else self.held.name if self.held else "Pasted cells"
+
+    @property
+    def parts(self) -> list["Source"]:
+        """Each file that it stands for, to be read as it is."""
+        if (shape := self.layout.shape) is None:
+            return [self]
+        first = replace(self, layout=replace(self.layout, shape=None))
+        others = (os.path.normpath(self.path.parent / other) for other in shape.others) if self.path else ()
+        return [first, *(replace(first, path=Path(other)) for other in others)]
 
     def stamp(self) -> tuple[int, int] | None:
         """Changes when the file does."""

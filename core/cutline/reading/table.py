@@ -47,6 +47,7 @@ class Cells:
 
     frame: pd.DataFrame
     not_cases: dict[int, str] = field(default_factory=dict)  # row number to cause
+    conflicts: dict[str, str] = field(default_factory=dict)  # why a column has no one value for each case
 
 
 class Table(ABC):
@@ -66,6 +67,11 @@ class Table(ABC):
         self.decimal = DecimalMark(source.layout.decimal or ".", known=is_stated, stated=is_stated)
         self.value_labels: Mapping[str, Mapping[Any, str]] = {}
         self._stamp = source.stamp()
+
+    @property
+    def parts(self) -> "tuple[Table, ...]":
+        """The tables that it was made of, as their files have them."""
+        return (self,)
 
     @cached_property
     def preview(self) -> dict[str, list[str]]:

@@ -230,6 +230,8 @@ class Columns:
                 raise CutlineError(
                     "A time of follow-up is chosen with the columns, as it needs a horizon.", field="time"
                 )
+            if answer.ruling is Ruling.MODEL_COLUMN:
+                raise CutlineError(f'To take each "{answer.column}" for a model, open the file afresh.', field="models")
             if answer.ruling in ROLES:
                 role: dict[str, Any] = {answer.ruling.value: answer.column}
                 columns = replace(columns, **role)

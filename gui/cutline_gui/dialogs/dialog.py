@@ -96,9 +96,20 @@ def ask_where(
     dialog.open()
 
 
-def ask_for_file(parent: QWidget, title: str, folder: Path | None, then: Callable[[Path], None]) -> None:
+def ask_for_files(parent: QWidget, title: str, folder: Path | None, then: Callable[[list[Path]], None]) -> None:
+    dialog = _opening_dialog(parent, title, folder, QFileDialog.FileMode.ExistingFiles)
+    dialog.filesSelected.connect(lambda paths: then(list(map(Path, paths))))
+    dialog.open()
+
+
+def _opening_dialog(parent: QWidget, title: str, folder: Path | None, mode: QFileDialog.FileMode) -> QFileDialog:
     dialog = _file_dialog(parent, title, folder, f"Tables and projects ({TABLES});;All files (*)")
-    dialog.setFileMode(QFileDialog.FileMode.ExistingFile)
+    dialog.setFileMode(mode)
     dialog.setOption(QFileDialog.Option.HideNameFilterDetails)
+    return dialog
+
+
+def ask_for_file(parent: QWidget, title: str, folder: Path | None, then: Callable[[Path], None]) -> None:
+    dialog = _opening_dialog(parent, title, folder, QFileDialog.FileMode.ExistingFile)
     dialog.fileSelected.connect(lambda path: then(Path(path)))
     dialog.open()

@@ -16,6 +16,7 @@ from cutline_gui.dialogs.columns.file_fields import FileFields
 from cutline_gui.dialogs.columns.model_list import ModelList
 from cutline_gui.dialogs.columns.outcome_form import OutcomeForm
 from cutline_gui.dialogs.columns.sentence import closing_sentence
+from cutline_gui.dialogs.columns.shape_fields import ShapeFields
 from cutline_gui.dialogs.dialog import Dialog, ask_for_file
 from cutline_gui.dialogs.left_out import LeftOutDialog
 from cutline_gui.dialogs.order import ClassOrderDialog, GradesDialog
@@ -53,6 +54,8 @@ class ColumnsDialog(Dialog):
         self.file_fields = FileFields(self.draft)
         self.file_fields.edited.connect(self._edited)
         self.file_fields.add_requested.connect(self.ask_for_another)
+        self.shape_fields = ShapeFields(self.draft)
+        self.shape_fields.edited.connect(self._edited)
         self.preview = LongTable("preview", "The first rows of the file")
         self.preview.setFrameShape(LongTable.Shape.StyledPanel)
         self.preview.setMinimumHeight(72)
@@ -64,6 +67,7 @@ class ColumnsDialog(Dialog):
         self.models.order_requested.connect(self._order)
         self.form = OutcomeForm(self.draft)
         self.form.edited.connect(self._edited)
+        self.form.unfolded.connect(self.shape_fields.unfold)
         self.form.order_requested.connect(self._order_classes)
         self.problems = {name: label(role="warning", wrap=True) for name in ("file", "models")} | self.form.problems
         for name, problem in self.problems.items():
@@ -79,7 +83,8 @@ class ColumnsDialog(Dialog):
 
         outcome = column(label("Outcome", bold=True), self.form, STRETCH, spacing=6)
         choices = row(outcome, column(self.models, self.problems["models"], stretch=[1]), spacing=24, stretch=[4, 5])
-        body = column(self.file_fields, self.problems["file"], self.preview, choices, spacing=10, stretch=[0, 0, 4, 5])
+        reading = column(self.file_fields, self.shape_fields, spacing=6)
+        body = column(reading, self.problems["file"], self.preview, choices, spacing=10, stretch=[0, 0, 4, 5])
         footer = row(self.left_out, self.activity, STRETCH, self.buttons())
         self.setLayout(
             column(scrolling(holder(body)), self.questions, self.summary, footer, spacing=10, margin=14, stretch=[1])
@@ -106,6 +111,7 @@ class ColumnsDialog(Dialog):
 
     def add_file(self, path: Path) -> None:
         if all(source.path != path for source in self.draft.sources):
+            self.draft.shaping.keep_files_apart()
             self.draft.sources.append(Source(path))
             self.file_fields.shown = len(self.draft.sources) - 1
             self._edited()
@@ -144,6 +150,7 @@ class ColumnsDialog(Dialog):
         if outcome.problem and not outcome.files:
             self.file_fields.shown = min(len(outcome.tables), len(self.draft.sources) - 1)
         self.file_fields.draw(outcome)
+        self.shape_fields.draw()
         self._draw_preview(
             outcome.tables[self.file_fields.shown] if self.file_fields.shown < len(outcome.tables) else None
         )

@@ -11,12 +11,14 @@ from cutline.errors import CutlineError
 from cutline.progress import Progress
 from cutline.questions import ROLES, Answer, Question, Reply, Ruling
 from cutline.reading import proposals, times
+from cutline.reading.arrays import lack_ids
 from cutline.reading.dataset import Dataset
 from cutline.reading.files import Files
 from cutline.reading.formats import open_table
 from cutline.reading.labels import conventional_positive, matching, parse_labels
 from cutline.reading.loading import load_dataset
 from cutline.reading.proposals import Profiles
+from cutline.reading.shapes import spread_models
 from cutline.reading.source import Source
 from cutline.reading.table import PREVIEW_ROWS, Table
 from cutline.setup.columns import UNORDERED, ColumnRequest, Columns, ModelColumn, Role, Timing
@@ -28,6 +30,7 @@ from cutline.text import listed
 from cutline.work import Work
 from cutline_gui.dialogs.columns.horizon import Horizon, span_of
 from cutline_gui.dialogs.columns.roles import COLUMN_ROLES, OF_CASES, START, TIME
+from cutline_gui.dialogs.columns.shaping import Shaping
 
 STATUSES = "negatives", "competing", "also_positive"  # the fields that hold the outcome's other labels
 MOST_STATUSES = 8
@@ -57,7 +60,12 @@ class Draft:
         setup: Setup | None,
         known: Dataset | None = None,
         answers: tuple[Answer, ...] = (),
+        by: tuple[str, ...] = (),
     ) -> None:
+        """`by` are columns that name the models."""
+        self.shaping = Shaping(files, setup is not None, by)
+        if wide := self.shaping.table:  # the dialog is about the files as they are
+            sources, files = [table.source for table in wide.parts], Files(wide.parts, wide.shape.by_row_order)
         columns = setup.columns.as_read if setup else None
         self.answers = columns.answers if columns else answers  # the user's own
         self.more_models: list[str] = []  # proposed, but beyond what the window shows
@@ -65,7 +73,7 @@ class Draft:
         self._slicing_columns = setup.slicing_columns if setup else []
         self._touched = set[str]()  # chosen in this dialog, and not before it
         self.sources, self._known = sources, known
-        self.by_row_order = bool(files and files.by_row_order)
+        self.by_row_order, self._lacked_ids = bool(files and files.by_row_order), False
         self.keys = dict(enumerate(files.keys, 1)) if files else {}
         self.truth = columns.truth if columns else None
         self.task = columns.task if columns else USUAL_TASK
@@ -104,6 +112,8 @@ class Draft:
     def choose(self, name: str, value: Any) -> None:
         self.chosen.add(name)
         self._touched.add(name)
+        if self.shaping.is_known and (name in ("task", "truth") or (name == "positive" and self.shaping.long_models)):
+            self._find_predictions_again()
         if name == "task":
             self._change_task(value)
         if name == "truth" or name in self.roles:
@@ -126,6 +136,37 @@ class Draft:
         if name in STATUSES:
             for other in set(STATUSES) - {name}:
                 setattr(self, other, tuple(label for label in getattr(self, other) or () if label not in value))
+
+    def name_models_by(self, names: tuple[str, ...]) -> None:
+        self._touched.add("model_column")
+        for name in names:
+            self._free(name)
+        self.shaping.by = names
+        self._find_predictions_again()
+
+    def take_predictions_from(self, name: str) -> None:
+        self._free(name)
+        self.shaping.predictions = name
+        self._find_predictions_again()
+
+    def _find_predictions_again(self) -> None:
+        self.shaping.forget()
+        self._forget_models()
+        self._proposed_for = ()
+
+    def _reply_about_shape(self, question: Question, reply: Reply) -> None:
+        earlier = self.shaping.reply_given(self.roles["repeat"])
+        for answer in earlier.answers if earlier else ():
+            if answer.ruling in (Ruling.REPEAT, Ruling.FOLD):
+                self.choose(answer.ruling.value, None)
+        self.shaping.asked = question
+        self.name_models_by(tuple(str(one.column) for one in reply.answers if one.ruling is Ruling.MODEL_COLUMN))
+        self.answers = tuple(one for one in self.answers if one not in question.replies[-1].answers)
+        for answer in reply.answers:
+            if answer.ruling in ROLES:
+                self.choose(answer.ruling.value, answer.column)
+            elif answer.ruling is Ruling.AS_IS:
+                self.answers += (answer,)
 
     def _free(self, column: str | None) -> None:
         """For another role."""
@@ -176,6 +217,9 @@ class Draft:
             setattr(self, name, (*others, label) if name == status else others)
 
     def reply(self, question: Question, reply: Reply) -> None:
+        if question.is_about_shape:
+            self._reply_about_shape(question, reply)
+            return
         gives_roles = reply.answers[0].ruling in ROLES
         own = () if gives_roles else reply.answers
         self.answers = self._columns(self.answers).without_replies_to(question).answering(own).answers
@@ -228,10 +272,14 @@ class Draft:
                 return
         tables = tuple(filter(None, outcome.tables))
         self.opened = {table.source: table for table in tables}
-        keys = tuple(self.keys.get(at) if self.keys.get(at) in table.names else None for at, table in enumerate(tables))
-        outcome.files = files = Files(tables, self.by_row_order, keys[1:] if any(keys) else ())
+        if lack_ids(tables) != self._lacked_ids:  # proposed once, so that the user can choose otherwise
+            self.by_row_order = self._lacked_ids = not self._lacked_ids
         is_small = all(len(table.head) < PREVIEW_ROWS for table in tables)
         size = sum(table.head.size for table in tables) * (1 if is_small else 1000)
+        needs_a_shape = self.shaping.look_at(tables, self.roles["fold"])
+        if (files := self._files(outcome, work, size, tables)) is None:
+            return
+        outcome.files = files
         outcome.profiles = profiles = work.get_for(size, proposals.profile, files)
         if profiles is None:
             return
@@ -255,6 +303,9 @@ class Draft:
             if (questions := work.get_for(size, questions_about, outcome.dataset, self._columns(answers))) is None:
                 return
             has_changed = self._propose_answers(questions, outcome)
+        if needs_a_shape and self.models and not (has_changed or self.shaping.is_known):
+            self._settle_shape(tables)
+            has_changed = True
         if has_changed:
             outcome.tables, outcome.dataset, outcome.replies = [], None, []
             self._advance(outcome, work)
@@ -262,6 +313,36 @@ class Draft:
         self._check(files)
         outcome.columns = self._columns(answers)
         outcome.cohort = work.get_for(size, cohort_of, outcome.dataset, outcome.columns)
+
+    def _files(self, outcome: Outcome, work: Work, size: int, tables: tuple[Table, ...]) -> Files | None:
+        """With a row for each case, once it is known which columns hold the predictions."""
+        shaping = self.shaping
+        if shaping.by and len(tables) > 1 and not shaping.is_stacked:
+            raise CutlineError("A table in long form is opened alone, or with others that have the same columns.")
+        if shaping.is_known:
+            long = outcome.files = Files(tables[:1])  # so that the roles can be mended if the rows cannot be paired
+            try:
+                table = shaping.widened(work, size, tables, self._columns(()), self.by_row_order)
+            except CutlineError:
+                outcome.profiles = work.get_for(size, proposals.profile, long)
+                raise
+            if table and table.repeat != self.roles["repeat"]:
+                self.roles["repeat"] = table.repeat
+            return table and Files((table,))
+        if shaping.is_stacked:
+            return Files(tables[:1])
+        keys = tuple(self.keys.get(at) if self.keys.get(at) in table.names else None for at, table in enumerate(tables))
+        return Files(tables, self.by_row_order, keys[1:] if any(keys) else ())
+
+    def _settle_shape(self, tables: tuple[Table, ...]) -> None:
+        self.shaping.settle(self._columns((*self.answers, *self._proposed_answers)), tables)
+        if self.shaping.is_stacked and not (self.id or "id" in self.chosen):
+            self.roles["id"] = _shared_column(Files(tables[:2]))
+        self._task_was_given |= "task" not in self.chosen
+        self.chosen |= {"task", "truth", "id", "repeat", "fold"}
+        self._known_tables = 0
+        if self.shaping.has_models:
+            self._forget_models()
 
     def _load(
         self, work: Work, size: int, files: Files, request: ColumnRequest
@@ -278,9 +359,20 @@ class Draft:
         for name, question in self._role_questions.items():
             if question.column == self.in_use.get(name) and COLUMN_ROLES[name].keeps_its_question:
                 outcome.replies.append((question, question.replies[0]))
+        if self.shaping.asked and (given := self.shaping.reply_given(self.roles["repeat"])):
+            outcome.replies.append((self.shaping.asked, given))
         for question in questions:
+            if self.shaping.by and (question.is_about_shape or question.role is Ruling.ID) and not self.shaping.table:
+                continue  # about the long table, which is on its way out
             if (reply := question.reply_in(own)) is None:
                 reply = question.replies[0]
+                if question.is_about_shape:
+                    if not self._touched & {"model_column", "repeat"}:
+                        self.reply(question, reply)
+                        return True
+                    outcome.replies.append((question, question.replies[-1]))
+                    proposed += question.replies[-1].answers
+                    continue
                 if question.role:
                     if question.role.value not in self._touched:
                         self.reply(question, reply)
@@ -376,7 +468,14 @@ class Draft:
 
     def _proposed_models(self, profiles: Profiles, taken: set[str | None]) -> tuple[ModelColumn, ...]:
         assert self.truth is not None
+        shaping = self.shaping
+        if shaping.table and shaping.long_models:
+            return spread_models(shaping.long_models, shaping.table)
+        if shaping.has_models and not shaping.table and (name := shaping.predictions) and name in profiles:
+            families = (family for family in self.families(profiles).values() if name in family.columns)
+            return (next(families, None) or self.model_for(name, profiles),)
         taken = taken | {name for name, column in profiles.items() if proposals.names_a_weight(column.header)}
+        taken |= {*shaping.by}
         free = {name: column for name, column in profiles.items() if name == self.truth or name not in taken}
         return tuple(self.task.proposed_models(free, self._columns(()), self.classes(profiles)))
 

@@ -95,14 +95,16 @@ class FileFields(QWidget):
         layout = (
             Layout(value, decimal=source.layout.decimal) if name == "sheet" else replace(source.layout, **{name: value})
         )
-        self._draft.sources[self.shown] = replace(source, layout=layout)
+        # Files that are each a model are all read in one way.
+        for at in range(len(self._draft.sources)) if self._draft.shaping.is_stacked else [self.shown]:
+            self._draft.sources[at] = replace(self._draft.sources[at], layout=layout)
         self.edited.emit()
 
     def draw(self, outcome: Outcome) -> None:
         draft = self._draft
         self.file.offer({at: source.name for at, source in enumerate(draft.sources)}, self.shown)
         self._remove.setVisible(self.shown > 0)
-        self._pairing.setVisible(self.shown > 0)
+        self._pairing.setVisible(self.shown > 0 and not draft.shaping.is_stacked)
         asked = draft.sources[self.shown].layout
         if not self.missing.hasFocus():
             self.missing.setText("; ".join(answer.value for answer in filter(_is_a_missing_code, draft.answers)))

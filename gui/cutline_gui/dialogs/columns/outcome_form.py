@@ -29,6 +29,7 @@ from cutline_gui.widgets.basics import (
 class OutcomeForm(QWidget):
     edited = Signal()
     order_requested = Signal()
+    unfolded = Signal()
 
     def __init__(self, draft: Draft) -> None:
         super().__init__()
@@ -107,6 +108,7 @@ class OutcomeForm(QWidget):
         self._unfolded.update(COLUMN_ROLES)
         self._form.setRowVisible(self._rows[first], True)
         self._choices[first].setFocus()  # before the link goes, and takes the focus with it
+        self.unfolded.emit()
         self.edited.emit()
 
     def _labels_ticked(self, name: str) -> None:
@@ -146,7 +148,9 @@ class OutcomeForm(QWidget):
         for name, role in COLUMN_ROLES.items():
             self._show(name, role.suits(draft.task.roles) and name not in folded)
         self._show("more", any(role.name in folded for role in OF_CASES))
-        self._more.setText("More roles…" if draft.in_use.keys() & {"count", "weight"} else "Counts, weights…")
+        self._more.setText(
+            "More roles…" if draft.in_use.keys() & {"count", "weight", "fold", "repeat"} else "Counts, weights…"
+        )
         self._recaption("time", "&End date" if "start" in draft.in_use else COLUMN_ROLES["time"].caption)
         self._show("horizon", draft.has_follow_up)
         self._unit.draw()

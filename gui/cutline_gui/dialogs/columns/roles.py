@@ -50,5 +50,7 @@ OF_CASES = (
         "For a sample in which some kinds of case were more likely to be drawn. Intervals still reflect the rows.",
         keeps_its_question=True,
     ),
+    ColumnRole("repeat", "R&epeat", "(none)", "In repeated cross-validation, the round that each row belongs to."),
+    ColumnRole("fold", "F&old", "(none)", "In cross-validation, the fold in which each row was held out."),
 )
 COLUMN_ROLES = {role.name: role for role in (TIME, START, *OF_CASES)}

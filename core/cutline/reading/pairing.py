@@ -1,0 +1,92 @@
+"""Which rows of a long table are one case, and which model each belongs to. Arrays have an entry for each row."""
+
+import re
+from collections.abc import Sequence
+from typing import Any, NamedTuple
+
+import numpy as np
+import pandas as pd
+
+from cutline.reading.cells import cell_text, distinct_values, is_missing
+from cutline.reading.ids import parse_ids
+from cutline.reading.labels import natural_order
+from cutline.statistics.tally import Array
+from cutline.text import label_key
+
+_PACKED = re.compile(r"(?i)fold\d+[._ ]?(rep(?:eat)?\d+)|(rep(?:eat)?\d+)[._ ]?fold\d+").fullmatch
+
+
+class Coded(NamedTuple):
+    codes: Array  # -1 where the cell is blank
+    names: Any  # the text of each code, as a sequence
+
+
+def coded(column: "pd.Series[Any]") -> Coded:
+    """Values are compared as IDs are. Only the different ones are parsed."""
+    codes, distinct = distinct_values(column)
+    merged, names = pd.factorize(parse_ids(pd.Series(distinct)).to_pandas())
+    is_plain = len(names) == len(distinct)
+    return Coded(codes if is_plain else np.append(merged, -1)[codes], names)
+
+
+def combined(columns: Sequence[Array]) -> Array:
+    """A code for each combination of codes that occurs, from 0; -1 where any is."""
+    codes = columns[0]
+    for more in columns[1:]:
+        is_known = (codes >= 0) & (more >= 0)
+        both = codes.astype(np.int64) * (int(more.max()) + 1) + more
+        codes = np.full(len(both), -1, np.int64)
+        codes[is_known] = pd.factorize(both[is_known])[0]
+    return codes
+
+
+def first_rows(codes: Array) -> Array:
+    """For each code, the position at which it first occurs; the number of rows if it does not."""
+    first = np.full(int(codes.max()) + 2, len(codes), np.int64)
+    np.minimum.at(first, codes, np.arange(len(codes)))
+    return first[:-1]
+
+
+def turns(codes: Array) -> Array:
+    """How many earlier rows have the same code."""
+    found: Array = pd.Series(codes).groupby(codes).cumcount().to_numpy()
+    return found
+
+
+def are_packed(folds: Sequence[str]) -> bool:
+    """As caret's Fold1.Rep2 is."""
+    return bool(len(folds)) and all(_PACKED(fold) for fold in folds)
+
+
+def repeats_in(folds: Coded, cases: Array | None) -> Coded | None:
+    """The repeat that each fold belongs to: by its name or, as mlr3 numbers folds on, by when a case comes again."""
+    names = list(folds.names)
+    if are_packed(names):
+        repeats = [found[1] or found[2] for found in map(_PACKED, names) if found]
+    elif cases is None or not all(name.isdigit() for name in names):
+        return None
+    else:
+        order = np.argsort(folds.codes, kind="stable")
+        ends = np.searchsorted(folds.codes[order], np.arange(len(names) + 1))
+        seen_in, repeat, repeats = np.zeros(int(cases.max()) + 2, np.int64), 1, [""] * len(names)
+        for fold in sorted(range(len(names)), key=lambda at: natural_order(names[at])):
+            own = cases[order[ends[fold] : ends[fold + 1]]]
+            repeat += bool((seen_in[own[own >= 0]] == repeat).any())
+            seen_in[own], repeats[fold] = repeat, str(repeat)
+    codes, distinct = pd.factorize(np.array(repeats, dtype=object))
+    return Coded(np.append(codes, -1)[folds.codes], distinct) if len(distinct) > 1 else None
+
+
+def differing(column: "pd.Series[Any]", leaders: Array) -> Array:
+    """The positions of the cells that say something else than the cell at their leader's position."""
+    if column.dtype.kind == "f":
+        values = column.to_numpy(dtype=float, na_value=np.nan)
+        rows = np.flatnonzero(values != values[leaders])
+        return rows[~np.isclose(values[rows], values[leaders[rows]], rtol=1e-6, atol=0, equal_nan=True)]
+    codes, distinct = distinct_values(column)
+    rows = np.flatnonzero(codes != codes[leaders])
+    if len(rows):
+        texts = map(cell_text, distinct)
+        keys = np.array([*("" if is_missing(text) else label_key(text) for text in texts), ""], dtype=object)
+        codes = pd.factorize(keys)[0][codes]
+    return rows[codes[rows] != codes[leaders[rows]]]
