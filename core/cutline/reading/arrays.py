@@ -3,7 +3,7 @@
 import math
 import re
 import zipfile
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
 from tokenize import TokenError
@@ -20,7 +20,7 @@ from cutline.reading import limits, memory
 from cutline.reading.elements import JUDGED_ROWS, element_of, offered_places
 from cutline.reading.header import column_names
 from cutline.reading.source import Source
-from cutline.reading.table import damaged
+from cutline.reading.table import Table, damaged
 from cutline.reading.whole import WholeTable
 from cutline.statistics.tally import Array
 from cutline.text import counted, label_key, listed
@@ -30,6 +30,12 @@ def is_numpy(start: bytes) -> bool:
     """An .npz file is a zip file of .npy files."""
     first_member = start[30 : 30 + int.from_bytes(start[26:28], "little")]
     return start.startswith(b"\x93NUMPY") or (start.startswith(b"PK\x03\x04") and first_member.endswith(b".npy"))
+
+
+def lack_ids(tables: Sequence[Table]) -> bool:
+    """Whether only their order can pair these tables' rows, as one of them is a single array."""
+    arrays = ({re.sub(r"\[\d+\]$", "", name) for name in one.names} for one in tables if isinstance(one, ArrayTable))
+    return len(tables) > 1 and any(len(names) == 1 for names in arrays)
 
 
 class ArrayTable(WholeTable):

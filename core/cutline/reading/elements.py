@@ -54,9 +54,7 @@ def with_elements(table: Table, named: Collection[str] = ()) -> Table:
         present = (cell for cell in table.head[name].to_numpy() if not _is_blank(cell))
         if not any(map(may_be_a_list, islice(present, 3))):
             continue
-        column = table.head[name]
-        column = column[[not _is_blank(cell) for cell in column.to_numpy()]].head(JUDGED_ROWS)
-        lists = parse_lists(column)
+        lists = parse_lists(_judged(table.head[name]))
         if (lists.lengths > 0).mean() > 0.6:
             of_lists.append(name)
             lengths, uses = np.unique(lists.lengths[lists.lengths > 0], return_counts=True)
@@ -65,6 +63,12 @@ def with_elements(table: Table, named: Collection[str] = ()) -> Table:
             elements |= {f"{name}[{place}]": Element(name, place, length) for place in places}
     elements = {name: element for name, element in elements.items() if name not in table.names}
     return ElementTable(table, of_lists, elements) if of_lists else table
+
+
+def _judged(column: "pd.Series[Any]") -> "pd.Series[Any]":
+    """The first cells that hold something; fewer where they are long."""
+    column = column[[not _is_blank(cell) for cell in column.to_numpy()]]
+    return column.head(JUDGED_ROWS if len(list_text(column.iloc[0])) < 2000 else JUDGED_ROWS // 10)
 
 
 def _is_blank(cell: Any) -> bool:

@@ -1,7 +1,7 @@
 """A case that is spread over several rows, as REDCap exports it: the score at one visit, the outcome at another."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -46,7 +46,7 @@ class Spread:
         return column.iloc[taken].set_axis(cases.index)
 
     def gathered_cells(self, cells: Cells) -> Cells:
-        return Cells(pd.DataFrame({name: self.gathered(own) for name, own in cells.frame.items()}), cells.not_cases)
+        return replace(cells, frame=pd.DataFrame({name: self.gathered(own) for name, own in cells.frame.items()}))
 
 
 def _present(column: "pd.Series[Any]") -> Array:
@@ -62,7 +62,7 @@ def find_spread(files: Files, request: ColumnRequest, cells: Cells, id_column: s
     """`cells` are the first table's. A row with a count is several cases, so it is part of none."""
     table, frame = files.tables[0], cells.frame
     own = {name: own for name, (owner, own) in files.columns.items() if owner is table and own in frame}
-    predictions = sorted((request.labels | request.numbers) - request.measures - {request.truth})
+    predictions = sorted((request.labels | request.numbers) - request.measures - request.folding - {request.truth})
     models = [own[name] for name in predictions if name in own]
     if (
         id_column not in own

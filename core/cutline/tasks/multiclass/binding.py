@@ -1,5 +1,8 @@
 """Which probability column belongs to which class, where their names do not say."""
 
+import os
+import re
+from collections.abc import Sequence
 from itertools import permutations
 
 import numpy as np
@@ -40,11 +43,18 @@ def bound_columns(columns: Columns, model: ModelColumn, classes: list[str]) -> d
 
 def binding_notes(columns: Columns, model: ModelColumn) -> list[Note]:
     given = _given(columns, model)
-    return [Note(f"The classes' columns are {_in_words(model, given)}.")] if given else []
+    return [Note(f"The classes' columns are {_in_words(model.columns, given)}.")] if given else []
 
 
-def _in_words(model: ModelColumn, order: Order) -> str:
-    pairs = sorted(zip(order, model.columns, strict=True), key=lambda pair: natural_order(pair[0]))
+def _shortened(names: tuple[str, ...]) -> list[str]:
+    """Without the words that they all start with, so that a reply fits its field."""
+    shared = re.sub(r"[^\W_]*$", "", os.path.commonprefix(names))
+    keeps_a_word = all(name[len(shared) :][:1].isalpha() for name in names)
+    return [name[len(shared) :] if keeps_a_word else name for name in names]
+
+
+def _in_words(names: Sequence[str], order: Order) -> str:
+    pairs = sorted(zip(order, names, strict=True), key=lambda pair: natural_order(pair[0]))
     return ", ".join(f"{name} = {column}" for name, column in pairs)
 
 
@@ -56,7 +66,7 @@ def binding_question(dataset: Dataset, columns: Columns, model: ModelColumn) -> 
     best = _best(counts)
     plain, most = int(counts.trace()), int(counts[range(len(best)), best].sum())
     orders = [classes, tuple(classes[at] for at in best)]
-    evidence = f'No column is named for the classes of "{columns.truth}". Which is whose? In the file\'s order, '
+    evidence = f'Which column is for which class of "{columns.truth}"? Their names do not say. In their order, '
     evidence += f"{model.name} is right in {percent(plain / max(counts.sum(), 1), 0)} of the rows"
     if most - plain > STANDARD_ERRORS * np.sqrt(most + plain):
         orders.reverse()
@@ -67,7 +77,7 @@ def binding_question(dataset: Dataset, columns: Columns, model: ModelColumn) -> 
         orders += [given] if all(list(map(key, given)) != list(map(key, order)) for order in orders) else []
     replies = (
         Reply(
-            _in_words(model, order),
+            _in_words(_shortened(model.columns), order),
             "",
             tuple(Answer(Ruling.CLASS_SCORES, *pair) for pair in zip(model.columns, order, strict=True)),
         )
