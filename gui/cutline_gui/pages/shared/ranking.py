@@ -83,10 +83,13 @@ class RankingView(SheetView):
         headings.append(Cell(sheet.forest.heading, axis=sheet.forest.axis, tip=partial(tooltip, sheet.forest.key)))
         if self._is_stale:
             headings[VALUE], headings[PLOT] = Cell(), Cell()
-        self._rows, self._made = [[] for _ in sheet.rows], set()
-        self.cells = self._rows  # rows without cells give `fill` nothing to compare or to make
-        self.fill(self._rows, LAYOUT.widths, [LAYOUT.row_height] * len(self._rows), headings, LAYOUT.heading_height)
-        self._rows[:] = [[Cell()] * len(headings)] * len(self._rows)
+        self._rows, empty = (
+            [],
+            [list[Cell]()] * len(sheet.rows),
+        )  # rows without cells give `fill` nothing to compare or to make
+        self.fill(empty, LAYOUT.widths, [LAYOUT.row_height] * len(empty), headings, LAYOUT.heading_height)
+        self._rows, self._made = [[Cell()] * len(headings)] * len(empty), set()
+        self.cells = self._rows
         self._make_rows_in_view()
 
     def _make_rows_in_view(self) -> None:

@@ -1,0 +1,52 @@
+"""The sidebar and the Ranking view, with more models than can be shown at once."""
+
+import numpy as np
+import pandas as pd
+from PySide6.QtCore import QPoint, Qt
+from PySide6.QtTest import QTest
+from sklearn.metrics import accuracy_score, roc_auc_score
+
+from support.driver import choose, click_cell, find
+
+NAMES = list("abcdefghij")
+
+
+def test_many_models_are_ranked_ticked_sorted_and_searched(window, show, page, settle):
+    random, y = np.random.default_rng(2), np.arange(200) % 2
+    scores = {name: (0.3 * at - 0.5) * (y - 0.5) + random.normal(size=200) for at, name in enumerate(NAMES)}
+    table = show(pd.DataFrame({"y": y} | {name: 1 / (1 + np.exp(-own)) for name, own in scores.items()}))
+    areas = {name: roc_auc_score(y, table[name]) for name in NAMES}
+    order, state, models = sorted(NAMES, key=areas.get, reverse=True), window.session.state, find(window, "models")
+    assert (set(state.study.subjects), state.study.active.name) == (set(order[:4]), order[0])
+    lines = [models.item(at).text().split("\n") for at in range(10)]
+    assert [line[:2] for line in lines] == [[name, f"AUC {areas[name]:.3f}"] for name in order]
+    assert [len(line) == 3 for line in lines] == [areas[name] < 0.5 for name in order]
+
+    page("Compare")
+    ranking = find(window, "ranking")
+
+    def column(at):
+        return [ranking.item(row, at).text() for row in range(10)]
+
+    assert ranking.isVisible()
+    assert (column(2), column(3)) == (order, [f"{areas[name]:.3f}" for name in order])
+    sentence = find(window, "verdict").text().replace("\u200b", "")
+    assert f"{order[0]} comes first" in sentence
+    assert f"{column(5).count('yes')} of the 10 models could be the best" in sentence
+
+    colours = {name: state.study.number_of(name) for name in order[1:4]}
+    for row in (0, 4, 5, 6, 7, 8, 9):  # hides the first, and asks for one too many
+        click_cell(ranking, row, 0)
+        settle()
+    assert set(state.study.subjects) == set(order[1:9])
+    assert sorted(map(state.study.number_of, order[1:9])) == list(range(8))
+    assert {name: state.study.number_of(name) for name in colours} == colours
+
+    header = ranking.horizontalHeader()
+    QTest.mouseClick(header.viewport(), Qt.MouseButton.LeftButton, pos=QPoint(header.sectionPosition(2) + 20, 10))
+    choose(find(window, "verdict_metric"), "Accuracy")
+    settle()
+    assert (column(2), column(3)) == (NAMES, [f"{accuracy_score(y, table[name] >= 0.5):.1%}" for name in NAMES])
+
+    QTest.keyClicks(find(window, "model_search"), "C")
+    assert [order[at] for at in range(10) if not models.isRowHidden(at)] == ["c"]
