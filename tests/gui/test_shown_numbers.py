@@ -158,10 +158,10 @@ def comparison(hand, rows):
 
 
 def differences_figure(hand, drawing):
-    names = [name.removesuffix(": b") for name in drawing.ticks[1].values()]
+    names = {at: name.removesuffix(": b") for at, name in drawing.ticks[1].items() if name}
     assert names[0] == deciding(hand)
-    for at, name in enumerate(names):
-        drawing.take_at("point", hand.difference(name).value, at, "b")
+    for at, name in names.items():
+        drawing.take_at("point", hand.difference(name).value / plots.scale_below(drawing, at)[1], at, "b")
 
 
 CHECKS = {

@@ -286,9 +286,24 @@ def models_forest(hand, drawing, name):
 
 
 def differences_forest(hand, drawing, names):
+    """Each metric has a row, and below it a scale whose ends are printed."""
     drawing.take_upright(0)
-    points = _forest(drawing, [(f"{name}: b", "b", hand.difference(name)) for name in names], "Difference from a")
-    assert [point.hollow for point in points] == [hand.p(name) >= 0.05 for name in names]
+    assert [name for name in drawing.ticks[1].values() if name] == [f"{name}: b" for name in names]
+    for at, name in zip(range(0, 3 * len(names), 3), names, strict=True):
+        estimate, (low, high) = hand.difference(name), scale_below(drawing, at)
+        assert low == -high
+        point = drawing.take_at("point", estimate.value / high, at, "b")
+        assert point.hollow == (hand.p(name) >= 0.05)
+        scaled, slack = [estimate.low / high, estimate.high / high], estimate.slack / high
+        ends = np.array(drawing.take_at("segment", scaled, [at, at], "b", slack=slack).x) * high
+        assert high / 2 <= max(abs(ends)) <= high
+        text = drawing.take("text", None, lambda mark, at=at: mark.y == at).label
+        assert says(text, estimate._replace(low=ends[0], high=ends[1], slack=0)), text
+
+
+def scale_below(drawing, row):
+    texts = [mark.label for mark in drawing.marks if mark.kind == "text" and row < mark.y < row + 1]
+    return sorted(float(text.split()[0].replace("−", "-")) / (100 if "points" in text else 1) for text in texts)
 
 
 def subgroups_forest(hand, drawing, model="b", versus=False):

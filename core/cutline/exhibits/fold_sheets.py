@@ -27,8 +27,8 @@ def folds_sheet(study: Study, work: Work, metrics: Sequence[Metric]) -> Sheet:
 def folds_method(folds: Folds) -> str:
     return (
         f"The predictions came from cross-validation with {folds.design}. Each metric was also computed in every fold, "
-        "at any threshold that was set for all rows, and averaged. Intervals and tests of those means used the corrected "
-        "resampled t method of Nadeau and Bengio (2003), with the variance over folds multiplied by "
+        "at any threshold that was set for all rows, and averaged. Intervals and tests of those means used the "
+        "corrected resampled t method of Nadeau and Bengio (2003), with the variance over folds multiplied by "
         f"1/{len(folds)} + 1/{folds.k - 1} and {len(folds) - 1} degrees of freedom. Verdicts followed that test. "
         "The other results pooled all rows, and took the fitted models as given."
     )

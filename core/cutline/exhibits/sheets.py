@@ -210,6 +210,7 @@ def subgroups_sheet(
     name, whose = study.active.name, study.active.caption
     if versus:
         name, whose = f"{name} minus {study.reference.name}", f"{whose}, minus {study.reference.name}"
+        whose += ", with the folds pooled" if study.setup.columns.fold else ""
     elif metrics == study.calibration_metrics:
         whose = f"Calibration of {name}"
     column, label = study.setup.grouping.column if study.setup.grouping else "Group", f"{plotted.short} of {name}"

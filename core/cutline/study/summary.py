@@ -31,6 +31,7 @@ class Section:
     tabulation: Tabulation
     results: list[Result]
     notes: list[str]
+    remarks: Sequence[str] = ()  # those of the notes that only put one model's results in words
 
     @cached_property
     def has_folds(self) -> bool:
@@ -108,12 +109,12 @@ def _section(work: Work, study: Study, asked: Sequence[str]) -> Section:
     work.prepare(study.cohort.sample.rows, study.size, tabulate)
     results = tabulate(work)
     notes = [_with_advice(note, study) for note in study.notes(list(study.subjects.values()), work)]
-    notes += tabulation.remarks([result for result in results if result.group is None], not asked, work)
+    remarks = tabulation.remarks([result for result in results if result.group is None], not asked, work)
     if metric := asked_metric(study):
         ranking = rank_models(unwatched, study, metric, work)
         results = [*ranking_results(ranking), *results]
         notes.insert(0, ranking_sentence(ranking, study.setup.method.confidence, study.cohort.sample.n))
-    return Section(study, tabulation, results, notes + slice_notes)
+    return Section(study, tabulation, results, notes + remarks + slice_notes, remarks)
 
 
 def _with_advice(note: Note, study: Study) -> str:

@@ -104,7 +104,8 @@ class Grid(QTableWidget):
         if (item := self.item(row, column)) is None:
             self.setItem(row, column, item := QTableWidgetItem())
         item.setText(cell.text)
-        item.setData(Qt.ItemDataRole.AccessibleDescriptionRole, f"{cell.detail}, best" if cell.is_best else cell.detail)
+        item.setData(Qt.ItemDataRole.AccessibleDescriptionRole, cell.detail)
+        item.setData(Qt.ItemDataRole.AccessibleTextRole, f"{cell.text}, best" if cell.is_best else None)
         if cell.span > 1 and self.columnSpan(row, column) != cell.span:
             self.setSpan(row, column, 1, cell.span)
         self.viewport().update(self.visualItemRect(item))

@@ -25,6 +25,7 @@ from cutline.exhibits.sheets import interval_name
 from cutline.inference.bands import Band, roc_band
 from cutline.inference.single import why_too_few_ids
 from cutline.metrics.binary import METRICS
+from cutline.notes import Note
 from cutline.progress import Progress
 from cutline.statistics.ranking import PartialRange
 from cutline.study.folds import folds_of
@@ -93,6 +94,19 @@ def _fold_curves(study: BinaryStudy, work: Work, kind: type[Curve]) -> list[Mark
     which = "each fold" if drawn == len(folds) else f"{drawn} of {len(folds)} folds"
     style = model_style(study.number_of(model.name), False)._replace(dashes=(), width=0.5, opacity=0.25)
     return [Trace(*line, style, f"{model.name} in {which}")] if drawn else []
+
+
+def about_fold_curves(study: BinaryStudy, work: Work) -> list[Note]:
+    """For the window, whose plots have no legend."""
+    folds, pooled = folds_of(study, work), "This page pools the folds; Compare has their means."
+    if not folds:
+        return []
+    which = "each fold" if len(folds) <= MOST_FOLD_CURVES else f"the first {MOST_FOLD_CURVES} folds"
+    return [
+        Note(
+            f"{pooled} The thin curves are {study.active.name} in {which}." if study.active.model.has_scores else pooled
+        )
+    ]
 
 
 def _fold_lines(progress: Progress, model: BinaryModel, folds: Folds, kind: type[Curve]) -> tuple[Line, int]:

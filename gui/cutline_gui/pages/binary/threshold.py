@@ -7,6 +7,8 @@ from PySide6.QtWidgets import QSizePolicy, QWidget
 from cutline.inference.result import Interval
 from cutline.metrics.binary import METRICS
 from cutline.notes import Note
+from cutline.study.folds import fold_notes
+from cutline.tasks.binary.curve_figures import about_fold_curves
 from cutline.tasks.binary.resampling import plausible_range
 from cutline.tasks.binary.score_figures import scores
 from cutline.tasks.binary.sheets import matrix_sheet
@@ -84,4 +86,5 @@ class ThresholdPage(CurvesPage):
         rates = study.results(cut, [METRICS["sensitivity"], METRICS["specificity"]], self.state.work)
         self.sentence.setText(breakable(plain_sentence(cut, classes, rates[0], rates[1])))
         spread = [Note(range_sentence(Interval(*plausible), method))] if plausible else []
-        self.notes.show_notes([*study.notes([cut], self.state.work), *cautions(table), *spread])
+        notes = [*fold_notes(study, self.state.work), *study.notes([cut], self.state.work)]
+        self.notes.show_notes([*notes, *cautions(table), *spread, *about_fold_curves(study, self.state.work)])

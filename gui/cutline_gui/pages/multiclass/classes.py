@@ -4,6 +4,7 @@ from functools import partial
 
 from PySide6.QtWidgets import QSizePolicy, QTabBar
 
+from cutline.study.folds import fold_notes
 from cutline.tasks.multiclass.sheets import class_matrix_sheet, classes_sheet, confusions_sheet
 from cutline.tasks.multiclass.study import MulticlassStudy
 from cutline.tasks.multiclass.task import MULTICLASS
@@ -92,4 +93,4 @@ class ClassesPage(Page):
             confusions = confusions_sheet(study, work)  # there is no room for both the cases and their weight
             self.confusions.show_sheet(confusions if model.sample.weight is None else confusions.without_column(2))
             self.sentence.setText(breakable(study.sentence(model, work)))
-            self.notes.show_notes([*study.notes([model], work), *cautions(table)])
+            self.notes.show_notes([*fold_notes(study, work), *study.notes([model], work), *cautions(table)])

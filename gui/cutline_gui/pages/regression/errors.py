@@ -5,6 +5,7 @@ from functools import partial
 from PySide6.QtWidgets import QCheckBox, QSizePolicy
 
 from cutline.notes import Note
+from cutline.study.folds import fold_notes
 from cutline.tasks.regression.cases import ErrorCases
 from cutline.tasks.regression.exhibits import (
     extent_of,
@@ -114,7 +115,9 @@ class ErrorsPage(Page):
         self.largest.show_sheet(largest_errors_sheet(study, work))
         sentences = study.sentence(model, work), limit_sentence(study, work)
         self.sentence.setText(breakable(" ".join(filter(None, sentences))))
-        self.notes.show_notes([*self._unplotted(study), *study.notes([model], work), *cautions(table)])
+        self.notes.show_notes(
+            [*self._unplotted(study), *fold_notes(study, work), *study.notes([model], work), *cautions(table)]
+        )
 
     def _unplotted(self, study: RegressionStudy) -> list[Note]:
         if (extent := extent_of(study, self.state.work)) is None or not extent.hidden:
