@@ -1,0 +1,70 @@
+"""Filtering rows, renaming, and listing other columns."""
+
+import numpy as np
+from PySide6.QtCore import Qt
+from PySide6.QtTest import QTest
+
+from support.driver import choose, click, find, menu, shown_matrix, shown_threshold, texts, tick, type_into
+from support.tables import counted_by_hand, study
+
+
+def people():
+    return study(90).assign(age=np.arange(90) + 5, site=["North", "South", "East"] * 30)
+
+
+def test_a_filter_is_counted_applied_cleared_and_undone(qtbot, window, show, wait_for, settle, page):
+    table = show(people(), threshold=0.5)
+    click(find(window, "filter"))
+    dialog = wait_for("filter_dialog")
+    choose(find(dialog, "filter1_column"), "age")
+    choose(find(dialog, "filter1_sign"), "≥")
+    QTest.keyClicks(find(dialog, "filter1_value"), "650")
+    qtbot.waitUntil(lambda: "No row" in find(dialog, "filter_count").text())
+    assert not dialog.confirm.isEnabled()
+    QTest.keyClick(find(dialog, "filter1_value"), Qt.Key.Key_Backspace)
+    qtbot.waitUntil(lambda: find(dialog, "filter_count").text() == "30 of 90 rows.")
+    click(dialog.confirm)
+    settle()
+    kept = table[table.age >= 65]
+    assert find(window, "filtered").text() == "30 of 90 rows: age ≥ 65"
+    assert shown_matrix(window) == counted_by_hand(kept.y, kept.a, 0.5)
+    click(find(window, "clear_filter"))
+    assert shown_matrix(window) == counted_by_hand(table.y, table.a, 0.5)
+    menu(window, "Undo")
+    assert shown_matrix(window) == counted_by_hand(kept.y, kept.a, 0.5)
+
+    page("New data")
+    choose(find(window, "split_column"), "age")
+    choose(find(window, "split_sign"), ">")
+    type_into(find(window, "split_value").lineEdit(), "old")
+    assert "comes a number" in find(window, "validation_sentence").text()
+    type_into(find(window, "split_value").lineEdit(), "84")
+    settle()
+    assert window.session.state.study.cohort.sample.n == 20
+
+
+def test_a_model_is_renamed_and_other_columns_are_sorted(window, show, wait_for, settle, page, confirm):
+    show(people(), threshold=0.37)
+    find(window, "models").setFocus()
+    QTest.keyClick(find(window, "models"), Qt.Key.Key_F2)
+    dialog = wait_for("names_dialog")
+    type_into(find(dialog, "name:a"), "b")
+    assert "both be named" in find(dialog, "names_problem").text()
+    type_into(find(dialog, "name:a"), "Troponin")
+    settle()
+    menu(window, "Columns")
+    confirm()
+    assert find(window, "models").item(0).text().startswith("Troponin")
+    assert shown_threshold(window) == 0.37
+
+    page("Cases")
+    click(find(window, "more_columns"))
+    tick(find(wait_for("other_columns_dialog"), "other_columns"), 0)
+    click(wait_for("other_columns_dialog").confirm)
+    settle()
+    choose(find(window, "case_order"), "age, descending")
+    settle()
+    assert [row[-1] for row in texts(find(window, "cases"))] == [str(age) for age in range(94, 4, -1)]
+    while window.session.state.can_undo:
+        menu(window, "Undo")
+    assert find(window, "models").item(0).text().startswith("a\n")
