@@ -2,18 +2,22 @@
 
 from typing import TYPE_CHECKING
 
-from cutline.errors import CutlineError
+from cutline.errors import CutlineError, RequirementNotMet
 
 if TYPE_CHECKING:
-    from cutline.api import evaluate, report
+    from cutline.api import evaluate, figure, report, show
 
-__all__ = ["CutlineError", "evaluate", "report"]
+__all__ = ["CutlineError", "RequirementNotMet", "evaluate", "figure", "report", "show"]
 
 
 def __getattr__(name: str) -> object:
     # These bring in pandas, which the window does not need for its start screen.
-    if name in ("evaluate", "report"):
+    if name in __all__:
         from cutline import api
 
         return getattr(api, name)
     raise AttributeError(f"module 'cutline' has no attribute {name!r}")
+
+
+def __dir__() -> list[str]:
+    return sorted({*globals(), *__all__})

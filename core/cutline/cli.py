@@ -10,7 +10,7 @@ from pathlib import Path
 from cutline.errors import CutlineError, refusing_lack_of_memory
 from cutline.options import Options, flag
 
-REFUSED = 2
+FAILED, REFUSED = 1, 2
 
 
 def parser_for(command: str, description: str) -> argparse.ArgumentParser:
@@ -71,10 +71,9 @@ def main(command: str, arguments: list[str]) -> int:
             stream.reconfigure(encoding="utf-8", errors="backslashreplace")
     try:
         with refusing_lack_of_memory():
-            COMMANDS[command](arguments)
+            return COMMANDS[command](arguments)
     except CutlineError as error:
         return refuse(error)
-    return 0
 
 
 def _with_files(parser: argparse.ArgumentParser, arguments: list[str]) -> argparse.Namespace:
@@ -84,19 +83,28 @@ def _with_files(parser: argparse.ArgumentParser, arguments: list[str]) -> argpar
     return parsed
 
 
-def _report(arguments: list[str]) -> None:
+def _report(arguments: list[str]) -> int:
     parser = parser_for("cutline report", "Write a report of the study, as PDF or for Word.")
     parser.add_argument("-o", "--output", required=True, type=Path, metavar="FILE", help="ending in .pdf or .docx")
     parsed = _with_files(parser, arguments)
     from cutline.run import write_report
 
     write_report(parsed.files, options_of(parsed), parsed.output.expanduser())
+    return 0
 
 
-def _evaluate(arguments: list[str]) -> None:
+def _evaluate(arguments: list[str]) -> int:
     parser = parser_for("cutline evaluate", "Print the metrics of one or more models, with their intervals.")
     parser.add_argument("--format", choices=["table", "csv", "json"], default="table", help="default: table")
-    instead = parser.add_argument_group("in place of the results, as CSV").add_mutually_exclusive_group()
+    parser.add_argument("--all", action="store_true", help="in the table of several models, give every result")
+    parser.add_argument(
+        "--require",
+        action="append",
+        default=[],
+        metavar='"METRIC>=X"',
+        help="exit with status 1 if any model fails this; also <=, > and < (may be repeated)",
+    )
+    instead = parser.add_argument_group("in place of the results").add_mutually_exclusive_group()
     instead.add_argument(
         "--cases", action="append", metavar="[MODEL=]CELL", help="those in tp, fn, fp, tn, censored or all"
     )
@@ -104,26 +112,39 @@ def _evaluate(arguments: list[str]) -> None:
         "--with-column", action="append", default=[], metavar="COL", help="add this column to --cases (may be repeated)"
     )
     instead.add_argument("--roc-band", action="store_true", help="each ROC curve with its confidence band")
-    text, notes = _output(_with_files(parser, arguments))
+    instead.add_argument("--rule", choices=["text", "json", "sql"], help="each model's rule, to apply elsewhere")
+    text, notes, status = _output(_with_files(parser, arguments))
     sys.stdout.write(text)
+    sys.stdout.flush()
     sys.stderr.writelines(f"{note}\n" for note in notes)
+    return status
 
 
-def _output(parsed: argparse.Namespace) -> tuple[str, list[str]]:
-    """What to print, and the notes that have no place in it."""
+def _output(parsed: argparse.Namespace) -> tuple[str, list[str], int]:
+    """What to print, the notes that have no place in it, and the exit status."""
     # pandas is slow to load, and --help does not need it.
     from cutline import output, run
+    from cutline.requirements import Requirement
+    from cutline.tasks.binary.decisions import rules_of
     from cutline.tasks.binary.tabulation import roc_bands_as_csv
 
     if parsed.with_column and not parsed.cases:
         raise CutlineError("--with-column needs --cases.")
+    if parsed.require and (parsed.cases or parsed.roc_band or parsed.rule):
+        raise CutlineError("--require checks the results, so it does not go with --cases, --roc-band or --rule.")
+    if parsed.rule:
+        return rules_of(run.study_of(parsed.files, options_of(parsed)), parsed.rule), [], 0
     if parsed.cases or parsed.roc_band:
         study = run.study_of(parsed.files, options_of(parsed))
         text = output.cases_as_csv(study, parsed.cases, parsed.with_column) if parsed.cases else roc_bands_as_csv(study)
-        return text, output.notes_on_the_cases(study)
-    summary = run.run(parsed.files, options_of(parsed))
-    write = {"table": output.as_table, "csv": output.as_csv, "json": output.as_json}[parsed.format]
-    return write(summary), output.all_notes(summary) if parsed.format == "csv" else []
+        return text, output.notes_on_the_cases(study), 0
+    summary, findings = run.run(parsed.files, options_of(parsed), list(map(Requirement.typed, parsed.require)))
+    if parsed.format == "table":
+        text = output.as_table(summary, is_whole=parsed.all or bool(parsed.metric))
+    else:
+        text = output.as_csv(summary) if parsed.format == "csv" else output.as_json(summary)
+    notes = output.all_notes(summary) if parsed.format == "csv" else []
+    return text, [*notes, *findings.met, *findings.failed], FAILED if findings.failed else 0
 
 
 COMMANDS = {"evaluate": _evaluate, "report": _report}

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
-from typing import Literal
+from typing import Any, Literal
 
 Field = Literal[
     "file", "layout", "task", "truth", "positive", "models", "count", "id", "weight", "time", "group", "questions"
@@ -17,6 +17,21 @@ class CutlineError(ValueError):
         super().__init__(f"{cause} {remedy}".strip())
         self.cause = cause
         self.field = field
+
+
+class UnknownOption(CutlineError, TypeError):
+    """A `TypeError` too, as any unknown keyword is in Python."""
+
+
+class RequirementNotMet(CutlineError):
+    """`failures` are sentences, and `results` what `evaluate` would have returned."""
+
+    def __init__(self, failures: list[str], results: Any = None) -> None:
+        super().__init__("\n".join(failures))
+        self.failures, self.results = failures, results
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return type(self), (self.failures, self.results)
 
 
 @contextmanager

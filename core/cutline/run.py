@@ -13,13 +13,12 @@ from cutline.progress import Progress, part, unwatched
 from cutline.project.file import read_project
 from cutline.project.places import Places
 from cutline.project.reopening import applied
-from cutline.reading.elements import with_elements
 from cutline.reading.files import Files
 from cutline.reading.folders import with_folders_opened
 from cutline.reading.formats import is_project, open_table
-from cutline.reading.source import Source
+from cutline.reading.source import Held, Source
 from cutline.reading.table import Table
-from cutline.reading.whole import FrameTable
+from cutline.requirements import Findings, Requirement, check
 from cutline.reshaping import configured, shaped_like
 from cutline.setup.setup import Setup
 from cutline.study.naming import refuse_unknown_classes
@@ -30,7 +29,7 @@ from cutline.study.summary import Summary, summarise
 from cutline.text import listed
 from cutline.work import Work
 
-TableLike = pd.DataFrame | str | os.PathLike[str]
+TableLike = pd.DataFrame | Held | str | os.PathLike[str]
 
 
 def open_files(progress: Progress, given: Sequence[TableLike], options: Options) -> Files:
@@ -39,11 +38,8 @@ def open_files(progress: Progress, given: Sequence[TableLike], options: Options)
     given = [one for table in given for one in _inside(table)]
     for done, table in enumerate(given):
         if isinstance(table, pd.DataFrame):
-            name = f"table {done + 1}" if len(given) > 1 else "The table"
-            tables.append(with_elements(FrameTable(table, Source(layout=layout), name), options.named_columns))
-        else:
-            source = Source(Path(table).expanduser(), layout=layout)
-            tables.append(open_table(part(progress, done, len(given)), source, options.named_columns))
+            table = Held(f"table {done + 1}" if len(given) > 1 else "The table", table)
+        tables.append(open_table(part(progress, done, len(given)), Source.of(table, layout), options.named_columns))
     return Files(tuple(tables), options.by_row_order)
 
 
@@ -52,13 +48,15 @@ def _inside(table: TableLike) -> Sequence[TableLike]:
     return with_folders_opened([Path(table).expanduser()]) if isinstance(table, str | os.PathLike) else [table]
 
 
-def run(given: Sequence[TableLike], options: Options, validate: Sequence[TableLike] = ()) -> Summary:
-    return summarise(unwatched, study_of(given, options, validate), list(dict.fromkeys(options.metric)))
+def run(given: Sequence[TableLike], options: Options, required: Sequence[Requirement] = ()) -> tuple[Summary, Findings]:
+    study = study_of(given, options)
+    summary = summarise(unwatched, study, list(dict.fromkeys(options.metric)))
+    return summary, check(study, summary, required)
 
 
 def study_of(given: Sequence[TableLike], options: Options, validate: Sequence[TableLike] = ()) -> Study:
     options.method()  # a slip in an option is reported before a large file is read
-    if len(given) == 1 and not isinstance(given[0], pd.DataFrame) and is_project(path := Path(given[0]).expanduser()):
+    if len(given) == 1 and isinstance(given[0], str | os.PathLike) and is_project(path := Path(given[0]).expanduser()):
         return from_project(unwatched, path, options, {}, validate)
     files = open_files(unwatched, given, options)
     if not options.names_the_columns:
@@ -81,29 +79,31 @@ def refuse_unused_files(files: Files, setup: Setup) -> None:
 def from_project(
     progress: Progress, path: Path, options: Options, places: Places, validate: Sequence[TableLike] = ()
 ) -> Study:
-    """Only how the intervals are worked out can be changed from outside."""
+    """Only how the intervals are worked out can be changed from outside. New data replace any that it holds."""
     saved = read_project(part(progress, 0, 2), path, places)
     changeable = [field.name for field in Options.declared().values() if field.metadata["section"] == "intervals"]
-    given = [*options.given, "validate"] if validate else options.given
-    if fixed := [name for name in given if name not in (*changeable, "metric")]:
+    given = options.given
+    if fixed := [name for name in given if name not in (*changeable, "metric", "validate")]:
         raise CutlineError(
             f"A project holds its own setup, so {flag(fixed[0])} does not apply. Change it in the window."
         )
     asked = options.method()
     method = replace(saved.setup.method, **{name: getattr(asked, name) for name in changeable if name in given})
-    return applied(part(progress, 1, 2), saved._replace(setup=replace(saved.setup, method=method)))
+    new = validate or options.validate
+    if new and saved.setup.split:
+        raise CutlineError("This project holds rows out as its validation set, so --validate does not apply.")
+    study = applied(part(progress, 1, 2), saved._replace(setup=replace(saved.setup, method=method)))
+    return with_new_data(study, new, options)
 
 
-def write_report(
-    given: Sequence[TableLike], options: Options, output: Path, validate: Sequence[TableLike] = ()
-) -> None:
+def write_report(given: Sequence[TableLike], options: Options, output: Path) -> None:
     from cutline.export.writing import REPORT_FORMATS, export_report, format_of
 
     format_of(output, REPORT_FORMATS)
     if options.metric:
         raise CutlineError("A report holds every metric that applies, so --metric does not apply.")
-    read = [Path(table).expanduser() for table in given if not isinstance(table, pd.DataFrame)]
-    export_report(unwatched, study_of(given, options, validate), Work(), output, read)
+    read = [Path(table).expanduser() for table in given if isinstance(table, str | os.PathLike)]
+    export_report(unwatched, study_of(given, options), Work(), output, read)
 
 
 def with_new_data(study: Study, given: Sequence[TableLike], options: Options) -> Study:

@@ -4,7 +4,7 @@ import gc
 import importlib
 import sys
 import threading
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from pathlib import Path
 
 from pyqtgraph.util.garbage_collector import GarbageCollector
@@ -12,6 +12,7 @@ from PySide6.QtCore import QSettings, QStandardPaths, QTimer
 from PySide6.QtWidgets import QApplication
 
 from cutline.options import Options
+from cutline.reading.source import Held
 from cutline_gui.faults import Faults
 from cutline_gui.main_window import MainWindow
 from cutline_gui.screen import explaining_failure
@@ -44,7 +45,7 @@ def start_session_soon(window: MainWindow) -> None:
     timer.start()
 
 
-def run(files: Sequence[str], options: Options) -> int:
+def run(files: Sequence[str | Held], options: Options, when_up: Callable[[], None] = lambda: None) -> int:
     with explaining_failure():
         application = QApplication(sys.argv[:1])
     application.setApplicationName("Cutline")
@@ -54,9 +55,13 @@ def run(files: Sequence[str], options: Options) -> int:
     window = MainWindow(QSettings("Cutline", "Cutline"), own_folder / "recovery")
     sys.excepthook = Faults(window).report
     window.show()
+    when_up()
     if files:
         start_session(window)
-        window.session.opener.open_paths([Path(file) for file in files], options)
+        if any(isinstance(file, Held) for file in files):
+            window.session.opener.open_held(files, options)
+        else:
+            window.session.opener.open_paths([Path(str(file)) for file in files], options)
     else:
         start_session_soon(window)
     return application.exec()

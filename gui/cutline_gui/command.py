@@ -2,9 +2,12 @@
 
 import os
 import sys
+from collections.abc import Callable, Sequence
 
 from cutline import cli
 from cutline.errors import CutlineError
+from cutline.options import FROM_PYTHON, Options
+from cutline.reading.source import Held
 from cutline_gui.screen import lacking_libraries
 
 DESCRIPTION = (
@@ -19,13 +22,20 @@ def main() -> int:
     arguments = sys.argv[1:]
     if arguments and arguments[0] in cli.COMMANDS:
         return cli.main(arguments[0], arguments[1:])
+    if arguments == [FROM_PYTHON]:
+        from cutline.showing import receive, say_ready
+
+        return _open_window(*receive(sys.stdin.buffer), say_ready)
     parsed = cli.parse(cli.parser_for("cutline", DESCRIPTION), arguments)
     try:
         options = cli.options_of(parsed)
         options.method(), options.layout()
     except CutlineError as error:
         return cli.refuse(error)
+    return _open_window(parsed.files, options)
 
+
+def _open_window(tables: Sequence[str | Held], options: Options, when_up: Callable[[], None] = lambda: None) -> int:
     try:
         from cutline_gui.application import run
     except ImportError:
@@ -33,4 +43,8 @@ def main() -> int:
             return cli.refuse(lacking)
         raise
 
-    return run(parsed.files, options)
+    return run(tables, options, when_up)
+
+
+if __name__ == "__main__":
+    sys.exit(main())

@@ -21,7 +21,7 @@ from cutline.questions import Answer, Unanswered
 from cutline.reading.files import Files
 from cutline.reading.folders import with_folders_opened
 from cutline.reading.formats import is_project, open_table
-from cutline.reading.source import Source
+from cutline.reading.source import Held, Source
 from cutline.reshaping import configured, shaped_like
 from cutline.run import from_project, refuse_unused_files, with_new_data
 from cutline.setup.setup import Setup
@@ -92,6 +92,10 @@ class Opener(QObject):
             self._refuse(error)
         else:
             self._open([Source(path, layout=options.layout()) for path in paths], options)
+
+    def open_held(self, tables: Sequence[Held | str], options: Options) -> None:
+        """Tables that Python has handed over, perhaps beside files."""
+        self._open([Source.of(table, options.layout()) for table in tables], options, remember=False)
 
     def _open_project(self, path: Path, options: Options) -> None:
         places = source_places(self._settings)

@@ -4,6 +4,7 @@ import io
 import textwrap
 import threading
 import warnings
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -125,6 +126,25 @@ def render(figure: Figure, kind: str, size: Size, outlined: bool = False) -> byt
             _outline_unusual_texts(canvas)
         canvas.savefig(content, format=kind, dpi=size.dpi, metadata=undated.get(kind))
         canvas.clear()  # or its many cycles are left to the window's thread to collect
+    return content.getvalue()
+
+
+def drawn(figure: Figure, size: Size) -> Any:
+    """The matplotlib figure itself, for the user to change and save."""
+    import matplotlib.style
+
+    if figure.unprintable:
+        raise CutlineError(figure.unprintable)
+    with _one_at_a_time, matplotlib.style.context(["default", _settings(size.points, lacking(_all_text(figure)))]):
+        canvas = draw(figure, size._replace(height=height_for(figure, size)))
+        canvas.set_dpi(200)
+        canvas.draw_without_rendering()  # makes the ticks, which would otherwise take the settings of a later time
+    canvas._repr_png_ = partial(_as_png, canvas)  # a notebook shows it without pyplot
+    return canvas
+
+
+def _as_png(canvas: Any) -> bytes:
+    canvas.savefig(content := io.BytesIO(), format="png")
     return content.getvalue()
 
 

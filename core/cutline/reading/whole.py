@@ -53,13 +53,13 @@ def _numbered(frame: pd.DataFrame) -> pd.DataFrame:
 class FrameTable(WholeTable):
     def __init__(self, frame: pd.DataFrame, source: Source, name: str) -> None:
         super().__init__(source)
-        self.name = name
+        self.name, self.notes = name, source.held.notes if source.held else ()
         named_index = [level for level in frame.index.names if level is not None and level not in frame.columns]
-        self._given = _numbered(frame.reset_index(named_index) if named_index else frame)
-        self._keep(self._given)
+        self.whole = _numbered(frame.reset_index(named_index) if named_index else frame)
+        self._keep(self.whole)
 
     def _load(self, progress: Progress) -> pd.DataFrame:
-        return self._given
+        return self.whole
 
 
 class JsonTable(WholeTable):

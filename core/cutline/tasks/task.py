@@ -2,9 +2,11 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Collection, Iterable, Mapping, Sequence
+from types import MappingProxyType
 
 from cutline.data.cohort import Cohort
 from cutline.data.rows import RowFilter
+from cutline.exhibits.catalogue import Plot
 from cutline.exhibits.chapter import Chapter
 from cutline.metrics.definition import Metric
 from cutline.progress import Progress
@@ -26,6 +28,7 @@ class Task(ABC):
     predictions: str  # what a model's column holds, in words
     metrics: Mapping[str, Metric]
     concerns: Sequence[Concern] = ()  # for the guide
+    plots: Mapping[str, Plot] = MappingProxyType({})  # its own figures, by their short names
     on_new_data = ""  # ends the sentence that names the validation set
 
     # These serve any task. One with more to show names its own subclasses.

@@ -20,6 +20,7 @@ from cutline.study.tabulation import Tabulation
 from cutline.tasks.binary.chapter import BinaryChapter
 from cutline.tasks.binary.cohort import BinaryCohort, binary_cohort
 from cutline.tasks.binary.data_notes import RARE
+from cutline.tasks.binary.plots import PLOTS
 from cutline.tasks.binary.questions import binary_questions
 from cutline.tasks.binary.study import BinaryStudy
 from cutline.tasks.binary.tabulation import BinaryTabulation
@@ -56,6 +57,7 @@ class Binary(Task):
     roles = frozenset({Role.POSITIVE_CLASS, Role.SCORES, Role.LABELS, Role.REWEIGHING})
     metrics, concerns = METRICS, CONCERNS
     on_new_data = ", judged at the thresholds of the other data"
+    plots = PLOTS
     study_type: type[Study] = BinaryStudy
     tabulation_type: type[Tabulation] = BinaryTabulation
     chapter_type: type[Chapter] = BinaryChapter

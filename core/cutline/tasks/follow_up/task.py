@@ -19,6 +19,7 @@ from cutline.tasks.binary.tabulation import BinaryTabulation
 from cutline.tasks.binary.task import Binary
 from cutline.tasks.follow_up.chapter import FollowUpChapter
 from cutline.tasks.follow_up.cohort import FollowUpCohort, follow_up_cohort
+from cutline.tasks.follow_up.plots import PLOTS
 from cutline.tasks.follow_up.questions import survival_questions
 from cutline.tasks.follow_up.study import FollowUpStudy
 from cutline.work import Work
@@ -40,6 +41,7 @@ class EventInFollowUp(Binary):
     key, title = "follow-up", "An event in follow-up (time to event)"
     roles = frozenset({Role.POSITIVE_CLASS, Role.SCORES, Role.LABELS, Role.FOLLOW_UP})
     metrics = METRICS | CONCORDANCES
+    plots = PLOTS
     study_type, tabulation_type, chapter_type = FollowUpStudy, FollowUpTabulation, FollowUpChapter
 
     def cohort(

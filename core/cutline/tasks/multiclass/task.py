@@ -19,6 +19,7 @@ from cutline.study.study import Study
 from cutline.tasks.binary.task import BINARY
 from cutline.tasks.multiclass.cohort import MulticlassCohort, multiclass_cohort
 from cutline.tasks.multiclass.output import MulticlassChapter, MulticlassTabulation
+from cutline.tasks.multiclass.plots import PLOTS
 from cutline.tasks.multiclass.proposals import class_models, probability_models
 from cutline.tasks.multiclass.questions import multiclass_questions
 from cutline.tasks.multiclass.study import MulticlassStudy
@@ -52,6 +53,7 @@ class Multiclass(Task):
     predictions = "predicted classes (probabilities need a column for each class, named like p_mild)"
     roles = frozenset({Role.LABELS, Role.CLASS_SCORES, Role.CLASS_ORDER, Role.ONE_CLASS})
     metrics, concerns = MULTICLASS_METRICS, CONCERNS
+    plots = PLOTS
     study_type, tabulation_type, chapter_type = MulticlassStudy, MulticlassTabulation, MulticlassChapter
 
     def cohort(

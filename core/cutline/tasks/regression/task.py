@@ -14,6 +14,7 @@ from cutline.study.study import Study
 from cutline.tasks.binary.task import BINARY
 from cutline.tasks.regression.cohort import RegressionCohort, regression_cohort
 from cutline.tasks.regression.exhibits import RegressionChapter
+from cutline.tasks.regression.plots import PLOTS
 from cutline.tasks.regression.proposals import is_measurement, value_models
 from cutline.tasks.regression.study import FAR_ABOVE, RegressionStudy
 from cutline.tasks.task import Task
@@ -48,6 +49,7 @@ class Regression(Task):
     key, title, predictions = "regression", "A measured value (regression)", "predicted values"
     roles = frozenset({Role.MEASURED_OUTCOME, Role.VALUES, Role.LIMIT})
     metrics, concerns = REGRESSION_METRICS, CONCERNS
+    plots = PLOTS
     study_type, chapter_type = RegressionStudy, RegressionChapter
 
     def cohort(

@@ -4,6 +4,7 @@ from dataclasses import replace
 from functools import partial
 
 from PySide6.QtCore import Qt, Signal
+from PySide6.QtGui import QGuiApplication
 from PySide6.QtWidgets import QCheckBox, QMenu, QWidget
 
 from cutline.errors import CutlineError
@@ -11,6 +12,7 @@ from cutline.metrics.goals import GOALS, Rule
 from cutline.setup.thresholds import Origin, Threshold
 from cutline.study.study import Study
 from cutline.tasks.binary.cuts import LINK_NAMES
+from cutline.tasks.binary.decisions import rules_of
 from cutline.tasks.binary.study import BinaryStudy
 from cutline_gui import theme
 from cutline_gui.pages.binary.dragging import step_value
@@ -93,7 +95,18 @@ class ThresholdPanel(QWidget):
                 targets.addAction("Another value…").triggered.connect(lambda: self.rule_chosen.emit(None))
         menu.addSeparator()
         menu.addAction("What to expect on new cases…").triggered.connect(lambda: self.rule_chosen.emit(None))
+        copying = menu.addMenu("Copy the rule")
+        for kind, title in (("text", "As text"), ("json", "As JSON"), ("sql", "As SQL")):
+            copying.addAction(title).triggered.connect(lambda _=False, kind=kind: self._copy_rule(kind))
         return menu
+
+    def _copy_rule(self, kind: str) -> None:
+        study = self._state.study
+        try:
+            QGuiApplication.clipboard().setText(rules_of(study, kind, [study.active.name]))
+            self._state.outputs.say(f"Copied the rule of {study.active.name}.")
+        except CutlineError as error:
+            self._state.outputs.say(error.cause)
 
     @staticmethod
     def applies(study: Study) -> bool:

@@ -1,0 +1,73 @@
+"""The figures by their short names. A task lists its own in `Task.plots`, and these serve every task."""
+
+from collections.abc import Callable, Mapping
+from typing import Any, NamedTuple
+
+from cutline.errors import CutlineError
+from cutline.exhibits.figure import Figure
+from cutline.exhibits.forest import forest_figure
+from cutline.exhibits.sheets import differences_sheet, models_sheet, subgroups_sheet
+from cutline.metrics.definition import Metric
+from cutline.study.study import Study
+from cutline.text import listed
+from cutline.work import Work
+
+
+class Plot(NamedTuple):
+    make: Callable[[Any, Work], Figure | None]  # from a study of its task
+    needs: str = ""  # in words, what `applies` asks for
+    applies: Callable[[Any], object] = lambda study: True
+
+
+class MetricPlot(NamedTuple):
+    """Of one metric, which the user may choose."""
+
+    make: Callable[[Study, Work, Metric], Figure]
+    needs: str = ""
+    applies: Callable[[Any], object] = lambda study: True
+
+
+FOR_EVERY_TASK = {
+    "models": MetricPlot(lambda study, work, metric: forest_figure(models_sheet(study, work, metric))),
+    "differences": MetricPlot(
+        lambda study, work, metric: forest_figure(differences_sheet(study, work, [metric])),
+        "two models or more",
+        lambda study: len(study.subjects) > 1,
+    ),
+    "subgroups": MetricPlot(
+        lambda study, work, metric: forest_figure(subgroups_sheet(study, work, [metric], metric)),
+        "--group",
+        lambda study: study.setup.grouping,
+    ),
+}
+
+
+def plots_of(study: Study) -> Mapping[str, tuple[Plot | MetricPlot, Study]]:
+    """Each with the study that it shows. Where a yes-or-no question is asked, a name that both have means that."""
+    own = {name: (plot, part) for part in study.parts for name, plot in part.task.plots.items()}
+    return {**own, **{name: (plot, study) for name, plot in FOR_EVERY_TASK.items()}}
+
+
+def named_figure(study: Study, name: str, work: Work, model: str | None = None, key: str | None = None) -> Figure:
+    """`model` is the one in front, and `key` the metric of a forest plot."""
+    if model is not None and model not in study.subjects:
+        raise CutlineError(f'There is no model "{model}". The models are {listed(study.subjects, 20)}.')
+    study = study.viewed(active=model or study.active.name)
+    plots = plots_of(study)
+    offered = f"These apply: {listed((n for n, (one, of) in plots.items() if one.applies(of)), 99, quote=False)}."
+    if name not in plots:
+        raise CutlineError(f'There is no figure "{name}" for this kind of outcome. {offered}')
+    plot, part = plots[name]
+    if not plot.applies(part):
+        raise CutlineError(f'The figure "{name}" needs {plot.needs}. {offered}')
+    if isinstance(plot, MetricPlot):
+        part = next((one for one in reversed(study.parts) if key in one.task.metrics), part)
+        metrics = {metric.key: metric for metric in part.metrics(part.subjects.values())}
+        if key is not None and key not in metrics:
+            raise CutlineError(f'There is no metric "{key}" here. There are {listed(metrics, 99, quote=False)}.')
+        return plot.make(part, work, metrics[key] if key else part.deciding_metric)
+    if key is not None:
+        raise CutlineError(f'The figure "{name}" is not of one metric, so --metric does not apply.')
+    if (figure := plot.make(part, work)) is None:
+        raise CutlineError(f'These data leave nothing to draw in "{name}".')
+    return figure

@@ -1,0 +1,174 @@
+"""A model's rule in terms of the file's own columns, with all that was done to them in reading."""
+
+import math
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from cutline.errors import CutlineError
+from cutline.exhibits.decision import WRITERS, Decision, Expression, Side, among, as_text_in_sql, identifier, number
+from cutline.questions import Answer, Ruling
+from cutline.statistics.decimals import highest_score_within, widened
+from cutline.study.study import Study
+from cutline.tasks.binary.classes import NEGATIVE, POSITIVE, roles_of_predictions
+from cutline.tasks.binary.model import BinaryModel
+from cutline.tasks.binary.study import BinaryStudy
+from cutline.tasks.binary.zones import zones_of
+from cutline.text import label_key, listed, typed_number
+
+_ENDS = {Ruling.MISSING: math.nan, Ruling.LOWEST: -math.inf, Ruling.HIGHEST: math.inf}
+_MEANINGS = {Ruling.MISSING: "no score", Ruling.LOWEST: "below every number", Ruling.HIGHEST: "above every number"}
+
+
+def decision_of(study: BinaryStudy, name: str, score: Expression | None = None) -> Decision:
+    """`score` is for a model that is no column of the file."""
+    cut, zones = study.cuts[name], zones_of(study, name)
+    return Decision(
+        name,
+        study.cohort.classes.definition,
+        score or _expression(study, cut.model),
+        cut.model.column.lower_is_positive,
+        cut.value,
+        cut.how_set if cut.model.has_scores else "",
+        (zones.rule_in.value, zones.rule_out.value) if zones else None,
+    )
+
+
+def _expression(study: BinaryStudy, model: BinaryModel) -> Expression:
+    columns, dataset = study.setup.columns, study.cohort.dataset
+    given = next(one for one in columns.models if one.name == model.name)
+    if given.class_scores:
+        return _class_score(study, model, given.class_scores)
+    name = given.as_read.name
+    if given.grades or not model.has_scores:
+        grades = {grade: at for at, grade in enumerate(given.grades, 1)}
+        levels = _with_relabelled(study, name, grades) if grades else _flags(study, name)
+        described = {"column": name, **({"grades": levels} if grades else {})}
+        return Expression(f'"{name}"', "", described, levels=levels, by_case=_differ_by_case(levels))
+    is_narrow = dataset.as_read.numbers[name].values.dtype == np.float32
+    # A 32-bit 0.7 counts as 0.7, which is how it prints.
+    written = (lambda sql: f"CAST(CAST({sql} AS VARCHAR) AS DOUBLE PRECISION)") if is_narrow else str
+    if beside := columns.labels_beside(given.as_read):
+        return _confidence(study, name, beside, written)
+    if Answer(Ruling.SURVIVAL, name) in dataset.request.answers:
+        risk = _numbers(study, name, lambda sql: f"ROUND(1 - {written(sql)}, 15)", direction=-1)
+        return replace(risk, words=f'1 − "{name}"', described={**risk.described, "transform": "1 - x"})
+    return _as_stored(_numbers(study, name), model)
+
+
+def _as_stored(plain: Expression, model: BinaryModel) -> Expression:
+    if model.predictions.dtype != np.float32:
+        return plain
+    sign = model.sweep.sign
+
+    def boundary(threshold: float) -> float:
+        last = highest_score_within(sign * threshold, model.predictions.dtype)
+        with np.errstate(over="ignore"):
+            return sign * (float(last) + float(np.nextafter(last, np.float32(np.inf)))) / 2
+
+    remark = "The scores are 32-bit numbers, which count as they print. SQL compares with the point between two."
+    return replace(plain, boundary=boundary, remarks=[*plain.remarks, remark])
+
+
+def _numbers(study: BinaryStudy, name: str, score: Callable[[str], str] = str, direction: float = 1) -> Expression:
+    """`score` makes the score's SQL of the number's, and rises with it if `direction` is 1."""
+    dataset, text = study.cohort.dataset, as_text_in_sql(name)
+    read = dataset.numbers[name]
+    answers = [answer for answer in dataset.request.answers if answer.column == name and answer.ruling in _ENDS]
+    has_bounds = bool(len(read.below) or len(read.above))
+    words = [answer for answer in answers if math.isnan(_code(answer))]
+    is_text = has_bounds or len(read.texts) or words
+    value = f"CAST({identifier(name)} AS DOUBLE PRECISION)" if is_text else identifier(name)
+    sides = [Side(among(name, [answer.value]), direction * _ENDS[answer.ruling]) for answer in words]
+    if has_bounds:
+        bound = score(f"CAST(LTRIM({text}, '<>≤≥= ') AS DOUBLE PRECISION)")
+        for signs, end in (("'<', '≤'", -math.inf), ("'>', '≥'", math.inf)):
+            sides.append(Side(f"SUBSTR({text}, 1, 1) IN ({signs})", direction * end, bound))
+    if is_text:
+        sides.append(Side(f"LTRIM({text}, '0123456789.+-eE') <> '' OR LTRIM({text}, '.+-eE') = ''", math.nan))
+    else:
+        sides.append(Side(among(name, ["NaN"]), math.nan))  # some databases sort it above every number
+    codes = [answer for answer in answers if answer not in words]
+    sides += [Side(f"{value} = {number(_code(answer))}", direction * _ENDS[answer.ruling]) for answer in codes]
+    special = {ruling: own for ruling in _ENDS if (own := [a.value for a in answers if a.ruling is ruling])}
+    remarks = [f'In "{name}", {listed(own, 99, last="or")} means {_MEANINGS[key]}.' for key, own in special.items()]
+    if has_bounds:
+        remarks.append("A value such as <10 gets an answer only where its whole range lies on one side.")
+    described = {"column": name, **{ruling.value: own for ruling, own in special.items()}}
+    return Expression(f'"{name}"', score(value), described, sides, remarks)
+
+
+def _code(answer: Answer) -> float:
+    try:
+        return typed_number(answer.value)
+    except CutlineError:
+        return math.nan
+
+
+def _flags(study: BinaryStudy, name: str) -> dict[str, float]:
+    """1 for each predicted label that is a flag, and 0 for each that is none."""
+    labels, classes = study.cohort.dataset.labels[name], study.cohort.classes
+    used = [labels.names[code] for code in np.unique(study.cohort.rows.of_kept(labels.codes))]
+    roles = dict(zip(used, roles_of_predictions(name, used, classes, True)[0], strict=True))
+    seen = set(map(label_key, used))
+    if list(roles.values()) == classes.roles(used):  # it speaks of the classes, perhaps of some only on other rows
+        unseen = [
+            one for one in (classes.positive, *classes.also_positive, *classes.negatives) if label_key(one) not in seen
+        ]
+        roles |= dict(zip(unseen, classes.roles(unseen), strict=True))
+    return _with_relabelled(study, name, {key: role for key, role in roles.items() if role in (POSITIVE, NEGATIVE)})
+
+
+def _with_relabelled(study: BinaryStudy, name: str, levels: Mapping[str, float]) -> dict[str, float]:
+    by_key = {label_key(label): value for label, value in levels.items()}
+    answers = [one for one in study.cohort.dataset.request.answers if one.column == name]
+    changed = {one.value: label_key(one.new_label) for one in answers if one.ruling in (Ruling.RELABEL, Ruling.MISSING)}
+    kept = {label: value for label, value in levels.items() if label_key(label) not in map(label_key, changed)}
+    return kept | {old: by_key[new] for old, new in changed.items() if new in by_key}
+
+
+def _differ_by_case(levels: Mapping[str, float]) -> bool:
+    return len({label.lower() for label in levels}) < len(levels)
+
+
+def _confidence(study: BinaryStudy, name: str, beside: str, written: Callable[[str], str]) -> Expression:
+    whole = 100 if np.fmax.reduce(study.cohort.dataset.numbers[name].values) > 1 else 1
+    flags = _flags(study, beside)
+    positive, negative = ([label for label, flag in flags.items() if flag == role] for role in (POSITIVE, NEGATIVE))
+
+    def risk(sql: str) -> str:
+        share = written(sql) if whole == 1 else f"{written(sql)} / 100e0"
+        ways = (positive, share), (negative, f"1 - {share}")
+        branches = (f"WHEN {among(beside, own, _differ_by_case(flags))} THEN {then}" for own, then in ways if own)
+        return f"ROUND(CASE {' '.join(branches)} END, 15)"
+
+    found, share = _numbers(study, name, risk), f'"{name}"' if whole == 1 else f'"{name}" / 100'
+    described = {"confidence_in": beside, "positive_labels": positive, "negative_labels": negative, "out_of": whole}
+    how = f'Its risk is {share} where "{beside}" is {listed(positive, 99, last="or")}, and otherwise 1 minus that.'
+    return replace(
+        found,
+        words="its risk",
+        described={**found.described, **described},
+        sides=[side for side in found.sides if math.isnan(side.score)],
+        remarks=[how, *found.remarks],
+    )
+
+
+def _class_score(study: BinaryStudy, model: BinaryModel, columns: tuple[str, ...]) -> Expression:
+    """Of one class against the rest: the column whose values the model's scores are."""
+    for name in columns:
+        values = widened(study.cohort.rows.of_kept(study.cohort.dataset.numbers[name].values))
+        if np.array_equal(values, widened(model.predictions)):
+            return _as_stored(_numbers(study, name), model)
+        if np.allclose(values / 100, model.predictions, 1e-6, 1e-14):
+            share = _numbers(study, name, lambda sql: f"ROUND({sql} / 100e0, 14)")
+            return replace(share, words=f'"{name}" / 100', described={**share.described, "transform": "x / 100"})
+    raise CutlineError(f"{model.name} has no column for {study.cohort.classes.positive}, so it has no rule.")
+
+
+def rules_of(study: Study, kind: str, names: Sequence[str] = ()) -> str:
+    """As text, json or sql; by default for every model."""
+    if not isinstance(study, BinaryStudy):
+        raise CutlineError("--rule needs a yes-or-no question: give --limit, or a class with --positive.")
+    return WRITERS[kind]([decision_of(study, name) for name in names or study.cuts])

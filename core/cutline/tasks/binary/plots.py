@@ -1,0 +1,33 @@
+"""The figures of a yes-or-no question, by their short names."""
+
+from cutline.exhibits.catalogue import Plot
+from cutline.exhibits.matrix import Shown, matrix_figure
+from cutline.tasks.binary.curve_figures import precision_recall, roc
+from cutline.tasks.binary.risk_figures import calibration_plot, decision_plot
+from cutline.tasks.binary.score_figures import people, scores, trade_off
+from cutline.tasks.binary.sheets import matrix_sheet
+from cutline.tasks.binary.study import BinaryStudy
+
+
+def _ranks(study: BinaryStudy) -> bool:
+    return study.cohort.sample.has_both_classes and any(model.has_scores for model in study.models.values())
+
+
+def _has_risks(study: BinaryStudy) -> bool:
+    return study.cohort.sample.has_both_classes and any(model.gives_risks for model in study.models.values())
+
+
+_RANKING = "scores, and cases of both classes", _ranks
+_RISKS = "scores that are risks, and cases of both classes", _has_risks
+_SCORES = "a model with scores", lambda study: study.active.model.has_scores
+
+PLOTS = {
+    "roc": Plot(roc, *_RANKING),
+    "pr": Plot(precision_recall, *_RANKING),
+    "matrix": Plot(lambda study, work: matrix_figure(study, matrix_sheet(study, work), Shown.COUNTS)),
+    "scores": Plot(scores, *_SCORES),
+    "thresholds": Plot(trade_off, *_SCORES),
+    "people": Plot(people, "cases of both classes", lambda study: study.cohort.sample.has_both_classes),
+    "calibration": Plot(calibration_plot, *_RISKS),
+    "decision": Plot(decision_plot, *_RISKS),
+}

@@ -1,0 +1,13 @@
+"""The figures of a measured value, by their short names."""
+
+from functools import partial
+
+from cutline.exhibits.catalogue import Plot
+from cutline.tasks.regression.exhibits import scatter_plot, spread_plot
+from cutline.tasks.regression.scatter import Scatter
+
+PLOTS = {
+    "agreement": Plot(partial(scatter_plot, kind=Scatter.AGREEMENT)),
+    "residuals": Plot(partial(scatter_plot, kind=Scatter.RESIDUALS)),
+    "errors": Plot(spread_plot),
+}
