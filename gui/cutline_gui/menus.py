@@ -12,7 +12,7 @@ from PySide6.QtGui import (
     QActionGroup,
     QKeySequence,
 )
-from PySide6.QtWidgets import QAbstractItemView, QMainWindow, QMenu, QMessageBox
+from PySide6.QtWidgets import QMainWindow, QMenu, QMessageBox
 
 from cutline_gui import theme
 from cutline_gui.dialogs.dialog import tell
@@ -66,8 +66,7 @@ class Menus(QObject):
         self._add(edit, "&Columns…", session.opener.edit_columns, "Ctrl+L", needs_study=True)
         self._add(edit, "&Filter the rows…", session.edit_filter, needs_study=True)
         self._add(edit, "&Names…", session.edit_names, needs_study=True)
-        models = session.workspace.sidebar.findChild(QAbstractItemView, "models")
-        assert models is not None
+        models = session.workspace.sidebar.models
         rename = QAction(
             "Rename…", models, shortcut=QKeySequence("F2"), shortcutContext=Qt.ShortcutContext.WidgetShortcut
         )

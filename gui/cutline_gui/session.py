@@ -145,7 +145,7 @@ class Session(QObject):
             names = dialog.names
             self.state.change_slowly(lambda study: renamed(unwatched, study, names), self.state.errand.failed.emit)
 
-        dialog = NamesDialog(self.window, self.state.study, self.state.study.active.name)
+        dialog = NamesDialog(self.window, self.state.study, self.workspace.sidebar.models.current_name)
         dialog.accepted.connect(rename)
         dialog.open()
 

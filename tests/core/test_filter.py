@@ -116,3 +116,12 @@ def test_other_columns_are_listed_with_their_own_cases():
     by_score = people().set_index("a")
     assert len(lines) == 9
     assert all(line[-2:] == [*by_score.loc[float(line[-3]), ["site", "seen"]]] for line in lines)
+
+
+def test_a_label_outside_the_filter_is_no_third_class():
+    table = people().astype({"y": str})
+    table.loc[:9, "y"] = "unsure"
+    results = Results(table, where="y!=unsure", **QUICK)
+    assert results.matrix() == counted_by_hand(table.y[10:] == "1", table.a[10:], 0.5)
+    assert "hold only for such rows" not in results.notes
+    assert "hold only for such rows" in Results(people(), where="a>0.2", score="a", resamples=0).notes

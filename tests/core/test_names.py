@@ -29,6 +29,7 @@ def binary(seed):
 
 
 YES_OR_NO = {"score": ["old_a", "old_b"], "positive": "old_ill", "threshold": {"old_b": 2}, "reference": "old_b"}
+YES_OR_NO["where"] = "old_a>-30"
 CLASS_NAMES = {"class_name": {"old_ill": "Cancer", "old_well": "Benign"}, "unit": {"old_a": "ng/mL"}}
 CASES = {
     "binary": (binary, YES_OR_NO, CLASS_NAMES),

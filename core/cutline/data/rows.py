@@ -104,27 +104,31 @@ class KeptRows:
     def take(self, rows: Array) -> "KeptRows":
         return replace(self, kept=self.in_dataset(rows), left_out=(), notes=())
 
+    def in_words(self, *conditions: Condition) -> str:
+        return in_words(conditions, self.names, self.dataset.request.truth)
+
     @property
     def context(self) -> dict[str, str]:
-        return {"Rows": in_words(self.filtered.conditions)} if self.filtered else {}
+        return {"Rows": self.in_words(*self.filtered.conditions)} if self.filtered else {}
 
     @property
     def filter_summary(self) -> str:
         if (filtered := self.filtered) is None:
             return ""
-        return f"{filtered.rows_meeting:,} of {counted(len(self.dataset.rows), 'row')}: {in_words(filtered.conditions)}"
+        share = f"{filtered.rows_meeting:,} of {counted(len(self.dataset.rows), 'row')}"
+        return f"{share}: {self.in_words(*filtered.conditions)}"
 
     @property
     def among(self) -> str:
         """A clause that states the filter."""
-        return f", among the rows where {in_words(self.filtered.conditions)}" if self.filtered else ""
+        return f", among the rows where {self.in_words(*self.filtered.conditions)}" if self.filtered else ""
 
     @property
     def side(self) -> str:
         """A clause that says which rows these are: the filter, and the side of a split."""
         if (split := self.split) is None:
             return self.among
-        return f"{self.among}, {'in' if split.held_out else 'without'} the rows where {split.condition}"
+        return f"{self.among}, {'in' if split.held_out else 'without'} the rows where {self.in_words(split.condition)}"
 
     def notes_for(self, sample: Sample) -> list[Note]:
         """On how the rows were read."""
@@ -154,6 +158,7 @@ class RowFilter:
     def __init__(self, dataset: Dataset, used_columns: Iterable[str] = (), names: Names | None = None) -> None:
         self.dataset, self.names = dataset, names or Names()
         self._filtered: Filtered | None = None
+        self.in_filter: Array | bool = True  # on either side of a split
         self._split: Split | None = None
         self._weight: str | None = None
         self.notes = list(dataset.notes)
@@ -191,7 +196,12 @@ class RowFilter:
             raise CutlineError(f"No row has {in_words(where)}.")
         ours, unknown = ~match.fails, [*match.unknown.items()]
         self.notes += match.notes
+        judged = {dataset.request.truth, *(dataset.request.numbers - dataset.request.measures)}
+        if any(one.column in judged and (one.is_ordered or one.column in dataset.numbers) for one in where):
+            text = "The filter picks rows by outcome or by score, so the results hold only for such rows."
+            self.notes.append(Note(text, warns=True))
         if where:
+            self.in_filter = match.meets
             failing = match.fails if dataset.counts is None else match.fails & (dataset.counts != 0)
             cases = failing.sum() if dataset.counts is None else dataset.counts[failing].clip(0).sum()
             self._filtered = Filtered(where, int(match.meets.sum()), int(failing.sum()), int(cases))
@@ -286,13 +296,13 @@ def _describe_left_out(rows: KeptRows) -> str:
     return f"{counted(rows.rows_left_out, 'row')}{cases} left out. " + " ".join(causes)
 
 
-def label_totals(dataset: Dataset) -> dict[str, int]:
+def label_totals(dataset: Dataset, among: Array | bool = True) -> dict[str, int]:
     """The cases with each outcome label, among rows that some model has a prediction for."""
     outcome = dataset.labels[dataset.request.truth]
     predicted = [~np.isnan(own.values) for name, own in dataset.numbers.items() if name not in dataset.request.measures]
     others = {dataset.request.truth, *dataset.request.folding}
     predicted += [labels.codes >= 0 for name, labels in dataset.labels.items() if name not in others]
-    usable = RowFilter(dataset).kept & (np.logical_or.reduce(predicted) if predicted else True)
+    usable = RowFilter(dataset).kept & among & (np.logical_or.reduce(predicted) if predicted else True)
     weights = None if dataset.counts is None else dataset.counts.clip(0).compress(usable)
     totals = np.bincount(outcome.codes.compress(usable) + 1, weights, len(outcome.names) + 1)[1:]
     return {label: int(total) for label, total in zip(outcome.names, totals, strict=True) if total}

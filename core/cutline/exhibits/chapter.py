@@ -7,7 +7,7 @@ from typing import Any
 
 from cutline.data.groups import CHANCE
 from cutline.exhibits.document import Document
-from cutline.exhibits.fold_sheets import folds_sheet
+from cutline.exhibits.fold_sheets import report_folds
 from cutline.exhibits.forest import forest_figure
 from cutline.exhibits.provenance import flow_sheet
 from cutline.exhibits.sheets import (
@@ -20,7 +20,7 @@ from cutline.exhibits.sheets import (
 from cutline.exhibits.withholding import FEWEST_PEOPLE
 from cutline.metrics.definition import Metric
 from cutline.notes import Note
-from cutline.study.folds import as_judged, fold_notes, folds_of
+from cutline.study.folds import as_judged, fold_notes
 from cutline.study.slices import groups_of, new_data_of
 from cutline.study.study import Study
 from cutline.study.verdict import verdict
@@ -122,10 +122,8 @@ class Chapter:
                 )
 
     def folds(self) -> None:
-        if folds_of(self.study, self.work):
-            self.document.heading("Cross-validation", 2)
-            metrics = dict.fromkeys([self.study.deciding_metric, *self.study.listed_metrics(self.subjects, True)])
-            self.document.table(folds_sheet(self.study, self.work, list(metrics)))
+        metrics = dict.fromkeys([self.study.deciding_metric, *self.study.listed_metrics(self.subjects, True)])
+        report_folds(self.document, self.study, self.work, list(metrics))
 
     def comparison(self) -> None:
         if len(self.subjects) < 2:
@@ -143,7 +141,7 @@ class Chapter:
             return
         groups = [group for group in found.groups if group.name not in withheld]
         small = next((group.cohort.why_small for group in groups if group.cohort.why_small), "")
-        document.heading(f"Subgroups by {grouping.column}", 2)
+        document.heading(f"Subgroups by {self.study.setup.columns.names.of(grouping.column)}", 2)
         unit = "cases" if self.study.cohort.sample.cluster is None else "IDs"
         left_out = (
             f"Not shown: {counted(len(found.groups) - len(groups), 'group')}. One below {FEWEST_PEOPLE} {unit} could "

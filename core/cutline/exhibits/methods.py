@@ -8,7 +8,6 @@ from importlib.metadata import version
 from cutline.exhibits.document import Document
 from cutline.exhibits.sheet import Estimate, Sheet
 from cutline.exhibits.sheets import for_print
-from cutline.setup.conditions import in_words
 from cutline.study.study import Study
 from cutline.text import counted, exact, level, listed
 
@@ -55,7 +54,7 @@ def _cases(study: Study) -> list[str]:
         )
     if where := study.setup.where:
         also = ", in the new data too" if study.new_files or study.setup.split else ""
-        sentences.append(f"Only the rows where {in_words(where)} were studied{also}.")
+        sentences.append(f"Only the rows where {cohort.rows.in_words(*where)} were studied{also}.")
     if cohort.rows.left_out:
         rows = counted(cohort.rows.rows_left_out, "row")
         sentences.append(f"Rows that could not be used were left out ({rows}); nothing was imputed.")
@@ -66,12 +65,13 @@ def _cases(study: Study) -> list[str]:
             "influences summed by ID, and any bootstrap drew whole IDs."
         )
     if split := study.setup.split:
-        sentences.append(f"Rows where {split.condition} were held out{study.task.on_new_data}.")
+        sentences.append(f"Rows where {cohort.rows.in_words(split.condition)} were held out{study.task.on_new_data}.")
     elif study.new_files:
         sentences.append(f"{study.new_files.name} was a second data set{study.task.on_new_data}.")
     if grouping := study.setup.grouping:
         cuts = f", cut at {listed(map(exact, grouping.cuts), 99, quote=False)}" if grouping.cuts else ""
-        sentences.append(f'Subgroups were formed by "{grouping.column}"{cuts}, and were not tested against each other.')
+        name = columns.names.of(grouping.column)
+        sentences.append(f'Subgroups were formed by "{name}"{cuts}, and were not tested against each other.')
     return sentences
 
 

@@ -9,7 +9,6 @@ from cutline.data.cohort import Cohort
 from cutline.exhibits.sheet import Entry, Sheet, share_item
 from cutline.exhibits.sheets import sheet
 from cutline.reading.dataset import Dataset
-from cutline.setup.conditions import in_words
 from cutline.study.study import Study
 
 FLOW = "The flow of rows."
@@ -37,7 +36,7 @@ def _read_and_left_out(cohort: Cohort) -> Iterator[_Step]:
 
     dropped = []
     if filtered := cohort.rows.filtered:
-        name = f"Outside the filter ({in_words(filtered.conditions)})"
+        name = f"Outside the filter ({cohort.rows.in_words(*filtered.conditions)})"
         dropped.append(_Step(name, filtered.rows_failing, filtered.cases_failing))
     for group in left_out:
         if any(group is other for other in unmatched):
@@ -56,7 +55,10 @@ def _read_and_left_out(cohort: Cohort) -> Iterator[_Step]:
         yield _Step("With a count of 0", empty, 0)
     if split:
         others = len(dataset.rows) - cohort.sample.rows - empty - sum(step.rows for step in dropped)
-        yield _Step(f"{'Not new' if split.held_out else 'Held out as new data'}, by {split.column}", others)
+        yield _Step(
+            f"{'Not new' if split.held_out else 'Held out as new data'}, by {cohort.rows.names.of(split.column)}",
+            others,
+        )
 
 
 def _analysed(cohort: Cohort) -> Iterator[_Step]:

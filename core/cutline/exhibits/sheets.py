@@ -213,7 +213,8 @@ def subgroups_sheet(
         whose += ", with the folds pooled" if study.setup.columns.fold else ""
     elif metrics == study.calibration_metrics:
         whose = f"Calibration of {name}"
-    column, label = study.setup.grouping.column if study.setup.grouping else "Group", f"{plotted.short} of {name}"
+    column = study.setup.columns.names.of(study.setup.grouping.column) if study.setup.grouping else "Group"
+    label = f"{plotted.short} of {name}"
     forest = Forest(
         label,
         f"{plotted.short}; the line is all cases",

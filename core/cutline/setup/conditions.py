@@ -7,6 +7,7 @@ from datetime import datetime
 from typing import Literal
 
 from cutline.errors import CutlineError
+from cutline.setup.names import Names
 from cutline.text import typed_number
 
 Sign = Literal["=", "≠", "<", "≤", ">", "≥"]
@@ -78,5 +79,10 @@ def _is_inside_a_sign(found: re.Match[str]) -> bool:
     return found[0].startswith("=") and found.string[found.start() - 1] in "<>!="
 
 
-def in_words(conditions: Iterable[Condition]) -> str:
-    return " and ".join(map(str, conditions))
+def in_words(conditions: Iterable[Condition], names: Names | None = None, outcome: str = "") -> str:
+    """`outcome` is the column whose labels are classes."""
+    names = names or Names()
+    return " and ".join(
+        f"{names.of(one.column)} {one.sign} {names.of_class(one.value) if one.column == outcome else one.value}"
+        for one in conditions
+    )

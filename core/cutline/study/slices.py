@@ -73,7 +73,7 @@ def _new_cohort(
     known = list(whole.models.values())
     shown = replace(whole.settled(columns), models=tuple(model.column for model in known))
     if isinstance(source, Split):
-        name, split = str(source.condition), replace(source, held_out=True)
+        name, split = whole.rows.in_words(source.condition), replace(source, held_out=True)
         dataset, as_named = whole.dataset, replace(shown, fold=None, repeat=None)
     else:
         name, split = source.name, None

@@ -64,6 +64,11 @@ class Models(QListWidget):
                 self.setCurrentRow(active)
             self.item(active).setSelected(True)
 
+    @property
+    def current_name(self) -> str:
+        """It may be a hidden model's."""
+        return self._names[self.currentRow()]
+
     def _of_few(self, study: Study) -> dict[str, str]:
         """What stands below each name."""
         self.order = ""

@@ -133,9 +133,9 @@ def binary_cohort(rows: RowFilter, columns: Columns, shown: list[ModelColumn], p
     """Models of `previous` are used again where their rows are the same, so that nothing is sorted twice."""
     dataset = rows.dataset
     outcome = dataset.labels[columns.truth]
-    classes = resolve_classes(columns, outcome.names, occurring_labels(dataset))
+    classes = resolve_classes(columns, outcome.names, occurring_labels(rows))
     counts_as_negative = Answer(Ruling.MISSING_IS_NEGATIVE, columns.truth) in columns.answers
-    if gap := find_gap(dataset, columns):
+    if gap := find_gap(dataset, columns, rows.in_filter):
         gap = gap._replace(model=rows.names.of(gap.model))
         rows.notes.insert(0, Note(bias_text(gap, columns.truth, counts_as_negative), warns=True, is_bias=True))
     elif counts_as_negative:
@@ -158,10 +158,10 @@ def binary_cohort(rows: RowFilter, columns: Columns, shown: list[ModelColumn], p
     return BinaryCohort(kept, sample, models, classes)
 
 
-def occurring_labels(dataset: Dataset) -> list[str]:
-    """A stray label on rows that are left out anyway is no third class."""
-    names = dataset.labels[dataset.request.truth].names
-    return list(names if len(names) <= 2 else label_totals(dataset))
+def occurring_labels(rows: RowFilter) -> list[str]:
+    """A stray label on rows that are left out anyway, or are outside the filter, is no third class."""
+    names = rows.dataset.labels[rows.dataset.request.truth].names
+    return list(names if len(names) <= 2 else label_totals(rows.dataset, rows.in_filter))
 
 
 def model_of(column: ModelColumn, sample: BinarySample, scores: Array, kept: KeptRows) -> BinaryModel:

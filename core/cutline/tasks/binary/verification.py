@@ -22,12 +22,13 @@ class Gap(NamedTuple):
     at_cleared_end: bool  # the outcome is missing where the model is least suspicious
 
 
-def find_gap(dataset: Dataset, columns: Columns) -> Gap | None:
+def find_gap(dataset: Dataset, columns: Columns, among: Array | bool = True) -> Gap | None:
     """For the model whose scores tell best which outcomes are missing."""
     missing = dataset.labels[columns.truth].codes < 0
     if np.count_nonzero(missing) < (FEWEST_ROWS if dataset.counts is None else 1):
         return None
     usable = np.ones(len(missing), dtype=bool) if dataset.counts is None else dataset.counts > 0
+    usable &= among
     for rows in dataset.unusable[dataset.files.tables[0]].values():
         usable[rows] = False
     found = {}

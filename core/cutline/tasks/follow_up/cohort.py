@@ -114,7 +114,7 @@ def follow_up_cohort(rows: RowFilter, columns: Columns, shown: list[ModelColumn]
     if timing is None:
         raise CutlineError("Choose the column that says how long each case was followed.", field="time")
     status = dataset.labels[columns.truth]
-    classes, competing = _statuses(columns, timing, status.names, occurring_labels(dataset))
+    classes, competing = _statuses(columns, timing, status.names, occurring_labels(rows))
     endings = {POSITIVE: EVENT, NEGATIVE: CENSORED, NEITHER: NEITHER}
     roles = [
         COMPETING if name in competing else endings[role]

@@ -8,7 +8,7 @@ from cutline.exhibits.sheet import Sheet
 from cutline.exhibits.sheets import metrics_sheet
 from cutline.metrics.definition import Metric
 from cutline.progress import unwatched
-from cutline.setup.setup import Split
+from cutline.setup.setup import Setup, Split
 from cutline.study.opening import analyse_ahead
 from cutline.study.slices import NewData, new_data_of, validation_sentence
 from cutline.study.study import Study
@@ -57,7 +57,7 @@ class NewDataPage(Page):
             "Open a second file…", lambda: self.requested.emit(Request.NEW_DATA), name="open_new_data"
         )
         self._split: Split | None = None  # as the fields last showed it
-        self._problem: CutlineError | None = None
+        self._problem: tuple[Setup, CutlineError] | None = None  # it goes when the setup changes
         self.fields = ConditionFields(self, "split", "Hold out the rows where")
         self.column, self.value = self.fields.column, self.fields.value
         self.column.on_choice(self._choose_column)
@@ -105,7 +105,7 @@ class NewDataPage(Page):
         )
 
     def _refuse(self, error: CutlineError) -> None:
-        self._problem = error
+        self._problem = self.state.study.setup, error
         self.redraw()
 
     def _remove(self) -> None:
@@ -123,7 +123,7 @@ class NewDataPage(Page):
         chosen = setup.split.column if setup.split else next((name for name in names if name == self._column), None)
         self.fields.offer_columns(names, setup.columns.names, chosen)
         if setup.split != self._split:
-            self._split, self._problem = setup.split, None
+            self._split = setup.split
             self.fields.show(setup.split.condition if setup.split else None)
         self.column.setEnabled(study.new_files is None)
         self.open_button.setEnabled(setup.split is None)
@@ -138,9 +138,9 @@ class NewDataPage(Page):
         except CutlineError as error:
             message = error.cause
             self.answer.offer_for(error)
-        if self._problem:
-            new, message = None, self._problem.cause
-            self.answer.offer_for(self._problem)
+        if self._problem and self._problem[0] is self.state.study.setup:
+            new, message = None, self._problem[1].cause
+            self.answer.offer_for(self._problem[1])
         self.fields.offer_values(values)
         for field in (self.fields.sign, self.value):
             field.setEnabled(chosen is not None and study.new_files is None)

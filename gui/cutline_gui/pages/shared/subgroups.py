@@ -128,7 +128,8 @@ class SubgroupsPage(Page):
         files, wanted = study.cohort.dataset.files, setup.columns.request
         names = sorted((name for name in files.columns if name != wanted.truth), key=wanted.names.__contains__)
         grouping = setup.grouping if setup.grouping and setup.grouping.column in names else None
-        self.column.offer({None: "(choose a column)"} | {name: name for name in names}, grouping and grouping.column)
+        offered = {name: setup.columns.names.of(name) for name in names}
+        self.column.offer({None: "(choose a column)"} | offered, grouping and grouping.column)
         self._cutting.setVisible(
             bool(grouping and any(map(looks_numeric, files.preview(grouping.column)[:200])))
             or bool(grouping and grouping.cuts)
