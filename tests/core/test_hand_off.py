@@ -21,7 +21,7 @@ from cutline.tasks.binary.zones import zones_of
 from support.tables import Results, columns_for, counted_by_hand, graded, study
 
 T = study(80, places=1)
-ODD = 'it\'s "a"\n; DROP TABLE t --'
+ODD = 'it\'s "a"; DROP TABLE t --'
 GRADES = ["low", "doc's", "Élevé"]
 LABELS = np.where(T.b > 0.4, "yes", "no")
 

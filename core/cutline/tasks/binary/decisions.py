@@ -1,6 +1,7 @@
 """A model's rule in terms of the file's own columns, with all that was done to them in reading."""
 
 import math
+import re
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 
@@ -27,12 +28,28 @@ def decision_of(study: BinaryStudy, name: str, score: Expression | None = None) 
     return Decision(
         name,
         study.cohort.classes.definition,
-        score or _expression(study, cut.model),
+        score or _with_its_place(study, _expression(study, cut.model)),
         cut.model.column.lower_is_positive,
         cut.value,
         cut.how_set if cut.model.has_scores else "",
         (zones.rule_in.value, zones.rule_out.value) if zones else None,
     )
+
+
+def _with_its_place(study: BinaryStudy, score: Expression) -> Expression:
+    """Says so where the column is one that Cutline made."""
+    name = score.described["column"]
+    table, own_name = study.cohort.dataset.files.columns[name]
+    if shape := table.source.layout.shape:
+        place = f"the model's own rows of {listed(shape.values, last='or')}, as each model has rows of its own"
+    elif element := re.fullmatch(r"(?s)(.+)\[(\d+)\]", own_name):
+        place = f'element {element[2]} of "{element[1]}", counted from 0, unless a column has that very name'
+    elif own_name != name:
+        place = f'"{own_name}" in {table.name}'
+    else:
+        return score
+    remarks = [f'"{name}" stands for {place}. Select it under that name first.', *score.remarks]
+    return replace(score, remarks=remarks, described={**score.described, "stands_for": place})
 
 
 def _expression(study: BinaryStudy, model: BinaryModel) -> Expression:
