@@ -137,7 +137,7 @@ def reports(printer):
 
 
 def test_every_figure_and_table_has_a_check():
-    names = {name for name, maker in printed.makers().items() if not printed.is_of_follow_up(maker.__module__)}
+    names = {name for name, maker in printed.makers().items() if not printed.is_checked_elsewhere(maker.__module__)}
     assert names == {maker for maker, *_ in MADE}
 
 

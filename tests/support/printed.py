@@ -38,8 +38,12 @@ def modules_of(package):
 
 
 def is_of_follow_up(module_name):
-    """Its exhibits are checked in `test_follow_up_exhibits.py`."""
     return module_name.startswith("cutline.tasks.follow_up")
+
+
+def is_checked_elsewhere(module_name):
+    """Its exhibits are checked in `test_follow_up_exhibits.py` or `test_folds.py`."""
+    return is_of_follow_up(module_name) or module_name == "cutline.exhibits.fold_sheets"
 
 
 @cache
@@ -109,7 +113,7 @@ def lines_that_add_to_a_report():
     return {
         (module.__file__, number)
         for module in modules_of(cutline)
-        if not is_of_follow_up(module.__name__)
+        if not is_checked_elsewhere(module.__name__)
         for number, line in enumerate(inspect.getsource(module).splitlines(), 1)
         if re.search(r"\bdocument\.(table|figures)\(", line)
     }

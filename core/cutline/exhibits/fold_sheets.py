@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 from cutline.data.folds import Folds
 from cutline.exhibits.best import with_best_marked
+from cutline.exhibits.document import Document
 from cutline.exhibits.sheet import Entry, Item, Percentage, Sheet
 from cutline.exhibits.sheets import estimate_of, metric_item, model_item, sheet
 from cutline.metrics.definition import Metric, Unit
@@ -22,6 +23,12 @@ def folds_sheet(study: Study, work: Work, metrics: Sequence[Metric]) -> Sheet:
             rows.append([metric_item(study, metric), model_item(study, one.subject.name), one, *(spread or [""] * 3)])
     caption = f"Mean and spread over {folds.design if folds else 'the folds'}. SD is the standard deviation."
     return sheet(study, "Folds", caption, ["Metric", "Model", "Mean", "SD", "Lowest", "Highest"], rows)
+
+
+def report_folds(document: Document, study: Study, work: Work, metrics: Sequence[Metric]) -> None:
+    if folds_of(study, work):
+        document.heading("Cross-validation", 2)
+        document.table(folds_sheet(study, work, metrics))
 
 
 def folds_method(folds: Folds) -> str:
