@@ -26,6 +26,9 @@ def configured(progress: Progress, files: Files, options: Options) -> tuple[File
         return files, setup_from(options, files.find)
     if added and not is_stacked:
         raise CutlineError("With --model-column, give one file, or several that have the same columns.")
+    if len(options.score) == 1:  # the question about confidences names each model, and all have them in one column
+        labels = dict.fromkeys(text.partition("=")[2] for text in options.score_for)
+        options = replace(options, score_for=tuple(f"{options.score[0]}={name}" for name in labels))
     # Answers may be about one model's column, which does not exist yet.
     unanswered = {name: one.default for name, one in Options.declared().items() if one.metadata["section"] == "answers"}
     columns = columns_from(replace(options, **unanswered | {"score_for": options.score_for}), long.find)

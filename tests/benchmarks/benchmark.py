@@ -130,6 +130,24 @@ def reading():
             )
 
 
+def long_form(cases=MILLION):
+    """Ten models on a million cases, from the file to a study: ten million rows against ten columns"""
+    wide = study(cases, strengths=[1] * 10, places=4)
+    models = [name for name in wide if name != "y"]
+    wide = wide.assign(id=np.arange(cases))
+    long = wide.melt(["id", "y"], var_name="model", value_name="risk")
+
+    def load(path, **columns):
+        return seconds(lambda: study_of([path], Options.of({"truth": "y", "id": "id", **columns})), 3)
+
+    with tempfile.TemporaryDirectory() as folder:
+        for kind in ("parquet", "csv"):
+            for name, table in (("wide", wide), ("long", long)):
+                getattr(table, f"to_{kind}")(Path(folder, f"{name}.{kind}"), index=False)
+            ours = load(Path(folder, f"long.{kind}"), score="risk", model_column="model")
+            report(f"long form, {kind}", ours, load(Path(folder, f"wide.{kind}"), score=models), "wide form", 2)
+
+
 def choosing():
     """Rules, out-of-bag figures and the calibration page"""
     table = study(MILLION, 0.3)
@@ -370,7 +388,20 @@ def tours():
         report(f"ten million rows, {what}", times["ten million rows"][at], times["a million rows"][at], "a million", 13)
 
 
-SECTIONS = estimates, intervals, reading, choosing, tasks, dragging, opening, sweep, follow_up, commands, tours
+SECTIONS = (
+    estimates,
+    intervals,
+    reading,
+    long_form,
+    choosing,
+    tasks,
+    dragging,
+    opening,
+    sweep,
+    follow_up,
+    commands,
+    tours,
+)
 
 if __name__ == "__main__":
     sections = {section.__name__: section for section in SECTIONS}

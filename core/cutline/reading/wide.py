@@ -220,7 +220,7 @@ class WideTable(Table):
                     name += " (model)"
                 self.spread[name] = at, value
                 self.columns_for[value].append(name)
-        self.names = [*shared, *([self.repeat] if self._repeats and self.repeat else []), *self.spread]
+        self.names = [*self.spread, *shared, *([self.repeat] if self._repeats and self.repeat else [])]
         self.value_labels = dict(first.value_labels)
         for name in self.spread:
             table, value = self._origin(name)

@@ -18,7 +18,7 @@ from cutline.reading.formats import open_table
 from cutline.reading.labels import conventional_positive, matching, parse_labels
 from cutline.reading.loading import load_dataset
 from cutline.reading.proposals import Profiles
-from cutline.reading.shapes import spread_models
+from cutline.reading.shapes import spread_answers, spread_models
 from cutline.reading.source import Source
 from cutline.reading.table import PREVIEW_ROWS, Table
 from cutline.setup.columns import UNORDERED, ColumnRequest, Columns, ModelColumn, Role, Timing
@@ -326,8 +326,8 @@ class Draft:
             except CutlineError:
                 outcome.profiles = work.get_for(size, proposals.profile, long)
                 raise
-            if table and table.repeat != self.roles["repeat"]:
-                self.roles["repeat"] = table.repeat
+            if table:
+                self.roles["repeat"], self.answers = table.repeat, spread_answers(self.answers, table)
             return table and Files((table,))
         if shaping.is_stacked:
             return Files(tables[:1])
@@ -336,6 +336,8 @@ class Draft:
 
     def _settle_shape(self, tables: tuple[Table, ...]) -> None:
         self.shaping.settle(self._columns((*self.answers, *self._proposed_answers)), tables)
+        # Each model's confidence goes with its own labels, which the wide table's columns no longer show.
+        self.answers += tuple(answer for answer in self._proposed_answers if answer.ruling is Ruling.SCORE_FOR)
         if self.shaping.is_stacked and not (self.id or "id" in self.chosen):
             self.roles["id"] = _shared_column(Files(tables[:2]))
         self._task_was_given |= "task" not in self.chosen
