@@ -64,7 +64,7 @@ def open_table(progress: Progress, source: Source, named: Collection[str] = ()) 
         tables = [open_table(part(progress, at, 2 * len(parts)), one, shape.values) for at, one in enumerate(parts)]
         return WideTable(part(progress, 1, 2), tables, shape, named)
     if source.held:
-        return FrameTable(source.held.frame, source, source.name)
+        return with_elements(FrameTable(source.held.frame, source, source.name), named)
     return with_elements(_opened(progress, source, named), named)
 
 

@@ -1,6 +1,5 @@
 """Which probability column belongs to which class, where their names do not say."""
 
-import os
 import re
 from collections.abc import Sequence
 from itertools import permutations
@@ -48,7 +47,8 @@ def binding_notes(columns: Columns, model: ModelColumn) -> list[Note]:
 
 def _shortened(names: tuple[str, ...]) -> list[str]:
     """Without the words that they all start with, so that a reply fits its field."""
-    shared = re.sub(r"[^\W_]*$", "", os.path.commonprefix(names))
+    starts = [names[0][: found.end()] for found in re.finditer(r"[\W_]", names[0])]
+    shared = max((start for start in starts if all(name.startswith(start) for name in names)), key=len, default="")
     keeps_a_word = all(name[len(shared) :][:1].isalpha() for name in names)
     return [name[len(shared) :] if keeps_a_word else name for name in names]
 
