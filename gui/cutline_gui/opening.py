@@ -285,4 +285,5 @@ def _load(
     except CutlineError as error:
         if error.field == "file" or (files and setup is None):
             raise
+    _ = files and files.tables[-1].preview  # for the dialog; with hundreds of columns it takes a while
     return files, setup, None

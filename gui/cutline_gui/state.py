@@ -119,7 +119,9 @@ class State(QObject):
         def rebuilt(progress: Progress) -> Study:
             return analyse_ahead(progress, files or cohort.dataset.files, setup, cohort).following(earlier)
 
-        self._commit_when_ready(rebuilt, len(cohort.dataset.rows), amend, self.errand.failed.emit)
+        shown = len(setup.columns.models) - len(setup.hidden)
+        passes = shown if shown > MOST_SHOWN else 1  # too many are ranked first
+        self._commit_when_ready(rebuilt, passes * len(cohort.dataset.rows), amend, self.errand.failed.emit)
 
     def change_slowly(self, edit: Callable[[Any], Study], refused: Callable[[CutlineError], None]) -> None:
         """For an edit that takes a pass over the rows."""

@@ -241,6 +241,24 @@ def dragging():
     report("scrolling Cases, ten million rows", frames.scroll(study(10 * MILLION)), 0.016, "16 ms", 1)
 
 
+def ranking(models=100, rows=100_000, listed=500):
+    """Ranks, intervals, differences and the set that could be the best; a drag beside the ranking"""
+
+    def candidates(count, size):
+        random, y = np.random.default_rng(1), np.arange(size) % 3 == 0
+        shared, strengths = random.normal(size=size), np.linspace(1.5, 1, count)
+        logits = {f"m{at}": own * y + shared + random.normal(size=size) for at, own in enumerate(strengths)}
+        return pd.DataFrame({"y": y.astype(int)} | {name: 1 / (1 + np.exp(-own)) for name, own in logits.items()})
+
+    table = candidates(models, rows)
+    names = list(table)[1:]
+    ours = seconds(lambda: cutline.evaluate(table, truth="y", score=names, metric="roc_auc", rank_by="roc_auc"), 3)
+    theirs = seconds(lambda: [roc_auc_score(table.y, table[name]) for name in names], 2)
+    report(f"{models} models, {rows:,} rows", ours, theirs, "scikit-learn's AUCs", 0.5)
+    for page, frame in frames.drags(candidates(listed, 2000), ["Threshold", "Compare"]).items():
+        report(f"a drag on {page}, {listed} models", frame, 0.016, "16 ms", 1)
+
+
 def opening():
     """To the start screen; from a CSV of a million rows and four models to curves that can be dragged"""
     ours, bare = (
@@ -396,6 +414,7 @@ SECTIONS = (
     choosing,
     tasks,
     dragging,
+    ranking,
     opening,
     sweep,
     follow_up,

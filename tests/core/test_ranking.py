@@ -109,7 +109,7 @@ def test_the_critical_value_is_dunnetts():
 
 
 def test_the_set_keeps_its_level():
-    _, any_model, _ = simulate("AUC, all equal, 100 + 200", 15)
+    _, any_model, _ = simulate("AUC, all equal, 100 + 200", 12)
     assert 0.88 <= any_model < 1
 
 

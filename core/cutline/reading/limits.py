@@ -1,11 +1,12 @@
 """What Cutline refuses to read, and how it says so."""
 
 from cutline.errors import CutlineError
+from cutline.setup.setup import MOST_MODELS
 
 ROWS = 50_000_000
 COLUMNS = 20_000
 LABELS = 1_000  # different values in a column of classes or groups
-MODELS = 500  # in long form, or as a file each
+MODELS = MOST_MODELS  # in long form, or as a file each
 CLASSES = 100  # in a multiclass analysis
 CASES = 10**15  # the total of a count column; beyond it, floats would lose whole cases
 STREAMED_BYTES = 8 * 2**30  # text, unpacked

@@ -20,7 +20,7 @@ from cutline.setup.columns import ModelColumn
 from cutline.statistics.tally import Array
 from cutline.text import label_key
 
-MOST_PROPOSED = 200
+MOST_PROPOSED = 200  # columns among which a model for several classes is looked for
 
 
 def _words(text: str) -> frozenset[str]:
@@ -319,7 +319,7 @@ def propose_models(profiles: Profiles, truth: str, positive: str, taken: set[str
     ]
     scores = for_the_positive(scores, profiles[truth], positive)
     likely = [column for column in scores if column.words & MODEL or column.is_fraction]
-    chosen = _without_complements((likely or scores)[:MOST_PROPOSED], profiles[truth], positive)
+    chosen = _without_complements((likely or scores)[: 2 * limits.MODELS + 1], profiles[truth], positive)
     if chosen:
         return tuple(ModelColumn(column.name, lower_is_positive=is_cycle_number(column.header)) for column in chosen)
     labelled = [column for column in others if holds_labels(column, profiles[truth]) and not column.words & NOT_A_MODEL]
@@ -341,6 +341,9 @@ def _without_complements(columns: list[Profile], truth: Profile, positive: str) 
     key = label_key(positive)
     is_positive = np.array([label_key(cell) == key for cell in truth.cells[:200]])
 
+    def start(column: Profile) -> Array:
+        return np.append(column.values[:4], [np.nan] * 4)[:4]
+
     def merit(column: Profile) -> tuple[bool, float]:
         ending = re.search(rf"(?<![\d.]){re.escape(key)}$", label_key(column.header))
         named = ending and not re.search(rf"(no|non|not|be|in|ab)[ _-]?{re.escape(key)}$", label_key(column.header))
@@ -348,14 +351,19 @@ def _without_complements(columns: list[Profile], truth: Profile, positive: str) 
         return bool(named), float(values[is_positive].sum()) if len(values) == len(is_positive) else 0.0
 
     kept: list[Profile] = []
+    starts = np.empty((len(columns), 4))  # of those kept; they rule out nearly every pair at once
     for column in columns:
-        for at, other in enumerate(kept):
+        sums = starts[: len(kept)] + start(column)
+        for at in np.flatnonzero(~((np.abs(sums - 1) > 0.012) & (np.abs(sums - 100) > 1.2)).any(axis=1)):
+            other = kept[at]
             total = column.values + other.values if len(column.values) == len(other.values) else np.array([])
             total = total[~np.isnan(total)]
             if len(total) > 1 and any((np.abs(total / whole - 1) <= 0.011).all() for whole in (1, 100)):
                 kept[at] = max(other, column, key=merit)
+                starts[at] = start(kept[at])
                 break
         else:
+            starts[len(kept)] = start(column)
             kept.append(column)
     return kept
 

@@ -172,6 +172,7 @@ class Setup:
             leader=self.leader and now(self.leader),
             reference=self.reference and now(self.reference),
             hidden=frozenset(map(now, self.hidden)),
+            colours=tuple(map(now, self.colours)),
             one_class=self.one_class and names.of_class(earlier.class_behind(self.one_class)),
         )
 

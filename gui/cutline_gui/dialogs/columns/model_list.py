@@ -10,6 +10,7 @@ from cutline.setup.columns import UNORDERED, ModelColumn, Role
 from cutline_gui.dialogs.columns.draft import Draft
 from cutline_gui.widgets.basics import STRETCH, Choice, column, label, named, row, tooltip
 
+ROWS_AHEAD = 30
 KINDS = {
     "higher": "Scores: higher means positive",
     "lower": "Scores: lower means positive",
@@ -47,6 +48,7 @@ class ModelList(QWidget):
         self.tree.setSelectionMode(QTreeWidget.SelectionMode.NoSelection)
         self.tree.header().setSectionResizeMode(QHeaderView.ResizeMode.Stretch)
         self.tree.itemChanged.connect(self._ticked)
+        self.tree.verticalScrollBar().valueChanged.connect(self._show_kinds)
         self.setLayout(
             column(row(label("Models", bold=True), STRETCH, self.search), self.tree, spacing=4, stretch=[0, 1])
         )
@@ -65,10 +67,20 @@ class ModelList(QWidget):
                 holds = f"Probabilities: {', '.join(families[name].columns)}" if name in families else ""
                 item.setText(1, holds or (_plainly_holds(draft.task.roles) if name in models else ""))
                 item.setToolTip(1, tooltip(holds))
-                if name in models and Role.SCORES in draft.task.roles:
-                    self._show_kind(item, models[name])
-                elif self._kinds.pop(name, None):
+                if not (name in models and Role.SCORES in draft.task.roles) and self._kinds.pop(name, None):
                     self.tree.removeItemWidget(item, 1)
+        self._show_kinds()
+
+    def _show_kinds(self) -> None:
+        """Hundreds of menus would take seconds to make, so each waits until it is nearly in view."""
+        if Role.SCORES not in self._draft.task.roles:
+            return
+        listed, top = [name for name, item in self._items.items() if not item.isHidden()], self.tree.itemAt(0, 0)
+        first = listed.index(top.text(0)) if top and top.text(0) in listed else 0
+        wanted = {*listed[first : first + ROWS_AHEAD], *self._kinds}
+        for model in self._draft.models:
+            if model.name in wanted and model.name in self._items:
+                self._show_kind(self._items[model.name], model)
 
     def _list(self, names: list[str]) -> None:
         self.tree.clear()
@@ -81,6 +93,7 @@ class ModelList(QWidget):
     def _filter(self) -> None:
         for name, item in self._items.items():
             item.setHidden(self.search.text().casefold() not in name.casefold())
+        self._show_kinds()
 
     def _show_kind(self, item: QTreeWidgetItem, model: ModelColumn) -> None:
         if model.name not in self._kinds:
