@@ -49,7 +49,7 @@ def offered_places(name: str, length: int, first_rows: Iterator[Array], named: C
 
 def with_elements(table: Table, named: Collection[str] = ()) -> Table:
     """The table itself, unless it holds lists."""
-    elements, of_lists = {}, []
+    elements, of_lists = dict[str, Element](), []
     for name in (name for name, kind in zip(table.names, table.head.dtypes, strict=True) if kind.kind not in "fiubmM"):
         present = (cell for cell in table.head[name].to_numpy() if not _is_blank(cell))
         if not any(map(may_be_a_list, islice(present, 3))):
@@ -125,7 +125,7 @@ def _shown(cell: Any) -> str:
     if isinstance(cell, dict) and cell.get("type"):
         cell = cell["values"]
     text = list_text(
-        cell[: MOST_OFFERED + 8] if isinstance(cell, list | np.ndarray) and getattr(cell, "ndim", 1) else cell
+        cell[: MOST_OFFERED + 8] if isinstance(cell, list) or (isinstance(cell, np.ndarray) and cell.ndim) else cell
     )
     return text if len(text) <= SHOWN_CHARACTERS else f"{text[:SHOWN_CHARACTERS]}…"
 
