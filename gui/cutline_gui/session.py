@@ -9,6 +9,7 @@ from pathlib import Path
 from PySide6.QtCore import QObject, QSettings, QTimer, Signal
 from PySide6.QtWidgets import QDialog, QMainWindow, QMenu, QMessageBox, QStackedWidget
 
+from cutline.data.other_columns import other_columns
 from cutline.progress import unwatched
 from cutline.questions import Answer, Unanswered
 from cutline.study.naming import renamed
@@ -19,12 +20,14 @@ from cutline_gui.dialogs.left_out import LeftOutDialog
 from cutline_gui.dialogs.method import MethodDialog
 from cutline_gui.dialogs.names import NamesDialog
 from cutline_gui.dialogs.order import ClassOrderDialog
+from cutline_gui.dialogs.other_columns import OtherColumnsDialog
 from cutline_gui.dialogs.questions import QuestionsDialog
 from cutline_gui.exporting import Exporter
 from cutline_gui.jobs import workers
 from cutline_gui.menus import Menus
 from cutline_gui.opening import Opener
 from cutline_gui.pages.page import Request
+from cutline_gui.pages.shared.cases import CasesPage
 from cutline_gui.pages.start import StartPage
 from cutline_gui.project import Project
 from cutline_gui.state import State
@@ -99,6 +102,7 @@ class Session(QObject):
         answers: dict[Request, Callable[[], None]] = {
             Request.METHOD: self.edit_method,
             Request.CLASS_ORDER: self._order_classes,
+            Request.OTHER_COLUMNS: self._choose_other_columns,
             Request.NEW_DATA: self.opener.browse_new_data,
         }
         workspace.requested.connect(lambda request: answers[request]())
@@ -147,6 +151,12 @@ class Session(QObject):
 
         dialog = NamesDialog(self.window, self.state.study, self.workspace.sidebar.models.current_name)
         dialog.accepted.connect(rename)
+        dialog.open()
+
+    def _choose_other_columns(self) -> None:
+        page, cohort = self.workspace.page_of(CasesPage), self.workspace.shown.cohort
+        dialog = OtherColumnsDialog(self.window, other_columns(cohort), page.others, cohort.rows.names)
+        dialog.accepted.connect(lambda: page.add_columns(dialog.chosen))
         dialog.open()
 
     def _order_classes(self) -> None:

@@ -10,8 +10,9 @@ from cutline.output import cases_as_csv, records
 from cutline.progress import unwatched
 from cutline.project.file import names_held, save_project
 from cutline.reading.files import find_column
-from cutline.run import run, study_of
+from cutline.run import study_of
 from cutline.setup.conditions import TYPED, Condition
+from cutline.study.summary import summarise
 from support.reports import report_of, tables_of, text_of
 from support.tables import Results, counted_by_hand, study
 
@@ -97,7 +98,7 @@ def test_a_project_keeps_the_filter_with_its_columns_and_applies_it_to_new_data(
     own = study_of([people()], options, [new.rename(columns={"age": "Age"})])
     save_project(unwatched, own, path := tmp_path / "kept.cutline")
     assert names_held(path).data == ["y", "a", "age", "site", "seen"]
-    found = records(run([path], Options.of({"metric": QUICK["metric"][:4]})))
+    found = records(summarise(unwatched, study_of([path], Options()), QUICK["metric"][:4]))
     for group, table in ((None, people()), ("validation set", new)):
         kept = table.query("site != 'East' and seen > '2024-10' and age < 80")
         assert {r["metric"]: r["value"] for r in found if r["group"] == group} == counted_by_hand(kept.y, kept.a, 0.5)

@@ -39,6 +39,7 @@ class Request(Enum):
     METHOD = auto()
     CLASS_ORDER = auto()
     NEW_DATA = auto()
+    OTHER_COLUMNS = auto()
 
 
 class Page(QWidget):

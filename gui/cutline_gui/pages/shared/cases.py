@@ -12,8 +12,7 @@ from cutline.exhibits.long_sheets import cases_sheet
 from cutline.study.cases import Selection
 from cutline.study.study import Study
 from cutline.text import counted
-from cutline_gui.dialogs.other_columns import OtherColumnsDialog
-from cutline_gui.pages.page import Page
+from cutline_gui.pages.page import Page, Request
 from cutline_gui.state import State
 from cutline_gui.widgets.basics import STRETCH, Card, Choice, button, caption, column, named, row
 from cutline_gui.widgets.export_button import Build
@@ -41,8 +40,8 @@ class CasesPage(Page):
         )
         self.search.setFixedWidth(150)
         self.search.textChanged.connect(self.redraw)
-        self._others: tuple[str, ...] = ()
-        self.more = button("More columns…", self._choose_columns, name="more_columns")
+        self.others: tuple[str, ...] = ()
+        self.more = button("More columns…", lambda: self.requested.emit(Request.OTHER_COLUMNS), name="more_columns")
         self.table = LongTable("cases", "Cases")
         self.table.horizontalHeader().sectionClicked.connect(self._heading_clicked)
         self._card = self.offer(Card("", self.table), "Cases", table=self._rows)
@@ -69,15 +68,10 @@ class CasesPage(Page):
             self.state.activate(selection.model)
         self.redraw()
 
-    def _choose_columns(self) -> None:
-        def chosen() -> None:
-            self._others = dialog.chosen
-            self.redraw()
-
-        cohort = self.study_in_view().cohort
-        dialog = OtherColumnsDialog(self, other_columns(cohort), self._others, cohort.rows.names)
-        dialog.accepted.connect(chosen)
-        dialog.open()
+    def add_columns(self, names: tuple[str, ...]) -> None:
+        """In place of those that were added before."""
+        self.others = names
+        self.redraw()
 
     def _sort(self, order: Order | None) -> None:
         self._order = order
@@ -92,10 +86,10 @@ class CasesPage(Page):
         asked = self._selection if type(self._selection) is type(study.all_cases) else study.all_cases
         selection = self._selection = asked.fitted_to(study)
         offered = other_columns(study.cohort)
-        self._others = tuple(name for name in self._others if name in offered)
+        self.others = tuple(name for name in self.others if name in offered)
         self.more.setVisible(bool(offered))
         fields = {one: field.heading for one, field in selection.fields(study).items()}
-        fields |= {CaseColumn("other", name): study.cohort.rows.names.of(name) for name in self._others}
+        fields |= {CaseColumn("other", name): study.cohort.rows.names.of(name) for name in self.others}
         if self._order and self._order.column not in fields:
             self._order = None
         self.filter.offer({one: one.describe(study) for one in (*selection.usual(study), selection)}, selection)
@@ -107,7 +101,7 @@ class CasesPage(Page):
             }
         self.sorting.offer(orders, self._order)
         try:
-            listing = selection.listing(study, self._order, self.search.text(), self.state.work, self._others)
+            listing = selection.listing(study, self._order, self.search.text(), self.state.work, self.others)
         except CutlineError as error:  # the file has changed or gone since it was opened
             self._show(None)
             self._card.title.setText(f"{error.cause} Untick the added columns, or reload the source.")
@@ -134,7 +128,7 @@ class CasesPage(Page):
     def _rows(self, study: Study) -> Build:
         """The selected rows; where none or one is, all that are listed."""
         selection, order, search, rows = self._selection, self._order, self.search.text(), self.table.selected_rows()
-        others = self._others
+        others = self.others
         positions = rows if rows is not None and len(rows) > 1 else None
         return lambda work: cases_sheet(study, selection.listing(study, order, search, work, others), positions)
 
