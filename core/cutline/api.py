@@ -73,7 +73,7 @@ def report(
 
 
 def figure(
-    name: str,
+    kind: str,
     table: Tables = None,
     *,
     model: str | None = None,
@@ -85,13 +85,13 @@ def figure(
 
         cutline.figure("roc", truth=y, score=s).savefig("roc.svg")
 
-    `name` is such as "roc", "pr", "matrix", "calibration", "incidence", "residuals" or "models"; a wrong one lists
+    `kind` is such as "roc", "pr", "matrix", "calibration", "incidence", "residuals" or "models"; a wrong one lists
     those that apply. `model` is the one to show or put in front, and `metric` that of a forest plot. `width` and
     `height` are in millimetres. The rest is as for `evaluate`.
     """
     from cutline.export import printing
 
-    if not isinstance(name, str):
+    if not isinstance(kind, str):
         raise CutlineError('The name of the figure comes first: cutline.figure("roc", table, ...).')
     for length in (width, height):
         if length is not None and not (isinstance(length, int | float) and 20 <= length <= 2000):
@@ -99,7 +99,7 @@ def figure(
     tables, chosen = call_of(table, None, options)
     if len(chosen.metric) > 1:
         raise CutlineError("A figure shows one metric.")
-    found = named_figure(study_of(tables, chosen), name, Work(), model, *chosen.metric)
+    found = named_figure(study_of(tables, chosen), kind, Work(), model, *chosen.metric)
     size = printing.usual_size(found)
     drawn: Figure = printing.drawn(found, size._replace(width=width or size.width, height=height))
     return drawn
@@ -109,7 +109,7 @@ def show(table: Tables = None, *, validate: Tables = None, **options: Unpack[Key
     """Open the window on these data, and return its process as soon as it is up. It stays when Python ends.
 
     The arguments are as for `evaluate`. Wrong input raises `CutlineError` here; what is only left open, such as which
-    columns to use, the window asks. Nothing is written to disk.
+    columns to use, the window asks. The data are not written to disk.
     """
     tables, chosen = call_of(table, validate, options)
     chosen.method()

@@ -126,7 +126,7 @@ def _column(title: str, name: str, value: Any) -> _Part:
     if frame is None and (hasattr(value, "__arrow_c_stream__") or isinstance(value, pa.Array)):
         return _Part(title, _from_arrow(pa.chunked_array(value)).to_frame(name), False)
     if isinstance(value, pd.Index | pd.api.extensions.ExtensionArray):
-        return _Part(title, pd.DataFrame({name: pd.array(value)}), False)
+        return _Part(title, pd.Series(value).to_frame(name), False)
     array = _array(title, value)
     if array.ndim != 1 and array.shape[1:] != (1,):
         hint = ""
@@ -247,7 +247,12 @@ class _Gathering:
 
     def _add(self, title: str, value: Any, name: str = "") -> str:
         if isinstance(own := getattr(value, "name", None), str) and own and not name:
-            if self._held and isinstance(value, pd.Series) and value.equals(self._held.frame.get(own)):
+            if (
+                self._held
+                and isinstance(value, pd.Series)
+                and own in self._held.frame
+                and value.equals(self._held.frame[own])
+            ):
                 return own
             name = "" if own in self._taken else self._free(own)
         name = name or self._free(title)

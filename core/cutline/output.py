@@ -115,7 +115,7 @@ def _details(section: Section, is_whole: bool) -> list[str]:
     study, blocks = section.study, []
     shown = [result for result in section.results if is_whole or result.zone]
     interval, models = f"{level(study.setup.method.confidence)} interval", [subject.name for subject in study.compared]
-    blocks += _ranking_block(section)
+    blocks += _ranking_block(section) if is_whole else []
     for group, in_group in groupby((one for one in shown if one.metric not in RANKS), lambda one: one.group):
         tables: dict[tuple[str, str | None, str | None, str | None], list[Result]] = {}
         for result in sorted(in_group, key=lambda result: (result.versus is not None, models.index(result.model))):

@@ -1,8 +1,9 @@
 """The compact comparison that the table format leads with."""
 
-from cutline.inference.result import Result
+from cutline.inference.result import MEAN_OF_FOLDS, Result
 from cutline.metrics.definition import Metric
 from cutline.study.summary import Section
+from cutline.study.tabulation import RANKS
 from cutline.study.wording import p_text, value_text, with_interval
 from cutline.text import count_text, listed
 
@@ -16,6 +17,10 @@ def overview(section: Section, group: str | None) -> Table:
     study, n = section.study, section.study.cohort.sample.n
     results = [r for r in section.results if r.group == group and not (r.zone or r.of_class)]
     found = {(r.model, r.metric): r for r in results if r.versus is None}
+    if group == (MEAN_OF_FOLDS if section.has_folds else None):  # the ranks stand beside the results that they follow
+        found |= {(r.model, r.metric): r for r in section.results if r.metric in RANKS}
+    else:
+        found = {key: result for key, result in found.items() if result.metric not in RANKS}
     names = [subject.name for subject in study.compared]
     ranks = {name: rank.value for name in names if (rank := found.get((name, "rank"))) and rank.value}
     names.sort(key=lambda name: ranks.get(name, len(ranks) + 1))

@@ -128,7 +128,7 @@ def test_a_project_is_judged_on_new_data_at_its_own_threshold(tmp_path):
     found = study_of([T], Options.of({"truth": "y", "score": "a", "choose": "youden", "resamples": 0}))
     save_project(unwatched, found, path := tmp_path / "signed.cutline")
     new = study(50, seed=3)
-    results = Results(path, validate=new, truth=None)
+    results = Results(path, validate=new, truth=None, resamples=0)
     assert results.matrix(group="validation set") == counted_by_hand(new.y, new.a, found.active.value)
     with pytest.raises(cutline.RequirementNotMet, match="n >= 60 in the validation set. a has 50") as failure:
         cutline.evaluate(path, validate=new, require="n>=60", metric="n")

@@ -82,7 +82,8 @@ def test_the_typed_keywords_are_those_of_the_options():
 
 
 def test_a_figure_is_matplotlibs_and_shows_the_data():
-    figure = cutline.figure("roc", truth=Y, score=A, width=127)
+    figure = cutline.figure("roc", truth=Y, score=A, width=127, name={"a": "Forest"})
+    assert any("Forest" in text.get_text() for text in figure.legends[0].get_texts())
     assert figure.get_figwidth() == pytest.approx(5)
     drawn = [np.trapezoid(line.get_ydata(), line.get_xdata()) for line in figure.axes[0].lines]
     assert pytest.approx(roc_auc_score(Y, A)) in drawn

@@ -88,7 +88,8 @@ class Decision:
         return [name for name, score in self.score.levels.items() if self.reaches(score, self.threshold) == flagged]
 
     def sentences(self) -> list[str]:
-        score, sign, beyond = self.score, *("≤>" if self.lower_is_positive else "≥<")
+        score = self.score
+        sign, beyond = ("≤", ">") if self.lower_is_positive else ("≥", "<")
         lines = [f"{self.model} predicts: {self.positive}."]
         if score.levels:
             for verb, labels in (("Flag", self.labels(True)), ("Do not flag", self.labels(False))):
