@@ -20,7 +20,7 @@ from cutline.exhibits.sheets import (
 from cutline.exhibits.withholding import FEWEST_PEOPLE
 from cutline.metrics.definition import Metric
 from cutline.notes import Note
-from cutline.study.folds import as_judged, fold_notes
+from cutline.study.folds import as_judged, fold_notes, folds_of
 from cutline.study.slices import groups_of, new_data_of
 from cutline.study.study import Study
 from cutline.study.verdict import verdict
@@ -86,11 +86,13 @@ class Chapter:
         head: slice = ONLY_THE_FIRST,
         with_baseline: bool = False,
     ) -> None:
+        is_own = self.study.subjects.get(subjects[0].name) is subjects[0]  # and not of new data
+        if is_own and folds_of(self.study, self.work):
+            caption += ", with the rows of all folds pooled"
         across = math.ceil(len(subjects) / math.ceil(len(subjects) / MODELS_ACROSS))
         for start in range(0, len(subjects), across):
             columns = {subject.name: subject for subject in subjects[start : start + across]}
             text = f"{caption} (continued)." if start else f"{caption}."
-            is_own = self.study.subjects.get(subjects[0].name) is subjects[0]  # and not of new data
             self.document.table(
                 metrics_sheet(self.study, self.work, columns, metrics, text, head, with_baseline, is_own)
             )

@@ -19,7 +19,7 @@ def folds_sheet(study: Study, work: Work, metrics: Sequence[Metric]) -> Sheet:
         estimates = [estimate_of(study.averaged, subject, metric, work) for subject in study.subjects.values()]
         kind = Percentage if metric.unit is Unit.PERCENT else float
         for one in with_best_marked(estimates):
-            spread = [Item(metric.show(value, one.n), kind(value)) for value in one.result.spread or ()]
+            spread: list[Entry] = [Item(metric.show(value, one.n), kind(value)) for value in one.result.spread or ()]
             rows.append([metric_item(study, metric), model_item(study, one.subject.name), one, *(spread or [""] * 3)])
     caption = f"Mean and spread over {folds.design if folds else 'the folds'}. SD is the standard deviation."
     return sheet(study, "Folds", caption, ["Metric", "Model", "Mean", "SD", "Lowest", "Highest"], rows)

@@ -68,10 +68,11 @@ def build_report(study: Study, work: Work) -> Document:
         document.heading("Notes")
         document.bullets(remarks)
     document.heading("Methods")
-    for paragraph in methods_paragraphs(study, [text for own in chapters for text in own.methods()], document.sheets):
-        document.paragraph(paragraph)
+    particular = [text for own in chapters for text in own.methods()]
     if folds := folds_of(study, work):
-        document.paragraph(folds_method(folds))
+        particular.append(folds_method(folds))
+    for paragraph in methods_paragraphs(study, particular, document.sheets):
+        document.paragraph(paragraph)
     document.paragraph(SCOPE)
     document.paragraph(abbreviations_in(document))
     return document

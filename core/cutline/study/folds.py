@@ -60,7 +60,7 @@ def fold_values(study: "Study", subject: Any, metric: Metric, work: Work) -> Fol
 
 
 def values_in_folds(progress: Progress, folds: Folds, subject: Any, metric: Metric, method: Method) -> FoldValues:
-    results, work = [], Work()
+    results, work = list[Result](), Work()
     for model in in_each_fold(subject.owner, folds):
         progress(len(results) / len(folds))
         results.append(estimate(subject.kept_for(model), metric, method, work))
