@@ -56,5 +56,5 @@ def _keys(dataset: Dataset, cells: "pd.Series[Any]") -> Array:
     ranks = np.arange(len(texts), dtype=float)
     if len(texts) <= MOST_NATURAL:
         ranks[sorted(range(len(texts)), key=lambda code: natural_order(texts[code]))] = ranks.copy()
-        ranks[[is_missing(text) for text in texts]] = np.nan
+        ranks[[bool(is_missing(text)) for text in texts]] = np.nan
     return ranks[codes]

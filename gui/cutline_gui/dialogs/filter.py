@@ -43,6 +43,7 @@ class FilterDialog(Dialog):
         super().__init__(parent, "Filter the rows", "filter_dialog", "Apply")
         self._study, self.setup = study, study.setup
         self._rows: dict[ConditionFields, QWidget] = {}
+        self._chain: list[QWidget] = []  # in the order of the Tab key
         self._lines, self.counting = column(spacing=6), Errand(self)
         self._more = button("Add a condition", lambda: self._add(None).column.setFocus(), "link", "add_condition")
         self._said, self._answer = named(label(wrap=True), "filter_count"), AnswerButton()
@@ -67,9 +68,8 @@ class FilterDialog(Dialog):
         remove = button("Remove", partial(self._remove, fields), "link")
         self._rows[fields] = line = holder(row(fields.column, fields.sign, fields.value, remove, stretch=[3, 0, 2]))
         self._lines.addWidget(line)
-        for before, after in pairwise(
-            [self._more.previousInFocusChain(), fields.column, fields.sign, fields.value, remove]
-        ):
+        self._chain += [fields.column, fields.sign, fields.value, remove]
+        for before, after in pairwise([*self._chain, self._more]):
             self.setTabOrder(before, after)
         reading = Errand(fields)
         fields.column.on_choice(lambda _: self._column_chosen(fields, reading))
