@@ -65,6 +65,5 @@ class ComparePage(Page):
         table = models_sheet(judged, self.state.work, metric)
         names = [[Item(name, detail=one.text)] for name, one in zip(study.subjects, table.estimates, strict=True)]
         self.forest.show_sheet(replace(table, headings=[""], rows=names))
-        self._forest_card.title.setText(
-            f"{metric.short}, {'mean of folds, with' if judged.over_folds else 'with'} {table.interval}"
-        )
+        what = "mean of folds" if judged.over_folds else f"with {table.interval}"
+        self._forest_card.title.setText(f"{metric.short}, {what}")
