@@ -173,6 +173,7 @@ class Workspace(QWidget):
         study = self.shown
         cohort = study.cohort
         self.file_name.setText(cohort.dataset.files.name)
+        self.file_name.setMinimumWidth(min(self.file_name.sizeHint().width(), 120))  # beside a long filter too
         self.positive.setText(cohort.statement.replace(cohort.rows.among, "", 1))
         self.filtered.setText(cohort.rows.filter_summary)
         for widget in (self.filtered, self.unfilter):

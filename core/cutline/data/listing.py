@@ -105,7 +105,8 @@ def column_field(cohort: Cohort, name: str) -> CaseField:
     dataset, names = cohort.dataset, cohort.rows.names
     heading = with_unit(names.of(name), names.unit_of(name))
     if labels := dataset.labels.get(name):
-        shown = tuple(map(names.of_class, labels.names)) if name == dataset.request.truth else labels.names
+        are_grades = any(model.column.grades and name in model.column.columns for model in cohort.models.values())
+        shown = labels.names if are_grades else tuple(map(names.of_class, labels.names))
         return label_field(heading, lambda rows: labels.codes[cohort.rows.in_dataset(rows)], shown)
     return number_field(heading, lambda rows: dataset.numbers[name].values[cohort.rows.in_dataset(rows)])
 
