@@ -62,7 +62,7 @@ def test_folds_rank_by_their_means_and_the_corrected_test():
     )
     t = (first - second).mean() / ((first - second).var(ddof=1) * (1 / 5 + 1 / 4)) ** 0.5
     for margin, is_kept in ((0.03, 1), (-0.03, 0)):
-        ranks, could = ranked(table, fold="fold", confidence=min(stats.t.cdf(abs(t), 4) + margin, 0.9995))
+        ranks, could = ranked(table, fold="fold", resamples=0, confidence=min(stats.t.cdf(abs(t), 4) + margin, 0.9995))
         assert ranks.value["m0" if t > 0 else "m1"] == 1
         assert could.value["m1" if t > 0 else "m0"] == is_kept
 
@@ -127,3 +127,28 @@ def test_hidden_models_are_ranked_on_the_same_rows_and_reported():
     (sheet,) = (own for own in document.sheets if own.name == "Ranking")
     assert [row[1].text for row in sheet.rows] == order
     assert any("on the 290 cases that every model has" in getattr(block, "text", "") for block in document.blocks)
+
+
+@pytest.mark.parametrize(
+    "options",
+    [
+        {"time": "t", "horizon": 5},
+        {"prevalence": 0.1, "reweigh": True, "rank_by": "f1"},
+        {"task": "regression", "limit": 0.5, "rank_by": "accuracy"},
+        {"task": "multiclass"},
+    ],
+)
+def test_hiding_models_changes_no_ranking(options):
+    table = candidates([0.2, 1, 1.1], 90).assign(
+        t=np.arange(90) % 11 + 1, id=np.arange(90) // 3 * 2 + (np.arange(90) % 3 > 0)
+    )
+    names, role = models_of(table), "predicted" if "task" in options else "score"
+    if options.get("task") == "multiclass":
+        table[names] = (table[names] > 0.6).astype(int)
+    study = study_of([table], Options.of({"truth": "y", role: names, "id": "id", **options}))
+    few = analyse_ahead(unwatched, study.cohort.dataset.files, study.setup_showing(frozenset(names[1:])))
+    whole, found = (rank_models(unwatched, own, study.deciding_metric, Work()).standings for own in (study, few))
+    assert all(own.rank and own.could_be_best is not None for own in whole)
+    assert [(own.result, own.rank, own.could_be_best) for own in found] == [
+        (own.result, own.rank, own.could_be_best) for own in whole
+    ]

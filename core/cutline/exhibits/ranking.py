@@ -68,7 +68,8 @@ def reported_ranking(study: Study, work: Work) -> Ranking | None:
 def summarise_ranking(document: Document, study: Study, work: Work) -> None:
     if ranking := reported_ranking(study, work):
         shown, models = len(study.subjects), len(ranking.standings)
-        others = f"The ranking has all {models} models, and the other results have {shown}." if shown < models else ""
+        others = f"The other results are for {shown} of the {models}, and their tests take no account of the rest."
+        others = others if shown < models else ""
         document.paragraph(ranking_sentence(ranking, study.setup.method.confidence, study.cohort.sample.n), others)
 
 

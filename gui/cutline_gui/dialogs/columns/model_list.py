@@ -67,7 +67,8 @@ class ModelList(QWidget):
                 holds = f"Probabilities: {', '.join(families[name].columns)}" if name in families else ""
                 item.setText(1, holds or (_plainly_holds(draft.task.roles) if name in models else ""))
                 item.setToolTip(1, tooltip(holds))
-                if not (name in models and Role.SCORES in draft.task.roles) and self._kinds.pop(name, None):
+                if name in self._kinds and not (name in models and Role.SCORES in draft.task.roles):
+                    self._kinds.pop(name).hide()
                     self.tree.removeItemWidget(item, 1)
         self._show_kinds()
 

@@ -73,7 +73,8 @@ class RankingView(SheetView):
 
     def show_sheet(self, sheet: Sheet) -> None:
         assert sheet.forest is not None
-        top = replace(sheet, rows=sheet.rows[:1])
+        named = [*sheet.headings[:2], sheet.forest.lines[0].estimate.metric.short, *sheet.headings[3:]]
+        top = replace(sheet, headings=named, rows=sheet.rows[:1])  # the sentence above tells of any folds
         headings = [Cell(), *(cell for at in range(len(sheet.headings)) for cell in self._headings(top, at))]
         sorted_one = headings[self._sorted_by]
         headings[self._sorted_by] = sorted_one._replace(text=f"{sorted_one.text} {'↑' if self._backwards else '↓'}")
@@ -101,10 +102,11 @@ class RankingView(SheetView):
                 self._rows[row] = cells = self._row(row)
                 for column, cell in enumerate(cells):
                     self._set_item(row, column, cell)
-                is_shown = cells[TICK].action in self._shown
-                self.item(row, TICK).setCheckState(Qt.CheckState.Checked if is_shown else Qt.CheckState.Unchecked)
-                self.item(row, TICK).setFlags(Qt.ItemFlag.ItemIsEnabled)  # a click asks the state, which may refuse
-                self.item(row, TICK).setData(Qt.ItemDataRole.AccessibleTextRole, f"Show {cells[MODEL].text}")
+                tick, is_shown = self.item(row, TICK), cells[TICK].action in self._shown
+                assert tick is not None
+                tick.setCheckState(Qt.CheckState.Checked if is_shown else Qt.CheckState.Unchecked)
+                tick.setFlags(Qt.ItemFlag.ItemIsEnabled)  # a click asks the state, which may refuse
+                tick.setData(Qt.ItemDataRole.AccessibleTextRole, f"Show {cells[MODEL].text}")
 
     def _row(self, row: int) -> list[Cell]:
         assert self._sheet is not None
