@@ -43,7 +43,8 @@ def overview(section: Section, group: str | None) -> Table:
     if is_across:
         first, reference = metrics[0], study.reference.name
         differences = {r.model: r for r in results if r.versus == reference and r.metric == first.key}
-        lines += line(f"{first.short} − {reference}", {k: with_interval(first, r, n) for k, r in differences.items()})
+        texts = {name: with_interval(first, one, n) for name, one in differences.items()}
+        lines += line(f"Difference in {first.short}", texts and {reference: "reference", **texts})
         lines += line("  Holm's p", {name: p_text(one) for name, one in differences.items()})
         if group is not None:
             lines += line("Cases", {k: count_text(r.value, n) for k, r in each("n").items() if r.value is not None})
