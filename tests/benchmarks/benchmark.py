@@ -8,7 +8,9 @@ from pathlib import Path
 
 from cutline.metrics.binary import METRICS
 from cutline.metrics.method import Method
+from cutline.reshaping import configured
 from cutline.run import study_of
+from cutline.study.opening import analyse_ahead
 from cutline.tasks.binary.choosing import choose
 from cutline.tasks.binary.cuts import own_cut
 from cutline.tasks.binary.reliability import calibration
@@ -131,21 +133,24 @@ def reading():
 
 
 def long_form(cases=MILLION):
-    """Ten models on a million cases, from the file to a study: ten million rows against ten columns"""
+    """Ten models on a million cases, opened as the window does: ten million rows against ten columns"""
     wide = study(cases, strengths=[1] * 10, places=4)
     models = [name for name in wide if name != "y"]
     wide = wide.assign(id=np.arange(cases))
     long = wide.melt(["id", "y"], var_name="model", value_name="risk")
 
     def load(path, **columns):
-        return seconds(lambda: study_of([path], Options.of({"truth": "y", "id": "id", **columns})), 3)
+        options = Options.of({"truth": "y", "id": "id", **columns})
+        files, setup = configured(unwatched, open_files(unwatched, [path], options), options)
+        return analyse_ahead(unwatched, files, setup)
 
     with tempfile.TemporaryDirectory() as folder:
         for kind in ("parquet", "csv"):
             for name, table in (("wide", wide), ("long", long)):
                 getattr(table, f"to_{kind}")(Path(folder, f"{name}.{kind}"), index=False)
-            ours = load(Path(folder, f"long.{kind}"), score="risk", model_column="model")
-            report(f"long form, {kind}", ours, load(Path(folder, f"wide.{kind}"), score=models), "wide form", 2)
+            ours = seconds(lambda: load(Path(folder, f"long.{kind}"), score="risk", model_column="model"), 3)
+            theirs = seconds(lambda: load(Path(folder, f"wide.{kind}"), score=models), 3)
+            report(f"long form, {kind}", ours, theirs, "wide form", 2)
 
 
 def choosing():

@@ -8,7 +8,10 @@ import cutline
 from cutline.errors import CutlineError
 from cutline.options import Options
 from cutline.progress import unwatched
+from cutline.project.file import save_project
+from cutline.project.recovery import record, recorded
 from cutline.project.reopening import reloaded
+from cutline.project.restoring import restored
 from cutline.run import study_of
 from support.long_form import as_written_by, aucs, long_table
 
@@ -90,6 +93,31 @@ def test_faults_are_reported_by_name():
     wrong = ONCE.assign(truth=ONCE.truth.mask(ONCE.index == 60, "maybe"))
     with pytest.raises(CutlineError, match=r'in row 1 and "maybe" in row 61'):
         values(wrong, **PAIRED)
+
+
+def test_models_with_other_folds_are_refused():
+    table = LONG[LONG.rep == 1].drop(columns="rep")
+    with pytest.raises(CutlineError, match='"fold" differs'):
+        values(table.assign(fold=table.fold.mask(table.model == "rf", table.case % 3 + 1)), **PAIRED, fold="fold")
+
+
+@pytest.mark.parametrize("in_files", [False, True])
+def test_a_project_and_the_crash_record_keep_the_shape(tmp_path, in_files):
+    table, options = as_written_by("caret", LONG), TOOLS["caret"] | ({"model_column": None} if in_files else {})
+    for name, rows in table.groupby("kernel") if in_files else [("all", table)]:
+        rows.to_csv(tmp_path / f"{name}.csv", index=False)
+    study = study_of([tmp_path], Options.of(options))
+    save_project(unwatched, study, project := tmp_path / "study.cutline")
+    assert values(project) == pytest.approx(aucs(LONG))
+    saved = study_of([project], Options())
+    (crash := tmp_path / "crash").write_bytes(record(study, None, None))
+    for again in (
+        reloaded(unwatched, saved, [table.source for table in saved.tables]),
+        restored(unwatched, recorded(crash), {}, "").study,
+    ):
+        assert again.setup.columns == study.setup.columns
+        assert np.array_equal(again.cohort.dataset.numbers["rf"].values, study.cohort.dataset.numbers["rf"].values)
+    assert not restored(unwatched, recorded(crash), {}, "").differences
 
 
 def test_values_labels_and_class_probabilities():

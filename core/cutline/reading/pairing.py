@@ -1,18 +1,20 @@
 """Which rows of a long table are one case, and which model each belongs to. Arrays have an entry for each row."""
 
 import re
+from collections import Counter
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
 
-from cutline.reading.cells import cell_text, distinct_values, is_missing
+from cutline.reading.cells import cell_text, distinct_values, is_missing, is_text
 from cutline.reading.ids import parse_ids
 from cutline.reading.labels import natural_order
 from cutline.statistics.tally import Array
 from cutline.text import label_key
 
+WORTH_SHORT_CUTS = 100  # rows
 _PACKED = re.compile(r"(?i)fold\d+[._ ]?(rep(?:eat)?\d+)|(rep(?:eat)?\d+)[._ ]?fold\d+").fullmatch
 
 
@@ -23,10 +25,29 @@ class Coded(NamedTuple):
 
 def coded(column: "pd.Series[Any]") -> Coded:
     """Values are compared as IDs are. Only the different ones are parsed."""
-    codes, distinct = distinct_values(column)
-    merged, names = pd.factorize(parse_ids(pd.Series(distinct)).to_pandas())
-    is_plain = len(names) == len(distinct)
-    return Coded(codes if is_plain else np.append(merged, -1)[codes], names)
+    codes, distinct = _distinct(column)
+    values = pd.Series(distinct)
+    texts = parse_ids(values).to_pandas()
+    if values.dtype.kind in "iu" or texts.array.equals(values.array):
+        return Coded(codes, texts.array)
+    merged, names = pd.factorize(texts)
+    return Coded(np.append(merged, -1)[codes], names)
+
+
+def _distinct(column: "pd.Series[Any]") -> tuple[Array, Any]:
+    """Long form mostly has its keys in runs, or the same ones over and over. Comparing is quicker than hashing."""
+    if len(column) < WORTH_SHORT_CUTS or not (is_text(column) or column.dtype.kind in "iu") or column.hasnans:
+        return distinct_values(column)
+    cells: Any = column.array
+    if cells[0] == cells[1]:
+        starts = np.flatnonzero(np.append(True, np.asarray(cells[1:] != cells[:-1], bool)))
+        codes, distinct = distinct_values(column.take(starts))
+        return np.repeat(codes, np.diff(starts, append=len(cells))), distinct
+    period = int(np.asarray(cells[1:] == cells[0], bool).argmax()) + 1
+    if not np.asarray(cells[period:] == cells[:-period], bool).all():
+        return distinct_values(column)
+    codes, distinct = distinct_values(column.iloc[:period])
+    return np.tile(codes, len(cells) // period + 1)[: len(cells)], distinct
 
 
 def combined(columns: Sequence[Array]) -> Array:
@@ -59,7 +80,10 @@ def are_packed(folds: Sequence[str]) -> bool:
 
 
 def repeats_in(folds: Coded, cases: Array | None) -> Coded | None:
-    """The repeat that each fold belongs to: by its name or, as mlr3 numbers folds on, by when a case comes again."""
+    """The repeat that each fold belongs to: by its name or, as mlr3 numbers folds on, by when a case comes again.
+
+    `cases` have another code for each model, as models may not share their folds.
+    """
     names = list(folds.names)
     if are_packed(names):
         repeats = [found[1] or found[2] for found in map(_PACKED, names) if found]
@@ -73,6 +97,8 @@ def repeats_in(folds: Coded, cases: Array | None) -> Coded | None:
             own = cases[order[ends[fold] : ends[fold + 1]]]
             repeat += bool((seen_in[own[own >= 0]] == repeat).any())
             seen_in[own], repeats[fold] = repeat, str(repeat)
+        if len(sizes := set(Counter(repeats).values())) > 1 or sizes == {1}:
+            return None  # those are no rounds of cross-validation, but cases that are there twice
     codes, distinct = pd.factorize(np.array(repeats, dtype=object))
     return Coded(np.append(codes, -1)[folds.codes], distinct) if len(distinct) > 1 else None
 

@@ -38,7 +38,7 @@ def shape_of(columns: Columns, by: Sequence[str], parts: Sequence[Table], by_row
     values = [name for model in columns.models for name in model.columns]
     is_one_column = len(values) == 1
     values += filter(None, map(columns.labels_beside, columns.models))
-    repeat = None if columns.repeat == columns.fold else columns.repeat
+    repeat = None if columns.repeat == columns.fold and may_hold_repeats(parts[0], columns.fold) else columns.repeat
     shape = Shape(tuple(dict.fromkeys(values)), tuple(by), columns.id, repeat, columns.fold, by_row_order)
     return replace(shape, is_one_column=is_one_column, others=others_of(parts))
 

@@ -127,7 +127,7 @@ class WideTable(Table):
         return numbers[codes]
 
     def _find_cases(self, frames: Frames, models: Array) -> Array:
-        shape = self.shape
+        shape, count = self.shape, np.int64(len(self.models))
         if shape.id is None and not shape.by_row_order and len(self.models) > 1:
             raise CutlineError(
                 "To pair the models' rows, choose the column that tells the cases apart, or pair them by their order.",
@@ -139,8 +139,10 @@ class WideTable(Table):
         if shape.id:
             ids = self._known(frames, shape.id, "id").codes if is_by_id else coded(_joined(frames, shape.id)).codes
         if shape.fold and not shape.repeat:
-            self._repeats = repeats_in(self._known(frames, shape.fold, "id"), ids)
+            own_cases = None if ids is None or shape.by_row_order else np.where(ids < 0, -1, ids * count + models)
+            self._repeats = repeats_in(coded(_joined(frames, shape.fold)), own_cases)
             if self._repeats:
+                self._known(frames, shape.fold, "id")
                 self.repeat = f"{shape.fold} (repeat)"
                 self.notes += (Note(f'The {len(self._repeats.names)} repeats were told from "{shape.fold}".'),)
         if is_by_id and ids is not None:

@@ -156,7 +156,8 @@ class ColumnsDialog(Dialog):
         )
         if outcome.profiles is not None:
             self.models.draw(outcome.profiles)
-            self.form.offer(list(outcome.profiles))
+            spread = self.draft.shaping.table.spread if self.draft.shaping.table else {}
+            self.form.offer([name for name in outcome.profiles if name not in spread])
         self._draw_problem(outcome.problem)
         cohort = outcome.cohort
         if cohort or outcome.problem:  # until then the questions stay, so that the one being answered keeps the focus

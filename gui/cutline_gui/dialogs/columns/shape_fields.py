@@ -47,7 +47,7 @@ class ShapeFields(QWidget):
     def draw(self) -> None:
         draft, shaping = self._draft, self._draft.shaping
         self._is_unfolded |= shaping.has_models
-        self.setVisible(self._is_unfolded and shaping.is_possible and (len(draft.sources) == 1 or shaping.is_stacked))
+        self.setVisible(self._is_unfolded and shaping.is_possible and (len(draft.sources) == 1 or shaping.has_models))
         if self.isHidden():
             return
         free = {name: name for name in shaping.long_names if name != draft.truth}
