@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from typing import Any
 
 from cutline.configure import columns_from, setup_from
 from cutline.errors import CutlineError
@@ -30,8 +31,9 @@ def configured(progress: Progress, files: Files, options: Options) -> tuple[File
         labels = dict.fromkeys(text.partition("=")[2] for text in options.score_for)
         options = replace(options, score_for=tuple(f"{options.score[0]}={name}" for name in labels))
     # Answers may be about one model's column, which does not exist yet.
-    unanswered = {name: one.default for name, one in Options.declared().items() if one.metadata["section"] == "answers"}
-    columns = columns_from(replace(options, **unanswered | {"score_for": options.score_for}), long.find)
+    answers = (one for one in Options.declared().values() if one.metadata["section"] == "answers")
+    unanswered: dict[str, Any] = {one.name: one.default for one in answers if one.name != "score_for"}
+    columns = columns_from(replace(options, **unanswered), long.find)
     shape = shape_of(columns, by, files.tables, options.by_row_order)
     table = WideTable(progress, files.tables, shape, columns.request.names)
     wide = Files((table,))
@@ -54,8 +56,10 @@ def shaped_like(progress: Progress, files: Files, known: Table) -> Files:
     shape, parts = known.source.layout.shape, files.tables
     if shape is None or not set(parts[0].names) >= {*shape.by, *shape.values} or not _is_one_table(parts):
         return files
-    roles = {name: None for name in ("id", "repeat", "fold") if getattr(shape, name) not in parts[0].names}
-    return Files((WideTable(progress, parts, replace(shape, others=others_of(parts), **roles)),))  # type: ignore[arg-type]
+    roles: dict[str, Any] = {
+        name: None for name in ("id", "repeat", "fold") if getattr(shape, name) not in parts[0].names
+    }
+    return Files((WideTable(progress, parts, replace(shape, others=others_of(parts), **roles)),))
 
 
 def _is_one_table(parts: Sequence[Table]) -> bool:

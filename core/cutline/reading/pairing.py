@@ -107,12 +107,12 @@ def differing(column: "pd.Series[Any]", leaders: Array) -> Array:
     """The positions of the cells that say something else than the cell at their leader's position."""
     if column.dtype.kind == "f":
         values = column.to_numpy(dtype=float, na_value=np.nan)
-        rows = np.flatnonzero(values != values[leaders])
-        return rows[~np.isclose(values[rows], values[leaders[rows]], rtol=1e-6, atol=0, equal_nan=True)]
+        rows: Array = np.flatnonzero(values != values[leaders])
+        return rows.compress(~np.isclose(values[rows], values[leaders[rows]], rtol=1e-6, atol=0, equal_nan=True))
     codes, distinct = distinct_values(column)
     rows = np.flatnonzero(codes != codes[leaders])
     if len(rows):
         texts = map(cell_text, distinct)
         keys = np.array([*("" if is_missing(text) else label_key(text) for text in texts), ""], dtype=object)
         codes = pd.factorize(keys)[0][codes]
-    return rows[codes[rows] != codes[leaders[rows]]]
+    return rows.compress(codes[rows] != codes[leaders[rows]])

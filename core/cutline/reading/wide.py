@@ -238,6 +238,7 @@ class WideTable(Table):
         self.head = pd.DataFrame(columns)
 
     def _column(self, frames: Frames, name: str, most: int | None = None) -> "pd.Series[Any]":
+        column: pd.Series[Any]
         if name in self.spread:
             model, value = self.spread[name]
             at, positions = self._part_of[model], self._positions[model, :most]

@@ -328,7 +328,7 @@ class Draft:
                 raise
             if table:
                 self.roles["repeat"], self.answers = table.repeat, spread_answers(self.answers, table)
-            return table and Files((table,))
+            return Files((table,)) if table else None
         if shaping.is_stacked:
             return Files(tables[:1])
         keys = tuple(self.keys.get(at) if self.keys.get(at) in table.names else None for at, table in enumerate(tables))
