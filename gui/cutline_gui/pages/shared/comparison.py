@@ -164,6 +164,9 @@ class Comparison(QFrame):
         self._question.setVisible(several or is_ranking)
         self._against.setVisible(not is_ranking)
         self._offer_choices(study)
+        if not (is_ranking or [*is_usable, False][self.tabs.currentIndex()]):
+            with QSignalBlocker(self.tabs):  # or Qt would move on to the next tab
+                self.tabs.setCurrentIndex(0)
         for at in range(1, len(self._views)):
             self.tabs.setTabEnabled(at, is_usable[at])
             if self.tabs.isTabVisible(at) != is_shown[at]:
@@ -172,7 +175,7 @@ class Comparison(QFrame):
             self._draw_ranking(study)
             return
         self.verdict.setText(breakable(self._verdict(study)))
-        view = self._views[self.tabs.currentIndex() if is_usable[self.tabs.currentIndex()] else 0]
+        view = self._views[self.tabs.currentIndex()]
         self._stack.setCurrentWidget(view.widget)
         self.baseline.setChecked(study.setup.baseline)
         self.baseline.setVisible(view is self._views[0])
