@@ -40,3 +40,9 @@ def any_repeated(ids: Any) -> bool:
         if (as_numbers[1:] != as_numbers[:-1]).all():
             return False
     return len(pc.unique(present)) < len(present)
+
+
+def most_are_repeated(ids: Any) -> bool:
+    """Roughly, by three of them, which is far quicker than looking for any repeat."""
+    tried = (ids[at * len(ids) // 4] for at in (1, 2, 3) if len(ids))
+    return any(pc.sum(pc.equal(ids, one), min_count=0).as_py() > 1 for one in tried)

@@ -15,7 +15,7 @@ from cutline.reading import join, limits, roles, times
 from cutline.reading.cells import cell_text
 from cutline.reading.dataset import Dataset
 from cutline.reading.files import Files
-from cutline.reading.ids import any_repeated, parse_ids
+from cutline.reading.ids import any_repeated, most_are_repeated, parse_ids
 from cutline.reading.labels import Labels
 from cutline.reading.long_form import long_form_question
 from cutline.reading.numbers import Numbers
@@ -181,7 +181,7 @@ def _long_form_question(progress: Progress, dataset: Dataset, of_ids: list[Quest
     if isinstance(table, WideTable) and table.spread and not table.shape.by_row_order:
         return None  # pairing has shown that no model has a case twice
     repeated = [question.column for question in of_ids if question and question.column]
-    if request.id in table.names and any_repeated(dataset.ids):
+    if request.id in table.names and most_are_repeated(dataset.ids):
         repeated.insert(0, request.id)
     return long_form_question(progress, table, request, repeated)
 
