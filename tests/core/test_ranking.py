@@ -18,6 +18,7 @@ from cutline.run import study_of
 from cutline.study.opening import analyse_ahead
 from cutline.study.ranking import rank_models
 from cutline.work import Work
+from support.printed import readings
 
 
 def candidates(strengths, rows=300):
@@ -125,7 +126,14 @@ def test_hidden_models_are_ranked_on_the_same_rows_and_reported():
     assert {own.name: own.result.value for own in ranking.standings} == pytest.approx(areas)
     document = build_report(study, Work())
     (sheet,) = (own for own in document.sheets if own.name == "Ranking")
-    assert [row[1].text for row in sheet.rows] == order
+    (figure,) = (own for block in document.blocks for own in getattr(block, "figures", ()) if own.name == "Ranking")
+    _, *rows = readings(sheet)[0]
+    assert [[rank, name, value.split()[0]] for rank, name, value, _ in rows] == [
+        [str(rank), name, f"{areas[name]:.3f}"] for rank, name in enumerate(order, 1)
+    ]
+    assert (rows[0][3], rows[-1][3]) == ("yes", "no")
+    assert figure.y.names == order
+    assert [mark.x[0] for mark in figure.marks[:12]] == pytest.approx([areas[name] for name in order])
     assert any("on the 290 cases that every model has" in getattr(block, "text", "") for block in document.blocks)
 
 

@@ -42,8 +42,8 @@ def is_of_follow_up(module_name):
 
 
 def is_checked_elsewhere(module_name):
-    """Its exhibits are checked in `test_follow_up_exhibits.py` or `test_folds.py`."""
-    return is_of_follow_up(module_name) or module_name == "cutline.exhibits.fold_sheets"
+    """Its exhibits are checked in `test_follow_up_exhibits.py`, `test_folds.py` or `test_ranking.py`."""
+    return is_of_follow_up(module_name) or module_name in ("cutline.exhibits.fold_sheets", "cutline.exhibits.ranking")
 
 
 @cache
