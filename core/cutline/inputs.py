@@ -219,6 +219,13 @@ class _Gathering:
     def _are_names(self, value: Any) -> bool:
         if isinstance(value, str | int | np.integer) or (isinstance(value, list | tuple) and not value):
             return bool(self._tables) or not isinstance(value, int | np.integer)
+        if (
+            self._tables
+            and isinstance(value, Mapping)
+            and value
+            and all(isinstance(own, str) for own in value.values())
+        ):
+            return True  # classes, each with its column
         if not self._tables or isinstance(value, Mapping) or not hasattr(value, "__iter__"):
             return False
         if isinstance(value, Set | Iterator):

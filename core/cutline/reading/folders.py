@@ -1,5 +1,6 @@
 """The tables in a folder."""
 
+import os
 from collections.abc import Iterable
 from pathlib import Path
 
@@ -15,7 +16,7 @@ ENDINGS = (
 
 
 def with_folders_opened(paths: Iterable[Path]) -> list[Path]:
-    return [found for path in paths for found in (tables_in(path) if path.is_dir() else [path])]
+    return [found for path in paths for found in (tables_in(path) if os.path.isdir(path) else [path])]  # noqa: PTH112 (it never raises)
 
 
 def tables_in(folder: Path) -> list[Path]:

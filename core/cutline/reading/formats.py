@@ -10,6 +10,7 @@ from cutline.reading.arrays import ArrayTable, is_numpy
 from cutline.reading.arrow import ArrowTable
 from cutline.reading.delimited import DelimitedTable
 from cutline.reading.elements import with_elements
+from cutline.reading.folders import tables_in
 from cutline.reading.source import Source
 from cutline.reading.statistical import StatisticalTable
 from cutline.reading.table import Table, protected, refusing_failures
@@ -73,7 +74,8 @@ def _opened(progress: Progress, source: Source, named: Collection[str]) -> Table
         raise CutlineError(f"{source.name} is a project, which is opened on its own and not as a table.")
     with refusing_failures(source.name):
         if source.path and source.path.is_dir():  # Windows would report a lack of permission
-            raise _folder(source.path)
+            tables_in(source.path)  # refuses one that holds a table in parts
+            raise CutlineError(f"{source.name} is a folder. Open a file inside it.")
         with source.open() as file:
             start = file.read(512)
         if is_numpy(start):
@@ -98,13 +100,3 @@ def _opened(progress: Progress, source: Source, named: Collection[str]) -> Table
         if re.match(rb'\[\s*[\[\]{]|\{\s*["}]', text) or (is_named_json and re.search(rb"^\[|\{", text)):
             return JsonTable(progress, source)
         return DelimitedTable(progress, source, named)
-
-
-def _folder(path: Path) -> CutlineError:
-    parts = [part for pattern in ("part-*", "*.parquet", "*=*/*.parquet") for part in path.glob(pattern)]
-    if len(set(parts)) > 1:  # to suggest opening one would give results for some of the rows
-        return CutlineError(
-            f"{path.name} is a folder that holds a table in parts, each with only some of the rows. "
-            "Save the table as one file, and open that."
-        )
-    return CutlineError(f"{path.name} is a folder. Open a file inside it.")
