@@ -250,7 +250,7 @@ def test_what_is_not_a_table_is_refused_for_what_it_is(tmp_path, content, words)
 def test_a_missing_file_and_a_folder(tmp_path):
     with pytest.raises(CutlineError, match="no file named absent"):
         evaluated(tmp_path / "absent.csv")
-    with pytest.raises(CutlineError, match="folder. Open a file"):
+    with pytest.raises(CutlineError, match="folder without a table"):
         evaluated(tmp_path)
     for at in range(2):
         WORDS.to_parquet(tmp_path / f"part-0000{at}.snappy.parquet")

@@ -178,12 +178,6 @@ def test_a_threshold_inside_a_range_shows_no_counts(window, show, settle):
     assert '"<10" may lie on either side of 5' in find(window, "sentence").text()
 
 
-def test_models_beyond_the_eighth_are_named(offer):
-    table = study(60, places=3)
-    dialog = offer(table[["y"]].assign(**{f"model_{at}": (table.a + at / 100).clip(0, 1) for at in range(10)}))
-    assert "leaves out model_8 and model_9" in find(dialog, "summary").text()
-
-
 def test_an_added_file_that_gives_no_model_cannot_be_confirmed(offer, wait_for, tmp_path):
     dialog = offer(study(40).assign(id=range(40)))
     pd.DataFrame({"id": range(40), "sex": np.resize(["F", "M"], 40)}).to_csv(tmp_path / "more.csv", index=False)

@@ -140,6 +140,16 @@ def models_forest(hand, view):
     assert headings[1] == ("better →" if hand is CLASSES else "← better")
 
 
+def ranking(hand, rows):
+    """Of two models, one is ruled out where their one-sided test says so; these differ by far more, or far less."""
+    estimates = {model: hand.estimate(deciding(hand), model) for model in "ab"}
+    best, other = sorted("ab", key=lambda model: estimates[model].value, reverse=hand is not VALUES)
+    gap = hand.difference(deciding(hand))
+    assert [row[:2] for row in rows[1:]] == [["1", best], ["2", other]]
+    assert [row[-1] for row in rows[1:]] == ["yes", "yes" if gap.low < 0 < gap.high else "no"]
+    assert all(says(row[2].split()[0], estimates[row[1]].value) for row in rows[1:])
+
+
 def compare_classes(hand, view):
     names = {one: f"Sensitivity of {one}" for one in hand.NAMES}
     expected = [[one, hand.estimate(name, "a"), hand.difference(name)] for one, name in names.items()]
@@ -153,7 +163,9 @@ def comparison(hand, rows):
     """It exports the view that is shown."""
     if rows[0][-1] == "Best":
         rows = [row[:-1] for row in rows]
-    if rows[0][0] == "Class":
+    if rows[0][0] == "Rank":
+        ranking(hand, rows)
+    elif rows[0][0] == "Class":
         tables.class_differences(hand, rows, "Sensitivity")
     else:
         {"a": tables.metrics, "Model": tables.differences, "Truth": tables.disagreements}[rows[0][1]](hand, rows)
@@ -161,6 +173,10 @@ def comparison(hand, rows):
 
 def differences_figure(hand, drawing):
     names = {at: name.removesuffix(": b") for at, name in drawing.ticks[1].items() if name}
+    if set(names.values()) == {"a", "b"}:  # the ranking's
+        for at, model in names.items():
+            drawing.take_at("point", hand.estimate(deciding(hand), model).value, at, model)
+        return
     assert names[0] == deciding(hand)
     for at, name in names.items():
         drawing.take_at("point", hand.difference(name).value / plots.scale_below(drawing, at)[1], at, "b")
@@ -199,6 +215,7 @@ CHECKS = {
     "each_class": table(tables.each_class),
     "compare_forest": models_forest,
     "compare_classes": compare_classes,
+    "ranking": lambda hand, view: ranking(hand, [row[1:-1] for row in shown.table(view)]),
     "largest_errors": table(tables.cases, most=20),
     "export:ROC curve": exports(figure=plots.roc),
     "export:Precision–recall curve": exports(figure=plots.precision_recall),

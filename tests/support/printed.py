@@ -27,7 +27,7 @@ from cutline.tasks.regression.scatter import Scatter
 from cutline.work import Work
 from support.expected_plots import Drawing, Mark
 
-HELPERS = {"sheet", "confusion_sheet"}  # they hold whatever rows they are given
+HELPERS = {"figure", "named_figure", "sheet", "confusion_sheet"}  # they hold whatever rows they are given
 SIDES = {"left": 1e-9, "bottom": 1e-9, "center": 0, "right": -1e-9, "top": -1e-9}  # where a text lies, by alignment
 
 
