@@ -49,6 +49,7 @@ class Axis(NamedTuple):
     opposite: Sequence[str] = ()  # a text for each category, on the far side of the plot
     zooms: bool = True  # otherwise its span follows the other axis's frame
     ticks: tuple[float, ...] = ()  # empty: wherever suits the size. Only for an axis that does not zoom
+    tick_names: tuple[str, ...] = ()  # for the ticks, in place of their numbers
 
 
 # A mark with a `grip` is what the window lays a handle over, to be dragged.

@@ -228,6 +228,8 @@ def _draw_axis(drawn: Any, axis: Axis, size: Size, room: float) -> None:
         points = min(size.points, 2.6 * step) if drawn.axis_name == "x" or drawn.axes.images else size.points
         drawn.set_ticks(range(len(names)), names, rotation=90 if upright else 0, fontsize=points)
         drawn.set_tick_params(length=0)
+    elif axis.tick_names:
+        drawn.set_ticks(axis.ticks, axis.tick_names)
     elif axis.scale == "none":
         drawn.set_ticks([])
     elif axis.scale == "log":

@@ -88,6 +88,8 @@ class FigureView(Plot):
             if axis != self._axes.get(side):
                 self._axes[side] = axis
                 self.getAxis(side).set_scale(axis.scale, axis.ticks)
+                named = [list(zip(axis.ticks, axis.tick_names, strict=True))] if axis.tick_names else None
+                self.getAxis(side).setTicks(named)
                 self.label_axis(side, axis.label)
         if not (is_new or (figure.x.span, figure.y.span) != self.home):
             return False
