@@ -132,9 +132,9 @@ def reading():
             )
 
 
-def long_form(cases=MILLION):
-    """Ten models on a million cases, opened as the window does: ten million rows against ten columns"""
-    wide = study(cases, strengths=[1] * 10, places=4)
+def long_form(cases=1_250_000):
+    """Eight models, opened as the window does: ten million rows against eight columns"""
+    wide = study(cases, strengths=[1] * 8, places=4)
     models = [name for name in wide if name != "y"]
     wide = wide.assign(id=np.arange(cases))
     long = wide.melt(["id", "y"], var_name="model", value_name="risk")

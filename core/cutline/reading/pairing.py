@@ -38,7 +38,7 @@ def _distinct(column: "pd.Series[Any]") -> tuple[Array, Any]:
     """Long form mostly has its keys in runs, or the same ones over and over. Comparing is quicker than hashing."""
     if len(column) < WORTH_SHORT_CUTS or not (is_text(column) or column.dtype.kind in "iu") or column.hasnans:
         return distinct_values(column)
-    cells: Any = column.array
+    cells: Any = column.array if is_text(column) else column.to_numpy()
     if cells[0] == cells[1]:
         starts = np.flatnonzero(np.append(True, np.asarray(cells[1:] != cells[:-1], bool)))
         codes, distinct = distinct_values(column.take(starts))
@@ -64,7 +64,7 @@ def combined(columns: Sequence[Array]) -> Array:
 def first_rows(codes: Array) -> Array:
     """For each code, the position at which it first occurs; the number of rows if it does not."""
     first = np.full(int(codes.max()) + 2, len(codes), np.int64)
-    np.minimum.at(first, codes, np.arange(len(codes)))
+    first[codes[::-1]] = np.arange(len(codes) - 1, -1, -1)  # the last assignment to a place stands
     return first[:-1]
 
 
@@ -110,7 +110,8 @@ def differing(column: "pd.Series[Any]", leaders: Array) -> Array:
         rows: Array = np.flatnonzero(values != values[leaders])
         return rows.compress(~np.isclose(values[rows], values[leaders[rows]], rtol=1e-6, atol=0, equal_nan=True))
     codes, distinct = distinct_values(column)
-    rows = np.flatnonzero(codes != codes[leaders])
+    codes = codes.astype(np.int8) if len(distinct) < 128 else codes  # to be looked up in the cache
+    rows = np.flatnonzero(codes != codes.take(leaders))
     if len(rows):
         texts = map(cell_text, distinct)
         keys = np.array([*("" if is_missing(text) else label_key(text) for text in texts), ""], dtype=object)

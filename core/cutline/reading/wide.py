@@ -124,7 +124,7 @@ class WideTable(Table):
         self._part_of = np.searchsorted(self._starts, first[order], "right") - 1
         numbers = np.zeros(len(first), np.int16)
         numbers[order] = np.arange(len(order))
-        return numbers[codes]
+        return numbers.take(codes)
 
     def _find_cases(self, frames: Frames, models: Array) -> Array:
         shape, count = self.shape, np.int64(len(self.models))
@@ -272,7 +272,7 @@ class WideTable(Table):
         return Cells(pd.DataFrame(columns, self._index, copy=False), conflicts=conflicts)
 
     def _conflict(self, frames: Frames, name: str) -> str | None:
-        column, leaders = _joined(frames, name), self._first[self._cases]
+        column, leaders = _joined(frames, name), self._first.astype(np.int32).take(self._cases)
         if not len(rows := differing(column, leaders)):
             return None
         cells = (f'"{cell_text(column.iloc[at])}" in {self._place(at)}' for at in (leaders[rows[0]], rows[0]))

@@ -97,7 +97,7 @@ class SheetView(Grid):
             cell = cell_of(entry if layout.is_clickable or not isinstance(entry, Item) else replace(entry, action=None))
             if not isinstance(entry, Estimate):
                 is_aside = layout.is_one_line and len(cells) > 2 and cell.look == "plain"
-                cells.append(cell._replace(look="muted") if is_aside else cell)
+                cells.append(cell._replace(look="muted", align="right") if is_aside else cell)
             elif layout.is_one_line:
                 look: Look = "plain" if entry.result.versus and not entry.is_clear else cell.look
                 cells.append(Cell(cell.text, look=look, align="right", is_best=cell.is_best, tip=cell.tip))

@@ -42,6 +42,7 @@ AGREEMENT_COUNTS = {
 
 class BinaryTabulation(Tabulation):
     COUNTS = COUNTS | {"negatives": "Negatives"} | AGREEMENT_COUNTS
+    OTHER_LABELS = "Negative"
     study: BinaryStudy
 
     @property
@@ -94,7 +95,7 @@ class BinaryTabulation(Tabulation):
     def statements(self) -> list[str]:
         cohort = self.study.cohort
         negatives = listed(cohort.classes.shown(*cohort.classes.negatives), quote=False) or "none"
-        lines = [*cohort.rows.biases, f"{cohort.statement}. Negative: {negatives}."]
+        lines = [*cohort.rows.biases, f"{cohort.statement}. {self.OTHER_LABELS}: {negatives}."]
         for name, cut in self.study.cuts.items():
             risks = " Its scores lie within 0 to 1 and are taken as risks." if cut.model.gives_risks else ""
             when = (

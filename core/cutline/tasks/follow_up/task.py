@@ -27,6 +27,7 @@ from cutline.work import Work
 
 class FollowUpTabulation(BinaryTabulation):
     COUNTS = BinaryTabulation.COUNTS | {"n_censored": "Censored before the horizon"}
+    OTHER_LABELS = "Follow-up that ended without an event"
 
     @property
     def keys(self) -> list[str]:
