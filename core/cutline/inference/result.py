@@ -16,6 +16,10 @@ class Technique(Enum):
     KOOPMAN = "Koopman score", "where a cell was zero, Koopman's score method"
     BAYES = "the likelihood ratio's, through Bayes' rule", "the likelihood ratio's interval, through Bayes' rule"
     SQUARE_AND_ADD = "Newcombe square-and-add", "Newcombe's square-and-add method"
+    MAXIMUM = (
+        "square-and-add, allowing for the maximum",
+        "Newcombe's square-and-add method, reaching further down to allow for the bias of a maximum",
+    )
     DELONG = "DeLong", "DeLong's method"
     DELONG_LOGIT = "DeLong, logit scale", "DeLong's variance on the logit scale"
     DELONG_GUARDED = (

@@ -14,6 +14,7 @@ from cutline.statistics.forms import (
     Coefficient,
     Form,
     LikelihoodRatio,
+    Maximum,
     Mean,
     Median,
     OddsRatio,
@@ -31,6 +32,9 @@ from cutline.text import counted
 FEWEST_IDS = 5
 FULLY_GUARDED = 8  # with at most so many informative cases, an area's interval takes in the score interval
 FEW_DECIDING = 3.5
+
+# Where a model knows nothing, Smirnov's one-sided bound lies this much further out than that at one threshold.
+BELOW_A_MAXIMUM = 1.25
 
 FEW_ROWS = 3000  # a pass over these fits into a frame of a drag
 
@@ -66,7 +70,7 @@ def interval_of(progress: Progress, estimator: Estimator, method: Method) -> Int
     sample, form = estimator.sample, estimator.form
     if not isinstance(form, OF_COUNTS) and (lack := why_too_few_ids(sample)):
         return Interval(reason=lack)
-    if isinstance(form, (*OF_COUNTS, Coefficient, Median)):
+    if isinstance(form, (*OF_COUNTS, Maximum, Coefficient, Median)):
         is_weighted = estimator.is_counted and sample.weight is not None
         effect = _with_weights(progress, estimator) if is_weighted else design_effect(progress, estimator)
         found = _in_closed_form(form, estimator.value, effect, method) if effect else Interval(reason=GIVEN)
@@ -116,6 +120,11 @@ def _in_closed_form(form: Form, value: float, effect: float, method: Method) -> 
         case SumOfShares(shares, factor, shift) if all(share.total for share in shares):
             low, high = intervals.newcombe_sum([share.shrunk(effect) for share in shares], confidence)
             return _by(Technique.SQUARE_AND_ADD, (factor * low + shift, factor * high + shift))
+        case Maximum(shares):
+            shrunk = [share.shrunk(effect) for share in shares]
+            wider = min(math.erf(BELOW_A_MAXIMUM * critical_z(confidence) / math.sqrt(2)), 1 - 1e-15)
+            low, high = intervals.newcombe_sum(shrunk, wider)[0], intervals.newcombe_sum(shrunk, confidence)[1]
+            return _by(Technique.MAXIMUM, (max(low - 1, 0.0), high - 1))
         case Coefficient(error) if error:
             margin = critical_z(confidence) * error * math.sqrt(effect)
             return _by(Technique.WALD, (value - margin, value + margin))
@@ -178,7 +187,7 @@ def _of_area(estimator: Estimator, spread: Spread, error: float, method: Method)
             return Interval(reason=NO_VARIANCE)
         if method.auc_interval == "logit":
             return _by(Technique.DELONG_LOGIT, scale.around(value, margin))
-        return _by(Technique.DELONG, (max(value - margin, 0.0), min(value + margin, 1.0)))
+        return _by(Technique.DELONG, (max(value - margin, scale.low), min(value + margin, scale.high)))
     width, effect = scale.high - scale.low, spread.design_effect
     share = min(max((value - scale.low) / width, 0), 1)
     has_variance = error > 1e-14 and 1e-14 < share < 1 - 1e-14

@@ -12,6 +12,7 @@ from cutline.statistics.calibration import Recalibration
 from cutline.statistics.estimators import Estimator, ObservedOverExpected, RatioOfSums
 from cutline.statistics.forms import LikelihoodRatio, OddsRatio, PredictiveValue, Share, SumOfShares
 from cutline.statistics.intervals import CORRELATIONS, POSITIVE_NUMBERS, Scale
+from cutline.statistics.separation import WidestGap, gini
 from cutline.statistics.tally import Array, Matrix, Values, ratio
 
 POSITIVES = Need(lambda m: m.positives, "there are no positive cases")
@@ -373,6 +374,56 @@ _ALL: tuple[Metric, ...] = (
         of=lambda m, _: _youden(m),
         scale=CORRELATIONS,
         form=lambda m, given: SumOfShares(_rates(m, given), factor=1, shift=-1),
+        needs=(POSITIVES, NEGATIVES),
+    ),
+    _share(
+        lambda m: (m.flagged, m.n),
+        key="flagged_share",
+        short="Share flagged",
+        meaning="The share of all cases that are flagged.",
+        formula="(TP + FP) / n",
+        use="To plan the work that the flags cause, or to compare how often groups are flagged.",
+        limits=CHANGES_WITH_PREVALENCE,
+        better=0,
+        fixed_total=True,
+    ),
+    MatrixMetric(
+        key="lift",
+        short="Lift",
+        meaning="How many times as common positives are among the flagged cases as among all: PPV over prevalence.",
+        formula="(TP / (TP + FP)) / ((TP + FN) / n)",
+        span="0 to 1 / prevalence; 1 for guessing",
+        use="To say how much better a review of the flagged cases does than one of cases picked at random.",
+        limits="It grows as fewer cases are flagged, so compare it only at the same share flagged.",
+        unit=Unit.RATIO,
+        of=lambda m, _: ratio(m.tp * m.n, m.flagged * m.positives),
+        scale=POSITIVE_NUMBERS,
+        needs=(POSITIVES, FLAGGED),
+    ),
+    ModelMetric(
+        key="ks",
+        short="KS",
+        alias="Kolmogorov–Smirnov",
+        meaning="The largest gap, at any threshold, between the shares of positives and of negatives that are flagged.",
+        formula="the largest sensitivity − false-positive rate",
+        span="0 to 1; 0 for guessing",
+        use="To judge how well a scorecard separates the classes, as is usual in credit.",
+        limits="It is a maximum, so on few cases it is too high. It looks at one threshold, which you may never use.",
+        of=lambda model: WidestGap(model.ranking),
+        requires="scores",
+        needs=(POSITIVES, NEGATIVES),
+    ),
+    ModelMetric(
+        key="gini",
+        short="Gini",
+        alias="accuracy ratio",
+        meaning="The ROC AUC on a scale where guessing gives 0 and a perfect ranking 1.",
+        formula="2 × ROC AUC − 1",
+        span="−1 to 1; 0 for guessing",
+        use="In place of the ROC AUC, as is usual in credit and insurance.",
+        limits="It says nothing that the ROC AUC does not.",
+        of=lambda model: gini(model.roc_area),
+        requires="scores",
         needs=(POSITIVES, NEGATIVES),
     ),
     _share(

@@ -17,7 +17,7 @@ from cutline.statistics.tally import Matrix, Values
 from cutline.text import fixed, significant
 from cutline.work import lazy, remembered
 
-PROPER_NAMES = ("Brier", "Cohen", "Harrell", "Uno", "Youden")
+PROPER_NAMES = ("Brier", "Cohen", "Gini", "Harrell", "Uno", "Youden")
 
 
 class Parameters(NamedTuple):

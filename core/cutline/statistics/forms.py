@@ -41,6 +41,12 @@ class SumOfShares(NamedTuple):
     shift: float = 0
 
 
+class Maximum(NamedTuple):
+    """Sensitivity plus specificity less 1, at the threshold where that is largest."""
+
+    shares: tuple[Share, Share]
+
+
 class RocArea(NamedTuple):
     positives: float
     negatives: float
@@ -76,6 +82,7 @@ Form = (
     | PredictiveValue
     | OddsRatio
     | SumOfShares
+    | Maximum
     | RocArea
     | OtherArea
     | Coefficient
