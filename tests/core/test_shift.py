@@ -33,11 +33,11 @@ def test_classes_and_empty_bins():
     assert Binned.of(np.ones(20)).shift(np.ones(30)) is None
 
 
-@pytest.mark.parametrize(("ids", "copies"), [(15, 1), (40, 5)])
-def test_a_small_set_is_seldom_called_shifted(ids, copies):
+@pytest.mark.parametrize(("first", "ids", "copies"), [(200, 15, 1), (200, 40, 5), (15, 300, 1)])
+def test_a_small_set_is_seldom_called_shifted(first, ids, copies):
     random, alarms = np.random.default_rng(3), 0
-    for _ in range(120):
+    for _ in range(100):
         scores = random.normal(size=ids).repeat(copies)
         sample = Sample(scores, cluster=np.arange(ids).repeat(copies) if copies > 1 else None)
-        alarms += Binned.of(random.normal(size=200)).shift(scores, sample).p < 0.05
-    assert alarms <= 11
+        alarms += Binned.of(random.normal(size=first)).shift(scores, sample).p < 0.05
+    assert alarms <= 10

@@ -70,13 +70,22 @@ class Binned:
         if shares.shape[1] < 2:
             return None
         sizes = max(round(self.size), 1), max(round(other.size), 1)
-        # The usual chi-squared limit fails where bins are nearly empty, so both sets are drawn from their mixture.
-        pooled, random = np.average(shares, axis=0, weights=sizes), np.random.default_rng(0)
-        first, second = (random.multinomial(size, pooled / pooled.sum(), _DRAWS) / size for size in sizes)
-        drawn = _index(first, second, sizes)
+        drawn = _index(*self._by_chance(shares, sizes), sizes)
         if not drawn.var():
             return None
         return Shift(float(_index(shares[0], shares[1], sizes)), float(drawn.mean()), float(drawn.var()))
+
+    def _by_chance(self, shares: Array, sizes: tuple[int, int]) -> tuple[Array, Array]:
+        """Both sets' shares in seeded draws without a shift. The chi-squared limit fails for nearly empty bins."""
+        random = np.random.default_rng(0)
+        if self.edges is None:
+            pooled = np.average(shares, axis=0, weights=sizes)
+            first, second = (random.multinomial(size, pooled / pooled.sum(), _DRAWS) / size for size in sizes)
+            return first, second
+        # The cuts are order statistics of the first set, so the true shares between them are Dirichlet.
+        counts = shares[0] * sizes[0]
+        counts[-1] += 1
+        return shares[0], random.multinomial(sizes[1], random.dirichlet(counts, _DRAWS)) / sizes[1]
 
 
 def _index(first: Array, second: Array, sizes: tuple[int, int]) -> Array:
