@@ -9,6 +9,7 @@ class Note:
     text: str
     warns: bool = False  # the results may be wrong
     flip: str | None = None  # the model whose direction the note offers to reverse
+    goal: str | None = None  # the key of a rule for choosing a threshold, which the note offers
     is_bias: bool = False  # it says which way the results are off, and so comes before them
     is_private: bool = False  # it names single rows, IDs or values, and so stays out of a report
     in_general: str = ""  # for a private note, the same without them

@@ -118,6 +118,8 @@ def _section(work: Work, study: Study, asked: Sequence[str]) -> Section:
 
 
 def _with_advice(note: Note, study: Study) -> str:
+    if note.goal:
+        return f"{note.text} For example, give --choose {note.goal}."
     if note.flip is None:
         return note.text
     verb = "leave out" if study.cohort.models[note.flip].column.lower_is_positive else "give"

@@ -9,6 +9,7 @@ from cutline_gui.widgets.basics import STRETCH, Card, breakable, button, column,
 
 class Notes(QWidget):
     flip_requested = Signal(str)
+    goal_requested = Signal(str)
 
     def __init__(self) -> None:
         super().__init__()
@@ -44,6 +45,10 @@ class Notes(QWidget):
         if (model := note.flip) is not None:
             flip = button("Reverse the direction", lambda: self.flip_requested.emit(model), "link", "flip")
             body.addLayout(row(flip, STRETCH))
+        if (goal := note.goal) is not None:
+            choose = button("Balance both kinds of error", lambda: self.goal_requested.emit(goal), "link", "take_goal")
+            choose.setToolTip("Youden's index. The Choose page has other goals.")
+            body.addLayout(row(choose, STRETCH))
         return holder(row(sign, body, spacing=5, stretch=[0, 1]))
 
 

@@ -1,5 +1,8 @@
 """The ROC and precision-recall plots."""
 
+from dataclasses import replace
+from typing import cast
+
 import numpy as np
 
 from cutline.data.folds import Folds
@@ -32,6 +35,7 @@ from cutline.study.folds import folds_of
 from cutline.study.wording import with_interval
 from cutline.tasks.binary.curves import MARGIN, Curve, Line, PrecisionRecallCurve, RocCurve, curve_of
 from cutline.tasks.binary.cuts import Cut
+from cutline.tasks.binary.data_notes import RARE
 from cutline.tasks.binary.model import BinaryModel
 from cutline.tasks.binary.resampling import plausible_range
 from cutline.tasks.binary.study import BinaryStudy
@@ -165,4 +169,14 @@ def roc(study: BinaryStudy, work: Work, frame: Frame = WHOLE, all_alike: bool = 
 def precision_recall(study: BinaryStudy, work: Work, frame: Frame = WHOLE, all_alike: bool = True) -> Figure:
     caption = "Precision–recall curves, with each operating point marked. AP is average precision."
     marks = _curves(study, work, frame, PrecisionRecallCurve, all_alike)
-    return _figure(study, PrecisionRecallCurve, "Precision-recall curve", caption, marks)
+    figure, top = _figure(study, PrecisionRecallCurve, "Precision-recall curve", caption, marks), _precision_top(study)
+    return replace(figure, y=figure.y._replace(span=(UNIT[0] * top, UNIT[1] * top)))
+
+
+def _precision_top(study: BinaryStudy) -> float:
+    """Where positives are rare and no curve gets far from the floor, the axis ends just above the highest."""
+    if study.cohort.sample.prevalence >= RARE:
+        return 1
+    curves = (cast(PrecisionRecallCurve, curve_of(model, PrecisionRecallCurve)) for model in study.models.values())
+    highest = max(float(curve.best_precisions.max()) for curve in curves)
+    return 1.15 * highest if highest <= 0.5 else 1

@@ -8,10 +8,12 @@ import numpy as np
 from cutline.progress import Progress
 from cutline.statistics.decimals import round_step
 from cutline.statistics.tally import Array, first_reaching
+from cutline.tasks.binary.data_notes import RARE
 from cutline.tasks.binary.model import BinaryModel
 from cutline.work import remembered
 
 CROWDED = 0.1  # the part of a plain axis that most scores must lie in
+SMALL_RISKS = 0.25  # most positives of a rare outcome have a risk below this
 
 
 class Histogram(NamedTuple):
@@ -41,7 +43,9 @@ class ScoreAxis(NamedTuple):
 
 @remembered
 def score_axis(model: BinaryModel) -> ScoreAxis:
-    """A log axis for scores, such as concentrations, that would otherwise crowd at one end."""
+    """A log axis for scores, such as concentrations or small risks, that would otherwise crowd at one end."""
+    if model.is_risk and (axis := _small_risks(model)):
+        return axis
     sweep, (low, high) = model.sweep, _score_range(model)
     finite = min(1 + sweep.first, sweep.tally.last), max(sweep.tally.last - int(sweep.keys[-1] == np.inf), 1)
     least, most = sorted(map(sweep.score, finite))
@@ -50,6 +54,19 @@ def score_axis(model: BinaryModel) -> ScoreAxis:
         if (beyond if sweep.sign == 1 else 1 - beyond) > 0.5:
             return ScoreAxis(math.log10(least), math.log10(most), True)
     return ScoreAxis(low, high)
+
+
+def _small_risks(model: BinaryModel) -> ScoreAxis | None:
+    """It ends at 1, so that any threshold is in reach. None unless both classes crowd near 0."""
+    sweep, sample = model.sweep, model.sample
+    if model.column.lower_is_positive or not sample.has_both_classes or sample.prevalence >= RARE:
+        return None
+    if sweep.matrix(CROWDED).flagged > sample.total / 5 or sweep.matrix(SMALL_RISKS).tp > sample.totals[0] / 2:
+        return None
+    lowest = sweep.score(max(int(first_reaching(sweep.tally.fp, 0.99 * sweep.tally.fp[-1])), 1))
+    if lowest <= 0:  # a log axis has no place for the many zeros
+        return None
+    return ScoreAxis(max(math.floor(math.log10(lowest)), math.floor(math.log10(sample.prevalence)) - 3), 0, True)
 
 
 def _score_range(model: BinaryModel) -> tuple[float, float]:

@@ -10,7 +10,7 @@ from cutline.inference.single import why_too_few_ids
 from cutline.metrics.binary import METRICS
 from cutline.notes import Note
 from cutline.progress import Progress
-from cutline.setup.thresholds import Link
+from cutline.setup.thresholds import Link, Origin
 from cutline.statistics.ranking import sensitivity_at, sensitivity_margins
 from cutline.statistics.tally import Matrix, slack
 from cutline.tasks.binary.choosing import choose
@@ -23,6 +23,7 @@ if TYPE_CHECKING:
     from cutline.tasks.binary.study import BinaryStudy
 
 LINK_SLACK = 0.01
+ALMOST_NONE = 0.1  # of the positives
 CROSSING_GAP = 0.02  # each curve must lead by this much sensitivity somewhere
 CROSSING_Z = 2.58  # and by this many standard errors: more than for one test, as the whole curve is searched
 
@@ -45,7 +46,7 @@ def model_notes(study: "BinaryStudy", cuts: list[Cut]) -> list[Note]:
     if study.setup.one_class is not None and any(cut.model.has_scores for cut in cuts):
         text = "Here a threshold on this class's score decides. Among all classes the highest score does"
         notes.append(Note(f"{text}, so the counts can differ."))
-    notes += _link_notes(study, cuts)
+    notes += _default_notes(cuts) + _link_notes(study, cuts)
     lines = [*cuts, *filter(None, (study.second_cut(cut.model.name) for cut in cuts))]
     for cut in (cut for cut in lines if cut.threshold.typed and cut.index in (0, cut.model.sweep.tally.last)):
         low, high = sorted(cut.model.sweep.score(at) for at in (1, cut.model.sweep.tally.last))
@@ -78,6 +79,23 @@ def model_notes(study: "BinaryStudy", cuts: list[Cut]) -> list[Note]:
                 Note(f"For {cut.model.name} the rule is met as well at {others}; the most sensitive was taken.")
             )
     return notes
+
+
+def _default_notes(cuts: list[Cut]) -> list[Note]:
+    """Small risks seldom reach the default threshold, however well they rank the cases."""
+    idle = [
+        cut
+        for cut in cuts
+        if cut.model.is_risk and (cut.leader or cut).threshold.origin is Origin.DEFAULT and cut.value == 0.5
+        if cut.sample.prevalence < 0.5 and not cut.unknown and cut.matrix.tp <= ALMOST_NONE * cut.matrix.positives
+    ]
+    if not idle:
+        return []
+    found = max(cut.matrix.tp / cut.matrix.positives for cut in idle)
+    share = f"{'at most' if idle[1:] else 'only'} {percent(found)}" if found else "none"
+    who = f"{listed((cut.name for cut in idle), 4, quote=False)} {'find' if idle[1:] else 'finds'}"
+    text = f"At the default of 0.5, {who} {share} of the positives. Choose a threshold by a goal."
+    return [Note(text, warns=True, goal="youden")]
 
 
 def _link_notes(study: "BinaryStudy", cuts: list[Cut]) -> list[Note]:

@@ -119,7 +119,8 @@ def benefit_sentence(cut: Cut, result: Result) -> str:
     if result.value is None:
         return f"Net benefit is undefined, because {result.reason}."
     everyone = float(treat_all(cut.model, np.array([cut.value])).y[0])
-    model, others = (fixed(value, 3, (0,)) for value in (result.value, everyone))
+    places = 3 + sum(0 < cut.sample.prevalence < rare for rare in (0.005, 0.0005))  # it is at most the prevalence
+    model, others = (fixed(value, places, (0,)) for value in (result.value, everyone))
     return (
         f"At a threshold of {cut.text}, acting on the model has a net benefit of {model}, "
         f"against {others} for treating all and 0 for treating none."

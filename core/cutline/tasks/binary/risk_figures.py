@@ -1,5 +1,7 @@
 """The calibration plot and the decision curve."""
 
+import math
+
 import numpy as np
 
 from cutline.errors import CutlineError
@@ -13,7 +15,6 @@ from cutline.exhibits.figure import (
     Mark,
     Patch,
     Points,
-    Span,
     Style,
     Trace,
     model_style,
@@ -24,13 +25,16 @@ from cutline.progress import Progress
 from cutline.study.wording import with_interval
 from cutline.tasks.binary.curves import MARGIN, Line
 from cutline.tasks.binary.cuts import Cut
+from cutline.tasks.binary.data_notes import RARE
 from cutline.tasks.binary.distribution import ScoreAxis
 from cutline.tasks.binary.model import BinaryModel
 from cutline.tasks.binary.reliability import calibration, calibration_extent, decision_curve, treat_all
-from cutline.tasks.binary.score_figures import threshold_marks, with_room
+from cutline.tasks.binary.score_figures import along_scores, threshold_marks
 from cutline.tasks.binary.study import BinaryStudy
 from cutline.text import level
 from cutline.work import Work
+
+DEEPEST = 2.5  # times the prevalence: any more harm in view would flatten the benefit
 
 
 def _with_risks(study: BinaryStudy) -> tuple[list[Cut], Cut]:
@@ -64,26 +68,38 @@ def calibration_plot(study: BinaryStudy, work: Work, frame: Frame = WHOLE) -> Fi
     return Figure("Calibration", caption, study.cohort.statement, x, y, marks)
 
 
-def _net_benefits(progress: Progress, model: BinaryModel, span: Span, floor: float, of_all: bool) -> Line:
+def _net_benefits(progress: Progress, model: BinaryModel, axis: ScoreAxis, floor: float, of_all: bool) -> Line:
     """Far below the plot, a line need not be followed."""
-    thresholds = np.linspace(max(span[0], 0), min(span[1], 0.995), 400)
-    x, y = treat_all(model, thresholds) if of_all else decision_curve(model, thresholds)
-    return Line(x, np.maximum(y, floor))
+    places = np.linspace(max(axis.low, axis.place(0)), min(axis.high, axis.place(0.995)), 400)
+    _, benefits = (treat_all if of_all else decision_curve)(model, axis.score(places))
+    return Line(places, np.maximum(benefits, floor))
+
+
+def _decision_axes(progress: Progress, models: tuple[BinaryModel, ...], most: float) -> tuple[ScoreAxis, float]:
+    """The thresholds, and the lowest net benefit in view. Neither depends on a threshold, so a drag moves neither."""
+    if most >= RARE:
+        return ScoreAxis(0, 1), -0.25 * most
+    plain = [_net_benefits(progress, model, ScoreAxis(0, 1), -np.inf, False).y for model in models]
+    is_crushed = min(np.mean(own > most / 10) for own in plain) < 0.2
+    axis = ScoreAxis(math.floor(math.log10(most) - 0.5), 0, True) if is_crushed else ScoreAxis(0, 1)
+    deepest = min(_net_benefits(progress, model, axis, -np.inf, False).y[:-10].min() for model in models)
+    return axis, float(np.clip(1.1 * deepest, -DEEPEST * most, -0.25 * most))
 
 
 def decision_plot(study: BinaryStudy, work: Work, frame: Frame = WHOLE) -> Figure:
-    (cuts, front), sample, axis = _with_risks(study), study.cohort.sample, ScoreAxis(0, 1)
-    most, span = sample.prevalence or 1 / sample.n, frame.x or (0, 1)
+    (cuts, front), sample = _with_risks(study), study.cohort.sample
+    most = sample.prevalence or 1 / sample.n
+    axis, lowest = work.now(_decision_axes, tuple(cut.model for cut in cuts), most)
+    shown = ScoreAxis(*frame.x, axis.is_log) if frame.x else axis
     marks: list[Mark] = []
     for cut in cuts:
         style = model_style(study.number_of(cut.name), cut == front)
-        marks.append(Trace(*work.now(_net_benefits, cut.model, span, -most, False), style, cut.name))
-    everyone = work.now(_net_benefits, front.model, span, -most, True)
+        marks.append(Trace(*work.now(_net_benefits, cut.model, shown, 4 * lowest, False), style, cut.name))
+    everyone = work.now(_net_benefits, front.model, shown, 4 * lowest, True)
     marks.append(Trace(*everyone, Style(dashes=(6, 3), width=0.9), "Treat all"))
-    marks.append(Trace(np.array([0, 1]), np.zeros(2), GUIDE._replace(width=0.9), "Treat none"))
+    marks.append(Trace(np.array([axis.low, axis.high]), np.zeros(2), GUIDE._replace(width=0.9), "Treat none"))
     marks += threshold_marks(study.viewed(active=front.name) if front != study.active else study, work, axis, False)
     label = "Threshold risk" if frame.is_printed else "Threshold (the risk at which acting is worthwhile)"
-    x = Axis(label, with_room(axis))
-    y = Axis("Net benefit", (-0.25 * most, 1.1 * most), zooms=False)
+    y = Axis("Net benefit", (lowest, 1.1 * most), zooms=False)
     caption = "Decision curves: net benefit at each threshold."
-    return Figure("Decision curve", caption, study.cohort.statement, x, y, marks)
+    return Figure("Decision curve", caption, study.cohort.statement, along_scores(label, axis), y, marks)

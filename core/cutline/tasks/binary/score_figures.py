@@ -70,7 +70,7 @@ def _in_view(axis: ScoreAxis, frame: Frame) -> ScoreAxis:
     return ScoreAxis(*frame.x, axis.is_log) if frame.x else axis
 
 
-def _of_scores(label: str, axis: ScoreAxis, remark: str = "") -> Axis:
+def along_scores(label: str, axis: ScoreAxis, remark: str = "") -> Axis:
     if axis.is_log:
         return Axis(f"{label}, log scale{remark}", with_room(axis), "log")
     return Axis(label + remark, with_room(axis))
@@ -100,7 +100,7 @@ def scores(study: BinaryStudy, work: Work, frame: Frame = WHOLE) -> Figure:
         Words(corner, 0.99 * top, classes.positive_name, (1, 0)),
         Words(corner, -0.99 * top, classes.negative_name, (1, 1)),
     ]
-    x = _of_scores(
+    x = along_scores(
         with_unit(cut.name, cut.model.column.unit), axis, f" ({bins.beyond:,} out of view)" if bins.beyond else ""
     )
     y = Axis("Share of the class", (-top, top), "percent", zooms=False)
@@ -115,7 +115,7 @@ def trade_off(study: BinaryStudy, work: Work, frame: Frame = WHOLE) -> Figure:
     lines = work.now(trade_off_lines, cut.model, _in_view(axis, frame), study.setup.method)
     marks: list[Mark] = [Trace(*line, style, name) for line, style, name in zip(lines, styles, names, strict=True)]
     marks += threshold_marks(study, work, axis, with_zones=False)
-    x = _of_scores(with_unit(f"Threshold on {cut.name}", cut.model.column.unit), axis)
+    x = along_scores(with_unit(f"Threshold on {cut.name}", cut.model.column.unit), axis)
     y = Axis("Metric, or cost relative to the worst", UNIT, "percent", zooms=False)
     return Figure("At each threshold", f"{cut.name} at each threshold.", study.cohort.statement, x, y, marks, 0.7)
 

@@ -4,6 +4,7 @@ from functools import partial
 
 from PySide6.QtWidgets import QMenu
 
+from cutline.metrics.goals import GOALS, Rule
 from cutline.study.study import Study
 from cutline.tasks.binary.curve_figures import band_of, precision_recall, roc
 from cutline.tasks.binary.curves import PrecisionRecallCurve, RocCurve
@@ -14,12 +15,20 @@ from cutline_gui.pages.binary.plots import CurvePlot, ThresholdPlot
 from cutline_gui.pages.page import Page, Request, as_is
 from cutline_gui.state import State
 from cutline_gui.widgets.basics import Card, button
+from cutline_gui.widgets.notes import Notes
 
 
 class BinaryPage(Page):
     @classmethod
     def applies(cls, study: Study) -> bool:
         return isinstance(study, BinaryStudy) and super().applies(study)
+
+    def make_notes(self) -> Notes:
+        notes = super().make_notes()
+        notes.goal_requested.connect(
+            lambda key: self.state.change(lambda study: study.with_rule(Rule(GOALS[key]), for_all=True))
+        )
+        return notes
 
     def wire_threshold(self, plot: ThresholdPlot) -> None:
         self.wire(plot)
