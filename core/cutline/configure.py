@@ -13,8 +13,9 @@ from cutline.reading.cells import is_missing
 from cutline.reading.class_columns import named_models
 from cutline.setup.columns import Columns, ModelColumn, Role, Timing
 from cutline.setup.conditions import Condition
+from cutline.setup.grouping import Grouping
 from cutline.setup.names import Names
-from cutline.setup.setup import Grouping, Limit, Setup, Split
+from cutline.setup.setup import Limit, Setup, Split
 from cutline.setup.thresholds import Link, Origin, Threshold, ZoneLines
 from cutline.tasks.registry import TASKS, USUAL_TASK, task_named, task_with
 from cutline.text import label_key, listed
@@ -62,7 +63,7 @@ def setup_from(options: Options, find: Find, columns: Columns | None = None) -> 
         reference=reference,
         baseline=options.baseline,
         rank_by=options.rank_by,
-        grouping=Grouping(find(options.group), cuts) if options.group else None,
+        groupings=(Grouping(find(options.group), cuts),) if options.group else (),
         zones=_zones(options, find, asked),
         split=split,
         where=where,

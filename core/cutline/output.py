@@ -106,7 +106,7 @@ def _where(section: Section, group: str | None) -> str:
         return f", {group or 'all rows pooled'}"
     if group is None:
         return ""
-    grouping = None if group == NEW_DATA else section.study.setup.grouping
+    grouping = None if group == NEW_DATA else section.study.grouping
     return f", where {grouping.column} is {group}" if grouping else f", in the {group}"
 
 

@@ -79,11 +79,7 @@ class Tour:
                     "Differences", lambda: driver.click_tab(driver.find(self.window, "compare_views"), "Differences")
                 )
             buttons = [button for button in workspace.page.findChildren(ExportButton) if "figure" in button.offered]
-            if (
-                buttons
-                and buttons[0].isVisible()
-                and (kind.title != "Subgroups" or self.session.state.study.setup.grouping)
-            ):
+            if buttons and buttons[0].isVisible() and (kind.title != "Subgroups" or self.session.state.study.grouping):
                 self.step(f"{kind.title}: copy a figure", lambda: buttons[0].request("figure", True))
         workspace.show_page(workspace.offered[0])
 

@@ -23,7 +23,7 @@ from cutline.project.schema import StoredSource
 from cutline.reading.source import Layout
 from cutline.run import study_of
 from cutline.saving import refuse_to_replace
-from cutline.setup.setup import Grouping
+from cutline.setup.grouping import Grouping
 from cutline.study.slices import new_data_of
 from cutline.work import Work
 from support import projects
@@ -59,17 +59,17 @@ def test_new_data_that_were_shown_are_saved_from_memory(first, tmp_path, mishap)
 
 def test_a_source_that_was_only_touched_can_still_be_read(first, tmp_path):
     os.utime(tmp_path / "t.csv", (1, 1))
-    assert contents_of(unwatched, first.changed(grouping=Grouping("site"))).names.data == ["y", "a", "b", "site"]
+    assert contents_of(unwatched, first.changed(groupings=(Grouping("site"),))).names.data == ["y", "a", "b", "site"]
 
 
 def test_a_subgroup_with_an_open_question_does_not_block_a_save(tmp_path):
     study(60).assign(gene=np.resize(["AA", "Aa"], 60)).to_csv(tmp_path / "t.csv", index=False)
-    found = opened(tmp_path / "t.csv", truth="y", score="a").changed(grouping=Grouping("gene"))
-    assert saved_and_opened(found, tmp_path).setup.grouping is None
+    found = opened(tmp_path / "t.csv", truth="y", score="a").changed(groupings=(Grouping("gene"),))
+    assert saved_and_opened(found, tmp_path).grouping is None
 
 
 def test_a_subgroup_column_saved_as_numbers_keeps_its_texts(first, tmp_path):
-    again = saved_and_opened(first.changed(grouping=Grouping("site", (6.0,))), tmp_path)
+    again = saved_and_opened(first.changed(groupings=(Grouping("site", (6.0,)),)), tmp_path)
     labels = again.cohort.dataset.labels_of(unwatched, "site")
     assert labels.mapped(list(labels.names), "").tolist() == ["<5", "7", ">9", "8.5"] * 15
 

@@ -6,20 +6,24 @@ from itertools import pairwise
 import numpy as np
 
 from cutline.data.cohort import Cohort
+from cutline.data.filtering import rows_where
 from cutline.errors import CutlineError
 from cutline.notes import Note
 from cutline.progress import Progress, part
 from cutline.questions import Unanswered
 from cutline.reading.cells import is_missing, looks_numeric
+from cutline.reading.dataset import Dataset
 from cutline.reading.labels import Labels
 from cutline.reading.numbers import Numbers
-from cutline.setup.setup import Grouping
+from cutline.setup.grouping import Grouping
 from cutline.statistics.tally import Array
 from cutline.text import counted, exact, listed, typed_number
 from cutline.work import side_by_side
 
 NO_VALUE = "(no value)"
+THE_REST = "the rest"
 MOST_FRACTIONS = 20
+MOST_CROSSED = 1000
 CHANCE = "Groups also differ by chance, and are not tested against each other."
 
 
@@ -28,6 +32,7 @@ class Group:
     name: str
     cohort: Cohort
     people: Array | None  # each row's cluster, as the whole cohort numbers them
+    rows: Array  # of the whole cohort
 
 
 @dataclass(frozen=True, eq=False)
@@ -52,12 +57,13 @@ def grouped(progress: Progress, cohort: Cohort, grouping: Grouping) -> Groups:
         own, cluster = cohort.take(rows), cohort.sample.cluster
         for model in own.models.values():
             model.prepare()
-        return Group(name, own, None if cluster is None else cluster[rows])
+        return Group(name, own, None if cluster is None else cluster[rows], rows)
 
     occurring = [(name, rows) for name, rows in by_name if len(rows)]
     groups = side_by_side(lambda named: group(*named), occurring, cohort.sample.rows)
     # Notes on labels quote the groups' names.
-    notes = [note if grouping.cuts else replace(note, is_private=True) for note in labels.notes]
+    is_cut = bool(grouping.cuts) and not grouping.crossed
+    notes = [note if is_cut else replace(note, is_private=True) for note in labels.notes]
     if small := [group for group in groups if group.cohort.why_small]:
         text = f"Small groups, with {small[0].cohort.why_small}, say little: {listed(group.name for group in small)}."
         notes.append(Note(text, is_private=True))
@@ -78,7 +84,36 @@ def suggested_cut(preview: list[str]) -> float | None:
     return float(f"{np.median(values):.2g}")
 
 
+def column_to_group(progress: Progress, dataset: Dataset, factor: Grouping) -> Labels | Numbers:
+    """The column as it is read for that, and as a project stores it."""
+    if factor.period:
+        return dataset.dates_of(progress, factor.column)
+    return (dataset.numbers_of if factor.cuts else dataset.labels_of)(progress, factor.column)
+
+
 def _labels(progress: Progress, cohort: Cohort, grouping: Grouping) -> Labels:
+    if grouping.conditions:
+        match = rows_where(progress, cohort.dataset, grouping.conditions, strict=False)
+        codes = np.select([match.meets, match.fails], [0, 1], -1)
+        return Labels(codes, (grouping.text, THE_REST), match.notes)
+    first, *second = (_of_a_column(progress, cohort, factor) for factor in grouping.factors)
+    return _crossed(first, second[0]) if second else first
+
+
+def _crossed(first: Labels, second: Labels) -> Labels:
+    """A row that lacks either value has no group."""
+    is_known, across = (first.codes >= 0) & (second.codes >= 0), len(second.names)
+    pairs, found = np.unique((first.codes.astype(np.int64) * across + second.codes)[is_known], return_inverse=True)
+    if len(pairs) > MOST_CROSSED:
+        raise CutlineError(f"This crossing makes {len(pairs):,} groups, and Cutline takes up to {MOST_CROSSED:,}.")
+    codes = np.full(len(is_known), -1)
+    codes[is_known] = found
+    names = tuple(f"{first.names[pair // across]} × {second.names[pair % across]}" for pair in pairs)
+    return Labels(codes, names, (*first.notes, *second.notes))
+
+
+def _of_a_column(progress: Progress, cohort: Cohort, grouping: Grouping) -> Labels:
+    # A `period` turns dates into labels here.
     if grouping.cuts:
         return _ranges(cohort.dataset.numbers_of(progress, grouping.column), grouping)
     advice = "Cut it into ranges with --cut, as in --cut 50 --cut 65."

@@ -37,7 +37,7 @@ FOR_EVERY_TASK = {
     "subgroups": MetricPlot(
         lambda study, work, metric: forest_figure(subgroups_sheet(study, work, [metric], metric)),
         "--group",
-        lambda study: study.setup.grouping,
+        lambda study: study.grouping,
     ),
 }
 

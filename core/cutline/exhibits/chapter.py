@@ -138,7 +138,7 @@ class Chapter:
         self.document.table(disagreements_sheet(self.study, self.work))
 
     def subgroups(self, withheld: frozenset[str]) -> None:
-        document, grouping = self.document, self.study.setup.grouping
+        document, grouping = self.document, self.study.grouping
         if grouping is None or (found := groups_of(self.study, self.work)) is None:
             return
         groups = [group for group in found.groups if group.name not in withheld]

@@ -68,7 +68,7 @@ def _cases(study: Study) -> list[str]:
         sentences.append(f"Rows where {cohort.rows.in_words(split.condition)} were held out{study.task.on_new_data}.")
     elif study.new_files:
         sentences.append(f"{study.new_files.name} was a second data set{study.task.on_new_data}.")
-    if grouping := study.setup.grouping:
+    if grouping := study.grouping:
         cuts = f", cut at {listed(map(exact, grouping.cuts), 99, quote=False)}" if grouping.cuts else ""
         name = columns.names.of(grouping.column)
         sentences.append(f'Subgroups were formed by "{name}"{cuts}, and were not tested against each other.')

@@ -213,7 +213,7 @@ def subgroups_sheet(
         whose += ", with the folds pooled" if study.setup.columns.fold else ""
     elif metrics == study.calibration_metrics:
         whose = f"Calibration of {name}"
-    column = study.setup.columns.names.of(study.setup.grouping.column) if study.setup.grouping else "Group"
+    column = study.setup.columns.names.of(study.grouping.column) if study.grouping else "Group"
     label = f"{plotted.short} of {name}"
     forest = Forest(
         label,
@@ -231,6 +231,4 @@ def subgroups_sheet(
         *(metric_item(study, metric, is_short=True) for metric in metrics),
     ]
     found_sheet = sheet(study, "Subgroups", f"{whose}, by {column}.", headings, rows, whose)
-    return replace(
-        found_sheet, forest=forest, unprintable="" if study.setup.grouping else "Pick a column to split by first."
-    )
+    return replace(found_sheet, forest=forest, unprintable="" if study.grouping else "Pick a column to split by first.")

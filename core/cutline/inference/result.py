@@ -42,6 +42,10 @@ class Technique(Enum):
         "paired bootstrap, thresholds set again",
         "the standard error of a paired bootstrap that set the thresholds again in each resample",
     )
+    BETWEEN = (
+        "score method between groups",
+        "a score-type statistic that joins the intervals of estimates on different rows",
+    )
     CORRECTED_T = "corrected resampled t", "the corrected resampled t method over the folds"
     OUT_OF_BAG = "range over resamples, out of bag", "the range over the resamples"
     CHOICES = "range of the choices in resamples", "the range of the choices in the resamples"
@@ -131,6 +135,7 @@ class Result(NamedTuple):
     origin: str | None = None  # how a threshold was set
     pending: bool = False  # the interval, and perhaps the value, is still being computed
     spread: FoldSpread | None = None  # of a mean of folds
+    grouping: str | None = None  # which one the group is of, where a study has several
 
     def with_interval(self, interval: Interval | None) -> "Result":
         if interval is None:

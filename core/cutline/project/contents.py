@@ -9,6 +9,7 @@ import numpy as np
 import pandas as pd
 
 from cutline.data.filtering import column_for
+from cutline.data.groups import column_to_group
 from cutline.errors import CutlineError
 from cutline.progress import Progress
 from cutline.reading.dataset import Dataset
@@ -58,13 +59,15 @@ def contents_of(progress: Progress, study: Study) -> Contents:
     dataset, setup = study.cohort.dataset, study.setup
     columns, omissions = _wanted_columns(dataset), []
     columns = _for_conditions(progress, dataset, setup.conditions) | columns
-    if (grouping := setup.grouping) and grouping.column not in columns:
-        read = dataset.numbers_of if grouping.cuts else dataset.labels_of
+    for grouping in setup.groupings:
         try:
-            columns[grouping.column] = read(progress, grouping.column)
+            own = _for_conditions(progress, dataset, grouping.conditions)
+            own |= {one.column: column_to_group(progress, dataset, one) for one in grouping.factors}
         except CutlineError as error:
-            setup = replace(setup, grouping=None)
-            omissions.append(f'The subgroups by "{grouping.column}" are left out. {error.cause}')
+            setup = replace(setup, groupings=tuple(one for one in setup.groupings if one != grouping))
+            omissions.append(f'The subgroups by "{grouping.text}" are left out. {error.cause}')
+        else:
+            columns = own | columns
     new_data = None
     if study.new_files:
         try:

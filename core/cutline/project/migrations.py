@@ -11,6 +11,8 @@ def upgraded(stored: Json) -> Json:
     for migrate in (_from_version_1,)[stored["version"] - 1 :]:
         migrate(stored)
         stored["version"] += 1
+    if "groupings" not in (setup := stored["setup"]):  # there was one at most
+        setup["groupings"] = list(filter(None, [setup.pop("grouping")]))
     return stored
 
 

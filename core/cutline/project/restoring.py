@@ -77,8 +77,8 @@ def restored(
     else:
         needed = {*setup.columns.request.names, *(one.column for one in setup.conditions)}
         files = chosen(recovery.data, saved if saved and needed <= saved.columns.keys() else None)
-    if setup.grouping and setup.grouping.column not in files.columns:
-        differences.append(f'They lack "{setup.grouping.column}", so the subgroups are left out.')
+    for name in dict.fromkeys(name for own in setup.groupings for name in own.columns if name not in files.columns):
+        differences.append(f'They lack "{name}", so the subgroups are left out.')
     new_files = None
     if new := recovery.new_data:
         stored_new = saved_new if saved_new and saved_new.name == new.sources[0].name else None

@@ -19,8 +19,9 @@ from cutline.questions import Answer
 from cutline.reading.source import SEPARATORS, Layout
 from cutline.setup.columns import Columns, ModelColumn, Timing
 from cutline.setup.conditions import Condition
+from cutline.setup.grouping import Grouping
 from cutline.setup.names import Names
-from cutline.setup.setup import Grouping, Limit, Setup, Split
+from cutline.setup.setup import Limit, Setup, Split
 from cutline.setup.thresholds import Link, Origin, Threshold, ZoneLines
 from cutline.setup.view import View
 from cutline.tasks.registry import task_named
@@ -78,7 +79,6 @@ class StoredSetup(Struct, forbid_unknown_fields=True):
     hidden: frozenset[str]
     baseline: bool
     band: bool
-    grouping: Grouping | None
     split: Split | None
     limit: Limit | None
     one_class: str | None
@@ -88,6 +88,9 @@ class StoredSetup(Struct, forbid_unknown_fields=True):
     rank_by: str | None = None
     colours: tuple[str, ...] = ()
     where: tuple[Condition, ...] = ()
+    groupings: tuple[Grouping, ...] = ()
+    grouping: Count = 0
+    group_metrics: tuple[str, ...] = ()
 
 
 class StoredNote(Struct):

@@ -11,6 +11,7 @@ from cutline.metrics.method import Method
 from cutline.questions import Answer
 from cutline.setup.columns import Columns, Role
 from cutline.setup.conditions import Condition, Sign
+from cutline.setup.grouping import Grouping
 from cutline.setup.names import Names
 from cutline.setup.thresholds import Link, Threshold, ZoneLines
 from cutline.text import exact, listed, typed_number
@@ -32,12 +33,6 @@ class Split:
     @property
     def condition(self) -> Condition:
         return Condition(self.column, self.sign, self.value)
-
-
-@dataclass(frozen=True)
-class Grouping:
-    column: str
-    cuts: tuple[float, ...] = ()  # for a numeric column; a cut belongs to the group above it
 
 
 @dataclass(frozen=True)
@@ -103,7 +98,7 @@ class Setup:
     reference: str | None = None
     hidden: frozenset[str] = frozenset()
     baseline: bool = False
-    grouping: Grouping | None = None
+    groupings: tuple[Grouping, ...] = ()
     zones: Mapping[str, ZoneLines] = field(default_factory=dict)
     split: Split | None = None
     limit: Limit | None = None  # in regression
@@ -113,6 +108,7 @@ class Setup:
     rank_by: str | None = None  # the key of the metric that the models are ranked and judged by
     colours: tuple[str, ...] = ()  # with more models than colours: which has each, or ""
     where: tuple[Condition, ...] = ()  # only the rows that meet them all are studied
+    group_metrics: tuple[str, ...] = ()  # the keys of those that groups are compared on; none: the task's main ones
 
     def __post_init__(self) -> None:
         columns, roles = self.columns, self.columns.task.roles
@@ -152,7 +148,7 @@ class Setup:
         hidden = self.hidden & names if names - self.hidden else frozenset()
         if columns.task is not self.columns.task:
             method = replace(self.method, reweigh=False)
-            return Setup(columns, method, hidden=hidden, grouping=self.grouping, split=self.split, where=self.where)
+            return Setup(columns, method, hidden=hidden, groupings=self.groupings, split=self.split, where=self.where)
         horizon = self.horizon if columns.timing == self.columns.timing else None
         setup = replace(self, columns=columns, hidden=hidden, horizon=horizon)
         return setup if columns.truth == self.columns.truth else setup.asking()
@@ -187,7 +183,7 @@ class Setup:
     @property
     def slicing_columns(self) -> list[str]:
         """Those that make the subgroups, the filter and the held-out rows."""
-        return [choice.column for choice in (self.grouping, *self.conditions) if choice]
+        return [*(name for own in self.groupings for name in own.columns), *(own.column for own in self.conditions)]
 
     @property
     def asked(self) -> "Asked":

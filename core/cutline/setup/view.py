@@ -8,3 +8,4 @@ class View:
     active: str | None = None  # None, or a model that is not shown: the first that is
     band: bool = True  # on the ROC plot
     log_axes: bool = False  # on the plots of measured values
+    grouping: int = 0  # which of the setup's groupings

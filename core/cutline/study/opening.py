@@ -56,8 +56,9 @@ def questions_about(progress: Progress, dataset: Dataset, columns: Columns) -> l
 
 def analyse(progress: Progress, files: Files, setup: Setup, previous: Cohort | None = None) -> Study:
     """Read the columns, unless `previous` already holds them, and find the rows to analyse."""
-    if setup.grouping and setup.grouping.column not in files.columns:
-        setup = replace(setup, grouping=None)  # the column went with its file, or in a reload
+    kept = tuple(own for own in setup.groupings if files.columns.keys() >= set(own.columns))
+    if kept != setup.groupings:
+        setup = replace(setup, groupings=kept)  # a column went with its file, or in a reload
     columns = setup.columns
     dataset = load_dataset(part(progress, 0, 2), files, columns.request, previous.dataset if previous else None)
     refuse_open(questions_about(progress, dataset, columns), dataset.request.answers)

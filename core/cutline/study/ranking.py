@@ -30,7 +30,7 @@ SHOWN_AT_FIRST = 4
 CHANCE = {"roc_auc": 0.5, "kappa": 0.0, "r2": 0.0}  # each task has one of these
 PICKED = Reason("a threshold was picked from these very cases")
 _OF_THRESHOLDS = {"thresholds", "link", "leader", "hidden"}
-_OF_THE_VIEW = {"reference", "baseline", "grouping", "zones", "leading", "rank_by", "colours"}
+_OF_THE_VIEW = {"reference", "baseline", "groupings", "group_metrics", "zones", "leading", "rank_by", "colours"}
 
 
 @dataclass(frozen=True, eq=False)

@@ -30,7 +30,7 @@ _OF_THE_FIRST_SET = Ruling.WEIGHT, Ruling.TIME  # roles that new data have only 
 
 def groups_of(study: Study, work: Work) -> Groups | None:
     """None until they are ready. `study.within` gives the study of each."""
-    return work.get(grouped, study.cohort, study.setup.grouping) if study.setup.grouping else Groups([], [])
+    return work.get(grouped, study.cohort, study.grouping) if study.grouping else Groups([], [])
 
 
 class NewData(NamedTuple):

@@ -20,6 +20,7 @@ from cutline.reading.files import Files
 from cutline.reading.memory import give_back_after
 from cutline.reading.table import Table
 from cutline.setup.columns import Columns
+from cutline.setup.grouping import Grouping
 from cutline.setup.setup import MOST_SHOWN, Setup
 from cutline.setup.view import View
 from cutline.study.folds import mean_differences, mean_result
@@ -103,6 +104,17 @@ class Study:
     def reference(self) -> Any:
         return self._shown_or_first(self.setup.reference)
 
+    @property
+    def grouping(self) -> Grouping | None:
+        """The one in view."""
+        kept = self.setup.groupings
+        return kept[min(self.view.grouping, len(kept) - 1)] if kept else None
+
+    @property
+    def by_grouping(self) -> list[Self]:
+        """With each of its groupings in view."""
+        return [self.viewed(grouping=at) for at in range(len(self.setup.groupings))]
+
     def _shown_or_first(self, name: str | None) -> Any:
         return self.subjects[name if name is not None and name in self.cohort.models else next(iter(self.subjects))]
 
@@ -150,6 +162,12 @@ class Study:
     def main_metrics(self) -> list[Metric]:
         """The few that each subgroup is judged by. The first stands beside a model's name."""
         return self.listed_metrics(self.subjects.values(), leading_only=False)[:4]
+
+    @property
+    def group_metrics(self) -> list[Metric]:
+        """Those that the user chose for the subgroups, or else the main ones."""
+        offered = {metric.key: metric for metric in self.metrics(self.subjects.values()) if metric.requires != "rule"}
+        return [offered[key] for key in self.setup.group_metrics if key in offered] or self.main_metrics
 
     @property
     def carried_metrics(self) -> list[Metric]:
@@ -263,7 +281,7 @@ class Study:
 
     def within(self, cohort: Cohort, is_new: bool = False) -> Self:
         """The same question of a subgroup, or of new data."""
-        setup = replace(self.setup, baseline=False, grouping=None, split=None)
+        setup = replace(self.setup, baseline=False, groupings=(), split=None)
         return replace(self, cohort=cohort, setup=setup, new_files=None)
 
     def setup_showing(self, hidden: frozenset[str]) -> Setup:

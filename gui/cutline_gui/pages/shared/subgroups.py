@@ -15,7 +15,7 @@ from cutline.exhibits.sheets import subgroups_sheet
 from cutline.metrics.definition import Metric
 from cutline.notes import Note
 from cutline.reading.cells import looks_numeric
-from cutline.setup.setup import Grouping
+from cutline.setup.grouping import Grouping
 from cutline.study.slices import groups_of
 from cutline.study.study import Study
 from cutline.text import exact, typed_number
@@ -104,7 +104,7 @@ class SubgroupsPage(Page):
         self._group(Grouping(name, () if cut is None else (cut,)) if name else None)
 
     def _cuts_typed(self) -> None:
-        if not self.cuts.isModified() or (grouping := self.state.study.setup.grouping) is None:
+        if not self.cuts.isModified() or (grouping := self.state.study.grouping) is None:
             return
         try:
             if both := re.search(r"([1-9]\d*),(\d+)", self.cuts.text()):
@@ -121,13 +121,13 @@ class SubgroupsPage(Page):
     def _group(self, grouping: Grouping | None) -> None:
         self._typing_problem = ""
         self.cuts.setModified(False)
-        self.state.set(grouping=grouping)
+        self.state.set(groupings=(grouping,) if grouping else ())
 
     def draw(self, study: Study) -> None:
         setup, cut, reference = study.setup, study.active, study.reference.name
         files, wanted = study.cohort.dataset.files, setup.columns.request
         names = sorted((name for name in files.columns if name != wanted.truth), key=wanted.names.__contains__)
-        grouping = setup.grouping if setup.grouping and setup.grouping.column in names else None
+        grouping = study.grouping if study.grouping and study.grouping.column in names else None
         offered = {name: setup.columns.names.of(name) for name in names}
         self.column.offer({None: "(choose a column)"} | offered, grouping and grouping.column)
         self._cutting.setVisible(
@@ -147,7 +147,7 @@ class SubgroupsPage(Page):
         self.metric_choice.offer({metric: metric.short for metric in shown}, plotted if plotted in shown else shown[0])
 
         invitation = INVITATION + SAVED_COLUMNS if files.is_stored else INVITATION
-        groups, message, study = None, invitation, study.changed(grouping=grouping)
+        groups, message, study = None, invitation, study.changed(groupings=(grouping,) if grouping else ())
         self.answer.offer_for(None)
         try:
             if grouping:
@@ -161,5 +161,5 @@ class SubgroupsPage(Page):
         self.message.setVisible(bool(self.message.text()))
         heading_height = 3.5 if self.subject.value is Aspect.CALIBRATION else 2.5  # those names take two lines
         self.table.arrangement = self.table.arrangement._replace(heading_height=heading_height)
-        self.table.show_sheet(table := self._sheet(study if groups else study.changed(grouping=None))(self.state.work))
+        self.table.show_sheet(table := self._sheet(study if groups else study.changed(groupings=()))(self.state.work))
         self.notes.show_notes([*groups.notes, Note(CHANCE), *cautions(table)] if groups else [])

@@ -1,0 +1,214 @@
+"""A metric's difference, or ratio, between subjects on different rows; and whether several such subjects differ at all.
+
+The intervals and the tests all come from one statistic (see `statistics.deviates`), so an interval excludes no
+difference exactly where its test rejects, and a difference and its ratio have the same p.
+"""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from typing import NamedTuple
+
+import numpy as np
+
+from cutline.inference.result import Interval, Procedure, Reason, Result, Technique
+from cutline.inference.single import interval_of, takes_no_time, why_too_few_ids
+from cutline.inference.spread import of_each_row, spread_of, unseen_variances
+from cutline.inference.subjects import Subject, estimate
+from cutline.metrics.definition import Metric
+from cutline.metrics.method import Method
+from cutline.progress import Progress, unwatched
+from cutline.statistics.deviates import LEVEL, Curve, curve_through, least_distance, within_reach
+from cutline.statistics.estimators import Estimator
+from cutline.statistics.forms import Share
+from cutline.statistics.sample import BinarySample
+from cutline.statistics.significance import normal_p
+from cutline.statistics.tally import Array
+from cutline.work import Work
+
+MOST_CORRELATION = 0.9  # set by tests/benchmarks/simulation_groups.py
+OF_A_RULE = Reason("it judges the rule that chose the threshold, which was not chosen again on these rows")
+
+
+@dataclass(frozen=True, eq=False)
+class People:
+    """Who each row is, where an ID may have rows on several sides. Work is remembered under it, so make it once."""
+
+    numbers: Array  # shape (rows,): from 0, and the same for one ID on all sides
+
+
+class Side(NamedTuple):
+    name: str  # as a reason calls it
+    subject: Subject
+    people: People | None = None
+
+
+class Overall(NamedTuple):
+    """The test that all sides have the same value."""
+
+    p: float | None = None
+    statistic: float | None = None
+    sides: int = 0  # those that have a value with an interval, and so took part
+    method: Procedure | None = None
+    reason: Reason | None = None
+    pending: bool = False
+
+
+class _Measured(NamedTuple):
+    side: Side
+    value: float | None = None
+    estimator: Estimator | None = None
+    curve: Curve | None = None
+    reason: Reason | None = None
+    pending: bool = False
+
+
+def between(first: Side, second: Side, metric: Metric, method: Method, work: Work, as_ratio: bool = False) -> Result:
+    """The second less the first, or over it. `versus` is the first's name, and `group` the second's."""
+    return _contrast(*(_measured(own, metric, method, work) for own in (first, second)), metric, method, work, as_ratio)
+
+
+def against(
+    reference: Side, others: Sequence[Side], metric: Metric, method: Method, work: Work, as_ratio: bool = False
+) -> list[Result]:
+    """`between` for each of the others. `subjects.with_holm` adjusts them."""
+    first = _measured(reference, metric, method, work)
+    return [_contrast(first, _measured(own, metric, method, work), metric, method, work, as_ratio) for own in others]
+
+
+def overall(sides: Sequence[Side], metric: Metric, method: Method, work: Work) -> Overall:
+    from scipy.special import chdtrc, fdtrc
+
+    measured = [_measured(side, metric, method, work) for side in sides]
+    if any(own.pending for own in measured):
+        return Overall(pending=True)
+    if len(usable := [own for own in measured if own.curve]) < 2:
+        return Overall(sides=len(usable), reason=Reason("fewer than two groups have it with an interval"))
+    if (shared := _shared(usable, work)) is None:
+        return Overall(pending=True)
+    statistic = least_distance([own.curve for own in usable if own.curve], shared.correlations)
+    degrees = len(usable) - 1
+    if shared.correlations is None:
+        p = chdtrc(degrees, statistic)
+    elif (left := shared.ids - degrees) > 0:  # Hotelling's allowance for correlations that are estimated
+        p = fdtrc(degrees, left, statistic / degrees * left / (shared.ids - 1))
+    else:
+        return Overall(sides=len(usable), reason=Reason("the IDs span the groups, and are fewer than they"))
+    return Overall(float(p), statistic, len(usable), _procedure(usable))
+
+
+def _measured(side: Side, metric: Metric, method: Method, work: Work) -> _Measured:
+    if metric.requires == "rule":
+        return _Measured(side, reason=OF_A_RULE)
+    found = estimate(side.subject, metric, method, work)
+    if found.value is None:
+        return _Measured(side, reason=Reason(f"for {side.name}, {found.reason}"), pending=found.pending)
+    estimator, usual = metric.estimator(side.subject, method), _as_usual(method)
+    own = (
+        interval_of(unwatched, estimator, usual)
+        if takes_no_time(estimator)
+        else work.get(interval_of, estimator, usual)
+    )
+    if own is None:
+        return _Measured(side, found.value, pending=True)
+    lack = why_too_few_ids(estimator.sample, estimator.form.total if isinstance(estimator.form, Share) else None)
+    if lack or own.low is None or own.high is None or not own.low < own.high:
+        cause = lack or own.reason or "its interval has no end"
+        return _Measured(side, found.value, reason=Reason(f"for {side.name}, {cause}"))
+    ends = min(own.low, found.value), max(own.high, found.value)
+    return _Measured(
+        side, found.value, estimator, curve_through(found.value, ends, estimator.scale, _degrees(estimator))
+    )
+
+
+def _as_usual(method: Method) -> Method:
+    """A p depends neither on the confidence level, nor on a kind of interval that was chosen to match a paper."""
+    usual = Method()
+    kinds = {"auc_interval": usual.auc_interval, "proportion_interval": usual.proportion_interval}
+    return replace(method.for_intervals, confidence=LEVEL, **kinds)  # type: ignore[arg-type]
+
+
+def _degrees(estimator: Estimator) -> float:
+    sample = estimator.sample
+    if estimator.is_counted and sample.is_plain:
+        return math.inf
+    units = min(sample.independent_by_class) if isinstance(sample, BinarySample) else sample.effective_n
+    return max(min(units, sample.clusters) - 1, 4)
+
+
+def _contrast(
+    first: _Measured, second: _Measured, metric: Metric, method: Method, work: Work, as_ratio: bool
+) -> Result:
+    found = second.side.subject.blank(metric)._replace(versus=first.side.name, group=second.side.name)
+    pending = first.pending or second.pending
+    if first.value is None or second.value is None:
+        lacking = first if first.value is None else second
+        return found._replace(pending=True) if pending else found._replace(reason=lacking.reason)
+    if as_ratio and not (first.value > 0 and second.value >= 0):
+        lacking = second if first.value > 0 else first
+        return found._replace(reason=Reason(f"for {lacking.side.name}, it is not above zero"))
+    is_rounding = math.isclose(first.value, second.value, rel_tol=1e-13)
+    null = 1.0 if as_ratio else 0.0
+    value = null if is_rounding else second.value / first.value if as_ratio else second.value - first.value
+    found = found._replace(value=value)
+    if pending:
+        return found._replace(pending=True)
+    if first.curve is None or second.curve is None:
+        return found._replace(reason=first.reason or second.reason)
+    if (shared := _shared([first, second], work)) is None:
+        return found._replace(pending=True)
+    correlation = 0.0 if shared.correlations is None else float(shared.correlations[0, 1])
+    firsts, seconds = within_reach(first.curve, second.curve, correlation, method.confidence)
+    if as_ratio and firsts.min() <= 0:
+        return found._replace(reason=Reason(f"for {first.side.name}, it could be zero, so the ratio has no bounds"))
+    contrasts = seconds / firsts if as_ratio else seconds - firsts
+    low, high = min(float(contrasts.min()), value), max(float(contrasts.max()), value)
+    p = normal_p(math.sqrt(max(least_distance([first.curve, second.curve], shared.correlations), 0)), 1)
+    if (low > null or high < null) != (rejects := p < 1 - method.confidence):  # both were found on a grid
+        near = math.nextafter(null, value) if rejects else null
+        low, high = (near, high) if value > null else (low, near)
+    return found.with_interval(Interval(low, high, _procedure([first, second]), p=p))
+
+
+def _procedure(measured: Sequence[_Measured]) -> Procedure:
+    plain = Procedure(Technique.BETWEEN)
+    features = {name for own in measured for name in plain.on(own.side.subject.sample).allows_for}
+    features |= {"IDs"} if all(own.side.people for own in measured) else set()
+    return plain._replace(allows_for=tuple(name for name in ("IDs", "weights", "censoring") if name in features))
+
+
+class _Shared(NamedTuple):
+    correlations: Array | None = None  # shape (sides, sides); None where no ID is on two of them
+    ids: int = 0
+
+
+def _shared(measured: Sequence[_Measured], work: Work) -> _Shared | None:
+    if not all(own.side.people for own in measured):
+        return _Shared()
+    size = sum(own.side.subject.sample.rows for own in measured)
+    estimators, people = tuple(own.estimator for own in measured), tuple(own.side.people for own in measured)
+    return work.get_for(size, _through_ids, estimators, people)
+
+
+def _through_ids(progress: Progress, estimators: Sequence[Estimator], people: Sequence[People]) -> _Shared:
+    """The correlations of the estimates, from their influences summed by ID."""
+    from scipy.sparse import csr_array
+
+    present = [np.unique(own.numbers) for own in people]
+    sides_of_id = np.bincount(np.concatenate(present))
+    if sides_of_id.max() < 2:
+        return _Shared()
+    parts = []
+    for estimator in estimators:
+        sample, influence = estimator.sample, estimator.influence()
+        spread = spread_of(progress, sample, [influence], [1])
+        error = math.sqrt((spread.variance + unseen_variances([influence], [1])[0]) * spread.design_effect)
+        own = of_each_row(sample, influence) * (1 if sample.frequency is None else sample.frequency)
+        parts.append(np.nan_to_num(own / error, posinf=0, neginf=0) if error > 0 else np.zeros(sample.rows))
+    sides = np.repeat(np.arange(len(people)), [len(own.numbers) for own in people])
+    by_id = csr_array((np.concatenate(parts), (sides, np.concatenate([own.numbers for own in people]))))
+    products = (by_id @ by_id.T).toarray()
+    sizes = np.sqrt(np.maximum(products.diagonal(), 1))
+    correlations = MOST_CORRELATION * products / np.outer(sizes, sizes)
+    np.fill_diagonal(correlations, 1)
+    return _Shared(correlations, int(np.count_nonzero(sides_of_id)))

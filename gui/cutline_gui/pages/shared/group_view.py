@@ -1,0 +1,44 @@
+"""One view of the Subgroups page. To add one, subclass `GroupView` and list it in `subgroups.VIEWS`."""
+
+from typing import Any, NamedTuple
+
+from PySide6.QtWidgets import QWidget
+
+from cutline.data.groups import Groups
+from cutline.setup.grouping import Grouping
+from cutline.study.study import Study
+from cutline.work import Work
+from cutline_gui.pages.page import Page
+
+
+class Suggestion(NamedTuple):
+    """A button on the page while nothing is grouped. It opens the view that offered it, with this grouping if any."""
+
+    text: str
+    detail: str = ""
+    grouping: Grouping | None = None
+
+
+class GroupView(QWidget):
+    """`page` has `state`, `offer`, `show_figure`, `make_notes`, `redraw`, and `open(grouping, view class)`."""
+
+    title: str  # in the page's "Show" list
+    needs_groups = True  # if so, it is drawn only once there are groups; the page says what it is waiting for
+
+    def __init__(self, page: Page) -> None:
+        super().__init__()
+        self.page: Any = page
+        self.state = page.state
+
+    @classmethod
+    def applies(cls, study: Study) -> bool:
+        """`study.grouping` is the one in view, or None."""
+        return True
+
+    @classmethod
+    def suggestions(cls, study: Study, work: Work) -> list[Suggestion]:
+        """Asked of every view, whether or not it applies yet."""
+        return []
+
+    def draw(self, study: Any, groups: Groups) -> None:
+        raise NotImplementedError
