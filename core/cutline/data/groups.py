@@ -8,6 +8,7 @@ import numpy as np
 from cutline.data.cohort import Cohort
 from cutline.data.filtering import rows_where
 from cutline.errors import CutlineError
+from cutline.inference.between import People
 from cutline.notes import Note
 from cutline.progress import Progress, part
 from cutline.questions import Unanswered
@@ -18,7 +19,7 @@ from cutline.reading.numbers import Numbers
 from cutline.setup.grouping import Grouping
 from cutline.statistics.tally import Array
 from cutline.text import counted, exact, listed, typed_number
-from cutline.work import side_by_side
+from cutline.work import lazy, side_by_side
 
 NO_VALUE = "(no value)"
 THE_REST = "the rest"
@@ -33,6 +34,10 @@ class Group:
     cohort: Cohort
     people: Array | None  # each row's cluster, as the whole cohort numbers them
     rows: Array  # of the whole cohort
+
+    @lazy
+    def who(self) -> People | None:
+        return None if self.people is None else People(self.people)
 
 
 @dataclass(frozen=True, eq=False)

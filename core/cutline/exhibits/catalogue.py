@@ -6,7 +6,8 @@ from typing import Any, NamedTuple
 from cutline.errors import CutlineError
 from cutline.exhibits.figure import Figure
 from cutline.exhibits.forest import forest_figure
-from cutline.exhibits.sheets import differences_sheet, models_sheet, subgroups_sheet
+from cutline.exhibits.group_sheets import group_differences_sheet, subgroups_sheet
+from cutline.exhibits.sheets import differences_sheet, models_sheet
 from cutline.metrics.definition import Metric
 from cutline.study.study import Study
 from cutline.text import listed
@@ -33,6 +34,11 @@ FOR_EVERY_TASK = {
         lambda study, work, metric: forest_figure(differences_sheet(study, work, [metric])),
         "two models or more",
         lambda study: len(study.subjects) > 1,
+    ),
+    "group-differences": MetricPlot(
+        lambda study, work, metric: forest_figure(group_differences_sheet(study, work, [metric]).printable()),
+        "--group",
+        lambda study: study.grouping,
     ),
     "subgroups": MetricPlot(
         lambda study, work, metric: forest_figure(subgroups_sheet(study, work, [metric], metric)),

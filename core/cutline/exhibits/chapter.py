@@ -9,13 +9,13 @@ from cutline.data.groups import CHANCE
 from cutline.exhibits.document import Document
 from cutline.exhibits.fold_sheets import report_folds
 from cutline.exhibits.forest import forest_figure
+from cutline.exhibits.group_sheets import subgroups_sheet
 from cutline.exhibits.provenance import flow_sheet
 from cutline.exhibits.sheets import (
     differences_sheet,
     disagreements_sheet,
     interval_name,
     metrics_sheet,
-    subgroups_sheet,
 )
 from cutline.exhibits.withholding import FEWEST_PEOPLE
 from cutline.metrics.definition import Metric

@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 from cutline.errors import CutlineError
 from cutline.exhibits.forest_axis import ForestAxis
-from cutline.inference.result import FEW_DECIDE, Result
+from cutline.inference.result import FEW_DECIDE, Result, Technique
 from cutline.inference.subjects import Subject
 from cutline.metrics.definition import Metric, Unit
 from cutline.metrics.method import Method
@@ -77,7 +77,8 @@ class Estimate(NamedTuple):
         name = metric.name if result.of_class is None else f"{metric.name} of {result.of_class}"
         if result.versus is None:
             return Tip(name, *explanation(metric, result, self.subject, self.method), *([BEST] if self.is_best else []))
-        title = f"{name}: {result.model} − {result.versus}"
+        is_of_groups = result.method is not None and result.method.technique is Technique.BETWEEN
+        title = f"{name}: {result.group if is_of_groups else result.model} − {result.versus}"
         return Tip(title, metric.meaning, uncertainty(metric, result, self.n, self.method))
 
     @property

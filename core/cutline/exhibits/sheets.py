@@ -1,8 +1,7 @@
 """The tables of results that every task has."""
 
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
-from functools import partial
 from typing import Any
 
 from cutline.exhibits.best import with_best_marked
@@ -11,7 +10,6 @@ from cutline.exhibits.sheet import Entry, Estimate, Forest, ForestLine, Item, Pe
 from cutline.inference.subjects import Subject
 from cutline.metrics.definition import Metric, Unit
 from cutline.setup.names import with_unit
-from cutline.study.slices import groups_of
 from cutline.study.study import RIGHT_OR_WRONG, Agreement, Study
 from cutline.study.wording import PENDING, counts_text, p_text
 from cutline.text import level, prevalence_text, shortened
@@ -179,56 +177,3 @@ def _agreeing(agreement: Agreement, at: int) -> Item:
         action=agreement.selections[at],
         tip=lambda: Tip("", "Click to list these cases."),
     )
-
-
-def subgroups_sheet(
-    study: Study,
-    work: Work,
-    metrics: Sequence[Metric],
-    plotted: Metric | None = None,
-    versus: bool = False,
-    withheld: Collection[str] = (),
-) -> Sheet:
-    """The active model's results, or its differences from the reference: for all cases, and each group once known."""
-    found, plotted = groups_of(study, work), plotted or metrics[0]
-    groups = [group for group in (found.groups if found else ()) if group.name not in withheld]
-    slices = [("All cases", study, ""), *((g.name, study.within(g.cohort), g.cohort.why_small) for g in groups)]
-    rows, lines, number = list[list[Entry]](), [], study.number_of(study.active.name)
-    for name, own, small in slices:
-        results = own.differences(metrics, work, [own.active]) if versus else own.results(own.active, metrics, work)
-        estimates = [Estimate(*pair, own.active, own.setup.method) for pair in zip(metrics, results, strict=True)]
-        title = Item(name, is_strong=own is study)
-        if small:
-            tip = partial(Tip, name, f"It has {small}.")
-            title = Item(name, detail="small group", in_print=f"{name} (small group)", tip=tip)
-        rows.append([title, *own.cohort.sizes.values(), *estimates])
-        name = f"{name} (n = {own.cohort.sample.n:,})"
-        lines.append(ForestLine(name, estimates[metrics.index(plotted)], number, None, is_hollow=bool(small)))
-    # A small group's interval may run off the window's plot, rather than squash the others.
-    spanned = [x.estimate.result._replace(low=None, high=None) if x.is_hollow else x.estimate.result for x in lines]
-    axis = forest_axis(spanned, lines[0].estimate.result.value, plotted.unit is Unit.PERCENT and not versus)
-    name, whose = study.active.name, study.active.caption
-    if versus:
-        name, whose = f"{name} minus {study.reference.name}", f"{whose}, minus {study.reference.name}"
-        whose += ", with the folds pooled" if study.setup.columns.fold else ""
-    elif metrics == study.calibration_metrics:
-        whose = f"Calibration of {name}"
-    column = study.setup.columns.names.of(study.grouping.column) if study.grouping else "Group"
-    label = f"{plotted.short} of {name}"
-    forest = Forest(
-        label,
-        f"{plotted.short}; the line is all cases",
-        f"{label}, by {column}.",
-        study.cohort.statement,
-        axis,
-        [line._replace(axis=axis) for line in lines],
-        "All cases",
-        next((f"A hollow marker is a group with {small}" for _, _, small in slices if small), ""),
-    )
-    headings: list[Entry] = [
-        column,
-        *study.cohort.sizes,
-        *(metric_item(study, metric, is_short=True) for metric in metrics),
-    ]
-    found_sheet = sheet(study, "Subgroups", f"{whose}, by {column}.", headings, rows, whose)
-    return replace(found_sheet, forest=forest, unprintable="" if study.grouping else "Pick a column to split by first.")

@@ -20,7 +20,7 @@ class Suggestion(NamedTuple):
 
 
 class GroupView(QWidget):
-    """`page` has `state`, `offer`, `show_figure`, `make_notes`, `redraw`, and `open(grouping, view class)`."""
+    """`page` has `state`, `offer`, `show_figure`, `make_notes`, `redraw`, and `regroup` and `open`."""
 
     title: str  # in the page's "Show" list
     needs_groups = True  # if so, it is drawn only once there are groups; the page says what it is waiting for
@@ -34,6 +34,16 @@ class GroupView(QWidget):
     def applies(cls, study: Study) -> bool:
         """`study.grouping` is the one in view, or None."""
         return True
+
+    @classmethod
+    def titles(cls, study: Study) -> dict[Any, str]:
+        """For a view with several entries in that list. `page.aspect` is the key of the chosen one."""
+        return {None: cls.title}
+
+    @classmethod
+    def grouping_by(cls, study: Study, column: str) -> Grouping | None:
+        """How to split a column that the user has just picked, where this view knows its kind."""
+        return None
 
     @classmethod
     def suggestions(cls, study: Study, work: Work) -> list[Suggestion]:

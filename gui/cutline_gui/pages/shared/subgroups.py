@@ -1,51 +1,44 @@
-"""For whom does the model work?"""
+"""For whom does the model work? The page chooses the groups, and its views show them."""
 
-import re
-from collections.abc import Callable
-from enum import Enum, auto
+from dataclasses import replace
 from functools import partial
+from typing import Any
 
-from PySide6.QtWidgets import QLineEdit
+from PySide6.QtWidgets import QGridLayout, QStackedWidget
 
-from cutline.data.groups import CHANCE, suggested_cut
+from cutline.data.groups import Groups, suggested_cut
 from cutline.errors import CutlineError
-from cutline.exhibits.forest import forest_figure
-from cutline.exhibits.sheet import Sheet
-from cutline.exhibits.sheets import subgroups_sheet
-from cutline.metrics.definition import Metric
-from cutline.notes import Note
-from cutline.reading.cells import looks_numeric
 from cutline.setup.grouping import Grouping
 from cutline.study.slices import groups_of
 from cutline.study.study import Study
-from cutline.text import exact, typed_number
-from cutline.work import Work
+from cutline.text import shortened
 from cutline_gui.pages.page import Page
+from cutline_gui.pages.shared.group_factor import FactorFields
+from cutline_gui.pages.shared.group_tables import GroupTables
+from cutline_gui.pages.shared.group_view import GroupView, Suggestion
 from cutline_gui.state import State
-from cutline_gui.views.sheet_view import Layout, SheetView, cautions
 from cutline_gui.widgets.basics import (
     STRETCH,
     Card,
     Choice,
+    ElidedLabel,
     breakable,
+    button,
     caption,
     column,
     holder,
     label,
+    literal,
     named,
     row,
-    tooltip,
 )
-from cutline_gui.widgets.export_button import Build
+
+VIEWS: list[type[GroupView]] = [
+    GroupTables,
+]
 
 INVITATION = "Pick a column above, such as sex, site or age, to see how the model does in each group."
 SAVED_COLUMNS = " A project holds only the columns that were in use; File > Reload source brings back the rest."
-
-
-class Aspect(Enum):
-    RESULTS = auto()
-    CALIBRATION = auto()
-    DIFFERENCE = auto()
 
 
 class SubgroupsPage(Page):
@@ -56,110 +49,181 @@ class SubgroupsPage(Page):
     def __init__(self, state: State) -> None:
         super().__init__(state)
         self._typing_problem = ""
-        self.column = Choice("group_column", "Split by", 18)
-        self.first_focus = self.column
-        self.column.on_choice(self._choose_column)
-        self.cuts = named(QLineEdit(placeholderText="e.g. 50; 65"), "group_cuts")
-        self.cuts.setToolTip(tooltip("For a column of numbers: where to cut it. A value goes to the group above it."))
-        self.cuts.setMaximumWidth(140)
-        self.cuts.editingFinished.connect(self._cuts_typed)
-        self.subject = Choice("group_subject", "Show", 22)
-        self.metric_choice = Choice("group_metric", "Plot", 17)
-        for choice in (self.subject, self.metric_choice):
-            choice.on_choice(lambda _: self.redraw())
-        self.message = label(role="muted", wrap=True)
-        self.message.setObjectName("group_message")
+        self._adding_to: tuple[Grouping, ...] | None = None  # the kept groupings, while another is being chosen
+        self._wanted: tuple[type[GroupView], Any] | None = None  # a view and its aspect
+        self._views: dict[type[GroupView], GroupView] = {}
+        self._suggested: list[tuple[type[GroupView], Suggestion]] = []
+        self.first, self.second = FactorFields("group", "Split by"), FactorFields("crossed", "and by")
+        self.first_focus = self.first.column
+        self.first.column.on_choice(self._choose_column)
+        self.second.column.on_choice(self._choose_crossed)
+        self.first.cuts_typed.connect(lambda cuts: self._change(cuts=cuts))
+        self.second.cuts_typed.connect(self._cut_crossed)
+        for fields in (self.first, self.second):
+            fields.refused.connect(self._refuse_typing)
+        self.subject = Choice("group_subject", "Show", 20)
+        self.subject.on_choice(self._show)
+        self._showing = holder(row(caption("Show", self.subject), self.subject))
+        self.kept = Choice("group_kept", "Grouping in view", 20)
+        self.kept.on_choice(self._choose_kept)
+        self.remove = button("Remove", lambda: self.regroup(None), name="group_remove")
+        self._keeping = holder(row(caption("Kept for the report", self.kept), self.kept, self.remove, STRETCH))
+        self.add = button("Add", self._add, name="group_add")
+        self.add.setAccessibleName("Add a grouping")
+        self.add.setToolTip("Keep these groups for the report, and split in another way too.")
+        self.message = named(label(role="muted", wrap=True), "group_message")
         self.answer = self.make_answer_button()
-        self.table = SheetView("subgroups", "Results by subgroup", Layout(row_height=2.4, names_intervals=True))
-        self.notes = self.make_notes()
-        self._card = Card(
-            "",
-            column(row(self.message, self.answer, stretch=[1]), self.table, self.notes, stretch=[0, 1]),
-            caption("Plot", self.metric_choice),
-            self.metric_choice,
-        )
-        self.offer(self._card, "Subgroups", self._forest, self._sheet)
-        fields = (("Split by", self.column), ("Cut at", self.cuts), ("Show", self.subject))
-        split_by, self._cutting, self._showing = (holder(row(caption(text, field), field)) for text, field in fields)
-        controls = row(split_by, self._cutting, self._showing, STRETCH)
-        self.setLayout(column(controls, self._card, stretch=[0, 1]))
+        self._suggestions = QGridLayout()
+        self._suggestions.setColumnStretch(1, 1)
+        self._suggestions.setHorizontalSpacing(12)
+        self._opening = Card("For whom does the model work?", column(self._suggestions, STRETCH))
+        self._stack = QStackedWidget()
+        self._stack.addWidget(self._opening)
+        controls = row(self.first, self.second, self.add, STRETCH, self._showing)
+        saying = row(self.message, self.answer, stretch=[1])
+        self.setLayout(column(self._keeping, controls, saying, self._stack, stretch=[0, 0, 0, 1]))
+
+    # For its views
 
     @property
-    def _versus(self) -> bool:
-        return self.subject.value is Aspect.DIFFERENCE
+    def aspect(self) -> Any:
+        """Which of the `titles` of the view is shown."""
+        return self.subject.value[1]
 
-    def _metrics(self, study: Study) -> list[Metric]:
-        return study.calibration_metrics if self.subject.value is Aspect.CALIBRATION else study.main_metrics
+    def open(self, grouping: Grouping | None, view: type[GroupView] | None = None) -> None:
+        """Show a view, by default the first. The grouping joins those that are kept."""
+        self._wanted = view and (view, None)
+        kept = self.state.study.setup.groupings
+        if grouping is None:
+            self.redraw()
+        elif grouping in kept:
+            self._choose_kept(kept.index(grouping))
+        else:
+            self._keep((*kept, grouping), len(kept))
 
-    def _sheet(self, study: Study) -> Callable[[Work], Sheet]:
-        plotted = self.metric_choice.value
-        return partial(subgroups_sheet, study, metrics=self._metrics(study), plotted=plotted, versus=self._versus)
+    def regroup(self, grouping: Grouping | None) -> None:
+        """In place of the one in view."""
+        kept, now = list(self.state.study.setup.groupings), self._in_view(self.state.study)
+        at = kept.index(now) if now else len(kept)
+        kept[at : at + 1] = [grouping] if grouping else []
+        distinct = tuple(dict.fromkeys(kept))
+        self._keep(distinct, distinct.index(grouping) if grouping else max(at - 1, 0))
 
-    def _forest(self, study: Study) -> Build:
-        table = self._sheet(study)
-        return lambda work: forest_figure(table(work))
+    # What the user does
+
+    def _keep(self, groupings: tuple[Grouping, ...], at: int) -> None:
+        self._typing_problem, self._adding_to = "", None
+        self.first.cuts.setModified(False)
+        self.second.cuts.setModified(False)
+        self.state.commit(self.state.settled.changed(groupings=groupings).viewed(grouping=at))
+
+    def _in_view(self, study: Study) -> Grouping | None:
+        return None if self._adding_to == study.setup.groupings else study.grouping
+
+    def _factor(self, name: str) -> Grouping:
+        study = self.state.study
+        if own := next(filter(None, (view.grouping_by(study, name) for view in VIEWS)), None):
+            return own
+        cut = suggested_cut(study.cohort.dataset.files.preview(name))
+        return Grouping(name, () if cut is None else (cut,))
+
+    def _change(self, **changes: Any) -> None:
+        if grouping := self._in_view(self.state.study):
+            self.regroup(replace(grouping, reference=None, **changes))
 
     def _choose_column(self, name: str | None) -> None:
-        cut = suggested_cut(self.state.study.cohort.dataset.files.preview(name)) if name else None
-        self._group(Grouping(name, () if cut is None else (cut,)) if name else None)
+        crossed = (now := self._in_view(self.state.study)) and now.crossed
+        crossed = crossed if crossed and crossed.column != name else None
+        self.regroup(replace(self._factor(name), crossed=crossed) if name else None)
 
-    def _cuts_typed(self) -> None:
-        if not self.cuts.isModified() or (grouping := self.state.study.grouping) is None:
-            return
-        try:
-            if both := re.search(r"([1-9]\d*),(\d+)", self.cuts.text()):
-                raise CutlineError(
-                    f'"{both[0]}" could be one cut or two. Type {both[1]}.{both[2]} or {both[1]}; {both[2]}.'
-                )
-            cuts = {typed_number(word) for word in re.split(r",?\s+|;|,$", self.cuts.text().strip()) if word}
-        except CutlineError as error:
-            self._typing_problem = error.cause
+    def _choose_crossed(self, name: str | None) -> None:
+        self._change(crossed=self._factor(name) if name else None)
+
+    def _cut_crossed(self, cuts: tuple[float, ...]) -> None:
+        self._change(crossed=Grouping(self.second.column.value, cuts))
+
+    def _refuse_typing(self, cause: str) -> None:
+        self._typing_problem = cause
+        self.redraw()
+
+    def _show(self, wanted: tuple[type[GroupView], Any] | None) -> None:
+        self._wanted = wanted
+        self.redraw()
+
+    def _add(self) -> None:
+        self._adding_to, self._wanted = self.state.study.setup.groupings, None
+        self.first.column.setFocus()
+        self.redraw()
+
+    def _choose_kept(self, at: int | None) -> None:
+        if at is not None:
+            self._adding_to = None
+            self.state.view(grouping=at)
             self.redraw()
-        else:
-            self._group(Grouping(grouping.column, tuple(sorted(cuts))))
 
-    def _group(self, grouping: Grouping | None) -> None:
-        self._typing_problem = ""
-        self.cuts.setModified(False)
-        self.state.set(groupings=(grouping,) if grouping else ())
+    # Drawing
 
     def draw(self, study: Study) -> None:
-        setup, cut, reference = study.setup, study.active, study.reference.name
-        files, wanted = study.cohort.dataset.files, setup.columns.request
-        names = sorted((name for name in files.columns if name != wanted.truth), key=wanted.names.__contains__)
-        grouping = study.grouping if study.grouping and study.grouping.column in names else None
-        offered = {name: setup.columns.names.of(name) for name in names}
-        self.column.offer({None: "(choose a column)"} | offered, grouping and grouping.column)
-        self._cutting.setVisible(
-            bool(grouping and any(map(looks_numeric, files.preview(grouping.column)[:200])))
-            or bool(grouping and grouping.cuts)
-        )
-        if not self.cuts.isModified():
-            self.cuts.setText("; ".join(map(exact, grouping.cuts)) if grouping else "")
-        views = {Aspect.RESULTS: "The model's results"}
-        views |= {Aspect.CALIBRATION: "Its calibration"} if study.calibration_metrics else {}
-        views |= {Aspect.DIFFERENCE: f"Difference from {reference}"} if reference != cut.name else {}
-        self.subject.offer(views, self.subject.value if self.subject.value in views else Aspect.RESULTS)
-        self._showing.setVisible(len(views) > 1)
-        title = cut.name if self.subject.value is Aspect.CALIBRATION else cut.caption
-        self._card.title.setText(f"{title}, minus {reference}" if self._versus else title)
-        shown, plotted = self._metrics(study), self.metric_choice.value
-        self.metric_choice.offer({metric: metric.short for metric in shown}, plotted if plotted in shown else shown[0])
-
-        invitation = INVITATION + SAVED_COLUMNS if files.is_stored else INVITATION
-        groups, message, study = None, invitation, study.changed(groupings=(grouping,) if grouping else ())
-        self.answer.offer_for(None)
-        try:
-            if grouping:
-                groups = groups_of(study, self.state.work)
-                message = "" if groups else "Reading the groups…"
-        except CutlineError as error:
-            self.answer.offer_for(error)
-            needs_cuts = error.field == "group" and grouping is not None and not grouping.cuts
-            message = f"{error.cause} Type where to cut it." if needs_cuts else error.cause
+        grouping = self._in_view(study)
+        self._draw_controls(study, grouping)
+        study = study if grouping else study.changed(groupings=())
+        titles = {
+            (view, key): text for view in VIEWS if view.applies(study) for key, text in view.titles(study).items()
+        }
+        wanted = (key for key in titles if self._wanted in (key, (key[0], None)))
+        self.subject.offer(titles, next(wanted, next(iter(titles))))
+        view = self.subject.value[0]
+        self._showing.setVisible(bool(grouping) or not view.needs_groups)
+        groups, message = self._groups(study) if view.needs_groups else (Groups([], []), "")
         self.message.setText(breakable(self._typing_problem or message))
         self.message.setVisible(bool(self.message.text()))
-        heading_height = 3.5 if self.subject.value is Aspect.CALIBRATION else 2.5  # those names take two lines
-        self.table.arrangement = self.table.arrangement._replace(heading_height=heading_height)
-        self.table.show_sheet(table := self._sheet(study if groups else study.changed(groupings=()))(self.state.work))
-        self.notes.show_notes([*groups.notes, Note(CHANCE), *cautions(table)] if groups else [])
+        if groups is None:
+            self._suggest(study)
+            self._stack.setCurrentWidget(self._opening)
+            return
+        if view not in self._views:
+            self._views[view] = view(self)
+            self._stack.addWidget(self._views[view])
+        self._stack.setCurrentWidget(self._views[view])
+        self._views[view].draw(study, groups)
+
+    def _draw_controls(self, study: Study, grouping: Grouping | None) -> None:
+        kept, names = study.setup.groupings, study.setup.columns.names
+        first, second = (*(grouping.factors if grouping else ()), None, None)[:2]
+        self.first.show_factor(study, first, "(choose a column)")
+        self.second.show_factor(study, second, "(nothing)", but=first.column if first else "")
+        self.second.setVisible(first is not None)
+        self.add.setVisible(grouping is not None)
+        titles: dict[int | None, str] = {at: own.title(names) for at, own in enumerate(kept)}
+        titles |= {} if grouping else {None: "(another)"}
+        self.kept.offer(titles, kept.index(grouping) if grouping else None)
+        self.remove.setEnabled(grouping is not None)
+        self._keeping.setVisible(len(titles) > 1 or bool(grouping and grouping.conditions))
+        self.answer.offer_for(None)
+
+    def _groups(self, study: Study) -> tuple[Groups | None, str]:
+        """Or else, why there are none."""
+        if study.grouping is None:
+            return None, INVITATION + SAVED_COLUMNS if study.cohort.dataset.files.is_stored else INVITATION
+        try:
+            groups = groups_of(study, self.state.work)
+        except CutlineError as error:
+            self.answer.offer_for(error)
+            needs_cuts = error.field == "group" and not all(own.cuts for own in study.grouping.factors)
+            return None, f"{error.cause} Type where to cut it." if needs_cuts else error.cause
+        return groups, "" if groups else "Reading the groups…"
+
+    def _suggest(self, study: Study) -> None:
+        kept, views = self.state.study.setup.groupings, () if study.grouping else VIEWS
+        each = ((view, own) for view in views for own in view.suggestions(study, self.state.work))
+        if (suggested := [(view, own) for view, own in each if own.grouping not in kept]) == self._suggested:
+            return
+        self._suggested = suggested
+        while (item := self._suggestions.takeAt(0)) and (widget := item.widget()):
+            widget.setObjectName("")
+            widget.hide()
+            widget.deleteLater()
+        for at, (view, own) in enumerate(suggested):
+            opens = partial(self.open, own.grouping, view)
+            self._suggestions.addWidget(button(literal(shortened(own.text, 40)), opens, name=f"suggestion_{at}"), at, 0)
+            self._suggestions.addWidget(ElidedLabel(own.detail), at, 1)
