@@ -6,12 +6,13 @@ from typing import Any, Self
 
 import numpy as np
 
-from cutline.data.rows import KeptRows
+from cutline.data.rows import KeptRows, RowFilter
 from cutline.inference.subjects import Subject
 from cutline.notes import Note
 from cutline.reading.dataset import Dataset
 from cutline.setup.columns import Columns, ModelColumn
 from cutline.setup.setup import Setup
+from cutline.statistics.decimals import widened
 from cutline.statistics.sample import Sample
 from cutline.statistics.tally import Array
 from cutline.text import counted
@@ -144,6 +145,12 @@ class Cohort:
         ours, theirs = ([one.sample.truth, *(m.predictions for m in one.models.values())] for one in (self, new))
         same = Note("Both sets hold the same outcomes and predictions, so they are probably the same data.", warns=True)
         return [same] if all(map(np.array_equal, ours, theirs)) else []
+
+    def predictions_in(self, rows: RowFilter, columns: Columns, model: ModelColumn) -> Array:
+        """For each row of other data, which need have no outcome. Rows without a prediction are taken out."""
+        values = widened(rows.numbers(model.name))
+        rows.remove(f'"{model.name}" is infinite', np.flatnonzero(np.isinf(values)))
+        return values
 
     def settled(self, columns: Columns) -> Columns:
         """With what was worked out from these data spelt out, so that other data are read the same way."""

@@ -10,6 +10,7 @@ from cutline.exhibits.document import Document
 from cutline.exhibits.fold_sheets import report_folds
 from cutline.exhibits.forest import forest_figure
 from cutline.exhibits.group_sheets import subgroups_sheet
+from cutline.exhibits.new_data import TOO_FEW, report_both_sets, report_drift, summarise_drift
 from cutline.exhibits.provenance import flow_sheet
 from cutline.exhibits.sheets import (
     differences_sheet,
@@ -20,8 +21,9 @@ from cutline.exhibits.sheets import (
 from cutline.exhibits.withholding import FEWEST_PEOPLE
 from cutline.metrics.definition import Metric
 from cutline.notes import Note
+from cutline.study.both_sets import set_verdict
 from cutline.study.folds import as_judged, fold_notes, folds_of
-from cutline.study.slices import groups_of, new_data_of
+from cutline.study.slices import groups_of, new_data_of, unlabelled_of
 from cutline.study.study import Study
 from cutline.study.verdict import verdict
 from cutline.text import counted
@@ -169,18 +171,22 @@ class Chapter:
 
     def new_data_summary(self) -> list[Note]:
         """Returns the notes on the new data."""
+        if cases := unlabelled_of(self.study, self.work):
+            return summarise_drift(self.document, self.study, cases, self.work)
         if (new := new_data_of(self.study, self.work)) is None:
             return []
         if new.study.cohort.sample.clusters < FEWEST_PEOPLE:
-            text = f"The new data are not shown: with fewer than {FEWEST_PEOPLE}, they could identify someone."
-            self.document.paragraph(text)
+            self.document.paragraph(TOO_FEW)
             return []
         lead = f"The same was done on new data ({new.name}){self.study.task.on_new_data}."
         self.document.paragraph(lead, f"{new.study.cohort.statement}.")
         self.document.bullets([*filter(None, (self.sentence(own, new.study) for own in new.study.subjects.values()))])
+        self.document.paragraph(*(set_verdict(self.study, new.study, own.name, self.work) for own in self.subjects))
         return new.notes
 
     def new_data(self) -> None:
+        if cases := unlabelled_of(self.study, self.work):
+            report_drift(self.document, self.study, cases, self.work)
         new = new_data_of(self.study, self.work)
         if new is None or new.study.cohort.sample.clusters < FEWEST_PEOPLE:
             return
@@ -188,3 +194,4 @@ class Chapter:
         self.document.table(replace(flow_sheet(new.study), caption="The flow of rows in the new data."))
         subjects, metrics = list(new.study.subjects.values()), self.new_data_metrics(new.study)
         self.metric_tables(subjects, metrics, "Performance on the new data", head=slice(None))
+        report_both_sets(self.document, self.study, new.study, self.work)

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from typing import Any, TypeVar
+from typing import Any, TypeVar, cast
 
 import numpy as np
 import pandas as pd
@@ -102,7 +102,7 @@ class Dataset:
 
     def _answer(self, name: str) -> None:
         columns: dict[str, Any] = self.labels if name in self.labels else self.numbers
-        columns[name], questions = self._answered(name, columns[name], self.request.truth in self.numbers)
+        columns[name], questions = self._answered(name, columns[name], self.request.is_measured)
         self.questions += questions
 
     def _hidden_in(self, table: Table) -> dict[str, Array]:
@@ -145,6 +145,10 @@ class Dataset:
         cells: pd.Series[Any] = self._read_later[name, pd.Series]
         return cells
 
+    def holding(self, name: str, cells: "pd.Series[Any]") -> "Dataset":
+        """For a column that was read with others. What is made of it is kept only as long as the copy is."""
+        return replace(self, _read_later={(name, pd.Series): cells})
+
     def _another(
         self, progress: Progress, name: str, kind: type[Parsed], parse: "Callable[[pd.Series[Any]], Parsed]"
     ) -> Parsed:
@@ -155,6 +159,8 @@ class Dataset:
         return answered[0]
 
     def _read(self, progress: Progress, name: str) -> "pd.Series[Any]":
+        if (cells := self._read_later.get((name, pd.Series))) is not None:
+            return cast("pd.Series[Any]", cells)
         table, own_name = self.files.columns[name]
         return self.lined_up(table, table.read(progress, [own_name]), name)
 

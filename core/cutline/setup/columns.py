@@ -118,6 +118,24 @@ class ColumnRequest:
     weight: str | None = None  # one of `measures`
     may_lack_a_time: bool = False  # the outcome is yes or no, so columns that may tell its follow-up are read too
     folding: frozenset[str] = frozenset()  # those of `labels` that tell the fold and the repeat, and predict nothing
+    stands_for_classes: bool = False  # the classes are not known yet, and `truth` names a prediction in their place
+
+    @property
+    def is_measured(self) -> bool:
+        """The outcome is a measured value."""
+        return self.truth in self.numbers and not self.stands_for_classes
+
+    def without_outcome(self, stand_in: str) -> "ColumnRequest":
+        """A prediction takes the outcome's part in telling which rows are cases."""
+        labels, numbers, is_of_classes = self.labels - {self.truth}, self.numbers - {self.truth}, not self.is_measured
+        return replace(
+            self,
+            truth=stand_in,
+            labels=labels,
+            numbers=numbers,
+            may_lack_a_time=False,
+            stands_for_classes=is_of_classes,
+        )
 
     @property
     def names(self) -> frozenset[str]:
@@ -141,6 +159,7 @@ class Columns:
     fold: str | None = None  # of cross-validation: the fold in which each row was held out
     repeat: str | None = None  # and which round of it that was
     names: Names = field(default_factory=Names)  # set by `named`, which puts them into `models` too
+    amount: str | None = None  # what finding each positive is worth
 
     @property
     def as_read(self) -> "Columns":
@@ -179,7 +198,7 @@ class Columns:
     @property
     def measures(self) -> tuple[str, ...]:
         """The columns of numbers that tell more about each case."""
-        return *(self.timing.columns if self.timing else ()), *filter(None, [self.weight])
+        return *(self.timing.columns if self.timing else ()), *filter(None, [self.weight, self.amount])
 
     @property
     def folding(self) -> tuple[str, ...]:

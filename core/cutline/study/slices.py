@@ -6,23 +6,25 @@ from typing import NamedTuple
 import pyarrow.compute as pc
 
 from cutline.data.cohort import Cohort
+from cutline.data.filtering import rows_where
 from cutline.data.folds import repeats_explain_ids
 from cutline.data.groups import Groups, grouped
+from cutline.data.rows import RowFilter
+from cutline.data.unlabelled import Unlabelled, unlabelled
 from cutline.errors import CutlineError
 from cutline.notes import Note
 from cutline.progress import Progress, part
-from cutline.questions import Ruling, Unanswered, refuse_open
+from cutline.questions import Answer, Ruling, Unanswered, refuse_open
 from cutline.reading.dataset import Dataset
 from cutline.reading.files import Files
 from cutline.reading.labels import matching
 from cutline.reading.loading import load_dataset
-from cutline.setup.columns import Columns
+from cutline.setup.columns import ColumnRequest, Columns
 from cutline.setup.conditions import Condition
 from cutline.setup.setup import Asked, Split
 from cutline.study.opening import cohort_of, questions_about
 from cutline.study.study import Study
-from cutline.study.wording import with_interval
-from cutline.text import counted, label_key, level
+from cutline.text import counted, label_key
 from cutline.work import Work
 
 _OF_THE_FIRST_SET = Ruling.WEIGHT, Ruling.TIME  # roles that new data have only if it does
@@ -51,14 +53,23 @@ class _NewCohort:
 
 
 def new_data_of(study: Study, work: Work) -> NewData | None:
-    """None where there are none, or until they are ready."""
+    """None where there are none, where they have no outcome, or until they are ready."""
+    if not isinstance(new := _new_cases(study, work), _NewCohort):
+        return None
+    return NewData(new.name, study.within(new.cohort, is_new=True), [*new.notes, *study.new_data_notes()])
+
+
+def unlabelled_of(study: Study, work: Work) -> Unlabelled | None:
+    """New data that have no outcome yet. They are about the task as a whole, and not its yes-or-no question."""
+    return new if isinstance(new := _new_cases(study, work), Unlabelled) and study.whole is None else None
+
+
+def _new_cases(study: Study, work: Work) -> _NewCohort | Unlabelled | None:
     setup = study.setup
     if (source := setup.split or study.new_files) is None:
         return None
     question = setup.asked if study.whole else setup.asked._replace(limit=None, one_class=None)
-    if (new := work.get(_new_cohort, study.source, study.cohort, setup.columns, question, source)) is None:
-        return None
-    return NewData(new.name, study.within(new.cohort, is_new=True), [*new.notes, *study.new_data_notes()])
+    return work.get(_new_cohort, study.source, study.cohort, setup.columns, question, source)
 
 
 def _new_cohort(
@@ -68,7 +79,7 @@ def _new_cohort(
     columns: Columns,
     question: Asked,
     source: Files | Split,
-) -> _NewCohort:
+) -> _NewCohort | Unlabelled:
     """`own` is `whole`, or what the question has made of it."""
     known = list(whole.models.values())
     shown = replace(whole.settled(columns), models=tuple(model.column for model in known))
@@ -80,6 +91,12 @@ def _new_cohort(
         dataset, as_named = new_dataset(part(progress, 0, 2), whole, shown, source)
     try:
         where = as_named_in_new_data(dataset.files, whole.rows.filtered.conditions if whole.rows.filtered else ())
+        if why := _why_no_outcome(progress, dataset, as_named, split):
+            used = [*filter(None, [as_named.weight]), *(name for model in as_named.models for name in model.columns)]
+            rows = RowFilter(dataset, used, as_named.names)
+            if where or split:
+                rows.keep(progress, where, split, is_new=True)
+            return unlabelled(name, whole, rows, as_named, why)
         found = cohort_of(part(progress, 1, 2), dataset, as_named, split=split, where=where, is_new=True)
         pairs = zip(known, found.models.values(), strict=True)
         found = replace(found, models={old.name: model.standing_for(old) for old, model in pairs})
@@ -100,6 +117,17 @@ def _new_cohort(
     )
 
 
+def _why_no_outcome(progress: Progress, dataset: Dataset, columns: Columns, split: Split | None) -> str:
+    """Empty where some new case has one."""
+    empty = f'"{columns.truth}" is empty'
+    if split is None:
+        is_there = dataset.request.truth == columns.truth
+        return "" if is_there else f'"{columns.truth}" is empty, or no column has that name'
+    if Answer(Ruling.MISSING_IS_NEGATIVE, columns.truth) in columns.answers:
+        return ""
+    return "" if dataset.has_outcome[rows_where(progress, dataset, [split.condition]).meets].any() else empty
+
+
 def as_named_in_new_data(files: Files, where: tuple[Condition, ...]) -> tuple[Condition, ...]:
     return tuple(replace(condition, column=files.find(condition.column)) for condition in where)
 
@@ -115,7 +143,10 @@ def _shared_ids(development: Cohort, new: Cohort) -> list[Note]:
 def new_dataset(
     progress: Progress, cohort: Cohort, columns: Columns, files: Files, every_model: bool = False
 ) -> tuple[Dataset, Columns]:
-    """The columns of the shown models or, with `every_model`, of all models that the files have."""
+    """The columns of the shown models or, with `every_model`, of all models that the files have.
+
+    Where the files have no outcome, the dataset's request names a prediction in its place.
+    """
     models = [model.column for model in cohort.models.values()]
     if every_model:
         hidden = [model for model in columns.models if model.name not in cohort.models]
@@ -127,12 +158,21 @@ def new_dataset(
     columns = _as_named_in(files, first, needs_ids)
     spelt = {old.name: new.name for old, new in zip(first.models, columns.models, strict=True)}
     columns = columns.named(names.respelt(spelt | {first.truth: columns.truth}))
-    read_before = (one.narrowed_to(columns.request) for one in cohort.dataset.new_data if one.files == files)
-    known = next(filter(None, read_before), None)
-    dataset = load_dataset(progress, files, columns.request, known)
-    if known is None:
-        cohort.dataset.new_data.append(dataset.as_read)
-    questions = questions_about(progress, dataset, columns)
+
+    def read(request: ColumnRequest) -> Dataset:
+        read_before = (one.narrowed_to(request) for one in cohort.dataset.new_data if one.files == files)
+        known = next(filter(None, read_before), None)
+        dataset = load_dataset(progress, files, request, known)
+        if known is None:
+            cohort.dataset.new_data.append(dataset.as_read)
+        return dataset
+
+    if columns.truth in files.columns and (dataset := read(columns.request)).has_outcome.any():
+        questions = questions_about(progress, dataset, columns)
+    else:
+        columns = replace(columns, timing=None, amount=None)
+        dataset = read(columns.request.without_outcome(columns.models[0].columns[0]))
+        questions = dataset.questions
     refuse_open([one for one in questions if one.role not in _OF_THE_FIRST_SET], dataset.request.answers)
     if timing := columns.timing:  # no new case need have had a competing event
         statuses = dataset.labels[columns.truth].names
@@ -178,20 +218,11 @@ def _as_named_in(files: Files, columns: Columns, needs_ids: bool) -> Columns:
         )
         for answer in columns.answers
     )
-    if timing := columns.timing:
+    is_there = any(name.startswith(f"{columns.truth} (column ") for name in files.columns)
+    is_there = is_there or label_key(columns.truth) in spelt
+    truth = files.find(columns.truth) if is_there else columns.truth
+    columns = replace(columns, amount=files.find(columns.amount) if columns.amount and is_there else None)
+    if timing := columns.timing if is_there else None:
         timing = replace(timing, time=files.find(timing.time), start=timing.start and files.find(timing.start))
     columns = replace(columns, weight=columns.weight and files.find(columns.weight), timing=timing)
-    return replace(columns, truth=files.find(columns.truth), models=models, count=count, id=ids, answers=answers)
-
-
-def validation_sentence(study: Study, new: Study, work: Work) -> str:
-    """The active model's figures on both sets."""
-    sentences, name = [], f"{level(study.setup.method.confidence)} interval"
-    for metric in study.carried_metrics:
-        old, there = study.estimate(study.active, metric, work), new.result(new.active, metric, work)
-        if old.value is not None and there.value is not None:
-            sentences.append(
-                f"On the new cases {metric.in_sentence} is {with_interval(metric, there, 0, name)}, "
-                f"against {metric.show(old.value, 0)} on these data."
-            )
-    return " ".join(sentences)
+    return replace(columns, truth=truth, models=models, count=count, id=ids, answers=answers)

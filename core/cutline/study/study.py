@@ -9,11 +9,12 @@ from itertools import count, filterfalse
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple, Self
 
-from cutline.data.cohort import Cohort
+from cutline.data.cohort import Cohort, Model
 from cutline.inference import subjects as inference
 from cutline.inference.result import Result
 from cutline.inference.subjects import Subject
 from cutline.metrics.definition import Metric
+from cutline.metrics.without_outcome import MEAN_PREDICTION
 from cutline.notes import Note, warnings_first
 from cutline.progress import Progress
 from cutline.reading.files import Files
@@ -23,6 +24,8 @@ from cutline.setup.columns import Columns
 from cutline.setup.grouping import Grouping
 from cutline.setup.setup import MOST_SHOWN, Setup
 from cutline.setup.view import View
+from cutline.statistics.sample import Sample
+from cutline.statistics.tally import Array
 from cutline.study.folds import mean_differences, mean_result
 from cutline.study.wording import with_interval
 from cutline.work import Work, lazy, side_by_side
@@ -40,6 +43,12 @@ class Agreement(NamedTuple):
     counts: Sequence[int] | None  # None until they are known
     selections: Sequence["Selection"]
     why_unknown: str = ""
+
+
+class Tendency(NamedTuple):
+    metric: Metric
+    subject: Subject
+    of_class: str | None = None
 
 
 RIGHT_OR_WRONG = ((True, True), (True, False), (False, True), (False, False))
@@ -180,6 +189,11 @@ class Study:
         return []
 
     @property
+    def outcome_measure(self) -> tuple[Any, Metric] | None:
+        """A subject and a metric that sum up the outcome itself, as the prevalence does."""
+        return None
+
+    @property
     def usual_deciding_key(self) -> str:
         return self.main_metrics[0].key
 
@@ -243,6 +257,18 @@ class Study:
         return (
             f"For {subject.name}, {metric.in_sentence} is {with_interval(metric, found, subject.sample.n, interval)}."
         )
+
+    def tendencies(self, subject: Any, predictions: Array, sample: Sample) -> list[Tendency]:
+        """What sums up a subject's predictions for some cases, whatever their outcome. The truth of `sample` is 0."""
+        return [Tendency(MEAN_PREDICTION, Model(subject.column, sample, predictions))]
+
+    def predicts_classes(self, subject: Any) -> bool:
+        """Its predictions are the numbers of classes, and no amounts."""
+        return bool(subject.model.column.predicts_labels)
+
+    def owes_to_these_data(self, subject: Any, metric: Metric) -> bool:
+        """The result depends on a choice that was made on these very cases, and so is flattered."""
+        return False
 
     def new_data_notes(self) -> list[Note]:
         return []

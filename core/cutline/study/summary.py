@@ -7,16 +7,19 @@ from functools import cached_property, partial
 from cutline.errors import CutlineError
 from cutline.inference.result import MEAN_OF_FOLDS, Result
 from cutline.metrics.definition import Metric
+from cutline.metrics.without_outcome import WITHOUT_OUTCOME
 from cutline.notes import Note
 from cutline.progress import Progress, unwatched
 from cutline.reading.memory import give_back_after
 from cutline.study.folds import fold_notes, folds_of
+from cutline.study.new_data_results import against_the_first_set, new_data_remarks
 from cutline.study.ranking import asked_metric, rank_models
 from cutline.study.ranking_words import ranking_results, ranking_sentence
 from cutline.study.slices import groups_of, new_data_of
 from cutline.study.study import Study
 from cutline.study.tabulation import Tabulation
 from cutline.study.verdict import verdict
+from cutline.study.weak_spots import weak_spot_summary
 from cutline.text import listed
 from cutline.work import Work
 
@@ -32,6 +35,7 @@ class Section:
     results: list[Result]
     notes: list[str]
     remarks: Sequence[str] = ()  # those of the notes that only put one model's results in words
+    weak_spots: Sequence[Result] = ()
 
     @cached_property
     def has_folds(self) -> bool:
@@ -61,6 +65,7 @@ def tabulation_of(study: Study) -> Tabulation:
 def summarise(progress: Progress, study: Study, keys: Sequence[str] = ()) -> Summary:
     """`keys` limits the results; by default, all that apply are given."""
     known = list(dict.fromkeys(key for part in study.parts for key in tabulation_of(part).keys))
+    known += [key for key in WITHOUT_OUTCOME if key not in known and (study.new_files or study.setup.split)]
     for key in keys:
         if key not in known:
             raise CutlineError(f'There is no metric "{key}". The metrics are {listed(known, 99, quote=False)}.')
@@ -104,17 +109,20 @@ def _section(work: Work, study: Study, asked: Sequence[str]) -> Section:
             for name, own, left_out in slices
             for result in tabulation_of(own).results([key for key in keys if key not in left_out], work)
         ]
-        return pooled + means
+        changes = [own._replace(group=NEW_DATA) for own in against_the_first_set(study, keys, asked, work)]
+        return pooled + changes + means
 
     work.prepare(study.cohort.sample.rows, study.size, tabulate)
     results = tabulate(work)
+    slice_notes += new_data_remarks(study, work)
     notes = [_with_advice(note, study) for note in study.notes(list(study.subjects.values()), work)]
     remarks = tabulation.remarks([result for result in results if result.group is None], not asked, work)
     if metric := asked_metric(study):
         ranking = rank_models(unwatched, study, metric, work)
         results = [*ranking_results(ranking), *results]
         notes.insert(0, ranking_sentence(ranking, study.setup.method.confidence, study.cohort.sample.n))
-    return Section(study, tabulation, results, notes + remarks + slice_notes, remarks)
+    weak_spots, on_weak_spots = weak_spot_summary(study, work)
+    return Section(study, tabulation, results, notes + remarks + slice_notes + on_weak_spots, remarks, weak_spots)
 
 
 def _with_advice(note: Note, study: Study) -> str:

@@ -5,6 +5,7 @@ from typing import Any, ClassVar
 
 from cutline.inference.result import MEAN_OF_FOLDS, Result
 from cutline.metrics.definition import Metric
+from cutline.metrics.without_outcome import WITHOUT_OUTCOME
 from cutline.study.study import Study
 from cutline.work import Work
 
@@ -34,7 +35,7 @@ class Tabulation:
 
     def metric_of(self, result: Result) -> Metric | None:
         """None for a count."""
-        metric: Metric | None = self.study.task.metrics.get(result.metric)
+        metric: Metric | None = self.study.task.metrics.get(result.metric) or WITHOUT_OUTCOME.get(result.metric)
         return metric
 
     def results(self, keys: Sequence[str], work: Work) -> list[Result]:

@@ -1,13 +1,16 @@
 """What a kind of outcome must say of itself. All else is done once, for every task."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Collection, Iterable, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from types import MappingProxyType
+from typing import Any
 
 from cutline.data.cohort import Cohort
 from cutline.data.rows import RowFilter
 from cutline.exhibits.catalogue import Plot
 from cutline.exhibits.chapter import Chapter
+from cutline.exhibits.new_data import BothSets
+from cutline.exhibits.sheet import Sheet
 from cutline.metrics.definition import Metric
 from cutline.progress import Progress
 from cutline.questions import Question
@@ -53,6 +56,14 @@ class Task(ABC):
     def advice(self, concern: Concern, study: Study | None) -> Advice:
         """`study` poses this task. Without one, the advice is general."""
         return advise(self, concern, study)
+
+    def plots_of_both_sets(self, study: Any, new: Any) -> dict[str, BothSets]:
+        """By title, those that the active model allows. `new` is the study of the new data."""
+        return {}
+
+    def tables_of_new_data(self, new: Any) -> dict[str, Callable[[Any, Work], Sheet]]:
+        """By title, those of the active model besides its metrics."""
+        return {}
 
     def about_the_data(self, study: Study, work: Work) -> str:
         """What bears on the choice of a metric."""

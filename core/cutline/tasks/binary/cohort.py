@@ -118,6 +118,9 @@ class BinaryCohort(Cohort):
     def doubts_about(self, new: Self) -> list[Note]:
         return new_data_doubts(self.models, new.models)
 
+    def predictions_in(self, rows: RowFilter, columns: Columns, model: ModelColumn) -> Array:
+        return scores_of(rows.dataset, columns, model, self.classes, rows)
+
     def settled(self, columns: Columns) -> Columns:
         return replace(columns, positive=self.classes.positive, negatives=self.classes.negatives)
 
@@ -144,6 +147,7 @@ def binary_cohort(rows: RowFilter, columns: Columns, shown: list[ModelColumn], p
     roles = rows.remove_by_label(columns.truth, outcome, classes.roles(outcome.names), NEITHER_CLASS, if_missing)
     rows.remove_uncounted()
     scores = {model: scores_of(dataset, columns, model, classes, rows) for model in shown}
+    rows.price_by(columns.amount, roles == POSITIVE)
     kept = rows.finish()
     if (
         type(previous) is BinaryCohort

@@ -47,13 +47,13 @@ MOST_FOLD_CURVES, FOLD_STEPS = 20, 100
 FAINT = 0.47  # the opacity of the models behind the active one
 
 
-def _line(progress: Progress, curve: Curve, x: Span, y: Span, ends: tuple[int, int] | None = None) -> Line:
+def curve_line(progress: Progress, curve: Curve, x: Span, y: Span, ends: tuple[int, int] | None = None) -> Line:
     """Within a view; with `ends`, only between those two indices."""
     indices = curve.indices(x, y, STEPS)
     return curve.through(indices if ends is None else np.unique(np.clip([*indices, *ends], *ends)))
 
 
-def _marker(cut: Cut, curve: Curve, style: Style, label: str, grip: Grip) -> Marker:
+def operating_point(cut: Cut, curve: Curve, style: Style, label: str, grip: Grip) -> Marker:
     (x,), (y,) = curve.at(np.array([cut.index]))
     is_undefined = not cut.matrix.flagged and isinstance(curve, PrecisionRecallCurve)
     return Marker(float(x), float(y), style, label, cut.name, grip, is_hollow=is_undefined or grip == "second")
@@ -68,18 +68,20 @@ def _curves(study: BinaryStudy, work: Work, frame: Frame, kind: type[Curve], all
         is_active = cut.name == study.active.name
         style = model_style(study.number_of(cut.name), is_active)
         if not cut.model.has_scores:
-            marks.append(_marker(cut, curve, style, f"{cut.name}: predicted labels", None))
+            marks.append(operating_point(cut, curve, style, f"{cut.name}: predicted labels", None))
             continue
         label = _label(study, work, cut, kind) if frame.is_printed else cut.name
         opacity = 1 if is_active or all_alike else FAINT
-        marks.append(Trace(*work.now(_line, curve, *view), style._replace(opacity=opacity), label))
+        marks.append(Trace(*work.now(curve_line, curve, *view), style._replace(opacity=opacity), label))
         if is_active or all_alike:
-            marks.append(_marker(cut, curve, style, label, "threshold"))
+            marks.append(operating_point(cut, curve, style, label, "threshold"))
         if is_active and (second := study.second_cut(cut.name)):
-            marks.append(_marker(second, curve, style, f"Second threshold of {cut.name}: {second.condition}", "second"))
+            marks.append(
+                operating_point(second, curve, style, f"Second threshold of {cut.name}: {second.condition}", "second")
+            )
         if is_active and (plausible := plausible_range(cut, study.setup.method, work)):
             start, stop = sorted(map(cut.model.sweep.index, plausible))
-            stretch = work.now(_line, curve, *view, (start, stop))
+            stretch = work.now(curve_line, curve, *view, (start, stop))
             marks.insert(0, Trace(*stretch, Style(width=6, opacity=0.27), choices_label(study)))
     assert curve is not None
     x, y = curve.guide()
@@ -169,14 +171,14 @@ def roc(study: BinaryStudy, work: Work, frame: Frame = WHOLE, all_alike: bool = 
 def precision_recall(study: BinaryStudy, work: Work, frame: Frame = WHOLE, all_alike: bool = True) -> Figure:
     caption = "Precision–recall curves, with each operating point marked. AP is average precision."
     marks = _curves(study, work, frame, PrecisionRecallCurve, all_alike)
-    figure, top = _figure(study, PrecisionRecallCurve, "Precision-recall curve", caption, marks), _precision_top(study)
-    return replace(figure, y=figure.y._replace(span=(UNIT[0] * top, UNIT[1] * top)))
+    figure = _figure(study, PrecisionRecallCurve, "Precision-recall curve", caption, marks)
+    return replace(figure, y=figure.y._replace(span=precision_span(list(study.models.values()))))
 
 
-def _precision_top(study: BinaryStudy) -> float:
+def precision_span(models: list[BinaryModel]) -> Span:
     """Where positives are rare and no curve gets far from the floor, the axis ends just above the highest."""
-    if study.cohort.sample.prevalence >= RARE:
-        return 1
-    curves = (cast(PrecisionRecallCurve, curve_of(model, PrecisionRecallCurve)) for model in study.models.values())
-    highest = max(float(curve.best_precisions.max()) for curve in curves)
-    return 1.15 * highest if highest <= 0.5 else 1
+    if max(model.sample.prevalence for model in models) >= RARE:
+        return UNIT
+    curves = (cast(PrecisionRecallCurve, curve_of(model, PrecisionRecallCurve)) for model in models)
+    top = 1.15 * max(float(curve.best_precisions.max()) for curve in curves)
+    return (UNIT[0] * top, UNIT[1] * top) if top <= 0.6 else UNIT

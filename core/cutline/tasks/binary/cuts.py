@@ -9,11 +9,12 @@ import numpy as np
 
 from cutline.inference.result import EXPLORATORY, HELD_EQUAL, Reason
 from cutline.inference.subjects import Pairing, Subject, unmet_need
-from cutline.metrics.definition import MatrixMetric, Metric, ModelMetric
+from cutline.metrics.definition import AmountMetric, MatrixMetric, Metric, ModelMetric
 from cutline.metrics.goals import YOUDEN, Rule
+from cutline.setup.columns import ModelColumn
 from cutline.setup.thresholds import Link, Origin, Threshold
 from cutline.statistics import rules
-from cutline.statistics.sample import BinarySample, Pair
+from cutline.statistics.sample import BinarySample, Pair, Sample
 from cutline.statistics.tally import Array, Matrix, Tally, Values
 from cutline.tasks.binary.choosing import choose
 from cutline.tasks.binary.model import BinaryModel
@@ -37,9 +38,14 @@ LINK_NAMES = {
 LACKING = {
     "scores": Reason("predicted labels do not rank the cases; this needs scores"),
     "risks": Reason("this needs risks: scores within 0 to 1, with higher meaning positive"),
+    "amounts": Reason("this needs an amount for each case"),
     "rule": Reason("this needs a threshold that a rule chose"),
 }
-_HELD_BY_LINK = {Link.SENSITIVITY: ("sensitivity",), Link.SPECIFICITY: ("specificity", "fpr")}
+_HELD_BY_LINK = {
+    Link.SENSITIVITY: ("sensitivity",),
+    Link.SPECIFICITY: ("specificity", "fpr"),
+    Link.FLAGGED: ("flagged_share",),
+}
 
 
 @dataclass(frozen=True)
@@ -79,6 +85,14 @@ class Flagging:
     @property
     def totals(self) -> Array:
         return np.array(self.matrix)
+
+    @lazy
+    def sums(self) -> Array:
+        """As `Tally.sums`, where the cases have amounts."""
+        amount = self.model.sweep.tally.amount
+        assert amount is not None
+        found = amount[self.stop] - amount[self.start]
+        return np.array([*self.matrix, found, amount[-1] - found], dtype=float)
 
     def of_rows(self) -> Array:
         sweep, scores = self.model.sweep, self.model.predictions
@@ -144,6 +158,7 @@ class Cut(Subject):
         if metric.requires == "risks" and self.model.is_risk and self.model.other_horizon:
             return Reason(f"its risks are for {self.model.other_horizon}, and not for this horizon")
         has = {"scores": self.model.has_scores, "risks": self.model.gives_risks, "rule": self.threshold.rule}
+        has["amounts"] = self.sample.amount is not None
         return None if metric.requires is None or has[metric.requires] else LACKING[metric.requires]
 
     def why_undefined(self, metric: Metric) -> Reason | None:
@@ -157,9 +172,10 @@ class Cut(Subject):
     def paired_with(self, reference: "Cut", metric: Metric) -> Pairing:
         from cutline.tasks.binary.resampling import matrices_set_again
 
-        if not isinstance(metric, MatrixMetric):
+        if not isinstance(metric, MatrixMetric | AmountMetric):
             return Pairing()
-        if metric.priced_by_threshold and reference.value != self.value:
+        is_priced = isinstance(metric, MatrixMetric) and metric.priced_by_threshold
+        if is_priced and reference.value != self.value:
             return Pairing(no_difference=Reason(f"a difference in {metric.in_sentence} needs one shared threshold"))
         are_linked = (reference.leader or reference) == (self.leader or self)
         if are_linked and any(metric.key in _HELD_BY_LINK.get(one.link, ()) for one in (reference, self)):
@@ -167,7 +183,7 @@ class Cut(Subject):
         by_hand = reference.is_by_hand or self.is_by_hand
         if reference.stays and self.stays:
             return Pairing(is_exploratory=by_hand)
-        if metric.priced_by_threshold:
+        if is_priced:
             return Pairing(no_interval=EXPLORATORY)
         return Pairing(
             is_exploratory=by_hand, set_again=lambda work, method: work.get(matrices_set_again, reference, self, method)
@@ -287,3 +303,9 @@ def resolve_cuts(
         else:
             cuts[name] = Cut(model, lead.threshold)
     return cuts
+
+
+def answering(name: str, sample: Sample, flags: Array) -> Cut:
+    """For the share flagged among cases without an outcome. The flags stand in for it."""
+    column = ModelColumn(name, predicts_labels=True)
+    return own_cut(BinaryModel(column, sample.asking(flags), flags.astype(np.float32)))

@@ -11,20 +11,21 @@ from cutline.exhibits.sheet import Entry
 from cutline.inference.result import NO_RESAMPLES, Result
 from cutline.inference.subjects import Subject
 from cutline.metrics.binary import METRICS
-from cutline.metrics.definition import Metric
+from cutline.metrics.definition import MatrixMetric, Metric
 from cutline.metrics.goals import Rule
 from cutline.notes import Note, warnings_first
 from cutline.progress import Progress
 from cutline.setup.columns import Columns
 from cutline.setup.setup import Setup
 from cutline.setup.thresholds import Link, Origin, Threshold, ZoneLines
-from cutline.statistics.tally import first_reaching, last_within
-from cutline.study.study import Agreement, Study
+from cutline.statistics.sample import Sample
+from cutline.statistics.tally import Array, first_reaching, last_within
+from cutline.study.study import Agreement, Study, Tendency
 from cutline.tasks.binary.agreement import agreement
 from cutline.tasks.binary.cases import FlaggedCases
 from cutline.tasks.binary.cohort import BinaryCohort
 from cutline.tasks.binary.curves import PrecisionRecallCurve, curve_of
-from cutline.tasks.binary.cuts import Cut, own_cut, resolve_cuts
+from cutline.tasks.binary.cuts import Cut, answering, own_cut, resolve_cuts
 from cutline.tasks.binary.matrix import threshold_rows
 from cutline.tasks.binary.model import BinaryModel
 from cutline.tasks.binary.notes import by_hand_notes, crossing_notes, model_notes
@@ -73,11 +74,16 @@ class BinaryStudy(Study):
             return "partial_auc"
         first, *others = {cut.threshold.rule for cut in self.cuts.values()}
         by_rule = first.goal.leaves_open if first and not others else None
-        return by_rule or _LEFT_OPEN_BY_LINK.get(self.link, "roc_auc")
+        key = by_rule or _LEFT_OPEN_BY_LINK.get(self.link, "roc_auc")
+        return "amount_found_share" if key == "sensitivity" and self.cohort.sample.amount is not None else key
 
     @property
     def main_metrics(self) -> list[Metric]:
         return [METRICS[key] for key in ("roc_auc", "sensitivity", "specificity", "ppv")]
+
+    @property
+    def outcome_measure(self) -> tuple[Cut, Metric]:
+        return self.active, METRICS["prevalence"]
 
     @property
     def carried_metrics(self) -> list[Metric]:
@@ -122,6 +128,13 @@ class BinaryStudy(Study):
         crossing = crossing_notes(self, work) if len(subjects) > 1 else []
         return warnings_first([*model_notes(self, list(subjects)), *self.cohort.notes()]) + crossing
 
+    def tendencies(self, subject: Cut, predictions: Array, sample: Sample) -> list[Tendency]:
+        flags = subject.model.sweep.flags(predictions, subject.value)
+        return [Tendency(METRICS["flagged_share"], answering(subject.name, sample, flags))]
+
+    def owes_to_these_data(self, subject: Cut, metric: Metric) -> bool:
+        return isinstance(metric, MatrixMetric) and metric.key != "prevalence" and not subject.is_fixed
+
     def new_data_notes(self) -> list[Note]:
         return by_hand_notes(self.cuts.values())
 
@@ -151,7 +164,12 @@ class BinaryStudy(Study):
             return Threshold(cut.value, Origin.CARRIED if is_new else Origin.HAND, cut.threshold.typed)
 
         thresholds = {name: kept(cut) for name, cut in self.cuts.items()}
-        return super().within(cohort, is_new).changed(thresholds=thresholds, link=Link.OWN, zones={})
+        zones = {
+            name: ZoneLines(kept(second), lines.first and kept(Cut(second.model, lines.first)))
+            for name, lines in self.setup.zones.items()
+            if is_new and name in self.models and (second := self.second_cut(name))
+        }
+        return super().within(cohort, is_new).changed(thresholds=thresholds, link=Link.OWN, zones=zones, bands={})
 
     @property
     def link(self) -> Link:
@@ -202,6 +220,16 @@ class BinaryStudy(Study):
             )
         if rule.goal.weight:  # the metrics and the cost that are shown take on the rule's weight
             chosen = chosen.changed(method=replace(self.setup.method, **{rule.goal.weight: rule.target}))  # type: ignore[arg-type]
+        _ = chosen.cuts
+        return chosen
+
+    def with_alert_cost(self, cost: float) -> "BinaryStudy":
+        """Thresholds that were chosen for profit are chosen again."""
+        thresholds = {
+            name: replace(own, target=cost) if isinstance(own, Rule) and own.goal.weight == "alert_cost" else own
+            for name, own in self.setup.thresholds.items()
+        }
+        chosen = self.changed(method=replace(self.setup.method, alert_cost=cost), thresholds=thresholds)
         _ = chosen.cuts
         return chosen
 

@@ -3,7 +3,7 @@
 import csv
 import io
 import math
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -12,19 +12,22 @@ from cutline.errors import CutlineError
 from cutline.inference.bands import roc_band
 from cutline.inference.result import Reason, Result
 from cutline.inference.single import why_too_few_ids
-from cutline.metrics.binary import COUNTS, ZONE_METRICS
+from cutline.metrics.aims import OUT_OF_BAG_KEYS, aim_of
+from cutline.metrics.binary import COUNTS
 from cutline.metrics.definition import Metric
+from cutline.metrics.zones import OF_A_BAND, OF_A_ZONE, ZONE_METRICS
 from cutline.progress import unwatched
 from cutline.setup.names import Names
 from cutline.statistics.ranking import sensitivity_at
 from cutline.study.study import Study
 from cutline.study.tabulation import Tabulation
+from cutline.tasks.binary.bands import bands_of
 from cutline.tasks.binary.cuts import Cut
 from cutline.tasks.binary.notes import risk_notes
 from cutline.tasks.binary.resampling import expectation
 from cutline.tasks.binary.risk_faults import NEEDED, calibration_sentence
 from cutline.tasks.binary.study import BinaryStudy
-from cutline.tasks.binary.zones import ZONES, zones_of
+from cutline.tasks.binary.zones import ZONES, Zone, offered, zones_of
 from cutline.text import as_spreadsheet_text, listed
 from cutline.work import Work, lazy
 
@@ -47,19 +50,34 @@ class BinaryTabulation(Tabulation):
 
     @property
     def keys(self) -> list[str]:
-        return [*COUNTS, *self.study.task.metrics, "negatives", *ZONE_METRICS, *AGREEMENT_COUNTS]
+        return [*COUNTS, *self.study.task.metrics, *OUT_OF_BAG_KEYS, "negatives", *ZONE_METRICS, *AGREEMENT_COUNTS]
 
     def metric_of(self, result: Result) -> Metric | None:
-        return self.study.task.metrics.get(result.metric) or ZONE_METRICS.get(result.metric)
+        if result.metric in OUT_OF_BAG_KEYS and (aim := aim_of(self.study.cuts[result.model].threshold.rule)):
+            return aim.out_of_bag
+        return super().metric_of(result) or ZONE_METRICS.get(result.metric)
 
     def results(self, keys: Sequence[str], work: Work) -> list[Result]:
         results = super().results(keys, work)
-        for zones in filter(None, (zones_of(self.study, name) for name in self.study.models)):
-            for zone in zones.each:
-                reason = Reason(zone.unknown) if zone.unknown else None
-                counts = ((key, count) for key, count in zone.counts.items() if key in keys)
-                results += [Result(zone.name, key, count, zone=zone.key, reason=reason) for key, count in counts]
-                results += self.study.results(zone, [m for m in ZONE_METRICS.values() if m.key in keys], work)
+        study = self.study
+        for name, cut in study.cuts.items():
+            if (aim := aim_of(cut.threshold.rule)) and aim.out_of_bag.key in keys and study.setup.method.resamples:
+                results.append(study.result(cut, aim.out_of_bag, work))
+            if zones := zones_of(study, name):
+                results += self._of_zones(zones.each, OF_A_ZONE, keys, work)
+            if name in study.setup.bands and cut.model.has_scores:
+                results += self._of_zones(bands_of(study, name).values(), OF_A_BAND, keys, work)
+        return results
+
+    def _of_zones(
+        self, zones: Iterable[Zone], metrics: Iterable[Metric], keys: Sequence[str], work: Work
+    ) -> list[Result]:
+        results, wanted = list[Result](), [metric for metric in offered(self.study, metrics) if metric.key in keys]
+        for zone in zones:
+            reason = Reason(zone.unknown) if zone.unknown else None
+            counts = ((key, count) for key, count in zone.counts.items() if key in keys)
+            results += [Result(zone.name, key, count, zone=zone.key, reason=reason) for key, count in counts]
+            results += self.study.results(zone, wanted, work)
         return results
 
     def counts(self, subject: Cut, keys: Sequence[str], work: Work) -> list[Result]:
@@ -121,6 +139,8 @@ class BinaryTabulation(Tabulation):
         return {cut.name: cut.condition for cut in self.study.compared}
 
     def _condition(self, result: Result) -> str:
+        if result.zone and result.zone not in ZONES:
+            return next(text for text, band in bands_of(self.study, result.model).items() if band.key == result.zone)
         if result.zone and (zones := zones_of(self.study, result.model)):
             return zones.conditions[list(ZONES).index(result.zone)]
         return self._conditions.get(result.model, "")  # a hidden model has only its rank
@@ -131,7 +151,9 @@ class BinaryTabulation(Tabulation):
         return {"positive": positive, "flagged_when": self._condition(result), "class": of_class}
 
     def subtitle(self, result: Result) -> str:
-        return f"{ZONES[result.zone].lower()}, {self._condition(result)}" if result.zone else ""
+        if not result.zone:
+            return ""
+        return f"{ZONES.get(result.zone, result.zone.replace('_', ' ')).lower()}, {self._condition(result)}"
 
 
 def roc_bands_as_csv(study: Study) -> str:

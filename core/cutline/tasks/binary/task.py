@@ -1,10 +1,12 @@
 """The task of a yes-or-no outcome."""
 
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Callable, Collection, Iterable, Sequence
 
 from cutline.data.cohort import Cohort
 from cutline.data.rows import RowFilter
 from cutline.exhibits.chapter import Chapter
+from cutline.exhibits.new_data import BothSets
+from cutline.exhibits.sheet import Sheet
 from cutline.metrics.binary import METRICS
 from cutline.progress import Progress
 from cutline.questions import Question
@@ -17,6 +19,7 @@ from cutline.setup.setup import Setup
 from cutline.study.advice import ONLY_IF_BALANCED, Advice, Concern, advise, balance
 from cutline.study.study import Study
 from cutline.study.tabulation import Tabulation
+from cutline.tasks.binary.both_sets import carried_zones_sheet, plots_of_both
 from cutline.tasks.binary.chapter import BinaryChapter
 from cutline.tasks.binary.cohort import BinaryCohort, binary_cohort
 from cutline.tasks.binary.data_notes import RARE
@@ -86,6 +89,12 @@ class Binary(Task):
             place = "first" if "roc_auc" in concern.keys else "last"
             concern = concern._replace(besides=rare, **{place: ("average_precision",) if sizes else ()})  # type: ignore[arg-type]
         return advise(self, concern, study, sizes)
+
+    def plots_of_both_sets(self, study: BinaryStudy, new: BinaryStudy) -> dict[str, BothSets]:
+        return plots_of_both(study, new)
+
+    def tables_of_new_data(self, new: BinaryStudy) -> dict[str, Callable[[BinaryStudy, Work], Sheet]]:
+        return {"Grey zone": carried_zones_sheet} if new.second_cut(new.active.name) else {}
 
     def about_the_data(self, study: Study, work: Work) -> str:
         assert isinstance(study, BinaryStudy)

@@ -66,6 +66,17 @@ class MulticlassCohort(Cohort):
         keys = list(map(key, self.classes))
         return keys.index(key(name)) if key(name) in keys else None
 
+    def predictions_in(self, rows: RowFilter, columns: Columns, model: ModelColumn) -> Array:
+        labels = None if model.class_scores else rows.dataset.labels[model.name]
+        key = matching(self.class_labels, labels.names if labels else ())
+        keys = list(map(key, self.class_labels))
+        if labels:
+            numbers = [keys.index(own) if own in keys else NEITHER for own in map(key, labels.names)]
+            return rows.remove_by_label(model.name, labels, numbers, "no class of the first set")
+        occurring = [self.class_labels[number] for number in np.flatnonzero(np.bincount(self.sample.truth))]
+        scores = {key(name): rows.numbers(own) for name, own in bound_columns(columns, model, occurring).items()}
+        return highest_class([scores.get(own) for own in keys])[0]
+
     def fitting(self, setup: Setup) -> Setup:
         has_gone = setup.one_class is not None and self.class_number(setup.one_class) is None
         return setup.asking() if has_gone else setup

@@ -32,7 +32,8 @@ class MulticlassTabulation(Tabulation):
         return [key for key in super().usual_keys if key not in unlisted]
 
     def metric_of(self, result: Result) -> Metric | None:
-        return super().metric_of(result) if result.of_class is None else CLASS_METRICS.get(result.metric)
+        of_a_class = None if result.of_class is None else CLASS_METRICS.get(result.metric)
+        return of_a_class or super().metric_of(result)
 
     def counts(self, subject: MulticlassModel, keys: Sequence[str], work: Work) -> list[Result]:
         results = super().counts(subject, keys, work)

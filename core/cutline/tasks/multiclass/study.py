@@ -1,23 +1,28 @@
 """The study of an outcome of several classes."""
 
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from cutline.inference.result import Result
+from cutline.metrics.binary import METRICS
 from cutline.metrics.definition import Metric
 from cutline.metrics.multiclass import CLASS_METRICS, MULTICLASS_METRICS
+from cutline.metrics.without_outcome import PREDICTED_SHARE
 from cutline.notes import Note, warnings_first
 from cutline.progress import Progress
-from cutline.study.study import RIGHT_OR_WRONG, Agreement, Study
+from cutline.statistics.sample import Sample
+from cutline.statistics.tally import Array
+from cutline.study.study import RIGHT_OR_WRONG, Agreement, Study, Tendency
 from cutline.study.wording import with_interval
+from cutline.tasks.binary.cuts import answering
 from cutline.tasks.multiclass.cases import ClassCases
 from cutline.tasks.multiclass.cohort import MulticlassCohort
-from cutline.tasks.multiclass.model import MulticlassModel
+from cutline.tasks.multiclass.model import MulticlassModel, OneClass
 from cutline.tasks.multiclass.notes import class_notes, commonest_confusions
 from cutline.text import counted, percent
-from cutline.work import Work
+from cutline.work import Work, lazy
 
 
 @dataclass(frozen=True, eq=False)
@@ -35,9 +40,24 @@ class MulticlassStudy(Study):
         keys = "accuracy", "balanced_accuracy", "f1_macro", "kappa_quadratic" if self.active.is_ordered else "kappa"
         return [MULTICLASS_METRICS[key] for key in keys]
 
+    @lazy
+    def outcome_measure(self) -> tuple[OneClass, Metric]:
+        number = int(self.active.margins.true.argmax())
+        share = replace(METRICS["prevalence"], short=f"Share of {self.active.classes[number]}", alias="commonest class")
+        return self.active.each_class[number], share
+
     @property
     def usual_deciding_key(self) -> str:
         return "balanced_accuracy"
+
+    def tendencies(self, subject: MulticlassModel, predictions: Array, sample: Sample) -> list[Tendency]:
+        return [
+            Tendency(PREDICTED_SHARE, answering(subject.name, sample, predictions == number), name)
+            for number, name in enumerate(self.cohort.classes)
+        ]
+
+    def predicts_classes(self, subject: MulticlassModel) -> bool:
+        return True
 
     def class_metrics(self, models: Iterable[MulticlassModel]) -> list[Metric]:
         has_scores = any(model.has_scores for model in models)

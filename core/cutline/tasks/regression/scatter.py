@@ -123,9 +123,9 @@ class ErrorBars(NamedTuple):
         return ERROR if not self.beyond else f"Residual ({self.beyond:,} out of view)"
 
 
-def spread(progress: Progress, model: Model, span: Span) -> ErrorBars:
-    """Bars of a round width, with an edge at no error."""
-    bars = int(np.clip(2 * model.sample.n**0.5, 10, BARS))
+def spread(progress: Progress, model: Model, span: Span, n: int = 0) -> ErrorBars:
+    """Bars of a round width, with an edge at no error: as many as suit `n` cases, or else the model's own."""
+    bars = int(np.clip(2 * (n or model.sample.n) ** 0.5, 10, BARS))
     width = round_step(span[1] - span[0], bars, slack=1.5)
     first, last = math.floor(span[0] / width), math.ceil(span[1] / width)
     errors, sample = _errors(model, slice(None)), model.sample

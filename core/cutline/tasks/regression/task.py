@@ -4,6 +4,7 @@ from collections.abc import Collection, Sequence
 
 from cutline.data.cohort import Cohort
 from cutline.data.rows import RowFilter
+from cutline.exhibits.new_data import BothSets
 from cutline.metrics.regression import REGRESSION_METRICS
 from cutline.progress import Progress
 from cutline.reading.proposals import MEASURED, MODELLED, Profiles, possible_outcomes
@@ -12,6 +13,7 @@ from cutline.setup.setup import Setup
 from cutline.study.advice import Concern
 from cutline.study.study import Study
 from cutline.tasks.binary.task import BINARY
+from cutline.tasks.regression.both_sets import errors_of_both
 from cutline.tasks.regression.cohort import RegressionCohort, regression_cohort
 from cutline.tasks.regression.exhibits import RegressionChapter
 from cutline.tasks.regression.plots import PLOTS
@@ -62,6 +64,9 @@ class Regression(Task):
         if setup.limit is None:
             return super().study(cohort, setup)
         return BINARY.asked_of(cohort, cohort.asked(setup.limit), setup)
+
+    def plots_of_both_sets(self, study: RegressionStudy, new: RegressionStudy) -> dict[str, BothSets]:
+        return {"Errors": errors_of_both}
 
     def about_the_data(self, study: Study, work: Work) -> str:
         """Empty until the estimates are in."""

@@ -1,40 +1,53 @@
 """Do the results hold on other cases?"""
 
 from dataclasses import replace
+from functools import partial
 
 from cutline.data.filtering import values_to_offer
+from cutline.data.unlabelled import Unlabelled
 from cutline.errors import CutlineError
+from cutline.exhibits.figure import Figure
+from cutline.exhibits.new_data import changes_sheet, drift_sheet
 from cutline.exhibits.sheet import Sheet
 from cutline.exhibits.sheets import metrics_sheet
 from cutline.metrics.definition import Metric
 from cutline.progress import unwatched
 from cutline.setup.setup import Setup, Split
+from cutline.study.both_sets import validation_sentence
+from cutline.study.drift import drift_sentence, drifts
 from cutline.study.opening import analyse_ahead
-from cutline.study.slices import NewData, new_data_of, validation_sentence
+from cutline.study.slices import NewData, new_data_of, unlabelled_of
 from cutline.study.study import Study
 from cutline.work import Work
 from cutline_gui.pages.page import Page, Request
 from cutline_gui.state import State
+from cutline_gui.views.figure_view import FigureView
+from cutline_gui.views.sheet_view import Layout, SheetView
 from cutline_gui.views.side_by_side import SideBySide
 from cutline_gui.widgets.basics import (
     STRETCH,
     Card,
+    Choice,
     breakable,
     button,
     caption,
     column,
+    flow,
     label,
     named,
     row,
 )
 from cutline_gui.widgets.condition import ConditionFields
 from cutline_gui.widgets.export_button import Build
+from cutline_gui.widgets.legend import Legend
 from cutline_gui.widgets.notes import meaning_card
 
 INVITATION = (
     "A model or a threshold does best on the data that it was chosen on. Open a second file with the same columns, "
-    "or hold out some rows of this one, to see how it does on other cases."
+    "or hold out some rows of this one, to see how it does on other cases. They need not have an outcome yet."
 )
+CHANGES = "Differences"
+ONE_LINE = Layout((-1.25, -1.35, -0.72, -0.78, -1.1, -1.35, -0.95), 1.45, is_one_line=True, groups_rows=True)
 
 
 def _both_sets(study: Study, new: NewData | None, work: Work, metrics: list[Metric]) -> Sheet:
@@ -43,6 +56,12 @@ def _both_sets(study: Study, new: NewData | None, work: Work, metrics: list[Metr
         columns[f"New: {new.name}"] = new.study.active
     table = metrics_sheet(study, work, columns, metrics, f"Performance of {study.active.name}.")
     return replace(table, context={**table.context, "Model": study.active.name})
+
+
+def _study_of_new_data(study: Study, work: Work) -> Study:
+    if (new := new_data_of(study, work)) is None:
+        raise CutlineError("There are no new data with an outcome.")
+    return new.study
 
 
 class NewDataPage(Page):
@@ -72,14 +91,68 @@ class NewDataPage(Page):
         split = caption("or hold out rows where", self.column), self.column, self.fields.sign, self.value
         self._card = Card("", self.sets, self.all_metrics_box("new_data_"))
         self.offer(self._card, "New data", table=self._table)
-        meaning = meaning_card(self.sentence, self.notes)
+        self._meaning = meaning_card(self.sentence, self.notes)
+        self._make_comparison()
+        right = column(row(self._plot_card, self._meaning, stretch=[6, 5]), self._changes_card, stretch=[6, 5])
+        self._cards = row(self._card, self._drift_card, right)
         self.setLayout(
             column(
                 row(self.open_button, *split, self.remove, STRETCH, self.answer),
-                row(self._card, meaning, stretch=[7, 3]),
+                self._cards,
                 stretch=[0, 1],
             )
         )
+
+    def _make_comparison(self) -> None:
+        """The cards that appear once there are new data."""
+        self.plot, self._legend = FigureView("sets_plot", "Both sets"), Legend()
+        self.plot_choice, self.table_choice = Choice("sets_plot_choice", "Plot", 14), Choice("sets_view", "Table", 10)
+        for choice in (self.plot_choice, self.table_choice):
+            choice.on_choice(lambda _: self.redraw())
+        self.wire(self.plot)
+        self.changes = SheetView("sets_changes", "The new data minus the first set", ONE_LINE)
+        self.further = SheetView("sets_further", "In the new data", Layout(is_clickable=False, heading_height=2.3))
+        self.drift = SheetView("sets_drift", "Predictions in both sets", Layout(groups_rows=True))
+        self._plot_card = Card("", column(self.plot, self._legend, stretch=[1, 0]), self.plot_choice)
+        self._changes_card = Card("", column(self.changes, self.further), self.table_choice)
+        self._drift_card = Card("Predictions, without an outcome", self.drift)
+        self.offer(self._plot_card, "Both sets", self._figure)
+        self.offer(self._changes_card, "Differences from the first set", table=self._lower_table)
+        self.offer(self._drift_card, "Predictions in both sets", table=self._drift_table)
+
+    def arrange(self, narrow: bool) -> None:
+        self._cards.setDirection(flow(narrow))
+        self._plot_card.setMinimumHeight(260)
+        for card in (self._changes_card, self._drift_card):
+            card.setMinimumHeight(200)
+        self._meaning.setMinimumHeight(140)
+
+    def _figure(self, study: Study) -> Build:
+        title = self.plot_choice.value
+
+        def build(work: Work) -> Figure | None:
+            new = _study_of_new_data(study, work)
+            return study.task.plots_of_both_sets(study, new)[title](study, new, work)
+
+        return build
+
+    def _lower_table(self, study: Study) -> Build:
+        title = self.table_choice.value
+
+        def build(work: Work) -> Sheet:
+            new = _study_of_new_data(study, work)
+            make = study.task.tables_of_new_data(new).get(title)
+            return make(new, work) if make else changes_sheet(study, new, work)
+
+        return build
+
+    def _drift_table(self, study: Study) -> Build:
+        def build(work: Work) -> Sheet:
+            if (new := unlabelled_of(study.parts[0], work)) is None:
+                raise CutlineError("There are no new data without an outcome.")
+            return drift_sheet(study.parts[0], new, work)
+
+        return build
 
     def _choose_column(self, name: str | None) -> None:
         self._column, self._problem = name, None
@@ -129,22 +202,67 @@ class NewDataPage(Page):
         self.open_button.setEnabled(setup.split is None)
         self.remove.setVisible(source is not None)
         values: tuple[str, ...] = ()
+        unlabelled = None
         self.answer.offer_for(None)
         try:
             values = (chosen and self.state.work.get(values_to_offer, cohort.dataset, chosen)) or ()
             if source:
                 new = new_data_of(study, self.state.work)
+                unlabelled = None if new else unlabelled_of(study.parts[0], self.state.work)
                 message = "Reading the new data…"
         except CutlineError as error:
             message = error.cause
             self.answer.offer_for(error)
         if self._problem and self._problem[0] is self.state.study.setup:
-            new, message = None, self._problem[1].cause
+            new, unlabelled, message = None, None, self._problem[1].cause
             self.answer.offer_for(self._problem[1])
         self.fields.offer_values(values)
         for field in (self.fields.sign, self.value):
             field.setEnabled(chosen is not None and study.new_files is None)
-        self._draw_sets(study, new, message)
+        self._card.setVisible(unlabelled is None)
+        self._drift_card.setVisible(unlabelled is not None)
+        self._draw_comparison(study, new)
+        for at, stretch in enumerate((4, 0, 7) if new else (7, 7, 3)):
+            self._cards.setStretch(at, stretch)
+        if unlabelled:
+            self._draw_drift(study.parts[0], unlabelled)
+        else:
+            self._draw_sets(study, new, message)
+
+    def _draw_drift(self, study: Study, new: Unlabelled) -> None:
+        found, name = drifts(study, new, self.state.work), study.active.name
+        self.drift.show_sheet(drift_sheet(study, new, self.state.work))
+        self._drift_card.title.setText(f"Predictions, without an outcome. New data: {new.name}")
+        self.sentence.setText(breakable(drift_sentence(study, name, found[name], new) if found else "Working it out…"))
+        self.notes.show_notes(new.notes)
+
+    def _draw_comparison(self, study: Study, new: NewData | None) -> None:
+        work, plots = self.state.work, study.task.plots_of_both_sets(study, new.study) if new else {}
+        self._plot_card.setVisible(bool(plots))
+        self._changes_card.setVisible(new is not None)
+        if new is None:
+            return
+        tables = study.task.tables_of_new_data(new.study)
+        for choice, titles in ((self.plot_choice, list(plots)), (self.table_choice, [CHANGES, *tables])):
+            choice.offer(
+                {title: title for title in titles}, choice.value if choice.value in titles else [*titles, None][0]
+            )
+            choice.setVisible(len(titles) > 1)
+        if title := self.plot_choice.value:
+            self._plot_card.title.setText("Both sets" if len(plots) > 1 else f"{title} in both sets")
+            about = title, study.active.model, new.study.active.model
+            self.plot.show_figure(partial(plots[title], study, new.study, work), [about])
+            self._legend.show_keys(self.plot.keys)
+        make = tables.get(self.table_choice.value)
+        self.changes.setVisible(make is None)
+        self.further.setVisible(make is not None)
+        self._changes_card.title.setText(
+            f"{study.active.name} in the new data" if make else "New data minus these data"
+        )
+        if make:
+            self.further.show_sheet(make(new.study, work))
+        else:
+            self.changes.show_sheet(changes_sheet(study, new.study, work, has_intervals=False))
 
     def _draw_sets(self, study: Study, new: NewData | None, message: str) -> None:
         work = self.state.work

@@ -1,0 +1,107 @@
+"""The first set beside new data, for any task: as tables, and in a report."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+
+from cutline.data.unlabelled import Unlabelled
+from cutline.exhibits.document import Document
+from cutline.exhibits.figure import Figure, Style, model_style
+from cutline.exhibits.sheet import Entry, Estimate, Item, Sheet
+from cutline.exhibits.sheets import metric_item, model_item, sheet
+from cutline.exhibits.withholding import FEWEST_PEOPLE
+from cutline.inference.result import Result
+from cutline.metrics.without_outcome import SHIFT
+from cutline.notes import Note
+from cutline.study.both_sets import Change, changes, compared_metrics
+from cutline.study.drift import drift_sentence, drifts
+from cutline.study.study import Study
+from cutline.study.wording import PENDING, UNDEFINED, p_text, value_text
+from cutline.text import counted
+from cutline.work import Work
+
+FIRST, NEW = "First set", "New data"
+HEADINGS = "Model", "Metric", FIRST, NEW, "Difference", "Holm's p"
+TOO_FEW = f"The new data are not shown: with fewer than {FEWEST_PEOPLE}, they could identify someone."
+
+BothSets = Callable[..., Figure | None]  # from a study, that of its new data, the work, and a frame
+
+
+def set_styles(study: Study) -> tuple[Style, Style]:
+    """The first set lies behind, in grey and dashed."""
+    return Style(dashes=(4, 2), width=1.0, marker="s"), model_style(study.number_of(study.active.name))._replace(
+        dashes=(), marker="o"
+    )
+
+
+def _p(result: Result) -> Item:
+    return Item(p_text(result) if result.value is not None else "", result.p_adjusted)
+
+
+def _row(study: Study, change: Change, has_intervals: bool) -> list[Entry]:
+    """Without `has_intervals`, only the difference has one."""
+    metric, method = change.metric, study.setup.method
+    sets = (change.before, change.first), (change.after, change.second)
+    name = metric_item(study, metric, is_short=True)
+    return [
+        model_item(study, change.first.name),
+        Item(f"Predicted {change.after.of_class}") if change.after.of_class else name,
+        *(
+            Estimate(metric, result, own, method)
+            if has_intervals
+            else Item(value_text(metric, result, own.sample.n), result.value or 0)
+            for result, own in sets
+        ),
+        Estimate(metric, change.difference, change.second, method),
+        _p(change.difference),
+    ]
+
+
+def changes_sheet(study: Study, new: Study, work: Work, has_intervals: bool = True) -> Sheet:
+    """Of every shown model."""
+    found = [one for metric in compared_metrics(study) for one in changes(study, new, metric, work)]
+    rows = [
+        _row(study, one, has_intervals)
+        for name in study.subjects
+        for one in found
+        if one.first.name == name and not one.first.lacks(one.metric)
+    ]
+    return sheet(study, "New data against the first set", "The new data minus the first set.", HEADINGS, rows)
+
+
+def drift_sheet(study: Study, new: Unlabelled, work: Work) -> Sheet:
+    rows: list[Sequence[Entry]] = []
+    for name, drift in (drifts(study, new, work) or {}).items():
+        shift = drift.shift
+        value = Item(UNDEFINED if shift.value is None else SHIFT.show(shift.value, 0), shift.value)
+        rows += [_row(study, one, has_intervals=True) for one in drift.changes]
+        rows.append([model_item(study, name), metric_item(study, SHIFT), "", "", value, _p(shift)])
+    caption = f"The predictions for {counted(new.sample.n, 'new case')} without an outcome, against the first set."
+    table = sheet(study, "New data without an outcome", caption, HEADINGS, rows or [[PENDING, *[""] * 5]])
+    return replace(table, context={**table.context, NEW: new.name})
+
+
+def summarise_drift(document: Document, study: Study, new: Unlabelled, work: Work) -> list[Note]:
+    """Returns the notes on the new data."""
+    if new.sample.clusters < FEWEST_PEOPLE:
+        document.paragraph(TOO_FEW)
+        return []
+    document.paragraph(f"The models were also applied to new data ({new.name}).")
+    found = drifts(study, new, work) or {}
+    document.bullets([*filter(None, (drift_sentence(study, name, drift, new) for name, drift in found.items()))])
+    return new.notes
+
+
+def report_drift(document: Document, study: Study, new: Unlabelled, work: Work) -> None:
+    if new.sample.clusters >= FEWEST_PEOPLE:
+        document.heading(f"New data: {new.name}", 2)
+        document.table(drift_sheet(study, new, work), f"PSI is the population stability index. {SHIFT.limits}")
+
+
+def report_both_sets(document: Document, study: Study, new: Study, work: Work) -> None:
+    document.table(changes_sheet(study, new, work))
+    for name in study.subjects:
+        first, second = study.viewed(active=name), new.viewed(active=name)
+        for make in study.task.tables_of_new_data(second).values():
+            document.table(make(second, work))
+        figures = (make(first, second, work) for make in study.task.plots_of_both_sets(first, second).values())
+        document.figures([figure for figure in figures if figure])

@@ -1,0 +1,121 @@
+"""How new data differ from the first set: each metric's difference with its test, and the verdict."""
+
+from typing import Any, NamedTuple
+
+import pyarrow as pa
+
+from cutline.data.rows import KeptRows
+from cutline.inference.between import People, Side, between
+from cutline.inference.result import Reason, Result
+from cutline.inference.subjects import Subject, with_holm
+from cutline.metrics.definition import Metric
+from cutline.metrics.method import Method
+from cutline.progress import Progress
+from cutline.reading.ids import number_ids
+from cutline.study.study import Study
+from cutline.study.wording import interval_text, value_text, with_interval
+from cutline.text import level, p_value
+from cutline.work import Work
+
+FIRST_SET = "first set"
+FLATTERED = Reason("exploratory: the threshold was chosen on the first set, which flatters it there", "exploratory")
+
+
+class Change(NamedTuple):
+    """One metric of one model, in the first set and in the new data."""
+
+    metric: Metric
+    first: Subject
+    second: Subject
+    before: Result
+    after: Result
+    difference: Result
+
+
+def _people(progress: Progress, first: KeptRows, second: KeptRows) -> tuple[People, People] | tuple[None, None]:
+    """One ID is taken for one person in both sets."""
+    if (ours := first.ids) is None or (theirs := second.ids) is None:
+        return None, None
+    chunks = [chunk.cast(pa.large_string()) for ids in (ours, theirs) for chunk in ids.chunks]
+    numbers = number_ids(pa.chunked_array(chunks))
+    return People(numbers[: len(ours)]), People(numbers[len(ours) :])
+
+
+def set_difference(
+    first: Subject, second: Subject, rows: KeptRows, new_rows: KeptRows, metric: Metric, method: Method, work: Work
+) -> Result:
+    """The second less the first."""
+    found = second.blank(metric)._replace(versus=FIRST_SET)
+    if (people := work.get_for(first.sample.rows + second.sample.rows, _people, rows, new_rows)) is None:
+        return found._replace(pending=True)
+    sides = Side("the first set", first, people[0]), Side("the new data", second, people[1])
+    return between(*sides, metric, method, work)._replace(versus=FIRST_SET, group=None)
+
+
+def set_differences(study: Study, new: Study, metric: Metric, work: Work) -> list[Result]:
+    """One for each shown model, with Holm's adjustment across them."""
+
+    def difference(subject: Any) -> Result:
+        sets = subject, new.subjects[subject.name], study.cohort.rows, new.cohort.rows
+        found = set_difference(*sets, metric, study.setup.method, work)
+        is_flattered = found.p is not None and study.owes_to_these_data(subject, metric)
+        return found._replace(p=None, reason=FLATTERED) if is_flattered else found
+
+    return with_holm(list(map(difference, study.subjects.values())))
+
+
+def changes(study: Study, new: Study, metric: Metric, work: Work) -> list[Change]:
+    pairs = ((subject, new.subjects[name]) for name, subject in study.subjects.items())
+    return [
+        Change(metric, first, second, study.result(first, metric, work), new.result(second, metric, work), difference)
+        for (first, second), difference in zip(pairs, set_differences(study, new, metric, work), strict=True)
+    ]
+
+
+def compared_metrics(study: Study) -> list[Metric]:
+    """The few that the sets are compared on where there is no room for all."""
+    calibration = [metric for metric in study.calibration_metrics if metric.key == "observed_expected"]
+    return list(dict.fromkeys([*study.main_metrics, study.ranking_metric, *calibration]))
+
+
+def p_phrase(p: float) -> str:
+    return "p < 0.001" if p < 0.001 else f"p = {p_value(p)}"
+
+
+def set_verdict(study: Study, new: Study, name: str, work: Work) -> str:
+    """On one metric, which the results have no part in choosing. Empty until it is ready."""
+    subject, confidence = study.subjects[name], study.setup.method.confidence
+    usable = [own for own in (study.ranking_metric, *study.main_metrics) if own.better and not subject.lacks(own)]
+    metric = next((own for own in usable if not study.owes_to_these_data(subject, own)), usable[0])
+    change = changes(study, new, metric, work)[list(study.subjects).index(name)]
+    found, n = change.difference, subject.sample.n
+    if found.pending or found.value is None:
+        return ""
+    before, after = (value_text(metric, own, n) for own in (change.before, change.after))
+    figures = f"{metric.in_sentence} is {after}, against {before} in the first set"
+    if found.p_adjusted is None:
+        return f"For {name} the sets cannot be tested, because {found.reason}. On the new data {figures}."
+    adjusted = "Holm's " if found.p_adjusted != found.p else ""
+    test = f"{value_text(metric, found, n)}, {level(confidence)} interval {interval_text(metric, found, n)}"
+    test += f", {adjusted}{p_phrase(found.p_adjusted)}"
+    if not found.is_significant(confidence):
+        return f"{name} shows no clear change on the new data, which does not rule one out: {figures} ({test})."
+    return (
+        f"{name} does {'better' if found.value * metric.better > 0 else 'worse'} on the new data: {figures} ({test})."
+    )
+
+
+def validation_sentence(study: Study, new: Study, work: Work) -> str:
+    """The verdict on the active model, and its other figures on both sets."""
+    verdict, sentences = set_verdict(study, new, study.active.name, work), []
+    name = f"{level(study.setup.method.confidence)} interval"
+    for metric in study.carried_metrics:
+        old, there = study.estimate(study.active, metric, work), new.result(new.active, metric, work)
+        if old.value is not None and there.value is not None:
+            sentences.append(
+                f"On the new cases {metric.in_sentence} is {with_interval(metric, there, 0, name)}, "
+                f"against {metric.show(old.value, 0)} on these data."
+            )
+    if any(study.owes_to_these_data(study.active, metric) for metric in study.carried_metrics):
+        sentences.append("The threshold was chosen on these data, so some drop is to be expected, and is not tested.")
+    return "\n\n".join(filter(None, [verdict, " ".join(sentences)]))

@@ -1,0 +1,135 @@
+"""New data without an outcome: what the models answer there, and how far their predictions have moved."""
+
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from cutline.data.unlabelled import Unlabelled
+from cutline.inference import subjects as inference
+from cutline.inference.result import Reason, Result
+from cutline.metrics.definition import Metric
+from cutline.metrics.without_outcome import SHIFT
+from cutline.progress import Progress
+from cutline.statistics.sample import Sample
+from cutline.statistics.shift import LARGE, MODERATE, Binned
+from cutline.statistics.tally import Array
+from cutline.study.both_sets import Change, p_phrase, set_difference
+from cutline.study.study import Study, Tendency
+from cutline.study.wording import with_interval
+from cutline.text import counted, level
+from cutline.work import Work, remembered
+
+ONE_VALUE = Reason("every prediction is the same, so no shift could show")
+ONLY_TESTED = Reason("it is tested against what chance alone would give")
+IN_A_RANGE = Reason("some scores are only given as a range, which holds the threshold")
+
+
+class Drift(NamedTuple):
+    """Of one model."""
+
+    changes: list[Change]
+    shift: Result
+
+
+@remembered
+def without_outcome(sample: Sample) -> Sample:
+    """With the weights that the user gave, and none that depend on the outcome."""
+    weight = sample.adjustment.given if sample.adjustment else sample.weight
+    return Sample(np.zeros(sample.rows), sample.frequency, weight, sample.cluster)
+
+
+class _Judged:
+    """A study as the argument of a piece, which stays the same while the subject does."""
+
+    def __init__(self, study: Study, subject: Any) -> None:
+        self.study, self.subject = study, subject
+
+    def __hash__(self) -> int:
+        return hash(self.subject)
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, _Judged) and self.subject == other.subject
+
+
+def _tendencies(progress: Progress, judged: _Judged, new: Unlabelled) -> list[tuple[Tendency, Tendency]]:
+    study, subject = judged.study, judged.subject
+    first = study.tendencies(subject, subject.model.predictions, without_outcome(subject.sample))
+    pairs = list(zip(first, study.tendencies(subject, new.predictions[subject.name], new.sample), strict=True))
+    for own in (tendency.subject for pair in pairs for tendency in pair):
+        _ = own.known_matrix  # a pass over the rows
+    return pairs
+
+
+def _shift(progress: Progress, model: Any, new: Unlabelled, are_classes: bool) -> Result:
+    binned = Binned.of(model.predictions, without_outcome(model.sample), are_classes)
+    found = Result(model.name, SHIFT.key)
+    if (shift := binned.shift(new.predictions[model.name], new.sample)) is None:
+        return found._replace(reason=ONE_VALUE)
+    return found._replace(value=shift.value, p=shift.p, reason=ONLY_TESTED)
+
+
+def _may_be_on_either_side(subject: Any, new: Unlabelled) -> bool:
+    """Some case is given as a range such as <10 that holds the subject's threshold, if it has one."""
+    if (threshold := getattr(subject, "value", None)) is None or (bounds := new.bounds[subject.name]) is None:
+        return bool(getattr(subject, "unknown", ""))
+    scores: Array = new.predictions[subject.name]
+    return bool(
+        subject.unknown
+        or (threshold > 0 and (scores[bounds < 0] >= threshold).any())
+        or (scores[bounds > 0] < threshold).any()
+    )
+
+
+def drifts(study: Study, new: Unlabelled, work: Work) -> dict[str, Drift] | None:
+    """For each shown model; None until they are ready."""
+    method, subjects = study.setup.method, list(study.subjects.values())
+    pairs = [work.get(_tendencies, _Judged(study, subject), new) for subject in subjects]
+    shifts = [work.get(_shift, subject.model, new, study.predicts_classes(subject)) for subject in subjects]
+    if None in pairs or None in shifts:
+        return None
+
+    def change(subject: Any, first: Tendency, second: Tendency) -> Change:
+        metric = first.metric
+        results = [inference.result(one.subject, metric, method, work) for one in (first, second)]
+        results.append(set_difference(first.subject, second.subject, study.cohort.rows, new.rows, metric, method, work))
+        if _may_be_on_either_side(subject, new):
+            results = [Result(one.model, one.metric, versus=one.versus, reason=IN_A_RANGE) for one in results]
+        before, after, difference = (one._replace(of_class=first.of_class) for one in results)
+        return Change(metric, first.subject, second.subject, before, after, difference)
+
+    changes = [[change(subject, *pair) for pair in own or ()] for subject, own in zip(subjects, pairs, strict=True)]
+    adjusted = iter(inference.with_holm([one.difference for own in changes for one in own]))
+    return {
+        subject.name: Drift([one._replace(difference=next(adjusted)) for one in own], shift)
+        for subject, own, shift in zip(subjects, changes, inference.with_holm([*filter(None, shifts)]), strict=True)
+    }
+
+
+def drift_results(found: dict[str, Drift]) -> list[Result]:
+    return [
+        result
+        for drift in found.values()
+        for result in (*(own for one in drift.changes for own in (one.after, one.difference)), drift.shift)
+    ]
+
+
+def drift_sentence(study: Study, name: str, drift: Drift, new: Unlabelled) -> str:
+    method, sentences = study.setup.method, []
+    most_moved = max(drift.changes, key=lambda one: abs(one.difference.value or 0))
+    metric: Metric = most_moved.metric
+    if most_moved.before.value is not None and most_moved.after.value is not None:
+        what = metric.in_sentence + (f' as "{of_class}"' if (of_class := most_moved.after.of_class) else "")
+        there = with_interval(metric, most_moved.after, 0, f"{level(method.confidence)} interval")
+        sentences.append(
+            f"For {name}, the {what} among the {counted(new.sample.n, 'new case')} is {there}, "
+            f"against {metric.show(most_moved.before.value, 0)} in the first set."
+        )
+    if (shift := drift.shift).value is not None and shift.p_adjusted is not None:
+        size = "large" if shift.value >= LARGE else "moderate" if shift.value >= MODERATE else "small"
+        figures = f"PSI {SHIFT.show(shift.value, 0)}, {p_phrase(shift.p_adjusted)}"
+        sentences.append(
+            f"Its predictions show a {size} shift ({figures})."
+            if shift.is_significant(method.confidence)
+            else f"Its predictions show no clear shift ({figures})."
+        )
+    return " ".join(sentences)

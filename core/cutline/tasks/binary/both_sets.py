@@ -1,0 +1,87 @@
+"""The active model's curves, calibration and zones in the first set and in new data."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from cutline.exhibits.figure import GUIDE, PREFERRED_BREAK, WHOLE, Axis, Figure, Frame, Mark, Patch, Points, Trace
+from cutline.exhibits.new_data import FIRST, NEW, BothSets, set_styles
+from cutline.exhibits.sheet import Sheet
+from cutline.exhibits.sheets import interval_name
+from cutline.metrics.binary import METRICS
+from cutline.study.wording import with_interval
+from cutline.tasks.binary.curve_figures import UNIT, curve_line, operating_point, precision_span
+from cutline.tasks.binary.curves import MARGIN, Curve, PrecisionRecallCurve, RocCurve
+from cutline.tasks.binary.reliability import calibration, calibration_extent
+from cutline.tasks.binary.sheets import zones_sheet
+from cutline.tasks.binary.study import BinaryStudy
+from cutline.text import level
+from cutline.work import Work
+
+
+def plots_of_both(study: BinaryStudy, new: BinaryStudy) -> dict[str, BothSets]:
+    models = study.active.model, new.active.model
+    if not all(model.has_scores and model.sample.has_both_classes and not model.sample.why_unknown for model in models):
+        return {}
+    plots: dict[str, BothSets] = {RocCurve.title: roc_of_both, PrecisionRecallCurve.title: precision_recall_of_both}
+    return plots | ({"Calibration": calibration_of_both} if all(model.gives_risks for model in models) else {})
+
+
+def _label(name: str, study: BinaryStudy, work: Work, frame: Frame, key: str) -> str:
+    if not frame.is_printed:
+        return name
+    metric, cut = METRICS[key], study.active
+    figure = with_interval(metric, study.result(cut, metric, work), cut.sample.n, interval_name(study))
+    return f"{name}:{PREFERRED_BREAK}{metric.in_sentence} {figure}"
+
+
+def _context(study: BinaryStudy) -> str:
+    return f"Positive: {study.cohort.classes.definition}"
+
+
+def _curves(study: BinaryStudy, new: BinaryStudy, work: Work, frame: Frame, kind: type[Curve], key: str) -> Figure:
+    marks: list[Mark] = [Trace(*kind(new.active.model).guide(), GUIDE)] if kind is RocCurve else []
+    for name, own, style in zip((FIRST, NEW), (study, new), set_styles(study), strict=True):
+        curve, label = kind(own.active.model), _label(name, own, work, frame, key)
+        marks.append(Trace(*work.now(curve_line, curve, frame.x or UNIT, frame.y or UNIT), style, label))
+        if not own.active.unknown:
+            marks.append(operating_point(own.active, curve, style, label, None))
+    span = UNIT if kind is RocCurve else precision_span([study.active.model, new.active.model])
+    x, y = Axis(kind.x_label, UNIT, "percent"), Axis(kind.y_label, span, "percent")
+    caption = f"Both sets: {kind.title}s of {study.active.name}, marked at {study.active.condition}."
+    return Figure(f"{kind.title} of both sets", caption, _context(study), x, y, marks)
+
+
+def roc_of_both(study: BinaryStudy, new: BinaryStudy, work: Work, frame: Frame = WHOLE) -> Figure:
+    return _curves(study, new, work, frame, RocCurve, "roc_auc")
+
+
+def precision_recall_of_both(study: BinaryStudy, new: BinaryStudy, work: Work, frame: Frame = WHOLE) -> Figure:
+    return _curves(study, new, work, frame, PrecisionRecallCurve, "average_precision")
+
+
+def calibration_of_both(study: BinaryStudy, new: BinaryStudy, work: Work, frame: Frame = WHOLE) -> Figure | None:
+    """None until it is ready."""
+    method, models = study.setup.method, (study.active.model, new.active.model)
+    found = {model: one for model in models if (one := work.get(calibration, model, method.for_intervals))}
+    if len(found) < 2:
+        return None
+    marks: list[Mark] = [Trace(np.array([0, 1]), np.array([0, 1]), GUIDE)]
+    for name, own, style in zip((FIRST, NEW), (study, new), set_styles(study), strict=True):
+        one, label = found[own.active.model], _label(name, own, work, frame, "calibration_slope")
+        marks.append(Trace(*(one.curve if len(one.curve.x) else one.points), style, label))
+        if own is new:
+            bars = one.bars and (one.bars.low, one.bars.high)
+            marks.append(Points(*one.points, style, "Groups of new cases by risk", "hollow", bars))
+        if own is new and one.band:
+            label = f"Pointwise {level(method.confidence)} band of the new data"
+            marks.append(Patch(*one.band.outline, style._replace(opacity=0.15), label))
+    top = calibration_extent(found, new.active.model)
+    span = -MARGIN * top, (1 + MARGIN) * top
+    x, y = Axis("Predicted risk", span, "percent"), Axis("Share that are positive", span, "percent")
+    caption = f"Both sets: calibration of {study.active.name}. The diagonal is perfect."
+    return Figure("Calibration of both sets", caption, _context(study), x, y, marks)
+
+
+def carried_zones_sheet(new: BinaryStudy, work: Work) -> Sheet:
+    return replace(zones_sheet(new, work), caption=f"In the new data, the zones of {new.active.name}.")
