@@ -24,7 +24,7 @@ Find = Callable[[str], str]
 
 # The options that only some tasks have a use for, with the roles that give them one.
 NEEDS_A_ROLE = {
-    **dict.fromkeys(("negative", "missing_is_negative"), (Role.POSITIVE_CLASS,)),
+    **dict.fromkeys(("negative", "missing_is_negative", "amount", "alert_cost"), (Role.POSITIVE_CLASS,)),
     **dict.fromkeys(("lower_is_positive", "not_risk", "grades", "score_for"), (Role.SCORES,)),
     "class_scores": (Role.CLASS_SCORES,),
     "class_order": (Role.CLASS_ORDER,),
@@ -36,7 +36,7 @@ NEEDS_A_ROLE = {
         ("time", "horizon", "competing", "start", "time_unit", "risk_horizon", "survival"), (Role.FOLLOW_UP,)
     ),
 }
-OF_A_QUESTION = ("threshold", "choose", "rule_out", "rule_in", "link", "partial", "prevalence")
+OF_A_QUESTION = ("threshold", "choose", "rule_out", "rule_in", "link", "partial", "prevalence", "bands")
 
 
 def setup_from(options: Options, find: Find, columns: Columns | None = None) -> Setup:
@@ -51,6 +51,8 @@ def setup_from(options: Options, find: Find, columns: Columns | None = None) -> 
     thresholds, link, leader = _linked_thresholds(options, find, asked, reference or names[0])
     if options.cut and not options.group:
         raise CutlineError("--cut needs --group, to name the column to cut.")
+    if options.alert_cost is not None and not columns.amount:
+        raise CutlineError("--alert-cost needs --amount, to name what each positive is worth.")
     if options.in_advance and not (options.threshold or options.rule_in):
         raise CutlineError("--in-advance needs --threshold, or --rule-out and --rule-in.")
     cuts = tuple(number_for("cut", cut) for cut in options.cut)
@@ -63,8 +65,10 @@ def setup_from(options: Options, find: Find, columns: Columns | None = None) -> 
         reference=reference,
         baseline=options.baseline,
         rank_by=options.rank_by,
+        weak_spots=options.weak_spots,
         groupings=(Grouping(find(options.group), cuts),) if options.group else (),
         zones=_zones(options, find, asked),
+        bands=_bands(options, find, columns),
         split=split,
         where=where,
         limit=limit,
@@ -151,6 +155,19 @@ def _zones(options: Options, find: Find, columns: Columns) -> dict[str, ZoneLine
             side = "above --rule-in, as lower" if lower else "below --rule-in, as higher"
             raise CutlineError(f"For {model.name}, --rule-out must lie {side} values mean positive.")
     return {name: ZoneLines(ins[name], outs[name]) for name in outs}
+
+
+def _bands(options: Options, find: Find, columns: Columns) -> dict[str, tuple[float, ...]]:
+    scores = [model.name for model in columns.models if not model.predicts_labels]
+    given: dict[str | None, tuple[float, ...]] = {}
+    for text in options.bands:
+        prefix, _, typed = text.rpartition("=")
+        model = _one_of(find(prefix), scores, "bands") if prefix else None
+        if model in given or not scores:
+            raise CutlineError(f"--bands {'is given twice' if scores else 'needs a --score column'}.")
+        cuts = [] if typed.strip().lower() == "tenths" else typed.split(",")
+        given[model] = tuple(sorted({number_for("bands", cut) for cut in cuts}))
+    return {model: found for model in scores if (found := given.get(model, given.get(None))) is not None}
 
 
 def _split(options: Options, find: Find) -> Split | None:
@@ -272,6 +289,7 @@ def _roles(options: Options, find: Find) -> Columns:
     columns = Columns(task, truth, tuple(models), negatives=options.negative, count=count, id=ids, class_order=order)
     timing = _timing(options, find) if Role.FOLLOW_UP in task.roles else None
     columns = replace(columns, weight=options.weight and find(options.weight), timing=timing)
+    columns = replace(columns, amount=options.amount and find(options.amount))
     columns = replace(columns, fold=options.fold and find(options.fold), repeat=options.repeat and find(options.repeat))
     if Role.POSITIVE_CLASS in task.roles and options.positive:
         return replace(columns, positive=options.positive[0], also_positive=options.positive[1:])

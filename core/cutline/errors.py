@@ -5,7 +5,19 @@ from contextlib import contextmanager
 from typing import Any, Literal
 
 Field = Literal[
-    "file", "layout", "task", "truth", "positive", "models", "count", "id", "weight", "time", "group", "questions"
+    "file",
+    "layout",
+    "task",
+    "truth",
+    "positive",
+    "models",
+    "count",
+    "id",
+    "weight",
+    "amount",
+    "time",
+    "group",
+    "questions",
 ]
 NO_MEMORY = "There is not enough memory for this table. Use fewer rows or models."
 

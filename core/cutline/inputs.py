@@ -18,7 +18,7 @@ from cutline.run import TableLike
 from cutline.text import listed
 
 # The options that take the values themselves, in place of a column's name.
-ONE_COLUMN = ("truth", "count", "id", "weight", "time", "start", "fold", "repeat")
+ONE_COLUMN = ("truth", "count", "id", "weight", "amount", "time", "start", "fold", "repeat")
 SEVERAL_COLUMNS = ("score", "predicted", "group", "model_column")
 _BY_POSITION = "To pair by position, give .to_numpy() of each Series"
 

@@ -44,6 +44,8 @@ class Keywords(TypedDict, total=False):
     """COL: joins several files; where it repeats, intervals and tests allow for that."""
     weight: Column | None
     """COL: each case's sampling weight."""
+    amount: Column | None
+    """COL: what finding each positive case is worth, such as a loan's size."""
     model_column: Column | None
     """COL: long form: each value is a model, and rows are paired by --id and --repeat."""
     fold: Column | None
@@ -103,10 +105,12 @@ class Keywords(TypedDict, total=False):
     in_advance: bool | None
     """the given thresholds were fixed before anyone saw these data."""
     choose: Value | None
-    """RULE: choose each model's threshold: assured-sensitivity=Q, sensitivity=Q, specificity=Q, ppv=Q, top=N,
-    cost, f-beta, youden, mcc."""
+    """RULE: choose each model's threshold: assured-sensitivity=Q, sensitivity=Q, specificity=Q, ppv=Q, npv=Q,
+    top=N[%], profit, cost, f-beta, youden, mcc."""
     cost_ratio: Value | None
     """R: how many false alarms a miss costs, for --choose cost. Default: 1."""
+    alert_cost: Value | None
+    """C: what each flag costs, for profit and --choose profit."""
     rule_out: Values | None
     """[MODEL=]X: with --rule-in, the ends of a grey zone."""
     rule_in: Values | None
@@ -117,12 +121,16 @@ class Keywords(TypedDict, total=False):
     """MODEL: the model that the others are compared with (default: the first)."""
     rank_by: Value | None
     """METRIC: rank the models by this, and tell which could be the best."""
+    weak_spots: bool | None
+    """search the other columns for groups where the first model fails."""
     baseline: bool | None
     """add the model that always answers the commoner class."""
     group: Column | None
     """COL: add results for each subgroup."""
     cut: Values | None
     """X: cut a numeric --group column at this value."""
+    bands: Values | None
+    """[MODEL=]X,Y,...: add results for bands of scores, cut here; or tenths."""
     partial: Value | None
     """AXIS=Q[:R]: partial AUC for sensitivity or specificity from Q to R (or 1)."""
     prevalence: Value | None

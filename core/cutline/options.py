@@ -3,7 +3,7 @@
 import csv
 import numbers
 import os
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import Field, dataclass, field, fields
 from difflib import get_close_matches
 from typing import Any, Literal
@@ -20,7 +20,7 @@ from cutline.text import listed, parse_prevalence, typed_number
 FROM_PYTHON = "--from-python"  # the whole command line of a window that `cutline.show()` starts
 # scikit-learn's names
 _ELSEWHERE = {"y_true": "truth", "y_score": "score", "y_pred": "predicted", "pos_label": "positive"}
-_RULES = ", ".join(key + {"share": "=Q", "count": "=N"}.get(goal.target or "", "") for key, goal in GOALS.items())
+_RULES = ", ".join(key + {"share": "=Q", "count": "=N[%]"}.get(goal.target or "", "") for key, goal in GOALS.items())
 
 
 def option(section: str, metavar: str, help: str, default: Any = None, choices: Sequence[str] = ()) -> Any:
@@ -58,6 +58,7 @@ class Options:
         "columns", "COL", "joins several files; where it repeats, intervals and tests allow for that"
     )
     weight: str | None = option("columns", "COL", "each case's sampling weight")
+    amount: str | None = option("columns", "COL", "what finding each positive case is worth, such as a loan's size")
     model_column: tuple[str, ...] = option(
         "columns", "COL", "long form: each value is a model, and rows are paired by --id and --repeat", ()
     )
@@ -99,6 +100,7 @@ class Options:
     in_advance: bool = option("thresholds", "", "the given thresholds were fixed before anyone saw these data", False)
     choose: str | None = option("thresholds", "RULE", f"choose each model's threshold: {_RULES}")
     cost_ratio: str = option("thresholds", "R", "how many false alarms a miss costs, for --choose cost", "1")
+    alert_cost: str | None = option("thresholds", "C", "what each flag costs, for profit and --choose profit")
     rule_out: tuple[str, ...] = option("thresholds", "[MODEL=]X", "with --rule-in, the ends of a grey zone", ())
     rule_in: tuple[str, ...] = option("thresholds", "[MODEL=]X", "see --rule-out", ())
     link: str | None = option(
@@ -109,9 +111,13 @@ class Options:
         "results", "MODEL", "the model that the others are compared with (default: the first)"
     )
     rank_by: str | None = option("results", "METRIC", "rank the models by this, and tell which could be the best")
+    weak_spots: bool = option("results", "", "search the other columns for groups where the first model fails", False)
     baseline: bool = option("results", "", "add the model that always answers the commoner class", False)
     group: str | None = option("results", "COL", "add results for each subgroup")
     cut: tuple[str, ...] = option("results", "X", "cut a numeric --group column at this value", ())
+    bands: tuple[str, ...] = option(
+        "results", "[MODEL=]X,Y,...", "add results for bands of scores, cut here; or tenths", ()
+    )
     partial: str | None = option(
         "results", "AXIS=Q[:R]", "partial AUC for sensitivity or specificity from Q to R (or 1)"
     )
@@ -166,6 +172,8 @@ class Options:
                 value = [
                     item if isinstance(item, str) else _joined(item) for item in ([value] if is_one_model else value)
                 ]
+            if name == "bands" and not isinstance(value, str | Mapping) and not any("=" in x for x in _texts(value)):
+                value = ",".join(_texts(value))
             if declared[name].metadata["section"] == "answers" and isinstance(value, Mapping):
                 value = _pairs(value)
             default, choices = declared[name].default, declared[name].metadata["choices"]
@@ -188,7 +196,11 @@ class Options:
             *self.predicted,
             *(name for given in self.class_scores for name in possible_columns(given)),
         )
-        return [name for name in (self.truth, *models, self.count, self.id, self.weight, self.time, self.group) if name]
+        return [
+            name
+            for name in (self.truth, *models, self.count, self.id, self.weight, self.amount, self.time, self.group)
+            if name
+        ]
 
     def layout(self) -> Layout:
         if self.encoding:
@@ -211,7 +223,15 @@ class Options:
             None if self.partial is None else parse_partial(self.partial),
             None if self.prevalence is None else parse_prevalence(self.prevalence),
             self.reweigh,
+            self._alert_cost(),
         )
+
+    def _alert_cost(self) -> float | None:
+        given, rule = None if self.alert_cost is None else number_for("alert_cost", self.alert_cost), self.rule()
+        cost = rule.target if rule and rule.goal.weight == "alert_cost" else given
+        if given not in (None, cost):
+            raise CutlineError("--choose and --alert-cost give two different costs of a flag.")
+        return cost
 
     def rule(self) -> Rule | None:
         if self.choose is None:
@@ -219,7 +239,9 @@ class Options:
         key, _, target = (part.strip() for part in self.choose.lower().replace("_", "-").partition("="))
         if (goal := GOALS.get(key)) is None or bool(target or goal.weight) != bool(goal.target):
             raise CutlineError(f'--choose is one of {_RULES}; not "{self.choose}".')
-        return Rule(goal, number_for("choose", target or (getattr(self, goal.weight) if goal.weight else "0")))
+        if not (text := target or (getattr(self, goal.weight) if goal.weight else "0")):
+            raise CutlineError(f"--choose {key} needs {flag(goal.weight or '')}.")
+        return Rule(goal, number_for("choose", text, goal.number))
 
 
 def flag(name: str) -> str:
@@ -263,9 +285,9 @@ def _joined(names: Any) -> str:
     return ",".join('"' + name.replace('"', '""') + '"' for name in _texts(names))
 
 
-def number_for(name: str, text: str) -> float:
+def number_for(name: str, text: str, read: Callable[[str], float] = typed_number) -> float:
     try:
-        return typed_number(text)
+        return read(text)
     except CutlineError as error:
         raise CutlineError(f"{flag(name)}: {error}") from None
 

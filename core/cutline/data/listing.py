@@ -124,6 +124,8 @@ def case_fields(cohort: Cohort) -> dict[CaseColumn, CaseField]:
     if request.count and counts is not None:
         fields[CaseColumn("count")] = number_field(request.count, counts.take)
     fields[CaseColumn("truth")] = column_field(cohort, request.truth)
+    if amount := cohort.rows.amount:
+        fields[CaseColumn("measure", amount)] = column_field(cohort, amount)
     return fields | {CaseColumn("measure", name): number_field(name, own.take) for name, own in cohort.measures.items()}
 
 

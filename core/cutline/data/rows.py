@@ -45,6 +45,7 @@ class KeptRows:
     weight: str | None = None  # the column of the sampling weights
     filtered: Filtered | None = None
     names: Names = field(default_factory=Names)
+    amount: str | None = None  # the column of the positives' amounts
 
     @property
     def excluded(self) -> int:
@@ -79,7 +80,7 @@ class KeptRows:
         return self.of_kept(bounds)
 
     def are_those_of(self, other: "KeptRows") -> bool:
-        if self.weight != other.weight:
+        if (self.weight, self.amount) != (other.weight, other.amount):
             return False
         if self.kept is None or other.kept is None:
             return self.dataset is other.dataset and self.kept is other.kept
@@ -91,6 +92,9 @@ class KeptRows:
         sample = Sample(self.of_kept(truth), None if dataset.counts is None else self.of_kept(dataset.counts))
         if self.weight:
             sample = replace(sample, weight=widened(self.of_kept(dataset.numbers[self.weight].values)))
+        if self.amount:  # a case that is not positive may hold anything
+            amounts = widened(self.of_kept(dataset.numbers[self.amount].values))
+            sample = replace(sample, amount=np.where((amounts >= 0) & (amounts <= LARGEST_AMOUNT), amounts, 0.0))
         if (ids := self.ids) is not None and (sample.n > sample.rows or any_repeated(ids)):
             return replace(sample, cluster=number_ids(ids))
         return sample
@@ -161,6 +165,7 @@ class RowFilter:
         self.in_filter: Array | bool = True  # on either side of a split
         self._split: Split | None = None
         self._weight: str | None = None
+        self._amount: str | None = None
         self.notes = list(dataset.notes)
         files, count = dataset.files, dataset.request.count
         used = {files.tables[0], *(files.columns[name][0] for name in (*used_columns, count) if name)}
@@ -237,6 +242,14 @@ class RowFilter:
         self._weight, weights = name, self.amounts(name, "a weight", "weight")
         self.remove(f'"{name}" is 0', np.flatnonzero(weights == 0))
 
+    def price_by(self, name: str | None, is_positive: Array) -> None:
+        """Only the positives need an amount."""
+        if name:
+            self._amount, others = name, self.kept & ~is_positive
+            self.kept &= is_positive
+            self.amounts(name, "an amount", "amount")
+            self.kept |= others
+
     def amounts(self, name: str, what: str, field: Field, remedy: str = "") -> Array:
         """Like `numbers`, for a column that must hold exact values of 0 or more."""
         values, numbers = self.numbers(name, remedy, field), self.dataset.numbers[name]
@@ -282,7 +295,9 @@ class RowFilter:
         kept = None if self.kept.all() else np.flatnonzero(self.kept)
         notes = tuple(note.reworded(self.names.in_text) for note in dict.fromkeys(self.notes))
         left_out = tuple(self.left_out)
-        return KeptRows(self.dataset, kept, left_out, notes, self._split, self._weight, self._filtered, self.names)
+        return KeptRows(
+            self.dataset, kept, left_out, notes, self._split, self._weight, self._filtered, self.names, self._amount
+        )
 
 
 def _describe_left_out(rows: KeptRows) -> str:

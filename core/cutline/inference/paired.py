@@ -107,7 +107,7 @@ class Matrices:
     """Two models' matrices in each resample."""
 
     def __init__(self, counts: Array, units: int, is_matched: bool = False) -> None:
-        """`counts` has shape (resamples, 2, 4), and is NaN where a rule could not be met.
+        """`counts` has shape (resamples, 2, 4 or 6) as `Tally.sums`, and is NaN where a rule could not be met.
 
         `units` is the number of independent units in the smaller class. `is_matched`: a link sets a threshold.
         """

@@ -16,7 +16,7 @@ from cutline.inference.single import why_too_few_ids
 from cutline.inference.spread import totals_by_code
 from cutline.metrics.method import Method
 from cutline.progress import Progress
-from cutline.statistics.sample import Sample
+from cutline.statistics.sample import BinarySample, Sample
 from cutline.statistics.sweep import Sweep
 from cutline.statistics.tally import Array, Tally
 
@@ -33,21 +33,25 @@ class Plan(NamedTuple):
         groups, random = min(sample.clusters, GROUPS), np.random.default_rng([method.seed, 0])
         shape = [2 * sweep.tally.last for _, sweep in models]
         mass: Array | None
-        if len(models) == 1 and sample.is_plain:
+        amounts = sample.at_stake if isinstance(sample, BinarySample) and sample.amount is not None else None
+        if len(models) == 1 and sample.is_plain and amounts is None:
             cells, mass = [np.arange(shape[0])], models[0][1].tally.cells()
         else:
             cells, mass = [sweep.cell_of_each(sample.truth, scores) for scores, sweep in models], sample.mass
-        if sample.is_plain:
+        if sample.is_plain and amounts is None:
             # Dealing the cases in the order of their cells makes the order of the rows irrelevant.
             kinds, sizes = totals_by_code(np.ravel_multi_index(cells, shape), mass, math.prod(shape))
             kind, group, mass = _dealt(sizes, groups, random)
             cells = [own.take(kind) for own in np.unravel_index(kinds, shape)]
         elif sample.cluster is None:
-            assert sample.weight is not None
-            order = (np.ravel_multi_index(cells, shape) + sample.weight / (2 * sample.weight.max())).argsort()
+            weight = np.ones(sample.rows) if sample.weight is None else sample.weight
+            place = np.ravel_multi_index(cells, shape) + weight / (2 * weight.max())
+            order = place.argsort() if amounts is None else np.lexsort([amounts, place])
             sizes = np.ones(sample.rows, dtype=int) if sample.frequency is None else sample.frequency.take(order)
             kind, group, cases = _dealt(sizes, groups, random)
-            cells, mass = [own.take(order).take(kind) for own in cells], cases * sample.weight.take(order).take(kind)
+            rows = order.take(kind)
+            cells, mass = [own.take(rows) for own in cells], cases * weight.take(rows)
+            amounts = None if amounts is None else amounts.take(rows)
         else:
             group = (random.permutation(sample.clusters) % groups).take(sample.cluster)
         exact = np.float32 if sample.n < 2**22 and sample.weight is None else np.float64
@@ -56,7 +60,13 @@ class Plan(NamedTuple):
         if sample.weight is not None:  # multiples of one power of two add up exactly, in any order
             step = 2.0 ** (math.frexp(sample.total)[1] - 44)
             tables = (np.ceil(table / step) * step for table in tables)
-        return cls([Tally.of_cells(table.reshape(groups, -1).astype(exact)) for table in tables], method)
+        tallies = [Tally.of_cells(table.reshape(groups, -1).astype(exact)) for table in tables]
+        if amounts is not None:
+            amounts = amounts if mass is None else amounts * mass
+            for at, (own, size) in enumerate(zip(cells, shape, strict=True)):
+                found = Tally.of_cells(np.bincount(group * size + own, amounts, groups * size).reshape(groups, -1))
+                tallies[at] = Tally(tallies[at].tp, tallies[at].fp, found.tp)
+        return cls(tallies, method)
 
     @property
     def groups(self) -> int:
@@ -71,7 +81,13 @@ class Plan(NamedTuple):
             picks = random.integers(groups, size=(size, groups)) + groups * np.arange(size)[:, None]
             drawn = np.bincount(picks.ravel(), minlength=size * groups).reshape(size, groups)
             drawn = drawn.astype(self.by_group[0].tp.dtype)
-            yield drawn, [Tally(drawn @ own.tp, drawn @ own.fp) for own in self.by_group]
+            yield (
+                drawn,
+                [
+                    Tally(drawn @ own.tp, drawn @ own.fp, None if own.amount is None else drawn @ own.amount)
+                    for own in self.by_group
+                ],
+            )
 
 
 def _dealt(sizes: Array, groups: int, random: np.random.Generator) -> tuple[Array, Array, Array]:

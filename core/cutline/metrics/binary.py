@@ -1,11 +1,11 @@
 """The binary metrics, in the order in which they are shown."""
 
 from collections.abc import Callable
-from dataclasses import replace
-from typing import Any, cast
+from typing import Any
 
 import numpy as np
 
+from cutline.metrics.amounts import FOUND, FOUND_SHARE, PROFIT
 from cutline.metrics.definition import MatrixMetric, Metric, ModelMetric, Need, Parameters, Unit
 from cutline.statistics import ranking
 from cutline.statistics.calibration import Recalibration
@@ -30,7 +30,7 @@ SHARE, UNIT_RANGE, CORRELATION = "0 to 100%", "0 to 1; higher is better", "−1 
 SAME_ELSEWHERE = "It assumes that sensitivity and specificity there are as here, which fails if the cases are milder."
 
 
-def _share(parts: Callable[[Matrix], tuple[Values, Values]], **description: Any) -> MatrixMetric:
+def share_metric(parts: Callable[[Matrix], tuple[Values, Values]], **description: Any) -> MatrixMetric:
     description.setdefault("form", lambda m, _: Share(*parts(m)))
     return MatrixMetric(of=lambda m, _: ratio(*parts(m)), share=parts, unit=Unit.PERCENT, span=SHARE, **description)
 
@@ -81,12 +81,6 @@ def _npv_there(m: Matrix, given: Parameters) -> PredictiveValue:
     return PredictiveValue(_lr_negative(m, given), given.prevalence, is_negative=True)
 
 
-def _in_population(m: Matrix, prevalence: float) -> Matrix:
-    """The matrix reweighted to the user's prevalence."""
-    ill, well = prevalence * m.negatives, (1 - prevalence) * m.positives
-    return Matrix(ill * m.tp, well * m.fp, ill * m.fn, well * m.tn)
-
-
 def _mean_of(terms: Callable[[Array, Array], tuple[Values, Values]], **description: Any) -> ModelMetric:
     """`terms` are each case's numerator and denominator, from its outcome and its risk."""
 
@@ -130,7 +124,7 @@ def _out_of_bag(key: str, of: str) -> Metric:
 
 
 _ALL: tuple[Metric, ...] = (
-    _share(
+    share_metric(
         lambda m: (m.tp, m.positives),
         key="sensitivity",
         short="Sensitivity",
@@ -143,7 +137,7 @@ _ALL: tuple[Metric, ...] = (
         leads=True,
         fixed_total=True,
     ),
-    _share(
+    share_metric(
         lambda m: (m.tn, m.negatives),
         key="specificity",
         short="Specificity",
@@ -155,7 +149,7 @@ _ALL: tuple[Metric, ...] = (
         leads=True,
         fixed_total=True,
     ),
-    _share(
+    share_metric(
         lambda m: (m.tp, m.flagged),
         key="ppv",
         short="PPV",
@@ -168,7 +162,7 @@ _ALL: tuple[Metric, ...] = (
         needs=(FLAGGED,),
         leads=True,
     ),
-    _share(
+    share_metric(
         lambda m: (m.tn, m.cleared),
         key="npv",
         short="NPV",
@@ -180,7 +174,7 @@ _ALL: tuple[Metric, ...] = (
         needs=(CLEARED,),
         leads=True,
     ),
-    _share(
+    share_metric(
         lambda m: (m.tp + m.tn, m.n),
         key="accuracy",
         short="Accuracy",
@@ -191,6 +185,9 @@ _ALL: tuple[Metric, ...] = (
         leads=True,
         fixed_total=True,
     ),
+    FOUND,
+    FOUND_SHARE,
+    PROFIT,
     ModelMetric(
         key="roc_auc",
         short="ROC AUC",
@@ -246,7 +243,7 @@ _ALL: tuple[Metric, ...] = (
         needs=(POSITIVES, NEGATIVES),
         applies=lambda method: method.partial is not None,
     ),
-    _share(
+    share_metric(
         lambda m: (m.fp, m.negatives),
         key="fpr",
         short="False-positive rate",
@@ -376,7 +373,7 @@ _ALL: tuple[Metric, ...] = (
         form=lambda m, given: SumOfShares(_rates(m, given), factor=1, shift=-1),
         needs=(POSITIVES, NEGATIVES),
     ),
-    _share(
+    share_metric(
         lambda m: (m.flagged, m.n),
         key="flagged_share",
         short="Share flagged",
@@ -426,7 +423,7 @@ _ALL: tuple[Metric, ...] = (
         requires="scores",
         needs=(POSITIVES, NEGATIVES),
     ),
-    _share(
+    share_metric(
         lambda m: (m.positives, m.n),
         key="prevalence",
         short="Prevalence",
@@ -446,7 +443,7 @@ _ALL: tuple[Metric, ...] = (
         limits=SAME_ELSEWHERE,
         unit=Unit.PERCENT,
         near_the_ends=True,
-        of=lambda m, given: ratio((there := _in_population(m, given.prevalence)).tp, there.flagged),
+        of=lambda m, given: ratio((there := m.at_prevalence(given.prevalence)).tp, there.flagged),
         form=_ppv_there,
         needs=(POSITIVES, NEGATIVES, FLAGGED),
         applies=lambda method: method.prevalence is not None and not method.reweigh,
@@ -462,7 +459,7 @@ _ALL: tuple[Metric, ...] = (
         limits=SAME_ELSEWHERE,
         unit=Unit.PERCENT,
         near_the_ends=True,
-        of=lambda m, given: ratio((there := _in_population(m, given.prevalence)).tn, there.cleared),
+        of=lambda m, given: ratio((there := m.at_prevalence(given.prevalence)).tn, there.cleared),
         form=_npv_there,
         needs=(POSITIVES, NEGATIVES, CLEARED),
         applies=lambda method: method.prevalence is not None and not method.reweigh,
@@ -546,34 +543,6 @@ _ALL: tuple[Metric, ...] = (
 )
 
 METRICS: dict[str, Metric] = {metric.key: metric for metric in _ALL}
-
-# For each zone between two thresholds, from the matrix of a test that flags just that zone.
-ZONE_METRICS: dict[str, MatrixMetric] = {
-    "zone_share": _share(
-        lambda m: (m.flagged, m.n),
-        key="zone_share",
-        short="Share of cases",
-        meaning="The share of all cases whose score lies in this zone.",
-        formula="cases in the zone / all cases",
-        use="To see how many cases two thresholds leave undecided.",
-        limits="It changes with prevalence. A wide grey zone leaves many cases undecided.",
-    ),
-    "likelihood_ratio": replace(
-        cast(MatrixMetric, METRICS["lr_positive"]),
-        key="likelihood_ratio",
-        short="Likelihood ratio",
-        alias="",
-        meaning="The factor by which a score in this zone multiplies the odds of being positive.",
-        formula="share of the positives in the zone / share of the negatives in the zone",
-        limits="It is unsteady when the zone holds few cases.",
-        needs=(
-            POSITIVES,
-            NEGATIVES,
-            FLAGGED._replace(reason="the zone holds no cases"),
-            FALSE_ALARMS._replace(reason="the zone holds no negatives, so it would be infinite"),
-        ),
-    ),
-}
 
 # Results that are facts about the analysis and have no interval.
 COUNTS = {

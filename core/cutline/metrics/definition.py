@@ -9,8 +9,9 @@ from typing import Any, Literal, NamedTuple
 import numpy as np
 
 from cutline.metrics.method import Method
+from cutline.statistics.amounts import AmountEstimator, Takings
 from cutline.statistics.estimators import Estimator, MatrixEstimator
-from cutline.statistics.forms import Form
+from cutline.statistics.forms import Form, Mean
 from cutline.statistics.intervals import FRACTIONS, Scale
 from cutline.statistics.sample import Pair
 from cutline.statistics.tally import Matrix, Values
@@ -28,12 +29,15 @@ class Parameters(NamedTuple):
     threshold: float = math.nan  # as a risk
     units: Pair = (1, 1)  # the weight of a typical positive, and of a typical negative
     is_reweighed: bool = False  # to that prevalence
+    total: float = math.nan  # of the cases, for a figure that is a sum over them
+    alert_cost: float = math.nan
 
 
 class Unit(Enum):
     PERCENT = auto()
     INDEX = auto()
     RATIO = auto()
+    AMOUNT = auto()  # a sum over the cases, as of money
     QUANTITY = auto()  # on the outcome's own scale
 
 
@@ -59,7 +63,7 @@ class Metric:
     better: Literal[1, 0, -1] = 1  # higher, neither, or lower
     leads: bool = False  # shown before the user asks for all metrics
     needs: tuple[Need, ...] = ()
-    requires: Literal["scores", "risks", "rule", "order", None] = None  # of the model, its threshold or its classes
+    requires: Literal["scores", "risks", "rule", "order", "amounts", None] = None  # of the subject
     if_not_finite: str = "it is infinite"
     near_the_ends: bool = False  # a percentage that may be tiny, or nearly 100, and then needs more places
     applies: Callable[[Method], bool] = lambda method: True  # listed without being asked for by name
@@ -86,6 +90,8 @@ class Metric:
             return fixed(100 * value, places, (0, 100), signed=difference)
         if self.unit is Unit.QUANTITY:
             return significant(value, 4 if n >= 100_000 else 3, difference)
+        if self.unit is Unit.AMOUNT:
+            return significant(value, 3, difference)
         if self.unit is Unit.RATIO:
             size = abs(value)
             places = next(places for places, least in enumerate((1000, 10, 1, 0)) if size >= least)
@@ -114,6 +120,7 @@ class MatrixMetric(Metric):
         threshold = subject.value if self.priced_by_threshold else math.nan
         table, is_reweighed = subject.table, method.reweigh and subject.sample.is_reweighed
         parameters = Parameters(method.beta, method.prevalence or math.nan, threshold, table.units, is_reweighed)
+        parameters = parameters._replace(total=subject.sample.total)
         return MatrixEstimator(
             table, self.of, parameters, self.scale, self.form(table.matrix, parameters), self._hit_by_cell
         )
@@ -121,6 +128,20 @@ class MatrixMetric(Metric):
     @lazy
     def _hit_by_cell(self) -> tuple[int, ...]:
         return tuple(self.share(Matrix(*np.eye(4, dtype=int)))[0].tolist()) if self.share and self.fixed_total else ()
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class AmountMetric(Metric):
+    """Depends on a threshold and the positives' amounts. `of` gets floats or arrays."""
+
+    of: Callable[[Takings, Parameters], Values]
+    scale: Scale
+
+    def estimator(self, subject: Any, method: Method) -> AmountEstimator:
+        cost = math.nan if method.alert_cost is None else method.alert_cost
+        parameters = Parameters(total=subject.sample.total, alert_cost=cost)
+        formula: Any = self.of
+        return AmountEstimator(subject.table, formula, parameters, self.scale, Mean())
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)

@@ -12,7 +12,7 @@ from cutline.errors import CutlineError
 from cutline.metrics.binary import METRICS, cost
 from cutline.metrics.definition import MatrixMetric, Parameters
 from cutline.statistics import rules
-from cutline.statistics.tally import Array, Matrix, Tally, Values, slack
+from cutline.statistics.tally import Array, Matrix, Tally, Values, ratio, slack
 from cutline.text import exact, level, percent, prevalence_text, typed_number
 
 
@@ -29,20 +29,29 @@ class Goal:
     key: str
     words: str  # with {} for the target
     advice: str
-    target: Literal["share", "ratio", "count", None] = None
+    target: Literal["share", "ratio", "count", "price", None] = None
     presets: tuple[float, ...] = ()  # the first is the usual one
-    weight: Literal["cost_ratio", "beta", None] = None  # the option, and the field of a Method, that is its target
+    weight: Literal["cost_ratio", "beta", "alert_cost", None] = None  # the option and field that is its target
     off_the_corners: bool = False  # its pick can lie within a run of negatives
     needs_both_classes: bool = True
     depends_on_prevalence: bool = False
+    needs_amounts: bool = False
+    figure: str | None = None  # what it is about, besides sensitivity and specificity
     counts_every_case: bool = False  # censored ones too
     leaves_open: str | None = None  # the metric that tells models apart once they all meet it
     merit: Callable[[Tally, float], Array] | None = None  # for a rule that takes a maximum
     floor: Callable[[Tally, Setting], Values] | None = None  # for the others
     why_unmet: Callable[[Tally, Setting], str] = lambda tally, setting: "no threshold that these scores allow meets it"
 
+    def number(self, text: str) -> float:
+        """As a number, 100% would pass for a count of one case."""
+        target = typed_number(text)
+        if self.target == "count" and "%" in text and target >= 1:
+            raise CutlineError(f"A share of the cases lies below 100%, and is not {text.strip()}.")
+        return target
+
     def target_text(self, target: float) -> str:
-        if self.target == "share":
+        if self.target == "share" or (self.target == "count" and target < 1):
             return level(target)
         return f"{target:,.0f}" if self.target == "count" else exact(target)
 
@@ -61,15 +70,19 @@ class Rule:
             )
         if kind == "ratio" and not 1e-6 <= target <= 1e6:
             raise CutlineError(f"The weight is a number above 0, such as 2, not {exact(target)}.")
-        if kind == "count" and not (1 <= target <= 1e15 and float(target).is_integer()):
-            raise CutlineError(f"The number of cases is a whole number above 0, not {exact(target)}.")
+        if kind == "count" and not (0 < target < 1 or (1 <= target <= 1e15 and float(target).is_integer())):
+            raise CutlineError(
+                f"The number of cases is a whole number above 0, or a share such as 5%; not {exact(target)}."
+            )
+        if kind == "price" and not 0 <= target <= 1e30:
+            raise CutlineError(f"The cost of a flag is 0 or more, not {exact(target)}.")
 
     @classmethod
     def typed(cls, goal: Goal, text: str) -> "Rule":
         """In a sentence about percentages, 95 means 95%."""
         if goal.target is None:
             return cls(goal)
-        target = typed_number(re.sub(r",(?=\d{3}\b)", "", text) if goal.target == "count" else text)
+        target = goal.number(re.sub(r",(?=\d{3}\b)", "", text) if goal.target in ("count", "price") else text)
         return cls(
             goal, typed_number(f"{text}%") if goal.target == "share" and target > 1 and "%" not in text else target
         )
@@ -77,10 +90,17 @@ class Rule:
     @property
     def words(self) -> str:
         there = f", at a prevalence of {prevalence_text(self.prevalence)}" if self.prevalence else ""
-        return self.goal.words.format(self.goal.target_text(self.target)) + there
+        of_the = " of the" if self.is_share_of_cases else ""
+        return self.goal.words.format(self.goal.target_text(self.target) + of_the) + there
+
+    @property
+    def is_share_of_cases(self) -> bool:
+        return self.goal.target == "count" and self.target < 1
 
     def for_population(self, prevalence: float | None) -> "Rule":
-        return replace(self, prevalence=prevalence) if self.goal.depends_on_prevalence else self
+        return (
+            replace(self, prevalence=prevalence) if self.goal.depends_on_prevalence or self.is_share_of_cases else self
+        )
 
     def weighed(self, tally: Tally) -> Tally:
         return tally.at_prevalence(self.prevalence) if self.prevalence else tally
@@ -153,8 +173,29 @@ def _best_precision(tally: Tally, setting: Setting) -> str:
     return f"the highest PPV at any threshold is {percent(float((tally.tp[1:] / tally.flagged[1:]).max()))}"
 
 
+def _reassuring(tally: Tally, setting: Setting) -> Values:
+    def meets(part: Tally) -> Array:
+        matrix = _everywhere(part)
+        return np.asarray((matrix.tn >= rules.at_least(setting.target, matrix.cleared)) & (matrix.tn > 0))
+
+    return rules.most_specific(tally, tally.at_each(meets), setting.first)
+
+
+def _best_npv(tally: Tally, setting: Setting) -> str:
+    matrix = _everywhere(tally)
+    values = np.nan_to_num(ratio(matrix.tn, matrix.cleared))[setting.first :]
+    return f"the highest NPV at any threshold is {percent(float(values.max()))}"
+
+
+def _most_profitable(tally: Tally, setting: Setting) -> Values:
+    assert tally.amount is not None
+    profits = tally.amount - setting.target * tally.flagged.astype(float)
+    return rules.most_sensitive(tally, rules.optima(profits, setting.first, slack(profits)))
+
+
 def _top(tally: Tally, setting: Setting) -> Values:
-    index = tally.last_flagging(setting.target * (1 + slack(tally.tp)))
+    cases = (tally.positives + tally.negatives) * np.float64(setting.target) if setting.target < 1 else setting.target
+    index = tally.last_flagging(cases * (1 + slack(tally.tp)))
     return np.where(index >= setting.first, index, rules.UNMET)
 
 
@@ -197,18 +238,46 @@ _GOALS = (
         depends_on_prevalence=True,
         floor=_precise,
         why_unmet=_best_precision,
+        figure="ppv",
+    ),
+    Goal(
+        "npv",
+        "At least {} of all-clears should be right",
+        "The best specificity with this NPV. It holds only at the prevalence that it was chosen for.",
+        "share",
+        (0.99, 0.9, 0.95, 0.98, 0.995),
+        leaves_open="specificity",
+        depends_on_prevalence=True,
+        floor=_reassuring,
+        why_unmet=_best_npv,
+        figure="npv",
     ),
     Goal(
         "top",
         "We can review {} cases",
-        "Flags as many cases as it can without exceeding this number. Tied scores go together.",
+        "Flags as many cases as it can without exceeding this number, or a share such as 5%. Tied scores go together.",
         "count",
-        (200, 10, 20, 50, 100, 500, 1000, 2000, 5000),
+        (200, 0.01, 0.05, 0.1, 10, 20, 50, 100, 500, 1000, 2000, 5000),
         off_the_corners=True,
         needs_both_classes=False,
         leaves_open="sensitivity",
         counts_every_case=True,
         floor=_top,
+        figure="flagged_share",
+    ),
+    Goal(
+        "profit",
+        "Make the most profit, if a flag costs {}",
+        "The most amount found, less this cost for each flag, right or wrong.",
+        "price",
+        (100, 1, 10, 50, 500, 1000),
+        weight="alert_cost",
+        off_the_corners=True,
+        needs_amounts=True,
+        leaves_open="profit",
+        depends_on_prevalence=True,
+        floor=_most_profitable,
+        figure="profit",
     ),
     Goal(
         "cost",
@@ -218,7 +287,8 @@ _GOALS = (
         (9, 0.5, 1, 2, 4, 19, 99),
         weight="cost_ratio",
         depends_on_prevalence=True,
-        merit=lambda tally, ratio: -cost(_everywhere(tally), ratio),
+        merit=lambda tally, times: -cost(_everywhere(tally), times),
+        figure="cost",
     ),
     Goal(
         "f-beta",
@@ -229,6 +299,7 @@ _GOALS = (
         weight="beta",
         depends_on_prevalence=True,
         merit=_metric("f_beta"),
+        figure="f_beta",
     ),
     Goal(
         "youden",
@@ -243,6 +314,7 @@ _GOALS = (
         off_the_corners=True,
         depends_on_prevalence=True,
         merit=_metric("mcc"),
+        figure="mcc",
     ),
 )
 

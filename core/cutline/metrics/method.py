@@ -24,6 +24,7 @@ class Method:
     partial: PartialRange | None = None
     prevalence: float | None = None  # in the user's own population
     reweigh: bool = False  # the cases were sampled by outcome, and are weighted to that prevalence
+    alert_cost: float | None = None  # of each flag, in the unit of the amounts
 
     def __post_init__(self) -> None:
         def require(holds: bool, name: str, rule: str, value: float) -> None:
@@ -35,6 +36,8 @@ class Method:
         require(1e-6 <= self.beta <= 1e6, "beta", "Beta is a number above 0, such as 2", self.beta)
         rule = "The cost ratio is a number above 0, such as 2"
         require(1e-6 <= self.cost_ratio <= 1e6, "cost-ratio", rule, self.cost_ratio)
+        if self.alert_cost is not None:
+            require(0 <= self.alert_cost <= 1e30, "alert-cost", "The cost of a flag is 0 or more", self.alert_cost)
         require(0 <= self.seed <= 2**53, "seed", f"The seed is a whole number from 0 to {2**53:,}", self.seed)
         fewest = math.ceil(round(2 / (1 - self.confidence), 6))
         if 0 < self.resamples < fewest:

@@ -63,6 +63,7 @@ class StoredColumns(Struct):
     names: Names = msgspec.field(default_factory=Names)
     fold: str | None = None
     repeat: str | None = None
+    amount: str | None = None
 
 
 class StoredSetup(Struct, forbid_unknown_fields=True):
@@ -86,8 +87,10 @@ class StoredSetup(Struct, forbid_unknown_fields=True):
     leading: tuple[str, ...]
     horizon: float | None = None
     rank_by: str | None = None
+    weak_spots: bool = False
     colours: tuple[str, ...] = ()
     where: tuple[Condition, ...] = ()
+    bands: dict[str, tuple[float, ...]] = {}
     groupings: tuple[Grouping, ...] = ()
     grouping: Count = 0
     group_metrics: tuple[str, ...] = ()

@@ -46,6 +46,10 @@ def names_a_weight(header: str) -> bool:
     return bool(re.fullmatch(pattern, re.sub(r"[\W_]+", "_", header.lower()).strip("_")))
 
 
+def names_an_amount(header: str) -> bool:
+    return not words_in(header).isdisjoint({"amount", "amt", "amnt"})
+
+
 def names_a_time(header: str) -> bool:
     """As a time of follow-up might be named."""
     words = words_in(header)

@@ -18,6 +18,7 @@ from cutline.text import exact, listed, typed_number
 
 MOST_MODELS = 500
 MOST_SHOWN = 8  # at once in the window or a report, where each needs a column and a colour
+MOST_CUTS = 49
 OPPOSITE_SIGNS: dict[str, Any] = {"≥": "<", ">": "≤", "≤": ">", "<": "≥"}
 
 
@@ -106,8 +107,10 @@ class Setup:
     horizon: float | None = None  # in follow-up, where it is another than the one that the models predict for
     leading: tuple[str, ...] = ()  # the metrics that matter most to the user, by key
     rank_by: str | None = None  # the key of the metric that the models are ranked and judged by
+    weak_spots: bool = False  # whether the other columns are searched for them
     colours: tuple[str, ...] = ()  # with more models than colours: which has each, or ""
     where: tuple[Condition, ...] = ()  # only the rows that meet them all are studied
+    bands: Mapping[str, tuple[float, ...]] = field(default_factory=dict)  # by model, the cuts; none: tenths
     group_metrics: tuple[str, ...] = ()  # the keys of those that groups are compared on; none: the task's main ones
 
     def __post_init__(self) -> None:
@@ -131,12 +134,15 @@ class Setup:
                 raise CutlineError(f'Column "{name}" is given two roles.', field="models")
         if (columns.timing is None) == (Role.FOLLOW_UP in roles):
             raise CutlineError("Follow-up, and no other kind of outcome, has a time.", "See --time.", "time")
+        if any(len(cuts) > MOST_CUTS or not all(map(math.isfinite, cuts)) for cuts in self.bands.values()):
+            raise CutlineError(f"Bands take up to {MOST_CUTS} cuts, each a finite number.")
         if self.horizon is not None and not 0 < self.horizon < math.inf:
             raise CutlineError("The horizon is a time above 0.", field="time")
         for choice, role, name in (
             (self.limit, Role.LIMIT, "limit"),
             (self.one_class, Role.ONE_CLASS, "single class"),
             (self.horizon, Role.FOLLOW_UP, "horizon"),
+            (columns.amount, Role.POSITIVE_CLASS, "column of amounts"),
             (self.method.reweigh or None, Role.REWEIGHING, "reweighing by outcome"),
         ):
             if choice is not None and role not in roles:
@@ -150,7 +156,8 @@ class Setup:
             method = replace(self.method, reweigh=False)
             return Setup(columns, method, hidden=hidden, groupings=self.groupings, split=self.split, where=self.where)
         horizon = self.horizon if columns.timing == self.columns.timing else None
-        setup = replace(self, columns=columns, hidden=hidden, horizon=horizon)
+        bands = {name: cuts for name, cuts in self.bands.items() if name in names}
+        setup = replace(self, columns=columns, hidden=hidden, horizon=horizon, bands=bands)
         return setup if columns.truth == self.columns.truth else setup.asking()
 
     def named(self, names: Names) -> "Setup":
@@ -165,6 +172,7 @@ class Setup:
             columns=columns,
             thresholds={now(name): own for name, own in self.thresholds.items()},
             zones={now(name): own for name, own in self.zones.items()},
+            bands={now(name): own for name, own in self.bands.items()},
             leader=self.leader and now(self.leader),
             reference=self.reference and now(self.reference),
             hidden=frozenset(map(now, self.hidden)),

@@ -142,7 +142,7 @@ class MatrixEstimator(Estimator):
 
     def smoothed(self, counts: Array) -> Values:
         """The metric with the unseen cases added. `counts` has shape (4,) or (k, 4), in the order of a matrix."""
-        return self._of_counts(counts + UNSEEN_CASES / 4 * self._units)
+        return self._of_counts(counts[..., :4] + UNSEEN_CASES / 4 * self._units)
 
     @cached_property
     def _units(self) -> Array:

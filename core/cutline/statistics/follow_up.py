@@ -53,6 +53,10 @@ class FollowUp(Sample):
 
     def at(self, horizon: float) -> "AtHorizon":
         """Each case whose outcome is known by then also stands for those like it that were censored earlier."""
+        sample = self._weighted_for(horizon)
+        return sample if self.amount is None else replace(sample, amount=self.amount)
+
+    def _weighted_for(self, horizon: float) -> "AtHorizon":
         last = int(self.times.searchsorted(horizon))
         steps = np.minimum(self.steps, last)
         is_censored = (self.truth == CENSORED) & (steps < last)

@@ -32,6 +32,12 @@ def most_sensitive(tally: Tally, allowed: Array, first: int = 0) -> Values:
     return np.where(finds_as_many.any(axis=-1), finds_as_many.argmax(axis=-1), UNMET)
 
 
+def most_specific(tally: Tally, allowed: Array, first: int = 0) -> Values:
+    """Among the allowed thresholds, the one with the fewest false alarms; among those, the one that finds most."""
+    allowed = allowed & (np.arange(tally.last + 1) >= first)
+    return np.where(allowed.any(axis=-1), last_within(tally.fp, tally.matrix(allowed.argmax(axis=-1)).fp), UNMET)
+
+
 def finding(tally: Tally, positives: Values, first: int = 0) -> Values:
     """The best specificity that finds this many positives; among equals, the most sensitive."""
     reached = np.clip(first_reaching(tally.tp, positives), first, tally.last)

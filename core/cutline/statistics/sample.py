@@ -35,6 +35,7 @@ class Sample:
     weight: Array | None = None  # above 0, but for a case whose outcome is unknown
     cluster: Array | None = None  # numbered from 0 without gaps; None unless one holds several cases
     adjustment: Adjustment | None = None
+    amount: Array | None = None  # what finding a case is worth, if it is positive; 0 or more
 
     @property
     def rows(self) -> int:
@@ -128,6 +129,7 @@ class Sample:
             truth=self.truth[rows],
             frequency=of(self.frequency),
             weight=of(self.weight),
+            amount=of(self.amount),
             cluster=None,
             adjustment=None,
         )
@@ -139,7 +141,7 @@ class Sample:
 
     def asking(self, positive: Array) -> "BinarySample":
         """The same cases with a yes-or-no outcome."""
-        return BinarySample(positive, self.frequency, self.weight, self.cluster)
+        return BinarySample(positive, self.frequency, self.weight, self.cluster, amount=self.amount)
 
     @remembered
     def of_class(self, number: int) -> "BinarySample":
@@ -224,6 +226,12 @@ class BinarySample(Sample):
         each = zip(self.effective_by_class, self.clusters_by_class, (self.positives, self.negatives), strict=True)
         positives, negatives = (effective * ids / max(cases, 1) for effective, ids, cases in each)
         return positives, negatives
+
+    @lazy
+    def at_stake(self) -> Array:
+        """For each row, the amount of one of its cases if that is positive, and else 0."""
+        assert self.amount is not None
+        return np.where(self.truth, self.amount, 0.0)
 
     @lazy
     def heaviest_positive(self) -> float:

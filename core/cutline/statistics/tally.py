@@ -45,6 +45,11 @@ class Matrix(NamedTuple):
     def n(self) -> Values:
         return self.positives + self.negatives
 
+    def at_prevalence(self, prevalence: float) -> "Matrix":
+        """In a population in which positives are so common, up to a common factor."""
+        ill, well = prevalence * self.negatives, (1 - prevalence) * self.positives
+        return Matrix(ill * self.tp, well * self.fp, ill * self.fn, well * self.tn)
+
     def as_floats(self) -> "Matrix":
         """Products of counts overflow as integers."""
         return Matrix(*(np.asarray(cell, dtype=float) for cell in self))
@@ -64,6 +69,7 @@ class Tally:
 
     tp: Array
     fp: Array
+    amount: Array | None = None  # of the true positives, where cases have one
 
     @classmethod
     def of_cells(cls, cells: Array) -> "Tally":
@@ -110,7 +116,10 @@ class Tally:
     def at_prevalence(self, prevalence: float) -> "Tally":
         """As shares of a population in which positives are so common."""
         tp, fp = (own / own[..., -1:].astype(float).clip(1e-300) for own in (self.tp, self.fp))  # a class may be empty
-        return Tally(tp * prevalence, fp * (1 - prevalence))
+        amount = (
+            None if self.amount is None else self.amount * prevalence / self.tp[..., -1:].astype(float).clip(1e-300)
+        )
+        return Tally(tp * prevalence, fp * (1 - prevalence), amount)
 
     def added(self, steps: slice) -> tuple[Array, Array]:
         """The positives and the negatives that each of these steps adds, as floats."""
@@ -139,6 +148,14 @@ class Tally:
             resample = np.arange(len(self.tp))
             tp, fp = self.tp[resample, index], self.fp[resample, index]
         return Matrix(tp, fp, self.positives - tp, self.negatives - fp)
+
+    def sums(self, index: Values) -> Array:
+        """Shape (..., 4), the cells of `matrix`; with amounts (..., 6), ending in those found and missed."""
+        sums = list(self.matrix(index))
+        if self.amount is not None:
+            found = self.amount[index] if self.tp.ndim == 1 else self.amount[np.arange(len(self.tp)), index]
+            sums += [found, self.amount[..., -1] - found]
+        return np.stack(sums, axis=-1).astype(float)
 
     def mirrored(self) -> "Tally":
         """The same ranking with the classes swapped, so that sensitivity and specificity swap too."""

@@ -33,7 +33,12 @@ class Concern(NamedTuple):
 
 
 ONLY_IF_BALANCED = "Accuracy suits only balanced classes with equal costs."
-_LACKS = {"scores": "scores", "risks": "probabilities", "order": "a class order (Columns dialog)"}
+_LACKS = {
+    "amounts": "an amount for each case",
+    "scores": "scores",
+    "risks": "probabilities",
+    "order": "a class order (Columns dialog)",
+}
 
 
 class Advice(NamedTuple):

@@ -225,4 +225,6 @@ def _as_named_in(files: Files, columns: Columns, needs_ids: bool) -> Columns:
     if timing := columns.timing if is_there else None:
         timing = replace(timing, time=files.find(timing.time), start=timing.start and files.find(timing.start))
     columns = replace(columns, weight=columns.weight and files.find(columns.weight), timing=timing)
+    if columns.amount:  # new data without it are judged on all else
+        columns = replace(columns, amount=found if (found := as_spelt(columns.amount)) in files.columns else None)
     return replace(columns, truth=truth, models=models, count=count, id=ids, answers=answers)

@@ -12,6 +12,7 @@ from cutline.study.study import Study
 from cutline.study.wording import with_interval
 from cutline.tasks.binary.curve_figures import precision_recall, roc
 from cutline.tasks.binary.cuts import Cut
+from cutline.tasks.binary.gains_report import add_gains, money_methods
 from cutline.tasks.binary.notes import risk_notes
 from cutline.tasks.binary.reliability import benefit_sentence, has_curve
 from cutline.tasks.binary.risk_faults import NEEDED, calibration_sentence
@@ -87,8 +88,13 @@ class BinaryChapter(Chapter):
         document.figures([scores(one, work) for one in scored])
 
     def _threshold_metrics(self) -> list[Metric]:
-        """Less those that stand elsewhere, those that no model allows, and an F-beta that is just F1."""
+        """Less those that stand elsewhere, those that no model allows, gains unasked for, and an F-beta that is F1."""
         elsewhere = {"prevalence", "f_beta"} if self.study.setup.method.beta == 1 else {"prevalence"}
+        if not (self.study.cohort.rows.amount or self.study.setup.bands):
+            elsewhere |= {"flagged_share", "lift", "ks", "gini"} - {
+                self.study.deciding_metric.key,
+                *self.study.setup.leading,
+            }
         listed = (metric for metric in self.study.listed_metrics(self.subjects, False) if metric.key not in elsewhere)
         return [m for m in listed if m.requires != "risks" and not all(cut.lacks(m) for cut in self.subjects)]
 
@@ -101,6 +107,7 @@ class BinaryChapter(Chapter):
             metrics = [metric for metric in METRICS.values() if metric.requires == "risks"]
             self.metric_tables(cuts, metrics, f"Calibration, and net benefit at {cuts[0].text}", NO_HEAD)
             document.figures([calibration_plot(study, work), decision_plot(study, work)])
+        add_gains(document, self.each_model(), work)
         if zoned := [one for one in self.each_model() if zones_of(one, one.active.name)]:
             document.heading("Grey zone", 2)
         for one in zoned:
@@ -113,7 +120,7 @@ class BinaryChapter(Chapter):
         return [metric for metric in super().new_data_metrics(new) if metric in self._threshold_metrics()]
 
     def methods(self) -> list[str]:
-        return _methods(self.study)
+        return [*_methods(self.study), *money_methods(self.study)]
 
 
 def _how_set(cut: Cut) -> str:
@@ -138,7 +145,9 @@ def _methods(study: BinaryStudy) -> list[str]:
             "cases left out of it."
         )
     if study.setup.zones.keys() & study.models.keys():
-        sentences.append("A second threshold bounded a grey zone, and each zone was given its likelihood ratio.")
+        sentences.append(
+            "A second threshold bounded a grey zone, and each zone was given its likelihood ratio and predictive values."
+        )
     if cuts:
         sentences.append("Average precision was the area under the precision–recall curve drawn as steps.")
     if span := method.partial:

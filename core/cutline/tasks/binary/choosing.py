@@ -27,12 +27,14 @@ def pick(model: BinaryModel, rule: Rule, tally: Tally) -> Values:
 def choose(model: BinaryModel, rule: Rule) -> Pick:
     """Refuses a rule that cannot be met."""
     sample, whole = model.sample, model.sweep
-    if rule.goal.counts_every_case and sample.censored and sample.adjustment:
+    if rule.goal.counts_every_case and not rule.prevalence and sample.censored and sample.adjustment:
         given = Sample(sample.truth, sample.frequency, sample.adjustment.given).mass
         whole = model.ordered.sweep(sample.truth, np.ones(sample.rows, int) if given is None else given)
     sweep = whole if rule.goal.off_the_corners or whole.first else whole.corners
     refusal = f'"{rule.words}" cannot be met for {model.name}: '
-    if rule.goal.needs_both_classes and not sample.has_both_classes:
+    if rule.goal.needs_amounts and sample.amount is None:
+        raise CutlineError(refusal + "that takes an amount for each case.", "Name its column with --amount.")
+    if (rule.goal.needs_both_classes or rule.prevalence) and not sample.has_both_classes:
         raise CutlineError(refusal + "that takes both positive and negative cases.")
     if (index := int(rule.pick(sweep.tally, sweep.first, sample.heaviest_positive))) == UNMET:
         setting = Setting(rule.target, sweep.first, sample.heaviest_positive)

@@ -51,6 +51,16 @@ class BinaryModel(Model):
     @lazy
     def sweep(self) -> Sweep:
         """Its counts are sums of weights."""
+        sweep, sample = self._counted(), self.sample
+        if sample.amount is None:
+            return sweep
+        rows = np.flatnonzero(sample.truth)
+        amounts = sample.amount[rows] * (1 if sample.mass is None else sample.mass[rows])
+        steps = sweep.index_of_key(self.predictions[rows] * sweep.sign)
+        found = np.bincount(steps, amounts, sweep.tally.last + 1).cumsum(dtype=float)
+        return replace(sweep, tally=replace(sweep.tally, amount=found))
+
+    def _counted(self) -> Sweep:
         sample = self.sample
         is_one_answer_for_all = not self.has_scores and self.predictions.strides == (0,)
         if is_one_answer_for_all:

@@ -3,6 +3,7 @@
 from cutline.exhibits.catalogue import Plot
 from cutline.exhibits.matrix import Shown, matrix_figure
 from cutline.tasks.binary.curve_figures import precision_recall, roc
+from cutline.tasks.binary.gains import gains_plot, lift_plot, profit_plot
 from cutline.tasks.binary.risk_figures import calibration_plot, decision_plot
 from cutline.tasks.binary.score_figures import people, scores, trade_off
 from cutline.tasks.binary.sheets import matrix_sheet
@@ -20,6 +21,7 @@ def _has_risks(study: BinaryStudy) -> bool:
 _RANKING = "scores, and cases of both classes", _ranks
 _RISKS = "scores that are risks, and cases of both classes", _has_risks
 _SCORES = "a model with scores", lambda study: study.active.model.has_scores
+_RANKED = _RANKING[0], lambda study: study.active.model.has_scores and _ranks(study)
 
 PLOTS = {
     "roc": Plot(roc, *_RANKING),
@@ -27,6 +29,11 @@ PLOTS = {
     "matrix": Plot(lambda study, work: matrix_figure(study, matrix_sheet(study, work), Shown.COUNTS)),
     "scores": Plot(scores, *_SCORES),
     "thresholds": Plot(trade_off, *_SCORES),
+    "gains": Plot(gains_plot, *_RANKED),
+    "lift": Plot(lift_plot, *_RANKED),
+    "profit": Plot(
+        profit_plot, f"an amount, {_RANKED[0]}", lambda study: bool(study.cohort.rows.amount) and _RANKED[1](study)
+    ),
     "people": Plot(people, "cases of both classes", lambda study: study.cohort.sample.has_both_classes),
     "calibration": Plot(calibration_plot, *_RISKS),
     "decision": Plot(decision_plot, *_RISKS),

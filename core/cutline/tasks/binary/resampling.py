@@ -9,12 +9,15 @@ from cutline.exhibits.figure import Span
 from cutline.inference.paired import Matrices
 from cutline.inference.plan import Plan, range_of
 from cutline.inference.result import Interval, Reason, Technique
+from cutline.metrics.aims import aim_of
+from cutline.metrics.definition import AmountMetric, MatrixMetric, Parameters
 from cutline.metrics.method import Method
 from cutline.progress import Progress
 from cutline.setup.thresholds import Link
+from cutline.statistics.amounts import Takings
 from cutline.statistics.rules import UNMET, at_observed_score
 from cutline.statistics.sweep import Sweep
-from cutline.statistics.tally import Array, Tally, first_reaching, ratio
+from cutline.statistics.tally import Array, Matrix, Tally, first_reaching, ratio
 from cutline.tasks.binary import choosing
 from cutline.tasks.binary.cuts import MATCHING, Cut
 from cutline.work import Work
@@ -61,7 +64,7 @@ def matrices_set_again(progress: Progress, reference: Cut, cut: Cut, method: Met
                 picks.append(sweep.index_of_key((sweep.sign * value).astype(sweep.keys.dtype)))
             else:
                 picks.append(MATCHING[one.link](tally, tallies[0].matrix(picks[0])))
-        both = [np.column_stack(tallies[at].matrix(picks[at])) for at in map(involved.index, (reference, cut))]
+        both = [tallies[at].sums(picks[at]) for at in map(involved.index, (reference, cut))]
         batches.append(np.where((np.array(picks) == UNMET).any(axis=0)[:, None, None], np.nan, np.stack(both, axis=1)))
     units, is_matched = min(plan.groups, *cut.sample.clusters_by_class), any(one.link in MATCHING for one in involved)
     return Matrices(np.concatenate(batches).astype(float), units, is_matched)
@@ -87,16 +90,25 @@ def _expect(progress: Progress, cut: Cut, method: Method) -> Expectation:
     sweep, batches = _candidates(cut), []
     plan = Plan.of(cut.sample, [(cut.model.predictions, sweep)], method)
     (by_group,) = plan.by_group
-    flagged = [np.ascontiguousarray(totals.T) for totals in (by_group.tp, by_group.fp)]
+    flagged = [np.ascontiguousarray(own.T) for own in (by_group.tp, by_group.fp, by_group.amount) if own is not None]
+    aim, given = aim_of(cut.threshold.rule), Parameters(total=cut.sample.total)
+    keys = ["sensitivity_out_of_bag", "specificity_out_of_bag", *([aim.out_of_bag.key] if aim else [])]
     for drawn, (tally,) in plan.resamples(progress):
         picked, left_out = _chosen(cut, tally), (drawn == 0).astype(drawn.dtype)
-        found, alarms = (
-            ratio((left_out * own[picked]).sum(axis=1, dtype=float), left_out @ own[-1]) for own in flagged
+        tp, fp, *found = ((left_out * own[picked]).sum(axis=1, dtype=float) for own in flagged)
+        positives, negatives, *amount = ((left_out @ own[-1]).astype(float) for own in flagged)
+        matrix, figures = (
+            Matrix(tp, fp, positives - tp, negatives - fp),
+            [ratio(tp, positives), 1 - ratio(fp, negatives)],
         )
-        batches.append(np.where(picked == UNMET, np.nan, [picked, found, 1 - alarms]))
+        if aim and isinstance(aim.here, AmountMetric):
+            figures.append(aim.here.of(Takings(matrix, found[0], amount[0] - found[0]), given))
+        elif aim and isinstance(aim.here, MatrixMetric):
+            figures.append(aim.here.of(matrix, given))
+        batches.append(np.where((picked == UNMET) | ~np.isfinite([picked, *figures]), np.nan, [picked, *figures]))
     indices, *rates = np.hstack(batches)
     metrics = {}
-    for key, draws in zip(("sensitivity_out_of_bag", "specificity_out_of_bag"), rates, strict=True):
+    for key, draws in zip(keys, rates, strict=True):
         defined = draws[~np.isnan(draws)]
         interval = range_of(draws, cut.sample, method, Technique.OUT_OF_BAG)
         metrics[key] = (float(defined.mean()) if len(defined) else None), interval

@@ -8,7 +8,9 @@ from cutline.exhibits.long_sheets import in_batches
 from cutline.exhibits.matrix import Shown, confusion_sheet
 from cutline.exhibits.sheet import Entry, Flat, Item, Percentage, Sheet, Value, count_item
 from cutline.exhibits.sheets import NO_HEAD, estimate_of, metric_item, metrics_sheet, sheet
-from cutline.metrics.binary import METRICS, ZONE_METRICS
+from cutline.metrics.aims import aim_of
+from cutline.metrics.binary import METRICS
+from cutline.metrics.zones import HERE, LIKELIHOOD_RATIO, SHARE, THERE
 from cutline.statistics.sample import BinarySample
 from cutline.statistics.tally import Array
 from cutline.study.wording import range_text
@@ -92,7 +94,11 @@ def _here_and_there(
 def expectation_sheet(study: BinaryStudy, work: Work) -> Sheet:
     ending = "_out_of_bag" if study.active.threshold.rule and study.active.splits else None
     headings = "On these data", Item("On new cases", detail="choosing by this goal", in_print="Out of bag (range)")
-    return _here_and_there(study, work, "What to expect", ("sensitivity", "specificity"), ending, headings)
+    table = _here_and_there(study, work, "What to expect", ("sensitivity", "specificity"), ending, headings)
+    if (aim := aim_of(study.active.threshold.rule)) is None:
+        return table
+    here, there = (estimate_of(study, study.active, metric, work) for metric in aim)
+    return replace(table, rows=[[metric_item(study, aim.here, True), here, there if ending else ""], *table.rows])
 
 
 def _weighted_to(sample: BinarySample) -> Item:
@@ -132,15 +138,16 @@ def zones_sheet(study: BinaryStudy, work: Work) -> Sheet:
     cut, classes = study.active, study.cohort.classes
     if (zones := zones_of(study, cut.name)) is None:
         raise CutlineError("Add a grey zone first.")
+    metrics = SHARE, LIKELIHOOD_RATIO, *(THERE if THERE[0].applies(study.setup.method) else HERE)
     rows: list[list[Entry]] = [
         [
             Item(ZONES[zone.key], detail=condition, in_print=f"{ZONES[zone.key]}: {condition}", is_strong=True),
             *("?" if count is None else count_item(count, cut.sample.total) for count in zone.counts.values()),
-            *(estimate_of(study, zone, metric, work) for metric in ZONE_METRICS.values()),
+            *(estimate_of(study, zone, metric, work) for metric in metrics),
         ]
         for zone, condition in zip(zones.each, zones.conditions, strict=True)
     ]
-    headings = ["Zone", classes.positive_name, classes.negative_name, *(m.short for m in ZONE_METRICS.values())]
+    headings = ["Zone", classes.positive_name, classes.negative_name, *(metric_item(study, m) for m in metrics)]
     table = sheet(study, "Zones", f"The zones of {cut.name}.", headings, rows, cut.name)
     return replace(table, unprintable=zones.rule_in.unprintable or zones.rule_out.unprintable)
 

@@ -233,6 +233,12 @@ class BinaryStudy(Study):
         _ = chosen.cuts
         return chosen
 
+    def with_bands(self, cuts: tuple[float, ...] | None) -> "BinaryStudy":
+        """For the active model: no cuts for tenths, and None for no bands."""
+        name = self.active.name
+        bands = {other: own for other, own in self.setup.bands.items() if other != name}
+        return self.changed(bands=bands if cuts is None else bands | {name: cuts})
+
     def second_cut(self, name: str) -> Cut | None:
         lines = self.setup.zones.get(name)
         return Cut(self.models[name], lines.second) if lines and self.models[name].has_scores else None

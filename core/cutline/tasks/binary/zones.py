@@ -1,5 +1,6 @@
 """Two thresholds make three zones: rule out, grey, and rule in."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 from itertools import pairwise
 
@@ -8,7 +9,7 @@ from cutline.inference.subjects import Subject
 from cutline.metrics.definition import Metric
 from cutline.statistics.sample import BinarySample
 from cutline.statistics.tally import Matrix
-from cutline.tasks.binary.cuts import Cut, Flagging
+from cutline.tasks.binary.cuts import LACKING, Cut, Flagging
 from cutline.tasks.binary.study import BinaryStudy
 
 ZONES = {"rule_in": "Rule in", "grey": "Grey zone", "rule_out": "Rule out"}
@@ -60,12 +61,20 @@ class Zone(Subject):
         return Result(self.name, metric.key, zone=self.key)
 
     def lacks(self, metric: Metric) -> Reason | None:
+        if metric.requires == "amounts" and self.sample.amount is None:
+            return LACKING["amounts"]
         return Reason(self.unknown) if self.unknown else None
 
     @property
     def counts(self) -> dict[str, float | None]:
         matrix = self.known_matrix
         return {"positives": matrix.tp, "negatives": matrix.fp} if matrix else {"positives": None, "negatives": None}
+
+
+def offered(study: BinaryStudy, metrics: Iterable[Metric]) -> list[Metric]:
+    """Those of a zone or band that this study has a use for."""
+    has_amounts, method = study.cohort.sample.amount is not None, study.setup.method
+    return [metric for metric in metrics if metric.applies(method) and (has_amounts or metric.requires != "amounts")]
 
 
 def zones_of(study: BinaryStudy, name: str) -> Zones | None:

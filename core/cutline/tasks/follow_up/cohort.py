@@ -125,11 +125,14 @@ def follow_up_cohort(rows: RowFilter, columns: Columns, shown: list[ModelColumn]
     rows.remove_uncounted()
     time = durations(rows, timing)
     scores = {model: scores_of(dataset, columns, model, classes, rows) for model in shown}
+    rows.price_by(columns.amount, ending == EVENT)
     kept = rows.finish()
     if timing.horizon is None:
         raise CutlineError("Give the horizon: the time by which the models predict the event.", field="time")
     plain = kept.sample(ending)
-    follow_up = FollowUp(plain.truth, plain.frequency, plain.weight, plain.cluster, time=kept.of_kept(time))
+    follow_up = FollowUp(
+        plain.truth, plain.frequency, plain.weight, plain.cluster, amount=plain.amount, time=kept.of_kept(time)
+    )
     sample, classes = _at(follow_up, timing.horizon, timing), replace(classes, by_when=timing.moment(timing.horizon))
     models = {model.name: model_of(model, sample, scores[model], kept) for model in shown}
     return FollowUpCohort(kept, sample=sample, models=models, classes=classes, timing=timing)

@@ -477,7 +477,7 @@ class Draft:
             families = (family for family in self.families(profiles).values() if name in family.columns)
             return (next(families, None) or self.model_for(name, profiles),)
         taken = taken | {name for name, column in profiles.items() if proposals.names_a_weight(column.header)}
-        taken |= {*shaping.by}
+        taken |= {*shaping.by, *(name for name, own in profiles.items() if proposals.names_an_amount(own.header))}
         free = {name: column for name, column in profiles.items() if name == self.truth or name not in taken}
         return tuple(self.task.proposed_models(free, self._columns(()), self.classes(profiles)))
 

@@ -5,6 +5,7 @@ from typing import Any
 from PySide6.QtCore import QSignalBlocker, Qt, Signal
 from PySide6.QtWidgets import QFormLayout, QLabel, QListWidget, QSizePolicy, QWidget
 
+from cutline.reading.proposals import names_an_amount
 from cutline.setup.columns import Role
 from cutline_gui.dialogs.columns.draft import Draft
 from cutline_gui.dialogs.columns.follow_up_fields import HorizonField, Statuses, UnitField
@@ -131,6 +132,8 @@ class OutcomeForm(QWidget):
         others = {name: name for name in names if name != draft.truth}
         self._choices["task"].offer(TASK_TITLES, draft.task)
         self._choices["truth"].offer({name: name for name in names}, draft.truth)
+        if any(map(names_an_amount, others)):
+            self._unfolded.add("amount")
         for name, role in COLUMN_ROLES.items():
             self._choices[name].offer({None: role.if_none} | others, draft.roles[name])
 
@@ -147,7 +150,7 @@ class OutcomeForm(QWidget):
         folded -= {"start"} if draft.needs_a_start else set()
         for name, role in COLUMN_ROLES.items():
             self._show(name, role.suits(draft.task.roles) and name not in folded)
-        self._show("more", any(role.name in folded for role in OF_CASES))
+        self._show("more", any(role.name in folded and role.suits(draft.task.roles) for role in OF_CASES))
         self._more.setText(
             "More roles…" if draft.in_use.keys() & {"count", "weight", "fold", "repeat"} else "Counts, weights…"
         )

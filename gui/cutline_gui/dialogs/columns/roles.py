@@ -50,6 +50,13 @@ OF_CASES = (
         "For a sample in which some kinds of case were more likely to be drawn. Intervals still reflect the rows.",
         keeps_its_question=True,
     ),
+    ColumnRole(
+        "amount",
+        "Amo&unt at stake",
+        "(none)",
+        "What finding a positive case is worth, such as the size of a loan. Adds the amount found, and profit.",
+        needs=Role.POSITIVE_CLASS,
+    ),
     ColumnRole("repeat", "R&epeat", "(none)", "In repeated cross-validation, the round that each row belongs to."),
     ColumnRole("fold", "F&old", "(none)", "In cross-validation, the fold in which each row was held out."),
 )

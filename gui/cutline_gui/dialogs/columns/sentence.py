@@ -16,6 +16,8 @@ def closing_sentence(draft: Draft, outcome: Outcome) -> str:
         sentences.append(f"They come from {counted(cohort.sample.clusters, 'ID')}.")
     if cohort.rows.weight:
         sentences.append(f'The cases are weighted by "{cohort.rows.weight}".')
+    if cohort.rows.amount:
+        sentences.append(f'Finding a positive is worth its "{cohort.rows.amount}".')
     if draft.has_follow_up and draft.competing:
         competing = listed(draft.competing, last="or")
         sentences.append(f"A case that ends as {competing} cannot have the event later, and counts as a negative.")

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
 
-from PySide6.QtWidgets import QButtonGroup, QCheckBox, QLayout, QRadioButton
+from PySide6.QtWidgets import QButtonGroup, QCheckBox, QLabel, QLayout, QRadioButton
 
 from cutline.errors import CutlineError
 from cutline.inference.result import Interval
@@ -13,24 +13,17 @@ from cutline.metrics.goals import GOALS, Goal, Rule
 from cutline.setup.thresholds import Origin, Threshold
 from cutline.tasks.binary.cuts import Cut
 from cutline.tasks.binary.resampling import plausible_range
-from cutline.tasks.binary.score_figures import trade_off
-from cutline.tasks.binary.sheets import expectation_sheet, thresholds_sheet
+from cutline.tasks.binary.sheets import expectation_sheet
 from cutline.tasks.binary.study import BinaryStudy
-from cutline.tasks.binary.trade_off import HEADINGS, LISTED, trade_off_texts
 from cutline.tasks.binary.wording import range_sentence
-from cutline.text import exact, prevalence_text
-from cutline_gui.pages.binary.dragging import drag
+from cutline_gui.pages.binary.choose_views import PlotViews, TableViews
 from cutline_gui.pages.binary.page import BinaryPage
-from cutline_gui.pages.binary.plots import ScorePlot
 from cutline_gui.pages.page import as_is
 from cutline_gui.state import State
 from cutline_gui.views.sheet_view import Layout, SheetView
 from cutline_gui.widgets.basics import STRETCH, Card, column, flow, label, named, row, tooltip
 from cutline_gui.widgets.fields import PresetField
-from cutline_gui.widgets.legend import Legend
-from cutline_gui.widgets.long_table import LongTable
 
-TRADE_OFF = "At each threshold"
 NO_RULE = "Pick a goal above to see how its threshold is likely to do on new cases."
 
 
@@ -67,17 +60,13 @@ class ChoosePage(BinaryPage):
         self.advice = named(label(wrap=True), "advice")
         self.advice.setMinimumHeight(3 * self.fontMetrics().lineSpacing())
         self.expected = SheetView(
-            "expected", "What to expect on new cases", Layout((-1.2, -1, -1), 2.4, 2.3, names_intervals=True)
+            "expected", "What to expect on new cases", Layout((-1.2, -1, -1), 2.2, 2.3, names_intervals=True)
         )
-        self.expected.setFixedHeight(round(7.2 * self.expected.line))
         self.spread = named(label(wrap=True), "threshold_range")
-        self.plot, self._legend = ScorePlot("trade_off_plot", TRADE_OFF, trade_off), Legend()
-        self.wire_threshold(self.plot)
+        self._plots, self._tables = PlotViews(self), TableViews(self)
+        self.plot, self.table = self._plots.plot, self._tables.table
         self.first_focus = next(iter(self.goals.values()))
-        self.table = LongTable("thresholds", "Every threshold with its metrics")
-        self.table.setSelectionMode(LongTable.SelectionMode.SingleSelection)
-        self.table.setMinimumHeight(130)
-        self.table.selectionModel().currentRowChanged.connect(lambda index, _: self._row_chosen(index.row()))
+        self._endings: dict[Goal, QLabel] = {}
 
         self._goals_card = Card(
             "My goal", column(*map(self._goal_row, self.goals), self.advice, spacing=2), self.for_all
@@ -86,10 +75,8 @@ class ChoosePage(BinaryPage):
         left = column(
             self._goals_card, self.offer(expected, "What to expect", table=as_is(expectation_sheet)), stretch=[0, 1]
         )
-        self._table_card = self.offer(Card("", self.table), "Thresholds", table=as_is(thresholds_sheet))
-        plot = self.offer(Card(TRADE_OFF, self.plot, self._legend), TRADE_OFF, as_is(trade_off))
-        right = column(plot, self._table_card, stretch=[6, 4])
-        self._both = row(left, right, stretch=[4, 7])
+        self._right = column(self._plots.card, self._tables.card, stretch=[6, 4])
+        self._both = row(left, self._right, stretch=[4, 7])
         self.setLayout(self._both)
 
     def arrange(self, narrow: bool) -> None:
@@ -109,7 +96,8 @@ class ChoosePage(BinaryPage):
         field = self.targets[goal] = PresetField(f"target:{goal.key}", goal.words.format("…"), presets, 5)
         field.show_text(goal.target_text(goal.presets[0]))
         field.entered.connect(partial(self._apply_typed, goal))
-        return row(radio, field, label(after.strip()), STRETCH, spacing=5)
+        self._endings[goal] = label(after.strip())
+        return row(radio, field, self._endings[goal], STRETCH, spacing=5)
 
     def _apply_typed(self, goal: Goal, text: str) -> None:
         try:
@@ -125,18 +113,12 @@ class ChoosePage(BinaryPage):
         for_all = self.for_all.isChecked()
         self.state.change_slowly(lambda study: study.with_rule(rule, for_all), refused)
 
-    def _row_chosen(self, row: int) -> None:
-        cut = self.state.study.active
-        if row >= 0 and (index := row + cut.model.sweep.first) != cut.index:
-            drag(self.state, cut.model.name, index)
-            self.state.drop()
-
     def draw(self, study: BinaryStudy) -> None:
-        self.plot.draw(study, self.state.work)
-        self._legend.show_keys(self.plot.keys)
+        self._plots.draw(study)
+        self._tables.draw(study)
+        self._right.setStretch(1, 11 if self._tables.is_tall else 4)
         self._draw_goals(study)
         self._draw_expectation(study)
-        self._draw_table(study)
 
     def _draw_goals(self, study: BinaryStudy) -> None:
         rule = study.active.threshold.rule
@@ -147,6 +129,10 @@ class ChoosePage(BinaryPage):
             radio.setChecked(bool(rule and rule.goal is goal))
         self._group.setExclusive(True)
         self.first_focus = self._group.checkedButton() or self._group.buttons()[0]
+        for goal in (goal for goal in self.goals if goal.needs_amounts):
+            for part in (self.goals[goal], self.targets[goal], self._endings[goal]):
+                part.setVisible(study.cohort.sample.amount is not None)
+        self._endings[GOALS["top"]].setText("of the cases" if rule and rule.is_share_of_cases else "cases")
         useless = _if_all_are_flagged(study.active) if rule else ""
         refused = self.say(
             self.advice, useless or (rule.goal.advice if rule else ""), "warning" if useless else "muted"
@@ -156,21 +142,8 @@ class ChoosePage(BinaryPage):
 
     def _draw_expectation(self, study: BinaryStudy) -> None:
         cut, method, work = study.active, study.setup.method, self.state.work
-        self.expected.show_sheet(expectation_sheet(study, work))
+        self.expected.show_sheet(sheet := expectation_sheet(study, work))
+        self.expected.setFixedHeight(round((2.5 + 2.2 * len(sheet.rows)) * self.expected.line))
         plausible = plausible_range(cut, method, work)
         spread = range_sentence(Interval(*plausible), method) if plausible else ""
         self.spread.setText(spread if cut.threshold.rule else NO_RULE)
-
-    def _draw_table(self, study: BinaryStudy) -> None:
-        model, method = study.active.model, study.setup.method
-        first = model.sweep.first
-        if (listed := (model, method)) != self._listed:
-            self._listed = listed
-            size = model.sweep.tally.last + 1 - first if model.has_scores else 0
-            self.table.fill(
-                list(HEADINGS), size, lambda at, rows: trade_off_texts(model, LISTED[at], rows + first, method)
-            )
-            misses = f"{exact(method.cost_ratio)} × misses" if method.cost_ratio != 1 else "misses"
-            there = f", at a prevalence of {prevalence_text(method.prevalence)}" if method.prevalence else ""
-            self._table_card.title.setText(f"Thresholds. Cost is {misses} + false alarms{there}")
-        self.table.show_row(study.active.index - first)

@@ -26,7 +26,7 @@ from cutline_gui.widgets.fields import NumberField, PresetField
 
 AS_HERE = "As in these data"
 PREVALENCES = (AS_HERE, "50%", "20%", "10%", "5%", "2%", "1%", "1 in 1,000", "1 in 10,000", "1 in 100,000")
-ZONES_LAYOUT = Layout((-1.2, -0.9, -0.9, -1.1, -1.1), 2.5, 2.5, names_intervals=True)
+ZONES_LAYOUT = Layout((-1.3, -0.8, -0.8, -1.1, -1.15, -1, -1), 2.5, 2.5, names_intervals=True)
 REWEIGH = (
     "As in a case-control study, or where most negatives were dropped. Every result is then weighted to this "
     "prevalence, calibration and net benefit included."
