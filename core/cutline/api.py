@@ -50,7 +50,7 @@ def evaluate(
     results = pd.DataFrame(
         {
             name: pd.array([row[name] for row in records], "Float64" if name in numeric else "str")
-            for name in output.COLUMNS
+            for name in output.columns_of(summary)
         }
     )
     results.attrs["notes"] = output.all_notes(summary) + findings.met

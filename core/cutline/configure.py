@@ -13,7 +13,7 @@ from cutline.reading.cells import is_missing
 from cutline.reading.class_columns import named_models
 from cutline.setup.columns import Columns, ModelColumn, Role, Timing
 from cutline.setup.conditions import Condition
-from cutline.setup.grouping import Grouping
+from cutline.setup.grouping import groupings_typed
 from cutline.setup.names import Names
 from cutline.setup.setup import Limit, Setup, Split
 from cutline.setup.thresholds import Link, Origin, Threshold, ZoneLines
@@ -36,7 +36,7 @@ NEEDS_A_ROLE = {
         ("time", "horizon", "competing", "start", "time_unit", "risk_horizon", "survival"), (Role.FOLLOW_UP,)
     ),
 }
-OF_A_QUESTION = ("threshold", "choose", "rule_out", "rule_in", "link", "partial", "prevalence", "bands")
+OF_A_QUESTION = ("threshold", "choose", "rule_out", "rule_in", "link", "partial", "prevalence", "bands", "fairness")
 
 
 def setup_from(options: Options, find: Find, columns: Columns | None = None) -> Setup:
@@ -49,13 +49,15 @@ def setup_from(options: Options, find: Find, columns: Columns | None = None) -> 
     limit, one_class = _question(options, columns)
     asked = _as_asked(columns, limit)
     thresholds, link, leader = _linked_thresholds(options, find, asked, reference or names[0])
-    if options.cut and not options.group:
-        raise CutlineError("--cut needs --group, to name the column to cut.")
+    for key in options.group_metric:
+        if not any(key in task.metrics for task in (columns.task, task_named("binary"))):
+            raise CutlineError(f'--group-metric: there is no metric "{key}".')
+    if (options.period or options.fairness) and not options.group:
+        raise CutlineError(f"{flag('period' if options.period else 'fairness')} needs --group, to name a column.")
     if options.alert_cost is not None and not columns.amount:
         raise CutlineError("--alert-cost needs --amount, to name what each positive is worth.")
     if options.in_advance and not (options.threshold or options.rule_in):
         raise CutlineError("--in-advance needs --threshold, or --rule-out and --rule-in.")
-    cuts = tuple(number_for("cut", cut) for cut in options.cut)
     setup = Setup(
         columns,
         options.method(),
@@ -66,8 +68,10 @@ def setup_from(options: Options, find: Find, columns: Columns | None = None) -> 
         baseline=options.baseline,
         rank_by=options.rank_by,
         weak_spots=options.weak_spots,
-        groupings=(Grouping(find(options.group), cuts),) if options.group else (),
+        groupings=groupings_typed(options.group, options.cut, options.reference_group, find),
+        group_metrics=tuple(dict.fromkeys(options.group_metric)),
         zones=_zones(options, find, asked),
+        fairness=options.fairness,
         bands=_bands(options, find, columns),
         split=split,
         where=where,

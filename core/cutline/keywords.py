@@ -126,9 +126,13 @@ class Keywords(TypedDict, total=False):
     baseline: bool | None
     """add the model that always answers the commoner class."""
     group: Column | None
-    """COL: add results for each subgroup."""
+    """COL: add and test the results of each subgroup; "A*B" crosses two."""
     cut: Values | None
-    """X: cut a numeric --group column at this value."""
+    """[COL=]X: cut a numeric --group column at this value."""
+    reference_group: Values | None
+    """[COL=]NAME: the group that the others are set against; by default the largest."""
+    group_metric: Values | None
+    """KEY: a metric to compare the groups on."""
     bands: Values | None
     """[MODEL=]X,Y,...: add results for bands of scores, cut here; or tenths."""
     partial: Value | None

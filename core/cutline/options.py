@@ -6,13 +6,14 @@ import os
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import Field, dataclass, field, fields
 from difflib import get_close_matches
-from typing import Any, Literal
+from typing import Any, Literal, get_args
 
 from cutline.errors import CutlineError, UnknownOption
 from cutline.metrics.goals import GOALS, Rule
 from cutline.metrics.method import MOST_RESAMPLES, Method
 from cutline.reading.source import SEPARATORS, Held, Layout
 from cutline.setup.columns import DAYS_IN
+from cutline.setup.grouping import Period
 from cutline.setup.thresholds import Link
 from cutline.statistics.ranking import PartialRange
 from cutline.text import listed, parse_prevalence, typed_number
@@ -113,8 +114,16 @@ class Options:
     rank_by: str | None = option("results", "METRIC", "rank the models by this, and tell which could be the best")
     weak_spots: bool = option("results", "", "search the other columns for groups where the first model fails", False)
     baseline: bool = option("results", "", "add the model that always answers the commoner class", False)
-    group: str | None = option("results", "COL", "add results for each subgroup")
-    cut: tuple[str, ...] = option("results", "X", "cut a numeric --group column at this value", ())
+    group: tuple[str, ...] = option(
+        "results", "COL", 'add and test the results of each subgroup; "A*B" crosses two', ()
+    )
+    cut: tuple[str, ...] = option("results", "[COL=]X", "cut a numeric --group column at this value", ())
+    reference_group: tuple[str, ...] = option(
+        "results", "[COL=]NAME", "the group that the others are set against; by default the largest", ()
+    )
+    group_metric: tuple[str, ...] = option("results", "KEY", "a metric to compare the groups on", ())
+    period: str | None = option("results", "", "group the dates in a --group column by this", choices=get_args(Period))
+    fairness: bool = option("results", "", "add each group's ratios of error rates to the reference group's", False)
     bands: tuple[str, ...] = option(
         "results", "[MODEL=]X,Y,...", "add results for bands of scores, cut here; or tenths", ()
     )
@@ -198,7 +207,7 @@ class Options:
         )
         return [
             name
-            for name in (self.truth, *models, self.count, self.id, self.weight, self.amount, self.time, self.group)
+            for name in (self.truth, *models, self.count, self.id, self.weight, self.amount, self.time, *self.group)
             if name
         ]
 

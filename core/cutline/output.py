@@ -5,12 +5,14 @@ import io
 import json
 import textwrap
 from collections.abc import Sequence
+from dataclasses import replace
 from itertools import groupby
 from typing import Any
 
 from cutline.data.other_columns import other_columns
 from cutline.inference.result import MEAN_OF_FOLDS, Result
 from cutline.overview import SIDE_BY_SIDE, overview, without_each_rule
+from cutline.study.group_results import ALL_GROUPS, EACH_OTHER
 from cutline.study.naming import as_in_the_file
 from cutline.study.study import Study
 from cutline.study.summary import NEW_DATA, Section, Summary, tabulation_of
@@ -23,13 +25,18 @@ FIELDS = ("model", "metric", "value", "low", "high", "method", "p", "p_adjusted"
 COLUMNS = (*FIELDS, "positive", "flagged_when", "class")
 
 
+def columns_of(summary: Summary) -> tuple[str, ...]:
+    return (*COLUMNS, "grouping") if len(summary[0].study.setup.groupings) > 1 else COLUMNS
+
+
 def records(summary: Summary) -> list[dict[str, Any]]:
-    return [_record(section, result) for section in summary for result in section.results]
+    return [_record(section, result) for section in summary for result in (*section.results, *section.weak_spots)]
 
 
 def _record(section: Section, result: Result) -> dict[str, Any]:
     texts = {"method": _method_text(result) or None, "reason": result.reason and result.reason.text}
     record = {name: getattr(result, name) for name in FIELDS} | texts | section.tabulation.about(result)
+    record |= {"grouping": result.grouping} if len(section.study.setup.groupings) > 1 else {}
     return as_in_the_file(record, section.study.setup.columns)
 
 
@@ -67,7 +74,7 @@ def notes_on_the_cases(study: Study) -> list[str]:
 def as_csv(summary: Summary) -> str:
     text = io.StringIO()
     writer = csv.writer(text, lineterminator="\n")
-    writer.writerow(COLUMNS)
+    writer.writerow(columns_of(summary))
     for record in records(summary):
         writer.writerow(as_spreadsheet_text(cell) if isinstance(cell, str) else cell for cell in record.values())
     return text.getvalue()
@@ -88,11 +95,12 @@ def _lead(section: Section, is_whole: bool) -> list[str]:
         statements = without_each_rule(statements, list(study.subjects))
         notes = [note for note in notes if note not in section.remarks]
     blocks = ["\n".join(statements)]
-    groups = dict.fromkeys(result.group for result in section.results)
-    for group in sorted(groups, key=lambda group: group != MEAN_OF_FOLDS):
+    groups = dict.fromkeys((result.group, result.grouping) for result in section.results)
+    for group, grouping in sorted(groups, key=lambda pair: pair[0] != MEAN_OF_FOLDS):
         is_repeated = is_whole and group not in (None, NEW_DATA, MEAN_OF_FOLDS)
-        if not is_repeated and (table := overview(section, group)):
-            title = f"Main results{_where(section, group)} ({level(study.setup.method.confidence)} interval)"
+        own = replace(section, results=[r for r in section.results if r.grouping == grouping]) if grouping else section
+        if not is_repeated and (table := overview(own, group)):
+            title = f"Main results{_where(section, group, grouping)} ({level(study.setup.method.confidence)} interval)"
             blocks.append("\n".join([title, *_aligned([[*row, ""] for row in table])]))
     blocks.append(textwrap.fill(section.verdict, 110))
     if notes:
@@ -101,13 +109,15 @@ def _lead(section: Section, is_whole: bool) -> list[str]:
     return blocks
 
 
-def _where(section: Section, group: str | None) -> str:
+def _where(section: Section, group: str | None, among: str | None = None) -> str:
     if section.has_folds and group in (None, MEAN_OF_FOLDS):
         return f", {group or 'all rows pooled'}"
     if group is None:
         return ""
     grouping = None if group == NEW_DATA else section.study.grouping
-    return f", where {grouping.column} is {group}" if grouping else f", in the {group}"
+    if grouping and group == ALL_GROUPS:
+        return f", by {among or grouping.text}"
+    return f", where {among or grouping.text} is {group}" if grouping else f", in the {group}"
 
 
 def _details(section: Section, is_whole: bool) -> list[str]:
@@ -116,15 +126,21 @@ def _details(section: Section, is_whole: bool) -> list[str]:
     shown = [result for result in section.results if is_whole or result.zone]
     interval, models = f"{level(study.setup.method.confidence)} interval", [subject.name for subject in study.compared]
     blocks += _ranking_block(section) if is_whole else []
-    for group, in_group in groupby((one for one in shown if one.metric not in RANKS), lambda one: one.group):
+    unranked = (one for one in shown if one.metric not in RANKS)
+    for (group, grouping), in_group in groupby(unranked, lambda one: (one.group, one.grouping)):
         tables: dict[tuple[str, str | None, str | None, str | None], list[Result]] = {}
         for result in sorted(in_group, key=lambda result: (result.versus is not None, models.index(result.model))):
             tables.setdefault((result.model, result.versus, result.zone, result.of_class), []).append(result)
         for (model, versus, _, of_class), results in tables.items():
-            title = model if versus is None else f"{model} − {versus}"
+            if versus == EACH_OTHER:
+                tests = [[*_row(section.tabulation, one, 0)[::3], _test_text(one)] for one in results]
+                title = f"{model}{_where(section, group, grouping)}: do the groups differ at all?"
+                blocks.append("\n".join([title, *_aligned([["", "p", "Method"], *tests])]))
+                continue
+            title = f"{model} − {versus}" if versus in models else model
             if subtitle := section.tabulation.subtitle(results[0]):
                 title += f": {subtitle}"
-            title += _where(section, group)
+            title += _where(section, group, grouping) + (f", minus {versus}" if versus and versus not in models else "")
             heading = (
                 ["", "Difference", interval, "p", "Holm's p", "Method"] if versus else ["", "Value", interval, "Method"]
             )
@@ -133,6 +149,10 @@ def _details(section: Section, is_whole: bool) -> list[str]:
             if (versus, group, of_class) == (None, None, None) and (appendix := section.tabulation.appendix(model)):
                 blocks.append("\n".join([appendix[0], *_aligned([[*row, ""] for row in appendix[1]])]))
     return blocks
+
+
+def _test_text(result: Result) -> str:
+    return str(result.method or result.reason)
 
 
 def _ranking_block(section: Section) -> list[str]:

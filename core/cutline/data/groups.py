@@ -7,6 +7,7 @@ import numpy as np
 
 from cutline.data.cohort import Cohort
 from cutline.data.filtering import rows_where
+from cutline.data.periods import period_labels
 from cutline.errors import CutlineError
 from cutline.inference.between import People
 from cutline.notes import Note
@@ -25,7 +26,6 @@ NO_VALUE = "(no value)"
 THE_REST = "the rest"
 MOST_FRACTIONS = 20
 MOST_CROSSED = 1000
-CHANCE = "Groups also differ by chance, and are not tested against each other."
 
 
 @dataclass(frozen=True, eq=False)
@@ -72,6 +72,9 @@ def grouped(progress: Progress, cohort: Cohort, grouping: Grouping) -> Groups:
     if small := [group for group in groups if group.cohort.why_small]:
         text = f"Small groups, with {small[0].cohort.why_small}, say little: {listed(group.name for group in small)}."
         notes.append(Note(text, is_private=True))
+    if grouping.reference is not None and all(group.name != grouping.reference for group in groups):
+        text = f'There is no group "{grouping.reference}", so the largest is the reference.'
+        notes.append(Note(text, warns=True, is_private=True))
     return Groups(groups, notes)
 
 
@@ -118,7 +121,8 @@ def _crossed(first: Labels, second: Labels) -> Labels:
 
 
 def _of_a_column(progress: Progress, cohort: Cohort, grouping: Grouping) -> Labels:
-    # A `period` turns dates into labels here.
+    if grouping.period:
+        return period_labels(progress, cohort, grouping.column, grouping.period)
     if grouping.cuts:
         return _ranges(cohort.dataset.numbers_of(progress, grouping.column), grouping)
     advice = "Cut it into ranges with --cut, as in --cut 50 --cut 65."

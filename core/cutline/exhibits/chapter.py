@@ -5,11 +5,9 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from typing import Any
 
-from cutline.data.groups import CHANCE
 from cutline.exhibits.document import Document
 from cutline.exhibits.fold_sheets import report_folds
-from cutline.exhibits.forest import forest_figure
-from cutline.exhibits.group_sheets import subgroups_sheet
+from cutline.exhibits.group_report import report_groups
 from cutline.exhibits.new_data import TOO_FEW, report_both_sets, report_drift, summarise_drift
 from cutline.exhibits.provenance import flow_sheet
 from cutline.exhibits.sheets import (
@@ -26,10 +24,9 @@ from cutline.study.folds import as_judged, fold_notes, folds_of
 from cutline.study.slices import groups_of, new_data_of, unlabelled_of
 from cutline.study.study import Study
 from cutline.study.verdict import verdict
-from cutline.text import counted
 from cutline.work import Work
 
-MODELS_ACROSS, GROUPS_DOWN = 4, 40
+MODELS_ACROSS = 4
 ONLY_THE_FIRST = slice(1)
 
 
@@ -110,7 +107,7 @@ class Chapter:
             study.differences(study.listed_metrics(self.subjects, True), noting)
             for own in (study.within(group.cohort) for group in (groups.groups if groups else ())):
                 for subject in own.subjects.values():
-                    own.results(subject, [*study.main_metrics, *study.calibration_metrics], noting)
+                    own.results(subject, [*study.group_metrics, *study.calibration_metrics], noting)
 
         study.prepare_models()
         self.work.prepare(study.cohort.sample.rows, study.size, ask)
@@ -139,35 +136,14 @@ class Chapter:
         self.document.table(replace(table, rows=defined))
         self.document.table(disagreements_sheet(self.study, self.work))
 
-    def subgroups(self, withheld: frozenset[str]) -> None:
-        document, grouping = self.document, self.study.grouping
-        if grouping is None or (found := groups_of(self.study, self.work)) is None:
-            return
-        groups = [group for group in found.groups if group.name not in withheld]
-        small = next((group.cohort.why_small for group in groups if group.cohort.why_small), "")
-        document.heading(f"Subgroups by {self.study.setup.columns.names.of(grouping.column)}", 2)
-        unit = "cases" if self.study.cohort.sample.cluster is None else "IDs"
-        left_out = (
-            f"Not shown: {counted(len(found.groups) - len(groups), 'group')}. One below {FEWEST_PEOPLE} {unit} could "
-            "identify someone, and so could the difference between all cases and the rest, so others may go with it."
-        )
-        document.paragraph(
-            CHANCE if groups else "",
-            self.groups_are_judged,
-            f"A small group has {small}, and says little." if small else "",
-            left_out if len(groups) < len(found.groups) else "",
-            *(note.for_print for note in found.notes),
-        )
-        for one in self.each_model() if groups else ():
-            table = subgroups_sheet(one, self.work, one.main_metrics, self.forest_metric(one), withheld=withheld)
-            document.table(table)
-            if one.calibration_metrics:
-                calibration = subgroups_sheet(one, self.work, one.calibration_metrics, withheld=withheld)
-                for _ in range(len(one.cohort.sizes) - 1):  # only the cases stay: the intervals need the room
-                    calibration = calibration.without_column(2)
-                document.table(calibration)
-            for at in range(1, len(groups) + 1, GROUPS_DOWN):
-                document.figures([forest_figure(table, [0, *range(at, min(at + GROUPS_DOWN, len(groups) + 1))])])
+    def subgroups(self, withheld: Sequence[frozenset[str]]) -> None:
+        """`withheld` has the names for each grouping."""
+        for study, names in zip(self.study.by_grouping, withheld, strict=True):
+            self.grouping(study, names)
+
+    def grouping(self, study: Any, withheld: frozenset[str]) -> None:
+        """`study` has it in view."""
+        report_groups(self.document, study, self.work, withheld, self.groups_are_judged, self.forest_metric)
 
     def new_data_summary(self) -> list[Note]:
         """Returns the notes on the new data."""

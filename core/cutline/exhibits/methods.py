@@ -6,10 +6,11 @@ from collections.abc import Sequence
 from importlib.metadata import version
 
 from cutline.exhibits.document import Document
+from cutline.exhibits.group_report import grouping_methods
 from cutline.exhibits.sheet import Estimate, Sheet
 from cutline.exhibits.sheets import for_print
 from cutline.study.study import Study
-from cutline.text import counted, exact, level, listed
+from cutline.text import counted, level, listed
 
 _ABBREVIATIONS = {
     "AUC": "area under the curve",
@@ -68,11 +69,7 @@ def _cases(study: Study) -> list[str]:
         sentences.append(f"Rows where {cohort.rows.in_words(split.condition)} were held out{study.task.on_new_data}.")
     elif study.new_files:
         sentences.append(f"{study.new_files.name} was a second data set{study.task.on_new_data}.")
-    if grouping := study.grouping:
-        cuts = f", cut at {listed(map(exact, grouping.cuts), 99, quote=False)}" if grouping.cuts else ""
-        name = columns.names.of(grouping.column)
-        sentences.append(f'Subgroups were formed by "{name}"{cuts}, and were not tested against each other.')
-    return sentences
+    return sentences + grouping_methods(study)
 
 
 def _by_method(study: Study, estimates: Sequence[Estimate]) -> str:

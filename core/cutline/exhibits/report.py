@@ -9,11 +9,11 @@ from cutline.exhibits.fold_sheets import folds_method
 from cutline.exhibits.methods import abbreviations_in, methods_paragraphs
 from cutline.exhibits.provenance import flow_sheet, missing_sheet
 from cutline.exhibits.ranking import report_ranking, summarise_ranking
-from cutline.exhibits.withholding import FEWEST_PEOPLE, withheld_groups
+from cutline.exhibits.weak_spots import report_weak_spots, told_of_subgroups
+from cutline.exhibits.withholding import FEWEST_PEOPLE, withheld_by_grouping
 from cutline.progress import unwatched
 from cutline.study.folds import folds_of
 from cutline.study.ranking import with_the_best_shown
-from cutline.study.slices import groups_of
 from cutline.study.study import Study
 from cutline.text import printable
 from cutline.work import Work
@@ -53,7 +53,8 @@ def build_report(study: Study, work: Work) -> Document:
     document.table(flow_sheet(study), "A row with several faults counts under the first." if several_causes else "")
     document.table(missing_sheet(study))
 
-    withheld = withheld_groups([groups for part in study.parts if (groups := groups_of(part, work))])
+    withheld = withheld_by_grouping(study, work)
+    told = told_of_subgroups(study, work)
     for chapter in chapters:
         document.heading(chapter.title)
         chapter.results()
@@ -62,6 +63,7 @@ def build_report(study: Study, work: Work) -> Document:
         chapter.comparison()
         chapter.further_results()
         chapter.subgroups(withheld)
+        report_weak_spots(document, chapter.study, work, told)
         chapter.new_data()
 
     if remarks := [note.for_print for note in notes if note.for_print and not note.warns]:

@@ -1,11 +1,14 @@
 """One way of dividing the rows into groups."""
 
-from dataclasses import dataclass
+import re
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
 from typing import Literal
 
 from cutline.errors import CutlineError
 from cutline.setup.conditions import Condition, in_words
 from cutline.setup.names import Names
+from cutline.text import listed, typed_number
 
 Period = Literal["week", "month", "quarter", "year"]
 
@@ -45,3 +48,49 @@ class Grouping:
 
     def title(self, names: Names) -> str:
         return in_words(self.conditions, names) or " × ".join(map(names.of, self.columns))
+
+
+def groupings_typed(
+    texts: Sequence[str], cuts: Sequence[str], references: Sequence[str], find: Callable[[str], str]
+) -> tuple[Grouping, ...]:
+    """From --group, --cut and --reference-group. `find` gives a column's name, or refuses."""
+    groupings = list(dict.fromkeys(_typed(text, find) for text in texts))
+    columns = list(dict.fromkeys(own.column for grouping in groupings for own in grouping.factors))
+    cuts_of: dict[str, tuple[float, ...]] = dict.fromkeys(columns, ())
+    for column, cut in (_bound(text, columns, "--cut", "50") for text in cuts):
+        try:
+            cuts_of[column] += (typed_number(cut),)
+        except CutlineError as error:
+            raise CutlineError(f"--cut: {error.cause}") from None
+    chosen = dict(_bound(text, [own.text for own in groupings], "--reference-group", "NAME") for text in references)
+
+    def with_cuts(own: Grouping) -> Grouping:
+        return replace(own, cuts=cuts_of.get(own.column, ()), crossed=own.crossed and with_cuts(own.crossed))
+
+    return tuple(replace(with_cuts(own), reference=chosen.get(own.text)) for own in groupings)
+
+
+def _typed(text: str, find: Callable[[str], str]) -> Grouping:
+    """A column's name can hold a *, so that is tried first."""
+    try:
+        return Grouping(find(text))
+    except CutlineError as error:
+        refusal = error
+    for at in (at for at, character in enumerate(text) if character == "*"):
+        try:
+            return Grouping(find(text[:at].strip()), crossed=Grouping(find(text[at + 1 :].strip())))
+        except CutlineError as error:
+            refusal = error
+    raise refusal
+
+
+def _bound(text: str, names: Sequence[str], option: str, example: str) -> tuple[str, str]:
+    """From NAME=VALUE, or from a value alone where there is one name."""
+    if not names:
+        raise CutlineError(f"{option} needs --group, to name the column{' to cut' if option == '--cut' else ''}.")
+    for name in sorted(names, key=len, reverse=True):
+        if found := re.match(rf"{re.escape(name)}\s*=\s*(.*)", text):
+            return name, found[1]
+    if len(names) > 1:
+        raise CutlineError(f'With {listed(names)} in --group, say which is meant: {option} "{names[-1]}={example}".')
+    return names[0], text

@@ -6,6 +6,7 @@ other levels here, so that estimates on different rows can be compared by one st
 
 import math
 from collections.abc import Sequence
+from functools import lru_cache
 from typing import NamedTuple
 
 import numpy as np
@@ -35,6 +36,7 @@ class Curve(NamedTuple):
         return np.asarray(np.interp(deviates, self.deviates, self.values))
 
 
+@lru_cache(4096)
 def curve_through(estimate: float, ends: Ends, scale: Scale, degrees: float = math.inf) -> Curve:
     """`degrees` says how well the variance is known, and so how long the tails are."""
     errors = _STEPS

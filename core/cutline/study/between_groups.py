@@ -13,7 +13,6 @@ from cutline.study.wording import with_interval
 from cutline.text import counted, level, p_value
 from cutline.work import Work
 
-GROUPS_DIFFER = "groups_differ"  # the result that holds the test of all groups at once
 MOST_NAMED = 2  # in a verdict
 
 

@@ -12,10 +12,11 @@ from cutline.notes import Note
 from cutline.progress import Progress, unwatched
 from cutline.reading.memory import give_back_after
 from cutline.study.folds import fold_notes, folds_of
+from cutline.study.group_results import GroupResults
 from cutline.study.new_data_results import against_the_first_set, new_data_remarks
 from cutline.study.ranking import asked_metric, rank_models
 from cutline.study.ranking_words import ranking_results, ranking_sentence
-from cutline.study.slices import groups_of, new_data_of
+from cutline.study.slices import new_data_of
 from cutline.study.study import Study
 from cutline.study.tabulation import Tabulation
 from cutline.study.verdict import verdict
@@ -66,6 +67,7 @@ def summarise(progress: Progress, study: Study, keys: Sequence[str] = ()) -> Sum
     """`keys` limits the results; by default, all that apply are given."""
     known = list(dict.fromkeys(key for part in study.parts for key in tabulation_of(part).keys))
     known += [key for key in WITHOUT_OUTCOME if key not in known and (study.new_files or study.setup.split)]
+    known += [key for part in study.parts for key in tabulation_of(part).keys_across_groups if key not in known]
     for key in keys:
         if key not in known:
             raise CutlineError(f'There is no metric "{key}". The metrics are {listed(known, 99, quote=False)}.')
@@ -87,10 +89,9 @@ def _section(work: Work, study: Study, asked: Sequence[str]) -> Section:
     keys = asked or tabulation.usual_keys
     of_a_rule = {key for key, metric in study.task.metrics.items() if metric.requires == "rule"}
     slices: list[tuple[str | None, Study, set[str]]] = [(None, study, set())]  # each with the keys that it leaves out
-    groups, new = groups_of(study, work), new_data_of(study, work)
-    assert groups is not None
-    slices += [(one.name, study.within(one.cohort), {"n_excluded", "threshold", *of_a_rule}) for one in groups.groups]
-    slice_notes = [note.text for note in groups.notes]
+    groupings, new = [GroupResults(own, work) for own in study.by_grouping], new_data_of(study, work)
+    in_groups = [key for key in keys if key not in {"n_excluded", "threshold", *of_a_rule}]
+    slice_notes: list[str] = []
     if new:
         slices.append((NEW_DATA, new.study, of_a_rule))
         slice_notes.append(f'The group "{NEW_DATA}" is {new.name}{study.task.on_new_data}.')
@@ -110,11 +111,15 @@ def _section(work: Work, study: Study, asked: Sequence[str]) -> Section:
             for result in tabulation_of(own).results([key for key in keys if key not in left_out], work)
         ]
         changes = [own._replace(group=NEW_DATA) for own in against_the_first_set(study, keys, asked, work)]
-        return pooled + changes + means
+        grouped = [result for own in groupings for result in own.results(in_groups, asked, work)]
+        return sorted([*pooled, *grouped], key=lambda result: result.group == NEW_DATA) + changes + means
 
     work.prepare(study.cohort.sample.rows, study.size, tabulate)
     results = tabulate(work)
+    slice_notes[:0] = [note for own in groupings for note in own.notes(asked, work)]
     slice_notes += new_data_remarks(study, work)
+    across, on_groups = tabulation.across_groups(asked, work)
+    results, slice_notes = _beside_their_groups(results, across), slice_notes + on_groups
     notes = [_with_advice(note, study) for note in study.notes(list(study.subjects.values()), work)]
     remarks = tabulation.remarks([result for result in results if result.group is None], not asked, work)
     if metric := asked_metric(study):
@@ -123,6 +128,12 @@ def _section(work: Work, study: Study, asked: Sequence[str]) -> Section:
         notes.insert(0, ranking_sentence(ranking, study.setup.method.confidence, study.cohort.sample.n))
     weak_spots, on_weak_spots = weak_spot_summary(study, work)
     return Section(study, tabulation, results, notes + remarks + slice_notes + on_weak_spots, remarks, weak_spots)
+
+
+def _beside_their_groups(results: list[Result], added: list[Result]) -> list[Result]:
+    last = {(own.group, own.versus): at for at, own in enumerate(results)}
+    places = [*range(len(results)), *(last.get((own.group, own.versus), len(results)) for own in added)]
+    return [own for _, own in sorted(zip(places, results + added, strict=True), key=lambda pair: pair[0])]
 
 
 def _with_advice(note: Note, study: Study) -> str:

@@ -3,7 +3,9 @@
 from cutline.exhibits.catalogue import Plot
 from cutline.exhibits.matrix import Shown, matrix_figure
 from cutline.tasks.binary.curve_figures import precision_recall, roc
+from cutline.tasks.binary.fairness_exhibits import fairness_figure
 from cutline.tasks.binary.gains import gains_plot, lift_plot, profit_plot
+from cutline.tasks.binary.group_figures import calibration_by_group, roc_by_group
 from cutline.tasks.binary.risk_figures import calibration_plot, decision_plot
 from cutline.tasks.binary.score_figures import people, scores, trade_off
 from cutline.tasks.binary.sheets import matrix_sheet
@@ -36,5 +38,10 @@ PLOTS = {
     ),
     "people": Plot(people, "cases of both classes", lambda study: study.cohort.sample.has_both_classes),
     "calibration": Plot(calibration_plot, *_RISKS),
+    "fairness": Plot(fairness_figure, "--group", lambda study: study.grouping),
     "decision": Plot(decision_plot, *_RISKS),
+    "group-roc": Plot(roc_by_group, f"--group, {_RANKING[0]}", lambda study: study.grouping and _ranks(study)),
+    "group-calibration": Plot(
+        calibration_by_group, "--group, and risks", lambda study: study.grouping and study.active.model.gives_risks
+    ),
 }

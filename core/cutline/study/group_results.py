@@ -1,0 +1,55 @@
+"""The subgroups' results as one list, for the command line and Python."""
+
+from collections.abc import Sequence
+
+from cutline.inference.result import Reason, Result
+from cutline.metrics.definition import Metric
+from cutline.study.between_groups import Compared, verdict_metric
+from cutline.study.slices import groups_of
+from cutline.study.study import Study
+from cutline.work import Work
+
+ALL_GROUPS, EACH_OTHER = "all groups", "each other"  # the group and the versus of the test that they differ at all
+ONLY_A_TEST = Reason("it tests whether the groups differ at all, and estimates nothing")
+
+
+class GroupResults:
+    """Of the grouping in view."""
+
+    def __init__(self, study: Study, work: Work) -> None:
+        groups = groups_of(study, work)
+        assert groups is not None
+        assert study.grouping is not None
+        self.study, self.groups, self.compared = study, groups, Compared.of(study, groups)
+        self.studies = self.compared.studies if self.compared else [study.within(own.cohort) for own in groups.groups]
+        self.grouping = study.grouping.text if len(study.setup.groupings) > 1 else None
+
+    def tested(self, asked: Sequence[str]) -> list[Metric]:
+        """Those that were asked for, or else those of the subgroups' table."""
+        known = self.study.task.metrics
+        metrics = [known[key] for key in asked if key in known] if asked else self.study.group_metrics
+        return [metric for metric in metrics if metric.requires != "rule"]
+
+    def results(self, keys: Sequence[str], asked: Sequence[str], work: Work) -> list[Result]:
+        """Each group's own results for `keys` and its differences from the reference group; then the overall tests."""
+        study, metrics = self.study, self.tested(asked)
+        by_group = {
+            group.name: [one._replace(group=group.name) for one in study.task.tabulation_type(own).results(keys, work)]
+            for group, own in zip(self.groups.groups, self.studies, strict=True)
+        }
+        tests = []
+        if self.compared:
+            for one in self.compared.results(metrics, work):
+                by_group[one.group or ""].append(one)
+            for subject, metric in ((own, metric) for own in study.subjects.values() for metric in metrics):
+                test = self.compared.overall(subject.name, metric, work)
+                blank = subject.blank(metric)._replace(group=ALL_GROUPS, versus=EACH_OTHER)
+                tests.append(blank._replace(p=test.p, method=test.method, reason=test.reason or ONLY_A_TEST))
+        return [one._replace(grouping=self.grouping) for own in (*by_group.values(), tests) for one in own]
+
+    def notes(self, asked: Sequence[str], work: Work) -> list[str]:
+        notes, metrics = [note.text for note in self.groups.notes], self.tested(asked)
+        if self.compared and metrics:
+            metric = verdict_metric(self.study) if verdict_metric(self.study) in metrics else metrics[0]
+            notes += [self.compared.verdict(name, metric, work) for name in self.study.subjects]
+        return [f"By {self.grouping}: {note}" if self.grouping else note for note in notes]

@@ -1,0 +1,75 @@
+"""The active model's curves in each subgroup, on one plot."""
+
+from collections.abc import Collection
+from dataclasses import replace
+
+import numpy as np
+
+from cutline.data.groups import Group
+from cutline.errors import CutlineError
+from cutline.exhibits.figure import GUIDE, WHOLE, Axis, Figure, Frame, Mark, Marker, Points, Trace, model_style
+from cutline.exhibits.group_sheets import grouping_title
+from cutline.setup.setup import MOST_SHOWN
+from cutline.study.slices import groups_of
+from cutline.tasks.binary.curves import MARGIN, RocCurve, curve_of
+from cutline.tasks.binary.reliability import calibration, calibration_extent
+from cutline.tasks.binary.study import BinaryStudy
+from cutline.work import Work
+
+UNIT, STEPS = (-MARGIN, 1 + MARGIN), 400
+
+
+def drawn_groups(study: BinaryStudy, work: Work, withheld: Collection[str] = ()) -> list[Group]:
+    """Those that have both classes: the largest, as many as there are colours, in their own order."""
+    found = groups_of(study, work)
+    groups = [own for own in (found.groups if found else ()) if own.name not in withheld]
+    groups = [own for own in groups if study.within(own.cohort).cohort.sample.has_both_classes]
+    largest = sorted(groups, key=lambda own: -own.cohort.sample.n)[:MOST_SHOWN]
+    return [own for own in groups if own in largest]
+
+
+def _whose(study: BinaryStudy, work: Work, drawn: int) -> str:
+    found = groups_of(study, work)
+    which = f", in the {drawn} largest groups with both classes" if found and drawn < len(found.groups) else ""
+    return f"{study.active.name} by {grouping_title(study)}{which}"
+
+
+def _label(group: Group) -> str:
+    return f"{group.name} (n = {group.cohort.sample.n:,})"
+
+
+def roc_by_group(study: BinaryStudy, work: Work, frame: Frame = WHOLE, withheld: Collection[str] = ()) -> Figure:
+    marks: list[Mark] = [Trace(np.array([0, 1]), np.array([0, 1]), GUIDE, "Chance")]
+    for number, group in enumerate(groups := drawn_groups(study, work, withheld)):
+        cut, style = study.within(group.cohort).active, model_style(number)
+        curve = curve_of(cut.model, RocCurve)
+        assert curve is not None
+        if cut.model.has_scores:
+            line = curve.through(curve.indices(frame.x or UNIT, frame.y or UNIT, STEPS))
+            marks.append(Trace(*line, style, _label(group)))
+        (x,), (y,) = curve.at(np.array([cut.index]))
+        marks.append(Marker(float(x), float(y), style, _label(group), group.name))
+    across, up = Axis("1 − specificity", UNIT, "percent"), Axis("Sensitivity", UNIT, "percent")
+    caption = f"ROC curves of {_whose(study, work, len(groups))}, each with its point at the common threshold."
+    return Figure("ROC curves by group", caption, study.cohort.statement, across, up, marks)
+
+
+def calibration_by_group(
+    study: BinaryStudy, work: Work, frame: Frame = WHOLE, withheld: Collection[str] = ()
+) -> Figure:
+    if not study.active.model.gives_risks:
+        raise CutlineError("This needs a model whose scores are risks.")
+    marks: list[Mark] = [Trace(np.array([0, 1]), np.array([0, 1]), GUIDE, "Perfect calibration")]
+    tops, without_band = [], replace(study.setup.method.for_intervals, resamples=0)
+    for number, group in enumerate(groups := drawn_groups(study, work, withheld)):
+        model, style = study.within(group.cohort).active.model, model_style(number)
+        if found := work.get(calibration, model, without_band):
+            has_curve = len(found.curve.x) > 0
+            marks.append(
+                Trace(*found.curve, style, _label(group)) if has_curve else Points(*found.points, style, _label(group))
+            )
+            tops.append(calibration_extent({model: found}, model))
+    span = -MARGIN * max(tops, default=1), (1 + MARGIN) * max(tops, default=1)
+    across, up = Axis("Predicted risk", span, "percent"), Axis("Share that are positive", span, "percent")
+    caption = f"Smoothed calibration curves of {_whose(study, work, len(groups))}."
+    return Figure("Calibration by group", caption, study.cohort.statement, across, up, marks)
