@@ -4,16 +4,19 @@ import re
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import replace
+from typing import cast
 
+from cutline.data.periods import by_period
 from cutline.errors import CutlineError
 from cutline.metrics.goals import Rule
 from cutline.options import Options, comma_list, flag, number_for
 from cutline.questions import Answer, Ruling
 from cutline.reading.cells import is_missing
 from cutline.reading.class_columns import named_models
+from cutline.reading.files import Files
 from cutline.setup.columns import Columns, ModelColumn, Role, Timing
 from cutline.setup.conditions import Condition
-from cutline.setup.grouping import groupings_typed
+from cutline.setup.grouping import Period, groupings_typed
 from cutline.setup.names import Names
 from cutline.setup.setup import Limit, Setup, Split
 from cutline.setup.thresholds import Link, Origin, Threshold, ZoneLines
@@ -39,7 +42,8 @@ NEEDS_A_ROLE = {
 OF_A_QUESTION = ("threshold", "choose", "rule_out", "rule_in", "link", "partial", "prevalence", "bands", "fairness")
 
 
-def setup_from(options: Options, find: Find, columns: Columns | None = None) -> Setup:
+def setup_from(options: Options, files: Files, columns: Columns | None = None) -> Setup:
+    find = files.find
     """`find` turns a name as the user gave it into the column's name, or refuses. `columns` replace those given."""
     columns = columns or columns_from(options, find)
     names = [model.name for model in columns.models]
@@ -54,6 +58,7 @@ def setup_from(options: Options, find: Find, columns: Columns | None = None) -> 
             raise CutlineError(f'--group-metric: there is no metric "{key}".')
     if (options.period or options.fairness) and not options.group:
         raise CutlineError(f"{flag('period' if options.period else 'fairness')} needs --group, to name a column.")
+    groupings = groupings_typed(options.group, options.cut, options.reference_group, find)
     if options.alert_cost is not None and not columns.amount:
         raise CutlineError("--alert-cost needs --amount, to name what each positive is worth.")
     if options.in_advance and not (options.threshold or options.rule_in):
@@ -68,7 +73,7 @@ def setup_from(options: Options, find: Find, columns: Columns | None = None) -> 
         baseline=options.baseline,
         rank_by=options.rank_by,
         weak_spots=options.weak_spots,
-        groupings=groupings_typed(options.group, options.cut, options.reference_group, find),
+        groupings=by_period(groupings, files, cast(Period, options.period)) if options.period else groupings,
         group_metrics=tuple(dict.fromkeys(options.group_metric)),
         zones=_zones(options, find, asked),
         fairness=options.fairness,

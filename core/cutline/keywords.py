@@ -133,6 +133,10 @@ class Keywords(TypedDict, total=False):
     """[COL=]NAME: the group that the others are set against; by default the largest."""
     group_metric: Values | None
     """KEY: a metric to compare the groups on."""
+    period: Literal["week", "month", "quarter", "year"] | None
+    """group the dates in a --group column by this."""
+    fairness: bool | None
+    """add each group's ratios of error rates to the reference group's."""
     bands: Values | None
     """[MODEL=]X,Y,...: add results for bands of scores, cut here; or tenths."""
     partial: Value | None

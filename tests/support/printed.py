@@ -43,7 +43,12 @@ def is_of_follow_up(module_name):
 
 def is_checked_elsewhere(module_name):
     """Its exhibits are checked in `test_follow_up_exhibits.py`, `test_folds.py` or `test_ranking.py`."""
-    return is_of_follow_up(module_name) or module_name in ("cutline.exhibits.fold_sheets", "cutline.exhibits.ranking")
+    is_of_new_data = module_name.endswith((".both_sets", "exhibits.new_data"))  # see `test_new_data.py`
+    return is_of_follow_up(module_name) or is_of_new_data or module_name in (
+        "cutline.exhibits.fold_sheets",
+        "cutline.exhibits.ranking",
+        "cutline.exhibits.weak_spots",
+    )
 
 
 @cache

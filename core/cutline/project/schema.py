@@ -93,6 +93,7 @@ class StoredSetup(Struct, forbid_unknown_fields=True):
     bands: dict[str, tuple[float, ...]] = {}
     groupings: tuple[Grouping, ...] = ()
     grouping: Count = 0
+    fairness: bool = False
     group_metrics: tuple[str, ...] = ()
 
 

@@ -111,6 +111,7 @@ class Setup:
     colours: tuple[str, ...] = ()  # with more models than colours: which has each, or ""
     where: tuple[Condition, ...] = ()  # only the rows that meet them all are studied
     bands: Mapping[str, tuple[float, ...]] = field(default_factory=dict)  # by model, the cuts; none: tenths
+    fairness: bool = False  # the results and the report of a yes-or-no question have its ratios between groups
     group_metrics: tuple[str, ...] = ()  # the keys of those that groups are compared on; none: the task's main ones
 
     def __post_init__(self) -> None:

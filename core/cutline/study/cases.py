@@ -6,10 +6,12 @@ from typing import Any, Self
 
 import numpy as np
 
+from cutline.data.filtering import rows_where
 from cutline.data.listing import CaseColumn, CaseField, Listing, Order, arranged, case_fields, number_field
 from cutline.data.other_columns import other_field
 from cutline.errors import CutlineError
 from cutline.progress import Progress
+from cutline.setup.conditions import Condition
 from cutline.setup.names import with_unit
 from cutline.statistics.tally import Array
 from cutline.study.study import Study
@@ -21,6 +23,7 @@ RESULT = CaseColumn("result")
 @dataclass(frozen=True, kw_only=True)
 class Selection:
     row: int | None = None  # to point out
+    where: tuple[Condition, ...] = ()  # narrows the rows further, whatever the task
 
     @property
     def model(self) -> str | None:
@@ -80,7 +83,7 @@ class Selection:
         self, study: Study, order: Order | None, search: str, work: Work, others: tuple[str, ...] = ()
     ) -> Listing | None:
         """`others` are further columns of the file. Reading those takes a while however few rows are listed."""
-        if others:
+        if others or self.where:
             return work.get(_list, study, self, order, search, others)
         return work.get_for(study.cohort.sample.rows, _list, study, self, order, search, others)
 
@@ -88,7 +91,10 @@ class Selection:
 def _list(
     progress: Progress, study: Study, selection: Selection, order: Order | None, search: str, others: tuple[str, ...]
 ) -> Listing:
-    rows = np.flatnonzero(selection.rows(study))
+    chosen = selection.rows(study)
+    if selection.where:
+        chosen &= study.cohort.rows.of_kept(rows_where(progress, study.cohort.dataset, selection.where, False).meets)
+    rows = np.flatnonzero(chosen)
     added = {CaseColumn("other", name): other_field(progress, study.cohort, name) for name in others}
     listing = Listing(study.cohort, rows, selection.fields(study) | added, selection.about(study))
     return arranged(progress, listing, order, search, lambda rows: selection.rank(study, rows))

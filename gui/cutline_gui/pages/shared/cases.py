@@ -1,5 +1,6 @@
 """Which cases are they?"""
 
+from dataclasses import replace
 from typing import Any
 
 from PySide6.QtCore import Qt
@@ -61,6 +62,7 @@ class CasesPage(Page):
 
     def select(self, selection: Selection) -> None:
         self._selection = selection
+        self.others = tuple(dict.fromkeys([*self.others, *(one.column for one in selection.where)]))
         if selection.row is not None:
             self._pointed_at, self._order = selection.row, None
             self.search.clear()
@@ -84,7 +86,8 @@ class CasesPage(Page):
 
     def draw(self, study: Study) -> None:
         asked = self._selection if type(self._selection) is type(study.all_cases) else study.all_cases
-        selection = self._selection = asked.fitted_to(study)
+        is_known = all(one.column in study.cohort.dataset.files.columns for one in asked.where)
+        selection = self._selection = replace(asked.fitted_to(study), where=asked.where if is_known else ())
         offered = other_columns(study.cohort)
         self.others = tuple(name for name in self.others if name in offered)
         self.more.setVisible(bool(offered))
@@ -92,7 +95,7 @@ class CasesPage(Page):
         fields |= {CaseColumn("other", name): study.cohort.rows.names.of(name) for name in self.others}
         if self._order and self._order.column not in fields:
             self._order = None
-        self.filter.offer({one: one.describe(study) for one in (*selection.usual(study), selection)}, selection)
+        self.filter.offer({one: _described(one, study) for one in (*selection.usual(study), selection)}, selection)
         orders: dict[Order | None, str] = {None: selection.usual_order(study)}
         for one, heading in fields.items():
             orders |= {
@@ -131,6 +134,10 @@ class CasesPage(Page):
         others = self.others
         positions = rows if rows is not None and len(rows) > 1 else None
         return lambda work: cases_sheet(study, selection.listing(study, order, search, work, others), positions)
+
+
+def _described(selection: Selection, study: Study) -> str:
+    return study.cohort.rows.in_words(*selection.where) or selection.describe(study)
 
 
 def _summary(listing: Listing) -> str:

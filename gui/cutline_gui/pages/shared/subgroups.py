@@ -16,6 +16,8 @@ from cutline_gui.pages.page import Page
 from cutline_gui.pages.shared.group_factor import FactorFields
 from cutline_gui.pages.shared.group_tables import GroupTables
 from cutline_gui.pages.shared.group_view import GroupView, Suggestion
+from cutline_gui.pages.shared.weak_spots import WeakSpotsView
+from cutline_gui.pages.shared.over_time import OverTimeView
 from cutline_gui.state import State
 from cutline_gui.widgets.basics import (
     STRETCH,
@@ -34,7 +36,9 @@ from cutline_gui.widgets.basics import (
 )
 
 VIEWS: list[type[GroupView]] = [
+    OverTimeView,
     GroupTables,
+    WeakSpotsView,
 ]
 
 INVITATION = "Pick a column above, such as sex, site or age, to see how the model does in each group."
@@ -59,6 +63,8 @@ class SubgroupsPage(Page):
         self.second.column.on_choice(self._choose_crossed)
         self.first.cuts_typed.connect(lambda cuts: self._change(cuts=cuts))
         self.second.cuts_typed.connect(self._cut_crossed)
+        self.first.period.on_choice(lambda period: self._change(period=period))
+        self.second.period.on_choice(lambda own: self._change(crossed=Grouping(self.second.column.value, period=own)))
         for fields in (self.first, self.second):
             fields.refused.connect(self._refuse_typing)
         self.subject = Choice("group_subject", "Show", 20)
@@ -134,7 +140,10 @@ class SubgroupsPage(Page):
     def _choose_column(self, name: str | None) -> None:
         crossed = (now := self._in_view(self.state.study)) and now.crossed
         crossed = crossed if crossed and crossed.column != name else None
-        self.regroup(replace(self._factor(name), crossed=crossed) if name else None)
+        factor = self._factor(name) if name else None
+        if factor and factor.period:
+            self._wanted = None  # dates open on their line
+        self.regroup(factor and replace(factor, crossed=crossed))
 
     def _choose_crossed(self, name: str | None) -> None:
         self._change(crossed=self._factor(name) if name else None)

@@ -1,0 +1,102 @@
+"""The table of weak spots, and what a report may say of them."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from functools import partial
+
+import numpy as np
+
+from cutline.data.groups import grouped
+from cutline.exhibits.document import Document
+from cutline.exhibits.sheet import Entry, Item, Percentage, Sheet, Tip
+from cutline.exhibits.sheets import metric_item, sheet
+from cutline.exhibits.withholding import FEWEST_PEOPLE, withheld_groups
+from cutline.metrics.definition import Metric, Unit
+from cutline.statistics.sample import Sample
+from cutline.statistics.tally import Array
+from cutline.study.study import Study
+from cutline.study.weak_spots import WeakSpot, finding, search_method, search_notes, searched_metric, weak_spots_of
+from cutline.study.wording import value_text
+from cutline.text import counted, p_value
+from cutline.work import Work
+
+REST = "All other cases"
+
+
+def weak_spots_sheet(study: Study, work: Work, spots: Sequence[WeakSpot] | None = None) -> Sheet:
+    """Each group has a row, and below it one for the cases outside it."""
+    if spots is None:
+        spots = found.spots if (found := weak_spots_of(study, work)) else []
+    metrics = list(dict.fromkeys([searched_metric(study), *study.main_metrics]))
+    metrics = [metric for metric in metrics if not study.active.lacks(metric)][:4]
+    rows = list[list[Entry]]()
+    for spot in spots:
+        tip = partial(Tip, spot.name, spot.cohort.why_small and f"It has {spot.cohort.why_small}.")
+        name = Item(spot.name, detail="small group" if spot.cohort.why_small else "", is_strong=True, tip=tip)
+        p = Item(p_value(spot.p_adjusted), spot.p_adjusted)
+        for cohort, title, last in ((spot.cohort, name, p), (spot.rest, Item(REST), Item(""))):
+            figures = (_figure(study.within(cohort), metric, work, cohort is spot.cohort) for metric in metrics)
+            rows.append([title, *cohort.sizes.values(), *figures, last])
+    headings = ["Group", *study.cohort.sizes, *(metric_item(study, metric, True) for metric in metrics), "Adjusted p"]
+    whose = study.active.caption
+    table = sheet(study, "Weak spots", f"Weak spots of {whose}, on all cases of each group.", headings, rows, whose)
+    return replace(table, unprintable="" if spots else "There is no weak spot to list.")
+
+
+def _figure(study: Study, metric: Metric, work: Work, is_strong: bool) -> Item:
+    result = study.estimate(study.active, metric, work)
+    value = Percentage(result.value) if result.value is not None and metric.unit is Unit.PERCENT else result.value
+    tip = partial(Tip, metric.name, str(result.reason or metric.meaning))
+    return Item(value_text(metric, result, 0), value, is_strong=is_strong, tip=tip)
+
+
+def told_of_subgroups(study: Study, work: Work) -> list[list[Array]]:
+    """For `report_weak_spots`: the groups of each grouping that the report shows."""
+    told = []
+    for grouping in study.setup.groupings if study.setup.weak_spots else ():
+        splits = [own for part in study.parts if (own := work.get(grouped, part.cohort, grouping))]
+        withheld = withheld_groups(splits)
+        for part, split in zip(study.parts, splits, strict=True):
+            told.append([part.cohort.rows.in_dataset(own.rows) for own in split.groups if own.name not in withheld])
+    return told
+
+
+def report_weak_spots(document: Document, study: Study, work: Work, told: list[list[Array]]) -> None:
+    """`told` has, for each split that the report gives figures for, its groups' places in the dataset. It grows."""
+    if not study.setup.weak_spots or (found := weak_spots_of(study, work)) is None:
+        return
+    shown, places = [], study.cohort.rows.in_dataset(np.arange(study.cohort.sample.rows))
+    for spot in found.spots:
+        splits = (_numbered(places, groups) for groups in told)
+        is_small = any(own.why_small or own.sample.clusters < FEWEST_PEOPLE for own in (spot.cohort, spot.rest))
+        if not (is_small or any(exposes(study.cohort.sample, spot.rows, split) for split in splits)):
+            shown.append(spot)
+            told.append([places[spot.rows]])
+    document.heading("Weak spots", 2)
+    left_out = (
+        f"Not shown: {counted(len(found.spots) - len(shown), 'group')}, for being small, or so like other groups here "
+        "that the difference could identify someone."
+    )
+    document.paragraph(
+        finding(study, found),
+        left_out if len(shown) < len(found.spots) else "",
+        "" if found.why_none else search_method(),
+        *search_notes(study, found),
+    )
+    if shown:
+        document.table(weak_spots_sheet(study, work, shown))
+
+
+def _numbered(places: Array, groups: list[Array]) -> Array:
+    """For each row, its group from 1; 0 for those that are known only together, by subtraction."""
+    numbers = np.zeros(max(int(own.max(initial=0)) for own in (places, *groups)) + 1, np.intp)
+    for number, own in enumerate(groups, 1):
+        numbers[own] = number
+    return np.asarray(numbers[places])
+
+
+def exposes(sample: Sample, inside: Array, split: Array) -> bool:
+    """Whether some groups of a split, taken together, differ from these rows by only a few people."""
+    mostly_inside = 2 * np.bincount(split, inside) > np.bincount(split)
+    differing = np.flatnonzero(inside != mostly_inside[split])
+    return len(differing) > 0 and sample.take(differing).clusters < FEWEST_PEOPLE
