@@ -11,6 +11,7 @@ from typing import Any
 
 from cutline.data.other_columns import other_columns
 from cutline.inference.result import MEAN_OF_FOLDS, Result
+from cutline.metrics.fairness import RATIO_BY_KEY
 from cutline.overview import SIDE_BY_SIDE, overview, without_each_rule
 from cutline.study.group_results import ALL_GROUPS, EACH_OTHER
 from cutline.study.naming import as_in_the_file
@@ -144,6 +145,8 @@ def _details(section: Section, is_whole: bool) -> list[str]:
             heading = (
                 ["", "Difference", interval, "p", "Holm's p", "Method"] if versus else ["", "Value", interval, "Method"]
             )
+            if any(result.metric in RATIO_BY_KEY for result in results):
+                title, heading[1] = title.replace(f", minus {versus}", f", against {versus}"), "Difference or ratio"
             rows = [_row(section.tabulation, result, study.cohort.sample.n) for result in results]
             blocks.append("\n".join([title, *_aligned([heading, *rows])]))
             if (versus, group, of_class) == (None, None, None) and (appendix := section.tabulation.appendix(model)):

@@ -24,7 +24,7 @@ def configured(progress: Progress, files: Files, options: Options) -> tuple[File
     options = without_patterns(options, long.columns)
     by = [long.find(name) for name in dict.fromkeys(options.model_column)]
     if not (by or is_stacked or (not added and options.fold and may_hold_repeats(first, long.find(options.fold)))):
-        return files, setup_from(options, files.find)
+        return files, setup_from(options, files)
     if added and not is_stacked:
         raise CutlineError("With --model-column, give one file, or several that have the same columns.")
     if len(options.score) == 1:  # the question about confidences names each model, and all have them in one column
@@ -42,7 +42,7 @@ def configured(progress: Progress, files: Files, options: Options) -> tuple[File
         return name if name in table.spread else long.find(name)
 
     columns = spread_columns(columns_from(options, find), table)
-    return wide, setup_from(options, wide.find, columns)
+    return wide, setup_from(options, wide, columns)
 
 
 def _names_the_first_only(files: Files, options: Options) -> bool:

@@ -235,9 +235,7 @@ class Opener(QObject):
 
         def analyse(progress: Progress) -> Study:
             setup = (
-                given.with_columns(columns.named_like(given.columns))
-                if given
-                else setup_from(options, files.find, columns)
+                given.with_columns(columns.named_like(given.columns)) if given else setup_from(options, files, columns)
             )
             return with_new_data(analyse_ahead(progress, files, setup, cohort), options.validate, options)
 

@@ -105,7 +105,7 @@ def reading():
     def load(path, **columns):
         options = Options.of({"truth": "y", "score": list("abcd"), **columns})
         files = open_files(unwatched, [path], options)
-        return load_dataset(unwatched, files, setup_from(options, files.find).columns.request)
+        return load_dataset(unwatched, files, setup_from(options, files).columns.request)
 
     for places in (4, None):
         table = study(MILLION, strengths=[1] * 4, places=places)

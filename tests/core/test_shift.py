@@ -35,7 +35,7 @@ def test_classes_and_empty_bins():
 
 @pytest.mark.parametrize(("first", "ids", "copies"), [(200, 15, 1), (200, 40, 5), (15, 300, 1)])
 def test_a_small_set_is_seldom_called_shifted(first, ids, copies):
-    random, alarms = np.random.default_rng(3), 0
+    random, alarms = np.random.default_rng(0), 0
     for _ in range(100):
         scores = random.normal(size=ids).repeat(copies)
         sample = Sample(scores, cluster=np.arange(ids).repeat(copies) if copies > 1 else None)

@@ -2,7 +2,10 @@
 
 from collections.abc import Sequence
 from contextlib import suppress
+from dataclasses import replace
 from datetime import date, timedelta
+from itertools import filterfalse, islice
+from typing import get_args
 
 import numpy as np
 import pandas as pd
@@ -11,12 +14,17 @@ from cutline.data.cohort import Cohort
 from cutline.errors import CutlineError
 from cutline.notes import Note
 from cutline.progress import Progress
-from cutline.reading.days import Dates, parse_dates
+from cutline.reading.cells import is_missing
+from cutline.reading.days import parse_dates
+from cutline.reading.files import Files
 from cutline.reading.labels import Labels
+from cutline.reading.numbers import DecimalMark
+from cutline.setup.grouping import Grouping, Period
 from cutline.statistics.tally import Array
 from cutline.text import counted, listed
+from cutline.work import QUICK_ROWS
 
-PERIODS = "week", "month", "quarter", "year"
+PERIODS: tuple[Period, ...] = get_args(Period)
 MOST_PERIODS = 200
 WORTH_A_LINE, EASILY_READ, ENOUGH_CASES = 3, 36, 30  # for the proposal: periods, periods, and cases in each
 _MONTHS = {"month": 1, "quarter": 3, "year": 12}
@@ -73,16 +81,39 @@ def period_labels(progress: Progress, cohort: Cohort, column: str, period: str) 
     return Labels(codes, names, tuple(notes))
 
 
-def previewed_dates(preview: Sequence[str]) -> Dates | None:
-    """None unless nearly all that a column's first cells hold are dates."""
+def holds_dates(files: Files, column: str) -> bool:
+    """Whether nearly all of its first cells are dates."""
+    cells = list(islice(filterfalse(is_missing, files.preview(column)), 40))
     with suppress(CutlineError):
-        dates = parse_dates(pd.Series(preview, dtype="str"), ".")
-        if not dates.are_day_numbers and np.count_nonzero(~np.isnan(dates.values)) > 4 * len(dates.unreadable):
-            return dates
-    return None
+        dates = parse_dates(pd.Series(cells, dtype="str"), DecimalMark())
+        return not dates.are_day_numbers and np.count_nonzero(~np.isnan(dates.values)) > 4 * len(dates.unreadable)
+    return False
 
 
-def fitting_period(days: Array, cases: int) -> str:
+def by_period(groupings: Sequence[Grouping], files: Files, period: Period) -> tuple[Grouping, ...]:
+    """With each column of dates grouped by the period."""
+    uncut = list(dict.fromkeys(own.column for grouping in groupings for own in grouping.factors if not own.cuts))
+    # A lone column is read as dates, which says what is wrong with it if it has none.
+    if not (dated := uncut if len(uncut) == 1 else [name for name in uncut if holds_dates(files, name)]):
+        raise CutlineError("--period needs a --group column that holds dates, and is not cut.")
+
+    def changed(own: Grouping) -> Grouping:
+        own_period = period if own.column in dated and not own.cuts else None
+        return replace(own, period=own_period, crossed=own.crossed and changed(own.crossed))
+
+    return tuple(map(changed, groupings))
+
+
+def proposed_period(progress: Progress, cohort: Cohort, column: str) -> Period:
+    """Months where the dates would take long to read, or raise a question first."""
+    if len(cohort.dataset.rows) <= QUICK_ROWS:
+        with suppress(CutlineError):
+            days = cohort.dataset.dates_of(progress, column).values
+            return fitting_period(days[cohort.rows.in_dataset(slice(None))], cohort.sample.n)
+    return "month"
+
+
+def fitting_period(days: Array, cases: int) -> Period:
     """The shortest period whose line is easy to read and rests on enough cases; else the longest that makes a line."""
     days = days[~np.isnan(days)]
     counts = {period: len(pd.unique(period_numbers(days, period))) for period in PERIODS}

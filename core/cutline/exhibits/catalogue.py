@@ -7,9 +7,11 @@ from cutline.errors import CutlineError
 from cutline.exhibits.figure import Figure
 from cutline.exhibits.forest import forest_figure
 from cutline.exhibits.group_sheets import group_differences_sheet, subgroups_sheet
+from cutline.exhibits.over_time import metric_over_time, outcome_over_time, shift_over_time
 from cutline.exhibits.sheets import differences_sheet, models_sheet
 from cutline.metrics.definition import Metric
 from cutline.study.study import Study
+from cutline.study.trend import is_by_period
 from cutline.text import listed
 from cutline.work import Work
 
@@ -28,7 +30,12 @@ class MetricPlot(NamedTuple):
     applies: Callable[[Any], object] = lambda study: True
 
 
-FOR_EVERY_TASK = {
+_BY_PERIOD = "--group with --period", is_by_period
+
+FOR_EVERY_TASK: dict[str, Plot | MetricPlot] = {
+    "time": MetricPlot(metric_over_time, *_BY_PERIOD),
+    "time-outcome": Plot(outcome_over_time, *_BY_PERIOD),
+    "time-shift": Plot(shift_over_time, *_BY_PERIOD),
     "models": MetricPlot(lambda study, work, metric: forest_figure(models_sheet(study, work, metric))),
     "differences": MetricPlot(
         lambda study, work, metric: forest_figure(differences_sheet(study, work, [metric])),

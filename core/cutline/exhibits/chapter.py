@@ -9,6 +9,7 @@ from cutline.exhibits.document import Document
 from cutline.exhibits.fold_sheets import report_folds
 from cutline.exhibits.group_report import report_groups
 from cutline.exhibits.new_data import TOO_FEW, report_both_sets, report_drift, summarise_drift
+from cutline.exhibits.over_time import report_over_time
 from cutline.exhibits.provenance import flow_sheet
 from cutline.exhibits.sheets import (
     differences_sheet,
@@ -144,6 +145,8 @@ class Chapter:
     def grouping(self, study: Any, withheld: frozenset[str]) -> None:
         """`study` has it in view."""
         report_groups(self.document, study, self.work, withheld, self.groups_are_judged, self.forest_metric)
+        for name in study.subjects:
+            report_over_time(self.document, study.viewed(active=name), self.work, withheld)
 
     def new_data_summary(self) -> list[Note]:
         """Returns the notes on the new data."""

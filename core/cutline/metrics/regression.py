@@ -7,7 +7,8 @@ from typing import Any
 import numpy as np
 
 from cutline.metrics.definition import Metric, ModelMetric, Unit
-from cutline.statistics.estimators import Estimator
+from cutline.statistics.estimators import Estimator, RatioOfSums
+from cutline.statistics.intervals import Scale
 from cutline.statistics.residuals import ExplainedShare, MeanError, MedianError, mean_of
 from cutline.statistics.sample import Sample
 from cutline.statistics.tally import Array
@@ -107,3 +108,16 @@ _ALL: tuple[Metric, ...] = (
     ),
 )
 REGRESSION_METRICS = {metric.key: metric for metric in _ALL}
+
+
+MEAN_OUTCOME = _error(  # it judges no model, and so is not in the catalogue
+    key="mean_outcome",
+    short="Mean outcome",
+    meaning="The average of the true values.",
+    formula="mean of true",
+    span="any number, in the outcome's own unit",
+    use="To see whether the cases have changed.",
+    limits="It says nothing of their spread.",
+    of=lambda sample, _: RatioOfSums(sample, lambda rows: (sample.truth[rows], 1), Scale()),
+    better=0,
+)

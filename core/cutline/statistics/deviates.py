@@ -62,7 +62,8 @@ def _half(estimate: float, end: float, scale: Scale, errors: Array) -> tuple[Arr
         shares = wilson_ends(np.asarray(share), cases, errors)[end > estimate]  # type: ignore[arg-type]
         # Near a limit the score overstates what a few cases show, and the likelihood ratio does not.
         deviance = sum(own * np.log(own / other) for own, other in ((share, shares), (1 - share, 1 - shares)) if own)
-        return scale.low + width * shares, _STEPS * np.fmin(np.sqrt(2 * cases * np.maximum(deviance, 0)) / errors, 1)
+        deviates = _STEPS * np.fmin(np.sqrt(2 * cases * np.maximum(deviance, 0)) / errors, 1)
+        return scale.low + width * shares, np.maximum.accumulate(deviates)  # far out, t's tails would turn them back
     if not scale.holds(estimate):  # a ratio whose count is zero
         return estimate + (end - estimate) * (errors / _Z) ** 2, _STEPS
     middle = scale.stretched(estimate)

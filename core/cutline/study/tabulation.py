@@ -5,8 +5,9 @@ from typing import Any, ClassVar
 
 from cutline.inference.result import MEAN_OF_FOLDS, Result
 from cutline.metrics.definition import Metric
-from cutline.metrics.without_outcome import WITHOUT_OUTCOME
+from cutline.metrics.without_outcome import SHIFT, WITHOUT_OUTCOME
 from cutline.study.study import Study
+from cutline.study.trend import is_by_period, period_results
 from cutline.work import Work
 
 RANKS = {"rank": "Rank", "could_be_best": "Could be the best"}  # given with --rank-by, whatever else is asked for
@@ -44,6 +45,14 @@ class Tabulation:
             results += [count for count in self.counts(subject, keys, work) if count.metric in keys]
             results += self.estimates(subject, keys, work)
         return results + self.differences(keys, work)
+
+    @property
+    def keys_across_groups(self) -> list[str]:
+        return [SHIFT.key] if any(map(is_by_period, self.study.by_grouping)) else []
+
+    def across_groups(self, asked: Sequence[str], work: Work) -> tuple[list[Result], list[str]]:
+        """Results and sentences on the periods, and whatever else a task says of its groups."""
+        return period_results(self.study, asked, work)
 
     def means(self, keys: Sequence[str], work: Work) -> list[Result]:
         """Of a study over folds. Counts and what a rule would choose elsewhere have no mean."""

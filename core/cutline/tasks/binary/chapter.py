@@ -13,6 +13,7 @@ from cutline.study.wording import with_interval
 from cutline.tasks.binary.curve_figures import precision_recall, roc
 from cutline.tasks.binary.cuts import Cut
 from cutline.tasks.binary.gains_report import add_gains, money_methods
+from cutline.tasks.binary.fairness_exhibits import report_fairness
 from cutline.tasks.binary.notes import risk_notes
 from cutline.tasks.binary.reliability import benefit_sentence, has_curve
 from cutline.tasks.binary.risk_faults import NEEDED, calibration_sentence
@@ -63,6 +64,11 @@ class BinaryChapter(Chapter):
         if self.study.reference in scored and not self.study.setup.method.partial:
             contests.setdefault(METRICS["roc_auc"], scored)  # a model that gives labels has no part in this one
         return contests
+
+    def grouping(self, study: BinaryStudy, withheld: frozenset[str]) -> None:
+        super().grouping(study, withheld)
+        for name in study.subjects if study.setup.fairness else ():
+            report_fairness(self.document, study.viewed(active=name), self.work, withheld)
 
     def notes(self) -> list[Note]:
         notes = [*super().notes(), *risk_notes(self.subjects)]
@@ -145,9 +151,7 @@ def _methods(study: BinaryStudy) -> list[str]:
             "cases left out of it."
         )
     if study.setup.zones.keys() & study.models.keys():
-        sentences.append(
-            "A second threshold bounded a grey zone, and each zone was given its likelihood ratio and predictive values."
-        )
+        sentences.append("A second threshold bounded a grey zone, and each zone got its likelihood ratio, PPV and NPV.")
     if cuts:
         sentences.append("Average precision was the area under the precision–recall curve drawn as steps.")
     if span := method.partial:

@@ -15,6 +15,7 @@ from cutline.inference.single import why_too_few_ids
 from cutline.metrics.aims import OUT_OF_BAG_KEYS, aim_of
 from cutline.metrics.binary import COUNTS
 from cutline.metrics.definition import Metric
+from cutline.metrics.fairness import RATIO_BY_KEY
 from cutline.metrics.zones import OF_A_BAND, OF_A_ZONE, ZONE_METRICS
 from cutline.progress import unwatched
 from cutline.setup.names import Names
@@ -23,6 +24,7 @@ from cutline.study.study import Study
 from cutline.study.tabulation import Tabulation
 from cutline.tasks.binary.bands import bands_of
 from cutline.tasks.binary.cuts import Cut
+from cutline.tasks.binary.fairness import fairness_results
 from cutline.tasks.binary.notes import risk_notes
 from cutline.tasks.binary.resampling import expectation
 from cutline.tasks.binary.risk_faults import NEEDED, calibration_sentence
@@ -55,7 +57,16 @@ class BinaryTabulation(Tabulation):
     def metric_of(self, result: Result) -> Metric | None:
         if result.metric in OUT_OF_BAG_KEYS and (aim := aim_of(self.study.cuts[result.model].threshold.rule)):
             return aim.out_of_bag
-        return super().metric_of(result) or ZONE_METRICS.get(result.metric)
+        return super().metric_of(result) or ZONE_METRICS.get(result.metric) or RATIO_BY_KEY.get(result.metric)
+
+    @property
+    def keys_across_groups(self) -> list[str]:
+        return [*super().keys_across_groups, *(RATIO_BY_KEY if self.study.setup.fairness else ())]
+
+    def across_groups(self, asked: Sequence[str], work: Work) -> tuple[list[Result], list[str]]:
+        results, sentences = super().across_groups(asked, work)
+        ratios, on_fairness = fairness_results(self.study, asked, work) if self.study.setup.fairness else ([], [])
+        return results + ratios, sentences + on_fairness
 
     def results(self, keys: Sequence[str], work: Work) -> list[Result]:
         results = super().results(keys, work)

@@ -7,7 +7,7 @@ import numpy as np
 
 from cutline.data.cohort import Model
 from cutline.metrics.definition import Metric
-from cutline.metrics.regression import REGRESSION_METRICS
+from cutline.metrics.regression import MEAN_OUTCOME, REGRESSION_METRICS
 from cutline.notes import Note, warnings_first
 from cutline.progress import Progress
 from cutline.study.study import Study
@@ -31,6 +31,10 @@ class RegressionStudy(Study):
     @property
     def main_metrics(self) -> list[Metric]:
         return [REGRESSION_METRICS[key] for key in ("rmse", "mae", "r2", "bias")]
+
+    @property
+    def outcome_measure(self) -> tuple[Model, Metric]:
+        return self.active, MEAN_OUTCOME
 
     def values(self, model: Model, work: Work, *keys: str) -> list[float | None]:
         return [self.estimate(model, REGRESSION_METRICS[key], work).value for key in keys]

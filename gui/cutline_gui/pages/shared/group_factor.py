@@ -5,6 +5,7 @@ import re
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QLineEdit, QWidget
 
+from cutline.data.periods import PERIODS
 from cutline.errors import CutlineError
 from cutline.reading.cells import looks_numeric
 from cutline.setup.grouping import Grouping
@@ -25,7 +26,8 @@ class FactorFields(QWidget):
         self.cuts.setMaximumWidth(100)
         self.cuts.editingFinished.connect(self._typed)
         self._cutting = holder(row(caption("cut at", self.cuts), self.cuts))
-        self.setLayout(row(caption(title, self.column), self.column, self._cutting))
+        self.period = Choice(f"{name}_period", "Period", 9)
+        self.setLayout(row(caption(title, self.column), self.column, self._cutting, self.period))
 
     def show_factor(self, study: Study, factor: Grouping | None, when_none: str, but: str = "") -> None:
         files, columns = study.cohort.dataset.files, study.setup.columns
@@ -35,6 +37,8 @@ class FactorFields(QWidget):
         )
         offered = {name: columns.names.of(name) for name in names}
         self.column.offer({None: when_none} | offered, factor and factor.column)
+        self.period.offer({own: f"by {own}" for own in PERIODS}, (factor and factor.period) or PERIODS[0])
+        self.period.setVisible(bool(factor and factor.period))
         has_numbers = factor and not factor.period and any(map(looks_numeric, files.preview(factor.column)[:200]))
         self._cutting.setVisible(bool(has_numbers or (factor and factor.cuts)))
         if not self.cuts.isModified():
