@@ -23,19 +23,21 @@ def withheld_by_grouping(study: Study, work: Work) -> list[frozenset[str]]:
         (part.cohort.sample, [groups_of(own, work) or Groups([], []) for own in part.by_grouping])
         for part in study.parts
     ]
-    withheld = [
-        {
-            group.name
-            for _, splits in parts
-            for group in splits[at].groups
-            if group.cohort.sample.clusters < FEWEST_PEOPLE
-        }
-        for at in range(len(study.setup.groupings))
-    ]
+    withheld = [set(withheld_groups(splits)) for splits in zip(*(splits for _, splits in parts), strict=True)]
     while telling := next((own for part in parts for own in _telling(*part, withheld) if own), None):
         at, group = min(telling, key=lambda place: place[1].cohort.sample.clusters)
         withheld[at].add(group.name)
     return list(map(frozenset, withheld))
+
+
+def withheld_groups(splits: Sequence[Groups]) -> frozenset[str]:
+    """Of one grouping taken alone. `splits` are its groups in each part of the report."""
+    withheld = {
+        group.name for split in splits for group in split.groups if group.cohort.sample.clusters < FEWEST_PEOPLE
+    }
+    while shown := next((others for split in splits if (others := _shown_beside_too_few(split, withheld))), None):
+        withheld.add(min(shown, key=lambda group: group.cohort.sample.clusters).name)
+    return frozenset(withheld)
 
 
 def _telling(sample: Sample, splits: Sequence[Groups], withheld: list[set[str]]) -> Iterator[list[Place]]:
