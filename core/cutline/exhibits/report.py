@@ -9,12 +9,13 @@ from cutline.exhibits.fold_sheets import folds_method
 from cutline.exhibits.methods import abbreviations_in, methods_paragraphs
 from cutline.exhibits.provenance import flow_sheet, missing_sheet
 from cutline.exhibits.ranking import report_ranking, summarise_ranking
-from cutline.exhibits.weak_spots import report_weak_spots, told_of_subgroups
+from cutline.exhibits.weak_spots import report_weak_spots
 from cutline.exhibits.withholding import FEWEST_PEOPLE, withheld_by_grouping
 from cutline.progress import unwatched
 from cutline.study.folds import folds_of
 from cutline.study.ranking import with_the_best_shown
 from cutline.study.study import Study
+from cutline.study.weak_spots import WeakSpot
 from cutline.text import printable
 from cutline.work import Work
 
@@ -54,7 +55,7 @@ def build_report(study: Study, work: Work) -> Document:
     document.table(missing_sheet(study))
 
     withheld = withheld_by_grouping(study, work)
-    told = told_of_subgroups(study, work)
+    told = list[WeakSpot]()
     for chapter in chapters:
         document.heading(chapter.title)
         chapter.results()
@@ -63,7 +64,7 @@ def build_report(study: Study, work: Work) -> Document:
         chapter.comparison()
         chapter.further_results()
         chapter.subgroups(withheld)
-        report_weak_spots(document, chapter.study, work, told)
+        report_weak_spots(document, chapter.study, work, withheld, told)
         chapter.new_data()
 
     if remarks := [note.for_print for note in notes if note.for_print and not note.warns]:

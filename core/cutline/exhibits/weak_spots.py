@@ -6,14 +6,13 @@ from functools import partial
 
 import numpy as np
 
-from cutline.data.groups import grouped
+from cutline.data.groups import Group, Groups
 from cutline.exhibits.document import Document
 from cutline.exhibits.sheet import Entry, Item, Percentage, Sheet, Tip
 from cutline.exhibits.sheets import metric_item, sheet
-from cutline.exhibits.withholding import FEWEST_PEOPLE, withheld_groups
+from cutline.exhibits.withholding import FEWEST_PEOPLE, exposes
 from cutline.metrics.definition import Metric, Unit
-from cutline.statistics.sample import Sample
-from cutline.statistics.tally import Array
+from cutline.study.slices import groups_of
 from cutline.study.study import Study
 from cutline.study.weak_spots import WeakSpot, finding, search_method, search_notes, searched_metric, weak_spots_of
 from cutline.study.wording import value_text
@@ -50,28 +49,20 @@ def _figure(study: Study, metric: Metric, work: Work, is_strong: bool) -> Item:
     return Item(value_text(metric, result, 0), value, is_strong=is_strong, tip=tip)
 
 
-def told_of_subgroups(study: Study, work: Work) -> list[list[Array]]:
-    """For `report_weak_spots`: the groups of each grouping that the report shows."""
-    told = []
-    for grouping in study.setup.groupings if study.setup.weak_spots else ():
-        splits = [own for part in study.parts if (own := work.get(grouped, part.cohort, grouping))]
-        withheld = withheld_groups(splits)
-        for part, split in zip(study.parts, splits, strict=True):
-            told.append([part.cohort.rows.in_dataset(own.rows) for own in split.groups if own.name not in withheld])
-    return told
-
-
-def report_weak_spots(document: Document, study: Study, work: Work, told: list[list[Array]]) -> None:
-    """`told` has, for each split that the report gives figures for, its groups' places in the dataset. It grows."""
+def report_weak_spots(
+    document: Document, study: Study, work: Work, withheld: Sequence[frozenset[str]], told: list[WeakSpot]
+) -> None:
+    """`withheld` are those of each grouping. `told` are the spots that the report has shown, and it grows."""
     if not study.setup.weak_spots or (found := weak_spots_of(study, work)) is None:
         return
-    shown, places = [], study.cohort.rows.in_dataset(np.arange(study.cohort.sample.rows))
+    shown, subgroups = [], [groups_of(own, work) or Groups([], []) for own in study.by_grouping]
     for spot in found.spots:
-        splits = (_numbered(places, groups) for groups in told)
+        splits = [*subgroups, *(_as_split(study, own) for own in (*told, spot))]
+        hidden = [*map(set, withheld), *(set[str]() for _ in (*told, spot))]
         is_small = any(own.why_small or own.sample.clusters < FEWEST_PEOPLE for own in (spot.cohort, spot.rest))
-        if not (is_small or any(exposes(study.cohort.sample, spot.rows, split) for split in splits)):
+        if not (is_small or exposes(study.cohort.sample, splits, hidden)):
             shown.append(spot)
-            told.append([places[spot.rows]])
+            told.append(spot)
     document.heading("Weak spots", 2)
     left_out = (
         f"Not shown: {counted(len(found.spots) - len(shown), 'group')}, for being small, or so like other groups here "
@@ -87,16 +78,8 @@ def report_weak_spots(document: Document, study: Study, work: Work, told: list[l
         document.table(weak_spots_sheet(study, work, shown))
 
 
-def _numbered(places: Array, groups: list[Array]) -> Array:
-    """For each row, its group from 1; 0 for those that are known only together, by subtraction."""
-    numbers = np.zeros(max(int(own.max(initial=0)) for own in (places, *groups)) + 1, np.intp)
-    for number, own in enumerate(groups, 1):
-        numbers[own] = number
-    return np.asarray(numbers[places])
-
-
-def exposes(sample: Sample, inside: Array, split: Array) -> bool:
-    """Whether some groups of a split, taken together, differ from these rows by only a few people."""
-    mostly_inside = 2 * np.bincount(split, inside) > np.bincount(split)
-    differing = np.flatnonzero(inside != mostly_inside[split])
-    return len(differing) > 0 and sample.take(differing).clusters < FEWEST_PEOPLE
+def _as_split(study: Study, spot: WeakSpot) -> Groups:
+    """Of this study's rows, which may be more or fewer than those that the spot was found in."""
+    inside = np.isin(study.cohort.rows.in_dataset(np.arange(study.cohort.sample.rows)), spot.cohort.rows.kept)
+    sides = (spot.name, spot.cohort, np.flatnonzero(inside)), (REST, spot.rest, np.flatnonzero(~inside))
+    return Groups([Group(name, cohort, None, rows) for name, cohort, rows in sides if len(rows)], [])

@@ -40,6 +40,11 @@ def withheld_groups(splits: Sequence[Groups]) -> frozenset[str]:
     return frozenset(withheld)
 
 
+def exposes(sample: Sample, splits: Sequence[Groups], withheld: list[set[str]]) -> bool:
+    """Whether the groups that are not withheld leave only a few people, by sums and differences."""
+    return any(_telling(sample, splits, withheld))
+
+
 def _telling(sample: Sample, splits: Sequence[Groups], withheld: list[set[str]]) -> Iterator[list[Place]]:
     """Sets of shown groups whose sums and differences leave only a few people. One of each set must go."""
     for at, split in enumerate(splits):

@@ -9,6 +9,9 @@ import numpy as np
 from cutline.statistics.sample import BinarySample, Sample
 from cutline.statistics.tally import Array
 
+RISK_BANDS = 20
+MOST_FOR_BORDERLINE = 0.1  # of AUC. A larger gap is a weak spot even if the scores own up to it
+
 
 @dataclass(frozen=True, eq=False)
 class Losses:
@@ -68,8 +71,11 @@ def _bands(values: Array, cases: Array) -> Array:
     """Measured values as classes, which narrow as the cases grow in number. Equal values share one."""
     steps = np.unique(values, return_inverse=True)[1]
     held = np.bincount(steps, cases)
-    bands = max(1, int(math.sqrt(min(held.sum(), 1e6)) / 2))
-    return np.asarray(((held.cumsum() - held / 2) / held.sum() * bands).astype(np.int64)[steps])
+    return np.asarray(_bands_of_steps(held, max(1, int(math.sqrt(min(held.sum(), 1e6)) / 2)))[steps])
+
+
+def _bands_of_steps(held: Array, bands: int) -> Array:
+    return np.asarray(((held.cumsum() - held / 2) / held.sum() * bands).astype(np.int64))
 
 
 def _ranks_within(bands: Array, errors: Array, cases: Array) -> Array:
@@ -124,8 +130,22 @@ def p_of_weakness(losses: Losses, inside: Array) -> float:
     p = excess.p(excess.by_stratum.sum())
     if losses.steps is None or p == 1:
         return p
-    # Where a risk factor raises all scores, one class is placed worse and the other better, and the model has not
-    # failed. So the group's own AUC must also fall short of the rest's, by more than a class has gained.
     own, rest = (placements(losses.steps, losses.stratum, losses.mass * side) for side in (inside, ~inside))
     within = _excess(replace(losses, loss=np.where(inside, own, rest)), inside)
-    return max(p, within.p(within.by_stratum.mean() + min(excess.by_stratum.min(), 0)))
+    # The group's own AUC must also fall short of the rest's, by more than a sound model's does where a risk factor
+    # raises all scores, so that one class gains, or where the cases are all borderline.
+    borderline = min(_gap_of_a_sound_model(losses.steps, losses.stratum, losses.mass, inside), MOST_FOR_BORDERLINE)
+    return max(p, within.p(within.by_stratum.mean() - max(-excess.by_stratum.min(), borderline, 0)))
+
+
+def _gap_of_a_sound_model(steps: Array, positive: Array, mass: Array, inside: Array) -> float:
+    """The rest's AUC minus the group's, if a score meant the same risk in both."""
+    bands = _bands_of_steps(np.bincount(steps, mass), RISK_BANDS)[steps]
+    risks = _means(bands, positive, mass)
+
+    def area(side: Array) -> float:
+        held = np.bincount(bands, mass * side)
+        positives, negatives = held * risks, held * (1 - risks)
+        return float(positives @ (negatives.cumsum() - negatives / 2) / (positives.sum() * negatives.sum()))
+
+    return area(~inside) - area(inside)
