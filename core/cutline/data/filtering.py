@@ -1,5 +1,6 @@
 """Which rows of a dataset meet some conditions, and for which that cannot be told."""
 
+import re
 from collections.abc import Iterable
 from datetime import datetime, timedelta
 from typing import NamedTuple
@@ -19,6 +20,8 @@ from cutline.reading.numbers import Numbers
 from cutline.setup.conditions import Condition
 from cutline.statistics.tally import Array
 from cutline.text import listed
+
+MOST_MONTHS = 240
 
 _COMPARE = {"<": np.less, "≤": np.less_equal, ">": np.greater, "≥": np.greater_equal, "=": np.equal, "≠": np.not_equal}
 
@@ -133,3 +136,17 @@ def values_to_offer(progress: Progress, dataset: Dataset, name: str) -> tuple[st
         if isinstance(error, Unanswered) or error.field != "group":
             raise
         return ()
+
+
+def starts_of_months(progress: Progress, dataset: Dataset, name: str) -> tuple[str, ...]:
+    """For a column of dates, the first day of each month that splits its rows. Empty for any other column."""
+    if not any(re.match(r"\s*\d{1,4}[-/.]\w{1,9}[-/.]\d", text) for text in dataset.files.preview(name)):
+        return ()
+    try:
+        days = dataset.dates_of(progress, name).values
+    except CutlineError:  # a condition on it will say why
+        return ()
+    if not len(days := days[np.isfinite(days)]):
+        return ()
+    first, last = np.floor([days.min(), days.max()]).astype(np.int64).astype("datetime64[D]").astype("datetime64[M]")
+    return tuple(f"{month}-01" for month in np.arange(max(first, last - MOST_MONTHS) + 1, last + 1))

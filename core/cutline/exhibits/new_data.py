@@ -3,17 +3,21 @@
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 
+import numpy as np
+
 from cutline.data.unlabelled import Unlabelled
+from cutline.errors import CutlineError
 from cutline.exhibits.document import Document
-from cutline.exhibits.figure import Figure, Style, model_style
+from cutline.exhibits.figure import WHOLE, Axis, Figure, Frame, Mark, Style, Trace, model_style
 from cutline.exhibits.sheet import Entry, Estimate, Item, Sheet
 from cutline.exhibits.sheets import metric_item, model_item, sheet
 from cutline.exhibits.withholding import FEWEST_PEOPLE
 from cutline.inference.result import Result
 from cutline.metrics.without_outcome import SHIFT
 from cutline.notes import Note
+from cutline.setup.names import with_unit
 from cutline.study.both_sets import Change, changes, compared_metrics
-from cutline.study.drift import drift_sentence, drifts
+from cutline.study.drift import drift_sentence, drifts, histograms
 from cutline.study.study import Study
 from cutline.study.wording import PENDING, UNDEFINED, p_text, value_text
 from cutline.text import counted
@@ -48,7 +52,7 @@ def _row(study: Study, change: Change, has_intervals: bool) -> list[Entry]:
         *(
             Estimate(metric, result, own, method)
             if has_intervals
-            else Item(value_text(metric, result, own.sample.n), result.value or 0)
+            else Item(value_text(metric, result, own.sample.n), result.value or 0, is_strong=result is change.after)
             for result, own in sets
         ),
         Estimate(metric, change.difference, change.second, method),
@@ -80,6 +84,26 @@ def drift_sheet(study: Study, new: Unlabelled, work: Work) -> Sheet:
     return replace(table, context={**table.context, NEW: new.name})
 
 
+def drift_plot(study: Study, new: Unlabelled, work: Work, frame: Frame = WHOLE) -> Figure | None:
+    """The active model's predictions in both sets, as the outlines of two histograms. None until it is ready."""
+    subject = study.active
+    if study.predicts_classes(subject):
+        raise CutlineError(f"{subject.name} predicts classes, so the table has all that there is to see.")
+    if (bars := work.get(histograms, subject.model, new)) is None:
+        return None
+    marks: list[Mark] = [
+        Trace(bars.edges.repeat(2), np.pad(shares.repeat(2), 1), style, name)
+        for name, shares, style in zip((FIRST, NEW), bars.shares, set_styles(study), strict=True)
+    ]
+    label = with_unit(subject.name, subject.model.column.unit) + (", log scale" if bars.is_log else "")
+    label += f" ({bars.beyond:,} out of view)" if bars.beyond else ""
+    room = (bars.edges[1] - bars.edges[0]) / 2
+    x = Axis(label, (bars.edges[0] - room, bars.edges[-1] + room), "log" if bars.is_log else "plain")
+    y = Axis("Share of the set", (0, 1.08 * max(float(bars.shares.max()), 1e-4)), "percent", zooms=False)
+    caption = f"Both sets: predictions of {subject.name}."
+    return Figure("Predictions in both sets", caption, f"{NEW}: {new.name}", x, y, marks, 0.7)
+
+
 def summarise_drift(document: Document, study: Study, new: Unlabelled, work: Work) -> list[Note]:
     """Returns the notes on the new data."""
     if new.sample.clusters < FEWEST_PEOPLE:
@@ -95,6 +119,8 @@ def report_drift(document: Document, study: Study, new: Unlabelled, work: Work) 
     if new.sample.clusters >= FEWEST_PEOPLE:
         document.heading(f"New data: {new.name}", 2)
         document.table(drift_sheet(study, new, work), f"PSI is the population stability index. {SHIFT.limits}")
+        scored = (study.viewed(active=own.name) for own in study.subjects.values() if not study.predicts_classes(own))
+        document.figures([figure for own in scored if (figure := drift_plot(own, new, work))])
 
 
 def report_both_sets(document: Document, study: Study, new: Study, work: Work) -> None:

@@ -82,11 +82,18 @@ def p_phrase(p: float) -> str:
     return "p < 0.001" if p < 0.001 else f"p = {p_value(p)}"
 
 
-def set_verdict(study: Study, new: Study, name: str, work: Work) -> str:
-    """On one metric, which the results have no part in choosing. Empty until it is ready."""
-    subject, confidence = study.subjects[name], study.setup.method.confidence
+def _judged_on(study: Study, subject: Any) -> Metric:
+    """The first that can be tested. The results have no part in choosing it."""
     usable = [own for own in (study.ranking_metric, *study.main_metrics) if own.better and not subject.lacks(own)]
-    metric = next((own for own in usable if not study.owes_to_these_data(subject, own)), usable[0])
+    return next(
+        (own for own in usable if not study.owes_to_these_data(subject, own)), (usable or study.main_metrics)[0]
+    )
+
+
+def set_verdict(study: Study, new: Study, name: str, work: Work) -> str:
+    """Empty until it is ready."""
+    subject, confidence = study.subjects[name], study.setup.method.confidence
+    metric = _judged_on(study, subject)
     change = changes(study, new, metric, work)[list(study.subjects).index(name)]
     found, n = change.difference, subject.sample.n
     if found.pending or found.value is None:
@@ -109,13 +116,13 @@ def validation_sentence(study: Study, new: Study, work: Work) -> str:
     """The verdict on the active model, and its other figures on both sets."""
     verdict, sentences = set_verdict(study, new, study.active.name, work), []
     name = f"{level(study.setup.method.confidence)} interval"
-    for metric in study.carried_metrics:
+    for metric in (own for own in study.carried_metrics if not verdict or own is not _judged_on(study, study.active)):
         old, there = study.estimate(study.active, metric, work), new.result(new.active, metric, work)
         if old.value is not None and there.value is not None:
             sentences.append(
                 f"On the new cases {metric.in_sentence} is {with_interval(metric, there, 0, name)}, "
-                f"against {metric.show(old.value, 0)} on these data."
+                f"against {metric.show(old.value, 0)} in the first set."
             )
     if any(study.owes_to_these_data(study.active, metric) for metric in study.carried_metrics):
-        sentences.append("The threshold was chosen on these data, so some drop is to be expected, and is not tested.")
+        sentences.append("The threshold was chosen on the first set, so some drop at it is to be expected.")
     return "\n\n".join(filter(None, [verdict, " ".join(sentences)]))

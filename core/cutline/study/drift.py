@@ -68,6 +68,34 @@ def _shift(progress: Progress, model: Any, new: Unlabelled, are_classes: bool) -
     return found._replace(value=shift.value, p=shift.p, reason=ONLY_TESTED)
 
 
+class Histograms(NamedTuple):
+    edges: Array  # on a log scale, powers of ten
+    shares: Array  # shape (2, bars): of the first set, and of the new data
+    beyond: int  # cases outside the edges
+    is_log: bool
+
+
+def histograms(progress: Progress, model: Any, new: Unlabelled) -> Histograms:
+    """Without the few far outliers that would squash the rest, and on a log scale where most would crowd near 0."""
+    sets = (model.predictions, without_outcome(model.sample)), (new.predictions[model.name], new.sample)
+    finite = (own[np.isfinite(own)].astype(float).clip(-1e150, 1e150) for own, _ in sets)
+    marks = np.array(
+        [np.quantile(own, [0.002, 0.5, 0.998], method="nearest") for own in finite if len(own)] or [[0] * 3]
+    )
+    low, middle, high = marks.min(), marks[0, 1], marks.max()
+    if is_log := bool(low > 0 and middle - low < (high - low) / 10):
+        low, high = np.log10([low, high])
+    bars = int(np.clip(min(sample.n for _, sample in sets) ** 0.5, 10, 40))
+    room = max(high - low, 1e-6 * abs(high)) / 100 or 0.5
+    edges = np.linspace(low - room, high + room, bars + 1)
+    cuts = 10**edges if is_log else edges
+    shares = [np.histogram(own, cuts, weights=sample.mass)[0] / sample.total for own, sample in sets]
+    beyond = sum(
+        sample.n - int(np.histogram(own, cuts[[0, -1]], weights=sample.frequency)[0][0]) for own, sample in sets
+    )
+    return Histograms(edges, np.array(shares), beyond, is_log)
+
+
 def _may_be_on_either_side(subject: Any, new: Unlabelled) -> bool:
     """Some case is given as a range such as <10 that holds the subject's threshold, if it has one."""
     if (threshold := getattr(subject, "value", None)) is None or (bounds := new.bounds[subject.name]) is None:

@@ -58,8 +58,12 @@ class ConditionFields(QObject):
                 self.value.setEditText(typed)
                 self._text.setCursorPosition(cursor)
 
+    def show_sign(self, sign: str) -> None:
+        with QSignalBlocker(self.sign):
+            self.sign.setCurrentIndex(list(TYPED).index(sign))
+
     def show(self, condition: Condition | None) -> None:
         """Its sign and value."""
-        with QSignalBlocker(self.sign), QSignalBlocker(self.value):
-            self.sign.setCurrentIndex(list(TYPED).index(condition.sign) if condition else 0)
+        self.show_sign(condition.sign if condition else "=")
+        with QSignalBlocker(self.value):
             self.value.setEditText(condition.value if condition else "")

@@ -1,13 +1,15 @@
 """Do the results hold on other cases?"""
 
+from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
+from typing import Any
 
-from cutline.data.filtering import values_to_offer
+from cutline.data.filtering import starts_of_months, values_to_offer
 from cutline.data.unlabelled import Unlabelled
 from cutline.errors import CutlineError
 from cutline.exhibits.figure import Figure
-from cutline.exhibits.new_data import changes_sheet, drift_sheet
+from cutline.exhibits.new_data import FIRST, changes_sheet, drift_plot, drift_sheet
 from cutline.exhibits.sheet import Sheet
 from cutline.exhibits.sheets import metrics_sheet
 from cutline.metrics.definition import Metric
@@ -19,7 +21,7 @@ from cutline.study.opening import analyse_ahead
 from cutline.study.slices import NewData, new_data_of, unlabelled_of
 from cutline.study.study import Study
 from cutline.work import Work
-from cutline_gui.pages.page import Page, Request
+from cutline_gui.pages.page import Exhibit, Page, Request
 from cutline_gui.state import State
 from cutline_gui.views.figure_view import FigureView
 from cutline_gui.views.sheet_view import Layout, SheetView
@@ -37,7 +39,7 @@ from cutline_gui.widgets.basics import (
     named,
     row,
 )
-from cutline_gui.widgets.condition import ConditionFields
+from cutline_gui.widgets.condition import WORDS, ConditionFields
 from cutline_gui.widgets.export_button import Build
 from cutline_gui.widgets.legend import Legend
 from cutline_gui.widgets.notes import meaning_card
@@ -47,11 +49,11 @@ INVITATION = (
     "or hold out some rows of this one, to see how it does on other cases. They need not have an outcome yet."
 )
 CHANGES = "Differences"
-ONE_LINE = Layout((-1.25, -1.35, -0.72, -0.78, -1.1, -1.35, -0.95), 1.45, is_one_line=True, groups_rows=True)
+ONE_LINE = Layout((-1.1, -1.6, -0.72, -0.8, -1.05, -1.3, -0.92), 1.45, is_one_line=True, groups_rows=True)
 
 
 def _both_sets(study: Study, new: NewData | None, work: Work, metrics: list[Metric]) -> Sheet:
-    columns = {"These data": study.active}
+    columns = {FIRST: study.active}
     if new:
         columns[f"New: {new.name}"] = new.study.active
     table = metrics_sheet(study, work, columns, metrics, f"Performance of {study.active.name}.")
@@ -64,6 +66,15 @@ def _study_of_new_data(study: Study, work: Work) -> Study:
     return new.study
 
 
+def _of_drift(make: Callable[[Study, Unlabelled, Work], Any]) -> Exhibit:
+    def build(study: Study, work: Work) -> Any:
+        if (new := unlabelled_of(study, work)) is None:
+            raise CutlineError("There are no new data without an outcome.")
+        return make(study, new, work)
+
+    return lambda study: partial(build, study.parts[0])
+
+
 class NewDataPage(Page):
     title = "New data"
     hint = "Both columns use the same threshold, if there is one. A rule chooses it without seeing the new cases."
@@ -72,6 +83,7 @@ class NewDataPage(Page):
     def __init__(self, state: State) -> None:
         super().__init__(state)
         self._column: str | None = None
+        self._dated: str | None = None  # the column for which a sign was last proposed
         self.open_button = button(
             "Open a second file…", lambda: self.requested.emit(Request.NEW_DATA), name="open_new_data"
         )
@@ -115,16 +127,18 @@ class NewDataPage(Page):
         self.drift = SheetView("sets_drift", "Predictions in both sets", Layout(groups_rows=True))
         self._plot_card = Card("", column(self.plot, self._legend, stretch=[1, 0]), self.plot_choice)
         self._changes_card = Card("", column(self.changes, self.further), self.table_choice)
-        self._drift_card = Card("Predictions, without an outcome", self.drift)
+        self.drift_plot, self._drift_legend = FigureView("drift_plot", "Predictions in both sets"), Legend()
+        self.wire(self.drift_plot)
+        self._drift_card = Card("", column(self.drift, self.drift_plot, self._drift_legend, stretch=[2, 3, 0]))
         self.offer(self._plot_card, "Both sets", self._figure)
         self.offer(self._changes_card, "Differences from the first set", table=self._lower_table)
-        self.offer(self._drift_card, "Predictions in both sets", table=self._drift_table)
+        self.offer(self._drift_card, "Predictions in both sets", _of_drift(drift_plot), _of_drift(drift_sheet))
 
     def arrange(self, narrow: bool) -> None:
         self._cards.setDirection(flow(narrow))
         self._plot_card.setMinimumHeight(260)
-        for card in (self._changes_card, self._drift_card):
-            card.setMinimumHeight(200)
+        self._changes_card.setMinimumHeight(200)
+        self._drift_card.setMinimumHeight(400)
         self._meaning.setMinimumHeight(140)
 
     def _figure(self, study: Study) -> Build:
@@ -143,14 +157,6 @@ class NewDataPage(Page):
             new = _study_of_new_data(study, work)
             make = study.task.tables_of_new_data(new).get(title)
             return make(new, work) if make else changes_sheet(study, new, work)
-
-        return build
-
-    def _drift_table(self, study: Study) -> Build:
-        def build(work: Work) -> Sheet:
-            if (new := unlabelled_of(study.parts[0], work)) is None:
-                raise CutlineError("There are no new data without an outcome.")
-            return drift_sheet(study.parts[0], new, work)
 
         return build
 
@@ -205,7 +211,7 @@ class NewDataPage(Page):
         unlabelled = None
         self.answer.offer_for(None)
         try:
-            values = (chosen and self.state.work.get(values_to_offer, cohort.dataset, chosen)) or ()
+            values = self._values_of(study, chosen) if chosen else ()
             if source:
                 new = new_data_of(study, self.state.work)
                 unlabelled = None if new else unlabelled_of(study.parts[0], self.state.work)
@@ -229,12 +235,25 @@ class NewDataPage(Page):
         else:
             self._draw_sets(study, new, message)
 
+    def _values_of(self, study: Study, name: str) -> tuple[str, ...]:
+        """Dates are held out from some month on, unless the user has picked another sign."""
+        work, dataset = self.state.work, study.cohort.dataset
+        months, labels = work.get(starts_of_months, dataset, name), work.get(values_to_offer, dataset, name)
+        if months and name != self._dated and not study.setup.split and not self.value.currentText():
+            self._dated = name
+            self.fields.show_sign("≥")
+        return months if months and self.fields.sign.value not in WORDS else labels or ()
+
     def _draw_drift(self, study: Study, new: Unlabelled) -> None:
         found, name = drifts(study, new, self.state.work), study.active.name
         self.drift.show_sheet(drift_sheet(study, new, self.state.work))
         self._drift_card.title.setText(f"Predictions, without an outcome. New data: {new.name}")
         self.sentence.setText(breakable(drift_sentence(study, name, found[name], new) if found else "Working it out…"))
         self.notes.show_notes(new.notes)
+        for widget in (self.drift_plot, self._drift_legend):
+            widget.setVisible(not study.predicts_classes(study.active))
+        self.drift_plot.show_figure(partial(drift_plot, study, new, self.state.work), [(study.active.model, new)])
+        self._drift_legend.show_keys(self.drift_plot.keys)
 
     def _draw_comparison(self, study: Study, new: NewData | None) -> None:
         work, plots = self.state.work, study.task.plots_of_both_sets(study, new.study) if new else {}
@@ -257,7 +276,7 @@ class NewDataPage(Page):
         self.changes.setVisible(make is None)
         self.further.setVisible(make is not None)
         self._changes_card.title.setText(
-            f"{study.active.name} in the new data" if make else "New data minus these data"
+            f"{study.active.name} in the new data" if make else "New data minus the first set"
         )
         if make:
             self.further.show_sheet(make(new.study, work))
