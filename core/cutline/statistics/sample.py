@@ -1,7 +1,7 @@
 """The cases that all models are judged on."""
 
 from collections.abc import Callable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from typing import NamedTuple, Self
 
 import numpy as np
@@ -35,7 +35,7 @@ class Sample:
     weight: Array | None = None  # above 0, but for a case whose outcome is unknown
     cluster: Array | None = None  # numbered from 0 without gaps; None unless one holds several cases
     adjustment: Adjustment | None = None
-    amount: Array | None = None  # what finding a case is worth, if it is positive; 0 or more
+    amount: Array | None = field(default=None, kw_only=True)  # what finding a case is worth, if it is positive
 
     @property
     def rows(self) -> int:
