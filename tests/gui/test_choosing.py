@@ -236,7 +236,7 @@ def test_predicted_values_are_judged_on_a_second_file(window, show, page, settle
     settle()
     here, there = (f"{((table.a - table.y) ** 2).mean() ** 0.5:.2f}" for table in (old, new))
     assert sets_metric(window, "RMSE") == [here, there]
-    assert f"On the new cases RMSE is {there}" in find(window, "validation_sentence").text()
+    assert f"RMSE is {there}, against {here} in the first set" in find(window, "validation_sentence").text()
 
 
 def test_predicted_classes_are_judged_on_held_out_rows(window, show, page, settle):

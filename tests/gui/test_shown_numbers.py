@@ -66,7 +66,7 @@ def sets_of(hand):
 def matrices(hand, rows, of):
     """Other tasks have only the names of the columns here."""
     if hand is not BINARY:
-        assert rows[1:] == [["", "a", "b"] if of == BOTH_MODELS else ["", "These data"]]
+        assert rows[1:] == [["", "a", "b"] if of == BOTH_MODELS else ["", "First set"]]
         return
     expected = [["Flagged when"], ["Positive"], ["Negative"]]
     for model, own in of:
@@ -75,7 +75,7 @@ def matrices(hand, rows, of):
         expected[1] += [f"{tp} found (TP)", f"{fn} missed (FN)"]
         expected[2] += [f"{fp} false alarms (FP)", f"{tn} cleared (TN)"]
     assert rows[2:] == expected
-    assert rows[1][1::2] == (["a", "b"] if of == BOTH_MODELS else ["These data", "New: part = new"])
+    assert rows[1][1::2] == (["a", "b"] if of == BOTH_MODELS else ["First set", "New: part = new"])
 
 
 def without_a_rule(hand, rows):
@@ -182,7 +182,12 @@ def differences_figure(hand, drawing):
         drawing.take_at("point", hand.difference(name).value / plots.scale_below(drawing, at)[1], at, "b")
 
 
-CHECKED_ELSEWHERE = {"folds"}  # these studies do not show them
+CHECKED_ELSEWHERE = {"gains", "folds"}  # these studies do not show them
+# `test_new_data.py` checks these, here and in the core's tests.
+OF_NEW_DATA = {"sets_plot", "sets_changes", "sets_further", "sets_drift", "drift_plot"} | {
+    f"export:{name}" for name in ("Both sets", "Differences from the first set", "Predictions in both sets")
+}
+CHECKED_ELSEWHERE |= OF_NEW_DATA
 CHECKS = {
     "roc_plot": plot(plots.roc, marked="b"),
     "pr_plot": plot(plots.precision_recall, marked="b"),
@@ -275,7 +280,7 @@ def test_all_in_the_window_shows_the_numbers_worked_out_by_hand(window, open_stu
         for widget in shown.exhibits(window):
             name = widget.objectName()
             assert name in CHECKS or name in CHECKED_ELSEWHERE, f"{name!r} needs a check"
-            if widget.isVisible() and (name not in checked or name == "export:Comparison"):
+            if widget.isVisible() and name not in OF_NEW_DATA and (name not in checked or name == "export:Comparison"):
                 CHECKS[name](hand, widget)
                 checked.add(name)
     never_shown = {"disagreements"} if hand is VALUES else set()

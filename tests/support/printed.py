@@ -46,6 +46,9 @@ def is_checked_elsewhere(module_name):
     is_of_new_data = module_name.endswith((".both_sets", "exhibits.new_data"))  # see `test_new_data.py`
     return is_of_follow_up(module_name) or is_of_new_data or module_name in (
         "cutline.exhibits.fold_sheets",
+        "cutline.tasks.binary.bands",
+        "cutline.tasks.binary.gains",
+        "cutline.tasks.binary.gains_report",
         "cutline.exhibits.ranking",
         "cutline.exhibits.weak_spots",
     )
