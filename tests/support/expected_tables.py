@@ -5,6 +5,8 @@ import re
 
 import numpy as np
 import pytest
+from scipy import stats
+from statsmodels.stats.multitest import multipletests
 
 from support.by_hand import ALL, NEW, SITES, Estimate, roughly, wilson
 
@@ -184,6 +186,22 @@ def subgroups(hand, table, model="b", names=None, versus=False):
     assert_rows(table[1:], [[group, *(cell(heading, group) for heading in table[0][1:])] for group in (ALL, *SITES)])
 
 
+def between_groups(hand, table, model="b"):
+    """The ends are where two bootstraps that are independent of each other put them."""
+    largest = max(SITES, key=lambda site: len(hand.sets[site]))
+
+    def cell(name, site):
+        draws = hand.draws(model, site)[name] - hand.draws(model, largest)[name][::-1]
+        return roughly(hand.value(name, model, site) - hand.value(name, model, largest), draws)
+
+    assert table[0][1:-1] == list(hand.BY_GROUP)
+    expected = [[site, *(cell(name, site) for name in hand.BY_GROUP)] for site in SITES if site != largest]
+    assert_rows([row[:-1] for row in table[1:]], expected)
+    tails = [2 * stats.norm.sf(1.96 * abs(own.value) / ((own.high - own.low) / 2)) for _, own, *_ in expected]
+    adjusted = multipletests(tails, method="holm")[1]
+    assert [float(row[-1].lstrip("<>")) for row in table[1:]] == pytest.approx(adjusted, rel=0.3, abs=0.06)
+
+
 def zones(hand, table):
     (y, scores), low, high = hand.columns("b"), hand.RULE_OUT, hand.RULE_IN
     picks, expected = np.random.default_rng(0).integers(len(y), size=(300, len(y))), []
@@ -194,8 +212,11 @@ def zones(hand, table):
     ):
         ratio, *draws = (inside[at][y[at]].mean() / inside[at][~y[at]].mean() for at in (slice(None), *picks))
         expected.append([name, inside[y].sum(), inside[~y].sum(), wilson(inside.sum(), len(y)), roughly(ratio, draws)])
-    assert table[0][-4:] == ["Positive", "Negative", "Share of cases", "Likelihood ratio"]
-    assert_rows([[" ".join(row[:-4]).replace(":", ""), *row[-4:]] for row in table[1:]], expected)
+        ppv, *draws = (1 / (1 + (1 / hand.PREVALENCE - 1) / np.maximum(own, 1e-300)) for own in (ratio, *draws))
+        expected[-1] += [roughly(ppv, draws), roughly(1 - ppv, 1 - np.array(draws))]
+    there = ["PPV in my population", "NPV in my population"]
+    assert [*map(metric, table[0][-6:])] == ["Positive", "Negative", "Share of cases", "Likelihood ratio", *there]
+    assert_rows([[" ".join(row[:-6]).replace(":", ""), *row[-6:]] for row in table[1:]], expected)
 
 
 def every_threshold(hand, table):

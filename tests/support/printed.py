@@ -50,6 +50,7 @@ def is_checked_elsewhere(module_name):
         "cutline.tasks.binary.gains",
         "cutline.tasks.binary.gains_report",
         "cutline.exhibits.ranking",
+        "cutline.tasks.binary.group_figures",  # see `test_between_groups.py`
         "cutline.exhibits.weak_spots",
     )
 

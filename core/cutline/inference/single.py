@@ -33,8 +33,8 @@ FEWEST_IDS = 5
 FULLY_GUARDED = 8  # with at most so many informative cases, an area's interval takes in the score interval
 FEW_DECIDING = 3.5
 
-# Where a model knows nothing, Smirnov's one-sided bound lies this much further out than that at one threshold.
-BELOW_A_MAXIMUM = 1.25
+# Where a model knows nothing, Smirnov's one-sided bound lies about this much further out than one threshold's.
+BELOW_A_MAXIMUM = 1.35
 
 FEW_ROWS = 3000  # a pass over these fits into a frame of a drag
 

@@ -13,7 +13,8 @@ from cutline.statistics.tally import Array, Matrix, Values
 from cutline.work import remembered
 
 # The largest amounts are the likeliest to be lacking, so this many large positives are taken to be unseen.
-UNSEEN_AMOUNTS = 1.0  # set by tests/benchmarks/gains_simulation.py
+# Profit needs more, as it has no log or logit scale to lean on. Set by tests/benchmarks/gains_simulation.py.
+UNSEEN_AMOUNTS, UNSEEN_IN_PROFIT = 1.0, 2.0
 
 
 class Takings(NamedTuple):
@@ -71,5 +72,6 @@ class AmountEstimator(MatrixEstimator):
         def of(rows: Rows) -> Array:
             return np.asarray(slopes.take(cells[rows]) + for_each_unit.take(cells[rows]) * sample.at_stake[rows])
 
-        unseen = math.sqrt(UNSEEN_AMOUNTS * (slopes[4:] ** 2).mean()) * _large_amount(sample)
+        cases = UNSEEN_AMOUNTS if math.isfinite(self.scale.low) else UNSEEN_IN_PROFIT
+        unseen = math.sqrt(cases * (slopes[4:] ** 2).mean()) * _large_amount(sample)
         return Influence(of, coarseness=unseen)

@@ -110,7 +110,7 @@ class BinaryStudy(Study):
         if metric.requires != "rule" or subject.why_undefined(metric):
             return super().result(subject, metric, work)
         if not self.setup.method.resamples:
-            return replace(subject.blank(metric), reason=NO_RESAMPLES)  # type: ignore[no-any-return]
+            return Result(subject.name, metric.key, reason=NO_RESAMPLES)
         found = expectation(subject, self.setup.method, work)
         value, interval = found.metrics[metric.key] if found else (None, None)
         return Result(subject.name, metric.key, value).with_interval(interval)

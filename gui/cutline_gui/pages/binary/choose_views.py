@@ -32,7 +32,7 @@ TRADE_OFF = "At each threshold"
 FIGURES = {TRADE_OFF: trade_off, GAINS: gains_plot, LIFT: lift_plot, PROFIT: profit_plot}
 THRESHOLDS, BANDS, SUMMARY = "Thresholds", "Score bands", "Lift, KS and Gini"
 TABLES: dict[str, Callable[..., Any]] = {THRESHOLDS: thresholds_sheet, BANDS: bands_sheet, SUMMARY: gains_sheet}
-SHEET_LAYOUT = Layout((), 2.2, 2.4)
+SHEET_LAYOUT = Layout((), 2.1, 2.3)
 
 
 class ViewsPlot(ScorePlot):

@@ -89,6 +89,8 @@ class ThresholdPanel(QWidget):
         menu.aboutToHide.connect(lambda: self.choose.setAttribute(Qt.WidgetAttribute.WA_UnderMouse, False))
         for goal in GOALS.values():
             targets = menu.addMenu(goal.words.format("…")) if goal.target else menu
+            if goal.needs_amounts:
+                menu.aboutToShow.connect(partial(self._offer_with_amounts, targets))
             for rule in [Rule(goal, target) for target in sorted(goal.presets)] or [Rule(goal)]:
                 targets.addAction(rule.words).triggered.connect(lambda _=False, rule=rule: self.rule_chosen.emit(rule))
             if goal.target:
@@ -99,6 +101,9 @@ class ThresholdPanel(QWidget):
         for kind, title in (("text", "As text"), ("json", "As JSON"), ("sql", "As SQL")):
             copying.addAction(title).triggered.connect(lambda _=False, kind=kind: self._copy_rule(kind))
         return menu
+
+    def _offer_with_amounts(self, targets: QMenu) -> None:
+        targets.menuAction().setVisible(bool(self._state.study.cohort.rows.amount))
 
     def _copy_rule(self, kind: str) -> None:
         study = self._state.study
