@@ -33,11 +33,15 @@ import cutline
 from benchmarks import frames, processes
 from benchmarks.processes import CUTLINE, as_csv, scores
 from cutline.configure import setup_from
+from cutline.data.binning import searchable
 from cutline.metrics.goals import GOALS, Rule
 from cutline.options import Options
 from cutline.progress import unwatched
 from cutline.reading.loading import load_dataset
 from cutline.run import open_files
+from cutline.statistics.losses import losses_of
+from cutline.study.weak_spots import find_weak_spots
+from support.planted import table_of
 from support.tables import columns_for, graded, measured, study
 
 MILLION, FOUR, HORIZON = 10**6, (2, 1.5, 1, 0.5), 1825
@@ -316,6 +320,17 @@ def sweep():
             report(f"{rows:,} rows, {what}", ours, theirs, "pandas and scikit-learn", target)
 
 
+def subgroups():
+    """`cutline evaluate` with 200 groups and their tests, as a whole process"""
+    for rows in (100_000, MILLION):
+        with as_csv(study(rows, places=6).assign(g=np.arange(rows) % 200)) as path:
+            none, many = (
+                min(processes.run(CUTLINE, "evaluate", path, *scores("ab"), *more)[0] for _ in range(2))
+                for more in ([], ["--group", "g"])
+            )
+        report(f"{rows:,} rows in 200 groups", many, none, "no groups", 3)
+
+
 def followed(rows, whole_days=False):
     """Three models' risks by the horizon, with a third of the cases censored before it; `ever` has no censoring."""
     table, random = study(rows, 0.3, FOUR[:3], places=6), np.random.default_rng(1)
@@ -355,6 +370,21 @@ def follow_up(rows=MILLION):
     report(f"dragging a threshold, weighted, {rows:,} rows", took, 0.016, "16 ms", 1)
     took = frames.horizon(followed(rows // 10), **options)
     report(f"dragging the horizon, {rows // 10:,} rows", took, 0.05, "50 ms", 1)
+
+
+def weak_spots(rows=100_000, most=MILLION):
+    """The search beside sliceline, which is given the bins; a million rows of 30 columns as a whole process"""
+    table = table_of("scores", rows, 1, planted=True, further=9)
+    cohort = study_of([table], Options.of({"truth": "y", "score": "p"})).cohort
+    ours = seconds(lambda: find_weak_spots(unwatched, cohort, "p", searchable(unwatched, cohort, ()), deepest=2), 3)
+    others = (table[name] for name in table.columns.drop(["y", "p"]))
+    bins = [pd.factorize(pd.qcut(own, 10) if own.nunique() > 10 else own)[0] for own in others]
+    theirs = processes.slice_peer(np.column_stack(bins), losses_of(cohort.sample, table.p.to_numpy()).loss)
+    report(f"{rows:,} rows of 12 columns, two conditions deep", ours, theirs, "sliceline", 1 / 5)
+    with as_csv(table_of("scores", most, 1, planted=True, further=27)) as path:
+        took, peak = processes.run(CUTLINE, "evaluate", path, *scores("p"), "--metric=n", "--weak-spots")
+    report(f"{most:,} rows of 30 columns, three conditions deep", took, 1, "1 s")
+    report("  its peak memory", peak, 2048, "2 GB", 1, "MB")
 
 
 def commands():
@@ -423,7 +453,9 @@ SECTIONS = (
     opening,
     sweep,
     follow_up,
+    weak_spots,
     commands,
+    subgroups,
     tours,
 )
 

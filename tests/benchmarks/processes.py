@@ -75,8 +75,18 @@ def tour(path, *options):
 
 def survival_peers(table, horizon):
     """The seconds and the value of each, by our name for its metric."""
+    return _run_apart(PEERS, PEERS_NEED, {name: table[name].to_numpy() for name in ("y", "time", "a")}, str(horizon))
+
+
+def slice_peer(bins, errors):
+    """The seconds that sliceline takes, two conditions deep."""
+    arrays = {"bins": bins, "errors": errors}
+    return _run_apart(PEERS.with_name("slice_peer.py"), PEERS.with_name("slice-peer.txt"), arrays)
+
+
+def _run_apart(script, requirements, arrays, *arguments):
     uv = Path(sys.executable).with_name("uv"), "run", "--quiet", "--no-project", "--isolated"
     with tempfile.TemporaryDirectory() as folder:
-        np.savez(path := Path(folder, "study.npz"), **{name: table[name].to_numpy() for name in ("y", "time", "a")})
-        command = *uv, "--python", sys.executable, "--with-requirements", PEERS_NEED, PEERS, path, str(horizon)
+        np.savez(path := Path(folder, "study.npz"), **arrays)
+        command = *uv, "--python", sys.executable, "--with-requirements", requirements, script, path, *arguments
         return json.loads(subprocess.check_output(command))

@@ -54,7 +54,7 @@ def table_of(design, rows, seed, planted=False, further=3):
     if design == "the model uses the columns":
         risk = 1 / (1 + np.exp(2 - table.x0 - (table.sex == "M") - normal()))
         return table.assign(y=(random.random(rows) < risk) * 1, p=np.where(fails, random.permutation(risk), risk))
-    share = {"rare positives": 0.03, "a column goes with the outcome": 1 / (1 + np.exp(1.5 - 1.5 * table.x0))}
+    share = {"rare positives": 0.03, "a column goes with the outcome": 1 / (1 + np.exp(1.5 - 1.5 * table.get("x0", 0)))}
     y = (random.random(rows) < share.get(design, 0.3))[person]
     score = 1.5 * np.where(fails, 0.3, y) + (normal()[person] + normal()) / 2**0.5
     table = table.assign(y=y * 1, p=(score > 1.5) * 1 if design == "predicted labels" else score)

@@ -10,7 +10,7 @@ import numpy as np
 
 from cutline.data.cohort import Cohort
 from cutline.errors import CutlineError
-from cutline.progress import Progress, part
+from cutline.progress import Progress, part, unwatched
 from cutline.questions import Unanswered
 from cutline.reading.cells import is_missing, looks_numeric
 from cutline.reading.dataset import Dataset
@@ -26,7 +26,7 @@ CUTS, MOST_LABELS = 20, 60
 AN_ID, TEXT, NO_GROUPS = "an ID", "an ID or free text", "no groups large enough"
 QUESTION, UNREADABLE = "an open question, which splitting by it asks", "unreadable"
 _NAMED_AS_ID = re.compile(r"(?i:(^|[\W_])(id|uuid|mrn)$|^(index|row|unnamed: \d+)$)|[a-z]I[Dd]$")
-_LIKE_A_DATE = re.compile(r"\s*(\d{1,4}[-/. ]+\w{1,9}[-/., ]+\d{2,4}|[^\W\d]{3,9}\.? \d{1,2}\w*,? \d{4})").match
+_LIKE_A_DATE = re.compile(r"\s*(\d{1,4}[-/. ]+\w{1,9}[-/., ]+(\d{4}|\d\d?)(?!\d)|[^\W\d]{3,9}\.? \d\w*,? \d{4})").match
 
 
 @dataclass(frozen=True, eq=False)
@@ -61,7 +61,7 @@ def searchable(progress: Progress, cohort: Cohort, times: tuple[str, ...]) -> Se
             step(0.5 + done / len(own) / 2)
             try:
                 holding = dataset.holding(name, dataset.lined_up(table, cells, name))
-                column, conditions = _binned(lambda _: None, holding, cohort, name, kinds[name])
+                column, conditions = _binned(unwatched, holding, cohort, name, kinds[name])
                 if copied := next((what for what, original in originals if _is_copy(column, original)), None):
                     raise _Skip(f"a copy of {copied}")
             except _Skip as cause:
@@ -78,9 +78,10 @@ def searchable(progress: Progress, cohort: Cohort, times: tuple[str, ...]) -> Se
 
 def _kind(preview: list[str]) -> type[Labels] | type[Numbers]:
     present = [cell for cell in preview if not is_missing(cell)]
-    if sum(bool(looks_numeric(cell)) for cell in present) > 0.8 * len(present):
-        return Numbers if len(set(present)) > CUTS else Labels
-    return Dates if sum(bool(_LIKE_A_DATE(cell)) for cell in present) > 0.8 * len(present) else Labels
+    if sum(bool(_LIKE_A_DATE(cell)) for cell in present) > 0.8 * len(present):
+        return Dates
+    is_numeric = sum(bool(looks_numeric(cell)) for cell in present) > 0.8 * len(present)
+    return Numbers if is_numeric and len(set(present)) > CUTS else Labels
 
 
 def _binned(

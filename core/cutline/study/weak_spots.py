@@ -27,7 +27,7 @@ IN_A_PROJECT = (
 )
 NOT_RULED_OUT = (
     "That does not rule out a group that is small or only a little worse, one that needs other columns or more than "
-    "three, or risks that are too high or too low in a group."
+    "three, or predictions that are merely shifted in a group."
 )
 HOW_CONFIRMED = (
     "Each group was found in one half of the {units} and confirmed in the other, which gives its adjusted p. "
