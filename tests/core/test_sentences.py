@@ -257,7 +257,7 @@ def test_the_ids_that_count_are_those_behind_the_figure(positive_ids):
 def test_a_report_gives_no_rule_for_telling_groups_apart():
     said = report_text(analysed(study().assign(sex=np.resize(["f", "m"], 200)), score="a", group="sex"))
     assert "Heed" not in said
-    assert "not tested against each other" in said
+    assert "each group was compared with a reference group" in said
 
 
 @quick

@@ -44,14 +44,19 @@ def is_of_follow_up(module_name):
 def is_checked_elsewhere(module_name):
     """Its exhibits are checked in `test_follow_up_exhibits.py`, `test_folds.py` or `test_ranking.py`."""
     is_of_new_data = module_name.endswith((".both_sets", "exhibits.new_data"))  # see `test_new_data.py`
-    return is_of_follow_up(module_name) or is_of_new_data or module_name in (
-        "cutline.exhibits.fold_sheets",
-        "cutline.tasks.binary.bands",
-        "cutline.tasks.binary.gains",
-        "cutline.tasks.binary.gains_report",
-        "cutline.exhibits.ranking",
-        "cutline.tasks.binary.group_figures",  # see `test_between_groups.py`
-        "cutline.exhibits.weak_spots",
+    return (
+        is_of_follow_up(module_name)
+        or is_of_new_data
+        or module_name
+        in (
+            "cutline.exhibits.fold_sheets",
+            "cutline.tasks.binary.bands",
+            "cutline.tasks.binary.gains",
+            "cutline.tasks.binary.gains_report",
+            "cutline.exhibits.ranking",
+            "cutline.tasks.binary.group_figures",  # see `test_between_groups.py`
+            "cutline.exhibits.weak_spots",
+        )
     )
 
 

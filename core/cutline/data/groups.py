@@ -72,9 +72,6 @@ def grouped(progress: Progress, cohort: Cohort, grouping: Grouping) -> Groups:
     if small := [group for group in groups if group.cohort.why_small]:
         text = f"Small groups, with {small[0].cohort.why_small}, say little: {listed(group.name for group in small)}."
         notes.append(Note(text, is_private=True))
-    if grouping.reference is not None and all(group.name != grouping.reference for group in groups):
-        text = f'There is no group "{grouping.reference}", so the largest is the reference.'
-        notes.append(Note(text, warns=True, is_private=True))
     return Groups(groups, notes)
 
 
@@ -104,8 +101,16 @@ def _labels(progress: Progress, cohort: Cohort, grouping: Grouping) -> Labels:
         match = rows_where(progress, cohort.dataset, grouping.conditions, strict=False)
         codes = np.select([match.meets, match.fails], [0, 1], -1)
         return Labels(codes, (grouping.text, THE_REST), match.notes)
-    first, *second = (_of_a_column(progress, cohort, factor) for factor in grouping.factors)
-    return _crossed(first, second[0]) if second else first
+    if not grouping.crossed:
+        return _of_a_column(progress, cohort, grouping)
+    return _crossed(*(_told_apart(_of_a_column(progress, cohort, own), own) for own in grouping.factors))
+
+
+def _told_apart(labels: Labels, factor: Grouping) -> Labels:
+    """Beside another column's label, a number or a range needs its column's name."""
+    if factor.period or not (factor.cuts or all(map(looks_numeric, labels.names))):
+        return labels
+    return replace(labels, names=tuple(f"{factor.column} {name}" for name in labels.names))
 
 
 def _crossed(first: Labels, second: Labels) -> Labels:

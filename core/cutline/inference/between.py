@@ -13,7 +13,7 @@ import numpy as np
 
 from cutline.inference.result import Interval, Procedure, Reason, Result, Technique
 from cutline.inference.single import interval_of, takes_no_time, why_too_few_ids
-from cutline.inference.spread import of_each_row, spread_of, unseen_variances
+from cutline.inference.spread import of_each_row, unseen_variances
 from cutline.inference.subjects import Subject, estimate
 from cutline.metrics.definition import Metric
 from cutline.metrics.method import Method
@@ -74,6 +74,15 @@ def against(
     """`between` for each of the others. `subjects.with_holm` adjusts them."""
     first = _measured(reference, metric, method, work)
     return [_contrast(first, _measured(own, metric, method, work), metric, method, work, as_ratio) for own in others]
+
+
+def gaps_and_ratios(
+    reference: Side, others: Sequence[Side], metric: Metric, method: Method, work: Work
+) -> tuple[list[Result], list[Result]]:
+    """`against` both ways, with each side measured once."""
+    first, *rest = (_measured(own, metric, method, work) for own in (reference, *others))
+    gaps, ratios = ([_contrast(first, own, metric, method, work, way) for own in rest] for way in (False, True))
+    return gaps, ratios
 
 
 def overall(sides: Sequence[Side], metric: Metric, method: Method, work: Work) -> Overall:
@@ -198,17 +207,19 @@ def _through_ids(progress: Progress, estimators: Sequence[Estimator], people: Se
     sides_of_id = np.bincount(np.concatenate(present))
     if sides_of_id.max() < 2:
         return _Shared()
-    parts = []
-    for estimator in estimators:
+    parts, unseen = [], []
+    for done, estimator in enumerate(estimators):
+        progress(done / len(estimators))
         sample, influence = estimator.sample, estimator.influence()
-        spread = spread_of(progress, sample, [influence], [1])
-        error = math.sqrt((spread.variance + unseen_variances([influence], [1])[0]) * spread.design_effect)
         own = of_each_row(sample, influence) * (1 if sample.frequency is None else sample.frequency)
-        parts.append(np.nan_to_num(own / error, posinf=0, neginf=0) if error > 0 else np.zeros(sample.rows))
+        own = np.nan_to_num(own, posinf=0, neginf=0)
+        size = float(np.abs(own).max()) or 1.0  # so that the squares stay within floats
+        parts.append(own / size)
+        unseen.append(unseen_variances([influence], [1 / size])[0])
     sides = np.repeat(np.arange(len(people)), [len(own.numbers) for own in people])
     by_id = csr_array((np.concatenate(parts), (sides, np.concatenate([own.numbers for own in people]))))
     products = (by_id @ by_id.T).toarray()
-    sizes = np.sqrt(np.maximum(products.diagonal(), 1))
+    sizes = np.sqrt(np.maximum(products.diagonal() + unseen, 1e-100))
     correlations = MOST_CORRELATION * products / np.outer(sizes, sizes)
     np.fill_diagonal(correlations, 1)
     return _Shared(correlations, int(np.count_nonzero(sides_of_id)))

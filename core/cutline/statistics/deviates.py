@@ -59,7 +59,7 @@ def _half(estimate: float, end: float, scale: Scale, errors: Array) -> tuple[Arr
         # It is treated as a share of as many cases as would give Wilson's interval this end.
         share, far = min(max((estimate - scale.low) / width, 0), 1), (end - scale.low) / width
         cases = _Z**2 * far * (1 - far) / (far - share) ** 2
-        shares = wilson_ends(np.asarray(share), cases, errors)[end > estimate]  # type: ignore[arg-type]
+        shares = wilson_ends(np.asarray(share), cases, errors)[int(end > estimate)]  # type: ignore[arg-type]
         # Near a limit the score overstates what a few cases show, and the likelihood ratio does not.
         deviance = sum(own * np.log(own / other) for own, other in ((share, shares), (1 - share, 1 - shares)) if own)
         deviates = _STEPS * np.fmin(np.sqrt(2 * cases * np.maximum(deviance, 0)) / errors, 1)
@@ -67,7 +67,14 @@ def _half(estimate: float, end: float, scale: Scale, errors: Array) -> tuple[Arr
     if not scale.holds(estimate):  # a ratio whose count is zero
         return estimate + (end - estimate) * (errors / _Z) ** 2, _STEPS
     middle = scale.stretched(estimate)
-    return scale.restored(middle + (scale.stretched(end) - middle) * errors / _Z), _STEPS
+    reach = scale.stretched(end) - middle
+    values = scale.restored(middle + reach * errors / _Z)
+    if scale == Scale():
+        return values, _STEPS
+    # Far out, a log overstates what a small count shows. Poisson's deviance gives the tail its length.
+    logs = abs(reach) * np.r_[errors / _Z, 1]
+    roots = np.sqrt(logs + np.expm1(-logs))
+    return values, _STEPS * np.fmin(_Z * roots[:-1] / roots[-1] / errors, 1)
 
 
 def within_reach(first: Curve, second: Curve, correlation: float, confidence: float) -> tuple[Array, Array]:

@@ -8,6 +8,7 @@ from cutline.inference.between import Overall, Side, against, overall
 from cutline.inference.result import Result
 from cutline.inference.subjects import with_holm
 from cutline.metrics.definition import Metric
+from cutline.notes import Note
 from cutline.study.study import Study
 from cutline.study.wording import with_interval
 from cutline.text import counted, level, p_value
@@ -42,6 +43,12 @@ class Compared(NamedTuple):
         grouping = self.study.grouping
         assert grouping is not None
         return self.reference.name if grouping.conditions else f"{grouping.text} = {self.reference.name}"
+
+    @property
+    def notes(self) -> list[Note]:
+        wanted = self.study.grouping and self.study.grouping.reference
+        text = f'There is no group "{wanted}", so the reference is "{self.reference.name}".'
+        return [] if wanted in (None, self.reference.name) else [Note(text, warns=True, is_private=True)]
 
     def differences(self, model: str, metric: Metric, work: Work, as_ratio: bool = False) -> list[Result]:
         """One for each group but the reference, with Holm's adjustment across them."""
@@ -99,3 +106,8 @@ def reference_group(study: Study, groups: Sequence[Group]) -> Group:
 def verdict_metric(study: Study) -> Metric:
     """One is named beforehand, since among many some would differ by chance."""
     return study.ranking_metric if study.ranking_metric in study.group_metrics else study.group_metrics[0]
+
+
+def grouping_named(study: Study) -> str | None:
+    """For `Result.grouping`."""
+    return study.grouping.text if study.grouping and len(study.setup.groupings) > 1 else None

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from cutline.inference.result import Reason, Result
 from cutline.metrics.definition import Metric
-from cutline.study.between_groups import Compared, verdict_metric
+from cutline.study.between_groups import Compared, grouping_named, verdict_metric
 from cutline.study.slices import groups_of
 from cutline.study.study import Study
 from cutline.work import Work
@@ -22,7 +22,7 @@ class GroupResults:
         assert study.grouping is not None
         self.study, self.groups, self.compared = study, groups, Compared.of(study, groups)
         self.studies = self.compared.studies if self.compared else [study.within(own.cohort) for own in groups.groups]
-        self.grouping = study.grouping.text if len(study.setup.groupings) > 1 else None
+        self.grouping = grouping_named(study)
 
     def tested(self, asked: Sequence[str]) -> list[Metric]:
         """Those that were asked for, or else those of the subgroups' table."""
@@ -50,6 +50,7 @@ class GroupResults:
     def notes(self, asked: Sequence[str], work: Work) -> list[str]:
         notes, metrics = [note.text for note in self.groups.notes], self.tested(asked)
         if self.compared and metrics:
+            notes += [note.text for note in self.compared.notes]
             metric = verdict_metric(self.study) if verdict_metric(self.study) in metrics else metrics[0]
             notes += [self.compared.verdict(name, metric, work) for name in self.study.subjects]
         return [f"By {self.grouping}: {note}" if self.grouping else note for note in notes]

@@ -32,7 +32,9 @@ _OF_THE_FIRST_SET = Ruling.WEIGHT, Ruling.TIME  # roles that new data have only 
 
 def groups_of(study: Study, work: Work) -> Groups | None:
     """None until they are ready. `study.within` gives the study of each."""
-    return work.get(grouped, study.cohort, study.grouping) if study.grouping else Groups([], [])
+    if study.grouping is None:
+        return Groups([], [])
+    return work.get(grouped, study.cohort, replace(study.grouping, reference=None))
 
 
 class NewData(NamedTuple):

@@ -40,7 +40,7 @@ class GroupTables(GroupView):
         super().__init__(page)
         self.metric_choice = Choice("group_metric", "Plot and test", 13)
         self.metric_choice.on_choice(lambda _: page.redraw())
-        self.reference = Choice("group_reference", "Reference group", 11)
+        self.reference = Choice("group_reference", "Reference group", 16)
         self.reference.on_choice(self._choose_reference)
         self._against = holder(row(caption("Against", self.reference), self.reference))
         self.metrics_button = named(QPushButton("Metrics"), "group_metrics", "The table's metrics")
@@ -122,4 +122,4 @@ class GroupTables(GroupView):
             tints_differences=aspect is Aspect.BETWEEN,
         )
         self.table.show_sheet(table := self._sheet(study)(work))
-        self.notes.show_notes([*groups.notes, *cautions(table)])
+        self.notes.show_notes([*(compared.notes if compared else ()), *groups.notes, *cautions(table)])

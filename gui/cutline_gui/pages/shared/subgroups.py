@@ -16,8 +16,8 @@ from cutline_gui.pages.page import Page
 from cutline_gui.pages.shared.group_factor import FactorFields
 from cutline_gui.pages.shared.group_tables import GroupTables
 from cutline_gui.pages.shared.group_view import GroupView, Suggestion
-from cutline_gui.pages.shared.weak_spots import WeakSpotsView
 from cutline_gui.pages.shared.over_time import OverTimeView
+from cutline_gui.pages.shared.weak_spots import WeakSpotsView
 from cutline_gui.state import State
 from cutline_gui.widgets.basics import (
     STRETCH,
@@ -74,8 +74,8 @@ class SubgroupsPage(Page):
         self.kept.on_choice(self._choose_kept)
         self.remove = button("Remove", lambda: self.regroup(None), name="group_remove")
         self._keeping = holder(row(caption("Kept for the report", self.kept), self.kept, self.remove, STRETCH))
-        self.add = button("Add", self._add, name="group_add")
-        self.add.setAccessibleName("Add a grouping")
+        self.add = button("Add another", self._add, name="group_add")
+        self.add.setAccessibleName("Add another grouping")
         self.add.setToolTip("Keep these groups for the report, and split in another way too.")
         self.message = named(label(role="muted", wrap=True), "group_message")
         self.answer = self.make_answer_button()
