@@ -124,7 +124,7 @@ def _where(section: Section, group: str | None, among: str | None = None) -> str
 def _details(section: Section, is_whole: bool) -> list[str]:
     """A grey zone was asked for, and so is always given."""
     study, blocks = section.study, []
-    shown = [result for result in section.results if is_whole or result.zone]
+    shown = [result for result in section.results if is_whole or result.metric in RATIO_BY_KEY or result.zone]
     interval, models = f"{level(study.setup.method.confidence)} interval", [subject.name for subject in study.compared]
     blocks += _ranking_block(section) if is_whole else []
     unranked = (one for one in shown if one.metric not in RANKS)

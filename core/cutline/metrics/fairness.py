@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 from cutline.metrics.binary import METRICS
 from cutline.metrics.definition import Metric, Unit
+from cutline.text import fixed
 
 FAIRNESS = [METRICS[key] for key in ("flagged_share", "sensitivity", "fpr", "ppv", "observed_expected")]
 
@@ -11,8 +12,8 @@ FAIRNESS = [METRICS[key] for key in ("flagged_share", "sensitivity", "fpr", "ppv
 @dataclass(frozen=True, eq=False, kw_only=True)
 class Ratio(Metric):
     def digits(self, value: float, n: int, difference: bool = False) -> str:
-        """Unlike a difference, it has no sign."""
-        return super().digits(value, n)
+        """Unlike a difference, it has no sign. A column of them keeps two places."""
+        return fixed(value, 2, (0, 1)) if value < 10 else super().digits(value, n)
 
 
 RATIOS: dict[Metric, Metric] = {

@@ -10,6 +10,7 @@ from cutline.study.study import Study
 from cutline.work import Work
 
 ALL_GROUPS, EACH_OTHER = "all groups", "each other"  # the group and the versus of the test that they differ at all
+MOST_IN_FULL = 50  # groups that get every metric unasked
 ONLY_A_TEST = Reason("it tests whether the groups differ at all, and estimates nothing")
 
 
@@ -30,13 +31,23 @@ class GroupResults:
         metrics = [known[key] for key in asked if key in known] if asked else self.study.group_metrics
         return [metric for metric in metrics if metric.requires != "rule"]
 
+    def _is_brief(self, asked: Sequence[str]) -> bool:
+        return not asked and len(self.studies) > MOST_IN_FULL
+
     def results(self, keys: Sequence[str], asked: Sequence[str], work: Work) -> list[Result]:
         """Each group's own results for `keys` and its differences from the reference group; then the overall tests."""
         study, metrics = self.study, self.tested(asked)
-        by_group = {
-            group.name: [one._replace(group=group.name) for one in study.task.tabulation_type(own).results(keys, work)]
-            for group, own in zip(self.groups.groups, self.studies, strict=True)
-        }
+        if self._is_brief(asked):
+            brief = {*study.task.tabulation_type.COUNTS, "prevalence", *(metric.key for metric in metrics)}
+            keys = [key for key in keys if key in brief]
+
+        def tabulate(work: Work) -> dict[str, list[Result]]:
+            each = (study.task.tabulation_type(own).results(keys, work) for own in self.studies)
+            pairs = zip(self.groups.groups, each, strict=True)
+            return {group.name: [one._replace(group=group.name) for one in found] for group, found in pairs}
+
+        work.prepare(max(own.cohort.sample.rows for own in self.studies), study.size, tabulate)
+        by_group = tabulate(work)
         tests = []
         if self.compared:
             for one in self.compared.results(metrics, work):
@@ -49,6 +60,8 @@ class GroupResults:
 
     def notes(self, asked: Sequence[str], work: Work) -> list[str]:
         notes, metrics = [note.text for note in self.groups.notes], self.tested(asked)
+        if self._is_brief(asked):
+            notes.append(f"With over {MOST_IN_FULL} groups, each has only the main metrics. --metric gives any other.")
         if self.compared and metrics:
             notes += [note.text for note in self.compared.notes]
             metric = verdict_metric(self.study) if verdict_metric(self.study) in metrics else metrics[0]

@@ -111,11 +111,12 @@ def _section(work: Work, study: Study, asked: Sequence[str]) -> Section:
             for result in tabulation_of(own).results([key for key in keys if key not in left_out], work)
         ]
         changes = [own._replace(group=NEW_DATA) for own in against_the_first_set(study, keys, asked, work)]
-        grouped = [result for own in groupings for result in own.results(in_groups, asked, work)]
-        return sorted([*pooled, *grouped], key=lambda result: result.group == NEW_DATA) + changes + means
+        return pooled + changes + means
 
     work.prepare(study.cohort.sample.rows, study.size, tabulate)
     results = tabulate(work)
+    at = next((at for at, result in enumerate(results) if result.group), len(results))
+    results[at:at] = [result for own in groupings for result in own.results(in_groups, asked, work)]
     slice_notes[:0] = [note for own in groupings for note in own.notes(asked, work)]
     slice_notes += new_data_remarks(study, work)
     across, on_groups = tabulation.across_groups(asked, work)
@@ -131,8 +132,9 @@ def _section(work: Work, study: Study, asked: Sequence[str]) -> Section:
 
 
 def _beside_their_groups(results: list[Result], added: list[Result]) -> list[Result]:
-    last = {(own.group, own.versus): at for at, own in enumerate(results)}
-    places = [*range(len(results)), *(last.get((own.group, own.versus), len(results)) for own in added)]
+    last = {(own.grouping, own.group, own.versus): at for at, own in enumerate(results)}
+    wanted = (last.get((own.grouping, own.group, own.versus), len(results)) for own in added)
+    places = [*range(len(results)), *wanted]
     return [own for _, own in sorted(zip(places, results + added, strict=True), key=lambda pair: pair[0])]
 
 

@@ -14,7 +14,7 @@ from cutline.metrics.definition import Metric
 from cutline.metrics.without_outcome import SHIFT
 from cutline.progress import Progress
 from cutline.statistics.shift import LARGE, MODERATE, Binned, Shift
-from cutline.study.between_groups import Compared
+from cutline.study.between_groups import Compared, grouping_named
 from cutline.study.slices import groups_of
 from cutline.study.study import Study
 from cutline.study.wording import with_interval
@@ -104,9 +104,8 @@ def trend_sentence(study: Study, trend: Trend, metric: Metric) -> str:
     halves, sentences = trend.halves, []
     size = with_interval(metric, halves, n, f"{level(confidence)} CI") if halves and halves.p is not None else ""
     if halves and halves.p_adjusted is not None and halves.is_significant(confidence):
-        sentences.append(
-            f"{metric.short} was {way(halves)} in {halves.group} than in {halves.versus}: a change of {size}."
-        )
+        which = f"the later half of the cases ({halves.group}) than in the earlier"
+        sentences.append(f"{metric.short} was {way(halves)} in {which}: a change of {size}.")
     clear: dict[str, list[str]] = {}
     for own in trend.changes:
         if own.is_significant(confidence):
@@ -117,7 +116,9 @@ def trend_sentence(study: Study, trend: Trend, metric: Metric) -> str:
     if sentences:
         return " ".join(sentences) + ("" if clear else f" No single period differs clearly from {first}.")
     unclear = f"No change in {metric.in_sentence} is clear, which does not show that there was none."
-    return f"{unclear} In {halves.group} against {halves.versus}, the change is {size}." if halves and size else unclear
+    if not (halves and size):
+        return unclear
+    return f"{unclear} The later half of the cases ({halves.group}) differs from the earlier by {size}."
 
 
 class Shifted(NamedTuple):
@@ -191,10 +192,11 @@ def period_results(study: Study, keys: Sequence[str], work: Work) -> tuple[list[
     """The shifts, and each model's sentences. `keys` are those that were asked for; none stands for all."""
     results, sentences = list[Result](), []
     asked = [study.task.metrics[key] for key in keys if key in study.task.metrics]
+    has_shifts = study.whole is None and (not keys or SHIFT.key in keys)  # a limit's question would repeat them
     for by in filter(is_by_period, study.by_grouping):
-        periods = periods_of(by, work)
-        for name in study.subjects if not keys or SHIFT.key in keys else ():
-            results += [own.result for own in shifts_of(by, name, periods, work)]
+        periods, among = periods_of(by, work), grouping_named(by)
+        for name in study.subjects if has_shifts else ():
+            results += [own.result._replace(grouping=among) for own in shifts_of(by, name, periods, work)]
         for name in study.subjects if not keys or asked else ():
             own = by.viewed(active=name)
             metric = asked[0] if asked else usual_metric(own)

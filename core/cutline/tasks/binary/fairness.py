@@ -5,13 +5,13 @@ from itertools import islice
 from typing import Any, NamedTuple
 
 from cutline.data.groups import Group
-from cutline.inference.between import against
+from cutline.inference.between import against, gaps_and_ratios
 from cutline.inference.result import Result
 from cutline.inference.subjects import with_holm
 from cutline.metrics.binary import METRICS
 from cutline.metrics.definition import Metric
 from cutline.metrics.fairness import FAIRNESS, RATIOS
-from cutline.study.between_groups import Compared
+from cutline.study.between_groups import Compared, grouping_named
 from cutline.study.slices import groups_of
 from cutline.tasks.binary.study import BinaryStudy
 from cutline.text import listed
@@ -50,13 +50,14 @@ def fairness_of(study: BinaryStudy, work: Work, withheld: Collection[str] = ()) 
         [own for own in compared.groups if own is not reference],
     )
     measures, method = [metric for metric in FAIRNESS if not study.active.lacks(metric)], study.setup.method
-    family = iter(with_holm([own for metric in measures for own in against(first, sides, metric, method, work)]))
+    both = {metric: gaps_and_ratios(first, sides, metric, method, work) for metric in measures}
+    family = iter(with_holm([gap for own, _ in both.values() for gap in own]))
     gaps = {PREVALENCE: with_holm(against(first, sides, PREVALENCE, method, work))}
     gaps |= {metric: list(islice(family, len(sides))) for metric in measures}
     ratios = {
         metric: [
             ratio._replace(metric=RATIOS[metric].key, p=gap.p, p_adjusted=gap.p_adjusted)
-            for ratio, gap in zip(against(first, sides, metric, method, work, True), gaps[metric], strict=True)
+            for ratio, gap in zip(both[metric][1], gaps[metric], strict=True)
         ]
         for metric in measures
     }
@@ -85,7 +86,7 @@ def fairness_sentence(study: BinaryStudy, found: Fairness) -> str:
     if clauses:
         text = f"Compared with {reference}, {'; '.join(clauses)}."
     if unequal := [str(gap.group) for gap in found.gaps[PREVALENCE] if gap.is_significant(confidence)]:
-        text += f" The prevalence itself differs from that of {reference} in {listed(unequal, MOST_NAMED, False)}."
+        text += f" The prevalence in {listed(unequal, MOST_NAMED, quote=False)} differs from that in {reference}."
     return text
 
 
@@ -96,7 +97,7 @@ def fairness_results(study: BinaryStudy, keys: Sequence[str], work: Work) -> tup
         for name in study.subjects:
             if (found := fairness_of(by.viewed(active=name), work)) is None or by.grouping is None:
                 continue
-            about: dict[str, Any] = {"versus": found.versus, "grouping": by.grouping.text}
+            about: dict[str, Any] = {"versus": found.versus, "grouping": grouping_named(by)}
             ratios = (own for group in zip(*found.ratios.values(), strict=True) for own in group)
             results += [own._replace(**about) for own in ratios if not keys or own.metric in keys]
             sentences.append(f"Fairness of {name}, by {by.grouping.text}: {fairness_sentence(by, found)}")

@@ -49,10 +49,10 @@ def fairness_sheet(study: BinaryStudy, work: Work, found: Fairness | None = None
             continue
         gaps = (Estimate(metric, results[at], cut, method) for metric, results in found.gaps.items())
         ratios = (Estimate(RATIOS[metric], results[at], cut, method) for metric, results in found.ratios.items())
-        rows.append([Item("    Gap", in_print=f"{group.name} minus {found.reference.name}"), *gaps])
-        rows.append([Item("    Ratio", in_print=f"{group.name} over {found.reference.name}"), "", *ratios])
+        rows.append([Item("    Gap", in_print=f"{group.name}: gap"), *gaps])
+        rows.append([Item("    Ratio", in_print=f"{group.name}: ratio"), "", *ratios])
     headings: list[Entry] = [_by(study), *(metric_item(study, metric, is_short=True) for metric in found.gaps)]
-    caption = f"Fairness of {cut.caption}, by {_by(study)}."
+    caption = f"Fairness of {cut.caption}, by {_by(study)}. Gaps and ratios are against {found.reference.name}."
     return replace(sheet(study, "Fairness", caption, headings, rows, cut.caption), unprintable=cut.unprintable)
 
 
