@@ -15,7 +15,12 @@ from cutline.progress import unwatched
 from cutline.project.file import save_project
 from cutline.run import study_of
 from cutline.study.slices import new_data_of, unlabelled_of
-from cutline.tasks.binary.both_sets import calibration_of_both, precision_recall_of_both, roc_of_both
+from cutline.tasks.binary.both_sets import (
+    calibration_of_both,
+    carried_zones_sheet,
+    precision_recall_of_both,
+    roc_of_both,
+)
 from cutline.tasks.binary.curve_figures import precision_recall
 from cutline.tasks.binary.risk_figures import decision_plot
 from cutline.tasks.binary.score_figures import scores, trade_off
@@ -76,11 +81,15 @@ def test_people_in_both_sets_narrow_the_difference():
     assert same.high - same.low < 0.5 * (others.high - others.low)
 
 
-def test_a_grey_zone_is_carried_over():
+def test_a_grey_zone_is_carried_over(tmp_path):
     new = risks(seed=1)
     frame = cutline.evaluate(risks(), truth="y", score="a", rule_out=0.2, rule_in=0.7, validate=new, metric="positives")
     grey = frame[(frame.group == "validation set") & (frame.zone == "grey")]
-    assert grey.value.tolist() == [new.y[(new.a >= 0.2) & (new.a < 0.7)].sum()]
+    inside = new.y[(new.a >= 0.2) & (new.a < 0.7)]
+    assert grey.value.tolist() == [inside.sum()]
+    study = opened(tmp_path, risks(), new, score="a", rule_out=0.2, rule_in=0.7)
+    row = carried_zones_sheet(new_data_of(study, Work()).study, Work()).rows[1]
+    assert [entry.value for entry in row[1:3]] == [inside.sum(), len(inside) - inside.sum()]
 
 
 def test_the_exhibits_of_both_sets_show_each_set(tmp_path):

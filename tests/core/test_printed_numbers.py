@@ -98,6 +98,7 @@ MADE = [
 
 # How a caption starts, and the check. A model that the caption names is passed on.
 MODEL = "(?P<model>[ab])"
+OF_BOTH_SETS = "The new data minus", "Both sets: ", "In the new data, the zones"  # checked in `test_new_data.py`
 REPORTED = {
     r"The flow of rows\.": tables.flow,
     "The flow of rows in the new data": partial(tables.flow, own=NEW),
@@ -153,6 +154,8 @@ def test_a_figure_or_table_shows_the_numbers_worked_out_by_hand(printer, maker, 
 def test_all_in_a_report_shows_the_numbers_worked_out_by_hand(reports, study):
     texts, figures, _ = reports[study]
     for caption, reading in (*texts, *((caption, printed.drawn(figure)) for caption, figure in figures)):
+        if caption.startswith(OF_BOTH_SETS):
+            continue
         found = [(match, check) for start, check in REPORTED.items() if (match := re.match(start, caption))]
         assert len(found) == 1, f"{caption!r} needs one check"
         ((match, check),) = found

@@ -74,6 +74,11 @@ def matrices(hand, rows, of):
         expected[0] += [f"≥ {hand.thresholds[model]} {tp + fp} flagged", ""]
         expected[1] += [f"{tp} found (TP)", f"{fn} missed (FN)"]
         expected[2] += [f"{fp} false alarms (FP)", f"{tn} cleared (TN)"]
+    if of == BOTH_SETS:  # its card is too narrow for a caption in each cell
+        names = "Positive found | missed", "Negative false alarms | cleared"
+        expected[1:] = [
+            [name, *(cell.split()[0] for cell in row[1:])] for name, row in zip(names, expected[1:], strict=True)
+        ]
     assert rows[2:] == expected
     assert rows[1][1::2] == (["a", "b"] if of == BOTH_MODELS else ["First set", "New: part = new"])
 

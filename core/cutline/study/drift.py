@@ -80,7 +80,7 @@ def histograms(progress: Progress, model: Any, new: Unlabelled) -> Histograms:
     sets = (model.predictions, without_outcome(model.sample)), (new.predictions[model.name], new.sample)
     finite = (own[np.isfinite(own)].astype(float).clip(-1e150, 1e150) for own, _ in sets)
     marks = np.array(
-        [np.quantile(own, [0.002, 0.5, 0.998], method="nearest") for own in finite if len(own)] or [[0] * 3]
+        [np.quantile(own, [0.002, 0.5, 0.998], method="nearest") for own in finite if len(own)] or [np.zeros(3)]
     )
     low, middle, high = marks.min(), marks[0, 1], marks.max()
     if is_log := bool(low > 0 and middle - low < (high - low) / 10):

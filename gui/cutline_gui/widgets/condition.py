@@ -6,7 +6,7 @@ from PySide6.QtCore import QObject, QSignalBlocker, Qt, Signal
 from PySide6.QtGui import QWheelEvent
 from PySide6.QtWidgets import QComboBox, QLineEdit
 
-from cutline.setup.conditions import TYPED, Condition
+from cutline.setup.conditions import TYPED, Condition, Sign
 from cutline.setup.names import Names
 from cutline_gui.widgets.basics import Choice, named
 
@@ -58,7 +58,7 @@ class ConditionFields(QObject):
                 self.value.setEditText(typed)
                 self._text.setCursorPosition(cursor)
 
-    def show_sign(self, sign: str) -> None:
+    def show_sign(self, sign: Sign) -> None:
         with QSignalBlocker(self.sign):
             self.sign.setCurrentIndex(list(TYPED).index(sign))
 
