@@ -148,3 +148,11 @@ def test_each_group_has_its_own_curves():
         assert np.trapezoid(line.y, line.x) == pytest.approx(np.trapezoid(*roc_curve(rows.y, rows.a)[1::-1]), abs=0.002)
         assert (point.x, point.y) == pytest.approx((flagged[rows.y == 0].mean(), flagged[rows.y == 1].mean()))
         assert np.interp(rows.a, smooth.x, smooth.y).mean() == pytest.approx(rows.y.mean(), abs=0.015)
+
+
+def test_many_groups_get_the_main_metrics_unless_others_are_asked_for():
+    table = study(1020, risks=False).assign(site=np.arange(1020) % 51)
+    usual, asked = (Results(table, score="a", group="site", **more) for more in ({}, {"metric": "npv"}))
+    assert "--metric gives any other" in usual.notes
+    assert {"n", "tp", "roc_auc", "npv"} & set(usual.frame.metric[usual.frame.group == "7"]) == {"n", "tp", "roc_auc"}
+    assert asked("npv", group="7").value is not None
