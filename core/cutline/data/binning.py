@@ -147,7 +147,7 @@ def _by_cut(cohort: Cohort, name: str, numbers: Numbers) -> tuple[Binned, list[C
         codes += values >= values.dtype.type(cut)
     codes[np.isnan(values)] = len(cuts) + 1
     texts = [text[:10] for text in shown_days(np.array(cuts))] if is_date else [exact(cut) for cut in cuts]
-    bins, members = np.arange(len(cuts) + 2), {}
+    bins, members = np.arange(len(cuts) + 2), dict[Condition, Array]()
     for at, text in enumerate(texts):
         sides: dict[Sign, Array] = {"<": bins <= at, "≥": (bins > at) & (bins <= len(cuts))}
         members |= {Condition(name, sign, text): own for sign, own in sides.items()}

@@ -36,7 +36,8 @@ def weak_spots_sheet(study: Study, work: Work, spots: Sequence[WeakSpot] | None 
         for cohort, title, last in ((spot.cohort, name, p), (spot.rest, Item(REST), Item(""))):
             figures = (_figure(study.within(cohort), metric, work, cohort is spot.cohort) for metric in metrics)
             rows.append([title, *cohort.sizes.values(), *figures, last])
-    headings = ["Group", *study.cohort.sizes, *(metric_item(study, metric, True) for metric in metrics), "Adjusted p"]
+    names = (metric_item(study, metric, is_short=True) for metric in metrics)
+    headings: list[Entry] = ["Group", *study.cohort.sizes, *names, "Adjusted p"]
     whose = study.active.caption
     table = sheet(study, "Weak spots", f"Weak spots of {whose}, on all cases of each group.", headings, rows, whose)
     return replace(table, unprintable="" if spots else "There is no weak spot to list.")
@@ -80,6 +81,7 @@ def report_weak_spots(
 
 def _as_split(study: Study, spot: WeakSpot) -> Groups:
     """Of this study's rows, which may be more or fewer than those that the spot was found in."""
-    inside = np.isin(study.cohort.rows.in_dataset(np.arange(study.cohort.sample.rows)), spot.cohort.rows.kept)
+    ours, its = (own.rows.in_dataset(np.arange(own.sample.rows)) for own in (study.cohort, spot.cohort))
+    inside = np.isin(ours, its)
     sides = (spot.name, spot.cohort, np.flatnonzero(inside)), (REST, spot.rest, np.flatnonzero(~inside))
     return Groups([Group(name, cohort, None, rows) for name, cohort, rows in sides if len(rows)], [])

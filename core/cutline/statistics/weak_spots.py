@@ -158,7 +158,7 @@ class _Tally:
 
     def _pairs(self, progress: Progress, chosen: Sequence[int]) -> list[Scored]:
         """The best of all pairs of conditions, for each pair of these columns."""
-        pairs, found = list(combinations(sorted(chosen), 2)), []
+        pairs, found = list(combinations(sorted(chosen), 2)), list[Scored]()
         stratum = self.losses.stratum.astype(np.uint16)
         for done, (a, b) in enumerate(pairs):
             progress(done / len(pairs))

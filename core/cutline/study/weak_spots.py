@@ -25,10 +25,8 @@ IN_A_PROJECT = (
     "Weak spots were not searched for: a project holds only the columns in use. "
     "File > Reload source brings back the rest."
 )
-NOT_RULED_OUT = (
-    "That does not rule out a group that is small or only a little worse, one that needs other columns or more than "
-    "three, or predictions that are merely shifted in a group."
-)
+NOT_RULED_OUT = "That does not rule out a group that is small or only a little worse, or one that needs other columns."
+SHIFTS = " Nor does the search look for scores that are all too high or too low in a group."
 HOW_CONFIRMED = (
     "Each group was found in one half of the {units} and confirmed in the other, which gives its adjusted p. "
     "The figures are from all of its cases, so they may overstate the gap."
@@ -158,7 +156,8 @@ def finding(study: Study, found: WeakSpots) -> str:
         return found.why_none
     search = f"A search of {counted(found.searched, 'column')}"
     if not found.spots:
-        return f"{search} confirmed no group in which {study.active.name} does worse than in the rest. {NOT_RULED_OUT}"
+        limits = NOT_RULED_OUT + SHIFTS if isinstance(study.cohort.sample, BinarySample) else NOT_RULED_OUT
+        return f"{search} confirmed no group in which {study.active.name} does worse than in the rest. {limits}"
     return f"{search} confirmed {counted(len(found.spots), 'group')} in which {study.active.name} does worse."
 
 
