@@ -2,6 +2,7 @@
 
 import numpy as np
 import pandas as pd
+from PySide6.QtWidgets import QWidget
 
 from support.driver import choose, click, drag_line, find, texts, type_into
 
@@ -39,7 +40,7 @@ def test_gains_drag_bands_are_kept_and_profit_follows_its_cost(window, show, pag
 def test_a_plain_file_offers_no_money_and_a_budget_takes_a_share(window, show, page, settle):
     show(ROWS, resamples=0)
     page("Choose")
-    assert not find(window, "goal:profit").isVisible()
+    assert not window.findChild(QWidget, "goal:profit").isVisible()
     assert find(window, "plot_view").findText("Profit") == -1
     type_into(find(window, "target:top").field, "7%")
     settle()

@@ -15,7 +15,7 @@ from cutline.inference.result import Interval, Procedure, Reason, Result, Techni
 from cutline.inference.single import interval_of, takes_no_time, why_too_few_ids
 from cutline.inference.spread import of_each_row, unseen_variances
 from cutline.inference.subjects import Subject, estimate
-from cutline.metrics.definition import Metric
+from cutline.metrics.definition import Metric, Unit
 from cutline.metrics.method import Method
 from cutline.progress import Progress, unwatched
 from cutline.statistics.deviates import LEVEL, Curve, curve_through, least_distance, within_reach
@@ -109,6 +109,8 @@ def overall(sides: Sequence[Side], metric: Metric, method: Method, work: Work) -
 def _measured(side: Side, metric: Metric, method: Method, work: Work) -> _Measured:
     if metric.requires == "rule":
         return _Measured(side, reason=OF_A_RULE)
+    if metric.unit is Unit.AMOUNT:
+        return _Measured(side, reason=Reason("a sum grows with the number of cases, so compare a share instead"))
     found = estimate(side.subject, metric, method, work)
     if found.value is None:
         return _Measured(side, reason=Reason(f"for {side.name}, {found.reason}"), pending=found.pending)

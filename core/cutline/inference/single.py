@@ -34,7 +34,7 @@ FULLY_GUARDED = 8  # with at most so many informative cases, an area's interval 
 FEW_DECIDING = 3.5
 
 # Where a model knows nothing, Smirnov's one-sided bound lies about this much further out than one threshold's.
-BELOW_A_MAXIMUM = 1.35
+BELOW_A_MAXIMUM = 1.3
 
 FEW_ROWS = 3000  # a pass over these fits into a frame of a drag
 
@@ -120,10 +120,11 @@ def _in_closed_form(form: Form, value: float, effect: float, method: Method) -> 
         case SumOfShares(shares, factor, shift) if all(share.total for share in shares):
             low, high = intervals.newcombe_sum([share.shrunk(effect) for share in shares], confidence)
             return _by(Technique.SQUARE_AND_ADD, (factor * low + shift, factor * high + shift))
-        case Maximum(shares):
-            shrunk = [share.shrunk(effect) for share in shares]
+        case Maximum(shares, rivals):
+            each = [[share.shrunk(effect) for share in both] for both in (shares, *rivals)]
             wider = min(math.erf(BELOW_A_MAXIMUM * critical_z(confidence) / math.sqrt(2)), 1 - 1e-15)
-            low, high = intervals.newcombe_sum(shrunk, wider)[0], intervals.newcombe_sum(shrunk, confidence)[1]
+            low = intervals.newcombe_sum(each[0], wider)[0]
+            high = max(intervals.newcombe_sum(both, confidence)[1] for both in each)
             return _by(Technique.MAXIMUM, (max(low - 1, 0.0), high - 1))
         case Coefficient(error) if error:
             margin = critical_z(confidence) * error * math.sqrt(effect)

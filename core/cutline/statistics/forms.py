@@ -45,6 +45,7 @@ class Maximum(NamedTuple):
     """Sensitivity plus specificity less 1, at the threshold where that is largest."""
 
     shares: tuple[Share, Share]
+    rivals: tuple[tuple[Share, Share], ...]  # at other thresholds, where it may truly be larger
 
 
 class RocArea(NamedTuple):

@@ -49,8 +49,14 @@ class WidestGap(Estimator):
 
     @property
     def form(self) -> Maximum:  # type: ignore[override]
-        (_, found, alarms), (positives, negatives) = self._best, self.sample.effective_by_class
-        return Maximum((Share(found * positives, positives), Share((1 - alarms) * negatives, negatives)))
+        tally, (positives, negatives) = self._ranking.corners.tally, self.sample.effective_by_class
+
+        def shares(index: int) -> tuple[Share, Share]:
+            found, alarms = float(tally.tp[index] / tally.positives), float(tally.fp[index] / tally.negatives)
+            return Share(found * positives, positives), Share((1 - alarms) * negatives, negatives)
+
+        middle = (tally.first_flagging(share * self.sample.total) for share in (0.25, 0.5, 0.75))
+        return Maximum(shares(self._best[0]), tuple(map(shares, middle)))
 
     def influence(self) -> Influence:
         """To first order, the place of a maximum does not matter."""
