@@ -98,7 +98,7 @@ MADE = [
 
 # How a caption starts, and the check. A model that the caption names is passed on.
 MODEL = "(?P<model>[ab])"
-OF_BOTH_SETS = "The new data minus", "Both sets: ", "In the new data, the zones"  # checked in `test_new_data.py`
+OF_BOTH_SETS = "The new data minus| in both sets, of |In the new data, the zones"  # checked in `test_new_data.py`
 REPORTED = {
     r"The flow of rows\.": tables.flow,
     "The flow of rows in the new data": partial(tables.flow, own=NEW),
@@ -154,7 +154,7 @@ def test_a_figure_or_table_shows_the_numbers_worked_out_by_hand(printer, maker, 
 def test_all_in_a_report_shows_the_numbers_worked_out_by_hand(reports, study):
     texts, figures, _ = reports[study]
     for caption, reading in (*texts, *((caption, printed.drawn(figure)) for caption, figure in figures)):
-        if caption.startswith(OF_BOTH_SETS):
+        if re.search(OF_BOTH_SETS, caption):
             continue
         found = [(match, check) for start, check in REPORTED.items() if (match := re.match(start, caption))]
         assert len(found) == 1, f"{caption!r} needs one check"
@@ -163,7 +163,8 @@ def test_all_in_a_report_shows_the_numbers_worked_out_by_hand(reports, study):
 
 
 def test_these_reports_hold_every_kind_of_table_and_figure_once(reports):
-    assert printed.lines_that_add_to_a_report() == {line for _, _, lines in reports.values() for line in lines}
+    reached = {line for _, _, lines in reports.values() for line in lines if not line[0].endswith("new_data.py")}
+    assert printed.lines_that_add_to_a_report() == reached
     captions = [[caption for caption, _ in (*texts, *figures)] for texts, figures, _ in reports.values()]
     assert [len(set(own)) for own in captions] == [len(own) for own in captions]
     assert [start for start in REPORTED if not any(re.match(start, one) for own in captions for one in own)] == []

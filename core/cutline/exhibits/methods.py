@@ -9,6 +9,8 @@ from cutline.exhibits.document import Document
 from cutline.exhibits.group_report import grouping_methods
 from cutline.exhibits.sheet import Estimate, Sheet
 from cutline.exhibits.sheets import for_print
+from cutline.inference.result import Technique
+from cutline.study.both_sets import FIRST_SET
 from cutline.study.study import Study
 from cutline.text import counted, level, listed
 
@@ -88,11 +90,17 @@ def _uncertainty(study: Study, estimates: Sequence[Estimate]) -> list[str]:
         sentences.append(
             f"The {level(method.confidence)} confidence intervals (CI) were obtained as follows: {single}."
         )
-    if paired := _by_method(study, [one for one in estimates if one.result.versus]):
+    differences = [one for one in estimates if one.result.versus and one.result.method]
+    apart = [one for one in differences if one.result.method and one.result.method.technique is Technique.BETWEEN]
+    if between := _by_method(study, apart):
+        sentences.append(f"Differences between sets of cases were assessed as follows: {between}.")
+    if paired := _by_method(study, [one for one in differences if one not in apart]):
         sentences.append(f"Differences from {study.reference.name} were assessed as follows: {paired}.")
     if any(one.result.p is not None for one in estimates):
         adjusted = " and adjusted across the models by Holm's method" if len(study.subjects) > 2 else ""
         sentences.append(f"P values were two-sided{adjusted}.")
+        if len(study.subjects) == 2 and any(one.result.versus == FIRST_SET for one in apart):
+            sentences.append("Those for the new data were adjusted across the models by Holm's method.")
     if resampled := [one.result.method for one in estimates if one.result.method and one.result.method.resamples]:
         sentences.append(f"Bootstraps had {method.resamples:,} unstratified resamples (seed {method.seed}).")
     if any(procedure.skipped for procedure in resampled):

@@ -100,7 +100,7 @@ def drift_plot(study: Study, new: Unlabelled, work: Work, frame: Frame = WHOLE) 
     room = (bars.edges[1] - bars.edges[0]) / 2
     x = Axis(label, (bars.edges[0] - room, bars.edges[-1] + room), "log" if bars.is_log else "plain")
     y = Axis("Share of the set", (0, 1.08 * max(float(bars.shares.max()), 1e-4)), "percent", zooms=False)
-    caption = f"Both sets: predictions of {subject.name}."
+    caption = f"Predictions in both sets, of {subject.name}."
     return Figure("Predictions in both sets", caption, f"{NEW}: {new.name}", x, y, marks, 0.7)
 
 

@@ -48,7 +48,7 @@ def _curves(study: BinaryStudy, new: BinaryStudy, work: Work, frame: Frame, kind
             marks.append(operating_point(own.active, curve, style, label, None))
     span = UNIT if kind is RocCurve else precision_span([study.active.model, new.active.model])
     x, y = Axis(kind.x_label, UNIT, "percent"), Axis(kind.y_label, span, "percent")
-    caption = f"Both sets: {kind.title}s of {study.active.name}, marked at {study.active.condition}."
+    caption = f"{kind.title}s in both sets, of {study.active.name}, marked at {study.active.condition}."
     return Figure(f"{kind.title} of both sets", caption, _context(study), x, y, marks)
 
 
@@ -79,7 +79,7 @@ def calibration_of_both(study: BinaryStudy, new: BinaryStudy, work: Work, frame:
     top = calibration_extent(found, new.active.model)
     span = -MARGIN * top, (1 + MARGIN) * top
     x, y = Axis("Predicted risk", span, "percent"), Axis("Share that are positive", span, "percent")
-    caption = f"Both sets: calibration of {study.active.name}. The diagonal is perfect."
+    caption = f"Calibration in both sets, of {study.active.name}. The diagonal is perfect."
     return Figure("Calibration of both sets", caption, _context(study), x, y, marks)
 
 

@@ -28,5 +28,5 @@ def errors_of_both(study: RegressionStudy, new: RegressionStudy, work: Work, fra
     beyond = f" ({counted(hidden, 'case')} out of view)" if (hidden := sum(bars.beyond for bars in found)) else ""
     x = Axis(with_unit(scatter.ERROR, study.unit) + beyond, home)
     y = Axis("Share of the set", (0, 1.08 * max(1e-4, *(bars.shares.max() for bars in found))), "percent", zooms=False)
-    caption = f"Both sets: errors of {study.active.name}."
+    caption = f"Errors in both sets, of {study.active.name}."
     return Figure("Errors in both sets", caption, f"Outcome: {study.cohort.outcome_name}", x, y, marks, 0.7)
