@@ -44,7 +44,7 @@ OF_A_QUESTION = ("threshold", "choose", "rule_out", "rule_in", "link", "partial"
 
 def setup_from(options: Options, files: Files, columns: Columns | None = None) -> Setup:
     """`columns` replace those that the options give."""
-    find = files.find
+    find: Find = files.find
     columns = columns or columns_from(options, find)
     names = [model.name for model in columns.models]
     where, split = tuple(dict.fromkeys(Condition.typed(text, find) for text in options.where)), _split(options, find)

@@ -39,6 +39,7 @@ def test_ratios_and_their_intervals_are_those_worked_out_by_hand():
     assert set(zip(ratios.group, ratios.versus, strict=True)) == {("M", "sex = F")}
     katz = 0.625 * np.exp(np.array([-1.96, 1.96]) * np.sqrt(1 / 160 - 1 / 200 + 1 / 100 - 1 / 200))
     assert ratios.loc["sensitivity_ratio", ["low", "high"]].tolist() == pytest.approx(katz, abs=0.01)
+    assert (ratios.high / ratios.low).between(1.1, 4).all()
     assert "sensitivity_ratio" not in set(cutline.evaluate(TABLE, **OPTIONS | {"fairness": False}).metric)
 
 

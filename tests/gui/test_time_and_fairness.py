@@ -39,6 +39,7 @@ def test_ambiguous_dates_are_asked_about_drawn_and_saved(window, show, page, set
     assert len(plotted(window, "time_shift")) == 5
     assert "No change in ROC AUC is clear" in find(window, "time_sentence").text()
     choose(find(window, "group_period"), "by quarter")
+    settle()
     choose(find(window, "time_metric"), "Sensitivity")
     settle()
     quarters = [part for _, part in cases.groupby(cases.seen.str[3:5] > "03")]

@@ -72,9 +72,8 @@ def _half(estimate: float, end: float, scale: Scale, errors: Array) -> tuple[Arr
     if scale == Scale():
         return values, _STEPS
     # Far out, a log overstates what a small count shows. Poisson's deviance gives the tail its length.
-    logs = abs(reach) * np.r_[errors / _Z, 1]
-    roots = np.sqrt(logs + np.expm1(-logs))
-    return values, _STEPS * np.fmin(_Z * roots[:-1] / roots[-1] / errors, 1)
+    logs = abs(reach) * errors / _Z
+    return values, _STEPS * np.fmin(np.sqrt(2 * (logs + np.expm1(-logs))) / logs, 1)
 
 
 def within_reach(first: Curve, second: Curve, correlation: float, confidence: float) -> tuple[Array, Array]:

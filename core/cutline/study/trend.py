@@ -18,7 +18,7 @@ from cutline.study.between_groups import Compared, grouping_named
 from cutline.study.slices import groups_of
 from cutline.study.study import Study
 from cutline.study.wording import with_interval
-from cutline.text import counted, fixed, level, listed
+from cutline.text import fixed, level, listed
 from cutline.work import Work
 
 ONE_BIN = Reason("the predictions that it is measured from are all the same")
@@ -111,8 +111,8 @@ def trend_sentence(study: Study, trend: Trend, metric: Metric) -> str:
         if own.is_significant(confidence):
             clear.setdefault(way(own), []).append(str(own.group))
     for word, names in clear.items():
-        when = listed(names, quote=False) if len(names) < 5 else f"{counted(len(names), 'period')}, first in {names[0]}"
-        sentences.append(f"{'It' if sentences else metric.short} was clearly {word} than in {first} in {when}.")
+        when = listed(names, quote=False) if len(names) < 5 else f"{len(names)} periods from {names[0]} on"
+        sentences.append(f"In {when}, {'it' if sentences else metric.in_sentence} was clearly {word} than in {first}.")
     if sentences:
         return " ".join(sentences) + ("" if clear else f" No single period differs clearly from {first}.")
     unclear = f"No change in {metric.in_sentence} is clear, which does not show that there was none."
@@ -160,14 +160,15 @@ def shift_sentence(study: Study, shifts: Sequence[Shifted], first: str) -> str:
     if not (tested := [own.result for own in shifts if own.result.p_adjusted is not None]):
         return ""
     if not (clear := [own for own in tested if own.is_significant(study.setup.method.confidence)]):
-        return f"Its predictions have not clearly shifted since {first}."
+        return f"The predictions have not clearly shifted since {first}."
     most = max(clear, key=lambda own: own.value or 0)
     value = most.value or 0
     size = "large" if value > LARGE else "moderate" if value > MODERATE else "small"
-    when = f"in {most.group}"
-    if len(clear) > 1:
-        when = f"in {counted(len(clear), 'period')}, first in {clear[0].group} and most {when}"
-    return f"Its predictions differ from those of {first} {when} (PSI {fixed(value, 2)}, by convention {size})."
+    how_far = f"PSI {fixed(value, 2)}, by convention {size}"
+    if len(clear) == 1:
+        return f"In {most.group}, the predictions had shifted from those of {first} ({how_far})."
+    when = f"In {len(clear)} periods from {clear[0].group} on"
+    return f"{when}, the predictions had shifted from those of {first}, most in {most.group} ({how_far})."
 
 
 def trend_sentences(study: Study, periods: tuple[Group, ...], metric: Metric, work: Work) -> str:

@@ -35,7 +35,7 @@ class FairnessView(GroupView):
         self.in_report = named(QCheckBox("In the report"), "fairness_in_report")
         self.in_report.clicked.connect(lambda wanted: self.state.set(fairness=wanted))
         self.reference = Choice("fairness_reference", "Reference group", 11)
-        self.reference.on_choice(lambda name: self.page.regroup(replace(self.state.study.grouping, reference=name)))
+        self.reference.on_choice(self._choose_reference)
         self._against = holder(row(caption("Against", self.reference), self.reference))
         self.table = SheetView("fairness", "Gaps and ratios by group", Layout(row_height=2.3, heading_height=1.6))
         self._dragging = Card("Drag the threshold", self.plot)
@@ -55,6 +55,10 @@ class FairnessView(GroupView):
     @classmethod
     def applies(cls, study: Study) -> bool:
         return isinstance(study, BinaryStudy)
+
+    def _choose_reference(self, name: str) -> None:
+        if grouping := self.state.study.grouping:
+            self.page.regroup(replace(grouping, reference=name))
 
     def draw(self, study: BinaryStudy, groups: Groups) -> None:
         work, cut = self.state.work, study.active

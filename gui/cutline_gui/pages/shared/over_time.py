@@ -32,8 +32,8 @@ class OverTimeView(GroupView):
 
     def __init__(self, page: Page) -> None:
         super().__init__(page)
-        self.metric = Choice("time_metric", "Metric over time", 17)
-        self.metric.on_choice(lambda _: page.redraw())
+        self.plotted = Choice("time_metric", "Metric over time", 17)
+        self.plotted.on_choice(lambda _: page.redraw())
         self.sentence = named(label(wrap=True), "time_sentence")
         self.sentence.setToolTip(tooltip(HOW_TESTED))
         self.line = FigureView("time_plot", "The metric over time")
@@ -41,14 +41,14 @@ class OverTimeView(GroupView):
         self.shift = FigureView("time_shift", "The shift in predictions over time")
         self.notes = page.make_notes()
         self._main = Card(
-            "", column(self.sentence, self.line, stretch=[0, 1]), caption("Plot", self.metric), self.metric
+            "", column(self.sentence, self.line, stretch=[0, 1]), caption("Plot", self.plotted), self.plotted
         )
         self._outcome, self._shift = Card("", self.outcome), Card("Shift in predictions (dashed: chance)", self.shift)
         page.offer(
             self._main,
             "Over time",
-            lambda study: partial(metric_over_time, study, metric=self.metric.value),
-            lambda study: partial(periods_sheet, study, metric=self.metric.value),
+            lambda study: partial(metric_over_time, study, metric=self.plotted.value),
+            lambda study: partial(periods_sheet, study, metric=self.plotted.value),
         )
         page.offer(self._outcome, "Outcome over time", as_is(outcome_over_time))
         page.offer(self._shift, "Shift over time", as_is(shift_over_time))
@@ -75,8 +75,8 @@ class OverTimeView(GroupView):
     def draw(self, study: Study, groups: Groups) -> None:
         work, subject = self.state.work, study.active
         offered = [own for own in study.metrics([subject]) if own.requires != "rule" and not subject.lacks(own)]
-        metric = self.metric.value if self.metric.value in offered else usual_metric(study)
-        self.metric.offer({own: own.short for own in offered or [metric]}, metric)
+        metric = self.plotted.value if self.plotted.value in offered else usual_metric(study)
+        self.plotted.offer({own: own.short for own in offered or [metric]}, metric)
         self.sentence.setText(breakable(trend_sentences(study, periods_of(study, work), metric, work) or "Testing…"))
         self._main.title.setText(f"{subject.caption}, with each period's {interval_name(study)}")
         self._outcome.setVisible(study.outcome_measure is not None)
