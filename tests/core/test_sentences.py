@@ -18,7 +18,8 @@ from cutline.inference.single import FEWEST_IDS
 from cutline.metrics.binary import METRICS
 from cutline.options import Options
 from cutline.run import study_of
-from cutline.study.slices import new_data_of, validation_sentence
+from cutline.study.both_sets import validation_sentence
+from cutline.study.slices import new_data_of
 from cutline.tasks.binary.reliability import benefit_sentence
 from cutline.tasks.binary.wording import plain_sentence
 from cutline.tasks.binary.zones import zones_of
