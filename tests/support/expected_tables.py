@@ -197,9 +197,14 @@ def between_groups(hand, table, model="b"):
     assert table[0][1:-1] == list(hand.BY_GROUP)
     expected = [[site, *(cell(name, site) for name in hand.BY_GROUP)] for site in SITES if site != largest]
     assert_rows([row[:-1] for row in table[1:]], expected)
-    tails = [2 * stats.norm.sf(1.96 * abs(own.value) / ((own.high - own.low) / 2)) for _, own, *_ in expected]
+    (tested,) = [name for name in hand.BY_GROUP if table[0][-1].lower() == f"p (holm) for {name.lower()}"]
+    gaps = [row[table[0].index(tested)] for row in expected]
+    tails = [2 * stats.norm.sf(1.96 * abs(own.value) / ((own.high - own.low) / 2)) for own in gaps]
     adjusted = multipletests(tails, method="holm")[1]
-    assert [float(row[-1].lstrip("<>")) for row in table[1:]] == pytest.approx(adjusted, rel=0.3, abs=0.06)
+    assert [float(row[-1].lstrip("<>")) for row in table[1:]] == pytest.approx(adjusted, rel=0.3, abs=0.06), (
+        adjusted,
+        table,
+    )
 
 
 def zones(hand, table):
