@@ -65,7 +65,7 @@ class _Measured(NamedTuple):
 
 def between(first: Side, second: Side, metric: Metric, method: Method, work: Work, as_ratio: bool = False) -> Result:
     """The second less the first, or over it. `versus` is the first's name, and `group` the second's."""
-    return _contrast(*(_measured(own, metric, method, work) for own in (first, second)), metric, method, work, as_ratio)
+    return against(first, [second], metric, method, work, as_ratio)[0]
 
 
 def against(
@@ -197,7 +197,8 @@ def _shared(measured: Sequence[_Measured], work: Work) -> _Shared | None:
     if not all(own.side.people for own in measured):
         return _Shared()
     size = sum(own.side.subject.sample.rows for own in measured)
-    estimators, people = tuple(own.estimator for own in measured), tuple(own.side.people for own in measured)
+    estimators = tuple(own.estimator for own in measured if own.estimator)
+    people = tuple(own.side.people for own in measured if own.side.people)
     return work.get_for(size, _through_ids, estimators, people)
 
 

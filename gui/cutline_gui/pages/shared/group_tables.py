@@ -42,6 +42,8 @@ class GroupTables(GroupView):
         self.metric_choice.on_choice(lambda _: page.redraw())
         self.reference = Choice("group_reference", "Reference group", 16)
         self.reference.on_choice(self._choose_reference)
+        for choice in (self.metric_choice, self.reference):
+            choice.setMinimumWidth(90)  # they give way in a narrow window
         self._against = holder(row(caption("Against", self.reference), self.reference))
         self.metrics_button = named(QPushButton("Metrics"), "group_metrics", "The table's metrics")
         self._menu = QMenu(self.metrics_button)
@@ -84,7 +86,7 @@ class GroupTables(GroupView):
         return lambda work: forest_figure(table(work))
 
     def _choose_reference(self, name: str) -> None:
-        self.page.regroup(replace(self.state.study.grouping, reference=name))
+        self.page.regroup(replace(self.page.study_in_view().grouping, reference=name))
 
     def _fill_menu(self) -> None:
         study = self.page.study_in_view()

@@ -69,6 +69,8 @@ class SubgroupsPage(Page):
             fields.refused.connect(self._refuse_typing)
         self.subject = Choice("group_subject", "Show", 20)
         self.subject.on_choice(self._show)
+        for choice in (self.first.column, self.second.column, self.subject):
+            choice.setMinimumWidth(70)  # they give way in a narrow window
         self._showing = holder(row(caption("Show", self.subject), self.subject))
         self.kept = Choice("group_kept", "Grouping in view", 20)
         self.kept.on_choice(self._choose_kept)
@@ -98,7 +100,7 @@ class SubgroupsPage(Page):
 
     def open(self, grouping: Grouping | None, view: type[GroupView] | None = None) -> None:
         """Show a view, by default the first. The grouping joins those that are kept."""
-        self._wanted = view and (view, None)
+        self._wanted = (view, None) if view else None
         kept = self.state.study.setup.groupings
         if grouping is None:
             self.redraw()
