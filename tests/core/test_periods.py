@@ -125,3 +125,9 @@ def test_what_cannot_be_grouped_is_refused_with_advice():
     ):
         with pytest.raises(CutlineError, match=advice):
             cutline.evaluate(table.assign(**changes), **BY_MONTH | options, metric="n")
+
+
+def test_periods_that_are_all_perfect_do_not_differ():
+    table, work = dated(), Work()
+    own = study(table.assign(s=table.y * 1.0))
+    assert trend_sentences(own, periods_of(own, work), own.main_metrics[0], work).startswith("No change")

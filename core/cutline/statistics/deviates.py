@@ -30,7 +30,8 @@ class Curve(NamedTuple):
     deviates: Array
 
     def deviate_of(self, values: Array) -> Array:
-        return np.asarray(np.interp(values, self.values, self.deviates))
+        # An estimate at a limit is also every value beyond it, of which `interp` would take the farthest.
+        return np.where(values == self.estimate, 0.0, np.interp(values, self.values, self.deviates))
 
     def value_at(self, deviates: Array) -> Array:
         return np.asarray(np.interp(deviates, self.deviates, self.values))
@@ -45,6 +46,7 @@ def curve_through(estimate: float, ends: Ends, scale: Scale, degrees: float = ma
         errors = _Z * t[:-1] / t[-1]
     with np.errstate(all="ignore"):
         (lower, below), (upper, above) = (_half(estimate, end, scale, errors) for end in ends)
+    below, above = np.fmax.accumulate(below), np.fmax.accumulate(above)  # far out, t's tails would turn them back
     return Curve(estimate, np.concatenate([lower[::-1], [estimate], upper]), np.concatenate([-below[::-1], [0], above]))
 
 
@@ -63,7 +65,7 @@ def _half(estimate: float, end: float, scale: Scale, errors: Array) -> tuple[Arr
         # Near a limit the score overstates what a few cases show, and the likelihood ratio does not.
         deviance = sum(own * np.log(own / other) for own, other in ((share, shares), (1 - share, 1 - shares)) if own)
         deviates = _STEPS * np.fmin(np.sqrt(2 * cases * np.maximum(deviance, 0)) / errors, 1)
-        return scale.low + width * shares, np.maximum.accumulate(deviates)  # far out, t's tails would turn them back
+        return scale.low + width * shares, deviates
     if not scale.holds(estimate):  # a ratio whose count is zero
         return estimate + (end - estimate) * (errors / _Z) ** 2, _STEPS
     middle = scale.stretched(estimate)
