@@ -1,5 +1,7 @@
 """Gains, bands and money, against sums over the rows."""
 
+from dataclasses import replace
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -135,6 +137,12 @@ def test_only_positives_need_an_amount(study):
 def test_what_cannot_be_done_is_refused(study, options, cause):
     with pytest.raises(CutlineError, match=cause):
         _ = study(**options).subjects
+
+
+def test_the_goal_of_profit_goes_with_the_amount(study):
+    made = study(choose="profit=15")
+    setup = made.setup_with(replace(made.setup.columns, amount=None))
+    assert (setup.thresholds, setup.method.alert_cost) == ({}, None)
 
 
 def test_with_follow_up_an_amount_counts_as_much_as_its_case(study):

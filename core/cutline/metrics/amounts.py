@@ -23,7 +23,6 @@ FOUND = AmountMetric(
     of=lambda takings, given: profit(takings, 0, given.total),
     scale=POSITIVE_NUMBERS,
     requires="amounts",
-    leads=True,
 )
 FOUND_SHARE = AmountMetric(
     key="amount_found_share",

@@ -47,7 +47,9 @@ def names_a_weight(header: str) -> bool:
 
 
 def names_an_amount(header: str) -> bool:
-    return not words_in(header).isdisjoint({"amount", "amt", "amnt"})
+    words = words_in(header)
+    of_a_model = {"score", "model", "pred", "predicted", "prob", "probability", "risk", "p"}
+    return not words.isdisjoint({"amount", "amt", "amnt"}) and words.isdisjoint(of_a_model)
 
 
 def names_a_time(header: str) -> bool:

@@ -159,6 +159,11 @@ class Setup:
         horizon = self.horizon if columns.timing == self.columns.timing else None
         bands = {name: cuts for name, cuts in self.bands.items() if name in names}
         setup = replace(self, columns=columns, hidden=hidden, horizon=horizon, bands=bands)
+        if not columns.amount:
+            kept = {
+                n: own for n, own in self.thresholds.items() if not (isinstance(own, Rule) and own.goal.needs_amounts)
+            }
+            setup = replace(setup, thresholds=kept, method=replace(self.method, alert_cost=None))
         return setup if columns.truth == self.columns.truth else setup.asking()
 
     def named(self, names: Names) -> "Setup":

@@ -60,6 +60,11 @@ def bands_sheet(study: BinaryStudy, work: Work) -> Sheet:
         estimates = (estimate_of(study, band, metric, work) for metric in metrics)
         rows.append([Item(condition, is_strong=True), *counts, *estimates])
     cases = "Cases" if study.cohort.sample.weight is None else "Weighted"
-    headings = ["Scores", cases, study.cohort.classes.positive_name, *(metric_item(study, m) for m in metrics)]
+    headings: list[Entry] = [
+        "Scores",
+        cases,
+        study.cohort.classes.positive_name,
+        *(metric_item(study, m) for m in metrics),
+    ]
     how = "at given cuts" if study.setup.bands.get(name) else "in tenths of the cases, with tied scores kept together"
     return sheet(study, "Score bands", f"Bands of {name}, {how}.", headings, rows, name)

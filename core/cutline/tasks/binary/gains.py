@@ -78,7 +78,7 @@ def gains_of(study: BinaryStudy, name: str) -> Gains:
 
 def _drawn(progress: Progress, gains: Gains, span: Span) -> Shares:
     """Within a tie, cases are taken as if at random."""
-    even = np.linspace(*np.clip(span, 0, 1), STEPS)
+    even = np.linspace(span[0], span[1], STEPS).clip(0, 1)
     known = gains.at(np.unique(gains.around(even)))
     x = np.union1d(even, known.flagged)
     amount = None if known.amount is None else np.interp(x, known.flagged, known.amount)
@@ -181,5 +181,5 @@ def gains_sheet(study: BinaryStudy, work: Work) -> Sheet:
         [model_item(study, name), *(estimate_of(study, cut, metric, work) for metric in metrics)]
         for name, cut in study.cuts.items()
     ]
-    headings = ["Model", *(metric_item(study, metric, is_short=True) for metric in metrics)]
+    headings: list[Entry] = ["Model", *(metric_item(study, metric, is_short=True) for metric in metrics)]
     return sheet(study, "Gains", "Gains on these data at each model's threshold, with KS and Gini.", headings, rows)

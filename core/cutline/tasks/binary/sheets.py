@@ -147,7 +147,12 @@ def zones_sheet(study: BinaryStudy, work: Work) -> Sheet:
         ]
         for zone, condition in zip(zones.each, zones.conditions, strict=True)
     ]
-    headings = ["Zone", classes.positive_name, classes.negative_name, *(metric_item(study, m) for m in metrics)]
+    headings: list[Entry] = [
+        "Zone",
+        classes.positive_name,
+        classes.negative_name,
+        *(metric_item(study, m) for m in metrics),
+    ]
     table = sheet(study, "Zones", f"The zones of {cut.name}.", headings, rows, cut.name)
     return replace(table, unprintable=zones.rule_in.unprintable or zones.rule_out.unprintable)
 

@@ -303,7 +303,11 @@ class BinaryStudy(Study):
             return setup
         # A value means nothing once the direction is reversed, but a goal does.
         either_way = {replace(model, lower_is_positive=False) for model in before}
-        standing = self._standing_thresholds()
+        standing = {
+            name: own
+            for name, own in self._standing_thresholds().items()
+            if name in setup.thresholds or not isinstance(own, Rule)
+        }
         kept = same | {
             model.name
             for model in columns.models

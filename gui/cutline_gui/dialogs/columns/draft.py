@@ -477,7 +477,9 @@ class Draft:
             families = (family for family in self.families(profiles).values() if name in family.columns)
             return (next(families, None) or self.model_for(name, profiles),)
         taken = taken | {name for name, column in profiles.items() if proposals.names_a_weight(column.header)}
-        taken |= {*shaping.by, *(name for name, own in profiles.items() if proposals.names_an_amount(own.header))}
+        taken |= {*shaping.by}
+        if Role.POSITIVE_CLASS in self.task.roles:
+            taken |= {name for name, column in profiles.items() if proposals.names_an_amount(column.header)}
         free = {name: column for name, column in profiles.items() if name == self.truth or name not in taken}
         return tuple(self.task.proposed_models(free, self._columns(()), self.classes(profiles)))
 
