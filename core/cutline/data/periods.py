@@ -86,7 +86,7 @@ def holds_dates(files: Files, column: str) -> bool:
     cells = list(islice(filterfalse(is_missing, files.preview(column)), 40))
     with suppress(CutlineError):
         dates = parse_dates(pd.Series(cells, dtype="str"), DecimalMark())
-        return not dates.are_day_numbers and np.count_nonzero(~np.isnan(dates.values)) > 4 * len(dates.unreadable)
+        return not dates.are_day_numbers and int(np.isfinite(dates.values).sum()) > 4 * len(dates.unreadable)
     return False
 
 
