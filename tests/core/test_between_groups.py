@@ -18,6 +18,8 @@ from cutline.options import Options
 from cutline.project import schema
 from cutline.project.migrations import upgraded
 from cutline.run import study_of
+from cutline.statistics.deviates import curve_through
+from cutline.statistics.intervals import Scale
 from cutline.study.between_groups import Compared
 from cutline.study.slices import groups_of
 from cutline.tasks.binary.group_figures import calibration_by_group, roc_by_group
@@ -156,3 +158,11 @@ def test_many_groups_get_the_main_metrics_unless_others_are_asked_for():
     assert "--metric gives any other" in usual.notes
     assert {"n", "tp", "roc_auc", "npv"} & set(usual.frame.metric[usual.frame.group == "7"]) == {"n", "tp", "roc_auc"}
     assert asked("npv", group="7").value is not None
+
+
+@pytest.mark.parametrize("degrees", [4, 30, np.inf])
+@pytest.mark.parametrize("scale", [Scale(), Scale(0, 1), Scale(low=0), Scale(high=1)])
+def test_a_curve_rises_and_passes_near_the_ends_that_it_was_made_from(scale, degrees):
+    curve = curve_through(0.8, (0.72, 0.86), scale, degrees)
+    assert (np.diff(curve.deviates) >= -1e-9).all()
+    assert curve.value_at(np.array([-1.96, 0, 1.96])) == pytest.approx([0.72, 0.8, 0.86], abs=0.01)

@@ -42,7 +42,7 @@ def curve_through(estimate: float, ends: Ends, scale: Scale, degrees: float = ma
     """`degrees` says how well the variance is known, and so how long the tails are."""
     errors = _STEPS
     if degrees < 1e6:  # Wallace's approximation of Student's t, which is exact enough for a ratio of two quantiles
-        t = np.sqrt(np.expm1(np.minimum(np.r_[_STEPS, _Z] ** 2 / degrees, 50)))
+        t = np.sqrt(np.expm1(np.minimum(np.r_[_STEPS, _Z] ** 2 / degrees, 600)))
         errors = _Z * t[:-1] / t[-1]
     with np.errstate(all="ignore"):
         (lower, below), (upper, above) = (_half(estimate, end, scale, errors) for end in ends)
@@ -64,7 +64,7 @@ def _half(estimate: float, end: float, scale: Scale, errors: Array) -> tuple[Arr
         shares = wilson_ends(np.asarray(share), cases, errors)[int(end > estimate)]  # type: ignore[arg-type]
         # Near a limit the score overstates what a few cases show, and the likelihood ratio does not.
         deviance = sum(own * np.log(own / other) for own, other in ((share, shares), (1 - share, 1 - shares)) if own)
-        deviates = _STEPS * np.fmin(np.sqrt(2 * cases * np.maximum(deviance, 0)) / errors, 1)
+        deviates = _capped(errors, np.sqrt(2 * cases * np.maximum(deviance, 0)))
         return scale.low + width * shares, deviates
     if not scale.holds(estimate):  # a ratio whose count is zero
         return estimate + (end - estimate) * (errors / _Z) ** 2, _STEPS
@@ -75,7 +75,12 @@ def _half(estimate: float, end: float, scale: Scale, errors: Array) -> tuple[Arr
         return values, _STEPS
     # Far out, a log overstates what a small count shows. Poisson's deviance gives the tail its length.
     logs = abs(reach) * errors / _Z
-    return values, _STEPS * np.fmin(np.sqrt(2 * (logs + np.expm1(-logs))) / logs, 1)
+    return values, _capped(errors, np.sqrt(2 * (logs + np.expm1(-logs))) * _Z / abs(reach))
+
+
+def _capped(errors: Array, most: Array) -> Array:
+    """The deviates of values that count as no more than `most` standard errors away. They rise, as both do."""
+    return np.asarray(np.interp(np.fmin(errors, most), np.r_[0, errors], np.r_[0, _STEPS]))
 
 
 def within_reach(first: Curve, second: Curve, correlation: float, confidence: float) -> tuple[Array, Array]:
