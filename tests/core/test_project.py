@@ -211,6 +211,7 @@ def test_a_project_of_format_1_asks_nothing_and_keeps_the_numbers_that_it_had():
     """Its source had non-detects, 999, "<10", labels in two cases and repeated IDs. The CSV has those numbers."""
     had = pd.read_csv(FIXTURES / "version1_doubtful.csv", keep_default_na=False, na_values=[""])
     found = cutline.evaluate(FIXTURES / "version1_doubtful.cutline")
+    found = found[found.metric.isin(had.metric) & ~found.versus.str.contains(" = |each other", na=False)]  # added since
     for field in ("metric", "group"):
         assert found[field].fillna("").tolist() == had[field].fillna("").tolist()
     assert found.value.astype(float).tolist() == pytest.approx(had.value.tolist(), nan_ok=True)

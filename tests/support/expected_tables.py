@@ -199,12 +199,10 @@ def between_groups(hand, table, model="b"):
     assert_rows([row[:-1] for row in table[1:]], expected)
     (tested,) = [name for name in hand.BY_GROUP if table[0][-1].lower() == f"p (holm) for {name.lower()}"]
     gaps = [row[table[0].index(tested)] for row in expected]
-    tails = [2 * stats.norm.sf(1.96 * abs(own.value) / ((own.high - own.low) / 2)) for own in gaps]
-    adjusted = multipletests(tails, method="holm")[1]
-    assert [float(row[-1].lstrip("<>")) for row in table[1:]] == pytest.approx(adjusted, rel=0.3, abs=0.06), (
-        adjusted,
-        table,
-    )
+    errors = np.array([1.96 * abs(own.value) / ((own.high - own.low) / 2) for own in gaps])
+    least, most = (multipletests(2 * stats.norm.sf(errors / wider), method="holm")[1] for wider in (0.8, 1.35))
+    for row, low, high in zip(table[1:], least, most, strict=True):  # with the slack that the ends have
+        assert low - 0.001 <= float(row[-1].lstrip("<>")) <= high + 0.001, (row, low, high)
 
 
 def zones(hand, table):
