@@ -14,6 +14,7 @@ from cutline.questions import Answer, Ruling
 from cutline.reading.cells import is_missing
 from cutline.reading.class_columns import named_models
 from cutline.reading.files import Files
+from cutline.setup.added import AddedModel, Kind
 from cutline.setup.columns import Columns, ModelColumn, Role, Timing
 from cutline.setup.conditions import Condition
 from cutline.setup.grouping import Period, groupings_typed
@@ -29,6 +30,7 @@ Find = Callable[[str], str]
 NEEDS_A_ROLE = {
     **dict.fromkeys(("negative", "missing_is_negative", "amount", "alert_cost"), (Role.POSITIVE_CLASS,)),
     **dict.fromkeys(("lower_is_positive", "not_risk", "grades", "score_for"), (Role.SCORES,)),
+    **dict.fromkeys(("either", "both", "combine", "recalibrate", "recalibrate_intercept"), (Role.POSITIVE_CLASS,)),
     "class_scores": (Role.CLASS_SCORES,),
     "class_order": (Role.CLASS_ORDER,),
     "positive": (Role.POSITIVE_CLASS, Role.ONE_CLASS),
@@ -48,10 +50,13 @@ def setup_from(options: Options, files: Files, columns: Columns | None = None) -
     columns = columns or columns_from(options, find)
     names = [model.name for model in columns.models]
     where, split = tuple(dict.fromkeys(Condition.typed(text, find) for text in options.where)), _split(options, find)
+    added = _added(options, _also_finding(names, find), names)
+    names += [own.name for own in added]
     find = _also_finding(names, find)
     reference = _one_of(find(options.reference), names, "reference") if options.reference else None
     limit, one_class = _question(options, columns)
-    asked = _as_asked(columns, limit)
+    fitted = tuple(ModelColumn(own.name) for own in added if own.is_fitted)  # they take thresholds like any other
+    asked = _as_asked(replace(columns, models=columns.models + fitted), limit)
     thresholds, link, leader = _linked_thresholds(options, find, asked, reference or names[0])
     for key in options.group_metric:
         if not any(key in task.metrics for task in (columns.task, task_named("binary"))):
@@ -77,7 +82,8 @@ def setup_from(options: Options, files: Files, columns: Columns | None = None) -
         group_metrics=tuple(dict.fromkeys(options.group_metric)),
         zones=_zones(options, find, asked),
         fairness=options.fairness,
-        bands=_bands(options, find, columns),
+        bands=_bands(options, find, asked),
+        added=added,
         split=split,
         where=where,
         limit=limit,
@@ -85,6 +91,21 @@ def setup_from(options: Options, files: Files, columns: Columns | None = None) -
         horizon=number_for("horizon", options.horizon) if options.horizon and options.risk_horizon else None,
     )
     return setup.named(_names(options, find, columns))
+
+
+def _added(options: Options, find: Find, models: list[str]) -> tuple[AddedModel, ...]:
+    logged = [_one_of(find(name), models, "log") for name in options.log]
+    kinds: dict[str, Kind] = {"either": "either", "both": "both", "combine": "combined"}
+    added = []
+    for option in (*kinds, "recalibrate", "recalibrate_intercept"):
+        for text in getattr(options, option):
+            typed = comma_list(text) if option in kinds else [text]
+            parts = tuple(_one_of(find(name), models, option) for name in typed)
+            logs = tuple(part for part in parts if part in logged and option in ("combine", "recalibrate"))
+            added.append(AddedModel(kinds.get(option, "recalibrated"), parts, logs, option != "recalibrate_intercept"))
+    if unused := [name for name in logged if not any(name in own.logged for own in added)]:
+        raise CutlineError(f'--log names "{unused[0]}", which is in no --combine or --recalibrate.')
+    return tuple(added)
 
 
 def _names(options: Options, find: Find, columns: Columns) -> Names:

@@ -58,6 +58,18 @@ class Keywords(TypedDict, total=False):
     """X: in regression, also ask whether the value is X or more; or >X, <=X, <X."""
     where: Values | None
     """CONDITION: keep only the rows with COL=VALUE, or !=, <, <=, > or >= a number or date."""
+    either: Values | None
+    """A,B: add "A or B", each at its own threshold."""
+    both: Values | None
+    """A,B: add "A and B", each at its own threshold."""
+    combine: Values | None
+    """A,B,...: add "A + B", a logistic model of these."""
+    recalibrate: Values | None
+    """A: add its risks with a new intercept and slope."""
+    recalibrate_intercept: Values | None
+    """A: add its risks with a new intercept."""
+    log: Values | None
+    """A: a skewed marker, to combine or recalibrate by its log."""
     name: Values | None
     """COL=TEXT: the name that people see for a model or the outcome."""
     class_name: Values | None

@@ -72,6 +72,13 @@ class Options:
         "columns", "CONDITION", "keep only the rows with COL=VALUE, or !=, <, <=, > or >= a number or date", ()
     )
 
+    either: tuple[str, ...] = option("added models", "A,B", 'add "A or B", each at its own threshold', ())
+    both: tuple[str, ...] = option("added models", "A,B", 'add "A and B", each at its own threshold', ())
+    combine: tuple[str, ...] = option("added models", "A,B,...", 'add "A + B", a logistic model of these', ())
+    recalibrate: tuple[str, ...] = option("added models", "A", "add its risks with a new intercept and slope", ())
+    recalibrate_intercept: tuple[str, ...] = option("added models", "A", "add its risks with a new intercept", ())
+    log: tuple[str, ...] = option("added models", "A", "a skewed marker, to combine or recalibrate by its log", ())
+
     name: tuple[str, ...] = option("names", "COL=TEXT", "the name that people see for a model or the outcome", ())
     class_name: tuple[str, ...] = option("names", "LABEL=TEXT", "the name that people see for a class", ())
     unit: tuple[str, ...] = option("names", "COL=TEXT", "the unit of a score, or of a measured outcome", ())
@@ -175,7 +182,7 @@ class Options:
                 continue
             if name == "class_order" and not isinstance(value, str) and len(_texts(value)) > 1:
                 value = _joined(value)
-            if name == "class_scores" and not isinstance(value, str | int):
+            if name in ("class_scores", "either", "both", "combine") and not isinstance(value, str | int):
                 value = [value] if isinstance(value, Mapping) else value
                 is_one_model = all(isinstance(item, str) and "," not in item for item in value) and len(value) > 1
                 value = [

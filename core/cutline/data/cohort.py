@@ -152,6 +152,14 @@ class Cohort:
         rows.remove(f'"{model.name}" is infinite', np.flatnonzero(np.isinf(values)))
         return values
 
+    def with_added_of(self, first: "Cohort") -> Self:
+        """New data, with the models that were added to the first set."""
+        return self
+
+    def added_to(self, predictions: Mapping[str, Array], bounds: Mapping[str, Array | None]) -> dict[str, Array]:
+        """Those of the shown models, from those of the columns that were read, for cases without an outcome."""
+        return dict(predictions)
+
     def settled(self, columns: Columns) -> Columns:
         """With what was worked out from these data spelt out, so that other data are read the same way."""
         return columns

@@ -61,7 +61,7 @@ def ranking_figure(study: Study, ranking: Ranking) -> Figure:
 
 def reported_ranking(study: Study, work: Work) -> Ranking | None:
     """Two models need none, unless it was asked for."""
-    models, asked = len(study.setup.columns.models), asked_metric(study)
+    models, asked = len(study.setup.model_names), asked_metric(study)
     return ranking_of(study, asked or study.ranking_metric, work) if models > (1 if asked else 2) else None
 
 

@@ -17,6 +17,7 @@ from cutline.metrics.method import Method
 from cutline.project.migrations import upgraded
 from cutline.questions import Answer
 from cutline.reading.source import SEPARATORS, Layout
+from cutline.setup.added import AddedModel
 from cutline.setup.columns import Columns, ModelColumn, Timing
 from cutline.setup.conditions import Condition
 from cutline.setup.grouping import Grouping
@@ -95,6 +96,7 @@ class StoredSetup(Struct, forbid_unknown_fields=True):
     grouping: Count = 0
     fairness: bool = False
     group_metrics: tuple[str, ...] = ()
+    added: tuple[AddedModel, ...] = ()
 
 
 class StoredNote(Struct):

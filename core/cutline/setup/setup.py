@@ -9,6 +9,7 @@ from cutline.errors import CutlineError
 from cutline.metrics.goals import Rule
 from cutline.metrics.method import Method
 from cutline.questions import Answer
+from cutline.setup.added import AddedModel, refuse_unfit
 from cutline.setup.columns import Columns, Role
 from cutline.setup.conditions import Condition, Sign
 from cutline.setup.grouping import Grouping
@@ -113,10 +114,12 @@ class Setup:
     bands: Mapping[str, tuple[float, ...]] = field(default_factory=dict)  # by model, the cuts; none: tenths
     fairness: bool = False  # the results and the report of a yes-or-no question have its ratios between groups
     group_metrics: tuple[str, ...] = ()  # the keys of those that groups are compared on; none: the task's main ones
+    added: tuple[AddedModel, ...] = ()  # they follow the models of the columns
 
     def __post_init__(self) -> None:
         columns, roles = self.columns, self.columns.task.roles
-        names = [model.name for model in columns.models]
+        refuse_unfit(self.added, columns)
+        names = self.model_names
         if len(names) > MOST_MODELS:
             raise CutlineError(
                 f"Cutline takes up to {MOST_MODELS} models, and these are {len(names):,}.", field="models"
@@ -149,16 +152,47 @@ class Setup:
             if choice is not None and role not in roles:
                 raise CutlineError(f"This task has no use for a {name}.", field="task")
 
+    @property
+    def model_names(self) -> list[str]:
+        """Shown or hidden: those of the columns, and then the added ones."""
+        return [model.name for model in self.columns.models] + [own.name for own in self.added]
+
+    @property
+    def shown_added(self) -> tuple[AddedModel, ...]:
+        return tuple(own for own in self.added if own.name not in self.hidden)
+
+    @property
+    def unread(self) -> frozenset[str]:
+        """The hidden models, but for those that a shown one is made of."""
+        return self.hidden.difference(*(own.parts for own in self.shown_added))
+
+    def with_added(self, added: Iterable[AddedModel]) -> "Setup":
+        """These in place of the earlier ones. What was chosen for one that goes is dropped."""
+        added = tuple(added)
+        names = {model.name for model in self.columns.models} | {own.name for own in added}
+        return replace(
+            self,
+            added=added,
+            hidden=self.hidden & names if names - self.hidden else frozenset(),
+            thresholds={name: own for name, own in self.thresholds.items() if name in names},
+            zones={name: own for name, own in self.zones.items() if name in names},
+            bands={name: own for name, own in self.bands.items() if name in names},
+        )
+
     def with_columns(self, columns: Columns) -> "Setup":
         """What belonged to another task, outcome or model is dropped."""
         names = {model.name for model in columns.models}
+        stays = Role.POSITIVE_CLASS in columns.task.roles
+        added = tuple(own for own in self.added if stays and names >= set(own.parts) and own.name not in names)
+        names |= {own.name for own in added}
         hidden = self.hidden & names if names - self.hidden else frozenset()
         if columns.task is not self.columns.task:
             method = replace(self.method, reweigh=False)
-            return Setup(columns, method, hidden=hidden, groupings=self.groupings, split=self.split, where=self.where)
+            setup = Setup(columns, method, groupings=self.groupings, split=self.split, where=self.where, added=added)
+            return replace(setup, hidden=hidden)
         horizon = self.horizon if columns.timing == self.columns.timing else None
         bands = {name: cuts for name, cuts in self.bands.items() if name in names}
-        setup = replace(self, columns=columns, hidden=hidden, horizon=horizon, bands=bands)
+        setup = replace(self, columns=columns, hidden=hidden, horizon=horizon, bands=bands, added=added)
         if not columns.amount:
             kept = {
                 n: own for n, own in self.thresholds.items() if not (isinstance(own, Rule) and own.goal.needs_amounts)
@@ -171,11 +205,13 @@ class Setup:
         columns, earlier = self.columns.named(names), self.columns.names
 
         def now(name: str) -> str:
-            return names.of(earlier.column_behind(name))
+            added = next((own for own in self.added if own.name == name), None)
+            return added.renamed(now).name if added else names.of(earlier.column_behind(name))
 
         return replace(
             self,
             columns=columns,
+            added=tuple(own.renamed(now) for own in self.added),
             thresholds={now(name): own for name, own in self.thresholds.items()},
             zones={now(name): own for name, own in self.zones.items()},
             bands={now(name): own for name, own in self.bands.items()},

@@ -63,7 +63,7 @@ def analyse(progress: Progress, files: Files, setup: Setup, previous: Cohort | N
     dataset = load_dataset(part(progress, 0, 2), files, columns.request, previous.dataset if previous else None)
     refuse_open(questions_about(progress, dataset, columns), dataset.request.answers)
     give_back_after(len(dataset.rows))
-    cohort = cohort_of(part(progress, 1, 2), dataset, columns, setup.hidden, setup.split, previous, setup.where)
+    cohort = cohort_of(part(progress, 1, 2), dataset, columns, setup.unread, setup.split, previous, setup.where)
     return columns.task.study(cohort, cohort.fitting(setup) if previous else setup)
 
 

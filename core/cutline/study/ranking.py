@@ -117,7 +117,7 @@ class _Entry(NamedTuple):
 
 def rank_models(progress: Progress, study: Study, metric: Metric, work: Work, values_only: bool = False) -> Ranking:
     """`work` waits for its pieces, and may already hold those of the shown models."""
-    names, method = [model.name for model in study.setup.columns.models], study.setup.method
+    names, method = study.setup.model_names, study.setup.method
     try:
         everyone = _with_all_models(part(progress, 0, 10), study)
     except CutlineError as error:
@@ -217,7 +217,7 @@ def with_the_best_shown(progress: Progress, study: Study) -> Study:
     setup, files, names = study.setup, study.cohort.dataset.files, list(study.cohort.models)
     if len(names) <= MOST_SHOWN:
         return study
-    everyone = frozenset(model.name for model in setup.columns.models)
+    everyone = frozenset(setup.model_names)
     named = [name for name in (setup.reference, setup.leader if len(setup.thresholds) == 1 else None) if name in names]
     few = analyse(part(progress, 0, 10), files, replace(setup, hidden=everyone - {*named, names[0]}), study.source)
     first = few.parts[0]

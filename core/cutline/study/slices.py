@@ -103,6 +103,7 @@ def _new_cohort(
         pairs = zip(known, found.models.values(), strict=True)
         found = replace(found, models={old.name: model.standing_for(old) for old, model in pairs})
         study = columns.task.study(found, question.of(shown))
+        study = replace(study, cohort=study.cohort.with_added_of(own))
     except Unanswered:
         raise
     except CutlineError as error:

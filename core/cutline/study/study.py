@@ -144,7 +144,7 @@ class Study:
     @lazy
     def _numbers(self) -> dict[str, int]:
         if not self.has_many_models:
-            return {model.name: at for at, model in enumerate(self.setup.columns.models)}
+            return {name: at for at, name in enumerate(self.setup.model_names)}
         numbers = {name: at for at, name in enumerate(self.setup.colours) if name in self.cohort.models}
         free = filterfalse(set(numbers.values()).__contains__, count())
         return numbers | {name: next(free) for name in self.cohort.models if name not in numbers}
@@ -152,7 +152,7 @@ class Study:
     @property
     def has_many_models(self) -> bool:
         """More than can be shown at once."""
-        return len(self.setup.columns.models) > MOST_SHOWN
+        return len(self.setup.model_names) > MOST_SHOWN
 
     # Its metrics
 

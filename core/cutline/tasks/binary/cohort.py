@@ -34,7 +34,9 @@ class BinaryCohort(Cohort):
     sample: BinarySample
     models: dict[str, BinaryModel]
     classes: Classes
-    made_from: "BinaryCohort | None" = None  # with the same rows, and other weights
+    made_from: "BinaryCohort | None" = None  # with the same rows, and other weights or added models
+    hidden_parts: dict[str, BinaryModel] = field(default_factory=dict)  # not shown, but a shown model is made of them
+    last_added: dict[Any, Any] = field(default_factory=dict, init=False)  # what `with_added` made of it
     _last_made: dict[float, Any] = field(default_factory=dict, init=False)
 
     @property
@@ -42,7 +44,19 @@ class BinaryCohort(Cohort):
         return self.made_from or self
 
     def take(self, rows: Array) -> Self:
-        return replace(super().take(rows), made_from=None)
+        taken = super().take(rows)
+        parts = {name: model.take(taken.sample, rows) for name, model in self.hidden_parts.items()}
+        return replace(taken, made_from=None, hidden_parts=parts)
+
+    def part(self, name: str) -> BinaryModel:
+        """Of an added model, whether it is shown or not."""
+        return self.models.get(name) or self.hidden_parts[name]
+
+    def with_added_of(self, first: Cohort) -> Self:
+        from cutline.tasks.binary.adding import carried_over
+
+        assert isinstance(first, BinaryCohort)
+        return carried_over(first, self)
 
     @property
     def class_labels(self) -> tuple[str, ...]:

@@ -299,6 +299,8 @@ class BinaryStudy(Study):
         same = {model.name for model in columns.models if replace(model, not_risk=False) in before}
         names = {model.name for model in columns.models}
         setup = super().setup_with(columns)
+        same |= {own.name for own in setup.added if same >= set(own.parts)}
+        names |= {own.name for own in setup.added}
         if columns.task is not self.setup.columns.task or (self.whole and not (setup.limit or setup.one_class)):
             return setup
         # A value means nothing once the direction is reversed, but a goal does.

@@ -19,6 +19,7 @@ from cutline.setup.setup import Setup
 from cutline.study.advice import ONLY_IF_BALANCED, Advice, Concern, advise, balance
 from cutline.study.study import Study
 from cutline.study.tabulation import Tabulation
+from cutline.tasks.binary.adding import with_added
 from cutline.tasks.binary.both_sets import carried_zones_sheet, plots_of_both
 from cutline.tasks.binary.chapter import BinaryChapter
 from cutline.tasks.binary.cohort import BinaryCohort, binary_cohort
@@ -73,7 +74,7 @@ class Binary(Task):
     def study(self, cohort: Cohort, setup: Setup) -> Study:
         assert isinstance(cohort, BinaryCohort)
         prevalence = setup.asked.reweighed_to
-        return super().study(cohort if prevalence is None else cohort.reweighed(prevalence), setup)
+        return super().study(with_added(cohort if prevalence is None else cohort.reweighed(prevalence), setup), setup)
 
     def asked_of(self, whole: Cohort, question: BinaryCohort, setup: Setup) -> Study:
         """The study of a yes-or-no question that another task's cohort has been asked."""

@@ -12,6 +12,7 @@ from cutline.notes import Note
 from cutline.progress import Progress
 from cutline.setup.setup import Setup
 from cutline.statistics.follow_up import FollowUp
+from cutline.tasks.binary.adding import with_added
 from cutline.tasks.binary.cuts import Cut
 from cutline.tasks.binary.study import BinaryStudy
 from cutline.tasks.follow_up.cohort import FollowUpCohort
@@ -52,7 +53,8 @@ class FollowUpStudy(BinaryStudy):
 
     def at_horizon(self, horizon: float) -> "FollowUpStudy":
         """It takes a pass over the rows. Refuses a horizon past all follow-up, or one at which a rule cannot be met."""
-        moved = replace(self, setup=self.setup_at(horizon), cohort=self.cohort.as_read.at(horizon))
+        cohort = with_added(self.cohort.as_read.at(horizon), self.setup)
+        moved = replace(self, setup=self.setup_at(horizon), cohort=cohort)
         _ = moved.cuts
         return moved
 

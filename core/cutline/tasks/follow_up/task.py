@@ -14,6 +14,7 @@ from cutline.reading.proposals import Profiles
 from cutline.setup.columns import Columns, ModelColumn, Role
 from cutline.setup.setup import Setup
 from cutline.study.study import Study
+from cutline.tasks.binary.adding import with_added
 from cutline.tasks.binary.cuts import Cut
 from cutline.tasks.binary.tabulation import BinaryTabulation
 from cutline.tasks.binary.task import Binary
@@ -52,7 +53,7 @@ class EventInFollowUp(Binary):
 
     def study(self, cohort: Cohort, setup: Setup) -> Study:
         assert isinstance(cohort, FollowUpCohort)
-        return FollowUpStudy(self, cohort.at(setup.horizon or cohort.horizon), setup)
+        return FollowUpStudy(self, with_added(cohort.at(setup.horizon or cohort.horizon), setup), setup)
 
     def questions(self, dataset: Dataset, columns: Columns) -> Iterable[Question | None]:
         yield from super().questions(dataset, columns)

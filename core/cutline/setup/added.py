@@ -1,0 +1,61 @@
+"""Models that the user makes of other models."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
+from typing import Literal
+
+from cutline.errors import CutlineError
+from cutline.setup.columns import Columns, Role
+
+Kind = Literal["either", "both", "combined", "recalibrated"]
+MOST_PARTS = 8
+_SIZES: dict[Kind, tuple[int, int, str]] = {
+    "either": (2, 2, '"Either" takes two different models.'),
+    "both": (2, 2, '"Both" takes two different models.'),
+    "combined": (2, MOST_PARTS, f"A combination takes 2 to {MOST_PARTS} different models."),
+    "recalibrated": (1, 1, "Recalibration takes one model."),
+}
+
+
+@dataclass(frozen=True)
+class AddedModel:
+    kind: Kind
+    parts: tuple[str, ...]  # the shown names of models that are columns, in the user's order
+    logged: tuple[str, ...] = ()  # those of them that enter a fit by their natural logarithm
+    free_slope: bool = True  # False: recalibration moves the intercept alone
+
+    def __post_init__(self) -> None:
+        fewest, most, usage = _SIZES[self.kind]
+        if not fewest <= len(set(self.parts)) == len(self.parts) <= most:
+            raise CutlineError(usage, field="models")
+        if self.logged and not (self.is_fitted and self.free_slope and set(self.logged) <= set(self.parts)):
+            raise CutlineError("A log is for a marker that is combined, or recalibrated with a slope.", field="models")
+        if not self.free_slope and self.kind != "recalibrated":
+            raise CutlineError("Only recalibration can move the intercept alone.", field="models")
+
+    @property
+    def is_fitted(self) -> bool:
+        return self.kind in ("combined", "recalibrated")
+
+    @property
+    def name(self) -> str:
+        parts = [f"log({part})" if part in self.logged else part for part in self.parts]
+        if self.kind == "recalibrated":
+            return f"{parts[0]} ({'recalibrated' if self.free_slope else 'intercept recalibrated'})"
+        return {"either": " or ", "both": " and ", "combined": " + "}[self.kind].join(parts)
+
+    def renamed(self, now: Callable[[str], str]) -> "AddedModel":
+        return replace(self, parts=tuple(map(now, self.parts)), logged=tuple(map(now, self.logged)))
+
+
+def refuse_unfit(added: Sequence[AddedModel], columns: Columns) -> None:
+    if added and Role.POSITIVE_CLASS not in columns.task.roles:
+        raise CutlineError("Models can be added only where the outcome is yes or no, or an event.", field="task")
+    models = {model.name for model in columns.models}
+    taken = {*models, columns.outcome_name}
+    for own in added:
+        if absent := [part for part in own.parts if part not in models]:
+            raise CutlineError(f'"{absent[0]}" is no model of the file, so it cannot be a part.', field="models")
+        if own.name in taken:
+            raise CutlineError(f'There is already a model named "{own.name}".', field="models")
+        taken.add(own.name)
