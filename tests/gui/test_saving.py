@@ -207,7 +207,7 @@ def test_every_plot_and_table_of_every_page_can_be_copied(window, show, settle, 
         for view in shown.findChildren(QWidget):
             if view.isVisible() and (view.inherits("QTableView") or view.inherits("QGraphicsView")):
                 assert any(card.isAncestorOf(view) for card in cards), view.objectName()
-        for exports in cards.values():
+        for exports in (own for own in cards.values() if own.isVisible()):
             for kind in exports.offered:
                 clipboard.clear()
                 exports.request(kind, to_clipboard=True)

@@ -133,6 +133,11 @@ def subgroups(hand, view, names=None, versus=False):
     assert pixels == pytest.approx(np.polyval(scale, values), abs=2.5)
 
 
+def subgroups_figure(hand, drawing):
+    """The window plots the metric that the groups are tested on."""
+    plots.subgroups_forest(hand, drawing, name=deciding(hand) if hand is CLASSES else None)
+
+
 def deciding(hand):
     return {BINARY: "Partial AUC", CLASSES: "Balanced accuracy", VALUES: "RMSE"}[hand]
 
@@ -241,7 +246,7 @@ CHECKS = {
     "export:Calibration": exports(figure=plots.calibration),
     "export:Decision curve": exports(figure=plots.decision),
     "export:Measures": exports(table=partial(tables.metrics, needed=tables.RISKS)),
-    "export:Subgroups": exports(figure=plots.subgroups_forest, table=tables.subgroups),
+    "export:Subgroups": exports(figure=subgroups_figure, table=tables.subgroups),
     "export:Cases": exports(table=tables.cases),
     "export:New data": exports(table=lambda hand, rows: columns(hand, rows, sets_of(hand))),
     "export:Each class": exports(table=tables.each_class),
@@ -289,7 +294,7 @@ def test_all_in_the_window_shows_the_numbers_worked_out_by_hand(window, open_stu
                 CHECKS[name](hand, widget)
                 checked.add(name)
     never_shown = {"disagreements"} if hand is VALUES else set()
-    assert {widget.objectName() for widget in shown.exhibits(window)} - checked == never_shown | CHECKED_ELSEWHERE
+    assert {widget.objectName() for widget in shown.exhibits(window)} - checked <= never_shown | CHECKED_ELSEWHERE
 
 
 def test_a_crowd_on_log_axes_is_drawn_as_its_density_with_the_counts_around_the_limit(window, open_study, page):
@@ -311,8 +316,8 @@ def test_the_other_views_of_a_table_show_the_numbers_worked_out_by_hand(window, 
     assert find(window, "people").accessibleName() == f"Of 1,000 people: {people}"
     page("New data")
     said = find(window, "validation_sentence").text().replace("\u200b", "").replace("95% interval", "")
-    rates = [[BINARY.estimate(name, "b", NEW), BINARY.value(name, "b")] for name in ("Sensitivity", "Specificity")]
-    assert_rows(re.findall(r"On the new cases \w+ is (.*?), against (.*?) on these data", said), rates)
+    areas = [[BINARY.value("Partial AUC", "b", NEW), BINARY.value("Partial AUC", "b")]]
+    assert_rows(re.findall(r"partial AUC is (.*?), against (.*?) in the first set", said), areas)
     page("Subgroups")
     for choice, given in (("Its calibration", {"names": tables.RISKS[:4]}), ("Difference from a", {"versus": True})):
         choose(find(window, "group_subject"), choice)

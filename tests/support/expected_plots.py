@@ -306,8 +306,8 @@ def scale_below(drawing, row):
     return sorted(float(text.split()[0].replace("−", "-")) / (100 if "points" in text else 1) for text in texts)
 
 
-def subgroups_forest(hand, drawing, model="b", versus=False):
-    name, rows = hand.BY_GROUP[0], []
+def subgroups_forest(hand, drawing, model="b", versus=False, name=None):
+    name, rows = name or hand.BY_GROUP[0], []
     for group in (ALL, *SITES):
         estimate = hand.difference(name, group) if versus else hand.estimate(name, model, group)
         rows.append((f"{group} (n = {len(hand.sets[group]):,})", model, estimate))

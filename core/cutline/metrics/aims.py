@@ -33,7 +33,7 @@ def _figure(rule: Rule, key: str) -> MatrixMetric | AmountMetric:
             limits="It grows with the number of cases.",
             unit=Unit.AMOUNT,
             better=-1,
-            of=lambda m, given: cost(m, rule.target) * ratio(given.total, m.n),
+            of=lambda m, given: ratio(cost(m, rule.target) * given.total, m.n),
             scale=POSITIVE_NUMBERS,
         )
     usual = cast(MatrixMetric, METRICS[key])
