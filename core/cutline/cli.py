@@ -28,7 +28,7 @@ def parser_for(command: str, description: str) -> argparse.ArgumentParser:
             sections[about["section"]] = parser.add_argument_group(about["section"])
         section = sections[about["section"]]
         if declared.default is False:
-            section.add_argument(name, action="store_true", help=about["help"])
+            section.add_argument(name, action="store_true", help=about["help"].replace("%", "%%"))
             continue
         hint = f" (default: {declared.default})" if declared.default else ""
         hint = " (may be repeated)" if declared.default == () else hint
@@ -36,7 +36,7 @@ def parser_for(command: str, description: str) -> argparse.ArgumentParser:
             name,
             action="append",
             metavar=about["metavar"] or "|".join(about["choices"]),
-            help=about["help"] + hint,
+            help=about["help"].replace("%", "%%") + hint,
         )
     return parser
 

@@ -129,3 +129,10 @@ def test_the_screening_sample_has_the_promised_matrices():
     assert results.matrix("Screening model") == {"tp": 85, "fp": 200, "fn": 15, "tn": 9700}
     assert results.values("tp", "fp", "accuracy", model="Timid model") == (0, 0, 0.99)
     assert "synthetic" in sample.title
+
+
+@pytest.mark.parametrize("command", cli.COMMANDS)
+def test_each_command_prints_its_help(command, capsys):
+    with pytest.raises(SystemExit, match="0"):
+        cli.main(command, ["--help"])
+    assert "--confidence" in capsys.readouterr().out

@@ -57,7 +57,8 @@ def _both_sets(study: Study, new: NewData | None, work: Work, metrics: list[Metr
     if new:
         columns[f"New: {new.name}"] = new.study.active
     table = metrics_sheet(study, work, columns, metrics, f"Performance of {study.active.name}.")
-    return replace(table, context={**table.context, "Model": study.active.name})
+    headings = ["Metric", *columns]  # without the model's marker, which would not tell them apart
+    return replace(table, headings=headings, context={**table.context, "Model": study.active.name})
 
 
 def _study_of_new_data(study: Study, work: Work) -> Study:
