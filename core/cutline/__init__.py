@@ -5,9 +5,9 @@ from typing import TYPE_CHECKING
 from cutline.errors import CutlineError, RequirementNotMet
 
 if TYPE_CHECKING:
-    from cutline.api import evaluate, figure, report, show
+    from cutline.api import evaluate, figure, plan, report, show
 
-__all__ = ["CutlineError", "RequirementNotMet", "evaluate", "figure", "report", "show"]
+__all__ = ["CutlineError", "RequirementNotMet", "evaluate", "figure", "plan", "report", "show"]
 
 
 def __getattr__(name: str) -> object:

@@ -13,6 +13,10 @@ from cutline.errors import CutlineError, RequirementNotMet
 from cutline.exhibits.catalogue import named_figure
 from cutline.inputs import call_of
 from cutline.keywords import ArrowStream, Keywords
+from cutline.options import Options
+from cutline.plan_run import run_plan
+from cutline.planning.design import INPUTS
+from cutline.planning.plans import Plan
 from cutline.progress import unwatched
 from cutline.questions import Unanswered
 from cutline.requirements import Requirement
@@ -103,6 +107,22 @@ def figure(
     size = printing.usual_size(found)
     drawn: Figure = printing.drawn(found, size._replace(width=width or size.width, height=height))
     return drawn
+
+
+def plan(question: str, table: Tables = None, *, metric: str | None = None, **given: Any) -> Plan:
+    """How many cases a study takes. The keywords are the options of `cutline plan`, with `_` for `-`.
+
+        cutline.plan("precision", metric="sensitivity", expected=0.9, width=0.1, prevalence=0.2).cases
+        cutline.plan("compare", table, metric="roc_auc", truth="y", score=["a", "b"]).sentence
+
+    `question` is "precision", "target", "compare" or "validate". Data, given as for `evaluate`, supply the figures
+    that are not typed. The plan has `cases`, `positives`, `sentence`, `notes`, `criteria` and `curves`, which are
+    functions of the number of cases. Raises `CutlineError` for a goal that cannot be met.
+    """
+    figures = {name: given.pop(name) for name in INPUTS if name in given}
+    if table is None and "truth" not in given:
+        return run_plan(question, metric, figures, (), Options.of(given))
+    return run_plan(question, metric, figures, *call_of(table, None, given))
 
 
 def show(table: Tables = None, *, validate: Tables = None, **options: Unpack[Keywords]) -> "subprocess.Popen[bytes]":

@@ -12,7 +12,8 @@ from cutline_gui.screen import lacking_libraries
 
 DESCRIPTION = (
     "Open the Cutline window; with --truth and a model given, straight on the results. "
-    "Without a window, cutline evaluate prints the results and cutline report writes a PDF or Word report."
+    "Without a window, cutline evaluate prints the results and cutline report writes a PDF or Word report. "
+    "cutline plan says how many cases a study takes."
 )
 
 

@@ -41,6 +41,7 @@ class MainWindow(QMainWindow):
         self.start.browse_requested.connect(lambda: self.session.opener.browse())
         self.start.paste_requested.connect(lambda: self.session.opener.paste())
         self.start.counts_requested.connect(lambda: self.session.opener.type_counts())
+        self.start.plan_requested.connect(lambda: self.session.plan_study())
         self.start.sample_chosen.connect(lambda sample: self.session.opener.open_sample(sample))
         self.start.path_chosen.connect(lambda path: self.session.opener.open_paths([path]))
         self.setMinimumSize(900, 480)

@@ -10,9 +10,12 @@ from PySide6.QtCore import QObject, QSettings, QTimer, Signal
 from PySide6.QtWidgets import QDialog, QMainWindow, QMenu, QMessageBox, QStackedWidget
 
 from cutline.data.other_columns import other_columns
+from cutline.metrics.method import Method
+from cutline.planning.pilot import pilot_of, too_wide, undecided, why_no_pilot
 from cutline.progress import unwatched
 from cutline.questions import Answer, Unanswered
 from cutline.study.naming import renamed
+from cutline.work import Work
 from cutline_gui.dialogs.dialog import Answers, ask, tell
 from cutline_gui.dialogs.filter import FilterDialog
 from cutline_gui.dialogs.guide import GuideDialog
@@ -21,6 +24,7 @@ from cutline_gui.dialogs.method import MethodDialog
 from cutline_gui.dialogs.names import NamesDialog
 from cutline_gui.dialogs.order import ClassOrderDialog
 from cutline_gui.dialogs.other_columns import OtherColumnsDialog
+from cutline_gui.dialogs.plan import PlanDialog
 from cutline_gui.dialogs.questions import QuestionsDialog
 from cutline_gui.exporting import Exporter
 from cutline_gui.jobs import workers
@@ -101,6 +105,8 @@ class Session(QObject):
         workspace.export_requested.connect(self.exporter.export)
         answers: dict[Request, Callable[[], None]] = {
             Request.METHOD: self.edit_method,
+            Request.PLAN_PRECISION: self.plan_study,
+            Request.PLAN_COMPARISON: partial(self.plan_study, compares=True),
             Request.CLASS_ORDER: self._order_classes,
             Request.OTHER_COLUMNS: self._choose_other_columns,
             Request.NEW_DATA: self.opener.browse_new_data,
@@ -138,6 +144,25 @@ class Session(QObject):
         dialog = MethodDialog(self.window, self.state.study.setup.method)
         dialog.accepted.connect(lambda: self.state.rebuild(replace(self.state.study.setup, method=dialog.method)))
         dialog.open()
+
+    def plan_study(self, compares: bool = False) -> None:
+        dialog = partial(PlanDialog, self.window, self.exporter.export)
+        if not self.state.is_open:
+            dialog(Method()).open()
+            return
+        study, work = self.workspace.shown, self.state.work
+        if why := why_no_pilot(study):
+            dialog(study.setup.method, why_no_pilot=why).open()
+            return
+        name = undecided(study, work) if compares else None
+        asked = (
+            ("compare", study.deciding_metric.key) if name else ("precision", too_wide(study, work) or "sensitivity")
+        )
+        self.state.outputs.start(
+            "Preparing",
+            lambda progress: pilot_of(study, Work(progress), name),
+            lambda pilot: dialog(study.setup.method, pilot, asked=asked).open(),
+        )
 
     def edit_filter(self) -> None:
         dialog = FilterDialog(self.window, self.state.study)

@@ -50,6 +50,7 @@ def is_checked_elsewhere(module_name):
         or module_name
         in (
             "cutline.exhibits.fold_sheets",
+            "cutline.planning.figure",  # see `test_planning.py`
         "cutline.exhibits.over_time",
         "cutline.tasks.binary.fairness_exhibits",
             "cutline.tasks.binary.bands",

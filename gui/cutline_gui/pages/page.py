@@ -40,6 +40,8 @@ class Request(Enum):
     CLASS_ORDER = auto()
     NEW_DATA = auto()
     OTHER_COLUMNS = auto()
+    PLAN_PRECISION = auto()
+    PLAN_COMPARISON = auto()
 
 
 class Page(QWidget):

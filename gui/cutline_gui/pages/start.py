@@ -30,6 +30,7 @@ class StartPage(QWidget):
     browse_requested = Signal()
     paste_requested = Signal()
     counts_requested = Signal()
+    plan_requested = Signal()
     restore_requested = Signal()
     discard_requested = Signal()
     sample_chosen = Signal(object)
@@ -67,9 +68,10 @@ class StartPage(QWidget):
         discard = button("Discard", self.discard_requested.emit, name="discard")
         self._recovery = Card("Cutline did not close properly", self._interrupted, restore, discard)
         self._recovery.hide()
+        plan = button("No data yet? Plan a study…", self.plan_requested.emit, "link", "plan_study")
         content = holder(
             column(
-                row(icon, name, STRETCH, spacing=14),
+                row(icon, name, STRETCH, plan, spacing=14),
                 self._recovery,
                 self._drop,
                 label("Or try a sample", bold=True),

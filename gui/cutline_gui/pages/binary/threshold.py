@@ -1,12 +1,14 @@
 """What happens at this threshold?"""
 
 from functools import partial
+from typing import cast
 
-from PySide6.QtWidgets import QSizePolicy, QWidget
+from PySide6.QtWidgets import QBoxLayout, QSizePolicy, QWidget
 
 from cutline.inference.result import Interval
 from cutline.metrics.binary import METRICS
 from cutline.notes import Note
+from cutline.planning.pilot import too_wide
 from cutline.study.folds import fold_notes
 from cutline.tasks.binary.curve_figures import about_fold_curves
 from cutline.tasks.binary.resampling import plausible_range
@@ -16,11 +18,11 @@ from cutline.tasks.binary.study import BinaryStudy
 from cutline.tasks.binary.wording import plain_sentence, range_sentence
 from cutline_gui.pages.binary.page import CurvesPage
 from cutline_gui.pages.binary.plots import ScorePlot
-from cutline_gui.pages.page import as_is
+from cutline_gui.pages.page import Request, as_is
 from cutline_gui.state import State
 from cutline_gui.views.matrix import ConfusionMatrix, matrix_exhibits, matrix_modes
 from cutline_gui.views.sheet_view import MetricTable, cautions
-from cutline_gui.widgets.basics import Card, breakable, column, flow, label, row
+from cutline_gui.widgets.basics import STRETCH, Card, breakable, button, column, flow, label, row
 from cutline_gui.widgets.notes import meaning_card
 
 SCORES = "Scores by outcome"
@@ -46,6 +48,9 @@ class ThresholdPage(CurvesPage):
         scores_card.title.setText(f"{SCORES}; shaded is flagged")
         self._metrics_card = Card("Metrics", self.table, self.all_metrics)
         meaning = meaning_card(self.sentence, self.notes)
+        ask = partial(self.requested.emit, Request.PLAN_PRECISION)
+        self._plan = button("Too wide? Plan a study…", ask, "link", "plan_precision")
+        cast(QBoxLayout, meaning.layout()).addLayout(row(self._plan, STRETCH))
         matrix = self.offer(
             Card("Confusion matrix", self.matrix, self.shown),
             "Confusion matrix",
@@ -85,6 +90,8 @@ class ThresholdPage(CurvesPage):
         self.table.show_sheet(table if has_room_for_counts else table.without_column(2))
         rates = study.results(cut, [METRICS["sensitivity"], METRICS["specificity"]], self.state.work)
         self.sentence.setText(breakable(plain_sentence(cut, classes, rates[0], rates[1])))
+        if not self.state.is_dragging:
+            self._plan.setVisible(too_wide(study, self.state.work) is not None)
         spread = [Note(range_sentence(Interval(*plausible), method))] if plausible else []
         notes = [*fold_notes(study, self.state.work), *study.notes([cut], self.state.work)]
         self.notes.show_notes([*notes, *cautions(table), *spread, *about_fold_curves(study, self.state.work)])

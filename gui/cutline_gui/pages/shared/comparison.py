@@ -12,11 +12,12 @@ from cutline.exhibits.forest import forest_figure
 from cutline.exhibits.sheet import Sheet
 from cutline.exhibits.sheets import differences_sheet, disagreements_sheet, metrics_sheet
 from cutline.metrics.definition import Metric
+from cutline.planning.pilot import undecided
 from cutline.study.folds import as_judged, fold_notes
 from cutline.study.study import Study
 from cutline.study.verdict import verdict
 from cutline.work import Work
-from cutline_gui.pages.page import Page, as_is
+from cutline_gui.pages.page import Page, Request, as_is
 from cutline_gui.pages.shared.ranking import RankingView
 from cutline_gui.views.sheet_view import Layout, SheetView, cautions
 from cutline_gui.views.side_by_side import SideBySide
@@ -24,6 +25,7 @@ from cutline_gui.widgets.basics import (
     STRETCH,
     Choice,
     breakable,
+    button,
     caption,
     column,
     holder,
@@ -99,9 +101,11 @@ class Comparison(QFrame):
         self.notes = page.make_notes()
         self._notes_area = scrolling(holder(column(self.notes, STRETCH)))
 
+        ask = partial(page.requested.emit, Request.PLAN_COMPARISON)
+        self._plan = button("How many cases would tell them apart?", ask, "link", "plan_comparison")
         judge_by = caption("Judge by", self.metric_choice), self.metric_choice
         self._against = holder(row(caption("against", self.reference), self.reference))
-        self._question = holder(row(*judge_by, self._against, STRETCH))
+        self._question = holder(row(*judge_by, self._against, STRETCH, self._plan))
         self.setProperty("role", "card")
         self.header = row(self.tabs, STRETCH, self.baseline, page.all_metrics)
         page.offer(self, "Comparison", self._forest, self._table)
@@ -164,6 +168,7 @@ class Comparison(QFrame):
         self._question.setVisible(several or is_ranking)
         self._against.setVisible(not is_ranking)
         self._offer_choices(study)
+        self._plan.setVisible(several and not is_ranking and undecided(study, state.work) is not None)
         if not (is_ranking or [*is_usable, False][self.tabs.currentIndex()]):
             with QSignalBlocker(self.tabs):  # or Qt would move on to the next tab
                 self.tabs.setCurrentIndex(0)
