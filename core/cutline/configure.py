@@ -15,6 +15,7 @@ from cutline.reading.cells import is_missing
 from cutline.reading.class_columns import named_models
 from cutline.reading.files import Files
 from cutline.setup.added import AddedModel, Kind
+from cutline.setup.adding import with_one_added
 from cutline.setup.columns import Columns, ModelColumn, Role, Timing
 from cutline.setup.conditions import Condition
 from cutline.setup.grouping import Period, groupings_typed
@@ -36,6 +37,7 @@ NEEDS_A_ROLE = {
     "positive": (Role.POSITIVE_CLASS, Role.ONE_CLASS),
     "score": (Role.SCORES, Role.VALUES),
     "limit": (Role.LIMIT,),
+    "agreement_ratios": (Role.VALUES,),
     "reweigh": (Role.REWEIGHING,),
     **dict.fromkeys(
         ("time", "horizon", "competing", "start", "time_unit", "risk_horizon", "survival"), (Role.FOLLOW_UP,)
@@ -90,7 +92,11 @@ def setup_from(options: Options, files: Files, columns: Columns | None = None) -
         one_class=one_class,
         horizon=number_for("horizon", options.horizon) if options.horizon and options.risk_horizon else None,
     )
-    return setup.named(_names(options, find, columns))
+    titles = [(own, text) for own in added for text in options.name if text.startswith(f"{own.name}=")]
+    for own, text in titles:
+        setup = with_one_added(setup, own.titled(text[len(own.name) + 1 :]), own)
+    others = tuple(text for text in options.name if text not in dict(titles).values())
+    return setup.named(_names(replace(options, name=others), find, columns))
 
 
 def _added(options: Options, find: Find, models: list[str]) -> tuple[AddedModel, ...]:

@@ -159,6 +159,8 @@ class Keywords(TypedDict, total=False):
     """the cases were sampled by outcome: weight all results to --prevalence."""
     split: Value | None
     """CONDITION: hold these rows out, and judge the models on them too."""
+    agreement_ratios: bool | None
+    """for measured values above 0: also give the limits of agreement as ratios."""
     beta: Value | None
     """B: how many times as much recall counts as precision in f_beta. Default: 1."""
     metric: Values | None

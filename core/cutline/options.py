@@ -143,6 +143,9 @@ class Options:
     )
     validate: tuple[str | Held, ...] = option("results", "FILE", "judge the models on this file too", ())
     split: str | None = option("results", "CONDITION", "hold these rows out, and judge the models on them too")
+    agreement_ratios: bool = option(
+        "results", "", "for measured values above 0: also give the limits of agreement as ratios", False
+    )
     beta: str = option("results", "B", "how many times as much recall counts as precision in f_beta", "1")
     metric: tuple[str, ...] = option("results", "NAME", "compute only this result", ())
 
@@ -240,6 +243,7 @@ class Options:
             None if self.prevalence is None else parse_prevalence(self.prevalence),
             self.reweigh,
             self._alert_cost(),
+            self.agreement_ratios,
         )
 
     def _alert_cost(self) -> float | None:

@@ -253,7 +253,7 @@ CHECKS = {
     "export:Commonest confusions": exports(table=tables.confusions),
     "export:Each model": exports(figure=lambda hand, drawing: plots.models_forest(hand, drawing, deciding(hand))),
     "export:Predicted against observed": exports(figure=plots.agreement),
-    "export:Residuals against predicted": exports(figure=plots.residuals),
+    "export:Residuals or agreement": exports(figure=plots.residuals),
     "export:Distribution of the residuals": exports(figure=plots.spread),
     "export:Largest errors": exports(table=partial(tables.cases, most=20)),
 }

@@ -114,6 +114,8 @@ def _measured(side: Side, metric: Metric, method: Method, work: Work) -> _Measur
     found = estimate(side.subject, metric, method, work)
     if found.value is None:
         return _Measured(side, reason=Reason(f"for {side.name}, {found.reason}"), pending=found.pending)
+    if metric.why_no_test:
+        return _Measured(side, found.value, reason=Reason(metric.why_no_test))
     estimator, usual = metric.estimator(side.subject, method), _as_usual(method)
     own = (
         interval_of(unwatched, estimator, usual)

@@ -46,6 +46,14 @@ class Technique(Enum):
         "score method between groups",
         "a score-type statistic that joins the intervals of estimates on different rows",
     )
+    INVERSION = (
+        "simulation, allowing for noise",
+        "the true distances under which the estimate was not unusual, in simulations of the smooth curve's noise",
+    )
+    MOVER_GUARDED = (
+        "MOVER, widened by the jackknife",
+        "the method of variance estimates recovery (MOVER), widened to the jackknife's ends, allowing for skewness",
+    )
     CORRECTED_T = "corrected resampled t", "the corrected resampled t method over the folds"
     OUT_OF_BAG = "range over resamples, out of bag", "the range over the resamples"
     CHOICES = "range of the choices in resamples", "the range of the choices in the resamples"

@@ -5,6 +5,7 @@ import math
 import numpy as np
 
 from cutline.inference.result import FEW_DECIDE, NO_VARIANCE, Interval, Procedure, Reason, Technique
+from cutline.inference.special import inverted, normal_reaches
 from cutline.inference.spread import Spread, reaches, spread_of, unseen_variances
 from cutline.metrics.method import Method
 from cutline.progress import Progress
@@ -12,6 +13,8 @@ from cutline.statistics import intervals
 from cutline.statistics.estimators import Estimator
 from cutline.statistics.forms import (
     Coefficient,
+    Deviations,
+    Distance,
     Form,
     LikelihoodRatio,
     Maximum,
@@ -32,6 +35,7 @@ from cutline.text import counted
 FEWEST_IDS = 5
 FULLY_GUARDED = 8  # with at most so many informative cases, an area's interval takes in the score interval
 FEW_DECIDING = 3.5
+FEWEST_FOR_A_CURVE = 10  # in each class
 
 # Where a model knows nothing, Smirnov's one-sided bound lies about this much further out than one threshold's.
 BELOW_A_MAXIMUM = 1.3
@@ -70,7 +74,9 @@ def interval_of(progress: Progress, estimator: Estimator, method: Method) -> Int
     sample, form = estimator.sample, estimator.form
     if not isinstance(form, OF_COUNTS) and (lack := why_too_few_ids(sample)):
         return Interval(reason=lack)
-    if isinstance(form, (*OF_COUNTS, Maximum, Coefficient, Median)):
+    if isinstance(form, Distance):
+        found = _of_distance(progress, estimator, form, method)
+    elif isinstance(form, (*OF_COUNTS, Maximum, Coefficient, Median)):
         is_weighted = estimator.is_counted and sample.weight is not None
         effect = _with_weights(progress, estimator) if is_weighted else design_effect(progress, estimator)
         found = _in_closed_form(form, estimator.value, effect, method) if effect else Interval(reason=GIVEN)
@@ -155,6 +161,16 @@ def _through_bayes(likelihood_ratio: Interval, prevalence: float, is_negative: b
     return _by(Technique.BAYES, (1 - high, 1 - low) if is_negative else (low, high))
 
 
+def _of_distance(progress: Progress, estimator: Estimator, form: Distance, method: Method) -> Interval:
+    sample = estimator.sample
+    assert isinstance(sample, BinarySample)
+    if min(sample.positives, sample.negatives) < FEWEST_FOR_A_CURVE:
+        return Interval(reason=Reason(f"the curve's noise takes {FEWEST_FOR_A_CURVE} cases of each class to judge"))
+    truths, replicas = form.replicas(method.seed, design_effect(progress, estimator))
+    low, high = inverted(estimator.value, truths, replicas, method.confidence)
+    return _by(Technique.INVERSION, (low, high)) if high - low > 1e-12 else Interval(reason=NO_VARIANCE)
+
+
 def _from_influences(progress: Progress, estimator: Estimator, method: Method) -> Interval:
     form, value, scale = estimator.form, estimator.value, estimator.scale
     if isinstance(form, RocArea) and min(form) < 2:
@@ -174,8 +190,14 @@ def _from_influences(progress: Progress, estimator: Estimator, method: Method) -
         # The unseen cases and the scale both pull towards the middle, and together they pull too far.
         plain_low, plain_high = max(estimator.centre - margin, scale.low), min(estimator.centre + margin, scale.high)
         return _by(Technique.DELTA, (min(low, plain_low, value), max(high, plain_high, value)))
-    below, above = reaches(method.confidence, spread.degrees, spread.skewness if isinstance(form, Mean) else 0)
-    found = _by(Technique.JACKKNIFE, (scale.around(value, below * error)[0], scale.around(value, above * error)[1]))
+    skewness = spread.skewness if isinstance(form, Mean | Deviations) else 0
+    margins, technique = error * np.array(reaches(method.confidence, spread.degrees, skewness)), Technique.JACKKNIFE
+    if isinstance(form, Deviations):  # a small sample seldom shows the tails that the jackknife needs
+        normal = normal_reaches(form.times, estimator.sample.effective_n / spread.design_effect, method.confidence)
+        margins = np.maximum(margins, np.array(normal) * form.deviation() / scale.slope(value))
+        technique = Technique.MOVER_GUARDED
+    below, above = margins.tolist()
+    found = _by(technique, (scale.around(value, below)[0], scale.around(value, above)[1]))
     return found._replace(reason=FEW_DECIDE) if spread.informative < FEW_DECIDING else found
 
 

@@ -4,6 +4,7 @@ import math
 from collections.abc import Callable, Sequence
 from typing import TYPE_CHECKING, Any, NamedTuple
 
+from cutline.inference.fitting import Allowance, allowing, wider
 from cutline.inference.paired import Matrices, difference_of, resampled_difference
 from cutline.inference.result import EXPLORATORY, NO_RESAMPLES, Interval, Reason, Result
 from cutline.inference.single import interval_of, takes_no_time
@@ -46,6 +47,11 @@ class Subject:
     def known_matrix(self) -> Matrix | None:
         """The counts behind its metrics, where those are two by two."""
         return None
+
+    @property
+    def allowance(self) -> Allowance:
+        """For having been fitted on these cases."""
+        return Allowance()
 
     def blank(self, metric: Metric) -> Result:
         return Result(self.name, metric.key)
@@ -98,9 +104,11 @@ def result(subject: Subject, metric: Metric, method: Method, work: Work) -> Resu
     if found.value is None and not (found.reason and found.reason.has_lower_end):
         return found
     estimator = metric.estimator(subject, method)
+    factor = 1 if metric.key == "prevalence" else subject.allowance.alone
+    method = wider(method.for_intervals, factor)
     if takes_no_time(estimator):
-        return found.with_interval(interval_of(unwatched, estimator, method))
-    return found.with_interval(work.get(interval_of, estimator, method.for_intervals))
+        return found.with_interval(allowing(interval_of(unwatched, estimator, method), factor))
+    return found.with_interval(allowing(work.get(interval_of, estimator, method), factor))
 
 
 def differences(
@@ -119,6 +127,11 @@ def with_holm(family: list[Result]) -> list[Result]:
     return [own if own.p is None else own._replace(p_adjusted=next(adjusted)) for own in family]
 
 
+def pairing_of(reference: Subject, subject: Subject, metric: Metric) -> Pairing:
+    pairing = subject.paired_with(reference, metric)
+    return pairing._replace(no_interval=Reason(metric.why_no_test)) if metric.why_no_test else pairing
+
+
 def _difference(reference: Subject, subject: Subject, metric: Metric, method: Method, work: Work) -> Result:
     found = subject.blank(metric)._replace(versus=reference.name)
     first, second = estimate(reference, metric, method, work), estimate(subject, metric, method, work)
@@ -127,11 +140,12 @@ def _difference(reference: Subject, subject: Subject, metric: Metric, method: Me
     if first.value is None or second.value is None:
         lacking = first if first.value is None else second
         return found._replace(reason=Reason(f"for {lacking.model}, {lacking.reason}"))
-    pairing = subject.paired_with(reference, metric)
+    pairing = pairing_of(reference, subject, metric)
     if pairing.no_difference:
         return found._replace(reason=pairing.no_difference)
     estimators = metric.estimator(reference, method), metric.estimator(subject, method)
-    interval = _paired_interval(*estimators, pairing, method.for_intervals, work)
+    factor = max(reference.allowance.paired, subject.allowance.paired)
+    interval = allowing(_paired_interval(*estimators, pairing, wider(method.for_intervals, factor), work), factor)
     if interval and pairing.is_exploratory and not pairing.no_interval:
         interval = interval._replace(p=None, reason=EXPLORATORY)
     is_rounding = math.isclose(first.value, second.value, rel_tol=1e-13)  # as of weights added in another order

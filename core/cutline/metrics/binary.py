@@ -8,11 +8,12 @@ import numpy as np
 from cutline.metrics.amounts import FOUND, FOUND_SHARE, PROFIT
 from cutline.metrics.definition import MatrixMetric, Metric, ModelMetric, Need, Parameters, Unit
 from cutline.statistics import ranking
-from cutline.statistics.calibration import Recalibration
+from cutline.statistics.calibration import Recalibration, ScaledBrier
 from cutline.statistics.estimators import Estimator, ObservedOverExpected, RatioOfSums
 from cutline.statistics.forms import LikelihoodRatio, OddsRatio, PredictiveValue, Share, SumOfShares
 from cutline.statistics.intervals import CORRELATIONS, POSITIVE_NUMBERS, Scale
 from cutline.statistics.separation import WidestGap, gini
+from cutline.statistics.smooth_curve import FEWEST_RISKS, CalibrationError
 from cutline.statistics.tally import Array, Matrix, Values, ratio
 
 POSITIVES = Need(lambda m: m.positives, "there are no positive cases")
@@ -103,6 +104,20 @@ def _recalibration(free_slope: bool, **description: Any) -> ModelMetric:
         of=lambda model: Recalibration(model.sample, model.predictions, model.sweep, free_slope),
         requires="risks",
         better=0,
+        **description,
+    )
+
+
+def _calibration_error(share: float | None, **description: Any) -> ModelMetric:
+    return ModelMetric(
+        of=lambda model: CalibrationError(model.sample, model.predictions, lambda: model.smooth_curve, share),
+        requires="risks",
+        needs=(POSITIVES, NEGATIVES),
+        span="0 to 1; 0 is ideal",
+        limits="Noise alone raises it, more so with few cases. Right risks give an interval that starts at 0.",
+        if_not_finite=f"the risks take too few values for a smooth curve, which needs {FEWEST_RISKS}",
+        why_no_test="noise raises each estimate by an unknown amount, so no interval or test would be valid",
+        better=0,  # for that same reason, the lowest need not be the best
         **description,
     )
 
@@ -503,6 +518,22 @@ _ALL: tuple[Metric, ...] = (
         unit=Unit.RATIO,
         better=0,
     ),
+    _calibration_error(
+        None,
+        key="ici",
+        short="ICI",
+        meaning="Integrated calibration index: how far a risk lies from the smooth calibration curve, on average.",
+        formula="mean over the cases of |smooth curve − risk|",
+        use="To say in one figure how far off the risks are: 0.02 is two percentage points.",
+    ),
+    _calibration_error(
+        0.9,
+        key="e90",
+        short="E90",
+        meaning="Nine in ten risks lie within this distance of the smooth calibration curve.",
+        formula="90th percentile over the cases of |smooth curve − risk|",
+        use="Beside the ICI, to see whether some risks are much further off than the rest.",
+    ),
     _mean_of(
         lambda y, risk: ((y - risk) ** 2, 1),
         key="brier",
@@ -513,6 +544,18 @@ _ALL: tuple[Metric, ...] = (
         use="For one figure that rewards both ranking and calibration.",
         limits="It is small wherever positives are rare, so compare it only within one data set.",
         better=-1,
+    ),
+    ModelMetric(
+        of=lambda model: ScaledBrier(model.sample, model.predictions),
+        requires="risks",
+        key="scaled_brier",
+        short="Scaled Brier",
+        meaning="The share of the Brier score that the model removes, against giving every case the prevalence.",
+        formula="1 − Brier score / (prevalence × (1 − prevalence))",
+        span="up to 1; 0 for always giving the prevalence, and below 0 for worse",
+        use="To read a Brier score against a model that knows nothing.",
+        limits="It still depends on the prevalence, and on how varied the cases are.",
+        needs=(POSITIVES, NEGATIVES),
     ),
     _mean_of(
         lambda y, risk: (0.0 - np.where(y, np.log(risk), np.log1p(-risk)), 1),

@@ -18,7 +18,7 @@ from cutline.statistics.tally import Matrix, Values
 from cutline.text import fixed, significant
 from cutline.work import lazy, remembered
 
-PROPER_NAMES = ("Brier", "Cohen", "Gini", "Harrell", "Uno", "Youden")
+PROPER_NAMES = ("Brier", "Cohen", "Gini", "Harrell", "Lin's", "Uno", "Youden")
 
 
 class Parameters(NamedTuple):
@@ -65,6 +65,7 @@ class Metric:
     needs: tuple[Need, ...] = ()
     requires: Literal["scores", "risks", "rule", "order", "amounts", None] = None  # of the subject
     if_not_finite: str = "it is infinite"
+    why_no_test: str = ""  # where no difference, nor a mean of folds, has a valid interval
     near_the_ends: bool = False  # a percentage that may be tiny, or nearly 100, and then needs more places
     applies: Callable[[Method], bool] = lambda method: True  # listed without being asked for by name
 

@@ -25,6 +25,7 @@ class Method:
     prevalence: float | None = None  # in the user's own population
     reweigh: bool = False  # the cases were sampled by outcome, and are weighted to that prevalence
     alert_cost: float | None = None  # of each flag, in the unit of the amounts
+    agreement_ratios: bool = False  # measured values agree by their ratios, and not only their differences
 
     def __post_init__(self) -> None:
         def require(holds: bool, name: str, rule: str, value: float) -> None:

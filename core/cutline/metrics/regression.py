@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 
 from cutline.metrics.definition import Metric, ModelMetric, Unit
+from cutline.statistics.agreement import REACH, AgreementLimit, Concordance
 from cutline.statistics.estimators import Estimator, RatioOfSums
 from cutline.statistics.intervals import Scale
 from cutline.statistics.residuals import ExplainedShare, MeanError, MedianError, mean_of
@@ -14,11 +15,43 @@ from cutline.statistics.sample import Sample
 from cutline.statistics.tally import Array
 
 IN_UNITS = "0 upwards, in the outcome's own unit; lower is better"
+OF_RATIOS: dict[str, Any] = {
+    "span": "above 0; 1 is ideal",
+    "if_not_finite": "ratios need two cases, and every value above 0",
+    "applies": lambda method: method.agreement_ratios,
+}
 
 
 def _error(of: Callable[[Sample, Array], Estimator], **description: Any) -> ModelMetric:
     usual: dict[str, Any] = {"unit": Unit.QUANTITY, "better": -1, "if_not_finite": "the errors are too large to add up"}
     return ModelMetric(of=lambda model: of(model.sample, model.predictions), **usual | description)
+
+
+def _limit(times: float, as_ratios: bool) -> ModelMetric:
+    end, side, sign = ("high", "Upper", "+") if times > 0 else ("low", "Lower", "−")
+    differences: dict[str, Any] = {
+        "key": f"limit_of_agreement_{end}",
+        "short": f"{side} limit of agreement",
+        "meaning": "About 95% of the errors lie between the two limits of agreement (Bland and Altman).",
+        "formula": f"bias {sign} 1.96 × standard deviation of (predicted − true)",
+        "span": "any number, in the outcome's own unit; nearer 0 is better",
+        "if_not_finite": "it needs two cases, and errors that are not too large to add up",
+    }
+    ratios: dict[str, Any] = {
+        "key": f"ratio_limit_{end}",
+        "short": f"{side} limit of the ratio",
+        "meaning": "About 95% of the ratios of predicted to true values lie between the two limits.",
+        "formula": f"exp(mean {sign} 1.96 × standard deviation of ln(predicted / true))",
+        **OF_RATIOS,
+    }
+    return _error(
+        of=partial(AgreementLimit, times=times, as_ratios=as_ratios),
+        use="To judge whether one way of measuring can stand in for another.",
+        limits="It holds where the errors are about normal, and alike at low and high values.",
+        why_no_test="limits of agreement are read against what is acceptable, and Cutline has no test for them",
+        better=0,
+        **(ratios if as_ratios else differences),
+    )
 
 
 _ALL: tuple[Metric, ...] = (
@@ -105,6 +138,34 @@ _ALL: tuple[Metric, ...] = (
         if_not_finite="a true value is 0",
         unit=Unit.PERCENT,
         leads=True,
+    ),
+    _limit(-REACH, as_ratios=False),
+    _limit(REACH, as_ratios=False),
+    _error(
+        key="mean_ratio",
+        short="Mean ratio",
+        meaning="The typical ratio of a predicted to its true value. Above 1 predictions are too high.",
+        formula="exp(mean of ln(predicted / true))",
+        use="In place of the bias, where errors grow with the value.",
+        limits="Errors in both directions cancel.",
+        of=partial(AgreementLimit, times=0, as_ratios=True),
+        better=0,
+        **OF_RATIOS,
+    ),
+    _limit(-REACH, as_ratios=True),
+    _limit(REACH, as_ratios=True),
+    _error(
+        key="concordance_correlation",
+        short="Lin's concordance",
+        meaning="How closely the points follow the line of no error. Unlike a correlation, it falls with a bias.",
+        formula="2 × covariance / (both variances + bias²)",
+        span="−1 to 1; 1 for no error",
+        use="For one figure of agreement without a unit.",
+        limits="It rises with the spread of the true values, so read the limits of agreement too.",
+        of=Concordance,
+        if_not_finite="the values do not vary, or are too large to add up",
+        unit=Unit.INDEX,
+        better=1,
     ),
 )
 REGRESSION_METRICS = {metric.key: metric for metric in _ALL}

@@ -95,6 +95,7 @@ class StoredSetup(Struct, forbid_unknown_fields=True):
     groupings: tuple[Grouping, ...] = ()
     grouping: Count = 0
     fairness: bool = False
+    bland_altman: bool = False
     group_metrics: tuple[str, ...] = ()
     added: tuple[AddedModel, ...] = ()
 

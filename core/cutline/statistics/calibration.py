@@ -6,9 +6,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from cutline.statistics.estimators import Estimator, Influence, Rows
+from cutline.statistics.estimators import Estimator, Influence, RatioOfSums, Rows
 from cutline.statistics.forms import Coefficient
-from cutline.statistics.sample import Sample
+from cutline.statistics.intervals import Scale
+from cutline.statistics.sample import BinarySample, Sample
 from cutline.statistics.sweep import Sweep
 from cutline.statistics.tally import CHUNK, Array, Tally, chunks, first_reaching, last_within, ratio
 from cutline.work import lazy
@@ -165,7 +166,7 @@ class Loess:
 
     def __init__(self, risks: Array, cases: Array, at: Array, rarer_class: int) -> None:
         distances = np.abs(risks - at[:, None])
-        order = distances.argsort(axis=1)
+        order = distances.argsort(axis=1, kind="stable")  # each row is two runs, which this merges
         distances, within = np.take_along_axis(distances, order, 1), cases[order].cumsum(axis=1)
 
         def reach_for(count: float) -> Array:
@@ -179,15 +180,38 @@ class Loess:
         if narrowing < 1:
             reach = np.minimum(reach, np.maximum(narrowing**2 * np.ptp(risks), reach_for(300)))
         offsets = (risks - at[:, None]) / reach
-        weights = np.clip(1 - np.abs(offsets) ** 3, 0, None) ** 3
-        self._kernels = np.stack([weights * offsets**power for power in range(5)])
+        near = np.clip(1 - np.abs(offsets) * offsets * offsets, 0, None)
+        self._kernels = np.empty((5, *offsets.shape))  # the weights, times each power of the offsets
+        self._kernels[0] = near * near * near
+        for power in range(1, 5):
+            np.multiply(self._kernels[power - 1], offsets, out=self._kernels[power])
+
+    def _first_row(self, cases: Array) -> tuple[Array, Array, Array, Array]:
+        """Of the inverse of the 3 x 3 moment matrix: three cofactors, and the determinant."""
+        m0, m1, m2, m3, m4 = np.moveaxis(np.tensordot(cases, self._kernels, (-1, -1)), -2, 0)
+        a, b, c = m2 * m4 - m3 * m3, m2 * m3 - m1 * m4, m1 * m3 - m2 * m2
+        return a, b, c, a * m0 + b * m1 + c * m2
+
+    def shares(self, cases: Array) -> Array:
+        """Shape (places, risks): what one more positive at each risk adds to the fit."""
+        *cofactors, determinant = self._first_row(cases)
+        shares = np.einsum("kp,kpr->pr", ratio(np.array(cofactors), determinant), self._kernels[:3])
+        return np.asarray(shares, dtype=np.float32)
 
     def __call__(self, tally: Tally) -> Array:
         """The fitted share of positives, of shape (..., places)."""
         hits, cases = np.diff(tally.tp).astype(float), np.diff(tally.flagged).astype(float)
-        m0, m1, m2, m3, m4 = np.moveaxis(np.tensordot(cases, self._kernels, (-1, -1)), -2, 0)
+        a, b, c, determinant = self._first_row(cases)
         y0, y1, y2 = np.moveaxis(np.tensordot(hits, self._kernels[:3], (-1, -1)), -2, 0)
-        # The first row of the inverse of the 3 x 3 moment matrix, by cofactors.
-        a, b, c = m2 * m4 - m3 * m3, m2 * m3 - m1 * m4, m1 * m3 - m2 * m2
-        fitted: Array = np.clip(ratio(a * y0 + b * y1 + c * y2, a * m0 + b * m1 + c * m2), 0, 1)
+        fitted: Array = np.clip(ratio(a * y0 + b * y1 + c * y2, determinant), 0, 1)
         return fitted
+
+
+class ScaledBrier(RatioOfSums):
+    """One minus the Brier score over that of always giving the prevalence."""
+
+    def __init__(self, sample: BinarySample, risks: Array) -> None:
+        def terms(rows: Rows) -> tuple[Array, Array]:
+            return (sample.truth[rows] - risks[rows].astype(float)) ** 2, (sample.truth[rows] - sample.prevalence) ** 2
+
+        super().__init__(sample, terms, Scale(high=1), lambda share: 1 - share)

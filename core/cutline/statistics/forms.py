@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from typing import NamedTuple
 
-from cutline.statistics.tally import Matrix
+from cutline.statistics.tally import Array, Matrix
 
 
 class Share(NamedTuple):
@@ -77,6 +77,21 @@ class Mean(NamedTuple):
     is_rooted: bool = False  # the figure is the mean's square root
 
 
+class Distance(NamedTuple):
+    """It cannot be negative, so noise raises it where it is truly near zero."""
+
+    # From a seed and a design effect: some true values, rising from 0, of shape (k,), and what the estimate would
+    # then be, of shape (k, draws).
+    replicas: Callable[[int, float], tuple[Array, Array]]
+
+
+class Deviations(NamedTuple):
+    """A mean plus so many standard deviations, on the estimator's stretched scale."""
+
+    times: float
+    deviation: Callable[[], float]
+
+
 Form = (
     Share
     | LikelihoodRatio
@@ -89,4 +104,6 @@ Form = (
     | Coefficient
     | Median
     | Mean
+    | Distance
+    | Deviations
 )

@@ -8,8 +8,8 @@ import numpy as np
 from cutline.data.cohort import Model
 from cutline.data.folds import NO_FOLDS, Folds, folded
 from cutline.inference.corrected import fold_differences, mean_of_folds
-from cutline.inference.result import EXPLORATORY, MEAN_OF_FOLDS, Reason, Result
-from cutline.inference.subjects import Subject, estimate, with_holm
+from cutline.inference.result import EXPLORATORY, MEAN_OF_FOLDS, Interval, Reason, Result
+from cutline.inference.subjects import Subject, estimate, pairing_of, with_holm
 from cutline.metrics.definition import Metric
 from cutline.metrics.method import Method
 from cutline.notes import Note
@@ -80,9 +80,9 @@ def mean_result(study: "Study", subject: Subject, metric: Metric, work: Work) ->
         return blank._replace(pending=True)
     if found.reason:
         return blank._replace(reason=found.reason)
-    return mean_of_folds(
-        blank, found.values, folds.inflation, metric.estimator(subject, method).scale, method.confidence
-    )
+    scale = metric.estimator(subject, method).scale
+    mean = mean_of_folds(blank, found.values, folds.inflation, scale, method.confidence)
+    return mean.with_interval(Interval(reason=Reason(metric.why_no_test))) if metric.why_no_test else mean
 
 
 def mean_differences(
@@ -106,7 +106,7 @@ def _difference(study: "Study", reference: Subject, subject: Subject, metric: Me
     for own, values in ((reference, first), (subject, second)):
         if values.reason:
             return blank._replace(reason=Reason(f"for {own.name}, {values.reason}"))
-    pairing = subject.paired_with(reference, metric)
+    pairing = pairing_of(reference, subject, metric)
     if pairing.no_difference:
         return blank._replace(reason=pairing.no_difference)
     scale = metric.estimator(subject, method).scale

@@ -11,6 +11,7 @@ from cutline.data.cohort import Model
 from cutline.setup.setup import Limit
 from cutline.statistics.ranking import Area, Ranking, roc_area
 from cutline.statistics.sample import BinarySample
+from cutline.statistics.smooth_curve import FEWEST_RISKS, SmoothCurve
 from cutline.statistics.sweep import SortedScores, Sweep
 from cutline.statistics.tally import Array, Tally
 from cutline.text import exact
@@ -43,6 +44,16 @@ class BinaryModel(Model):
     @property
     def has_scores(self) -> bool:
         return not self.column.predicts_labels
+
+    @property
+    def origin(self) -> str:
+        """For a fitted model, which fit its predictions come from."""
+        return ""
+
+    @property
+    def ranks_like(self) -> str:
+        """The model whose order of the cases it only restates, or else itself."""
+        return self.name
 
     @lazy
     def ordered(self) -> SortedScores:
@@ -114,6 +125,12 @@ class BinaryModel(Model):
         return np.asarray(
             thinned.cell_of_each(self.sample.truth, self.predictions, self._known_order) % thinned.tally.last
         )
+
+    @lazy
+    def smooth_curve(self) -> SmoothCurve | None:
+        """Of its risks. None where they take too few values."""
+        has_curve = self.sweep.tally.last >= FEWEST_RISKS
+        return SmoothCurve(self.sample, self.sweep, self.predictions) if has_curve else None
 
     @lazy
     def ranking(self) -> Ranking:

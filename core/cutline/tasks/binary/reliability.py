@@ -10,16 +10,16 @@ from cutline.inference.result import Result
 from cutline.metrics.binary import net_benefit
 from cutline.metrics.method import Method
 from cutline.progress import Progress
-from cutline.statistics.calibration import Loess
 from cutline.statistics.intervals import wilson
+from cutline.statistics.smooth_curve import FEWEST_RISKS, binned, equal_counts
 from cutline.statistics.sweep import Sweep
-from cutline.statistics.tally import Array, Matrix, Values, chunks
+from cutline.statistics.tally import Array, Matrix, Values
 from cutline.tasks.binary.curves import Line
 from cutline.tasks.binary.cuts import Cut
 from cutline.tasks.binary.model import BinaryModel
 from cutline.text import fixed
 
-GROUPS, FEWEST_RISKS, MOST_BINS = 10, 10, 1500
+GROUPS = 10
 
 
 class Calibration(NamedTuple):
@@ -35,7 +35,7 @@ def has_curve(model: BinaryModel) -> bool:
 
 def calibration(progress: Progress, model: BinaryModel, method: Method) -> Calibration:
     sweep, sample = model.sweep, model.sample
-    groups, mean_risks = _binned(sweep, _equal_counts(sweep, GROUPS))
+    groups, mean_risks = binned(sweep, equal_counts(sweep, GROUPS))
     hits = np.diff(groups.tally.tp)
     sizes = hits + np.diff(groups.tally.fp)
     points, bars = Line(mean_risks, hits / sizes), None
@@ -43,19 +43,10 @@ def calibration(progress: Progress, model: BinaryModel, method: Method) -> Calib
         units = _units_in(groups, model)
         ends = [wilson(*counts, method.confidence) for counts in zip(hits / units, sizes / units, strict=True)]
         bars = Band(mean_risks, *np.transpose(ends))
-    if not has_curve(model):
+    if (curve := model.smooth_curve) is None:
         return Calibration(Line(np.empty(0), np.empty(0)), None, points, bars)
-
-    edges = np.arange(sweep.tally.last + 1)
-    if sweep.tally.last > MOST_BINS:  # narrow both in cases and in risk, so that grouping does not show
-        by_risk = sweep.index_of_key(np.linspace(sweep.keys[0], sweep.keys[-1], 300).astype(sweep.keys.dtype))
-        edges = np.union1d(_equal_counts(sweep, 300), by_risk)
-    bins, risks = _binned(sweep, edges)
-    at = np.union1d(np.linspace(risks[-1], risks[0], 70), np.quantile(risks, np.linspace(0, 1, 30)))
-    cases = np.diff(bins.tally.flagged) / sample.unit
-    smooth = Loess(risks, cases, at, round(min(sample.effective_by_class)))
-    band = resampled_band(progress, sample, (model.predictions, bins), at, smooth, method)
-    return Calibration(Line(at, smooth(bins.tally)), band, points, bars)
+    band = resampled_band(progress, sample, (model.predictions, curve.bins), curve.at, curve.loess(), method)
+    return Calibration(Line(curve.at, curve.heights), band, points, bars)
 
 
 def _units_in(groups: Sweep, model: BinaryModel) -> Values:
@@ -73,25 +64,6 @@ def calibration_extent(found: Mapping[BinaryModel, Calibration], front: BinaryMo
     extents = [np.nanmax(values, initial=0) for line in lines for values in line]
     extents += [one.bars.high.max() for model, one in found.items() if one.bars and model is front]
     return float(min(1.0, 1.1 * max(*extents, 1e-6))) if extents else 1.0
-
-
-def _equal_counts(sweep: Sweep, parts: int) -> Array:
-    """Indices that cut the cases into nearly equal parts, keeping ties together."""
-    if sweep.tally.last <= parts:
-        return np.arange(sweep.tally.last + 1)
-    tally = sweep.tally
-    wanted = np.linspace(0, tally.positives + tally.negatives, parts + 1)[:-1]
-    wanted = wanted * (1 - 1e-9) if tally.tp.dtype.kind == "f" else wanted.round()
-    return np.unique([*map(tally.first_flagging, wanted), tally.last])
-
-
-def _binned(sweep: Sweep, edges: Array) -> tuple[Sweep, Array]:
-    bins, totals = sweep.thinned(edges), np.zeros(len(edges) - 1)
-    for steps in chunks(sweep.tally.last):
-        first, stop = edges.searchsorted(steps.start, "right") - 1, edges.searchsorted(steps.stop)
-        risks = sweep.scores_at(steps) * np.add(*sweep.tally.added(steps))
-        totals[first:stop] += np.add.reduceat(risks, (edges[first:stop] - steps.start).clip(0))
-    return bins, totals / np.diff(bins.tally.flagged)
 
 
 def decision_curve(model: BinaryModel, thresholds: Array) -> Line:

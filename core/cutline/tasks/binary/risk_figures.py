@@ -23,12 +23,13 @@ from cutline.exhibits.sheets import interval_name
 from cutline.metrics.binary import METRICS
 from cutline.progress import Progress
 from cutline.study.wording import with_interval
-from cutline.tasks.binary.curves import MARGIN, Line
+from cutline.tasks.binary.curves import Line
 from cutline.tasks.binary.cuts import Cut
 from cutline.tasks.binary.data_notes import RARE
 from cutline.tasks.binary.distribution import ScoreAxis
 from cutline.tasks.binary.model import BinaryModel
 from cutline.tasks.binary.reliability import calibration, calibration_extent, decision_curve, treat_all
+from cutline.tasks.binary.risk_axes import BASE, TALLEST, RiskAxes
 from cutline.tasks.binary.score_figures import along_scores, threshold_marks
 from cutline.tasks.binary.study import BinaryStudy
 from cutline.text import level
@@ -46,26 +47,34 @@ def _with_risks(study: BinaryStudy) -> tuple[list[Cut], Cut]:
 
 def calibration_plot(study: BinaryStudy, work: Work, frame: Frame = WHOLE) -> Figure:
     (cuts, front), method, slope = _with_risks(study), study.setup.method, METRICS["calibration_slope"]
-    marks: list[Mark] = [Trace(np.array([0, 1]), np.array([0, 1]), GUIDE, "Perfect calibration")]
     found = {cut.model: one for cut in cuts if (one := work.get(calibration, cut.model, method.for_intervals))}
+    axes, classes = RiskAxes.suiting(calibration_extent(found, front.model), front.model), study.cohort.classes
+    marks: list[Mark] = [Trace(np.array([0, 1]), np.array([0, 1]), GUIDE, "Perfect calibration")]
     for cut in (cut for cut in cuts if cut.model in found):
         one, style, label = found[cut.model], model_style(study.number_of(cut.name), cut == front), cut.name
         if frame.is_printed:
             figure = with_interval(slope, study.result(cut, slope, work), cut.sample.n, interval_name(study))
             label = f"{cut.name}:{PREFERRED_BREAK}slope {figure}"
         if len(one.curve.x):
-            marks.append(Trace(*one.curve, style, label))
+            marks.append(Trace(axes.place(one.curve.x), axes.place(one.curve.y), style, label))
             label = f"Groups of cases by risk, for {cut.name}"
         if cut == front or not len(one.curve.x):
-            marks.append(Points(*one.points, style, label, "hollow", one.bars and (one.bars.low, one.bars.high)))
+            ends = one.bars and (axes.place(one.bars.low), axes.place(one.bars.high))
+            marks.append(Points(axes.place(one.points.x), axes.place(one.points.y), style, label, "hollow", ends))
         if cut == front and one.band:
             label = f"Pointwise {level(method.confidence)} band of {cut.name}"
-            marks.append(Patch(*one.band.outline, style._replace(opacity=0.15), label))
-    top = calibration_extent(found, front.model)
-    span = -MARGIN * top, (1 + MARGIN) * top
-    x, y = Axis("Predicted risk", span, "percent"), Axis("Share that are positive", span, "percent")
-    caption = "Calibration: smoothed share of positives against the predicted risk."
-    return Figure("Calibration", caption, study.cohort.statement, x, y, marks)
+            along, heights = map(axes.place, one.band.outline)
+            marks.append(Patch(along, heights, style._replace(opacity=0.15), label))
+    if front.model in found:
+        style = model_style(study.number_of(front.name))
+        marks += axes.spread(front.model, style, (classes.positive_name, classes.negative_name))
+    x, y = axes.axis("Predicted risk", frame.x), axes.axis("Share that are positive", frame.y, has_spread=True)
+    caption = (
+        "Calibration: smoothed share of positives against the predicted risk. "
+        "Below it, the spread of the risks in each class, scaled to its tallest bar."
+    )
+    caption += " Both axes are on a square-root scale." if axes.is_rooted else ""
+    return Figure("Calibration", caption, study.cohort.statement, x, y, marks, 1 - BASE + TALLEST)
 
 
 def _net_benefits(progress: Progress, model: BinaryModel, axis: ScoreAxis, floor: float, of_all: bool) -> Line:

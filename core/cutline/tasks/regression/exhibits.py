@@ -5,8 +5,10 @@ from dataclasses import replace
 import numpy as np
 
 from cutline.data.listing import CaseColumn, case_fields
+from cutline.errors import CutlineError
 from cutline.exhibits.chapter import Chapter
 from cutline.exhibits.figure import (
+    GUIDE,
     INK,
     PREFERRED_BREAK,
     WHOLE,
@@ -15,6 +17,7 @@ from cutline.exhibits.figure import (
     Figure,
     Frame,
     Mark,
+    Patch,
     Points,
     Ruler,
     Shades,
@@ -32,13 +35,14 @@ from cutline.study.wording import PENDING, with_interval
 from cutline.tasks.binary.cases import CELLS
 from cutline.tasks.binary.matrix import CAPTIONS
 from cutline.tasks.regression import scatter
+from cutline.tasks.regression.agreement import agreement_metrics, agreement_notes, agreement_sentence, why_no_ratios
 from cutline.tasks.regression.cases import ErrorCases, tidy_errors
-from cutline.tasks.regression.scatter import ERROR, Extent, Scatter, Window
+from cutline.tasks.regression.scatter import ERROR, Cloud, Extent, Scatter, Window
 from cutline.tasks.regression.study import RegressionStudy
 from cutline.text import count_text, counted, significant
 from cutline.work import Work
 
-NO_ERROR = Style(dashes=(3, 2), width=0.9)
+NO_ERROR, LIMIT = Style(dashes=(3, 2), width=0.9), INK._replace(dashes=(5, 3))
 
 
 def _described(study: RegressionStudy, work: Work, frame: Frame, *keys: str) -> str:
@@ -81,10 +85,7 @@ def scatter_plot(study: RegressionStudy, work: Work, kind: Scatter, frame: Frame
     if (cloud := work.get_for(model.sample.rows, scatter.cloud, model, kind, log, shown)) is None:
         return None
     label = _described(study, work, frame, *(("rmse", "r2") if is_agreement else ("bias",)))
-    marks: list[Mark] = [Points(cloud.x, cloud.y, style, label, "cloud", rows=cloud.rows)]
-    if cloud.density is not None:
-        label += f".{PREFERRED_BREAK}Darker is denser, on a log scale"
-        marks = [Shades(scatter.shades(cloud.density), style, label, shown)]
+    marks = [_cloud_mark(cloud, style, label)]
     predicted = Axis(
         with_unit(f"Predicted by {model.name}", model.column.unit),
         home.y if is_agreement else home.x,
@@ -96,11 +97,63 @@ def scatter_plot(study: RegressionStudy, work: Work, kind: Scatter, frame: Frame
     else:
         x, y = predicted, Axis(with_unit(ERROR, study.unit), home.y)
         marks.append(Ruler(NO_ERROR, y=0, label="No error"))
-    hidden = f". Not shown: {counted(extent.hidden, 'row')} at or below 0" if extent.hidden else ""
-    caption = f"{kind.value}, for {model.name}."
-    if model.sample.weight is not None:
+    return _cloud_figure(study, kind, cloud, extent.hidden, (x, y), marks)
+
+
+def _cloud_mark(cloud: Cloud, style: Style, label: str) -> Mark:
+    if cloud.density is None:
+        return Points(cloud.x, cloud.y, style, label, "cloud", rows=cloud.rows)
+    label += f".{PREFERRED_BREAK}Darker is denser, on a log scale"
+    return Shades(scatter.shades(cloud.density), style, label, cloud.view)
+
+
+def _cloud_figure(
+    study: RegressionStudy, kind: Scatter, cloud: Cloud, hidden: int, axes: tuple[Axis, Axis], marks: list[Mark]
+) -> Figure:
+    unseen = f". Not shown: {counted(hidden, 'row')} at or below 0" if hidden else ""
+    caption = f"{kind.value}, for {study.active.name}."
+    if study.cohort.sample.weight is not None:
         caption += " The points do not show their weights." if cloud.density is None else " The density is weighted."
-    return Figure(kind.value, caption, study.cohort.statement + hidden, x, y, marks)
+    return Figure(kind.value, caption, study.cohort.statement + unseen, *axes, marks)
+
+
+def bland_altman_plot(study: RegressionStudy, work: Work, frame: Frame = WHOLE) -> Figure | None:
+    """None until it is ready."""
+    model, log, as_ratios = study.active, study.view.log_axes, study.setup.method.agreement_ratios
+    if as_ratios and (cause := why_no_ratios(model, work)):
+        raise CutlineError(cause, "Leave out --agreement-ratios.")
+    kind, n = Scatter.RATIOS if as_ratios else Scatter.DIFFERENCES, model.sample.n
+    results = {metric: study.result(model, metric, work) for metric in agreement_metrics(as_ratios)}
+    extent = work.get_for(model.sample.rows, scatter.window_of, model, kind, log)
+    if extent is None or any(own.pending and own.value is None for own in results.values()):
+        return None
+    (across, up), hidden = extent
+    lines = {
+        metric: scatter.on_axis(np.array([own.value, own.low, own.high], dtype=float), as_ratios)
+        for metric, own in results.items()
+        if own.value is not None
+    }
+    heights = np.concatenate([[0, *up], *lines.values()])
+    home = Window(across, scatter.with_room(np.nanmin(heights), np.nanmax(heights)))
+    shown = Window(frame.x or home.x, frame.y or home.y)
+    if (cloud := work.get_for(model.sample.rows, scatter.cloud, model, kind, log, shown)) is None:
+        return None
+    label = _described(study, work, frame, "concordance_correlation")
+    marks = [_cloud_mark(cloud, model_style(study.number_of(model.name)), label), Ruler(GUIDE, y=0, label="No error")]
+    for (metric, (at, low, high)), style in zip(lines.items(), (INK, LIMIT, LIMIT), strict=False):
+        label = f"{metric.short} {with_interval(metric, results[metric], n, interval_name(study))}"
+        marks.append(Ruler(style, y=float(at), label=label))
+        if np.isfinite(low + high):
+            marks.append(Patch(np.repeat(home.x, 2), np.array([low, high, high, low]), Style(opacity=0.16)))
+        if not frame.is_printed and shown.y[0] < at < shown.y[1]:
+            text = metric.show(results[metric].value or 0, n)
+            marks.append(Words(shown.x[1], float(at), text, (1, int(not metric.key.endswith("low")))))
+    x = Axis(with_unit("Mean of predicted and observed", study.unit), home.x, "log" if log else "plain")
+    y = Axis(with_unit("Predicted − observed", study.unit), home.y)
+    if as_ratios:
+        y = Axis("Predicted / observed", home.y, "log")
+    figure = _cloud_figure(study, kind, cloud, hidden, (x, y), marks)
+    return replace(figure, caption=f"{figure.caption} The shaded bands are the lines' intervals.")
 
 
 def _limit(study: RegressionStudy, work: Work, shown: Window) -> list[Mark]:
@@ -165,12 +218,24 @@ class RegressionChapter(Chapter):
         models, work = self.subjects, self.work
         caption = "Errors of each model, and of always predicting the mean"
         self.metric_tables(models, self.study.listed_metrics(models, leading_only=False), caption, with_baseline=True)
-        scatters = (scatter_plot(one, work, kind) for one in self.each_model() for kind in Scatter)
+        kinds = Scatter.AGREEMENT, Scatter.RESIDUALS
+        scatters = (scatter_plot(one, work, kind) for one in self.each_model() for kind in kinds)
         self.document.figures([*filter(None, scatters)])
         self.document.figures([*filter(None, (spread_plot(one, work) for one in self.each_model()))])
+        self._agreement()
+
+    def _agreement(self) -> None:
+        work, each, as_ratios = self.work, list(self.each_model()), self.study.setup.method.agreement_ratios
+        self.document.heading("Agreement", 2)
+        for one in each:
+            self.document.paragraph(agreement_sentence(one, work), *(note.text for note in agreement_notes(one, work)))
+        plotted = (one for one in each if not (as_ratios and why_no_ratios(one.active, work)))
+        self.document.figures([*filter(None, (bland_altman_plot(one, work) for one in plotted))])
 
     def methods(self) -> list[str]:
+        of_ratios = " Those of ratios were found on logarithms." if self.study.setup.method.agreement_ratios else ""
         return [
             "An error was the predicted minus the observed value, and R² was 1 minus the ratio of the squared errors "
-            "to those of predicting the mean."
+            "to those of predicting the mean.",
+            f"The limits of agreement were the mean error ± 1.96 standard deviations (Bland and Altman).{of_ratios}",
         ]

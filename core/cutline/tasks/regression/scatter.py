@@ -11,6 +11,7 @@ from cutline.data.cohort import Model
 from cutline.exhibits.figure import Span
 from cutline.progress import Progress
 from cutline.setup.setup import Limit
+from cutline.statistics.agreement import differences
 from cutline.statistics.decimals import round_step, round_value_near
 from cutline.statistics.tally import Array, Matrix
 from cutline.tasks.regression.cohort import RegressionCohort, reaches
@@ -22,6 +23,8 @@ ERROR = "Residual (predicted − observed)"
 class Scatter(Enum):
     AGREEMENT = "Predicted against observed"
     RESIDUALS = "Residuals against predicted"
+    DIFFERENCES = "Bland–Altman: differences"
+    RATIOS = "Bland–Altman: ratios"
 
 
 class Window(NamedTuple):
@@ -61,14 +64,19 @@ def on_axis(values: Array, log: bool) -> Array:
     return np.log10(np.where(values > 0, values, np.nan)) if log else values
 
 
-def _points(model: Model, kind: Scatter, log: bool, rows: slice) -> tuple[Array, Array]:
+def points(model: Model, kind: Scatter, log: bool, rows: slice) -> tuple[Array, Array]:
+    """Their places on the two axes."""
+    if kind in (Scatter.DIFFERENCES, Scatter.RATIOS):
+        truth, values = model.sample.truth[rows], model.predictions[rows]
+        y = differences(truth, values, True) / math.log(10) if kind is Scatter.RATIOS else _errors(model, rows)
+        return on_axis(truth / 2 + values / 2, log), y
     predicted = on_axis(model.predictions[rows], log)
     if kind is Scatter.AGREEMENT:
         return on_axis(model.sample.truth[rows], log), predicted
     return predicted, _errors(model, rows)
 
 
-def _with_room(low: float, high: float) -> Span:
+def with_room(low: float, high: float) -> Span:
     low, high = np.clip(np.nan_to_num([low, high]), -1e150, 1e150).tolist()
     room = 0.05 * (high - low) if high - low > 1e-9 * max(abs(low), abs(high), 1e-100) else max(abs(low) / 2, 0.5)
     return low - room, high + room
@@ -78,12 +86,19 @@ def extent(progress: Progress, model: Model, log: bool) -> Extent:
     """Views that hold every row. The first has the same range on both axes, so that the diagonal is one."""
     truth, predicted = (on_axis(values, log) for values in (model.sample.truth, model.predictions))
     lows, highs = ([extreme.reduce(values) for values in (truth, predicted)] for extreme in (np.fmin, np.fmax))
-    both, sizes = _with_room(np.fmin(*lows), np.fmax(*highs)), np.abs(_errors(model, slice(None)))
+    both, sizes = with_room(np.fmin(*lows), np.fmax(*highs)), np.abs(_errors(model, slice(None)))
     largest = float(sizes.max())
     usual = min(largest, 4 * float(np.quantile(sizes[:: max(1, len(sizes) // 100_000)], 0.95)) or largest)
-    residuals = Window(_with_room(lows[1], highs[1]), _with_room(-largest, largest))
+    residuals = Window(with_room(lows[1], highs[1]), with_room(-largest, largest))
     hidden = int((np.isnan(truth) | np.isnan(predicted)).sum()) if log else 0
-    return Extent(Window(both, both), residuals, _with_room(-usual, usual), hidden)
+    return Extent(Window(both, both), residuals, with_room(-usual, usual), hidden)
+
+
+def window_of(progress: Progress, model: Model, kind: Scatter, log: bool) -> tuple[Window, int]:
+    """With room on the horizontal axis only; and the rows that it cannot show."""
+    x, y = points(model, kind, log, slice(None))
+    across = with_room(np.fmin.reduce(x), np.fmax.reduce(x))
+    return Window(across, (float(y.min()), float(y.max()))), int(np.isnan(x).sum())
 
 
 def cloud(progress: Progress, model: Model, kind: Scatter, log: bool, view: Window) -> Cloud:
@@ -91,7 +106,7 @@ def cloud(progress: Progress, model: Model, kind: Scatter, log: bool, view: Wind
     density, found, seen, cases = np.zeros(GRID**2), [], 0, 0
     for start in range(0, size, ROWS_IN_A_STEP):
         progress(start / size)
-        x, y = _points(model, kind, log, slice(start, start + ROWS_IN_A_STEP))
+        x, y = points(model, kind, log, slice(start, start + ROWS_IN_A_STEP))
         rows = np.flatnonzero((x >= view.x[0]) & (x < view.x[1]) & (y >= view.y[0]) & (y < view.y[1]))
         x, y, seen = x[rows], y[rows], seen + len(rows)
         across, up = (

@@ -1,13 +1,22 @@
 """How far off are the predicted values?"""
 
+from collections.abc import Iterable
+from dataclasses import replace
 from functools import partial
+from typing import Any
 
 from PySide6.QtWidgets import QCheckBox, QSizePolicy
 
+from cutline.exhibits.figure import WHOLE, Figure, Frame
+from cutline.metrics.definition import Metric
+from cutline.metrics.regression import REGRESSION_METRICS
 from cutline.notes import Note
 from cutline.study.folds import fold_notes
+from cutline.study.study import Study
+from cutline.tasks.regression.agreement import agreement_metrics, agreement_notes, agreement_sentence
 from cutline.tasks.regression.cases import ErrorCases
 from cutline.tasks.regression.exhibits import (
+    bland_altman_plot,
     extent_of,
     largest_errors_sheet,
     limit_sentence,
@@ -18,15 +27,29 @@ from cutline.tasks.regression.scatter import Scatter
 from cutline.tasks.regression.study import RegressionStudy
 from cutline.tasks.regression.task import REGRESSION
 from cutline.text import counted
+from cutline.work import Work
 from cutline_gui.pages.page import Page, as_is
 from cutline_gui.pages.regression.limit import drag_limit, propose_limit
 from cutline_gui.pages.regression.plots import ErrorPlot
 from cutline_gui.state import State
 from cutline_gui.views.sheet_view import Layout, MetricTable, SheetView, cautions
-from cutline_gui.widgets.basics import Card, breakable, button, column, flow, label, named, row, tooltip
+from cutline_gui.widgets.basics import Card, Choice, breakable, button, column, flow, label, named, row, tooltip
 from cutline_gui.widgets.notes import meaning_card
 
 SPREAD = "Distribution of the residuals"
+VIEWS = {kind: kind.value for kind in (Scatter.RESIDUALS, Scatter.DIFFERENCES, Scatter.RATIOS)}
+
+
+def _view_of(study: Study) -> Scatter:
+    if not study.view.bland_altman:
+        return Scatter.RESIDUALS
+    return Scatter.RATIOS if study.setup.method.agreement_ratios else Scatter.DIFFERENCES
+
+
+def _second_plot(study: RegressionStudy, work: Work, frame: Frame = WHOLE) -> Figure | None:
+    if study.view.bland_altman:
+        return bland_altman_plot(study, work, frame)
+    return scatter_plot(study, work, Scatter.RESIDUALS, frame)
 
 
 class ErrorsPage(Page):
@@ -68,9 +91,13 @@ class ErrorsPage(Page):
         agreement = Card(
             Scatter.AGREEMENT.value, column(self.agreement, self.curves, spacing=2, stretch=[1]), self.log, self.limit
         )
-        cards = agreement, Card(Scatter.RESIDUALS.value, self.residuals), Card(SPREAD, self.spread)
-        for card, kind in zip(cards, Scatter, strict=False):
-            self.offer(card, kind.value, as_is(partial(scatter_plot, kind=kind)))
+        self.view = Choice("residual_view", "Residuals, or a Bland–Altman plot of agreement")
+        self.view.on_choice(self._choose_view)
+        cards = agreement, Card("", self.residuals, self.view), Card(SPREAD, self.spread)
+        cards[1].title.hide()
+        cards[1].header.setStretchFactor(self.view, 1)
+        self.offer(agreement, Scatter.AGREEMENT.value, as_is(partial(scatter_plot, kind=Scatter.AGREEMENT)))
+        self.offer(cards[1], "Residuals or agreement", as_is(_second_plot))
         self.offer(cards[2], SPREAD, as_is(spread_plot))
         self._plots = row(agreement, row(*cards[1:], stretch=[1, 1]), stretch=[9, 14])
         self._metrics_card = self.offer(
@@ -91,6 +118,22 @@ class ErrorsPage(Page):
         self._lower.setStretch(0, 17)
         self._lower.setStretch(1, 5)
 
+    def metrics(self, study: Study, subjects: Iterable[Any]) -> list[Metric]:
+        """Those of agreement come with their plot."""
+        usual = study.listed_metrics(subjects, leading_only=True)
+        if not study.view.bland_altman:
+            return usual
+        own = *agreement_metrics(study.setup.method.agreement_ratios), REGRESSION_METRICS["concordance_correlation"]
+        return list(dict.fromkeys([*own, *usual]))[: len(usual)]
+
+    def _choose_view(self, kind: Scatter) -> None:
+        method, is_agreement = self.state.study.setup.method, kind is not Scatter.RESIDUALS
+        if is_agreement and method.agreement_ratios != (kind is Scatter.RATIOS):
+            chosen = self.state.settled.changed(method=replace(method, agreement_ratios=kind is Scatter.RATIOS))
+            self.state.commit(chosen.viewed(bland_altman=True))
+        else:
+            self.state.view(bland_altman=is_agreement)
+
     def _toggle_limit(self, wanted: bool) -> None:
         if wanted:
             propose_limit(self.state)
@@ -107,17 +150,20 @@ class ErrorsPage(Page):
         self.limit.setChecked(limit is not None)
         self.curves.setVisible(limit is not None)
         self.log.setChecked(study.view.log_axes)
-        for plot, kind in zip((self.agreement, self.residuals), Scatter, strict=True):
-            self.show_figure(plot, partial(scatter_plot, kind=kind), study, [(model, study.view.log_axes)])
+        self.view.offer(VIEWS, view := _view_of(study))
+        self.residuals.setAccessibleName(view.value)
+        about = model, study.view.log_axes
+        self.show_figure(self.agreement, partial(scatter_plot, kind=Scatter.AGREEMENT), study, [about])
+        self.show_figure(self.residuals, _second_plot, study, [(about, view)])
         self.show_figure(self.spread, spread_plot, study, [model])
         self._metrics_card.title.setText(f"Metrics of {model.name}")
         self.table.show_sheet(table := self.metrics_of_active(study, with_baseline=True)(work))
         self.largest.show_sheet(largest_errors_sheet(study, work))
-        sentences = study.sentence(model, work), limit_sentence(study, work)
+        first = agreement_sentence(study, work) if study.view.bland_altman else study.sentence(model, work)
+        sentences = first, limit_sentence(study, work)
         self.sentence.setText(breakable(" ".join(filter(None, sentences))))
-        self.notes.show_notes(
-            [*self._unplotted(study), *fold_notes(study, work), *study.notes([model], work), *cautions(table)]
-        )
+        notes = [*self._unplotted(study), *(agreement_notes(study, work) if study.view.bland_altman else ())]
+        self.notes.show_notes([*notes, *fold_notes(study, work), *study.notes([model], work), *cautions(table)])
 
     def _unplotted(self, study: RegressionStudy) -> list[Note]:
         if (extent := extent_of(study, self.state.work)) is None or not extent.hidden:
