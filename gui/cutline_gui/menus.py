@@ -71,8 +71,10 @@ class Menus(QObject):
         rename = QAction(
             "Rename…", models, shortcut=QKeySequence("F2"), shortcutContext=Qt.ShortcutContext.WidgetShortcut
         )
-        rename.triggered.connect(lambda: session.edit_names())
+        added = session.workspace.sidebar.added
+        rename.triggered.connect(lambda: added.edit(models.current_name, renames=True) or session.edit_names())
         models.addAction(rename)
+        added.offer_on(models)
         models.setContextMenuPolicy(Qt.ContextMenuPolicy.ActionsContextMenu)
         self._add(edit, "&Statistics…", session.edit_method, needs_study=True)
         self._pages = [

@@ -102,7 +102,7 @@ class State(QObject):
 
     def show_or_hide(self, name: str) -> None:
         hidden = self.study.setup.hidden ^ {name}
-        shown = len(self.study.setup.columns.models) - len(hidden)
+        shown = len(self.study.setup.model_names) - len(hidden)
         if 0 < shown <= MOST_SHOWN:
             self.rebuild(self.study.setup_showing(hidden))
             return
@@ -119,7 +119,7 @@ class State(QObject):
         def rebuilt(progress: Progress) -> Study:
             return analyse_ahead(progress, files or cohort.dataset.files, setup, cohort).following(earlier)
 
-        shown = len(setup.columns.models) - len(setup.hidden)
+        shown = len(setup.model_names) - len(setup.hidden)
         passes = shown if shown > MOST_SHOWN else 1  # too many are ranked first
         self._commit_when_ready(rebuilt, passes * len(cohort.dataset.rows), amend, self.errand.failed.emit)
 

@@ -376,7 +376,9 @@ def weak_spots(rows=100_000, most=MILLION):
     """The search beside sliceline, which is given the bins; a million rows of 30 columns as a whole process"""
     table = table_of("scores", rows, 1, planted=True, further=9)
     cohort = study_of([table], Options.of({"truth": "y", "score": "p"})).cohort
-    ours = seconds(lambda: find_weak_spots(unwatched, cohort, "p", searchable(unwatched, cohort, ()), deepest=2), 3)
+    ours = seconds(
+        lambda: find_weak_spots(unwatched, cohort, cohort.models["p"], searchable(unwatched, cohort, ()), deepest=2), 3
+    )
     others = (table[name] for name in table.columns.drop(["y", "p"]))
     bins = [pd.factorize(pd.qcut(own, 10) if own.nunique() > 10 else own)[0] for own in others]
     theirs = processes.slice_peer(np.column_stack(bins), losses_of(cohort.sample, table.p.to_numpy()).loss)

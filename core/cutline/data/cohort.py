@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
-from typing import Any, Self
+from typing import TYPE_CHECKING, Any, Self
 
 import numpy as np
 
@@ -16,6 +16,9 @@ from cutline.statistics.decimals import widened
 from cutline.statistics.sample import Sample
 from cutline.statistics.tally import Array
 from cutline.text import counted
+
+if TYPE_CHECKING:
+    from cutline.data.unlabelled import Unlabelled
 
 FEW_CASES = 30
 
@@ -53,6 +56,10 @@ class Model(Subject):
     def kept_for(self, model: "Model") -> Subject:
         """The subject that this is on other rows."""
         return model
+
+    def predictions_among(self, known: Mapping[str, Array]) -> Array:
+        """For new cases, whose predictions are known by the models' names."""
+        return known[self.name]
 
     def standing_for(self, known: Self) -> Self:
         """For new data, where its column may be spelt otherwise."""
@@ -156,9 +163,9 @@ class Cohort:
         """New data, with the models that were added to the first set."""
         return self
 
-    def added_to(self, predictions: Mapping[str, Array], bounds: Mapping[str, Array | None]) -> dict[str, Array]:
-        """Those of the shown models, from those of the columns that were read, for cases without an outcome."""
-        return dict(predictions)
+    def added_to(self, cases: "Unlabelled") -> "Unlabelled":
+        """Likewise, for new cases without an outcome."""
+        return cases
 
     def settled(self, columns: Columns) -> Columns:
         """With what was worked out from these data spelt out, so that other data are read the same way."""

@@ -5,7 +5,7 @@ import math
 import sys
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, Protocol
 
 from cutline.text import exact, listed, printable
 
@@ -36,6 +36,11 @@ def among(column: str, labels: Iterable[str], by_case: bool = False) -> str:
     # Databases differ in how they lower other letters, so each does that itself.
     lowered = (literal(text.lower()) if text.isascii() else f"LOWER({literal(text)})" for text in spellings)
     return f"LOWER({as_text_in_sql(column)}) IN ({', '.join(dict.fromkeys(lowered))})"
+
+
+def as_comments(lines: Iterable[str]) -> str:
+    """A line break in a name would end the comment."""
+    return "".join(f"-- {printable(' '.join(line.splitlines()))}\n" for line in lines)
 
 
 class Side(NamedTuple):
@@ -124,14 +129,13 @@ class Decision:
 
     def sql(self, prefix: str) -> str:
         """Items for a SELECT."""
-        items = {"flagged": self._case([Band(self.threshold, 1)], 0)}
+        items = {"flagged": self.case([Band(self.threshold, 1)], 0)}
         if self.zone:
-            items["zone"] = self._case([Band(self.zone[0], "rule_in"), Band(self.zone[1], "grey")], "rule_out")
-        # A line break in a name would end the comment.
-        comments = "".join(f"-- {printable(' '.join(line.splitlines()))}\n" for line in self.sentences())
+            items["zone"] = self.case([Band(self.zone[0], "rule_in"), Band(self.zone[1], "grey")], "rule_out")
+        comments = as_comments(self.sentences())
         return comments + ",\n".join(f"{case} AS {identifier(prefix + name)}" for name, case in items.items())
 
-    def _case(self, bands: list[Band], otherwise: int | str) -> str:
+    def case(self, bands: list[Band], otherwise: int | str) -> str:
         def answer(score: float) -> str:
             found = next((band.answer for band in bands if self.reaches(score, band.threshold)), otherwise)
             return "NULL" if math.isnan(score) else literal(found) if isinstance(found, str) else str(found)
@@ -156,15 +160,23 @@ class Decision:
         return "\n".join(["CASE", *(f"  WHEN {when} THEN {then}" for when, then in branches), "END"])
 
 
-def _as_text(decisions: Sequence[Decision]) -> str:
+class Writable(Protocol):
+    @property
+    def model(self) -> str: ...
+    def sentences(self) -> list[str]: ...
+    def described(self) -> dict[str, Any]: ...
+    def sql(self, prefix: str) -> str: ...
+
+
+def _as_text(decisions: Sequence[Writable]) -> str:
     return "\n\n".join("\n".join(one.sentences()) for one in decisions) + "\n"
 
 
-def _as_json(decisions: Sequence[Decision]) -> str:
+def _as_json(decisions: Sequence[Writable]) -> str:
     return json.dumps({"rules": [one.described() for one in decisions]}, indent=1, ensure_ascii=False) + "\n"
 
 
-def _as_sql(decisions: Sequence[Decision]) -> str:
+def _as_sql(decisions: Sequence[Writable]) -> str:
     return ",\n".join(one.sql(f"{one.model} " if len(decisions) > 1 else "") for one in decisions) + "\n"
 
 

@@ -6,6 +6,7 @@ from typing import Literal
 
 from cutline.errors import CutlineError
 from cutline.setup.columns import Columns, Role
+from cutline.text import printable
 
 Kind = Literal["either", "both", "combined", "recalibrated"]
 MOST_PARTS = 8
@@ -23,6 +24,7 @@ class AddedModel:
     parts: tuple[str, ...]  # the shown names of models that are columns, in the user's order
     logged: tuple[str, ...] = ()  # those of them that enter a fit by their natural logarithm
     free_slope: bool = True  # False: recalibration moves the intercept alone
+    title: str = ""  # the name that the user gave it
 
     def __post_init__(self) -> None:
         fewest, most, usage = _SIZES[self.kind]
@@ -39,10 +41,19 @@ class AddedModel:
 
     @property
     def name(self) -> str:
+        return self.title or self.usual_name
+
+    @property
+    def usual_name(self) -> str:
         parts = [f"log({part})" if part in self.logged else part for part in self.parts]
         if self.kind == "recalibrated":
             return f"{parts[0]} ({'recalibrated' if self.free_slope else 'intercept recalibrated'})"
         return {"either": " or ", "both": " and ", "combined": " + "}[self.kind].join(parts)
+
+    def titled(self, text: str) -> "AddedModel":
+        """An empty text, or its usual name, leaves it without a title."""
+        title = " ".join(printable(text).split())
+        return replace(self, title="" if title == self.usual_name else title)
 
     def renamed(self, now: Callable[[str], str]) -> "AddedModel":
         return replace(self, parts=tuple(map(now, self.parts)), logged=tuple(map(now, self.logged)))
@@ -58,4 +69,6 @@ def refuse_unfit(added: Sequence[AddedModel], columns: Columns) -> None:
             raise CutlineError(f'"{absent[0]}" is no model of the file, so it cannot be a part.', field="models")
         if own.name in taken:
             raise CutlineError(f'There is already a model named "{own.name}".', field="models")
+        if own.title.startswith("Always "):
+            raise CutlineError('A name that starts with "Always" is the baseline\'s.', field="models")
         taken.add(own.name)

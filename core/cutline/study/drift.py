@@ -54,7 +54,8 @@ class _Judged:
 def _tendencies(progress: Progress, judged: _Judged, new: Unlabelled) -> list[tuple[Tendency, Tendency]]:
     study, subject = judged.study, judged.subject
     first = study.tendencies(subject, subject.model.predictions, without_outcome(subject.sample))
-    pairs = list(zip(first, study.tendencies(subject, new.predictions[subject.name], new.sample), strict=True))
+    later = subject.model.predictions_among(new.predictions)
+    pairs = list(zip(first, study.tendencies(subject, later, new.sample), strict=True))
     for own in (tendency.subject for pair in pairs for tendency in pair):
         _ = own.known_matrix  # a pass over the rows
     return pairs
@@ -63,7 +64,7 @@ def _tendencies(progress: Progress, judged: _Judged, new: Unlabelled) -> list[tu
 def _shift(progress: Progress, model: Any, new: Unlabelled, are_classes: bool) -> Result:
     binned = Binned.of(model.predictions, without_outcome(model.sample), are_classes)
     found = Result(model.name, SHIFT.key)
-    if (shift := binned.shift(new.predictions[model.name], new.sample)) is None:
+    if (shift := binned.shift(model.predictions_among(new.predictions), new.sample)) is None:
         return found._replace(reason=ONE_VALUE)
     return found._replace(value=shift.value, p=shift.p, reason=ONLY_TESTED)
 
@@ -77,7 +78,7 @@ class Histograms(NamedTuple):
 
 def histograms(progress: Progress, model: Any, new: Unlabelled) -> Histograms:
     """Without the few far outliers that would squash the rest, and on a log scale where most would crowd near 0."""
-    sets = (model.predictions, without_outcome(model.sample)), (new.predictions[model.name], new.sample)
+    sets = (model.predictions, without_outcome(model.sample)), (model.predictions_among(new.predictions), new.sample)
     finite = (own[np.isfinite(own)].astype(float).clip(-1e150, 1e150) for own, _ in sets)
     marks = np.array(
         [np.quantile(own, [0.002, 0.5, 0.998], method="nearest") for own in finite if len(own)] or [np.zeros(3)]
@@ -98,6 +99,8 @@ def histograms(progress: Progress, model: Any, new: Unlabelled) -> Histograms:
 
 def _may_be_on_either_side(subject: Any, new: Unlabelled) -> bool:
     """Some case is given as a range such as <10 that holds the subject's threshold, if it has one."""
+    if parts := getattr(subject, "parts", ()):
+        return any(_may_be_on_either_side(part, new) for part in parts)
     if (threshold := getattr(subject, "value", None)) is None or (bounds := new.bounds[subject.name]) is None:
         return bool(getattr(subject, "unknown", ""))
     scores: Array = new.predictions[subject.name]

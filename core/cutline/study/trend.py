@@ -131,7 +131,7 @@ def shifts_of(study: Study, name: str, periods: tuple[Group, ...], work: Work) -
     if len(periods) < 2:
         return []
     blanks = [Result(name, SHIFT.key, group=own.name) for own in periods[1:]]
-    shifts = work.get(_shifts, tuple(own.cohort.models[name] for own in periods))
+    shifts = work.get(_shifts, tuple(study.within(own.cohort).subjects[name].model for own in periods))
     if shifts is None:
         return [Shifted(blank._replace(pending=True)) for blank in blanks]
     confidence, results = study.setup.method.confidence, []

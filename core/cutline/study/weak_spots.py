@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from cutline.data.binning import Searchable, searchable
-from cutline.data.cohort import Cohort
+from cutline.data.cohort import Cohort, Model
 from cutline.inference.result import Reason, Result
 from cutline.metrics.definition import Metric
 from cutline.progress import Progress
@@ -60,19 +60,19 @@ class WeakSpots:
 
 
 def weak_spots_of(study: Study, work: Work) -> WeakSpots | None:
-    """None until they are ready. No threshold has a part in the search, so a drag does not repeat it."""
+    """None until they are ready. Only for a pair of tests do thresholds have a part in the search."""
     cohort, timing = study.cohort, study.setup.columns.timing
     if cohort.dataset.files.is_stored:
         return WeakSpots([], 0, {}, IN_A_PROJECT)
     if (columns := work.get(searchable, cohort, timing.columns if timing else ())) is None:
         return None
-    return work.get(find_weak_spots, cohort, study.active.name, columns)
+    return work.get(find_weak_spots, cohort, study.active.model, columns)
 
 
 def find_weak_spots(
-    progress: Progress, cohort: Cohort, name: str, columns: Searchable, deepest: int = DEEPEST
+    progress: Progress, cohort: Cohort, model: Model, columns: Searchable, deepest: int = DEEPEST
 ) -> WeakSpots:
-    model, sample = cohort.models[name], cohort.sample
+    sample = cohort.sample
     if not columns.columns:
         return WeakSpots([], 0, columns.skipped, "The file has no other column to search for weak spots.")
     if isinstance(sample, BinarySample) and not sample.has_both_classes:

@@ -2,7 +2,7 @@
 
 from itertools import chain, repeat
 
-from PySide6.QtCore import QRect, QSignalBlocker, QSize, Qt
+from PySide6.QtCore import QRect, QSignalBlocker, QSize, Qt, Signal
 from PySide6.QtGui import QIcon, QPixmap
 from PySide6.QtWidgets import QFrame, QListWidget, QListWidgetItem, QSizePolicy
 
@@ -11,6 +11,8 @@ from cutline.metrics.definition import MatrixMetric, Metric
 from cutline.study.ranking import Ranking, is_below_chance, ranking_of
 from cutline.study.study import Study
 from cutline.study.wording import PENDING, value_text
+from cutline.tasks.binary.pairs import PairCut
+from cutline.text import count_text
 from cutline_gui import theme
 from cutline_gui.state import State
 from cutline_gui.widgets.basics import (
@@ -27,7 +29,19 @@ def _figure(metric: Metric, result: Result) -> str:
     return f"{metric.short.removeprefix('ROC ')} {value_text(metric, result, 0)}"
 
 
+def _matrices_of_pairs(study: Study) -> dict[str, str]:
+    """So that they are in view on every page, while the threshold of a part is dragged."""
+
+    def matrix(cut: PairCut) -> str:
+        tp, fp, fn, tn = ("?" if cut.unknown else count_text(count, cut.sample.total) for count in cut.matrix)
+        return f"TP\u00a0{tp}  FN\u00a0{fn}\nFP\u00a0{fp}  TN\u00a0{tn}"
+
+    return {name: matrix(cut) for name, cut in study.subjects.items() if isinstance(cut, PairCut)}
+
+
 class Models(QListWidget):
+    current_changed = Signal()
+
     def __init__(self, state: State) -> None:
         super().__init__()
         self._state = state
@@ -53,8 +67,11 @@ class Models(QListWidget):
 
     def draw(self, study: Study) -> None:
         if self._state.is_dragging and self._names[self.currentRow()] == study.active.name:
-            return  # no figure here depends on what is dragged
-        lines = self._of_many(study) if study.has_many_models else self._of_few(study)
+            if pairs := _matrices_of_pairs(study):  # no other figure here depends on what is dragged
+                with QSignalBlocker(self):
+                    self._list(study, {name: line for name, line, *_ in self._listed} | pairs)
+            return
+        lines = (self._of_many(study) if study.has_many_models else self._of_few(study)) | _matrices_of_pairs(study)
         with QSignalBlocker(self):
             self._list(study, lines)
             # The keyboard must be able to rest on a hidden model, to tick it again.
@@ -63,6 +80,7 @@ class Models(QListWidget):
             if not on_hidden and self.currentRow() != active:
                 self.setCurrentRow(active)
             self.item(active).setSelected(True)
+        self.current_changed.emit()
 
     @property
     def current_name(self) -> str:
@@ -73,7 +91,7 @@ class Models(QListWidget):
         """What stands below each name."""
         self.order = ""
         metric, work = study.main_metrics[0], self._state.work
-        lines = dict.fromkeys((model.name for model in study.setup.columns.models), "hidden")
+        lines = dict.fromkeys(study.setup.model_names, "hidden")
         for name, subject in study.subjects.items():
             figure = "labels" if subject.lacks(metric) else _figure(metric, study.estimate(subject, metric, work))
             lines[name] = figure + (BELOW_CHANCE if is_below_chance(study, subject, work) else "")
@@ -84,7 +102,7 @@ class Models(QListWidget):
         metric, usual = study.ranking_metric, study.main_metrics[0]
         if isinstance(metric, MatrixMetric) and not study.active.lacks(usual):
             metric = usual
-        names = [model.name for model in study.setup.columns.models]
+        names = study.setup.model_names
         if (ranking := ranking_of(study, metric, self._state.work)) is None:
             return dict.fromkeys(self._names if set(self._names) == set(names) else names, PENDING)
         self.order = "Best first, by the mean of folds" if ranking.folds else "Best first"
@@ -128,6 +146,7 @@ class Models(QListWidget):
     def _selected(self, at: int) -> None:
         if at >= 0:
             self._state.activate(self._names[at])
+            self.current_changed.emit()
 
     def _ticked(self, item: QListWidgetItem) -> None:
         self._ticked_row = self.row(item)  # the state may refuse, and the tick must then be put back

@@ -4,12 +4,14 @@ from typing import Any
 
 from PySide6.QtWidgets import QFrame, QLineEdit
 
+from cutline.tasks.binary.proposed_parts import can_add
 from cutline_gui.pages.binary.panel import ThresholdPanel
 from cutline_gui.pages.follow_up.panel import HorizonPanel
+from cutline_gui.sidebar.added import AddedPanel
 from cutline_gui.sidebar.models import Models
 from cutline_gui.sidebar.question import QuestionPanel
 from cutline_gui.state import State
-from cutline_gui.widgets.basics import STRETCH, column, label, named, row
+from cutline_gui.widgets.basics import STRETCH, button, column, label, named, row, tooltip
 
 WIDTH = 216
 
@@ -20,12 +22,17 @@ class Sidebar(QFrame):
         self.setProperty("role", "card")
         self.setFixedWidth(WIDTH)
         self.models, self.question, self.threshold = Models(state), QuestionPanel(state), ThresholdPanel(state)
-        self.horizon = HorizonPanel(state)
+        self.horizon, self.added = HorizonPanel(state), AddedPanel(state)
         self.search = named(QLineEdit(placeholderText="Find", clearButtonEnabled=True), "model_search", "Find a model")
         self.search.textChanged.connect(self.models.show_only)
+        self.add = button("Add…", self.added.add, "link", "add_model")
+        self.add.setAccessibleName("Add a model that is made of these")
+        self.add.setToolTip(tooltip("Either or both of two tests, a combination of scores, or recalibrated risks."))
         self._order = label(role="muted", scale=0.92)
-        heading = column(row(label("Models", bold=True), self.search), self._order, spacing=4)
-        parts = heading, self.models, self.question, self.horizon, self.threshold, STRETCH
+        heading = column(
+            row(label("Models", bold=True), self.search, STRETCH, self.add, stretch=[0, 100]), self._order, spacing=4
+        )
+        parts = heading, self.models, self.added, self.question, self.horizon, self.threshold, STRETCH
         self.setLayout(column(*parts, margin=10, stretch=[0, 100]))
 
     def forget(self) -> None:
@@ -40,7 +47,8 @@ class Sidebar(QFrame):
         self.search.setVisible(shown.has_many_models)
         self._order.setText(self.models.order)
         self._order.setVisible(shown.has_many_models)
-        for panel in (self.question, self.horizon, self.threshold):
+        self.add.setVisible(can_add(shown))
+        for panel in (self.added, self.question, self.horizon, self.threshold):
             panel.setVisible(panel.applies(shown))
             if panel.applies(shown):
                 panel.draw(shown)

@@ -113,7 +113,7 @@ class FlaggedCases(Selection):
         return CaseField(heading, partial(_margins, subject), texts)
 
     def prediction_fields(self, study: "BinaryStudy") -> dict[CaseColumn, CaseField]:
-        return {CaseColumn("score", name): _score_field(study.cohort, name) for name in study.models}
+        return {CaseColumn("score", name): _score_field(study.cohort, cut) for name, cut in study.cuts.items()}
 
     def usual_order(self, study: "BinaryStudy") -> str:
         return "Most confident mistakes first" if study.active.model.has_scores else "Mistakes first"
@@ -122,13 +122,20 @@ class FlaggedCases(Selection):
         return _margins(self.judge(study), rows)
 
 
-def _score_field(cohort: BinaryCohort, name: str) -> CaseField:
+def _score_field(cohort: BinaryCohort, cut: Cut) -> CaseField:
     """A cell such as "ND", which ranks below or above every number, shows its text."""
-    scores = cohort.models[name].predictions
+    name, scores = cut.name, cut.model.predictions
+    if cut.parts:
+
+        def answers(rows: Array) -> list[str]:
+            known = np.where(scores[rows], "Flagged", "Not flagged")
+            return list(np.where(cut.on_unknown_side(rows), "Unknown", known).tolist())
+
+        return CaseField(name, scores.take, answers)
     if name in cohort.dataset.labels:
         return column_field(cohort, cohort.rows.names.column_behind(name))._replace(keys=scores.take)
     field, column = (
-        number_field(with_unit(name, cohort.models[name].column.unit), scores.take),
+        number_field(with_unit(name, cohort.models[name].origin or cohort.models[name].column.unit), scores.take),
         cohort.dataset.numbers.get(cohort.rows.names.column_behind(name)),
     )
     if column is None or not len(column.texts):

@@ -12,8 +12,9 @@ from cutline.study.study import Study
 from cutline.study.wording import with_interval
 from cutline.tasks.binary.curve_figures import precision_recall, roc
 from cutline.tasks.binary.cuts import Cut
-from cutline.tasks.binary.gains_report import add_gains, money_methods
 from cutline.tasks.binary.fairness_exhibits import report_fairness
+from cutline.tasks.binary.fitted_words import fitted_methods, report_fitted
+from cutline.tasks.binary.gains_report import add_gains, money_methods
 from cutline.tasks.binary.notes import risk_notes
 from cutline.tasks.binary.reliability import benefit_sentence, has_curve
 from cutline.tasks.binary.risk_faults import NEEDED, calibration_sentence
@@ -53,6 +54,9 @@ class BinaryChapter(Chapter):
         who = (
             f"{subject.name} has a ROC AUC of {auc}. At scores {subject.condition} ({how}) it" if auc else subject.name
         )
+        if subject.parts:
+            chosen = " (with a threshold chosen on these data)" if not subject.is_fixed else ""
+            who = f"{subject.name} flags a case when {subject.condition}{chosen}. It"
         text = f"{who} {', and '.join(deeds)}."
         if is_own and subject.model.gives_risks and subject.sample.has_both_classes:
             results = {key: study.result(subject, METRICS[key], self.work) for key in NEEDED}
@@ -113,6 +117,7 @@ class BinaryChapter(Chapter):
             metrics = [metric for metric in METRICS.values() if metric.requires == "risks"]
             self.metric_tables(cuts, metrics, f"Calibration, and net benefit at {cuts[0].text}", NO_HEAD)
             document.figures([calibration_plot(study, work), decision_plot(study, work)])
+        report_fitted(document, study, work)
         add_gains(document, self.each_model(), work)
         if zoned := [one for one in self.each_model() if zones_of(one, one.active.name)]:
             document.heading("Grey zone", 2)
@@ -126,7 +131,7 @@ class BinaryChapter(Chapter):
         return [metric for metric in super().new_data_metrics(new) if metric in self._threshold_metrics()]
 
     def methods(self) -> list[str]:
-        return [*_methods(self.study), *money_methods(self.study)]
+        return [*_methods(self.study), *fitted_methods(self.study), *money_methods(self.study)]
 
 
 def _how_set(cut: Cut) -> str:
@@ -136,7 +141,7 @@ def _how_set(cut: Cut) -> str:
 
 
 def _methods(study: BinaryStudy) -> list[str]:
-    method, cuts = study.setup.method, [cut for cut in study.cuts.values() if cut.model.has_scores]
+    method, cuts = study.setup.method, [cut for cut in study.single_cuts.values() if cut.model.has_scores]
     sentences = [f"A case was positive when {study.cohort.classes.definition}."]
     alike: dict[tuple[str, str], list[str]] = {}
     for cut in cuts:
@@ -145,6 +150,9 @@ def _methods(study: BinaryStudy) -> list[str]:
         sentences.append(
             f"{listed(names, 99, quote=False)} flagged a case at a score {condition}; that threshold was {how}."
         )
+    for pair in (cut for cut in study.cuts.values() if cut.parts):
+        untested = "" if pair.is_fixed else " As these data set a threshold in it, its comparisons were not tested."
+        sentences.append(f"{pair.name} flagged a case when {pair.condition}.{untested}")
     if any(cut.threshold.rule and cut.splits for cut in cuts) and method.resamples:
         sentences.append(
             "To estimate performance on new cases, the threshold was chosen again in each resample and judged on the "

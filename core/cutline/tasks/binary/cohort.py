@@ -8,6 +8,7 @@ import numpy as np
 
 from cutline.data.cohort import Cohort
 from cutline.data.rows import MISSING, NEITHER, KeptRows, RowFilter, label_totals
+from cutline.data.unlabelled import Unlabelled
 from cutline.errors import CutlineError
 from cutline.notes import Note
 from cutline.questions import Answer, Ruling
@@ -21,6 +22,7 @@ from cutline.statistics.tally import Array
 from cutline.tasks.binary.classes import NEGATIVE, POSITIVE, Classes, resolve_classes, roles_of_predictions
 from cutline.tasks.binary.data_notes import balance_notes, new_data_doubts
 from cutline.tasks.binary.model import BinaryModel
+from cutline.tasks.binary.pairs import PairModel
 from cutline.tasks.binary.verification import bias_text, find_gap
 from cutline.text import percent
 from cutline.work import lazy
@@ -51,6 +53,18 @@ class BinaryCohort(Cohort):
     def part(self, name: str) -> BinaryModel:
         """Of an added model, whether it is shown or not."""
         return self.models.get(name) or self.hidden_parts[name]
+
+    @lazy
+    def single_models(self) -> dict[str, BinaryModel]:
+        """Those whose thresholds count: the shown ones that are no pairs, and the hidden parts of pairs."""
+        shown = {name: model for name, model in self.models.items() if not isinstance(model, PairModel)}
+        parts = (part for model in self.models.values() if isinstance(model, PairModel) for part in model.parts)
+        return shown | {part.name: part for part in parts if part.name not in shown}
+
+    def added_to(self, cases: Unlabelled) -> Unlabelled:
+        from cutline.tasks.binary.adding import predicted_for
+
+        return predicted_for(self, cases)
 
     def with_added_of(self, first: Cohort) -> Self:
         from cutline.tasks.binary.adding import carried_over
@@ -130,7 +144,7 @@ class BinaryCohort(Cohort):
         return [*balance_notes(self.sample), *reweighed, *self.rows.notes_for(self.sample)]
 
     def doubts_about(self, new: Self) -> list[Note]:
-        return new_data_doubts(self.models, new.models)
+        return new_data_doubts(*(own.single_models for own in (self, new)))
 
     def predictions_in(self, rows: RowFilter, columns: Columns, model: ModelColumn) -> Array:
         return scores_of(rows.dataset, columns, model, self.classes, rows)

@@ -7,6 +7,7 @@ from typing import ClassVar, Self
 
 import numpy as np
 
+from cutline.inference.fitting import Allowance
 from cutline.inference.result import EXPLORATORY, HELD_EQUAL, Reason
 from cutline.inference.subjects import Pairing, Subject, unmet_need
 from cutline.metrics.definition import AmountMetric, MatrixMetric, Metric, ModelMetric
@@ -110,6 +111,7 @@ class Cut(Subject):
     threshold: Threshold
     leader: "Cut | None" = None
     link: Link = Link.OWN
+    parts: "tuple[Cut, ...]" = ()  # of either or both of two tests
 
     @property
     def name(self) -> str:
@@ -118,6 +120,10 @@ class Cut(Subject):
     @property
     def sample(self) -> BinarySample:
         return self.model.sample
+
+    @property
+    def allowance(self) -> Allowance:
+        return self.model.allowance
 
     @property
     def value(self) -> float:
@@ -172,6 +178,8 @@ class Cut(Subject):
     def paired_with(self, reference: "Cut", metric: Metric) -> Pairing:
         from cutline.tasks.binary.resampling import matrices_set_again
 
+        if metric.requires == "scores" and self.model.ranks_like == reference.model.ranks_like:
+            return Pairing(no_interval=Reason("recalibration does not reorder the cases, so there is nothing to test"))
         if not isinstance(metric, MatrixMetric | AmountMetric):
             return Pairing()
         is_priced = isinstance(metric, MatrixMetric) and metric.priced_by_threshold
@@ -181,7 +189,8 @@ class Cut(Subject):
         if are_linked and any(metric.key in _HELD_BY_LINK.get(one.link, ()) for one in (reference, self)):
             return Pairing(no_interval=HELD_EQUAL)
         by_hand = reference.is_by_hand or self.is_by_hand
-        if reference.stays and self.stays:
+        is_held = any(one.parts and not one.is_fixed for one in (reference, self))  # the other may be its part
+        if is_held or (reference.stays and self.stays):
             return Pairing(is_exploratory=by_hand)
         if is_priced:
             return Pairing(no_interval=EXPLORATORY)

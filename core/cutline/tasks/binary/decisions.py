@@ -8,12 +8,26 @@ from dataclasses import replace
 import numpy as np
 
 from cutline.errors import CutlineError
-from cutline.exhibits.decision import WRITERS, Decision, Expression, Side, among, as_text_in_sql, identifier, number
+from cutline.exhibits.decision import (
+    WRITERS,
+    Decision,
+    Expression,
+    Side,
+    Writable,
+    among,
+    as_text_in_sql,
+    identifier,
+    number,
+)
+from cutline.exhibits.pair_decision import PairDecision
 from cutline.questions import Answer, Ruling
 from cutline.statistics.decimals import highest_score_within, widened
 from cutline.study.study import Study
 from cutline.tasks.binary.classes import NEGATIVE, POSITIVE, roles_of_predictions
+from cutline.tasks.binary.fitted import FittedModel
+from cutline.tasks.binary.fitted_rule import fitted_expression
 from cutline.tasks.binary.model import BinaryModel
+from cutline.tasks.binary.pairs import PairCut
 from cutline.tasks.binary.study import BinaryStudy
 from cutline.tasks.binary.zones import zones_of
 from cutline.text import label_key, listed, typed_number
@@ -24,16 +38,22 @@ _MEANINGS = {Ruling.MISSING: "no score", Ruling.LOWEST: "below every number", Ru
 
 def decision_of(study: BinaryStudy, name: str, score: Expression | None = None) -> Decision:
     """`score` is for a model that is no column of the file."""
-    cut, zones = study.cuts[name], zones_of(study, name)
+    cut, zones = study.single_cuts[name], zones_of(study, name) if name in study.cuts else None
     return Decision(
         name,
         study.cohort.classes.definition,
-        score or _with_its_place(study, _expression(study, cut.model)),
+        score or _score(study, cut.model),
         cut.model.column.lower_is_positive,
         cut.value,
         cut.how_set if cut.model.has_scores else "",
         (zones.rule_in.value, zones.rule_out.value) if zones else None,
     )
+
+
+def _score(study: BinaryStudy, model: BinaryModel) -> Expression:
+    if isinstance(model, FittedModel):
+        return fitted_expression(model, [_score(study, study.cohort.part(name)) for name in model.added.parts])
+    return _with_its_place(study, _expression(study, model))
 
 
 def _with_its_place(study: BinaryStudy, score: Expression) -> Expression:
@@ -184,8 +204,15 @@ def _class_score(study: BinaryStudy, model: BinaryModel, columns: tuple[str, ...
     raise CutlineError(f"{model.name} has no column for {study.cohort.classes.positive}, so it has no rule.")
 
 
+def _rule_of(study: BinaryStudy, name: str) -> Writable:
+    if not isinstance(pair := study.cuts[name], PairCut):
+        return decision_of(study, name)
+    parts = tuple(replace(decision_of(study, part.name), zone=None) for part in pair.parts)
+    return PairDecision(name, pair.model.needs_both, parts)
+
+
 def rules_of(study: Study, kind: str, names: Sequence[str] = ()) -> str:
     """As text, json or sql; by default for every model."""
     if not isinstance(study, BinaryStudy):
         raise CutlineError("--rule needs a yes-or-no question: give --limit, or a class with --positive.")
-    return WRITERS[kind]([decision_of(study, name) for name in names or study.cuts])
+    return WRITERS[kind]([_rule_of(study, name) for name in names or study.cuts])

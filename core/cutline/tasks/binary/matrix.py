@@ -55,8 +55,15 @@ def threshold_rows(cuts: Sequence[Cut], classes: Classes) -> list[list[Entry]]:
 
     def condition(cut: Cut) -> Item:
         text = cut.condition if cut.model.has_scores else "labels"
+        if cut.parts:
+            text = "by its parts"
         detail = f"{'?' if cut.unknown else count_text(cut.matrix.flagged, cut.sample.total)} flagged"
-        return Item(text, detail=detail, in_print=cut.condition, tip=lambda: Tip("", cut.how_set))
+        return Item(
+            text,
+            detail=detail,
+            in_print=cut.condition,
+            tip=lambda: Tip(cut.condition if cut.parts else "", cut.how_set),
+        )
 
     rows: list[list[Entry]] = [["Flagged when", *map(condition, cuts)]]
     for cell, (positive, _) in CELLS.items():

@@ -16,6 +16,8 @@ from cutline.statistics.tally import Matrix, slack
 from cutline.tasks.binary.choosing import choose
 from cutline.tasks.binary.cuts import LINK_NAMES, Cut
 from cutline.tasks.binary.model import BinaryModel
+from cutline.tasks.binary.pairs import PairCut
+from cutline.tasks.binary.second_test import second_test_sentence
 from cutline.text import counted, exact, listed, percent
 from cutline.work import Work
 
@@ -42,7 +44,7 @@ def model_notes(study: "BinaryStudy", cuts: list[Cut]) -> list[Note]:
             positive = study.cohort.classes.positive_name
             text = f"The AUC of {cut.model.name} is below 0.5. Do {other} values mean {positive}?"
             worse = Note(f"The AUC of {cut.name} is below 0.5: it ranks these cases worse than guessing.", True)
-            notes.append(worse if study.whole else Note(text, True, flip=cut.model.name))
+            notes.append(worse if study.whole or cut.model.origin else Note(text, True, flip=cut.model.name))
     if study.setup.one_class is not None and any(cut.model.has_scores for cut in cuts):
         text = "Here a threshold on this class's score decides. Among all classes the highest score does"
         notes.append(Note(f"{text}, so the counts can differ."))
@@ -81,6 +83,17 @@ def model_notes(study: "BinaryStudy", cuts: list[Cut]) -> list[Note]:
     return notes
 
 
+def pair_notes(study: "BinaryStudy", cuts: Iterable[Cut], work: Work) -> list[Note]:
+    notes = []
+    for pair in (cut for cut in cuts if isinstance(cut, PairCut)):
+        if text := second_test_sentence(pair, study.setup.method, work):
+            notes.append(Note(text))
+        if chosen := [part.name for part in pair.parts if not part.is_fixed]:
+            whose = f"threshold{'s' if chosen[1:] else ''} of {listed(chosen, quote=False)}"
+            notes.append(Note(f"These data set the {whose}, so the results of {pair.name} are exploratory."))
+    return notes
+
+
 def _default_notes(cuts: list[Cut]) -> list[Note]:
     """Small risks seldom reach the default threshold, however well they rank the cases."""
     idle = [
@@ -107,8 +120,8 @@ def _link_notes(study: "BinaryStudy", cuts: list[Cut]) -> list[Note]:
     }
     if (share := matched.get(study.link)) is None:
         return []
-    lead, notes = study.cuts[study.leader], []
-    for cut in cuts:
+    lead, notes = study.single_cuts[study.leader], []
+    for cut in (cut for cut in cuts if not cut.parts):
         if abs(share(cut.matrix) - share(lead.matrix)) > LINK_SLACK:
             shares = f"{percent(share(cut.matrix))} against {percent(share(lead.matrix))}"
             cause = "its scores are tied" if cut.model.has_scores else "it gives labels"

@@ -53,10 +53,8 @@ def calibration_sentence(model: BinaryModel, results: Mapping[str, Result], meth
     if lack := why_too_few_ids(model.sample):
         return _joined(f"The calibration of {model.name} ({rates}) cannot be judged, because {lack}.", certain)
 
-    average_p, slope_p = _p_of_average(model, whole, ratio, method), _p_from_interval(slope, 1, method)
-    alpha = 1 - method.confidence
-    # Each check at the full level would find fault with every eighth good model, so one must pass a stricter one.
-    if min(average_p, worst.p, 1 if slope_p is None else slope_p) >= alpha / CHECKS:
+    average_p, alpha = _p_of_average(model, whole, ratio, method), 1 - method.confidence
+    if not risks_are_off(model, results, method, work):
         return _joined(certain, _no_clear_fault(model, rates, ratio, slope, bool(certain)))
 
     faults = [certain, _spread(model, slope, bool(certain)), _curve(model, worst) if worst.p < alpha else None]
@@ -64,6 +62,18 @@ def calibration_sentence(model: BinaryModel, results: Mapping[str, Result], meth
         direction = "too high" if whole.sums.expected > whole.sums.observed else "too low"
         return _joined(f"The risks of {model.name} are {direction} on average ({rates}).", *faults)
     return _joined(*faults, f"Its average risk is not clearly off ({rates}).")
+
+
+def risks_are_off(model: BinaryModel, results: Mapping[str, Result], method: Method, work: Work) -> bool:
+    """Whether a check finds a clear fault. False until all is worked out."""
+    ratio, slope = (results[key] for key in NEEDED)
+    found = work.get_for(model.sample.rows, _stretches, model)
+    if found is None or ratio.pending or slope.pending or why_too_few_ids(model.sample):
+        return False
+    (whole, worst), slope_p = found, _p_from_interval(slope, 1, method)
+    least = min(_p_of_average(model, whole, ratio, method), worst.p, 1 if slope_p is None else slope_p)
+    # Each check at the full level would find fault with every eighth good model, so one must pass a stricter one.
+    return least < (1 - method.confidence) / CHECKS
 
 
 def _joined(*sentences: str | None) -> str:

@@ -77,6 +77,8 @@ def along_scores(label: str, axis: ScoreAxis, remark: str = "") -> Axis:
 
 
 def _scored(study: BinaryStudy) -> Cut:
+    if study.active.parts:
+        raise CutlineError(f"{study.active.name} has no scores of its own. It flags when {study.active.condition}.")
     if not study.active.model.has_scores:
         raise CutlineError(f"{study.active.name} gives labels, so it has no scores and no threshold.")
     return study.active

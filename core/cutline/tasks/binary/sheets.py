@@ -68,7 +68,7 @@ def counts_sheet(study: BinaryStudy, is_weighted: bool = False) -> Sheet:
 def origins_sheet(study: BinaryStudy, work: Work) -> Sheet:
     rows: list[list[Entry]] = []
     for cut in study.cuts.values():
-        how = cut.how_set if cut.model.has_scores else "it gives labels, so it has no threshold"
+        how = cut.how_set if cut.model.has_scores or cut.parts else "it gives labels, so it has no threshold"
         if plausible := plausible_range(cut, study.setup.method, work):
             how += f"; {level(study.setup.method.confidence)} of resamples chose from {range_text(*plausible)}"
         rows.append([cut.name, cut.condition, how[0].upper() + how[1:]])

@@ -28,7 +28,8 @@ from cutline.tasks.binary.curves import PrecisionRecallCurve, curve_of
 from cutline.tasks.binary.cuts import Cut, answering, own_cut, resolve_cuts
 from cutline.tasks.binary.matrix import threshold_rows
 from cutline.tasks.binary.model import BinaryModel
-from cutline.tasks.binary.notes import by_hand_notes, crossing_notes, model_notes
+from cutline.tasks.binary.notes import by_hand_notes, crossing_notes, model_notes, pair_notes
+from cutline.tasks.binary.pairs import PairModel
 from cutline.tasks.binary.resampling import expectation
 from cutline.text import typed_number
 from cutline.work import Work, lazy, side_by_side
@@ -52,7 +53,12 @@ class BinaryStudy(Study):
 
     @property
     def models(self) -> dict[str, BinaryModel]:
-        return self.cohort.models
+        """Those that are shown. Unlike the cohort's, a pair among them is at its parts' thresholds."""
+        return {name: cut.model for name, cut in self.cuts.items()} if self._pairs else self.cohort.models
+
+    @lazy
+    def _pairs(self) -> dict[str, PairModel]:
+        return {name: model for name, model in self.cohort.models.items() if isinstance(model, PairModel)}
 
     @property
     def subjects(self) -> dict[str, Cut]:
@@ -72,7 +78,7 @@ class BinaryStudy(Study):
             return "balanced_accuracy"
         if self.setup.method.partial:
             return "partial_auc"
-        first, *others = {cut.threshold.rule for cut in self.cuts.values()}
+        first, *others = {cut.threshold.rule for cut in self.single_cuts.values()}
         by_rule = first.goal.leaves_open if first and not others else None
         key = by_rule or _LEFT_OPEN_BY_LINK.get(self.link, "roc_auc")
         return "amount_found_share" if key == "sensitivity" and self.cohort.sample.amount is not None else key
@@ -126,7 +132,12 @@ class BinaryStudy(Study):
 
     def notes(self, subjects: Sequence[Cut], work: Work) -> list[Note]:
         crossing = crossing_notes(self, work) if len(subjects) > 1 else []
-        return warnings_first([*model_notes(self, list(subjects)), *self.cohort.notes()]) + crossing
+        return (
+            warnings_first(
+                [*model_notes(self, list(subjects)), *pair_notes(self, subjects, work), *self.cohort.notes()]
+            )
+            + crossing
+        )
 
     def tendencies(self, subject: Cut, predictions: Array, sample: Sample) -> list[Tendency]:
         flags = subject.model.sweep.flags(predictions, subject.value)
@@ -136,7 +147,7 @@ class BinaryStudy(Study):
         return isinstance(metric, MatrixMetric) and metric.key != "prevalence" and not subject.is_fixed
 
     def new_data_notes(self) -> list[Note]:
-        return by_hand_notes(self.cuts.values())
+        return by_hand_notes(self.single_cuts.values())
 
     @property
     def all_cases(self) -> FlaggedCases:
@@ -146,14 +157,14 @@ class BinaryStudy(Study):
         areas = [metric for metric in METRICS.values() if metric.requires == "scores"]
 
         def rank(model: BinaryModel) -> None:
-            progress(list(self.models).index(model.name) / len(self.models))
+            progress(list(self.cohort.single_models).index(model.name) / len(self.cohort.single_models))
             model.prepare()
             _ = model.cases_behind, model.sample.censored and model.with_censored
             if model.has_scores and model.sample.has_both_classes:
                 _ = [m.estimator(model, self.setup.method).value for m in areas if m.applies(self.setup.method)]
                 _ = cast(PrecisionRecallCurve, curve_of(model, PrecisionRecallCurve)).best_precisions
 
-        side_by_side(rank, list(self.models.values()), self.size // 2)
+        side_by_side(rank, list(self.cohort.single_models.values()), self.size // 2)
 
     def within(self, cohort: Cohort, is_new: bool = False) -> Self:
         """The thresholds stay as they are. In a subgroup, one that these data chose allows no test."""
@@ -163,7 +174,7 @@ class BinaryStudy(Study):
                 return cut.threshold
             return Threshold(cut.value, Origin.CARRIED if is_new else Origin.HAND, cut.threshold.typed)
 
-        thresholds = {name: kept(cut) for name, cut in self.cuts.items()}
+        thresholds = {name: kept(cut) for name, cut in self.single_cuts.items()}
         zones = {
             name: ZoneLines(kept(second), lines.first and kept(Cut(second.model, lines.first)))
             for name, lines in self.setup.zones.items()
@@ -175,30 +186,40 @@ class BinaryStudy(Study):
     def link(self) -> Link:
         if self.setup.link is not None:
             return self.setup.link
-        scored = [model for model in self.models.values() if model.has_scores]
+        scored = [model for model in self.cohort.single_models.values() if model.has_scores]
         one_scale = all(model.is_risk for model in scored) and len({model.sweep.sign for model in scored}) == 1
         return Link.VALUE if one_scale or self.setup.limit else Link.OWN
 
     @property
     def leader(self) -> str:
         """The model that the other thresholds follow. Predicted labels have no value to follow."""
-        able = [name for name, model in self.models.items() if model.has_scores or self.link is not Link.VALUE]
-        return self.setup.leader if self.setup.leader in able else next(iter(able or self.models))
+        models = self.cohort.single_models
+        able = [name for name, model in models.items() if model.has_scores or self.link is not Link.VALUE]
+        return self.setup.leader if self.setup.leader in able else next(iter(able or models))
 
     @lazy
     def cuts(self) -> dict[str, Cut]:
+        single = self.single_cuts
+        pairs = {name: pair.at([single[part] for part in pair.added.parts]) for name, pair in self._pairs.items()}
+        return {name: pairs.get(name) or single[name] for name in self.cohort.models}
+
+    @lazy
+    def single_cuts(self) -> dict[str, Cut]:
+        """Without the pairs, and with their hidden parts."""
         given = {
             name: own.for_population(self.setup.method.prevalence) if isinstance(own, Rule) else own
             for name, own in self.setup.thresholds.items()
         }
-        return resolve_cuts(self.models, given, self.link, self.leader)
+        return resolve_cuts(self.cohort.single_models, given, self.link, self.leader)
 
     def with_threshold(self, name: str, threshold: Threshold | Rule) -> "BinaryStudy":
         return self.changed(thresholds={**self.setup.thresholds, name: threshold}, leader=name).viewed(active=name)
 
-    def with_typed(self, typed: str) -> "BinaryStudy":
-        explored = self.active.is_by_hand or isinstance(self.setup.thresholds.get(self.leader), Rule)
-        return self.with_threshold(self.active.name, _typed_over(self.active, typed, explored))
+    def with_typed(self, typed: str, name: str | None = None) -> "BinaryStudy":
+        """For the active model, unless another is named."""
+        cut = self.single_cuts[name or self.active.name]
+        explored = cut.is_by_hand or isinstance(self.setup.thresholds.get(self.leader), Rule)
+        return self.with_threshold(cut.name, _typed_over(cut, typed, explored))
 
     def with_second_typed(self, typed: str) -> "BinaryStudy":
         second = self.second_cut(self.active.name) or self.active
@@ -206,7 +227,7 @@ class BinaryStudy(Study):
 
     def moved_to(self, name: str, index: int, second: bool = False) -> "BinaryStudy":
         """A model's threshold, or its second one, moved by hand to an index of its sweep."""
-        sweep = self.models[name].sweep
+        sweep = self.cohort.single_models[name].sweep
         threshold = Threshold(sweep.threshold(min(max(index, sweep.first), sweep.tally.last)), Origin.HAND)
         return self.with_second(name, threshold) if second else self.with_threshold(name, threshold)
 
@@ -216,7 +237,7 @@ class BinaryStudy(Study):
         chosen = self.with_threshold(active, rule)
         if for_all:
             chosen = chosen.changed(
-                thresholds=dict.fromkeys(self.setup.thresholds.keys() | self.models, rule), link=Link.OWN
+                thresholds=dict.fromkeys(self.setup.thresholds.keys() | self.cohort.single_models, rule), link=Link.OWN
             )
         if rule.goal.weight:  # the metrics and the cost that are shown take on the rule's weight
             chosen = chosen.changed(method=replace(self.setup.method, **{rule.goal.weight: rule.target}))  # type: ignore[arg-type]
@@ -277,12 +298,13 @@ class BinaryStudy(Study):
         return self.with_second(cut.name, Threshold(sweep.threshold(index), Origin.START))
 
     def with_link(self, link: Link) -> "BinaryStudy":
-        return self.changed(thresholds=self._standing_thresholds(), link=link, leader=self.active.model.name)
+        leader = (self.active.parts or [self.active])[0].name
+        return self.changed(thresholds=self._standing_thresholds(), link=link, leader=leader)
 
     def _standing_thresholds(self) -> dict[str, Threshold | Rule]:
         """The thresholds as they stand, to keep when a link ends."""
         standing = dict(self.setup.thresholds)
-        for name, cut in self.cuts.items():
+        for name, cut in self.single_cuts.items():
             if cut.threshold.origin is Origin.MATCHED:
                 standing[name] = replace(cut.threshold, origin=Origin.UNLINKED)
             elif cut.model.has_scores and cut.threshold.origin not in (Origin.DEFAULT, Origin.LIMIT, Origin.RULE):

@@ -22,12 +22,16 @@ from cutline.setup.names import Names
 from cutline.statistics.ranking import sensitivity_at
 from cutline.study.study import Study
 from cutline.study.tabulation import Tabulation
+from cutline.tasks.binary.added_value import ADDED_METRICS, added_results
 from cutline.tasks.binary.bands import bands_of
 from cutline.tasks.binary.cuts import Cut
 from cutline.tasks.binary.fairness import fairness_results
-from cutline.tasks.binary.notes import risk_notes
+from cutline.tasks.binary.fitted_words import fitted_sentences
+from cutline.tasks.binary.notes import pair_notes, risk_notes
+from cutline.tasks.binary.pairs import PairCut
 from cutline.tasks.binary.resampling import expectation
 from cutline.tasks.binary.risk_faults import NEEDED, calibration_sentence
+from cutline.tasks.binary.second_test import SECOND_TEST, second_test_share
 from cutline.tasks.binary.study import BinaryStudy
 from cutline.tasks.binary.zones import ZONES, Zone, offered, zones_of
 from cutline.text import as_spreadsheet_text, listed
@@ -52,11 +56,23 @@ class BinaryTabulation(Tabulation):
 
     @property
     def keys(self) -> list[str]:
-        return [*COUNTS, *self.study.task.metrics, *OUT_OF_BAG_KEYS, "negatives", *ZONE_METRICS, *AGREEMENT_COUNTS]
+        return [
+            *COUNTS,
+            *self.study.task.metrics,
+            *OUT_OF_BAG_KEYS,
+            "negatives",
+            *ZONE_METRICS,
+            *AGREEMENT_COUNTS,
+            SECOND_TEST.key,
+        ]
 
     def metric_of(self, result: Result) -> Metric | None:
+        if result.metric == SECOND_TEST.key:
+            return SECOND_TEST
         if result.metric in OUT_OF_BAG_KEYS and (aim := aim_of(self.study.cuts[result.model].threshold.rule)):
             return aim.out_of_bag
+        if result.metric in ADDED_METRICS:
+            return ADDED_METRICS[result.metric]
         return super().metric_of(result) or ZONE_METRICS.get(result.metric) or RATIO_BY_KEY.get(result.metric)
 
     @property
@@ -69,7 +85,7 @@ class BinaryTabulation(Tabulation):
         return results + ratios, sentences + on_fairness
 
     def results(self, keys: Sequence[str], work: Work) -> list[Result]:
-        results = super().results(keys, work)
+        results = super().results(keys, work) + added_results(self.study, keys, work)
         study = self.study
         for name, cut in study.cuts.items():
             if (aim := aim_of(cut.threshold.rule)) and aim.out_of_bag.key in keys and study.setup.method.resamples:
@@ -78,6 +94,12 @@ class BinaryTabulation(Tabulation):
                 results += self._of_zones(zones.each, OF_A_ZONE, keys, work)
             if name in study.setup.bands and cut.model.has_scores:
                 results += self._of_zones(bands_of(study, name).values(), OF_A_BAND, keys, work)
+        return results
+
+    def estimates(self, subject: Cut, keys: Sequence[str], work: Work) -> list[Result]:
+        results = super().estimates(subject, keys, work)
+        if isinstance(subject, PairCut) and SECOND_TEST.key in keys and not self.study.over_folds:
+            results.append(second_test_share(subject, self.study.setup.method, work))
         return results
 
     def _of_zones(
@@ -105,7 +127,8 @@ class BinaryTabulation(Tabulation):
 
     def _threshold(self, cut: Cut, work: Work) -> Result:
         if not cut.model.has_scores:
-            return Result(cut.name, "threshold", reason=Reason("predicted labels have no threshold"))
+            why = "each of its parts has its own" if cut.parts else "predicted labels have no threshold"
+            return Result(cut.name, "threshold", reason=Reason(why))
         found = Result(cut.name, "threshold", cut.value, origin=cut.how_set)
         if math.isinf(cut.value):
             found = found._replace(value=None, reason=Reason("it is infinite, like the score that it meets"))
@@ -132,11 +155,16 @@ class BinaryTabulation(Tabulation):
                 if cut.model.has_scores
                 else "its label is the positive one"
             )
+            if cut.parts:
+                when = f"{cut.condition} ({cut.how_set})"
             lines.append(f"{name} flags a case when {when}.{risks}")
         return lines
 
+    def findings(self, work: Work) -> list[str]:
+        return fitted_sentences(self.study, work)
+
     def remarks(self, results: Sequence[Result], is_complete: bool, work: Work) -> list[str]:
-        texts = []
+        texts = [note.text for note in pair_notes(self.study, self.study.cuts.values() if is_complete else (), work)]
         for cut in (cut for cut in self.study.cuts.values() if cut.model.gives_risks):
             own = {result.metric: result for result in results if result.model == cut.name and not result.versus}
             if {"calibration_intercept", "calibration_slope"} & own.keys():

@@ -11,19 +11,21 @@ from cutline.metrics.binary import METRICS
 from cutline.notes import Note
 from cutline.study.study import Study
 from cutline.tasks.binary.notes import risk_notes
+from cutline.tasks.binary.proposed_parts import may_recalibrate
 from cutline.tasks.binary.reliability import benefit_sentence, has_curve, why_not_risks
-from cutline.tasks.binary.risk_faults import calibration_sentence
+from cutline.tasks.binary.risk_faults import calibration_sentence, risks_are_off
 from cutline.tasks.binary.risk_figures import calibration_plot, decision_plot
 from cutline.tasks.binary.sheets import at_one_threshold, risks_sheet
 from cutline.tasks.binary.study import BinaryStudy
 from cutline.text import level
+from cutline_gui.dialogs.added import AddedDialog
 from cutline_gui.pages.binary.page import BinaryPage
 from cutline_gui.pages.binary.plots import ScorePlot
 from cutline_gui.pages.page import as_is
 from cutline_gui.state import State
 from cutline_gui.views.figure_view import FigureView
 from cutline_gui.views.sheet_view import Layout, SheetView, cautions
-from cutline_gui.widgets.basics import Card, breakable, column, flow, holder, label, named, row
+from cutline_gui.widgets.basics import STRETCH, Card, breakable, button, column, flow, holder, label, named, row
 from cutline_gui.widgets.legend import Legend
 from cutline_gui.widgets.notes import meaning_card
 
@@ -70,7 +72,16 @@ class CalibrationPage(BinaryPage):
         meaning.setMinimumHeight(140)
         self._lower = row(self._table_card, meaning, stretch=[10, 3])
         self._content = holder(column(plots, self._lower, stretch=[8, 5]))
-        self.setLayout(column(self._content, self.message))
+        self._recalibrate = button("Recalibrate…", self._add_risks, "link", "recalibrate")
+        self._plot_card.header.insertWidget(1, self._recalibrate)
+        self._to_risk = button("Turn into a risk…", self._add_risks, name="turn_into_risk")
+        self._no_risks = holder(
+            column(STRETCH, self.message, row(STRETCH, self._to_risk, STRETCH), STRETCH, spacing=14)
+        )
+        self.setLayout(column(self._content, self._no_risks))
+
+    def _add_risks(self) -> None:
+        AddedDialog(self.window(), self.state, "recalibrated").open()
 
     @classmethod
     def applies(cls, study: Study) -> bool:
@@ -83,7 +94,9 @@ class CalibrationPage(BinaryPage):
         active, work = study.active, self.state.work
         cuts = at_one_threshold(study)
         self._content.setVisible(active.model.gives_risks)
-        self.message.setVisible(not active.model.gives_risks)
+        self._no_risks.setVisible(not active.model.gives_risks)
+        may_fit = may_recalibrate(study)
+        self._to_risk.setVisible(may_fit)
         if not active.model.gives_risks:
             other = f"\nSelect {cuts[0].model.name} on the left to see its risks." if cuts else ""
             needs = "" if active.model.is_risk and active.model.other_horizon else f"\n{NEEDS_RISKS}"
@@ -99,6 +112,7 @@ class CalibrationPage(BinaryPage):
         self.table.show_sheet(replace(table, headings=["", *names]))
         self._table_card.title.setText(f"Measures, with {table.interval}. Net benefit at {active.text}")
         self.sentence.setText(breakable(self._meaning(study, own)))
+        self._recalibrate.setVisible(may_fit and risks_are_off(active.model, own, study.setup.method, work))
         absent = [Note(why_not_risks(model)) for model in study.models.values() if not model.gives_risks]
         self.notes.show_notes([*risk_notes(cuts), *absent, *cautions(table)])
 

@@ -4,7 +4,6 @@ from dataclasses import replace
 from functools import partial
 
 from PySide6.QtCore import Qt, Signal
-from PySide6.QtGui import QGuiApplication
 from PySide6.QtWidgets import QCheckBox, QMenu, QWidget
 
 from cutline.errors import CutlineError
@@ -12,10 +11,11 @@ from cutline.metrics.goals import GOALS, Rule
 from cutline.setup.thresholds import Origin, Threshold
 from cutline.study.study import Study
 from cutline.tasks.binary.cuts import LINK_NAMES
-from cutline.tasks.binary.decisions import rules_of
 from cutline.tasks.binary.study import BinaryStudy
 from cutline_gui import theme
 from cutline_gui.pages.binary.dragging import step_value
+from cutline_gui.pages.binary.parts import PartThresholds
+from cutline_gui.pages.binary.rules import offer_rules
 from cutline_gui.state import State
 from cutline_gui.widgets.basics import (
     Choice,
@@ -69,10 +69,12 @@ class ThresholdPanel(QWidget):
         self.link.on_choice(lambda link: state.change(lambda study: study.with_link(link)))
         self._linking = holder(column(caption("Other models' thresholds", self.link), self.link, spacing=3))
         self._entry = holder(row(self.sign, self.field, stretch=[0, 1]))
+        self._heading, self.parts = label("Threshold", bold=True), PartThresholds(state)
         threshold = column(
-            label("Threshold", bold=True),
+            self._heading,
             self.rule,
             self._entry,
+            self.parts,
             self.problem,
             self.choose,
             self.origin,
@@ -97,21 +99,11 @@ class ThresholdPanel(QWidget):
                 targets.addAction("Another value…").triggered.connect(lambda: self.rule_chosen.emit(None))
         menu.addSeparator()
         menu.addAction("What to expect on new cases…").triggered.connect(lambda: self.rule_chosen.emit(None))
-        copying = menu.addMenu("Copy the rule")
-        for kind, title in (("text", "As text"), ("json", "As JSON"), ("sql", "As SQL")):
-            copying.addAction(title).triggered.connect(lambda _=False, kind=kind: self._copy_rule(kind))
+        offer_rules(menu.addMenu("Copy the rule"), self._state)
         return menu
 
     def _offer_with_amounts(self, targets: QMenu) -> None:
         targets.menuAction().setVisible(bool(self._state.study.cohort.rows.amount))
-
-    def _copy_rule(self, kind: str) -> None:
-        study = self._state.study
-        try:
-            QGuiApplication.clipboard().setText(rules_of(study, kind, [study.active.name]))
-            self._state.outputs.say(f"Copied the rule of {study.active.name}.")
-        except CutlineError as error:
-            self._state.outputs.say(error.cause)
 
     @staticmethod
     def applies(study: Study) -> bool:
@@ -129,6 +121,11 @@ class ThresholdPanel(QWidget):
         self.sign.setText(cut.sign)
         self._entry.setVisible(scored)
         self.choose.setVisible(scored)
+        self._heading.setText("Thresholds" if cut.parts else "Threshold")
+        self.rule.setVisible(not cut.parts)
+        self.origin.setVisible(not cut.parts)
+        self.parts.setVisible(bool(cut.parts))
+        self.parts.draw(study)
         grade = f"That is, {cut.sign} {cut.grade}. " if cut.grade else ""
         how = f"{grade}{cut.how_set[0].upper()}{cut.how_set[1:]}."
         self.origin.setText(breakable(how) if scored else "It gives labels, so it has no threshold.")
@@ -136,7 +133,7 @@ class ThresholdPanel(QWidget):
         self.in_advance.setChecked(cut.threshold.origin is Origin.ADVANCE)
         self.risks.setVisible(cut.model.lies_within_unit and not study.whole)
         self.risks.setChecked(cut.model.is_risk)
-        self._linking.setVisible(len(study.models) > 1)
+        self._linking.setVisible(len(study.single_cuts) > 1 and not cut.parts)
         self.link.offer({link: name.capitalize() for link, name in LINK_NAMES.items()}, study.link)
 
     def _typed(self, text: str) -> None:

@@ -1,0 +1,40 @@
+"""Adding, editing and renaming one added model."""
+
+from dataclasses import replace
+from typing import Any
+
+from cutline.setup.added import AddedModel
+from cutline.setup.setup import MOST_SHOWN, Setup
+
+
+def with_one_added(setup: Setup, new: AddedModel, old: AddedModel | None = None) -> Setup:
+    """In place of `old`. Its thresholds carry over only where nothing but its name changes."""
+    if old is None:
+        return setup.with_added([*setup.added, new])
+
+    def now(name: str) -> str:
+        return new.name if name == old.name else name
+
+    def carried(choices: Any) -> dict[str, Any]:
+        is_same = replace(old, title="") == replace(new, title="")
+        return {now(name): own for name, own in choices.items() if is_same or name != old.name}
+
+    return replace(
+        setup,
+        added=tuple(new if own == old else own for own in setup.added),
+        thresholds=carried(setup.thresholds),
+        zones=carried(setup.zones),
+        bands=carried(setup.bands),
+        leader=setup.leader and now(setup.leader),
+        reference=setup.reference and now(setup.reference),
+        hidden=frozenset(map(now, setup.hidden)),
+        colours=tuple(map(now, setup.colours)),
+    )
+
+
+def making_room(setup: Setup, new: AddedModel) -> frozenset[str]:
+    """The models to hide so that this one is shown: its parts and the reference go last."""
+    hidden = setup.hidden - {new.name}
+    others = [name for name in reversed(setup.model_names) if name not in hidden and name != new.name]
+    others.sort(key=lambda name: (name == setup.reference, name in new.parts))
+    return hidden.union(others[: max(len(others) + 1 - MOST_SHOWN, 0)])
