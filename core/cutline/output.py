@@ -38,7 +38,7 @@ def _record(section: Section, result: Result) -> dict[str, Any]:
     texts = {"method": _method_text(result) or None, "reason": result.reason and result.reason.text}
     record = {name: getattr(result, name) for name in FIELDS} | texts | section.tabulation.about(result)
     record |= {"grouping": result.grouping} if len(section.study.setup.groupings) > 1 else {}
-    return as_in_the_file(record, section.study.setup.columns)
+    return as_in_the_file(record, section.study.setup)
 
 
 def _method_text(result: Result) -> str:

@@ -39,6 +39,7 @@ from cutline.options import Options
 from cutline.progress import unwatched
 from cutline.reading.loading import load_dataset
 from cutline.run import open_files
+from cutline.setup.added import AddedModel
 from cutline.statistics.losses import losses_of
 from cutline.study.weak_spots import find_weak_spots
 from support.planted import table_of
@@ -389,6 +390,25 @@ def weak_spots(rows=100_000, most=MILLION):
     report("  its peak memory", peak, 2048, "2 GB", 1, "MB")
 
 
+def added_models(rows=100_000):
+    """A fitted model ready to be drawn, beside opening its file"""
+    for parts in ("a", "ab", "abcdefgh"):
+        options = Options.of({"truth": "y", "score": list(parts)})
+        added = AddedModel("combined" if parts[1:] else "recalibrated", tuple(parts))
+        with as_csv(study(rows, strengths=[1] * len(parts))) as path:
+
+            def opened():
+                return analyse_ahead(unwatched, *configured(unwatched, open_files(unwatched, [path], options), options))
+
+            def add(own):
+                # Eight can be shown at once, so the parts are hidden.
+                setup = replace(own.setup, added=(added,), hidden=frozenset(parts))
+                analyse_ahead(unwatched, own.cohort.dataset.files, setup, own.source)
+
+            fresh = [opened() for _ in range(3)]
+            report(added.name, seconds(lambda: add(fresh.pop()), 3), seconds(opened, 3), "opening the file", 3)
+
+
 def commands():
     """The command as a whole process: ten times the rows, memory, the report"""
     earlier = None
@@ -456,6 +476,7 @@ SECTIONS = (
     sweep,
     follow_up,
     weak_spots,
+    added_models,
     commands,
     subgroups,
     tours,

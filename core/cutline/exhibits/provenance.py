@@ -72,7 +72,7 @@ def _analysed(cohort: Cohort) -> Iterator[_Step]:
 def missing_sheet(study: Study) -> Sheet:
     """Empty where nothing is missing."""
     dataset, names = study.cohort.dataset, study.setup.columns.names
-    shown = (model for model in study.setup.columns.models if model.name in study.subjects)
+    shown = (model for model in study.setup.columns.models if model.name not in study.setup.unread)
     used = [
         study.setup.columns.truth,
         *study.setup.columns.measures,

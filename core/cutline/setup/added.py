@@ -55,6 +55,13 @@ class AddedModel:
         title = " ".join(printable(text).split())
         return replace(self, title="" if title == self.usual_name else title)
 
+    @property
+    def without_last(self) -> "AddedModel":
+        """Of a combination: what its last part is added to."""
+        parts = self.parts[:-1]
+        logged = tuple(name for name in self.logged if name in parts)
+        return AddedModel("combined" if parts[1:] else "recalibrated", parts, logged)
+
     def renamed(self, now: Callable[[str], str]) -> "AddedModel":
         return replace(self, parts=tuple(map(now, self.parts)), logged=tuple(map(now, self.logged)))
 

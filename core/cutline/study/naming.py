@@ -1,12 +1,13 @@
 """Giving a study's models, outcome and classes the names that people see."""
 
 from dataclasses import replace
+from functools import partial
 from typing import Any
 
 from cutline.errors import CutlineError
 from cutline.progress import Progress
-from cutline.setup.columns import Columns
 from cutline.setup.names import Names
+from cutline.setup.setup import Setup
 from cutline.study.opening import analyse_ahead
 from cutline.study.study import Study
 from cutline.text import label_key, listed
@@ -14,9 +15,17 @@ from cutline.text import label_key, listed
 
 def renamed(progress: Progress, study: Study, names: Names) -> Study:
     """The same study in other words. It reads no file."""
-    cohort, earlier = study.source, study.setup.columns.names
+    cohort = study.source
     new = analyse_ahead(progress, cohort.dataset.files, study.setup.named(names), cohort).following(study)
-    return replace(new, view=replace(new.view, active=names.of(earlier.column_behind(study.active.name))))
+    return replace(new, view=replace(new.view, active=_name_under(study.setup, names, study.active.name)))
+
+
+def _name_under(setup: Setup, names: Names, model: str) -> str:
+    """An added model's follows those of its parts."""
+    smaller = (own.without_last for own in setup.added if own.kind == "combined")
+    if added := next((own for own in (*setup.added, *smaller) if own.name == model), None):
+        return added.renamed(partial(_name_under, setup, names)).name
+    return names.of(setup.columns.names.column_behind(model))
 
 
 def refuse_unknown_classes(study: Study) -> None:
@@ -27,15 +36,16 @@ def refuse_unknown_classes(study: Study) -> None:
             raise CutlineError(f'There is no class "{label}" to name. {known}')
 
 
-def as_in_the_file(record: dict[str, Any], columns: Columns) -> dict[str, Any]:
+def as_in_the_file(record: dict[str, Any], setup: Setup) -> dict[str, Any]:
     """A result for a program to read, which no name or unit changes."""
-    names, record = columns.names, dict(record)
+    columns, names, record = setup.columns, setup.columns.names, dict(record)
     if names == Names():
         return record
     unit = next((model.unit for model in columns.models if model.name == record["model"]), "")
     if record.get("flagged_when") and unit:
         record["flagged_when"] = record["flagged_when"].replace(f" {unit}", "")
-    for key, behind in (("model", names.column_behind), ("versus", names.column_behind), ("class", names.class_behind)):
+    model = partial(_name_under, setup, Names())
+    for key, behind in (("model", model), ("versus", model), ("class", names.class_behind)):
         if record.get(key):
             record[key] = behind(record[key])
     return record

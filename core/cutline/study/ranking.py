@@ -12,6 +12,7 @@ import numpy as np
 
 from cutline.errors import CutlineError
 from cutline.inference.best import Influences, contest_of_folds, could_be_best
+from cutline.inference.fitting import wider
 from cutline.inference.result import Reason, Result
 from cutline.inference.single import why_too_few_ids
 from cutline.inference.subjects import Subject
@@ -162,7 +163,8 @@ def rank_models(progress: Progress, study: Study, metric: Metric, work: Work, va
         else:
             assert folds is not None
             contest = contest_of_folds(np.array([entries[at].in_folds for at in places]), folds.inflation)
-        kept = could_be_best(part(progress, 9, 10), contest, metric.better, method.confidence, method.seed)
+        level = wider(method, max(own.allowance.paired for own in everyone.cohort.models.values())).confidence
+        kept = could_be_best(part(progress, 9, 10), contest, metric.better, level, method.seed)
     ranks = _ranks([metric.better * (entries[at].standing.result.value or 0) for at in places])
     standings = [
         replace(entries[at].standing, rank=rank, could_be_best=None if no_set else bool(could) or rank == 1)

@@ -98,7 +98,7 @@ def _new_cohort(
             rows = RowFilter(dataset, used, as_named.names)
             if where or split:
                 rows.keep(progress, where, split, is_new=True)
-            return unlabelled(name, whole, rows, as_named, why)
+            return own.added_to(unlabelled(name, whole, rows, as_named, why))
         found = cohort_of(part(progress, 1, 2), dataset, as_named, split=split, where=where, is_new=True)
         pairs = zip(known, found.models.values(), strict=True)
         found = replace(found, models={old.name: model.standing_for(old) for old, model in pairs})

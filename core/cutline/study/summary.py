@@ -122,6 +122,7 @@ def _section(work: Work, study: Study, asked: Sequence[str]) -> Section:
     across, on_groups = tabulation.across_groups(asked, work)
     results, slice_notes = _beside_their_groups(results, across), slice_notes + on_groups
     notes = [_with_advice(note, study) for note in study.notes(list(study.subjects.values()), work)]
+    notes += [] if asked else tabulation.findings(work)
     remarks = tabulation.remarks([result for result in results if result.group is None], not asked, work)
     if metric := asked_metric(study):
         ranking = rank_models(unwatched, study, metric, work)

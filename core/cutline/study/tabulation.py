@@ -79,6 +79,10 @@ class Tabulation:
         """What is predicted, for outputs that have no other place for that."""
         return [f"{self.study.cohort.statement}."]
 
+    def findings(self, work: Work) -> list[str]:
+        """Sentences that go with the full results, however many the models are."""
+        return []
+
     def remarks(self, results: Sequence[Result], is_complete: bool, work: Work) -> list[str]:
         """Sentences on these results, which may be only those that were asked for."""
         sentences = (self.study.sentence(subject, work) for subject in self.study.subjects.values() if is_complete)

@@ -26,6 +26,7 @@ from cutline.tasks.binary.cases import FlaggedCases
 from cutline.tasks.binary.cohort import BinaryCohort
 from cutline.tasks.binary.curves import PrecisionRecallCurve, curve_of
 from cutline.tasks.binary.cuts import Cut, answering, own_cut, resolve_cuts
+from cutline.tasks.binary.fitted_words import fitted_notes
 from cutline.tasks.binary.matrix import threshold_rows
 from cutline.tasks.binary.model import BinaryModel
 from cutline.tasks.binary.notes import by_hand_notes, crossing_notes, model_notes, pair_notes
@@ -134,7 +135,12 @@ class BinaryStudy(Study):
         crossing = crossing_notes(self, work) if len(subjects) > 1 else []
         return (
             warnings_first(
-                [*model_notes(self, list(subjects)), *pair_notes(self, subjects, work), *self.cohort.notes()]
+                [
+                    *model_notes(self, list(subjects)),
+                    *pair_notes(self, subjects, work),
+                    *fitted_notes(cut.model for cut in subjects),
+                    *self.cohort.notes(),
+                ]
             )
             + crossing
         )

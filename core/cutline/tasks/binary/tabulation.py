@@ -22,12 +22,12 @@ from cutline.setup.names import Names
 from cutline.statistics.ranking import sensitivity_at
 from cutline.study.study import Study
 from cutline.study.tabulation import Tabulation
-from cutline.tasks.binary.added_value import ADDED_METRICS, added_results
+from cutline.tasks.binary.added_value import ADDED_METRICS, added_results, has_added_value
 from cutline.tasks.binary.bands import bands_of
 from cutline.tasks.binary.cuts import Cut
 from cutline.tasks.binary.fairness import fairness_results
 from cutline.tasks.binary.fitted_words import fitted_sentences
-from cutline.tasks.binary.notes import pair_notes, risk_notes
+from cutline.tasks.binary.notes import risk_notes
 from cutline.tasks.binary.pairs import PairCut
 from cutline.tasks.binary.resampling import expectation
 from cutline.tasks.binary.risk_faults import NEEDED, calibration_sentence
@@ -59,6 +59,7 @@ class BinaryTabulation(Tabulation):
         return [
             *COUNTS,
             *self.study.task.metrics,
+            *(ADDED_METRICS if any(map(has_added_value, self.study.models.values())) else ()),
             *OUT_OF_BAG_KEYS,
             "negatives",
             *ZONE_METRICS,
@@ -164,7 +165,7 @@ class BinaryTabulation(Tabulation):
         return fitted_sentences(self.study, work)
 
     def remarks(self, results: Sequence[Result], is_complete: bool, work: Work) -> list[str]:
-        texts = [note.text for note in pair_notes(self.study, self.study.cuts.values() if is_complete else (), work)]
+        texts = []
         for cut in (cut for cut in self.study.cuts.values() if cut.model.gives_risks):
             own = {result.metric: result for result in results if result.model == cut.name and not result.versus}
             if {"calibration_intercept", "calibration_slope"} & own.keys():

@@ -1,0 +1,38 @@
+"""A fitted model's equation, for the rule that is handed on."""
+
+import math
+from collections.abc import Sequence
+
+from cutline.exhibits.decision import Expression, Side, among, number
+from cutline.tasks.binary.fitted import FittedModel, equation
+
+
+def fitted_expression(model: FittedModel, parts: Sequence[Expression]) -> Expression:
+    """`parts` say how each term's score is read from a row."""
+    intercept, *slopes = model.fitting.coefficients.tolist()
+    sums, sides, described = [number(intercept)], list[Side](), []
+    remarks = [f"{equation(model, 12)}, where logit(p) = ln(p / (1 − p)) and log is ln."]
+    for slope, term, part in zip(slopes, model.terms, parts, strict=True):
+        value = f"({part.sql})"
+        remarks += [remark for remark in part.remarks if not remark.startswith("A value such as")]
+        if part.levels:
+            column = part.described["column"]
+            ways = (f"WHEN {among(column, [k], part.by_case)} THEN {number(v)}" for k, v in part.levels.items())
+            value = f"(CASE {' '.join(ways)} END)"
+            remarks.append(f"{term.name} counts {', '.join(f'{k} as {v:g}' for k, v in part.levels.items())}.")
+        elif part.words != f'"{term.name}"':
+            remarks.append(f"{term.name} is {part.words}.")
+        outside = {"": [], "log": [f"{value} <= 0"], "logit": [f"{value} <= 0 OR {value} >= 1"]}[term.transform]
+        sides += [Side(when, math.nan) for when in (*(side.sql for side in part.sides), *outside)]
+        entered = {"": value, "log": f"LN({value})", "logit": f"LN({value} / (1e0 - {value}))"}[term.transform]
+        sums.append(f"{number(slope)} * {entered}")
+        score = {**part.described, **({"levels": dict(part.levels)} if part.levels else {})}
+        described.append({"coefficient": slope, "transform": term.transform or None, "score": score})
+    remarks.append("A value that is only a limit, such as <10, or that has no log or logit, gives no score.")
+    if model.fitting.is_cross_fitted:
+        remarks.append(
+            "This is the fit on all rows. The results were cross-fitted, so its counts can differ from them."
+        )
+    logit = " + ".join(sums)
+    formula = {"link": "logit", "intercept": intercept, "terms": described}
+    return Expression("its risk", f"1e0 / (1e0 + EXP(-({logit})))", formula, sides, remarks)
