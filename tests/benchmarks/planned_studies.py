@@ -37,6 +37,7 @@ DESIGNS = [
         "roc_auc",
         {"expected": 0.7, "prevalence": 0.1, "oe_width": 0.5, "slope_width": 0.6, "risk_threshold": 0.1},
     ),
+    ("validate", "roc_auc", {"expected": 0.9, "prevalence": 0.2, "oe_width": 1, "slope_width": 0.6, "width": 0.2}),
 ]
 
 
@@ -83,7 +84,8 @@ def simulate(question, metric, figures, studies):
     """The plan; and for each of its promises, the promise, the mean that was reached and its standard error."""
     plan, rng = cutline.plan(question, metric=metric, **figures), np.random.default_rng(1)
     found = np.array([one_study(plan, rng) for _ in range(studies)], dtype=float)
-    names = "oe_width", "slope_width", "width", "benefit_width"
+    names = ["oe_width", "slope_width", "width", "benefit_width"][: len(plan.criteria)]
+    found = found[:, : len(names) or 1]
     promised = [plan.design[name] for name in names] if question == "validate" else [plan.goal]
     return plan, np.array(promised), found.mean(axis=0), found.std(axis=0) / studies**0.5
 

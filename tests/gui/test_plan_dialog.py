@@ -1,25 +1,19 @@
 import numpy as np
 import pandas as pd
-from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication
 
 import cutline
-from support.driver import choose, click, find, menu
-
-
-def retype(dialog, name, text):
-    (field := find(dialog, f"plan_{name}")).selectAll()
-    QTest.keyClicks(field, text)
+from support.driver import choose, click, find, menu, type_into
 
 
 def test_a_plan_follows_the_typing_from_the_start_screen(window, wait_for):
     click(find(window, "plan_study"))
     dialog = wait_for("plan_dialog")
     choose(dialog.question, "Show that")
-    retype(dialog, "expected", "70%")
+    type_into(find(dialog, "plan_expected"), "70%")
     assert "must lie below" in find(dialog, "plan_sentence").text()
     assert not find(dialog, "plan_copy").isEnabled()
-    retype(dialog, "expected", "92%")
+    type_into(find(dialog, "plan_expected"), "92%")
     click(find(dialog, "plan_copy"))
     plan = cutline.plan("target", metric="sensitivity", expected=0.92, target=0.75, prevalence=0.2)
     assert QApplication.clipboard().text() == plan.sentence
@@ -39,7 +33,7 @@ def test_wide_intervals_and_an_open_verdict_lead_to_plans_from_the_data(window, 
         click(find(window, link))
         dialog = wait_for("plan_dialog")
         models = ["b", "a"] if metric else ["a", "b"]
-        plan = cutline.plan(question, table, metric=metric or dialog.metric.value, truth="y", score=models)
+        plan = cutline.plan(question, table, metric=metric or dialog.metric_choice.value, truth="y", score=models)
         assert find(dialog, "plan_sentence").text() == plan.sentence
         assert "itself uncertain" in find(dialog, "plan_notes").text()
         click(find(dialog, "confirm"))

@@ -31,7 +31,7 @@ INPUTS = {
     "expected": Input("Expected {}", "the true value that is assumed", high=0.9999, is_share=None),
     "other": Input("The other model's {}", "the true value that is assumed for the other model", is_share=None),
     "width": Input("Width of the {} interval", "the interval's whole width: 10% is about ±5%", 1e-4, 0.9, 0.1, None),
-    "target": Input("Target to exceed", "what the lower end of the interval is to exceed", is_share=True),
+    "target": Input("Target to exceed", "what the lower end of the interval is to exceed", 0.1, is_share=True),
     "correlation": Input("Correlation of the scores", "of the two models' scores, within each class", -0.99, 0.999),
     "disagreement": Input(
         "They disagree on", "the share of that class on which the two give different answers", 0, 1, is_share=True
@@ -40,7 +40,9 @@ INPUTS = {
     "oe_width": Input("Width for observed / expected", "the width for observed / expected", 1e-3, 2, 0.2),
     "slope_width": Input("Width for the calibration slope", "the width for the calibration slope", 1e-3, 2, 0.2),
     "risk_threshold": Input("Risk threshold (optional)", "the risk at which to judge net benefit", is_share=True),
-    "benefit_width": Input("Width for net benefit", "the width for net benefit over the prevalence", 1e-3, 2, 0.2),
+    "benefit_width": Input(
+        "Width for net benefit / prevalence", "the width for net benefit over the prevalence", 1e-3, 2, 0.2
+    ),
 }
 
 

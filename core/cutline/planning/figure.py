@@ -31,7 +31,9 @@ def plan_figure(plan: Plan) -> Figure:
         f"{measure}, by the number of cases. {plan.sentence}",
         "",
         Axis("Cases in the study", (0, 2.0 * plan.cases), zooms=False),
-        Axis(plan.measure, (0, 1 if is_power else 2.5 * plan.goal), "plain" if is_plain else "percent", zooms=False),
+        Axis(
+            plan.measure, (0, 1.03 if is_power else 2.43 * plan.goal), "plain" if is_plain else "percent", zooms=False
+        ),
         marks,
         aspect=0.7,
     )

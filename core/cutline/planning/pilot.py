@@ -139,7 +139,10 @@ def _add_spreads(pilot: Pilot, cuts: list[Any], sample: BinarySample) -> None:
         return np.array([size**2 * _mean_within(sample, side, influences**2) for side, size in sizes.items()])
 
     def spread(seen: Any, normal: float) -> tuple[float, float]:
-        return max(float(seen[0] / normal), 1), max(float(seen[1] / normal), 1)
+        in_all = float(seen @ [1 - sample.prevalence, sample.prevalence])  # the smaller class counts for more
+        if in_all <= normal:
+            return 1, 1
+        return float(seen[0] / normal), float(seen[1] / normal)
 
     first = of_each_row(sample, cuts[0].model.roc_area.influence())
     pilot.spreads[False] = spread(variances(first), areas.placement_variance(values[0]))

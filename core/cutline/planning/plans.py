@@ -64,7 +64,7 @@ def _interval(design: Design) -> str:
 def _scores(design: Design) -> str:
     if design.spread == (1, 1):
         return "scores that are normal with equal variance in both classes"
-    return "scores that vary as in the pilot data, and no less than normal ones"
+    return "scores that vary within each class as in the pilot data"
 
 
 def _precision(design: Design) -> Plan:

@@ -14,6 +14,9 @@ from cutline.statistics.tally import Array
 
 Width = Callable[[int], float]  # by the number of cases
 
+# A slope that is fitted to few events is too steep, and its interval wider. Set by tests/benchmarks/planned_studies.py.
+SMALL_SAMPLE = 1.0
+
 
 class Criterion(NamedTuple):
     name: str
@@ -46,13 +49,16 @@ def criteria_of(design: Design) -> list[Criterion]:
     def of_ratio(n: int) -> float:
         return 2 * math.sinh(min(z / math.sqrt(odds * n), 20))
 
+    def of_fitted_slope(n: int) -> float:
+        return normal(of_slope)(n) * (1 + SMALL_SAMPLE * (1 + gap**2) / (n * prevalence * (1 - prevalence)))
+
     def of_area(n: int) -> float:
         overlap = (1 - area) / (2 - area) + area / (1 + area)
         return normal(area * (1 - area) * (1 + (n / 2 - 1) * overlap) / (n * prevalence * (1 - prevalence)))(n)
 
     found = [
         Criterion("observed / expected", design["oe_width"], of_ratio),
-        Criterion("calibration slope", design["slope_width"], normal(of_slope)),
+        Criterion("calibration slope", design["slope_width"], normal(of_slope), of_fitted_slope),
         Criterion("AUC", design["width"], of_area, areas.mean_width(design)),
     ]
     if threshold := design.figures.get("risk_threshold"):

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from dataclasses import replace
 
 from PySide6.QtCore import Qt
-from PySide6.QtGui import QGuiApplication
+from PySide6.QtGui import QGuiApplication, QKeyEvent
 from PySide6.QtWidgets import QCheckBox, QLineEdit, QWidget
 
 from cutline.errors import CutlineError
@@ -53,9 +53,12 @@ class PlanDialog(Dialog):
         self._method, self._pilot = method, pilot
         self._typed: dict[tuple[str, str], str] = {}
         self.plan: Plan | None = None
-        self.question, self.metric = Choice("plan_question", "The study is to", 26), Choice("plan_metric", "Metric")
+        self.question, self.metric_choice = (
+            Choice("plan_question", "The study is to", 26),
+            Choice("plan_metric", "Metric"),
+        )
         self.question.offer(QUESTIONS, asked[0])
-        self._metric_row = holder(row(caption("Metric", self.metric), self.metric, stretch=[1, 0]))
+        self._metric_row = holder(row(caption("Metric", self.metric_choice), self.metric_choice, stretch=[1, 0]))
         self._fields = {name: named(QLineEdit(), f"plan_{name}") for name in INPUTS}
         self._captions = {name: caption("", field) for name, field in self._fields.items()}
         self._rows = {name: holder(row(self._captions[name], self._fields[name], stretch=[1, 0])) for name in INPUTS}
@@ -69,7 +72,7 @@ class PlanDialog(Dialog):
         self._uses_data.setChecked(pilot is not None)
         self._source = named(label(f"{why_no_pilot} {TYPED}".strip(), wrap=True, scale=0.95), "plan_source")
         self._source.setProperty("role", "warning" if why_no_pilot else "muted")
-        about = f"Intervals are {level(method.confidence)}. Add to the answer for cases that will be lost."
+        about = f"Intervals are {level(method.confidence)}. Recruit more if some cases will be lost."
         form = holder(
             column(
                 caption("The study is to", self.question),
@@ -83,7 +86,7 @@ class PlanDialog(Dialog):
                 label(about, "muted", 0.95, wrap=True),
             )
         )
-        form.setFixedWidth(round(self.fontMetrics().horizontalAdvance("Width of the sensitivity interval") * 1.1) + 120)
+        form.setFixedWidth(round(self.fontMetrics().horizontalAdvance(INPUTS["benefit_width"].title) * 1.05) + 110)
         self._uses_data.setVisible(pilot is not None)
 
         self._headline = named(label(scale=1.5, bold=True), "plan_cases")
@@ -103,10 +106,15 @@ class PlanDialog(Dialog):
         self.fit_on_screen(1080, 660)
 
         self._offer_metrics(asked[1])
-        self.question.on_choice(lambda _: self._offer_metrics(self.metric.value))
-        self.metric.on_choice(lambda _: self._fill())
+        self.question.on_choice(lambda _: self._offer_metrics(self.metric_choice.value))
+        self.metric_choice.on_choice(lambda _: self._fill())
         self._exact.toggled.connect(self._draw)
         self._uses_data.toggled.connect(self._start_again)
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        """Enter after a figure must not close the dialog on its answer."""
+        if event.key() not in (Qt.Key.Key_Return, Qt.Key.Key_Enter):
+            super().keyPressEvent(event)
 
     @property
     def _data(self) -> Pilot | None:
@@ -114,7 +122,7 @@ class PlanDialog(Dialog):
 
     def _key(self, name: str) -> tuple[str, str]:
         """What was typed is kept for each metric, apart from what has nothing to do with the metric."""
-        return name, "" if name in ("prevalence", "power") else self.metric.value
+        return name, "" if name in ("prevalence", "power") else self.metric_choice.value
 
     def _edited(self, name: str, text: str) -> None:
         self._typed[self._key(name)] = text
@@ -127,12 +135,12 @@ class PlanDialog(Dialog):
     def _offer_metrics(self, wanted: str) -> None:
         keys = metrics_for(self.question.value)
         names = {key: METRICS[key][0].upper() + METRICS[key][1:] for key in keys}
-        self.metric.offer(names, wanted if wanted in keys else keys[0])
+        self.metric_choice.offer(names, wanted if wanted in keys else keys[0])
         self._metric_row.setVisible(len(keys) > 1)
         self._fill()
 
     def _fill(self) -> None:
-        question, metric = self.question.value, self.metric.value
+        question, metric = self.question.value, self.metric_choice.value
         known = self._data.figures_for(question, metric) if self._data else EXAMPLES
         for name, field in self._fields.items():
             value = known.get(name, INPUTS[name].default)
@@ -147,7 +155,7 @@ class PlanDialog(Dialog):
         self._draw()
 
     def _draw(self) -> None:
-        question, metric = self.question.value, self.metric.value
+        question, metric = self.question.value, self.metric_choice.value
         given = {name: self._fields[name].text() for name in inputs_for(question, metric)}
         method = replace(self._method, proportion_interval="exact" if self._exact.isChecked() else "wilson")
         try:

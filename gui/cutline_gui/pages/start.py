@@ -83,6 +83,7 @@ class StartPage(QWidget):
         )
         content.setMaximumWidth(WIDTH)
         self.setLayout(column(STRETCH, row(STRETCH, content, STRETCH, stretch=[1, 100, 1]), STRETCH, margin=16))
+        self.setTabOrder(self._drop.findChildren(QWidget, "type_counts")[0], plan)  # opening a file comes first
         self._listed: list[Path] | None = None
         self.show_recent()
 

@@ -49,7 +49,7 @@ class ThresholdPage(CurvesPage):
         self._metrics_card = Card("Metrics", self.table, self.all_metrics)
         meaning = meaning_card(self.sentence, self.notes)
         ask = partial(self.requested.emit, Request.PLAN_PRECISION)
-        self._plan = button("Too wide? Plan a study…", ask, "link", "plan_precision")
+        self._plan = button("Wide intervals? Plan a study…", ask, "link", "plan_precision")
         cast(QBoxLayout, meaning.layout()).addLayout(row(self._plan, STRETCH))
         matrix = self.offer(
             Card("Confusion matrix", self.matrix, self.shown),
