@@ -16,6 +16,7 @@ from PySide6.QtWidgets import (
     QFileDialog,
     QLineEdit,
     QMenu,
+    QSlider,
     QTabBar,
     QTableView,
 )
@@ -60,6 +61,10 @@ TABLES = {
         extras(study(70, places=2)).assign(months=np.arange(70) * 7 % 31, share=np.arange(70) % 3 + 1),
         {"time": "months", "horizon": 20, "weight": "share"},
     ),
+    "added models": (
+        extras(study(90, strengths=(1.5, 1, 0.5))).assign(c=lambda t: np.exp(5 * t.c)),
+        {"either": "a,b", "both": "c,a", "combine": "a,c", "log": "c", "recalibrate": "b"},
+    ),
     "tiny": (extras(pd.DataFrame({"y": [1, 0, 0], "a": [1.0, 0.0, 1.0], "b": 0.3})), {}),
     "classes": (
         extras(graded(40)).assign(b=lambda t: t.b.replace("mild", "other")),
@@ -91,6 +96,8 @@ def act(window, area, choose):
         handles = [handle for handle in plot.handles() if handle.isVisible()]
         start = driver.pixel(plot, *choose.choice(handles).pos().toTuple()) if handles else somewhere(plot)
         driver.drag(plot, start, somewhere(plot))
+    elif action == "key" and (slider := one(QSlider)):
+        QTest.keyClick(slider, choose.choice([Key.Key_Left, Key.Key_PageUp, Key.Key_Home, Key.Key_End]))
     elif action == "key" and (plot := one(Plot)):
         QTest.keyClick(
             plot, choose.choice([Key.Key_Left, Key.Key_PageUp, Key.Key_Home, Key.Key_End, Key.Key_Plus, Key.Key_0])

@@ -88,9 +88,8 @@ def pair_notes(study: "BinaryStudy", cuts: Iterable[Cut], work: Work) -> list[No
     for pair in (cut for cut in cuts if isinstance(cut, PairCut)):
         if text := second_test_sentence(pair, study.setup.method, work):
             notes.append(Note(text))
-        if chosen := [part.name for part in pair.parts if not part.is_fixed]:
-            whose = f"threshold{'s' if chosen[1:] else ''} of {listed(chosen, quote=False)}"
-            notes.append(Note(f"These data set the {whose}, so the results of {pair.name} are exploratory."))
+        if not pair.is_fixed:
+            notes.append(Note(f'These data set a threshold in "{pair.name}", so its results are exploratory.'))
     return notes
 
 

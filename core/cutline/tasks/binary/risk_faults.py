@@ -55,6 +55,8 @@ def calibration_sentence(model: BinaryModel, results: Mapping[str, Result], meth
 
     average_p, alpha = _p_of_average(model, whole, ratio, method), 1 - method.confidence
     if not risks_are_off(model, results, method, work):
+        if model.was_fitted_here:
+            return f"{model.name} was fitted to these cases ({rates}), so only new data can test its calibration."
         return _joined(certain, _no_clear_fault(model, rates, ratio, slope, bool(certain)))
 
     faults = [certain, _spread(model, slope, bool(certain)), _curve(model, worst) if worst.p < alpha else None]

@@ -136,8 +136,8 @@ class BinaryStudy(Study):
         return (
             warnings_first(
                 [
-                    *model_notes(self, list(subjects)),
                     *pair_notes(self, subjects, work),
+                    *model_notes(self, list(subjects)),
                     *fitted_notes(cut.model for cut in subjects),
                     *self.cohort.notes(),
                 ]

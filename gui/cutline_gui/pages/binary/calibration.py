@@ -70,7 +70,7 @@ class CalibrationPage(BinaryPage):
         self.offer(self._table_card, "Measures", table=as_is(risks_sheet))
         plots = row(self._plot_card, decision, stretch=[1, 1])
         meaning.setMinimumHeight(140)
-        self._lower = row(self._table_card, meaning, stretch=[10, 3])
+        self._lower = row(self._table_card, meaning, stretch=[3, 1])
         self._content = holder(column(plots, self._lower, stretch=[8, 5]))
         self._recalibrate = button("Recalibrate…", self._add_risks, "link", "recalibrate")
         self._plot_card.header.insertWidget(1, self._recalibrate)

@@ -11,6 +11,7 @@ from cutline.metrics.goals import GOALS, Rule
 from cutline.setup.thresholds import Origin, Threshold
 from cutline.study.study import Study
 from cutline.tasks.binary.cuts import LINK_NAMES
+from cutline.tasks.binary.fitted import FittedModel
 from cutline.tasks.binary.study import BinaryStudy
 from cutline_gui import theme
 from cutline_gui.pages.binary.dragging import step_value
@@ -131,9 +132,9 @@ class ThresholdPanel(QWidget):
         self.origin.setText(breakable(how) if scored else "It gives labels, so it has no threshold.")
         self.in_advance.setVisible(bool(cut.threshold.typed))
         self.in_advance.setChecked(cut.threshold.origin is Origin.ADVANCE)
-        self.risks.setVisible(cut.model.lies_within_unit and not study.whole)
+        self.risks.setVisible(cut.model.lies_within_unit and not (study.whole or isinstance(cut.model, FittedModel)))
         self.risks.setChecked(cut.model.is_risk)
-        self._linking.setVisible(len(study.single_cuts) > 1 and not cut.parts)
+        self._linking.setVisible(len(study.single_cuts) > 1)
         self.link.offer({link: name.capitalize() for link, name in LINK_NAMES.items()}, study.link)
 
     def _typed(self, text: str) -> None:

@@ -11,7 +11,18 @@ from cutline.tasks.binary.pairs import PairCut
 from cutline.tasks.binary.study import BinaryStudy
 from cutline_gui.pages.binary.rules import offer_rules
 from cutline_gui.state import State
-from cutline_gui.widgets.basics import STRETCH, ElidedLabel, breakable, button, column, label, named, row, set_role
+from cutline_gui.widgets.basics import (
+    STRETCH,
+    ElidedLabel,
+    breakable,
+    button,
+    column,
+    label,
+    named,
+    row,
+    set_role,
+    tooltip,
+)
 from cutline_gui.widgets.fields import NumberField
 
 
@@ -32,7 +43,7 @@ class _Part(QWidget):
         self._slider.sliderReleased.connect(state.drop)
         self._origin = named(label(role="muted", scale=0.92, wrap=True), f"part{at + 1}_origin")
         self._origin.setAlignment(Qt.AlignmentFlag.AlignTop)
-        self._origin.setMinimumHeight(2 * self._origin.fontMetrics().lineSpacing())  # so nothing moves in a drag
+        self._origin.setFixedHeight(2 * self._origin.fontMetrics().lineSpacing())  # so nothing moves in a drag
         entry = row(self._name, self._sign, self._field, spacing=4, stretch=[1])
         self.setLayout(column(entry, self._slider, self._origin, spacing=2))
 
@@ -56,8 +67,9 @@ class _Part(QWidget):
             self._slider.setPageStep(max(sweep.tally.last // 20, 1))
             self._slider.setValue(sweep.sign * cut.index)
         grade = f"That is, {cut.sign} {cut.grade}. " if cut.grade else ""
-        how = f"{grade}{cut.how_set[0].upper()}{cut.how_set[1:]}." if scored else "It gives labels."
-        self._origin.setText(breakable(how))
+        how = cut.threshold.origin.value
+        self._origin.setText(breakable(f"{grade}{how.capitalize()}.") if scored else "It gives labels.")
+        self._origin.setToolTip(tooltip(cut.how_set) if scored else "")
         set_role(self._origin, "muted")
 
     def _preview(self, index: int) -> None:
@@ -82,7 +94,7 @@ class _Part(QWidget):
             self._state.change(lambda study: study.with_typed(text, self._cut.name).viewed(active=study.active.name))
         except CutlineError as error:
             self._state.changed.emit()
-            self._origin.setText(breakable(f"{error.cause} It is still {self._cut.text}."))
+            self._origin.setText(breakable(error.cause))
             set_role(self._origin, "warning")
 
 
