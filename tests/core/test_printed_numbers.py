@@ -42,6 +42,7 @@ MADE = [
     *(("scatter_plot", study, {"kind": AGREEMENT}, plots.agreement) for study in ("values", "crowd")),
     *(("scatter_plot", study, {"kind": RESIDUALS}, plots.residuals) for study in ("values", "crowd")),
     ("spread_plot", "values", {}, plots.spread),
+    *(("bland_altman_plot", study, {}, plots.bland_altman) for study in ("values", "crowd")),
     forest("models_sheet", "classes", {"metric": "Accuracy"}, partial(plots.models_forest, name="Accuracy")),
     forest("models_sheet", "values", {"metric": "MAE"}, partial(plots.models_forest, name="MAE")),
     forest("differences_sheet", "binary", {"metrics": TESTED}, partial(plots.differences_forest, names=TESTED)),
@@ -125,6 +126,7 @@ REPORTED = {
     f"Confusion matrix of {MODEL}": plots.matrix,
     f"{AGREEMENT}, for {MODEL}": plots.agreement,
     f"{RESIDUALS}, for {MODEL}": plots.residuals,
+    f"Bland–Altman: differences, for {MODEL}": plots.bland_altman,
     f"Distribution of the residuals of {MODEL}": plots.spread,
 }
 

@@ -162,6 +162,7 @@ class Binary(Hand):
             "NPV in my population": sp * (1 - there) / (sp * (1 - there) + (1 - se) * there),
             "Observed / expected": here / scores.mean(),
             "Brier score": np.mean((scores - y) ** 2),
+            "Scaled Brier": 1 - np.mean((scores - y) ** 2) / (here * (1 - here)),
             "Log loss": -np.log(np.where(y, scores, 1 - scores)).mean(),
             "Net benefit": self.net_benefit(y, scores, self.thresholds["b"]),  # all at the active model's threshold
         }
@@ -177,6 +178,12 @@ class Binary(Hand):
             terms, offset = (sm.add_constant(logits), None) if is_slope else (np.ones(len(y)), logits)
             fit = sm.GLM(y.astype(float), terms, sm.families.Binomial(), offset=offset).fit(tol=1e-12)
             return Estimate(fit.params[-1], *fit.conf_int()[-1], slack=1e-5)
+        if name in ("ICI", "E90"):  # a simulation checks the intervals; here they need only lie near
+            evenly = np.linspace(scores.min(), scores.max(), 70)
+            places = np.union1d(evenly, np.quantile(np.unique(scores), np.linspace(0, 1, 30)))  # the curve's corners
+            gaps = np.abs(np.interp(scores, places, [loess(scores, y.astype(float), at) - at for at in places]))
+            value = gaps.mean() if name == "ICI" else np.quantile(gaps, 0.9)
+            return Estimate(value, value, value, slack=3 / len(y) ** 0.5)
         return super().estimate(name, model, rows)
 
     def p(self, name):
@@ -281,6 +288,9 @@ class Values(Hand):
             "Bias": errors.mean(),
             "Median absolute error": np.median(np.abs(errors)),
             "MAPE": np.abs(errors / y).mean(),
+            "Lower limit of agreement": errors.mean() - 1.96 * errors.std(ddof=1),
+            "Upper limit of agreement": errors.mean() + 1.96 * errors.std(ddof=1),
+            "Lin's concordance": 1 - np.mean(errors**2) / (y.var() + predicted.var() + errors.mean() ** 2),
         }
 
     def estimate(self, name, model, rows=ALL):

@@ -220,6 +220,12 @@ def calibration(hand, drawing):
         drawing.take_at("point", risk, share.value, "b")
         drawing.take_at("segment", [risk, risk], [share.low, share.high], "b")
     _assert_band(drawing.take("area", "b", label="95% band of b"), ALONG, _resampled(hand, _smoothed))
+    for is_positive, whose in ((True, "b"), (False, None)):
+        bars = drawing.take("area", whose, label="Risks of b")
+        edges, heights = bars.x[:102:2], np.abs(bars.y[1:101:2] - bars.y[0])
+        counts = np.histogram(risks[y == is_positive], edges.round(12))[0]
+        assert heights / heights.max() == pytest.approx(np.where(counts, (counts / counts.max()).clip(0.06), 0))
+        assert (bars.y.max() < 0, bars.y.max() > bars.y[0]) == (True, is_positive)
     drawing.take_at("line", [0, 1], [0, 1], label="Perfect")
     drawing.finish("Predicted risk", "Share that are positive")
 
@@ -351,6 +357,21 @@ def residuals(hand, drawing, model="b"):
     drawing.take_level(0, "No error")
     drawing.assert_legend_has(f"{model}: Bias", hand.estimate("Bias", model))
     drawing.finish("Predicted", "predicted − observed", (log, False))
+
+
+def bland_altman(hand, drawing, model="b"):
+    (y, predicted), log = hand.columns(model), "log_axes" in hand.changes
+    _cloud(drawing, np.log10((predicted + y) / 2) if log else (predicted + y) / 2, predicted - y, model)
+    drawing.take_level(0, "No error")
+    for name in ("Bias", "Lower limit of agreement", "Upper limit of agreement"):
+        wanted = hand.estimate(name, model)
+        drawing.take_level(wanted.value, name)
+        drawing.assert_legend_has(name, wanted)
+        band = drawing.take("area")
+        reach = (wanted.high - wanted.low) / 3
+        assert (band.y.min(), band.y.max()) == pytest.approx((wanted.low, wanted.high), abs=reach)
+    drawing.assert_legend_has(f"{model}: Lin's concordance", hand.estimate("Lin's concordance", model))
+    drawing.finish("Mean of predicted and observed", "Predicted − observed", (log, False))
 
 
 def spread(hand, drawing, model="b"):

@@ -35,7 +35,10 @@ from cutline.text import counted
 FEWEST_IDS = 5
 FULLY_GUARDED = 8  # with at most so many informative cases, an area's interval takes in the score interval
 FEW_DECIDING = 3.5
+
+# These were set by tests/benchmarks/simulation_distances.py.
 FEWEST_FOR_A_CURVE = 10  # in each class
+CASES_FOR_A_DEGREE = 5  # of freedom: the noise at one place of a curve is judged from only the cases near it
 
 # Where a model knows nothing, Smirnov's one-sided bound lies about this much further out than one threshold's.
 BELOW_A_MAXIMUM = 1.3
@@ -167,7 +170,8 @@ def _of_distance(progress: Progress, estimator: Estimator, form: Distance, metho
     if min(sample.positives, sample.negatives) < FEWEST_FOR_A_CURVE:
         return Interval(reason=Reason(f"the curve's noise takes {FEWEST_FOR_A_CURVE} cases of each class to judge"))
     truths, replicas = form.replicas(method.seed, design_effect(progress, estimator))
-    low, high = inverted(estimator.value, truths, replicas, method.confidence)
+    degrees = min(sample.positives, sample.negatives) / CASES_FOR_A_DEGREE
+    low, high = inverted(estimator.value, truths, replicas, degrees, method.confidence)
     return _by(Technique.INVERSION, (low, high)) if high - low > 1e-12 else Interval(reason=NO_VARIANCE)
 
 

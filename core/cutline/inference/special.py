@@ -4,11 +4,11 @@ import math
 
 import numpy as np
 
-from cutline.statistics.intervals import Ends, critical_t, critical_z
+from cutline.statistics.intervals import Ends, critical_t
 from cutline.statistics.tally import Array
 
 
-def inverted(value: float, truths: Array, replicas: Array, confidence: float) -> Ends:
+def inverted(value: float, truths: Array, replicas: Array, degrees: float, confidence: float) -> Ends:
     """The truths under which the estimate is not unusual. `replicas` has shape (truths, draws).
 
     The replicas take their shape from a noisy curve, which overstates the bias. So the interval also reaches as far
@@ -16,7 +16,7 @@ def inverted(value: float, truths: Array, replicas: Array, confidence: float) ->
     """
     tails = np.quantile(replicas, [(1 + confidence) / 2, (1 - confidence) / 2], axis=1)
     low, high = (float(np.interp(value, np.maximum.accumulate(own), truths)) for own in tails)
-    margin = critical_z(confidence) * float(np.interp(1.5 * value, truths, replicas.std(axis=1)))
+    margin = critical_t(confidence, degrees) * float(np.interp(1.5 * value, truths, replicas.std(axis=1)))
     return max(min(low, value - margin), 0.0), min(max(high, value + margin), 1.0)
 
 

@@ -51,6 +51,10 @@ class BinaryModel(Model):
         return ""
 
     @property
+    def was_fitted_here(self) -> bool:
+        return False
+
+    @property
     def ranks_like(self) -> str:
         """The model whose order of the cases it only restates, or else itself."""
         return self.name

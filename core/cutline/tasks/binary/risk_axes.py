@@ -50,7 +50,7 @@ class RiskAxes(NamedTuple):
         if self.is_rooted and low < high / 3:
             risks = [0.0] if low == 0 else []
             for risk in (factor * 10.0**power for power in range(-9, 1) for factor in (1, 2, 5)):
-                if low <= risk**0.5 <= high and (not risks or risk**0.5 - risks[-1] ** 0.5 > (high - low) / 11):
+                if low <= risk**0.5 <= high and (not risks or risk**0.5 - risks[-1] ** 0.5 > (high - low) / 10.5):
                     risks.append(risk)
             return risks
         low, high = (low**2, high**2) if self.is_rooted else (low, high)
@@ -69,7 +69,7 @@ class RiskAxes(NamedTuple):
             heights = np.where(cases > 0, np.maximum(TALLEST * cases / cases.max(), LOWEST), 0)
             y = self.end * (BASE + side * np.pad(heights.repeat(2), 1))
             own = style._replace(opacity=0.75) if side > 0 else Style(opacity=0.55)
-            marks.append(Patch(edges.repeat(2), y, own, f"Spread of the risks of {model.name}: {name}"))
+            marks.append(Patch(edges.repeat(2), y, own, f"Risks of {model.name}: {name}"))
             # Beside the lower end of its histogram.
             is_left = heights[: BARS // 3].max() < heights[-BARS // 3 :].max()
             at = 0.0 if is_left else self.end, self.end * (BASE + side * 0.65 * TALLEST)
