@@ -103,7 +103,7 @@ def test_the_added_value():
     assert value.gains[0].value == pytest.approx(gain)
     assert value.sentence.startswith("b adds to a (likelihood-ratio")
     assert f"{gain:+.3f}" in value.sentence
-    report = str(build_report(unwatched, own, Work()).blocks)
+    report = str(build_report(own, Work()).blocks)
     assert value.sentence in report
     assert equation(own.models[NAME]) in report
     assert equation(own.models[NAME]).endswith(f"{full.params[2]:.4g} × log(b)")
@@ -157,7 +157,7 @@ def test_it_follows_names_goes_with_a_part_and_is_saved(tmp_path):
     named = own.setup.named(Names((("b", "CRP"),)))
     assert (named.model_names[-1], list(named.thresholds)) == ("a + log(CRP)", ["a + log(CRP)"])
     assert own.setup_with(replace(own.setup.columns, models=own.setup.columns.models[:1])).added == ()
-    save_project(unwatched, own, tmp_path / "p.cutline", {})
+    save_project(unwatched, own, tmp_path / "p.cutline")
     again = study_of([tmp_path / "p.cutline"], Options())
     assert np.array_equal(again.models[NAME].predictions, own.models[NAME].predictions)
 
@@ -175,7 +175,7 @@ def test_a_table_of_counts_says_that_it_is_not_cross_fitted():
 
 def but_for_the_first(table):
     """Only the first row keeps the classes from being separated."""
-    return table.assign(b=np.where(table.index == 0, 12 - 10 * table.y[0], 1 + 10 * table.y + table.t / 100))
+    return table.assign(b=np.where(table.index == 0, 2.9 - 1.8 * table.y[0], 1 + table.y + table.t / 101))
 
 
 @pytest.mark.parametrize(

@@ -35,9 +35,9 @@ class Allowance(NamedTuple):
 def allowance(chi_square: float, slopes: int, is_cross_fitted: bool) -> Allowance:
     """`chi_square` sets the fit against one without slopes. The constants were set by tests/benchmarks/added.py."""
     most = ALL_NOISE if is_cross_fitted else ALL_NOISE + slopes  # as in Scheffé's method
-    noise = min((3 * slopes + 6) / max(chi_square, 1e-9), 1) if slopes else 0
+    noise = min(2 * slopes / max(chi_square, 1e-9), 1) if slopes else 0
     # A fit that found less than chance would is wrong about each fold more often than guessing.
-    idle = 6 * max(1 - chi_square / (1.5 * slopes), 0) if slopes and is_cross_fitted else 0
+    idle = 3 * max(1 - chi_square / (1.5 * slopes), 0) if slopes and is_cross_fitted else 0
     return Allowance(1 + (most - 1) * noise + idle, most + idle)
 
 
@@ -52,7 +52,8 @@ def wider(method: Method, factor: float) -> Method:
         return method
     confidence = 1 - max(normal_p(critical_z(method.confidence) * math.sqrt(factor), 1), 1e-12)
     given = {field.name: getattr(method, field.name) for field in fields(method)}
-    return _Wider(**given | {"confidence": confidence})
+    given["confidence"] = confidence
+    return _Wider(**given)
 
 
 def allowing(interval: Interval | None, factor: float) -> Interval | None:

@@ -39,12 +39,16 @@ def refuse_unknown_classes(study: Study) -> None:
 def as_in_the_file(record: dict[str, Any], setup: Setup) -> dict[str, Any]:
     """A result for a program to read, which no name or unit changes."""
     columns, names, record = setup.columns, setup.columns.names, dict(record)
-    if names == Names():
+    if names == Names() and not any(own.title for own in setup.added):
         return record
     unit = next((model.unit for model in columns.models if model.name == record["model"]), "")
     if record.get("flagged_when") and unit:
         record["flagged_when"] = record["flagged_when"].replace(f" {unit}", "")
-    model = partial(_name_under, setup, Names())
+    usual = {own.name: own.renamed(names.column_behind).usual_name for own in setup.added}
+
+    def model(name: str) -> str:
+        return usual.get(name) or _name_under(setup, Names(), name)
+
     for key, behind in (("model", model), ("versus", model), ("class", names.class_behind)):
         if record.get(key):
             record[key] = behind(record[key])

@@ -50,7 +50,7 @@ class AddedValue(NamedTuple):
 
 def has_added_value(model: object) -> bool:
     """A subgroup and new data have none, as they were not fitted."""
-    return isinstance(model, FittedModel) and len(model.terms) > 1 and model.sample is model.fitting.sample
+    return isinstance(model, FittedModel) and len(model.terms) > 1 and model.was_fitted_here
 
 
 class _Without(NamedTuple):
@@ -108,7 +108,8 @@ def added_value(study: "BinaryStudy", name: str, work: Work) -> AddedValue | Non
     shown = p_value(p)
     test = f"{'' if cut.sample.is_plain else 'robust '}likelihood-ratio χ² = {statistic:.2f}"
     changes = [_change(gain, cut, f"{level(method.confidence)} CI") for gain in gains if gain.value is not None]
-    sentence = f"{finding} ({test}, p {shown if shown[0] in '<≤' else '= ' + shown}). It changes {listed(changes, quote=False)}."
+    sentence = f"{finding} ({test}, p {shown if shown[0] in '<≤' else '= ' + shown})."
+    sentence += f" It changes {listed(changes, quote=False)}."
     return AddedValue(sentence, Result(name, TEST, statistic, p=p, p_adjusted=p, versus=smaller.name), gains, is_useful)
 
 

@@ -35,7 +35,8 @@ def with_added(cohort: C, setup: Setup) -> C:
         added = {own.name: fits.get((own, setup.method.seed)) or _pair(own, cohort) for own in setup.shown_added}
         found = _showing(cohort, added, setup.hidden)
         known.clear()  # only the last is kept, so that another edit does not fit again
-        known.update({**fits, key: found})
+        known.update(fits)
+        known[key] = found
     return found
 
 

@@ -81,7 +81,8 @@ class Fitting:
             fit = fit_without(self.problem, self.whole, truth, self.mass, in_order == number)
             rows = np.flatnonzero(fold == number)
             logits[rows] = logits_of(self._as_given(fit), self.values.take(rows, axis=1))
-        return risk_of(logits)
+        risks = risk_of(logits)
+        return np.where(np.abs(risks - 0.5) < 0.499, risks.round(6), risks)  # further digits are the folds' noise
 
     @lazy
     def allowance(self) -> Allowance:
@@ -109,6 +110,10 @@ class FittedModel(BinaryModel):
         if self.is_carried:
             return "fitted on the first set"
         return "cross-fitted" if self.fitting.is_cross_fitted else "fitted on all rows"
+
+    @property
+    def was_fitted_here(self) -> bool:
+        return self.sample is self.fitting.sample
 
     @property
     def ranks_like(self) -> str:

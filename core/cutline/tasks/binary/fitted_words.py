@@ -29,7 +29,7 @@ def fitted_notes(models: Iterable[BinaryModel]) -> list[Note]:
         if fitting.is_cross_fitted:
             text = f"{name} is cross-fitted: each case's risk comes from a fit that did not see it."
             if len(model.terms) == 1:
-                text += f" Only that makes its AUC differ from that of {model.ranks_like}."
+                text += f" That blurs the order of {model.ranks_like} and lowers its AUC; its equation does neither."
         else:
             text = f"Rows with large counts cannot be held out, so {name} is judged on the cases that fitted it."
             text += " That flatters it a little, and its intervals are wider for it."
