@@ -174,7 +174,8 @@ def _plan(arguments: list[str]) -> int:
 
         figure = plan_figure(plan)
         writing.export_figure(figure, printing.usual_size(figure), parsed.figure.expanduser(), map(Path, files))
-    print(plan_as_json(plan) if parsed.format == "json" else "\n\n".join([plan.sentence, *plan.notes]))
+    text = plan_as_json(plan) if parsed.format == "json" else "\n\n".join([plan.sentence, *plan.notes])
+    sys.stdout.write(f"{text}\n")
     return 0
 
 

@@ -105,11 +105,12 @@ class Comparison(QFrame):
         self._plan = button("How many cases would tell them apart?", ask, "link", "plan_comparison")
         judge_by = caption("Judge by", self.metric_choice), self.metric_choice
         self._against = holder(row(caption("against", self.reference), self.reference))
-        self._question = holder(row(*judge_by, self._against, STRETCH, self._plan))
+        self._question = holder(row(*judge_by, self._against, STRETCH))
         self.setProperty("role", "card")
         self.header = row(self.tabs, STRETCH, self.baseline, page.all_metrics)
         page.offer(self, "Comparison", self._forest, self._table)
-        parts = (self._question, self.verdict, self.header, self._stack, self._notes_area)
+        verdict_and_link = column(self.verdict, row(self._plan, STRETCH), spacing=0)
+        parts = (self._question, verdict_and_link, self.header, self._stack, self._notes_area)
         self.setLayout(column(*parts, spacing=6, margin=10, stretch=[0, 0, 0, 1]))
         self._stack.setMinimumHeight(240)
         self._stack.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Ignored)  # its tables scroll
