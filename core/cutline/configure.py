@@ -31,7 +31,7 @@ Find = Callable[[str], str]
 NEEDS_A_ROLE = {
     **dict.fromkeys(("negative", "missing_is_negative", "amount", "alert_cost"), (Role.POSITIVE_CLASS,)),
     **dict.fromkeys(("lower_is_positive", "not_risk", "grades", "score_for"), (Role.SCORES,)),
-    **dict.fromkeys(("either", "both", "combine", "recalibrate", "recalibrate_intercept"), (Role.POSITIVE_CLASS,)),
+    **dict.fromkeys(("combine", "recalibrate", "recalibrate_intercept"), (Role.POSITIVE_CLASS,)),
     "class_scores": (Role.CLASS_SCORES,),
     "class_order": (Role.CLASS_ORDER,),
     "positive": (Role.POSITIVE_CLASS, Role.ONE_CLASS),
@@ -43,7 +43,19 @@ NEEDS_A_ROLE = {
         ("time", "horizon", "competing", "start", "time_unit", "risk_horizon", "survival"), (Role.FOLLOW_UP,)
     ),
 }
-OF_A_QUESTION = ("threshold", "choose", "rule_out", "rule_in", "link", "partial", "prevalence", "bands", "fairness")
+OF_A_QUESTION = (
+    "either",
+    "both",
+    "threshold",
+    "choose",
+    "rule_out",
+    "rule_in",
+    "link",
+    "partial",
+    "prevalence",
+    "bands",
+    "fairness",
+)
 
 
 def setup_from(options: Options, files: Files, columns: Columns | None = None) -> Setup:

@@ -71,10 +71,17 @@ class Menus(QObject):
         rename = QAction(
             "Rename…", models, shortcut=QKeySequence("F2"), shortcutContext=Qt.ShortcutContext.WidgetShortcut
         )
-        added = session.workspace.sidebar.added
-        rename.triggered.connect(lambda: added.edit(models.current_name, renames=True) or session.edit_names())
+        adding = session.workspace.sidebar.adding
+
+        def rename_current() -> None:
+            if adding.named(models.current_name):
+                adding.edit(models.current_name, renames=True)
+            else:
+                session.edit_names()
+
+        rename.triggered.connect(rename_current)
         models.addAction(rename)
-        added.offer_on(models)
+        adding.offer_in_the_list()
         models.setContextMenuPolicy(Qt.ContextMenuPolicy.ActionsContextMenu)
         self._add(edit, "&Statistics…", session.edit_method, needs_study=True)
         self._pages = [

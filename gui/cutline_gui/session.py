@@ -105,6 +105,7 @@ class Session(QObject):
         workspace.export_requested.connect(self.exporter.export)
         answers: dict[Request, Callable[[], None]] = {
             Request.METHOD: self.edit_method,
+            Request.RECALIBRATION: partial(workspace.sidebar.adding.add, "recalibrated"),
             Request.PLAN_PRECISION: self.plan_study,
             Request.PLAN_COMPARISON: partial(self.plan_study, compares=True),
             Request.CLASS_ORDER: self._order_classes,

@@ -10,6 +10,7 @@ import pytest
 from statsmodels.stats.proportion import proportion_confint
 
 import cutline
+from cutline.errors import CutlineError
 from cutline.inference.result import EXPLORATORY
 from cutline.metrics.binary import METRICS
 from cutline.options import Options
@@ -21,7 +22,7 @@ from cutline.tasks.binary.cases import FlaggedCases
 from cutline.tasks.binary.decisions import rules_of
 from cutline.work import Work
 from support.reports import report_of, text_of
-from support.tables import study
+from support.tables import graded, measured, study
 
 PAIRS = {"truth": "y", "score": ["a", "b"], "either": "a,b", "both": "a,b", "resamples": 100}
 FIXED = PAIRS | {"threshold": ["a=0.6", "b=0.4"]}
@@ -138,3 +139,25 @@ def test_the_rule_a_project_and_the_report(tmp_path):
     text = text_of(report_of(TABLE, **PAIRS, choose="youden", group="site"))
     assert "If b is done only for the cases that a does not flag" in text
     assert "its comparisons were not tested" in text
+
+
+def test_a_limit_and_one_class_take_pairs_and_the_whole_task_ignores_them():
+    table = measured(60)
+    limit = round(table.y.median())
+    options = {"truth": "y", "task": "regression", "predicted": ["a", "b"], "either": "a,b"}
+    with pytest.raises(CutlineError, match="--limit"):
+        opened(table, **options)
+    found = opened(table, **options, limit=str(limit))
+    hidden = analyse_ahead(unwatched, found.cohort.dataset.files, found.setup_showing(frozenset("b")), found.source)
+    assert [list(part.subjects) for part in hidden.parts] == [["a"], ["a", "a or b"]]
+    expected = matrix(table.assign(y=table.y >= limit), flags(table, limit, limit)["a or b"])
+    assert list(hidden.cuts["a or b"].matrix) == expected
+    results = cutline.evaluate(table, **options, limit=str(limit), validate=table[:30], rank_by="rmse", resamples=100)
+    assert results[(results.model == "a or b") & (results.metric == "tp")].value.iloc[0] == expected[0]
+    assert hidden.setup.asking().added == ()
+
+    table = graded(60).assign(a=graded(60, seed=1).b)
+    kind = table.y.iloc[0]
+    found = opened(table, truth="y", task="multiclass", predicted=["a", "b"], positive=kind, both="a,b")
+    expected = matrix(table.assign(y=table.y == kind), (table.a == kind) & (table.b == kind))
+    assert list(found.cuts["a and b"].matrix) == expected

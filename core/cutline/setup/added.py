@@ -50,6 +50,9 @@ class AddedModel:
             return f"{parts[0]} ({'recalibrated' if self.free_slope else 'intercept recalibrated'})"
         return {"either": " or ", "both": " and ", "combined": " + "}[self.kind].join(parts)
 
+    def suits(self, columns: Columns, is_asked: bool) -> bool:
+        return Role.POSITIVE_CLASS in columns.task.roles or (is_asked and not self.is_fitted)
+
     def titled(self, text: str) -> "AddedModel":
         """An empty text, or its usual name, leaves it without a title."""
         title = " ".join(printable(text).split())
@@ -66,9 +69,11 @@ class AddedModel:
         return replace(self, parts=tuple(map(now, self.parts)), logged=tuple(map(now, self.logged)))
 
 
-def refuse_unfit(added: Sequence[AddedModel], columns: Columns) -> None:
-    if added and Role.POSITIVE_CLASS not in columns.task.roles:
-        raise CutlineError("Models can be added only where the outcome is yes or no, or an event.", field="task")
+def refuse_unfit(added: Sequence[AddedModel], columns: Columns, is_asked: bool) -> None:
+    """`is_asked`: a limit or a class makes a yes-or-no question of another task."""
+    if not all(own.suits(columns, is_asked) for own in added):
+        cause = "Models can be added only where the outcome is yes or no, or an event."
+        raise CutlineError(f'{cause} "Either" and "both" also serve a limit or one class.', field="task")
     models = {model.name for model in columns.models}
     taken = {*models, columns.outcome_name}
     for own in added:

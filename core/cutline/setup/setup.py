@@ -118,7 +118,7 @@ class Setup:
 
     def __post_init__(self) -> None:
         columns, roles = self.columns, self.columns.task.roles
-        refuse_unfit(self.added, columns)
+        refuse_unfit(self.added, columns, self.limit is not None or self.one_class is not None)
         names = self.model_names
         if len(names) > MOST_MODELS:
             raise CutlineError(
@@ -182,7 +182,7 @@ class Setup:
     def with_columns(self, columns: Columns) -> "Setup":
         """What belonged to another task, outcome or model is dropped."""
         names = {model.name for model in columns.models}
-        stays = Role.POSITIVE_CLASS in columns.task.roles
+        stays = Role.POSITIVE_CLASS in columns.task.roles or columns.task is self.columns.task
         added = tuple(own for own in self.added if stays and names >= set(own.parts) and own.name not in names)
         names |= {own.name for own in added}
         hidden = self.hidden & names if names - self.hidden else frozenset()
@@ -243,4 +243,5 @@ class Setup:
         """Another yes-or-no question, to which the thresholds of the last do not apply."""
         if (limit, one_class) == (self.limit, self.one_class):
             return self
-        return replace(self, limit=limit, one_class=one_class, thresholds={}, zones={}, link=None, leader=None)
+        setup = self if limit or one_class is not None else self.with_added(())
+        return replace(setup, limit=limit, one_class=one_class, thresholds={}, zones={}, link=None, leader=None)

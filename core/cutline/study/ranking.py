@@ -118,7 +118,7 @@ class _Entry(NamedTuple):
 
 def rank_models(progress: Progress, study: Study, metric: Metric, work: Work, values_only: bool = False) -> Ranking:
     """`work` waits for its pieces, and may already hold those of the shown models."""
-    names, method = study.setup.model_names, study.setup.method
+    names, method = study.model_names, study.setup.method
     try:
         everyone = _with_all_models(part(progress, 0, 10), study)
     except CutlineError as error:

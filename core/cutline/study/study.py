@@ -28,7 +28,7 @@ from cutline.statistics.sample import Sample
 from cutline.statistics.tally import Array
 from cutline.study.folds import mean_differences, mean_result
 from cutline.study.wording import with_interval
-from cutline.work import Work, lazy, side_by_side
+from cutline.work import Work, lazy, remembered, side_by_side
 
 if TYPE_CHECKING:
     from cutline.exhibits.sheet import Entry
@@ -52,6 +52,13 @@ class Tendency(NamedTuple):
 
 
 RIGHT_OR_WRONG = ((True, True), (True, False), (False, True), (False, False))
+
+
+@remembered
+def _without(cohort: Cohort, hidden: frozenset[str]) -> Cohort:
+    """The hidden parts of an added model were read for it, and stay out of view while there is anything else."""
+    shown = {name: model for name, model in cohort.models.items() if name not in hidden}
+    return replace(cohort, models=shown) if 0 < len(shown) < len(cohort.models) else cohort
 
 
 @dataclass(frozen=True, eq=False)
@@ -79,7 +86,7 @@ class Study:
     @lazy
     def _as_a_whole(self) -> "Study":
         task = self.setup.columns.task
-        return task.study_type(task, self.source, self.setup, self.view, self.new_files)
+        return task.study_type(task, _without(self.source, self.setup.hidden), self.setup, self.view, self.new_files)
 
     @property
     def tables(self) -> tuple[Table, ...]:
@@ -94,6 +101,11 @@ class Study:
     def size(self) -> int:
         """The number of predictions."""
         return self.cohort.sample.rows * sum(len(model.columns) for model in self.setup.columns.models)
+
+    @property
+    def model_names(self) -> list[str]:
+        """Shown or hidden. Added models belong to a yes-or-no question alone."""
+        return [model.name for model in self.setup.columns.models]
 
     @property
     def subjects(self) -> Mapping[str, Any]:

@@ -18,11 +18,11 @@ from cutline.study.opening import analyse_ahead
 from cutline.study.study import Study
 from cutline.study.wording import with_interval
 from cutline.tasks.binary.added_value import added_value
-from cutline.tasks.binary.cuts import Cut
 from cutline.tasks.binary.fitted import FittedModel, equation
 from cutline.tasks.binary.pairs import PairCut
-from cutline.tasks.binary.proposed_parts import is_marker, wants_a_log
+from cutline.tasks.binary.proposed_parts import can_fit, is_marker, wants_a_log
 from cutline.tasks.binary.second_test import second_test_sentence
+from cutline.tasks.binary.wording import how_judged
 from cutline.text import level, listed
 from cutline.work import Work
 from cutline_gui.dialogs.dialog import Dialog
@@ -55,16 +55,6 @@ KINDS: dict[Kind, tuple[str, str]] = {
     ),
     "recalibrated": ("Recalibrated risks", "Corrects a model's risks for these data, or turns a marker into a risk."),
 }
-
-
-def judging(cut: Cut) -> str:
-    if isinstance(cut.model, FittedModel) and not cut.model.fitting.is_cross_fitted:
-        return "Judged on the rows that fitted it, as rows with large counts cannot be held out."
-    if not cut.parts:
-        return "Each case is judged by a fit that did not see it."
-    if cut.is_fixed:
-        return "Judged at thresholds that these data did not set."
-    return "Exploratory: these data set a threshold in it."
 
 
 def _built(progress: Progress, study: Study, setup: Setup, name: str) -> Study:
@@ -121,8 +111,9 @@ class AddedDialog(Dialog):
         self._models = {model.name: model for model in study.setup.columns.models}
         self._ready: Study | None = None
         self._accepts_when_ready = False
-        scored = [name for name, model in self._models.items() if not model.predicts_labels]
-        self._kind: Kind = editing.kind if editing else kind or ("combined" if scored[1:] else "recalibrated")
+        scored = [name for name, model in self._models.items() if can_fit(study) and not model.predicts_labels]
+        usual: list[Kind] = ["either", "recalibrated", "combined"]  # by the number of scores that could be fitted
+        self._kind: Kind = editing.kind if editing else kind or usual[min(len(scored), 2)]
         self._parts = list(editing.parts) if editing else [study.active.name]
         self._logs = {part: part in editing.logged for part in editing.parts} if editing else {}
         kinds, self._about = self._kind_buttons(len(scored)), label(role="muted", wrap=True)
@@ -274,7 +265,7 @@ class AddedDialog(Dialog):
             self.accept()
             return
         rule = equation(cut.model) if isinstance(cut.model, FittedModel) else f"Flag when {cut.condition}."
-        remark = judging(cut)
+        remark = how_judged(cut)
         if gone := [name for name in self._study.subjects if name in study.setup.hidden]:
             remark += f" Up to {MOST_SHOWN} models are shown at once, so {listed(gone, quote=False)} will be hidden."
         self._show(rule, "Working it out…", "muted", remark)

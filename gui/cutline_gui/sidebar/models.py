@@ -11,9 +11,8 @@ from cutline.metrics.definition import MatrixMetric, Metric
 from cutline.study.ranking import Ranking, is_below_chance, ranking_of
 from cutline.study.study import Study
 from cutline.study.wording import PENDING, value_text
-from cutline.tasks.binary.pairs import PairCut
-from cutline.text import count_text
 from cutline_gui import theme
+from cutline_gui.pages.binary.added import matrices_of_pairs
 from cutline_gui.state import State
 from cutline_gui.widgets.basics import (
     breakable,
@@ -27,16 +26,6 @@ BELOW_CHANCE = "\n▼ below chance"
 
 def _figure(metric: Metric, result: Result) -> str:
     return f"{metric.short.removeprefix('ROC ')} {value_text(metric, result, 0)}"
-
-
-def _matrices_of_pairs(study: Study) -> dict[str, str]:
-    """So that they are in view on every page, while the threshold of a part is dragged."""
-
-    def matrix(cut: PairCut) -> str:
-        tp, fp, fn, tn = ("?" if cut.unknown else count_text(count, cut.sample.total) for count in cut.matrix)
-        return f"TP\u00a0{tp}  FN\u00a0{fn}\nFP\u00a0{fp}  TN\u00a0{tn}"
-
-    return {name: matrix(cut) for name, cut in study.subjects.items() if isinstance(cut, PairCut)}
 
 
 class Models(QListWidget):
@@ -67,11 +56,11 @@ class Models(QListWidget):
 
     def draw(self, study: Study) -> None:
         if self._state.is_dragging and self._names[self.currentRow()] == study.active.name:
-            if pairs := _matrices_of_pairs(study):  # no other figure here depends on what is dragged
+            if pairs := matrices_of_pairs(study):  # no other figure here depends on what is dragged
                 with QSignalBlocker(self):
                     self._list(study, {name: line for name, line, *_ in self._listed} | pairs)
             return
-        lines = (self._of_many(study) if study.has_many_models else self._of_few(study)) | _matrices_of_pairs(study)
+        lines = (self._of_many(study) if study.has_many_models else self._of_few(study)) | matrices_of_pairs(study)
         with QSignalBlocker(self):
             self._list(study, lines)
             # The keyboard must be able to rest on a hidden model, to tick it again.
@@ -91,7 +80,7 @@ class Models(QListWidget):
         """What stands below each name."""
         self.order = ""
         metric, work = study.main_metrics[0], self._state.work
-        lines = dict.fromkeys(study.setup.model_names, "hidden")
+        lines = dict.fromkeys(study.model_names, "hidden")
         for name, subject in study.subjects.items():
             figure = "labels" if subject.lacks(metric) else _figure(metric, study.estimate(subject, metric, work))
             lines[name] = figure + (BELOW_CHANCE if is_below_chance(study, subject, work) else "")
@@ -102,7 +91,7 @@ class Models(QListWidget):
         metric, usual = study.ranking_metric, study.main_metrics[0]
         if isinstance(metric, MatrixMetric) and not study.active.lacks(usual):
             metric = usual
-        names = study.setup.model_names
+        names = study.model_names
         if (ranking := ranking_of(study, metric, self._state.work)) is None:
             return dict.fromkeys(self._names if set(self._names) == set(names) else names, PENDING)
         self.order = "Best first, by the mean of folds" if ranking.folds else "Best first"

@@ -4,10 +4,10 @@ from typing import Any
 
 from PySide6.QtWidgets import QFrame, QLineEdit
 
-from cutline.tasks.binary.proposed_parts import can_add
+from cutline_gui.pages.binary.added import AddedPanel
 from cutline_gui.pages.binary.panel import ThresholdPanel
 from cutline_gui.pages.follow_up.panel import HorizonPanel
-from cutline_gui.sidebar.added import AddedPanel
+from cutline_gui.sidebar.added import Adding
 from cutline_gui.sidebar.models import Models
 from cutline_gui.sidebar.question import QuestionPanel
 from cutline_gui.state import State
@@ -22,10 +22,13 @@ class Sidebar(QFrame):
         self.setProperty("role", "card")
         self.setFixedWidth(WIDTH)
         self.models, self.question, self.threshold = Models(state), QuestionPanel(state), ThresholdPanel(state)
-        self.horizon, self.added = HorizonPanel(state), AddedPanel(state)
+        self.horizon, self.added = HorizonPanel(state), AddedPanel()
+        self.adding = Adding(state, self.models)
+        self.added.edit_requested.connect(lambda: self.adding.edit(state.study.active.name))
+        self.added.removal_requested.connect(lambda: self.adding.remove(state.study.active.name))
         self.search = named(QLineEdit(placeholderText="Find", clearButtonEnabled=True), "model_search", "Find a model")
         self.search.textChanged.connect(self.models.show_only)
-        self.add = button("Add…", self.added.add, "link", "add_model")
+        self.add = button("Add…", self.adding.add, "link", "add_model")
         self.add.setAccessibleName("Add a model that is made of these")
         self.add.setToolTip(tooltip("Either or both of two tests, a combination of scores, or recalibrated risks."))
         self._order = label(role="muted", scale=0.92)
@@ -47,7 +50,7 @@ class Sidebar(QFrame):
         self.search.setVisible(shown.has_many_models)
         self._order.setText(self.models.order)
         self._order.setVisible(shown.has_many_models)
-        self.add.setVisible(can_add(shown))
+        self.add.setVisible(self.added.offers_more(shown))
         for panel in (self.added, self.question, self.horizon, self.threshold):
             panel.setVisible(panel.applies(shown))
             if panel.applies(shown):

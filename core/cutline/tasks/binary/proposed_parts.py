@@ -11,8 +11,14 @@ SKEWED = 1.0
 
 
 def can_add(study: Study) -> bool:
-    columns = study.setup.columns
-    return Role.POSITIVE_CLASS in columns.task.roles and not all(model.predicts_labels for model in columns.models)
+    """A limit or one class allows only pairs, and those take two models."""
+    models = study.setup.columns.models
+    has_scores = not all(model.predicts_labels for model in models)
+    return has_scores and (can_fit(study) or (study.whole is not None and len(models) > 1))
+
+
+def can_fit(study: Study) -> bool:
+    return Role.POSITIVE_CLASS in study.setup.columns.task.roles
 
 
 def may_recalibrate(study: Study) -> bool:
@@ -20,7 +26,7 @@ def may_recalibrate(study: Study) -> bool:
     name, setup = study.active.name, study.setup
     is_scores = any(model.name == name and not model.predicts_labels for model in setup.columns.models)
     is_done = any(own.kind == "recalibrated" and own.parts == (name,) for own in setup.added)
-    return can_add(study) and is_scores and not is_done and study.active.sample.has_both_classes
+    return can_fit(study) and is_scores and not is_done and study.active.sample.has_both_classes
 
 
 def _some_values(study: Study, model: ModelColumn) -> Array:

@@ -62,6 +62,10 @@ class BinaryStudy(Study):
         return {name: model for name, model in self.cohort.models.items() if isinstance(model, PairModel)}
 
     @property
+    def model_names(self) -> list[str]:
+        return self.setup.model_names
+
+    @property
     def subjects(self) -> dict[str, Cut]:
         return self.cuts
 

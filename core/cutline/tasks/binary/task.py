@@ -78,7 +78,7 @@ class Binary(Task):
 
     def asked_of(self, whole: Cohort, question: BinaryCohort, setup: Setup) -> Study:
         """The study of a yes-or-no question that another task's cohort has been asked."""
-        return BinaryStudy(self, question, setup, whole=whole)
+        return BinaryStudy(self, with_added(question, setup), setup, whole=whole)
 
     def questions(self, dataset: Dataset, columns: Columns) -> Iterable[Question | None]:
         return binary_questions(dataset, columns)

@@ -5,6 +5,7 @@ from cutline.metrics.method import Method
 from cutline.study.wording import range_text
 from cutline.tasks.binary.classes import Classes
 from cutline.tasks.binary.cuts import Cut
+from cutline.tasks.binary.fitted import FittedModel
 from cutline.tasks.binary.population import among
 from cutline.text import level
 
@@ -53,3 +54,13 @@ def range_sentence(interval: Interval, method: Method) -> str:
         f"Other samples like this one would give other thresholds: {level(method.confidence)} of resamples chose one "
         f"from {range_text(interval.low, interval.high)}. The plots hatch that range, or thicken the curve."
     )
+
+
+def how_judged(added: Cut) -> str:
+    if isinstance(added.model, FittedModel):
+        if added.model.fitting.is_cross_fitted:
+            return "Each case is judged by a fit that did not see it."
+        return "Judged on the rows that fitted it, as rows with large counts cannot be held out."
+    if added.is_fixed:
+        return "Judged at thresholds that these data did not set."
+    return "Exploratory: these data set a threshold in it."

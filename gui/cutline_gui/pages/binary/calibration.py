@@ -18,10 +18,9 @@ from cutline.tasks.binary.risk_figures import calibration_plot, decision_plot
 from cutline.tasks.binary.sheets import at_one_threshold, risks_sheet
 from cutline.tasks.binary.study import BinaryStudy
 from cutline.text import level
-from cutline_gui.dialogs.added import AddedDialog
 from cutline_gui.pages.binary.page import BinaryPage
 from cutline_gui.pages.binary.plots import ScorePlot
-from cutline_gui.pages.page import as_is
+from cutline_gui.pages.page import Request, as_is
 from cutline_gui.state import State
 from cutline_gui.views.figure_view import FigureView
 from cutline_gui.views.sheet_view import Layout, SheetView, cautions
@@ -81,7 +80,7 @@ class CalibrationPage(BinaryPage):
         self.setLayout(column(self._content, self._no_risks))
 
     def _add_risks(self) -> None:
-        AddedDialog(self.window(), self.state, "recalibrated").open()
+        self.requested.emit(Request.RECALIBRATION)
 
     @classmethod
     def applies(cls, study: Study) -> bool:
