@@ -11,7 +11,7 @@ def fitted_expression(model: FittedModel, parts: Sequence[Expression]) -> Expres
     """`parts` say how each term's score is read from a row."""
     intercept, *slopes = model.fitting.coefficients.tolist()
     sums, sides, described = [number(intercept)], list[Side](), []
-    remarks = [f"{equation(model, 12)}, where logit(p) = ln(p / (1 − p)) and log is ln."]
+    remarks = [f"{equation(model, 12)}, where a logit is the log of the odds, and all logs are natural."]
     for slope, term, part in zip(slopes, model.terms, parts, strict=True):
         value = f"({part.sql})"
         remarks += [remark for remark in part.remarks if not remark.startswith("A value such as")]
