@@ -169,7 +169,8 @@ class Comparison(QFrame):
         self._question.setVisible(several or is_ranking)
         self._against.setVisible(not is_ranking)
         self._offer_choices(study)
-        self._plan.setVisible(several and not is_ranking and undecided(study, state.work) is not None)
+        if not state.is_dragging:  # or the table below would jump
+            self._plan.setVisible(several and not is_ranking and undecided(study, state.work) is not None)
         if not (is_ranking or [*is_usable, False][self.tabs.currentIndex()]):
             with QSignalBlocker(self.tabs):  # or Qt would move on to the next tab
                 self.tabs.setCurrentIndex(0)
