@@ -70,9 +70,9 @@ def test_without_a_curve_or_a_valid_test_the_reason_is_given():
     coarse = cutline.evaluate(table.assign(a=(table.a * 4).round() / 4), **RISKS).set_index("metric")
     assert coarse.value.isna()[OF_RISKS].tolist() == [True, True, False]
     assert "too few values" in coarse.reason["ici"]
-    found = cutline.evaluate(table, truth="y", score=["a", "b"], fold="fold", metric="ici", reference="a")
+    found = cutline.evaluate(table, truth="y", score=["a", "b"], fold="fold", metric="ici")
     compared = found[found.versus.notna() | found.group.notna()]
-    assert len(compared) == 4
+    assert len(compared) == 2  # each model's mean of folds
     assert compared[["low", "p"]].isna().all(axis=None)
     assert compared.reason.str.contains("noise").all()
 

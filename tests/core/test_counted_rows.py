@@ -33,7 +33,7 @@ def test_the_documented_query_gives_exactly_the_results_of_the_full_table(tmp_pa
         cutline.evaluate(counted(table, tmp_path), count="n", **options),
     )
     # These are added up row by row, so that the order of the rows shows in the last binary digit.
-    summed = full.metric.isin(["brier", "log_loss", "observed_expected"])
+    summed = full.metric.isin(["brier", "scaled_brier", "log_loss", "observed_expected"])
     assert from_counts[~summed].equals(full[~summed])
     assert_frame_equal(from_counts[summed], full[summed], rtol=1e-13, atol=0)
 

@@ -68,7 +68,7 @@ def test_the_intervals_of_a_large_sample_agree_with_a_plain_bootstrap(kind):
         table.loc[0, "a"] += 2000
     options = {"predicted": ["a", "b"], "as_is": "id"} | {"counts": {"count": "n"}, "ids": {"id": "id"}}.get(kind, {})
     results = of_values(table, **options)
-    assert len(results.frame.dropna(subset="low")) == 21
+    assert len(results.frame.dropna(subset="low")) == 28  # 10 for each model, and all differences but the limits'
 
     rows = np.arange(8000)
     units = {"counts": rows.repeat(table.n)[:, None], "ids": rows.reshape(-1, 2)}.get(kind, rows[:, None])

@@ -97,7 +97,7 @@ class SmoothCurve:
         # A class takes the weights of its neighbours, as a bin may hold none of it.
         squares, totals = (values.reshape(2, size) @ (self._shares**2).T for values in own)
         near = np.where(totals > 0, ratio(squares, totals), np.array(sample.units[::-1])[:, None])
-        return np.array([np.interp(self.risks, self.at, row) for row in near]) / sample.unit
+        return np.array([np.interp(self.risks, self.at, row / sample.unit) for row in near])
 
     @remembered
     def noise(self, seed: int) -> tuple[Array, Array]:

@@ -36,7 +36,7 @@ from cutline_gui.views.sheet_view import Layout, MetricTable, SheetView, caution
 from cutline_gui.widgets.basics import Card, Choice, breakable, button, column, flow, label, named, row, tooltip
 from cutline_gui.widgets.notes import meaning_card
 
-SPREAD = "Distribution of the residuals"
+SECOND, SPREAD = "Residuals or agreement", "Distribution of the residuals"
 VIEWS = {kind: kind.value for kind in (Scatter.RESIDUALS, Scatter.DIFFERENCES, Scatter.RATIOS)}
 
 
@@ -61,7 +61,7 @@ class ErrorsPage(Page):
         super().__init__(state)
         self.agreement = ErrorPlot("agreement_plot", Scatter.AGREEMENT.value)
         self.residuals, self.spread = (
-            ErrorPlot("residual_plot", Scatter.RESIDUALS.value),
+            ErrorPlot("residual_plot", SECOND),
             ErrorPlot("spread_plot", SPREAD),
         )
         for plot in (self.agreement, self.residuals, self.spread):
@@ -97,7 +97,7 @@ class ErrorsPage(Page):
         cards[1].title.hide()
         cards[1].header.setStretchFactor(self.view, 1)
         self.offer(agreement, Scatter.AGREEMENT.value, as_is(partial(scatter_plot, kind=Scatter.AGREEMENT)))
-        self.offer(cards[1], "Residuals or agreement", as_is(_second_plot))
+        self.offer(cards[1], SECOND, as_is(_second_plot))
         self.offer(cards[2], SPREAD, as_is(spread_plot))
         self._plots = row(agreement, row(*cards[1:], stretch=[1, 1]), stretch=[9, 14])
         self._metrics_card = self.offer(
@@ -151,7 +151,6 @@ class ErrorsPage(Page):
         self.curves.setVisible(limit is not None)
         self.log.setChecked(study.view.log_axes)
         self.view.offer(VIEWS, view := _view_of(study))
-        self.residuals.setAccessibleName(view.value)
         about = model, study.view.log_axes
         self.show_figure(self.agreement, partial(scatter_plot, kind=Scatter.AGREEMENT), study, [about])
         self.show_figure(self.residuals, _second_plot, study, [(about, view)])
