@@ -20,7 +20,7 @@ from cutline.exhibits.figure import (
     model_style,
 )
 from cutline.tasks.follow_up.incidence import Incidence, incidences
-from cutline.tasks.follow_up.over_time import AUC, TITLE, areas_over_time
+from cutline.tasks.follow_up.over_time import AUC, TITLE, areas_over_time, followed_over_time
 from cutline.tasks.follow_up.study import FollowUpStudy
 from cutline.tasks.follow_up.times import round_times, ticks_of
 from cutline.text import counted, level
@@ -91,7 +91,7 @@ def over_time_plot(study: FollowUpStudy, work: Work, frame: Frame = WHOLE) -> Fi
         return None
     horizons, lowest = np.array(list(areas)), 0.5
     marks: list[Mark] = [Ruler(GUIDE, y=0.5, label="Chance"), _horizon(study)]
-    for cut in (cut for cut in study.cuts.values() if cut.model.has_scores):
+    for cut in map(study.cuts.__getitem__, followed_over_time(study)):
         style = model_style(study.number_of(cut.name), cut.name == study.active.name)
         results = [own[cut.name] for own in areas.values()]
         value, low, high = np.array([(own.value, own.low, own.high) for own in results], dtype=float).T

@@ -35,10 +35,17 @@ def _areas(progress: Progress, cohort: FollowUpCohort, method: Method) -> Areas:
     return areas
 
 
+def followed_over_time(study: FollowUpStudy) -> list[str]:
+    """The shown models with scores of their own. One that is fitted to a horizon belongs to that alone."""
+    return [name for name, model in study.cohort.as_read.models.items() if model.has_scores and name in study.models]
+
+
 def why_no_areas(study: FollowUpStudy) -> str:
     """Empty where there is an AUC over time."""
     if not any(model.has_scores for model in study.models.values()):
         return "Predicted labels do not rank the cases, so they have no AUC over time."
+    if not followed_over_time(study):
+        return "A model that is fitted for one horizon has no AUC over time. Show the models that it is made of."
     if len(firm_horizons(study.follow_up)) < 2:
         return (
             f"The AUC over time takes a stretch of time with {FEWEST_CASES} events before it and as many cases after."
@@ -56,7 +63,7 @@ def areas_over_time(study: FollowUpStudy, work: Work) -> Areas | None:
 
 
 def over_time_sheet(study: FollowUpStudy, work: Work) -> Sheet:
-    names = [name for name, model in study.models.items() if model.has_scores]
+    names = followed_over_time(study)
     rows: list[list[Entry]] = [
         [
             Item(exact(horizon), horizon),
