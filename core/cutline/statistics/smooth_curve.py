@@ -160,6 +160,8 @@ class CalibrationError(Estimator):
         assert curve is not None
         (typical, noise), gaps = curve.noise(seed), curve.gaps
         noise, gap, stretches = noise * effect**0.5, curve.gap_at(typical), STRETCHES[:, None, None]
+        # Single precision halves the time, and is far finer than the draws.
+        typical, noise, gap, stretches = (own.astype(np.float32) for own in (typical, noise, gap, stretches))
         along = stretches.clip(max=1)
         errors = (1 - along) * noise[0] + along * noise[1]
         curves = (typical + stretches * gap).clip(0, 1)
