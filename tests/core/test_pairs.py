@@ -135,7 +135,7 @@ def test_the_rule_a_project_and_the_report(tmp_path):
     save_project(unwatched, found, tmp_path / "p.cutline")
     complete = table.dropna()
     results = cutline.evaluate(tmp_path / "p.cutline", metric=CELLS)
-    assert [value(results, "Any", cell) for cell in CELLS] == matrix(complete, flags(complete)["a or b"])
+    assert [value(results, "a or b", cell) for cell in CELLS] == matrix(complete, flags(complete)["a or b"])
     text = text_of(report_of(TABLE, **PAIRS, choose="youden", group="site"))
     assert "If b is done only for the cases that a does not flag" in text
     assert "its comparisons were not tested" in text
