@@ -178,7 +178,8 @@ class Cut(Subject):
     def paired_with(self, reference: "Cut", metric: Metric) -> Pairing:
         from cutline.tasks.binary.resampling import matrices_set_again
 
-        if metric.requires == "scores" and self.model.ranks_like == reference.model.ranks_like:
+        is_its_recalibration = self.name != reference.name and self.model.ranks_like == reference.model.ranks_like
+        if metric.requires == "scores" and is_its_recalibration:
             return Pairing(no_interval=Reason("recalibration does not reorder the cases, so there is nothing to test"))
         if not isinstance(metric, MatrixMetric | AmountMetric):
             return Pairing()
