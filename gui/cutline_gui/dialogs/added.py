@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 from functools import partial
-from itertools import pairwise
+from itertools import count, pairwise
 from typing import Any
 
 from PySide6.QtCore import Qt
@@ -46,6 +46,7 @@ from cutline_gui.widgets.basics import (
     tooltip,
 )
 
+LONGEST_USUAL_NAME = 60
 KINDS: dict[Kind, tuple[str, str]] = {
     "either": ("Either of two tests", "Flags a case when one test or the other does. It misses fewer cases."),
     "both": ("Both of two tests", "Flags a case only when both tests do. It gives fewer false alarms."),
@@ -227,8 +228,15 @@ class AddedDialog(Dialog):
         may_keep_slope = kind == "recalibrated" and not (markers or first.grades or first.lower_is_positive)
         self._freedom.setVisible(may_keep_slope)
         added = AddedModel(kind, tuple(self._parts), logged, not may_keep_slope or self._slope.isChecked())
-        self._name.setPlaceholderText(added.usual_name)
-        return added.titled(self._name.text())
+        self._name.setPlaceholderText(self._proposed_name(added))
+        return added.titled(self._name.text().strip() or self._name.placeholderText())
+
+    def _proposed_name(self, added: AddedModel) -> str:
+        """A list of many long names would swamp every table and sentence."""
+        if len(added.usual_name) <= LONGEST_USUAL_NAME or (self._editing and self._editing.parts == added.parts):
+            return added.usual_name
+        names = (f"{added.kind.capitalize()} {number}" for number in count(1))
+        return next(name for name in names if name not in self._study.setup.model_names)
 
     # Its preview
 

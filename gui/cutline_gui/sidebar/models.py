@@ -89,7 +89,8 @@ class Models(QListWidget):
     def _of_many(self, study: Study) -> dict[str, str]:
         """The best first, by a metric that no threshold moves where there is one."""
         metric, usual = study.ranking_metric, study.main_metrics[0]
-        if isinstance(metric, MatrixMetric) and not study.active.lacks(usual):
+        is_pair = study.active.name in matrices_of_pairs(study)  # selecting it must not reorder the list
+        if isinstance(metric, MatrixMetric) and (is_pair or not study.active.lacks(usual)):
             metric = usual
         names = study.model_names
         if (ranking := ranking_of(study, metric, self._state.work)) is None:
