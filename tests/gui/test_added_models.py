@@ -113,7 +113,9 @@ def test_a_combination_is_previewed_with_a_proposed_log_or_refused_in_place(wind
     assert window.session.state.study.active.name == "b + log(a)"
     assert f"{fit[2]:.4g} × b + {fit[1]:.4g} × log(a)" in find(window, "equation").text()
 
-    show(table.rename(columns={"a": "a" * 40, "b": "b" * 40}), score=["a" * 40, "b" * 40])
+
+def test_long_names_get_a_short_one_proposed(window, show, previewed):
+    show(study(80).rename(columns={"a": "a" * 40, "b": "b" * 40}), score=["a" * 40, "b" * 40])
     click(find(window, "add_model"))
     assert find(previewed(), "added_name").placeholderText() == "Combined 1"
 
