@@ -160,8 +160,8 @@ def long_form(cases=1_250_000):
 
 def choosing():
     """Rules, out-of-bag figures and the calibration page"""
-    table = study(MILLION, 0.3)
-    ranked, slowest = study_of([table], Options.of({"truth": "y", "score": "a"})), {}
+    table = study(MILLION, 0.3).assign(amount=np.random.default_rng(0).exponential(500, MILLION))
+    ranked, slowest = study_of([table], Options.of({"truth": "y", "score": "a", "amount": "amount"})), {}
     ranked.work_ahead(unwatched)
 
     def fresh():

@@ -184,7 +184,7 @@ def test_the_calibration_page_follows_the_dragged_threshold(window, show, page, 
     m = counted_by_hand(TABLE.y, TABLE.a, t)
     benefit = f"{(m['tp'] - m['fp'] * t / (1 - t)) / len(TABLE):.3f}"
     row = texts(find(window, "risk_metrics"))[0]
-    assert (row[2], row[4], row[6]) == (
+    assert (row[2], row[4], row[-1]) == (
         *(f"{expected(key).value:.3f}" for key in ("calibration_slope", "brier")),
         benefit,
     )
