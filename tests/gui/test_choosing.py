@@ -6,6 +6,7 @@ import pytest
 from PySide6.QtCore import QPoint, Qt
 from PySide6.QtTest import QTest
 
+from support import shown
 from support.driver import (
     choose,
     click,
@@ -183,8 +184,9 @@ def test_the_calibration_page_follows_the_dragged_threshold(window, show, page, 
     t, expected = shown_threshold(window), Results(TABLE, score="a")
     m = counted_by_hand(TABLE.y, TABLE.a, t)
     benefit = f"{(m['tp'] - m['fp'] * t / (1 - t)) / len(TABLE):.3f}"
-    row = texts(find(window, "risk_metrics"))[0]
-    assert (row[2], row[4], row[-1]) == (
+    headings, cells, *_ = shown.table(find(window, "risk_metrics"))
+    row = dict(zip(headings, cells, strict=True))
+    assert (row["Calibration slope"], row["Brier score"], row["Net benefit"]) == (
         *(f"{expected(key).value:.3f}" for key in ("calibration_slope", "brier")),
         benefit,
     )

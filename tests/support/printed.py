@@ -51,8 +51,8 @@ def is_checked_elsewhere(module_name):
         in (
             "cutline.exhibits.fold_sheets",
             "cutline.planning.figure",  # see `test_planning.py`
-        "cutline.exhibits.over_time",
-        "cutline.tasks.binary.fairness_exhibits",
+            "cutline.exhibits.over_time",
+            "cutline.tasks.binary.fairness_exhibits",
             "cutline.tasks.binary.bands",
             "cutline.tasks.binary.gains",
             "cutline.tasks.binary.gains_report",
