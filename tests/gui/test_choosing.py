@@ -185,7 +185,7 @@ def test_the_calibration_page_follows_the_dragged_threshold(window, show, page, 
     m = counted_by_hand(TABLE.y, TABLE.a, t)
     benefit = f"{(m['tp'] - m['fp'] * t / (1 - t)) / len(TABLE):.3f}"
     headings, cells, *_ = shown.table(find(window, "risk_metrics"))
-    row = dict(zip(headings, cells, strict=True))
+    row = {heading: cell.split()[0] for heading, cell in zip(headings, cells, strict=True)}
     assert (row["Calibration slope"], row["Brier score"], row["Net benefit"]) == (
         *(f"{expected(key).value:.3f}" for key in ("calibration_slope", "brier")),
         benefit,
