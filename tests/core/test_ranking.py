@@ -50,6 +50,14 @@ def test_ranks_follow_the_metric_ties_share_and_a_model_without_it_has_none():
     assert "needs scores" in could.reason["label"]
 
 
+@pytest.mark.parametrize("source", ["m0", "m1"])
+def test_a_recalibrated_model_shares_the_verdict_of_its_source(source):
+    table = candidates([0.2, 1.5, 1.48])
+    _, could = ranked(table, recalibrate=source)
+    expected = {"m0": 0, "m1": 1, "m2": 1}
+    assert could.value.to_dict() == expected | {f"{source} (recalibrated)": expected[source]}
+
+
 def test_lower_errors_rank_first():
     table = candidates([0]).assign(m0=lambda own: own.y + own.m0, m1=lambda own: own.y + 3 * (own.m0 - own.y))
     ranks, could = ranked(table, "rmse", task="regression")

@@ -68,6 +68,10 @@ class Subject:
         """Without what the metric does not depend on, so that slow work on it outlasts an edit of that."""
         return self
 
+    def restates(self, metric: Metric) -> str:
+        """The subject from which it cannot truly differ on this metric, or else its own name."""
+        return self.name
+
     def paired_with(self, reference: Any, metric: Metric) -> Pairing:
         return Pairing()
 

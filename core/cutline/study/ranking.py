@@ -114,6 +114,7 @@ class _Entry(NamedTuple):
     standing: Standing
     in_folds: Array | None
     objection: Reason | None  # to testing it against others
+    restates: str
 
 
 def rank_models(progress: Progress, study: Study, metric: Metric, work: Work, values_only: bool = False) -> Ranking:
@@ -143,7 +144,7 @@ def rank_models(progress: Progress, study: Study, metric: Metric, work: Work, va
             subject = own.subjects[name]
         except CutlineError as error:  # a rule that it cannot meet
             unmet = Result(name, metric.key, reason=Reason(error.cause.rstrip(".")))
-            return _Entry(Standing(unmet, sample, False), None, None)
+            return _Entry(Standing(unmet, sample, False), None, None, name)
         if folds:
             result, in_folds = _in_folds(everyone, subject, metric, its_work)
         else:
@@ -151,24 +152,30 @@ def rank_models(progress: Progress, study: Study, metric: Metric, work: Work, va
         if influences and result.value is not None:
             influences.add(lambda _: None, at, metric.estimator(subject, method))
         standing = Standing(result, sample, is_below_chance(own, subject, its_work))
-        return _Entry(standing, in_folds, _objection(subject, own.reference, metric))
+        return _Entry(standing, in_folds, _objection(subject, own.reference, metric), subject.restates(metric))
 
     entries = side_by_side(judge, range(len(names)), 4 * sample.rows if sample.rows > 20_000 else 0)
     places = [at for at, entry in enumerate(entries) if entry.standing.result.value is not None]
     no_set = next(filter(None, (entries[at].objection for at in places)), None if folds else _too_few(sample))
-    kept = np.ones(len(places), dtype=bool)
-    if len(places) > 1 and not (no_set or values_only):
+    # A recalibrated model shares its source's verdict: only the noise of cross-fitting would tell them apart.
+    place_of = {names[at]: at for at in places}
+    stands_for = {at: place_of.get(entries[at].restates, at) for at in places}
+    rivals = sorted(set(stands_for.values()))
+    kept = np.ones(len(entries), dtype=bool)
+    if len(rivals) > 1 and not (no_set or values_only):
         if influences:
-            contest = influences.contest(places)
+            contest = influences.contest(rivals)
         else:
             assert folds is not None
-            contest = contest_of_folds(np.array([entries[at].in_folds for at in places]), folds.inflation)
+            contest = contest_of_folds(np.array([entries[at].in_folds for at in rivals]), folds.inflation)
         level = wider(method, max(own.allowance.paired for own in everyone.cohort.models.values())).confidence
-        kept = could_be_best(part(progress, 9, 10), contest, metric.better, level, method.seed)
+        kept[rivals] = could_be_best(part(progress, 9, 10), contest, metric.better, level, method.seed)
     ranks = _ranks([metric.better * (entries[at].standing.result.value or 0) for at in places])
     standings = [
-        replace(entries[at].standing, rank=rank, could_be_best=None if no_set else bool(could) or rank == 1)
-        for at, rank, could in zip(places, ranks, kept, strict=True)
+        replace(
+            entries[at].standing, rank=rank, could_be_best=None if no_set else bool(kept[stands_for[at]]) or rank == 1
+        )
+        for at, rank in zip(places, ranks, strict=True)
     ]
     standings.sort(key=lambda own: own.rank or 0)
     standings += [entry.standing for entry in entries if entry.standing.result.value is None]
@@ -193,6 +200,8 @@ def _in_folds(study: Study, subject: Any, metric: Metric, work: Work) -> tuple[R
 
 
 def _objection(subject: Subject, reference: Subject, metric: Metric) -> Reason | None:
+    if subject.name != reference.name and subject.restates(metric) == reference.restates(metric):
+        return None
     pairing = subject.paired_with(reference, metric)
     if pairing.is_exploratory or pairing.set_again:
         return PICKED

@@ -175,11 +175,13 @@ class Cut(Subject):
     def as_judged_by(self, metric: Metric) -> "Cut":
         return Cut(self.model, Threshold(1.0, Origin.DEFAULT)) if isinstance(metric, ModelMetric) else self
 
+    def restates(self, metric: Metric) -> str:
+        return self.model.ranks_like if metric.requires == "scores" else self.name
+
     def paired_with(self, reference: "Cut", metric: Metric) -> Pairing:
         from cutline.tasks.binary.resampling import matrices_set_again
 
-        is_its_recalibration = self.name != reference.name and self.model.ranks_like == reference.model.ranks_like
-        if metric.requires == "scores" and is_its_recalibration:
+        if self.name != reference.name and self.restates(metric) == reference.restates(metric):
             return Pairing(no_interval=Reason("recalibration does not reorder the cases, so there is nothing to test"))
         if not isinstance(metric, MatrixMetric | AmountMetric):
             return Pairing()
