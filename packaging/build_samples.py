@@ -32,7 +32,8 @@ def breast_cancer() -> pd.DataFrame:
     folds = StratifiedKFold(10, shuffle=True, random_state=0)
     for name, (model, measures) in models.items():
         inputs = features[[f"mean {measure}" for measure in measures]]
-        table[name] = cross_val_predict(model, inputs, malignant, cv=folds, method="predict_proba")[:, 1].round(5)
+        risks = cross_val_predict(model, inputs, malignant, cv=folds, method="predict_proba")[:, 1]
+        table[name] = risks.clip(1e-5, 1 - 1e-5).round(5)  # 0 and 1 have no logit, and so could not be recalibrated
     return table.assign(radius=features["mean radius"])
 
 
