@@ -25,6 +25,7 @@ from cutline_gui.widgets.basics import STRETCH, Card, column, flow, label, named
 from cutline_gui.widgets.fields import PresetField
 
 NO_RULE = "Pick a goal above to see how its threshold is likely to do on new cases."
+NO_SCORES = "A goal sets a threshold on scores. Select a model on the left that has scores of its own."
 
 
 def _if_all_are_flagged(cut: Cut) -> str:
@@ -146,4 +147,5 @@ class ChoosePage(BinaryPage):
         self.expected.setFixedHeight(round((2.5 + 2.2 * len(sheet.rows)) * self.expected.line))
         plausible = plausible_range(cut, method, work)
         spread = range_sentence(Interval(*plausible), method) if plausible else ""
-        self.spread.setText(spread if cut.threshold.rule else NO_RULE)
+        advice = NO_RULE if cut.model.has_scores else NO_SCORES
+        self.spread.setText(spread if cut.threshold.rule else advice)
