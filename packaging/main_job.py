@@ -69,7 +69,7 @@ def check_main_job(cutline: Command) -> None:
         options = [
             f"--{name.replace('_', '-')}={one}"
             for name, value in sample.options.items()
-            for one in ([value] if isinstance(value, str) else [",".join(value)] if "class" in name else value)
+            for one in ([value] if isinstance(value, str | int) else [",".join(value)] if "class" in name else value)
         ]
         cutline("report", sample.path, *options, "--resamples", "200", "-o", "sample.pdf")
         check(sample.file in text_of_pdf(cutline.folder / "sample.pdf"), f"a report on {sample.file}")
