@@ -160,9 +160,11 @@ class SortedScores:
 
     def sweep(self, truth: Array, mass: Array) -> Sweep:
         """Rows without mass make no step, unless there are no others."""
-        keys, order = self.keys, self.order
-        if not (mass := mass.take(order)).all() and len(counting := np.flatnonzero(mass)):
-            keys, order, mass = keys.take(counting), order.take(counting), mass.take(counting)
+        keys, order, has_mass = self.keys, self.order, mass != 0
+        if has_mass.any() and not has_mass.all():
+            counting = np.flatnonzero(has_mass.take(order))
+            keys, order = keys.take(counting), order.take(counting)
+        mass = mass.take(order)
         of_positives = mass * truth.take(order)
         tp, fp = (np.cumulative_sum(own, include_initial=True) for own in (of_positives, mass - of_positives))
         return Sweep(keys, Tally(tp, fp), self.sign).without_ties()

@@ -61,7 +61,9 @@ class Curve(ABC):
             low, high = np.clip(span, 0, 1) * totals[-1]
             beyond = totals[min(int(last_within(totals, high)) + 1, tally.last)]
             reached = np.minimum(first_reaching(totals, np.linspace(low, beyond, steps)), tally.last)
-            picked += [reached, np.maximum(reached - 1, 0)]
+            before = np.maximum(reached - 1, 0)
+            is_corner = totals[reached] - totals[before] > (beyond - low) / steps / 4  # smaller ones cannot be seen
+            picked += [reached, before[is_corner]]
         return np.unique(np.concatenate(picked))
 
     def _best_for_sensitivity(self, sensitivity: float) -> int:

@@ -18,7 +18,7 @@ from cutline.tasks.binary.study import BinaryStudy
 from cutline.tasks.follow_up.cohort import FollowUpCohort
 from cutline.tasks.follow_up.incidence import ending_table
 from cutline.tasks.follow_up.notes import censoring_notes
-from cutline.work import Work
+from cutline.work import Work, side_by_side
 
 COMPETING_EVENTS = Reason("with competing events, the order of two cases' events is not defined")
 
@@ -55,6 +55,8 @@ class FollowUpStudy(BinaryStudy):
         """It takes a pass over the rows. Refuses a horizon past all follow-up, or one at which a rule cannot be met."""
         cohort = with_added(self.cohort.as_read.at(horizon), self.setup)
         moved = replace(self, setup=self.setup_at(horizon), cohort=cohort)
+        models = list(cohort.single_models.values())
+        side_by_side(lambda model: model.sweep, models, cohort.sample.rows)
         _ = moved.cuts
         return moved
 
