@@ -72,6 +72,9 @@ class Subject:
         """The subject from which it cannot truly differ on this metric, or else its own name."""
         return self.name
 
+    def is_twin_of(self, other: "Subject", metric: Metric) -> bool:
+        return self.name != other.name and self.restates(metric) == other.restates(metric)
+
     def paired_with(self, reference: Any, metric: Metric) -> Pairing:
         return Pairing()
 

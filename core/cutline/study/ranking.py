@@ -200,7 +200,7 @@ def _in_folds(study: Study, subject: Any, metric: Metric, work: Work) -> tuple[R
 
 
 def _objection(subject: Subject, reference: Subject, metric: Metric) -> Reason | None:
-    if subject.name != reference.name and subject.restates(metric) == reference.restates(metric):
+    if subject.is_twin_of(reference, metric):
         return None
     pairing = subject.paired_with(reference, metric)
     if pairing.is_exploratory or pairing.set_again:

@@ -181,7 +181,7 @@ class Cut(Subject):
     def paired_with(self, reference: "Cut", metric: Metric) -> Pairing:
         from cutline.tasks.binary.resampling import matrices_set_again
 
-        if self.name != reference.name and self.restates(metric) == reference.restates(metric):
+        if self.is_twin_of(reference, metric):
             return Pairing(no_interval=Reason("recalibration does not reorder the cases, so there is nothing to test"))
         if not isinstance(metric, MatrixMetric | AmountMetric):
             return Pairing()
