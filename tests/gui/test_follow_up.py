@@ -3,6 +3,7 @@
 import pytest
 from PySide6.QtCore import Qt
 from PySide6.QtTest import QTest
+from PySide6.QtWidgets import QApplication
 
 from cutline.exhibits.figure import Trace
 from cutline.metrics.goals import GOALS, Rule
@@ -101,7 +102,10 @@ def test_the_auc_over_time_is_worked_out_once(window, plot, settle, page, monkey
     areas = find(window, "over_time_plot")
     assert [mark.label for mark in areas.figure.marks if isinstance(mark, Trace)] == ["a", "b"]
     monkeypatch.setattr(over_time, "_areas", None)  # so that asking for it again fails
-    drag(areas, pixel(areas, 3, 0.6), pixel(areas, 5, 0.6))
+    drag(areas, pixel(areas, 3, 0.6), pixel(areas, 4, 0.6), release=False)
+    QApplication.processEvents()  # aim only once the plot, which has just appeared, is laid out
+    move(areas, end := pixel(areas, 5, 0.6))
+    let_go(areas, end)
     assert_at(window, 5)
     choose(find(window, "third_plot"), "Scores")
     assert find(window, "score_plot").figure
