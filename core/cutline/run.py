@@ -27,7 +27,6 @@ from cutline.study.ranking import refuse_unfit_metric
 from cutline.study.study import Study
 from cutline.study.summary import Summary, summarise
 from cutline.text import listed
-from cutline.work import Work
 
 TableLike = pd.DataFrame | Held | str | os.PathLike[str]
 
@@ -94,16 +93,6 @@ def from_project(
         raise CutlineError("This project holds rows out as its validation set, so --validate does not apply.")
     study = applied(part(progress, 1, 2), saved._replace(setup=replace(saved.setup, method=method)))
     return with_new_data(study, new, options)
-
-
-def write_report(given: Sequence[TableLike], options: Options, output: Path) -> None:
-    from cutline.export.writing import REPORT_FORMATS, export_report, format_of
-
-    format_of(output, REPORT_FORMATS)
-    if options.metric:
-        raise CutlineError("A report holds every metric that applies, so --metric does not apply.")
-    read = [Path(table).expanduser() for table in given if isinstance(table, str | os.PathLike)]
-    export_report(unwatched, study_of(given, options), Work(), output, read)
 
 
 def with_new_data(study: Study, given: Sequence[TableLike], options: Options) -> Study:

@@ -1,10 +1,11 @@
-"""The `cutline` command: `cutline evaluate` and `cutline report` load no Qt; anything else opens the window."""
+"""The `cutline` command. Those of the library load no Qt; anything else opens the window."""
 
 import os
 import sys
 from collections.abc import Callable, Sequence
 
 from cutline import cli
+from cutline.commands.parsing import options_of, parse, parser_for
 from cutline.errors import CutlineError
 from cutline.options import FROM_PYTHON, Options
 from cutline.reading.source import Held
@@ -13,7 +14,7 @@ from cutline_gui.screen import lacking_libraries
 DESCRIPTION = (
     "Open the Cutline window; with --truth and a model given, straight on the results. "
     "Without a window, cutline evaluate prints the results and cutline report writes a PDF or Word report. "
-    "cutline plan says how many cases a study takes."
+    "cutline figure writes a figure, and cutline plan says how many cases a study takes."
 )
 
 
@@ -27,9 +28,9 @@ def main() -> int:
         from cutline.showing import receive, say_ready
 
         return _open_window(*receive(sys.stdin.buffer), say_ready)
-    parsed = cli.parse(cli.parser_for("cutline", DESCRIPTION), arguments)
+    parsed = parse(parser_for("cutline", DESCRIPTION), arguments)
     try:
-        options = cli.options_of(parsed)
+        options = options_of(parsed)
         options.method(), options.layout()
     except CutlineError as error:
         return cli.refuse(error)

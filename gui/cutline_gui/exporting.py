@@ -1,4 +1,4 @@
-"""Copying and exporting figures and tables, and writing the report, all in the background."""
+"""Copying and exporting figures and tables, in the background."""
 
 import math
 from collections.abc import Callable, Mapping
@@ -12,7 +12,7 @@ from PySide6.QtWidgets import QApplication, QWidget
 from cutline.exhibits.figure import Figure
 from cutline.exhibits.sheet import Flat, Sheet
 from cutline.export import printing, spreadsheets
-from cutline.export.writing import REPORT_FORMATS, export_figure, export_report, export_table
+from cutline.export.writing import export_figure, export_table
 from cutline.progress import Progress
 from cutline.text import counted
 from cutline.work import Work
@@ -30,7 +30,7 @@ class Exporter(QObject):
         self._window, self._project, self._state = window, project, project.state
 
     def export(self, request: Export) -> None:
-        build, work = request.build, self._work_for()
+        build, work = request.build, self.work_for()
         if request.kind == "figure" and request.to_clipboard:
             self._state.outputs.start("Copying", lambda progress: _as_picture(build(work(progress))), self._copy_figure)
         elif request.to_clipboard:
@@ -42,17 +42,12 @@ class Exporter(QObject):
             then: Any = self._choose_size if request.kind == "figure" else self._export_table
             self._state.outputs.start("Preparing", lambda progress: build(work(progress)), then)
 
-    def write_report(self, kind: str) -> None:
-        study, work, protected = self._state.study, self._work_for(), self._project.protected
-        formats = {kind: REPORT_FORMATS[kind]}
-        self._write("Report", formats, lambda p, path: export_report(p, study, work(p), path, protected))
-
-    def _work_for(self) -> Callable[[Progress], Work]:
+    def work_for(self) -> Callable[[Progress], Work]:
         """Work that waits for each piece, and starts from what the window has worked out already."""
         done = {request: found for request, found in self._state.work.done.items() if not isinstance(found, Exception)}
         return lambda progress: Work(progress, done)
 
-    def _write(self, name: str, formats: Mapping[str, str], write: Callable[[Progress, Path], None]) -> None:
+    def write(self, name: str, formats: Mapping[str, str], write: Callable[[Progress, Path], None]) -> None:
         def start(path: Path) -> None:
             self._project.remember_folder(path)
             outputs = self._state.outputs
@@ -71,7 +66,7 @@ class Exporter(QObject):
 
         def chosen() -> None:
             size, formats = dialog.chosen_size, {dialog.kind.value: printing.FORMATS[dialog.kind.value]}
-            self._write(figure.name, formats, lambda _, path: export_figure(figure, size, path, protected))
+            self.write(figure.name, formats, lambda _, path: export_figure(figure, size, path, protected))
 
         dialog.accepted.connect(chosen)
         dialog.open()
@@ -80,7 +75,7 @@ class Exporter(QObject):
         protected, formats = self._project.protected, spreadsheets.FORMATS
         if isinstance(table, Flat) and table.size > spreadsheets.EXCEL_ROWS:
             formats = {"csv": formats["csv"]}
-        self._write(table.name, formats, lambda progress, path: export_table(progress, table, path, protected))
+        self.write(table.name, formats, lambda progress, path: export_table(progress, table, path, protected))
 
     def _copy_figure(self, image: QImage) -> None:
         QGuiApplication.clipboard().setImage(image)

@@ -16,9 +16,9 @@ from PySide6.QtWidgets import QMainWindow, QMenu, QMessageBox
 
 from cutline_gui import theme
 from cutline_gui.dialogs.dialog import tell
-from cutline_gui.exporting import Exporter
 from cutline_gui.opening import Opener
 from cutline_gui.project import Project
+from cutline_gui.reporting import Reporter
 from cutline_gui.state import State
 from cutline_gui.views.plot import KEYS_HELP
 from cutline_gui.widgets.basics import literal
@@ -43,7 +43,7 @@ class Commands(Protocol):
     state: State
     project: Project
     opener: Opener
-    exporter: Exporter
+    reporter: Reporter
     workspace: Workspace
 
     def choose_theme(self, choice: str) -> None: ...
@@ -114,12 +114,8 @@ class Menus(QObject):
         self._add(file, "&Save project", session.project.save, Keys.Save, needs_study=True)
         self._add(file, "Save project as…", session.project.save_as, "Ctrl+Shift+S", needs_study=True)
         file.addSeparator()
-        reports = QMenu(file)
-        for kind, text, keys in (("pdf", "Report as &PDF…", "Ctrl+R"), ("docx", "Report for &Word…", "Ctrl+Shift+R")):
-            reports.addAction(
-                self._add(file, text, partial(session.exporter.write_report, kind), keys, needs_study=True)
-            )
-        session.workspace.report_button.setMenu(reports)
+        self._add(file, "Re&port…", session.reporter.compose, "Ctrl+R", needs_study=True)
+        session.workspace.report_button.clicked.connect(session.reporter.compose)
         self._exports = file.addMenu("Copy or &export")
         self._exports.aboutToShow.connect(self._list_exports)
         self._needs_study.append(self._exports.menuAction())

@@ -34,6 +34,7 @@ from cutline_gui.pages.page import Request
 from cutline_gui.pages.shared.cases import CasesPage
 from cutline_gui.pages.start import StartPage
 from cutline_gui.project import Project
+from cutline_gui.reporting import Reporter
 from cutline_gui.state import State
 from cutline_gui.widgets.activity import Activity
 from cutline_gui.widgets.basics import ElidedLabel
@@ -65,6 +66,7 @@ class Session(QObject):
         self.state = State(self)
         self.project = Project(window, self.state, settings, recovery_folder)
         self.exporter = Exporter(window, self.project)
+        self.reporter = Reporter(window, self.project, self.exporter)
         self.opener = Opener(window, self.project, self.exporter.export)
         self.workspace = Workspace(self.state)
         screens.addWidget(self.workspace)

@@ -61,7 +61,7 @@ class Workspace(QWidget):
         self.file_name, self.positive = ElidedLabel(bold=True), named(ElidedLabel(), "positive_class")
         self.bias = named(label(role="banner", wrap=True), "bias")
         self.left_out = button("", role="link", name="rows_left_out")
-        self.columns_button, self.report_button = button("Columns…", name="columns"), button("Report", name="report")
+        self.columns_button, self.report_button = button("Columns…", name="columns"), button("Report…", name="report")
         self.filter_button, self.filtered = button("Filter…", name="filter"), named(ElidedLabel(bold=True), "filtered")
         self.unfilter = button("Clear", self._clear_filter, "link", "clear_filter")
         self.unfilter.setAccessibleName("Clear the filter")

@@ -13,7 +13,7 @@ import weakref
 from itertools import pairwise
 from pathlib import Path
 
-from cutline.export.writing import export_report
+from cutline.export.report_files import export_report
 from cutline.setup.thresholds import Link
 from cutline.tasks.binary.study import BinaryStudy
 from cutline.work import Work

@@ -21,8 +21,9 @@ from cutline.exhibits.figure import Size
 from cutline.exhibits.long_sheets import cases_sheet
 from cutline.exhibits.sheets import differences_sheet, metrics_sheet
 from cutline.export.printing import draw, render
+from cutline.export.report_files import export_report
 from cutline.export.spreadsheets import clip
-from cutline.export.writing import export_report, export_table
+from cutline.export.writing import export_table
 from cutline.metrics.binary import METRICS
 from cutline.options import Options
 from cutline.progress import unwatched

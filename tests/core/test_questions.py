@@ -39,7 +39,7 @@ def test_the_refusal_names_options_that_each_answer_it_and_the_first_gives_the_t
     assert cli.main("evaluate", command) == 2
     message = capsys.readouterr().err
     with pytest.raises(Unanswered) as refusal:
-        cli._evaluate(command)
+        cli.COMMANDS["evaluate"](command)
     (question,) = refusal.value.questions
     assert f'"{question.column}"' in message
     for reply in reversed(question.replies):

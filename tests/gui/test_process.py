@@ -81,7 +81,7 @@ def test_no_socket_is_opened_from_opening_to_the_report(tmp_path):
         def script(window):
             import contextlib, os, re
             from cutline.work import Work
-            from cutline.export.writing import export_report
+            from cutline.export.report_files import export_report
             from cutline.project.file import save_project
             session, state, sockets = window.session, window.session.state, set()
 

@@ -19,13 +19,16 @@ from cutline.questions import Answer
 from cutline.reading.source import SEPARATORS, Layout
 from cutline.setup.added import AddedModel
 from cutline.setup.columns import Columns, ModelColumn, Timing
+from cutline.setup.composition import Composition
 from cutline.setup.conditions import Condition
 from cutline.setup.grouping import Grouping
 from cutline.setup.names import Names
 from cutline.setup.setup import Limit, Setup, Split
+from cutline.setup.styles import Styles
 from cutline.setup.thresholds import Link, Origin, Threshold, ZoneLines
 from cutline.setup.view import View
 from cutline.tasks.registry import task_named
+from cutline.vocabulary import Vocabulary
 
 FORMAT, VERSION = "cutline-project", 2
 Count = Annotated[int, Meta(ge=0, le=2**53)]
@@ -98,6 +101,9 @@ class StoredSetup(Struct, forbid_unknown_fields=True):
     bland_altman: bool = False
     group_metrics: tuple[str, ...] = ()
     added: tuple[AddedModel, ...] = ()
+    vocabulary: Vocabulary | None = None
+    styles: Styles = msgspec.field(default_factory=Styles)
+    composition: Composition = msgspec.field(default_factory=Composition)
 
 
 class StoredNote(Struct):

@@ -11,11 +11,14 @@ from cutline.metrics.method import Method
 from cutline.questions import Answer
 from cutline.setup.added import AddedModel, refuse_unfit
 from cutline.setup.columns import Columns, Role
+from cutline.setup.composition import Composition
 from cutline.setup.conditions import Condition, Sign
 from cutline.setup.grouping import Grouping
 from cutline.setup.names import Names
+from cutline.setup.styles import Styles
 from cutline.setup.thresholds import Link, Threshold, ZoneLines
 from cutline.text import exact, listed, typed_number
+from cutline.vocabulary import Vocabulary
 
 MOST_MODELS = 500
 MOST_SHOWN = 8  # at once in the window or a report, where each needs a column and a colour
@@ -115,6 +118,9 @@ class Setup:
     fairness: bool = False  # the results and the report of a yes-or-no question have its ratios between groups
     group_metrics: tuple[str, ...] = ()  # the keys of those that groups are compared on; none: the task's main ones
     added: tuple[AddedModel, ...] = ()  # they follow the models of the columns
+    vocabulary: Vocabulary | None = None  # None: the one that the data suggest
+    styles: Styles = field(default_factory=Styles)
+    composition: Composition = field(default_factory=Composition)
 
     def __post_init__(self) -> None:
         columns, roles = self.columns, self.columns.task.roles
@@ -189,7 +195,9 @@ class Setup:
         if columns.task is not self.columns.task:
             method = replace(self.method, reweigh=False)
             setup = Setup(columns, method, groupings=self.groupings, split=self.split, where=self.where, added=added)
-            return replace(setup, hidden=hidden)
+            return replace(
+                setup, hidden=hidden, vocabulary=self.vocabulary, styles=self.styles, composition=self.composition
+            )
         horizon = self.horizon if columns.timing == self.columns.timing else None
         bands = {name: cuts for name, cuts in self.bands.items() if name in names}
         setup = replace(self, columns=columns, hidden=hidden, horizon=horizon, bands=bands, added=added)

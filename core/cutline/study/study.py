@@ -28,6 +28,7 @@ from cutline.statistics.sample import Sample
 from cutline.statistics.tally import Array
 from cutline.study.folds import mean_differences, mean_result
 from cutline.study.wording import with_interval
+from cutline.vocabulary import Vocabulary
 from cutline.work import Work, lazy, remembered, side_by_side
 
 if TYPE_CHECKING:
@@ -143,6 +144,10 @@ class Study:
     def compared(self) -> list[Any]:
         """The subjects, and the baseline where it is shown."""
         return [*self.subjects.values(), *([self.baseline] if self.setup.baseline and self.baseline else [])]
+
+    @property
+    def words(self) -> Vocabulary:
+        return self.setup.vocabulary or Vocabulary.MODEL
 
     @property
     def unit(self) -> str:

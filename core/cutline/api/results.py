@@ -1,18 +1,18 @@
-"""The Python interface."""
+"""Results, plans and the window, from Python."""
 
 import os
 import subprocess
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, Unpack
+from typing import Any, Unpack
 
 import pandas as pd
 
 from cutline import output
+from cutline.api.tables import Tables
 from cutline.errors import CutlineError, RequirementNotMet
-from cutline.exhibits.catalogue import named_figure
 from cutline.inputs import call_of
-from cutline.keywords import ArrowStream, Keywords
+from cutline.keywords import Keywords
 from cutline.options import Options
 from cutline.plan_run import run_plan
 from cutline.planning.design import INPUTS
@@ -20,16 +20,10 @@ from cutline.planning.plans import Plan
 from cutline.progress import unwatched
 from cutline.questions import Unanswered
 from cutline.requirements import Requirement
-from cutline.run import open_files, run, study_of, write_report
+from cutline.run import open_files, run, study_of
 from cutline.showing import start_window
 from cutline.study.slices import new_data_of
 from cutline.work import Work
-
-if TYPE_CHECKING:
-    from matplotlib.figure import Figure
-
-Table = pd.DataFrame | ArrowStream | Mapping[Any, Any] | str | os.PathLike[str]
-Tables = Table | Sequence[Table] | None
 
 
 def evaluate(
@@ -61,52 +55,6 @@ def evaluate(
     if findings.failed:
         raise RequirementNotMet(findings.failed, results)
     return results
-
-
-def report(
-    table: Tables = None,
-    output: str | os.PathLike[str] | None = None,
-    *,
-    validate: Tables = None,
-    **options: Unpack[Keywords],
-) -> None:
-    """Write the report to `output`, a .pdf or .docx file. The rest is as for `evaluate`."""
-    if not isinstance(output, str | os.PathLike):
-        raise CutlineError('Name the file to write, as in output="report.pdf".')
-    write_report(*call_of(table, validate, options), Path(output).expanduser())
-
-
-def figure(
-    kind: str,
-    table: Tables = None,
-    *,
-    model: str | None = None,
-    width: float | None = None,
-    height: float | None = None,
-    **options: Unpack[Keywords],
-) -> "Figure":
-    """One of the plots as a matplotlib figure, styled as the exports are. pyplot does not know of it.
-
-        cutline.figure("roc", truth=y, score=s).savefig("roc.svg")
-
-    `kind` is such as "roc", "pr", "matrix", "calibration", "incidence", "residuals" or "models"; a wrong one lists
-    those that apply. `model` is the one to show or put in front, and `metric` that of a forest plot. `width` and
-    `height` are in millimetres. The rest is as for `evaluate`.
-    """
-    from cutline.export import printing
-
-    if not isinstance(kind, str):
-        raise CutlineError('The name of the figure comes first: cutline.figure("roc", table, ...).')
-    for length in (width, height):
-        if length is not None and not (isinstance(length, int | float) and 20 <= length <= 2000):
-            raise CutlineError(f"width and height are in millimetres, from 20 to 2,000; not {length!r}.")
-    tables, chosen = call_of(table, None, options)
-    if len(chosen.metric) > 1:
-        raise CutlineError("A figure shows one metric.")
-    found = named_figure(study_of(tables, chosen), kind, Work(), model, *chosen.metric)
-    size = printing.usual_size(found)
-    drawn: Figure = printing.drawn(found, size._replace(width=width or size.width, height=height))
-    return drawn
 
 
 def plan(question: str, table: Tables = None, *, metric: str | None = None, **given: Any) -> Plan:

@@ -1,0 +1,16 @@
+"""What Python's functions take as data."""
+
+import os
+from collections.abc import Mapping, Sequence
+from typing import TYPE_CHECKING, Any
+
+import pandas as pd
+
+from cutline.keywords import ArrowStream
+
+if TYPE_CHECKING:
+    pass
+
+
+Table = pd.DataFrame | ArrowStream | Mapping[Any, Any] | str | os.PathLike[str]
+Tables = Table | Sequence[Table] | None

@@ -1,0 +1,5 @@
+"""`cutline figure`."""
+
+
+def command(arguments: list[str]) -> int:
+    raise NotImplementedError
