@@ -8,6 +8,8 @@ from decimal import Decimal
 
 from cutline.errors import CutlineError
 
+_HALF_UP = 1 + 1e-14  # so that 81.25 becomes 81.3, as in a spreadsheet
+
 
 def exact(value: float) -> str:
     """The shortest text that reads back as the same number."""
@@ -16,21 +18,33 @@ def exact(value: float) -> str:
     return format(Decimal(repr(float(value) + 0.0)).normalize(), "f")
 
 
-def fixed(value: float, places: int, ends: tuple[float, ...] = (), signed: bool = False) -> str:
-    """Round to `places`, but take more where rounding would land on one of `ends`: 99.97% is not 100%."""
-    value *= 1 + 1e-14 if value not in ends else 1  # so that 81.25 becomes 81.3, as in a spreadsheet
-    while places < 12 and value not in ends and round(value, places) in ends:
+def places_off(value: float, places: int, ends: tuple[float, ...]) -> int:
+    """`places`, or more where rounding would land on one of `ends`: 99.97% is not 100%."""
+    while places < 12 and value not in ends and round(value * _HALF_UP, places) in ends:
         places += 1
-    sign = "+" if signed and round(value, places) > 0 else ""
-    return f"{sign}{round(value, places) + 0.0:,.{places}f}".replace("-", "−")
+    return places
+
+
+def fixed(value: float, places: int, ends: tuple[float, ...] = (), signed: bool = False) -> str:
+    places = places_off(value, places, ends)
+    rounded = round(value * _HALF_UP if abs(value) < 1e12 else value, places)
+    return f"{'+' if signed and rounded > 0 else ''}{rounded + 0.0:,.{places}f}".replace("-", "−")
+
+
+def needs_exponent(value: float) -> bool:
+    return bool(value) and not 1e-6 <= abs(value) < 1e12
+
+
+def places_of_digits(value: float, digits: int) -> int:
+    size = 0 if needs_exponent(value) else abs(float(f"{value:.{digits}g}"))
+    return max(digits - 1 - math.floor(math.log10(size)), 0) if size else 0
 
 
 def significant(value: float, digits: int, signed: bool = False) -> str:
     """For a quantity on any scale. Digits before the point are never dropped."""
-    if value and not 1e-6 <= abs(value) < 1e12:
+    if needs_exponent(value):
         return f"{value:{'+' if signed else ''}.{digits - 1}e}".replace("-", "−")
-    size = abs(float(f"{value:.{digits}g}"))
-    return fixed(value, max(digits - 1 - math.floor(math.log10(size)), 0) if size else 0, signed=signed)
+    return fixed(value, places_of_digits(value, digits), signed=signed)
 
 
 def percent(share: float, places: int = 1) -> str:

@@ -1,6 +1,6 @@
 """The description of a table: for the window, for a document, and as plain values for a spreadsheet."""
 
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any, NamedTuple
 
@@ -11,8 +11,9 @@ from cutline.inference.subjects import Subject
 from cutline.metrics.definition import Metric, Unit
 from cutline.metrics.method import Method
 from cutline.progress import Progress
-from cutline.study.wording import UNDEFINED, explanation, interval_text, uncertainty, value_text
+from cutline.study.wording import UNDEFINED, explanation, interval_text, places_for, uncertainty, value_text
 from cutline.text import count_text, percent
+from cutline.vocabulary import Vocabulary
 
 OUT_OF_BAG = "An out-of-bag figure has its range over the resamples, which is wider than a confidence interval."
 
@@ -63,6 +64,8 @@ class Estimate(NamedTuple):
     subject: Subject
     method: Method
     is_best: bool = False  # of the models, in this metric
+    places: int | None = None  # a sheet sets them, to match its neighbours'
+    words: Vocabulary = Vocabulary.MODEL
 
     @property
     def n(self) -> int:
@@ -73,21 +76,22 @@ class Estimate(NamedTuple):
         return self.result.is_significant(self.method.confidence)
 
     def tip(self) -> Tip:
-        metric, result = self.metric, self.result
-        name = metric.name if result.of_class is None else f"{metric.name} of {result.of_class}"
+        metric, result, words = self.metric, self.result, self.words
+        name = words(metric.name) + ("" if result.of_class is None else f" of {result.of_class}")
         if result.versus is None:
-            return Tip(name, *explanation(metric, result, self.subject, self.method), *([BEST] if self.is_best else []))
+            best = [words(BEST)] if self.is_best else []
+            return Tip(name, *explanation(metric, result, self.subject, self.method, words), *best)
         is_of_groups = result.method is not None and result.method.technique is Technique.BETWEEN
         title = f"{name}: {result.group if is_of_groups else result.model} − {result.versus}"
-        return Tip(title, metric.meaning, uncertainty(metric, result, self.n, self.method))
+        return Tip(title, words(metric.meaning), uncertainty(metric, result, self.n, self.method, words))
 
     @property
     def text(self) -> str:
-        return value_text(self.metric, self.result, self.n)
+        return value_text(self.metric, self.result, self.n, self.places)
 
     @property
     def interval(self) -> str:
-        return interval_text(self.metric, self.result, self.n)
+        return interval_text(self.metric, self.result, self.n, self.places)
 
     @property
     def values(self) -> list[Value]:
@@ -110,6 +114,25 @@ def text_of(entry: Entry) -> str:
 
 def is_text(entry: Entry) -> bool:
     return isinstance(entry, str) or (isinstance(entry, Item) and entry.value is None and entry.is_right is None)
+
+
+def _with_even_places(rows: Sequence[Sequence[Entry]]) -> list[list[Entry]]:
+    """A metric keeps one number of places in a row and, unless its values can differ by powers of ten, in all."""
+    most: dict[Hashable, int] = {}
+
+    def kind(at: int, one: Estimate) -> Hashable:
+        is_bounded = one.metric.unit in (Unit.PERCENT, Unit.INDEX)
+        return one.metric, one.result.versus is None, None if is_bounded else at
+
+    for at, row in enumerate(rows):
+        for one in row:
+            if isinstance(one, Estimate):
+                own = places_for(one.metric, one.result, one.n) if one.places is None else one.places
+                most[kind(at, one)] = max(own, most.get(kind(at, one), 0))
+    return [
+        [one._replace(places=most[kind(at, one)]) if isinstance(one, Estimate) else one for one in row]
+        for at, row in enumerate(rows)
+    ]
 
 
 class ForestLine(NamedTuple):
@@ -157,6 +180,19 @@ class Sheet:
     forest: Forest | None = None
     unprintable: str = ""  # why only the window, where it can be mended, may show it
 
+    def __post_init__(self) -> None:
+        object.__setattr__(self, "rows", _with_even_places(self.rows))
+
+    def with_decimals(self, decimals: int) -> "Sheet":
+        """So many for a fraction such as an AUC, and two fewer for a percentage."""
+
+        def rounded(one: Entry) -> Entry:
+            if not isinstance(one, Estimate):
+                return one
+            return one._replace(places=places_for(one.metric, one.result, one.n, decimals))
+
+        return replace(self, rows=[list(map(rounded, row)) for row in self.rows])
+
     @property
     def estimates(self) -> list[Estimate]:
         return [entry for row in self.rows for entry in row if isinstance(entry, Estimate)]
@@ -194,8 +230,9 @@ class Sheet:
     def notes(self) -> list[str]:
         """Why a value, an interval or a test is missing, or must be read with care."""
         reasons: dict[str, dict[str, None]] = {}
-        for metric, result, *_ in (estimate for estimate in self.estimates if estimate.result.reason):
-            name, where = metric.short, ""
+        for one in (estimate for estimate in self.estimates if estimate.result.reason):
+            metric, result = one.metric, one.result
+            name, where = one.words(metric.short), ""
             if result.value is None:
                 where = "where undefined, "
             elif result.low is None:

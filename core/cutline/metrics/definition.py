@@ -15,7 +15,7 @@ from cutline.statistics.forms import Form, Mean
 from cutline.statistics.intervals import FRACTIONS, Scale
 from cutline.statistics.sample import Pair
 from cutline.statistics.tally import Matrix, Values
-from cutline.text import fixed, significant
+from cutline.text import fixed, needs_exponent, places_of_digits, places_off, significant
 from cutline.work import lazy, remembered
 
 PROPER_NAMES = ("Brier", "Cohen", "Gini", "Harrell", "Lin's", "Uno", "Youden")
@@ -82,25 +82,36 @@ class Metric:
         ordinary_word = self.short[1].islower() and not self.short.startswith(PROPER_NAMES)
         return self.short[0].lower() + self.short[1:] if ordinary_word else self.short
 
-    def digits(self, value: float, n: int, difference: bool = False) -> str:
-        """The value without its unit. `n` cases decide how many places it gets."""
+    @property
+    def _factor(self) -> int:
+        return 100 if self.unit is Unit.PERCENT else 1
+
+    def usual_places(self, value: float, n: int) -> int:
+        """`n` cases decide how many a value gets."""
         if self.unit is Unit.PERCENT:
             places, room = 2 if n >= 10_000 else 1, 100 * min(abs(value), abs(1 - value))
-            if (self.near_the_ends or (n >= 10_000 and room < 0.1)) and room > 1e-8:
-                places = max(places, 1 - math.floor(math.log10(room)))
-            return fixed(100 * value, places, (0, 100), signed=difference)
-        if self.unit is Unit.QUANTITY:
-            return significant(value, 4 if n >= 100_000 else 3, difference)
-        if self.unit is Unit.AMOUNT:
-            return significant(value, 3, difference)
+            is_close = (self.near_the_ends or (n >= 10_000 and room < 0.1)) and room > 1e-8
+            return max(places, 1 - math.floor(math.log10(room))) if is_close else places
         if self.unit is Unit.RATIO:
-            size = abs(value)
-            places = next(places for places, least in enumerate((1000, 10, 1, 0)) if size >= least)
-            return fixed(value, places, (0,), difference)
-        return fixed(value, 4 if n >= 100_000 else 3, (0, 1), signed=difference)
+            return next(places for places, least in enumerate((1000, 10, 1, 0)) if abs(value) >= least)
+        digits = 4 if n >= 100_000 and self.unit is not Unit.AMOUNT else 3
+        return digits if self.unit is Unit.INDEX else places_of_digits(value, digits)
 
-    def show(self, value: float, n: int, difference: bool = False) -> str:
-        digits = self.digits(value, n, difference)
+    def places_to_tell(self, value: float, places: int) -> int:
+        """More than `places` where rounding would land on a value that means something else: 99.97% is not 100%."""
+        ends = {Unit.PERCENT: (0, 100), Unit.INDEX: (0, 1), Unit.RATIO: (0,)}.get(self.unit, ())
+        return places_off(self._factor * value, places, ends)
+
+    def digits(self, value: float, n: int, difference: bool = False, places: int | None = None) -> str:
+        """The value without its unit."""
+        if self.unit in (Unit.QUANTITY, Unit.AMOUNT) and needs_exponent(value):
+            return significant(value, 3, difference)
+        if places is None:
+            places = self.places_to_tell(value, self.usual_places(value, n))
+        return fixed(self._factor * value, places, signed=difference)
+
+    def show(self, value: float, n: int, difference: bool = False, places: int | None = None) -> str:
+        digits = self.digits(value, n, difference, places)
         if self.unit is not Unit.PERCENT:
             return digits
         return f"{digits} points" if difference else f"{digits}%"

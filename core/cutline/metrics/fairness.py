@@ -4,16 +4,22 @@ from dataclasses import dataclass
 
 from cutline.metrics.binary import METRICS
 from cutline.metrics.definition import Metric, Unit
-from cutline.text import fixed
+from cutline.text import places_off
 
 FAIRNESS = [METRICS[key] for key in ("flagged_share", "sensitivity", "fpr", "ppv", "observed_expected")]
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
 class Ratio(Metric):
-    def digits(self, value: float, n: int, difference: bool = False) -> str:
-        """Unlike a difference, it has no sign. A column of them keeps two places."""
-        return fixed(value, 2, (0, 1)) if value < 10 else super().digits(value, n)
+    def usual_places(self, value: float, n: int) -> int:
+        return 2 if value < 10 else super().usual_places(value, n)
+
+    def places_to_tell(self, value: float, places: int) -> int:
+        return places_off(value, places, (0, 1))
+
+    def digits(self, value: float, n: int, difference: bool = False, places: int | None = None) -> str:
+        """Unlike a difference, it has no sign."""
+        return super().digits(value, n, False, places)
 
 
 RATIOS: dict[Metric, Metric] = {

@@ -1,33 +1,54 @@
 """Results in words: a value and its interval as text, and a metric explained."""
 
+import math
 import re
 from typing import Any
 
 from cutline.inference.result import MEAN_OF_FOLDS, Reason, Result
 from cutline.inference.subjects import Subject
-from cutline.metrics.definition import MatrixMetric, Metric
+from cutline.metrics.definition import MatrixMetric, Metric, Unit
 from cutline.metrics.method import Method
 from cutline.text import count_text, exact, level, p_value
+from cutline.vocabulary import Vocabulary
 
 UNDEFINED, PENDING = "undefined", "…"
 
 
-def value_text(metric: Metric, result: Result, n: int) -> str:
+def places_for(metric: Metric, result: Result, n: int, decimals: int | None = None) -> int:
+    """One number of places for a value and both ends of its interval. `decimals` are those wanted of a fraction."""
+    if result.value is None:
+        return 0
+    ends = [end for end in (result.low, result.high) if end is not None and math.isfinite(end)]
+    places = metric.usual_places(result.value, n)
+    if metric.unit in (Unit.QUANTITY, Unit.AMOUNT):  # a value near 0 is not known to more digits than its interval
+        of_the_ends = metric.usual_places(max(map(abs, ends), default=result.value), n)
+        return min(places, of_the_ends + 1) if result.value else of_the_ends
+    if decimals is not None:
+        places = {Unit.PERCENT: max(decimals - 2, 0), Unit.INDEX: decimals}.get(metric.unit, min(places, decimals))
+    # The end of a share's interval may be rounded outwards to 0 or 100%. Any other must show its side of them.
+    if result.versus is None and metric.unit is not Unit.RATIO:
+        ends = [end for end in ends if (end == result.low) == (end > 0.5)]
+    return max(metric.places_to_tell(value, places) for value in (result.value, *ends))
+
+
+def value_text(metric: Metric, result: Result, n: int, places: int | None = None) -> str:
     if result.value is None:
         return PENDING if result.pending else UNDEFINED
-    return metric.show(result.value, n, result.versus is not None)
+    places = places_for(metric, result, n) if places is None else places
+    return metric.show(result.value, n, result.versus is not None, places)
 
 
-def interval_text(metric: Metric, result: Result, n: int) -> str:
+def interval_text(metric: Metric, result: Result, n: int, places: int | None = None) -> str:
     if result.pending:
         return PENDING
     if result.low is None:
         return "" if result.value is None else "no interval"
-    is_difference = result.versus is not None
-    low = metric.digits(result.low, n, is_difference)
+    is_difference, places = result.versus is not None, places_for(metric, result, n) if places is None else places
+    low = metric.digits(result.low, n, is_difference, places)
     if result.high is None:
         return f"above {low}"
-    return f"{low}{' to ' if is_difference or result.low < 0 else '–'}{metric.digits(result.high, n, is_difference)}"
+    high = metric.digits(result.high, n, is_difference, places)
+    return f"{low}{' to ' if is_difference or result.low < 0 else '–'}{high}"
 
 
 def with_interval(metric: Metric, result: Result, n: int, name: str = "") -> str:
@@ -63,11 +84,13 @@ def counts_text(metric: Metric, subject: Subject) -> str:
     return "estimated" if metric.requires == "rule" else ""
 
 
-def explanation(metric: Metric, result: Result, subject: Any, method: Method) -> list[str]:
+def explanation(
+    metric: Metric, result: Result, subject: Any, method: Method, words: Vocabulary = Vocabulary.MODEL
+) -> list[str]:
     """Paragraphs on what a metric means, how this value came about, and what it cannot tell."""
-    steps, n = [metric.formula], subject.sample.n
+    steps, n = [words(metric.formula)], subject.sample.n
     if result.group == MEAN_OF_FOLDS:
-        steps = [f"The mean over the folds of {metric.formula}"]
+        steps = [f"The mean over the folds of {words(metric.formula)}"]
     elif isinstance(metric, MatrixMetric) and "TP" in metric.formula and (matrix := subject.known_matrix):
         counts = {name.upper(): count_text(count, matrix.n) for name, count in matrix._asdict().items()}
         counts |= {
@@ -75,15 +98,17 @@ def explanation(metric: Metric, result: Result, subject: Any, method: Method) ->
             "β": exact(method.beta),
             "t": subject.text if metric.priced_by_threshold else "t",
         }
-        steps.append(re.sub(r"\b(TP|FP|FN|TN|n|t)\b|β", lambda token: counts[token[0]], metric.formula))
-    paragraphs = [metric.meaning, " = ".join([*steps, value_text(metric, result, n)])]
-    return [*paragraphs, *filter(None, [uncertainty(metric, result, n, method)]), metric.limits]
+        steps.append(re.sub(r"\b(TP|FP|FN|TN|n|t)\b|β", lambda token: counts[token[0]], words(metric.formula)))
+    paragraphs = [words(metric.meaning), " = ".join([*steps, value_text(metric, result, n)])]
+    return [*paragraphs, *filter(None, [uncertainty(metric, result, n, method, words)]), words(metric.limits)]
 
 
-def uncertainty(metric: Metric, result: Result, n: int, method: Method) -> str:
+def uncertainty(metric: Metric, result: Result, n: int, method: Method, words: Vocabulary = Vocabulary.MODEL) -> str:
     parts = []
     if result.low is not None:
-        parts.append(f"{level(method.confidence)} interval: {interval_text(metric, result, n)} ({result.method}).")
+        parts.append(
+            f"{level(method.confidence)} interval: {interval_text(metric, result, n)} ({words(str(result.method))})."
+        )
     if result.reason and result.value is None:
         parts.append(f"Undefined, because {result.reason}.")
     elif result.reason:
