@@ -24,6 +24,7 @@ from cutline.setup.setup import Limit, Setup, Split
 from cutline.setup.thresholds import Link, Origin, Threshold, ZoneLines
 from cutline.tasks.registry import TASKS, USUAL_TASK, task_named, task_with
 from cutline.text import label_key, listed
+from cutline.vocabulary import Vocabulary
 
 Find = Callable[[str], str]
 
@@ -102,6 +103,7 @@ def setup_from(options: Options, files: Files, columns: Columns | None = None) -
         where=where,
         limit=limit,
         one_class=one_class,
+        vocabulary=Vocabulary(options.vocabulary) if options.vocabulary else None,
         horizon=number_for("horizon", options.horizon) if options.horizon and options.risk_horizon else None,
     )
     titles = [(own, text) for own in added for text in options.name if text.startswith(f"{own.name}=")]

@@ -76,6 +76,8 @@ class Keywords(TypedDict, total=False):
     """LABEL=TEXT: the name that people see for a class."""
     unit: Values | None
     """COL=TEXT: the unit of a score, or of a measured outcome."""
+    vocabulary: Literal["test", "model"] | None
+    """speak of a diagnostic test or a prediction model (default: by the data)."""
     time: Column | None
     """COL: how long each case was followed; --truth is then how that ended."""
     horizon: Value | None

@@ -82,6 +82,9 @@ class Options:
     name: tuple[str, ...] = option("names", "COL=TEXT", "the name that people see for a model or the outcome", ())
     class_name: tuple[str, ...] = option("names", "LABEL=TEXT", "the name that people see for a class", ())
     unit: tuple[str, ...] = option("names", "COL=TEXT", "the unit of a score, or of a measured outcome", ())
+    vocabulary: Literal["test", "model"] | None = option(
+        "names", "", "speak of a diagnostic test or a prediction model (default: by the data)", None, ["test", "model"]
+    )
 
     time: str | None = option("follow-up", "COL", "how long each case was followed; --truth is then how that ended")
     horizon: str | None = option("follow-up", "T", "judge whether the event happened by this time")

@@ -27,6 +27,7 @@ from cutline.setup.view import View
 from cutline.statistics.sample import Sample
 from cutline.statistics.tally import Array
 from cutline.study.folds import mean_differences, mean_result
+from cutline.study.proposed_words import proposed_words
 from cutline.study.wording import with_interval
 from cutline.vocabulary import Vocabulary
 from cutline.work import Work, lazy, remembered, side_by_side
@@ -145,9 +146,9 @@ class Study:
         """The subjects, and the baseline where it is shown."""
         return [*self.subjects.values(), *([self.baseline] if self.setup.baseline and self.baseline else [])]
 
-    @property
+    @lazy
     def words(self) -> Vocabulary:
-        return self.setup.vocabulary or Vocabulary.MODEL
+        return self.setup.vocabulary or proposed_words(self.cohort.dataset, self.setup.columns)
 
     @property
     def unit(self) -> str:
@@ -324,7 +325,7 @@ class Study:
 
     def within(self, cohort: Cohort, is_new: bool = False) -> Self:
         """The same question of a subgroup, or of new data."""
-        setup = replace(self.setup, baseline=False, groupings=(), split=None)
+        setup = replace(self.setup, baseline=False, groupings=(), split=None, vocabulary=self.words)
         return replace(self, cohort=cohort, setup=setup, new_files=None)
 
     def setup_showing(self, hidden: frozenset[str]) -> Setup:
