@@ -1,10 +1,13 @@
 import gc
 import os
+import sys
 
 from hypothesis import HealthCheck, settings
 
 os.environ["QT_QPA_PLATFORM"] = "offscreen"
 os.environ["OPENBLAS_NUM_THREADS"] = "1"  # as in the command
+if sys.platform == "win32":  # where the offscreen platform looks for no fonts by itself
+    os.environ.setdefault("QT_QPA_FONTDIR", os.path.expandvars(r"%SYSTEMROOT%\Fonts"))
 
 settings.register_profile(
     "seeded",
