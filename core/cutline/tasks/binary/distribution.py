@@ -1,6 +1,7 @@
 """A model's scores by outcome, as a histogram read off its sweep."""
 
 import math
+from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -92,26 +93,59 @@ def _score_range(model: BinaryModel) -> tuple[float, float]:
     return low - room, high + room
 
 
-def histogram(progress: Progress, model: BinaryModel, axis: ScoreAxis) -> Histogram:
-    low, high, is_log = axis
-    sweep, bars = model.sweep, int(np.clip(2 * min(model.sample.positives, model.sample.negatives) ** 0.5, 16, 50))
-    # Bars of a round width, so that round thresholds fall on edges.
-    width = round_step(high - low, bars, slack=1.3)
-    steps = np.arange(math.floor(low / width), math.ceil(high / width) + 1)
-    edges = np.array([float(f"{step * width:.12g}") for step in steps])
-    are_few = width <= 1 and sweep.tally.last <= 2 * bars
-    if are_few and not (model.is_risk or is_log) and (sweep.keys == sweep.keys.round()).all():
-        # One bar for each grade, on the flagged side of its number.
+def has_whole_steps(model: BinaryModel, axis: ScoreAxis) -> bool:
+    """Its scores are grades or few whole numbers, so that each gets a bar."""
+    sweep, bars = model.sweep, _bars(model)
+    are_few = sweep.tally.last <= 2 * bars and round_step(axis.high - axis.low, bars, slack=1.3) <= 1
+    return are_few and not (model.is_risk or axis.is_log) and bool((sweep.keys == sweep.keys.round()).all())
+
+
+def _bars(model: BinaryModel) -> int:
+    return int(np.clip(2 * min(model.sample.positives, model.sample.negatives) ** 0.5, 16, 50))
+
+
+def _edges(model: BinaryModel, axis: ScoreAxis, lines: Sequence[float]) -> Array:
+    low, high, _ = axis
+    if has_whole_steps(model, axis):  # each bar lies on the flagged side of its number
         edges = np.arange(math.ceil(low), max(math.floor(high), math.ceil(low)) + 2.0)
-        if sweep.sign == 1:
-            edges -= 1
+        return edges - 1 if model.sweep.sign == 1 else edges
+    width = round_step(high - low, _bars(model), slack=1.3)
+
+    def steps_from(origin: float) -> Array:
+        steps = np.arange(math.floor((low - origin) / width), math.ceil((high - origin) / width) + 1)
+        return np.array([float(f"{origin + step * width:.12g}") for step in steps])
+
+    edges = steps_from(0)
+    if not (lines := [line for line in lines if edges[0] < line < edges[-1]]):
+        return edges
+    inner = [edge for edge in steps_from(lines[0])[1:-1] if all(abs(edge - line) > width / 4 for line in lines)]
+    return np.unique([edges[0], *inner, *lines, edges[-1]])
+
+
+def histogram(
+    progress: Progress, model: BinaryModel, axis: ScoreAxis, is_whole: bool = False, thresholds: tuple[float, ...] = ()
+) -> Histogram:
+    """With `is_whole`, the outer bars take in all beyond them. No bar straddles one of `thresholds`."""
+    sweep, given = model.sweep, {axis.place(threshold): threshold for threshold in thresholds}
+    edges = _edges(model, axis, list(given))
     # A score on an edge goes to the flagged side, as it would for a threshold there; the outer edges take in both ends.
-    indices = np.array([sweep.index(axis.score(edge)) for edge in edges])
-    strictest = 0 if sweep.sign == 1 else -1
+    indices = np.array([sweep.index(given.get(edge, axis.score(edge))) for edge in edges])
+    strictest, most_lenient = (0, -1) if sweep.sign == 1 else (-1, 0)
     indices[strictest] = sweep.index(math.nextafter(axis.score(edges[strictest]), -sweep.sign * math.inf))
-    positives, negatives = (np.abs(np.diff(totals[indices])) for totals in (sweep.tally.tp, sweep.tally.fp))
     in_view = model.cases_flagged(int(indices.max())) - model.cases_flagged(int(indices.min()))
+    if is_whole:
+        indices[strictest], indices[most_lenient] = 0, sweep.tally.last
+    positives, negatives = (np.abs(np.diff(totals[indices])) for totals in (sweep.tally.tp, sweep.tally.fp))
     beyond = model.sample.positives + model.sample.negatives - in_view
     return Histogram(
         edges, positives / (model.sample.totals[0] or 1), negatives / (model.sample.totals[1] or 1), beyond
     )
+
+
+def reaching(axis: ScoreAxis, thresholds: Sequence[float]) -> ScoreAxis:
+    """Widened until the thresholds lie inside it."""
+    places = [place for place in map(axis.place, thresholds) if abs(place) < 1e150]
+    room = (max([axis.high, *places]) - min([axis.low, *places])) / 50
+    low = min((place - room for place in places if place < axis.low), default=axis.low)
+    high = max((place + room for place in places if place > axis.high), default=axis.high)
+    return ScoreAxis(low, high, axis.is_log)

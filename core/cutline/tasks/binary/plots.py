@@ -3,11 +3,13 @@
 from cutline.exhibits.catalogue import Plot
 from cutline.exhibits.matrix import Shown, matrix_figure
 from cutline.tasks.binary.curve_figures import precision_recall, roc
+from cutline.tasks.binary.dots import MOST_DOTS, dots
 from cutline.tasks.binary.fairness_exhibits import fairness_figure
+from cutline.tasks.binary.flow import flow_figure
 from cutline.tasks.binary.gains import gains_plot, lift_plot, profit_plot
 from cutline.tasks.binary.group_figures import calibration_by_group, roc_by_group
 from cutline.tasks.binary.risk_figures import calibration_plot, decision_plot
-from cutline.tasks.binary.score_figures import people, scores, trade_off
+from cutline.tasks.binary.score_figures import people, scores, sensitivity_and_specificity, trade_off
 from cutline.tasks.binary.sheets import matrix_sheet
 from cutline.tasks.binary.study import BinaryStudy
 
@@ -31,6 +33,13 @@ PLOTS = {
     "matrix": Plot(lambda study, work: matrix_figure(study, matrix_sheet(study, work), Shown.COUNTS)),
     "scores": Plot(scores, *_SCORES),
     "thresholds": Plot(trade_off, *_SCORES),
+    "cut-offs": Plot(sensitivity_and_specificity, *_SCORES),
+    "dots": Plot(
+        dots,
+        f"scores for up to {MOST_DOTS:,} cases",
+        lambda study: study.active.model.has_scores and study.cohort.sample.n <= MOST_DOTS,
+    ),
+    "flow": Plot(flow_figure),
     "gains": Plot(gains_plot, *_RANKED),
     "lift": Plot(lift_plot, *_RANKED),
     "profit": Plot(

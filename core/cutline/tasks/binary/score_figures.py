@@ -1,6 +1,8 @@
 """The plots along a model's scores, on which a threshold is one line; and a thousand people."""
 
 import math
+from collections.abc import Callable
+from functools import partial
 
 import numpy as np
 
@@ -29,35 +31,47 @@ from cutline.tasks.binary.cases import CELLS
 from cutline.tasks.binary.curve_figures import UNIT, choices_label
 from cutline.tasks.binary.curves import MARGIN
 from cutline.tasks.binary.cuts import Cut
-from cutline.tasks.binary.distribution import ScoreAxis, histogram, score_axis
+from cutline.tasks.binary.distribution import ScoreAxis, has_whole_steps, histogram, reaching, score_axis
 from cutline.tasks.binary.matrix import CAPTIONS
+from cutline.tasks.binary.model import BinaryModel
 from cutline.tasks.binary.population import PEOPLE, PEOPLE_ACROSS, expected_people, whole_people
 from cutline.tasks.binary.resampling import plausible_range
 from cutline.tasks.binary.study import BinaryStudy
-from cutline.tasks.binary.trade_off import PLOTTED, trade_off_lines
+from cutline.tasks.binary.trade_off import trade_off_lines
 from cutline.tasks.binary.zones import zones_of
-from cutline.text import percent
+from cutline.text import exact, percent
 from cutline.work import Work
 
 HEADROOM = 1.3  # for the class names
+DASHES = {"sensitivity": (), "specificity": (5, 2), "ppv": (1, 2)}
+COST_LINE = Style("ink", (6, 1.5, 1, 1.5), 0.9)
 
 
-def threshold_marks(study: BinaryStudy, work: Work, axis: ScoreAxis, with_zones: bool) -> list[Mark]:
-    """The active model's threshold, the range of a rule's choices, and the ends of a grey zone."""
-    cut, marks = study.active, list[Mark]()
-    if plausible := plausible_range(cut, study.setup.method, work):
-        span = axis.place(plausible[0]), axis.place(plausible[1])
-        marks.append(Stripe(span, Style(opacity=0.32), choices_label(study), hatched=True))
-    labels = {cut: f"Flagged when {cut.condition}"}
+def lines_of(study: BinaryStudy, with_zones: bool = True) -> dict[Cut, str]:
+    """The active model's threshold and the ends of its grey zone, each with its label."""
+    cut = study.active
+    labels = {cut: study.words.either(test="Cut-off: ", model="Flagged when ") + cut.condition}
     if with_zones and (zones := zones_of(study, cut.name)):
         rule_in, _, rule_out = zones.conditions
         labels |= {zones.rule_in: f"Rule in: {rule_in}", zones.rule_out: f"Rule out: {rule_out}"}
-        low, high = sorted(axis.place(end.value) for end in (zones.rule_in, zones.rule_out))
+    return labels
+
+
+def threshold_marks(
+    study: BinaryStudy, work: Work, axis: ScoreAxis, with_zones: bool, place: Callable[[float], float] | None = None
+) -> list[Mark]:
+    """Those lines, and the range of a rule's choices. `place` replaces the axis's own."""
+    cut, marks, place = study.active, list[Mark](), place or axis.place
+    if plausible := plausible_range(cut, study.setup.method, work):
+        span = place(plausible[0]), place(plausible[1])
+        marks.append(Stripe(span, Style(opacity=0.32), choices_label(study), hatched=True))
+    if with_zones and (zones := zones_of(study, cut.name)):
+        low, high = sorted(place(end.value) for end in (zones.rule_in, zones.rule_out))
         marks.append(Stripe((low, high), Style(opacity=0.18), "Grey zone"))
     grips: dict[Cut | None, Grip] = {study.second_cut(cut.name): "second", cut: "threshold"}
-    for line, label in labels.items():
+    for line, label in lines_of(study, with_zones).items():
         style = INK if line == cut else INK._replace(dashes=(6, 3) if line in grips else (2, 1.5))
-        marks.append(Ruler(style, x=axis.place(line.value), label=label, grip=grips.get(line)))
+        marks.append(Ruler(style, x=place(line.value), label=label, grip=grips.get(line)))
     return marks
 
 
@@ -76,57 +90,105 @@ def along_scores(label: str, axis: ScoreAxis, remark: str = "") -> Axis:
     return Axis(label + remark, with_room(axis))
 
 
-def _scored(study: BinaryStudy) -> Cut:
-    if study.active.parts:
-        raise CutlineError(f"{study.active.name} has no scores of its own. It flags when {study.active.condition}.")
-    if not study.active.model.has_scores:
-        raise CutlineError(f"{study.active.name} gives labels, so it has no scores and no threshold.")
-    return study.active
+def with_steps_named(axis: Axis, model: BinaryModel, steps: range, shift: float = 0) -> Axis:
+    """Grades by their names. Each tick lies `shift` from its number."""
+    grades = model.column.grades
+    named = [step for step in steps if 1 <= step <= len(grades)] if grades else steps[:: math.ceil(len(steps) / 12)]
+    names = tuple(grades[step - 1] if grades else exact(step).replace("-", "−") for step in named)
+    return axis._replace(ticks=tuple(step + shift for step in named), tick_names=names)
+
+
+def scored(study: BinaryStudy) -> Cut:
+    cut, say = study.active, study.words
+    if cut.parts:
+        raise CutlineError(f"{cut.name} has no scores of its own. It is positive when {cut.condition}.")
+    if not cut.model.has_scores:
+        raise CutlineError(say("{name} gives labels, so it has no scores and no threshold.", name=cut.name))
+    return cut
+
+
+def _edge_before(model: BinaryModel, threshold: float) -> float:
+    """Among whole numbers, the first that is flagged: there its bar begins."""
+    return float(np.floor(threshold) if model.column.lower_is_positive else np.ceil(threshold))
 
 
 def scores(study: BinaryStudy, work: Work, frame: Frame = WHOLE) -> Figure:
-    """Positives above the line and negatives below."""
-    cut, classes = _scored(study), study.cohort.classes
-    axis, style = score_axis(cut.model), model_style(study.number_of(cut.name))
-    edges, bins = work.now(histogram, cut.model, axis).edges, work.now(histogram, cut.model, _in_view(axis, frame))
-    axis = axis._replace(low=float(edges[0]), high=float(edges[-1]))
+    """Positives above the line and negatives below. In the window the bars stay still while a line is dragged."""
+    cut, classes = scored(study), study.cohort.classes
+    model, style = cut.model, model_style(study.number_of(cut.name))
+    lines = tuple(line.value for line in lines_of(study)) if frame.is_printed else ()
+    axis = reaching(score_axis(model), lines)
+    whole = work.now(histogram, model, axis, True, lines)
+    bins = work.now(histogram, model, _in_view(axis, frame), False, lines) if frame.x else whole
+    has_steps = has_whole_steps(model, axis)
+    axis = axis._replace(low=float(whole.edges[0]), high=float(whole.edges[-1]))
+    place = partial(_edge_before, model) if has_steps else axis.place
     (left, right), top = frame.x or with_room(axis), HEADROOM * max(bins.positives.max(), bins.negatives.max(), 0.003)
-    threshold, corner = axis.place(cut.value), right - (right - left) / 200
-    flagged = (-math.inf, threshold) if cut.model.column.lower_is_positive else (threshold, math.inf)
+    corner, is_lower = right - (right - left) / 200, model.column.lower_is_positive
+    flagged = (-math.inf, place(cut.value)) if is_lower else (place(cut.value), math.inf)
     marks: list[Mark] = [
-        Stripe(flagged, style._replace(opacity=0.09), "Flagged"),
-        Bars(bins.edges, bins.positives, style, f"{classes.positive_name} (above the line)"),
-        Bars(bins.edges, -bins.negatives, Style(opacity=0.67), f"{classes.negative_name} (below the line)", True),
+        Stripe(flagged, style._replace(opacity=0.09)),
+        Bars(bins.edges, bins.positives, style),
+        Bars(bins.edges, -bins.negatives, Style(opacity=0.67), hatched=True),
         Ruler(Style("ink", width=0.6), y=0),
-        *threshold_marks(study, work, axis, with_zones=True),
+        *threshold_marks(study, work, axis, with_zones=True, place=place),
         Words(corner, 0.99 * top, classes.positive_name, (1, 0)),
         Words(corner, -0.99 * top, classes.negative_name, (1, 1)),
     ]
-    x = along_scores(
-        with_unit(cut.name, cut.model.column.unit), axis, f" ({bins.beyond:,} out of view)" if bins.beyond else ""
-    )
+    caption = study.words("Scores of {name}, by outcome. The shaded scores are flagged.", name=cut.name)
+    remark = f" ({bins.beyond:,} out of view)" if frame.x else f" (end bars hold {bins.beyond:,} beyond)"
+    x = along_scores(with_unit(cut.name, model.column.unit), axis, remark if bins.beyond else "")
+    if has_steps:
+        steps = range(int(axis.low) + is_lower, int(axis.high) + is_lower)
+        x = with_steps_named(x, model, steps, -0.5 if is_lower else 0.5)
     y = Axis("Share of the class", (-top, top), "percent", zooms=False)
-    return Figure("Scores by outcome", f"Scores of {cut.name}, by outcome.", study.cohort.statement, x, y, marks, 0.7)
+    return Figure("Scores by outcome", caption, study.cohort.statement, x, y, marks, 0.7)
+
+
+def _against_the_threshold(
+    study: BinaryStudy, work: Work, frame: Frame, name: str, keys: tuple[str, ...], label: str
+) -> Figure:
+    cut, say = scored(study), study.words
+    axis = reaching(score_axis(cut.model), [cut.value] if frame.is_printed else [])
+    own = model_style(study.number_of(cut.name))
+    lines = work.now(trade_off_lines, cut.model, _in_view(axis, frame), study.setup.method, keys)
+    marks: list[Mark] = [
+        Trace(*line, COST_LINE, "Cost")
+        if key == "cost"
+        else Trace(*line, own._replace(dashes=DASHES[key]), METRICS[key].short)
+        for key, line in zip(keys, lines, strict=True)
+    ]
+    marks += threshold_marks(study, work, axis, with_zones=False)
+    x = along_scores(with_unit(say("Threshold on {name}", name=cut.name), cut.model.column.unit), axis)
+    if cut.model.column.grades:
+        x = with_steps_named(x, cut.model, range(math.ceil(axis.low), math.floor(axis.high) + 1))
+    caption = say("{what} of {name} at each threshold.", what=label, name=cut.name)
+    return Figure(name, caption, study.cohort.statement, x, Axis(label, UNIT, "percent", zooms=False), marks, 0.7)
 
 
 def trade_off(study: BinaryStudy, work: Work, frame: Frame = WHOLE) -> Figure:
-    cut = _scored(study)
-    axis, style = score_axis(cut.model), model_style(study.number_of(cut.name))
-    names = [*(METRICS[key].short for key in PLOTTED), "Cost"]
-    styles = [*(style._replace(dashes=dashes) for dashes in ((), (5, 2), (1, 2))), Style("ink", (6, 1.5, 1, 1.5), 0.9)]
-    lines = work.now(trade_off_lines, cut.model, _in_view(axis, frame), study.setup.method)
-    marks: list[Mark] = [Trace(*line, style, name) for line, style, name in zip(lines, styles, names, strict=True)]
-    marks += threshold_marks(study, work, axis, with_zones=False)
-    x = along_scores(with_unit(f"Threshold on {cut.name}", cut.model.column.unit), axis)
-    y = Axis("Metric, or cost relative to the worst", UNIT, "percent", zooms=False)
-    return Figure("At each threshold", f"{cut.name} at each threshold.", study.cohort.statement, x, y, marks, 0.7)
+    keys, label = ("sensitivity", "specificity", "ppv"), "Sensitivity, specificity and PPV"
+    if has_cost(study):
+        keys, label = (*keys, "cost"), "Metrics and relative cost"
+    return _against_the_threshold(study, work, frame, "At each threshold", keys, label)
+
+
+def sensitivity_and_specificity(study: BinaryStudy, work: Work, frame: Frame = WHOLE) -> Figure:
+    name = "Sensitivity and specificity"
+    return _against_the_threshold(study, work, frame, name, ("sensitivity", "specificity"), name)
+
+
+def has_cost(study: BinaryStudy) -> bool:
+    """Whether the user has said what a miss costs."""
+    rule = study.active.threshold.rule
+    return study.setup.method.cost_ratio != 1 or bool(rule and rule.goal.weight == "cost_ratio")
 
 
 def people(study: BinaryStudy, work: Work) -> Figure:
     """Positives are circles and negatives squares; the flagged are filled."""
     cut, sample = study.active, study.cohort.sample
     if not sample.has_both_classes or cut.unknown:
-        raise CutlineError(cut.unprintable or "This needs both positive and negative cases.")
+        raise CutlineError(cut.unprintable or study.words("This needs both positive and negative cases."))
     prevalence = study.setup.method.prevalence or sample.prevalence
     expected, ill = expected_people(cut.matrix, prevalence), model_style(study.number_of(cut.name))._replace(marker="o")
     styles = {"tp": ill, "fn": ill, "fp": Style(marker="s"), "tn": Style("pale", marker="s")}

@@ -15,7 +15,6 @@ from cutline.tasks.binary.distribution import ScoreAxis
 from cutline.tasks.binary.model import BinaryModel
 from cutline.text import count_text, exact
 
-PLOTTED = ("sensitivity", "specificity", "ppv")
 LISTED = ("threshold", "sensitivity", "specificity", "ppv", "npv", "tp", "fn", "fp", "tn", "cost")
 HEADINGS = ("Threshold", "Sensitivity", "Specificity", "PPV", "NPV", "TP", "FN", "FP", "TN", "Cost")
 
@@ -35,13 +34,17 @@ def _costs(model: BinaryModel, indices: Array, method: Method) -> Array:
     return np.asarray(cost(matrix._replace(fn=ill * matrix.fn, fp=well * matrix.fp), method.cost_ratio))
 
 
-def trade_off_lines(progress: Progress, model: BinaryModel, axis: ScoreAxis, method: Method) -> list[Line]:
-    """The `PLOTTED` metrics, then the cost as a share of the worse of flagging everyone and flagging no one."""
+def trade_off_lines(
+    progress: Progress, model: BinaryModel, axis: ScoreAxis, method: Method, keys: tuple[str, ...]
+) -> list[Line]:
+    """The cost is a share of the worse of flagging everyone and flagging no one."""
     sweep, places = model.sweep, np.linspace(axis.low, axis.high, 600)
     indices = sweep.index_of_key((sweep.sign * axis.score(places)).astype(sweep.keys.dtype))
-    everyone, no_one = _costs(model, np.array([sweep.tally.last, 0]), method)
-    costs = _costs(model, indices, method) / max(everyone, no_one)
-    return [Line(places, values) for values in (*(_values(model, key, indices) for key in PLOTTED), costs)]
+    worst = _costs(model, np.array([sweep.tally.last, 0]), method).max()
+    return [
+        Line(places, _costs(model, indices, method) / worst if key == "cost" else _values(model, key, indices))
+        for key in keys
+    ]
 
 
 def trade_off_values(model: BinaryModel, key: str, indices: Array, method: Method) -> list[float]:

@@ -11,8 +11,10 @@ from PySide6.QtWidgets import QCheckBox
 from cutline.errors import CutlineError
 from cutline.metrics.goals import GOALS, Rule
 from cutline.tasks.binary.bands import bands_sheet
+from cutline.tasks.binary.cut_offs import cut_offs_sheet
+from cutline.tasks.binary.dots import MOST_DOTS, dots
 from cutline.tasks.binary.gains import GAINS, LIFT, PROFIT, gains_of, gains_plot, gains_sheet, lift_plot, profit_plot
-from cutline.tasks.binary.score_figures import trade_off
+from cutline.tasks.binary.score_figures import has_cost, sensitivity_and_specificity, trade_off
 from cutline.tasks.binary.sheets import thresholds_sheet
 from cutline.tasks.binary.study import BinaryStudy
 from cutline.tasks.binary.trade_off import HEADINGS, LISTED, trade_off_texts
@@ -28,10 +30,22 @@ from cutline_gui.widgets.fields import NumberField
 from cutline_gui.widgets.legend import Legend
 from cutline_gui.widgets.long_table import LongTable
 
-TRADE_OFF = "At each threshold"
-FIGURES = {TRADE_OFF: trade_off, GAINS: gains_plot, LIFT: lift_plot, PROFIT: profit_plot}
-THRESHOLDS, BANDS, SUMMARY = "Thresholds", "Score bands", "Lift, KS and Gini"
-TABLES: dict[str, Callable[..., Any]] = {THRESHOLDS: thresholds_sheet, BANDS: bands_sheet, SUMMARY: gains_sheet}
+TRADE_OFF, DOTS = "At each threshold", "Every case"
+FIGURES = {
+    TRADE_OFF: trade_off,
+    "Sensitivity and specificity": sensitivity_and_specificity,
+    DOTS: dots,
+    GAINS: gains_plot,
+    LIFT: lift_plot,
+    PROFIT: profit_plot,
+}
+THRESHOLDS, SEVERAL, BANDS, SUMMARY = "Thresholds", "Several thresholds", "Score bands", "Lift, KS and Gini"
+TABLES: dict[str, Callable[..., Any]] = {
+    THRESHOLDS: thresholds_sheet,
+    SEVERAL: cut_offs_sheet,
+    BANDS: bands_sheet,
+    SUMMARY: gains_sheet,
+}
 SHEET_LAYOUT = Layout((), 2.1, 2.3)
 
 
@@ -45,7 +59,7 @@ class ViewsPlot(ScorePlot):
     def draw(self, study: BinaryStudy, work: Work) -> None:
         self.study, model = study, study.active.model
         self.right_flags_more = self.kind in (GAINS, LIFT) or model.column.lower_is_positive
-        self.setAccessibleName(self.kind)
+        self.setAccessibleName(study.words(self.kind))
         self.show_figure(partial(FIGURES[self.kind], study, work), [(self.kind, model)])
 
     def dragged_to(self, handle: Handle, pointer: QPointF) -> None:
@@ -59,7 +73,7 @@ class ViewsPlot(ScorePlot):
 class PlotViews:
     def __init__(self, page: BinaryPage) -> None:
         self._page, self.plot, self._legend = page, ViewsPlot(), Legend()
-        self._choice = Choice("plot_view", "What the plot shows", 15)
+        self._choice = Choice("plot_view", "What the plot shows", 20)
         self._choice.on_choice(self._show)
         self._cost = NumberField("alert_cost", "What a flag costs")
         self._cost.setFixedWidth(90)
@@ -90,10 +104,11 @@ class PlotViews:
         self._page.state.change_slowly(lambda study: study.with_alert_cost(cost), refuse)
 
     def draw(self, study: BinaryStudy) -> None:
-        kinds = {kind: kind for kind in FIGURES if kind != PROFIT or study.cohort.rows.amount}
-        kind = self.plot.kind = kinds.get(self.plot.kind, TRADE_OFF)
+        applies = {PROFIT: bool(study.cohort.rows.amount), DOTS: study.cohort.sample.n <= MOST_DOTS}
+        kinds = {kind: study.words(kind) for kind in FIGURES if applies.get(kind, True)}
+        kind = self.plot.kind = self.plot.kind if self.plot.kind in kinds else TRADE_OFF
         self._choice.offer(kinds, kind)
-        self.card.title.setText(kind)
+        self.card.title.setText(kinds[kind])
         self._pricing.setVisible(kind == PROFIT)
         self._cost.show_text("" if (cost := study.setup.method.alert_cost) is None else exact(cost))
         self._problem.setVisible(self._page.say(self._problem, ""))
@@ -112,9 +127,8 @@ class TableViews:
         self.table.setMinimumHeight(130)
         self.table.selectionModel().currentRowChanged.connect(lambda index, _: self._row_chosen(index.row()))
         self._sheet = SheetView("gains", "Score bands or gains", SHEET_LAYOUT)
-        self._cuts = NumberField("band_cuts", "The scores at which to cut the bands")
-        self._cuts.setPlaceholderText("tenths")
-        self._cuts.setToolTip(tooltip("Scores with spaces between them, such as 10 15 20. Empty for tenths."))
+        self._cuts = NumberField("band_cuts", "The scores at which to cut")
+        self._cuts.setToolTip(tooltip("Scores with spaces between them, such as 10 15 20. Empty for the usual ones."))
         self._cuts.setFixedWidth(130)
         self._cuts.entered.connect(self._cuts_typed)
         self._cuts.reverted.connect(page.redraw)
@@ -128,7 +142,7 @@ class TableViews:
 
     @property
     def is_tall(self) -> bool:
-        return bool(self._choice.value == BANDS)
+        return bool(self._choice.value in (BANDS, SEVERAL))
 
     def _row_chosen(self, row: int) -> None:
         state = self._page.state
@@ -150,18 +164,21 @@ class TableViews:
 
     def draw(self, study: BinaryStudy) -> None:
         kind, cut = self._choice.value, study.active
-        lack = f"{cut.name} gives labels, so it has no bands." if kind == BANDS and not cut.model.has_scores else ""
+        is_cut = kind in (BANDS, SEVERAL)
+        lack = f"{cut.name} has no scores to cut." if is_cut and not cut.model.has_scores else ""
+        self._choice.offer({kind: study.words(kind) for kind in TABLES}, kind)
         self.table.setVisible(kind == THRESHOLDS)
         self._sheet.setVisible(kind != THRESHOLDS and not lack)
-        self._banding.setVisible(kind == BANDS and not lack)
+        self._banding.setVisible(is_cut and not lack)
         self._problem.setVisible(self._page.say(self._problem, lack, "muted") or bool(lack))
         if kind == THRESHOLDS:
             self._draw_thresholds(study)
             return
-        self.card.title.setText(kind)
+        self.card.title.setText(study.words(kind))
+        self._cuts.setPlaceholderText("tenths" if kind == BANDS else "as in 10 15 20")
         self._cuts.show_text(" ".join(map(exact, study.setup.bands.get(cut.name, ()))))
         self._reported.setChecked(cut.name in study.setup.bands)
-        self._reported.setVisible(not study.cohort.rows.amount)  # with an amount they always are
+        self._reported.setVisible(kind == BANDS and not study.cohort.rows.amount)  # with an amount they always are
         if not lack:
             sheet = TABLES[kind](study, self._page.state.work)
             counts = (-0.7, -0.7) if kind == BANDS else ()
@@ -171,13 +188,13 @@ class TableViews:
     def _draw_thresholds(self, study: BinaryStudy) -> None:
         model, method = study.active.model, study.setup.method
         first = model.sweep.first
-        if (listed := (model, method)) != self._listed:
+        if (listed := (model, method, study.words, has_cost(study))) != self._listed:
             self._listed = listed
             size = model.sweep.tally.last + 1 - first if model.has_scores else 0
-            self.table.fill(
-                list(HEADINGS), size, lambda at, rows: trade_off_texts(model, LISTED[at], rows + first, method)
-            )
+            headings = [study.words(heading) for heading in HEADINGS if heading != "Cost" or has_cost(study)]
+            self.table.fill(headings, size, lambda at, rows: trade_off_texts(model, LISTED[at], rows + first, method))
         misses = f"{exact(method.cost_ratio)} × misses" if method.cost_ratio != 1 else "misses"
         there = f", at a prevalence of {prevalence_text(method.prevalence)}" if method.prevalence else ""
-        self.card.title.setText(f"Thresholds. Cost is {misses} + false alarms{there}")
+        cost = f". Cost is {misses} + false alarms{there}" if has_cost(study) else ""
+        self.card.title.setText(study.words(THRESHOLDS) + cost)
         self.table.show_row(study.active.index - first)
