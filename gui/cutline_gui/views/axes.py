@@ -49,6 +49,8 @@ class AxisView(pg.AxisItem):
             self.update()
 
     def tickValues(self, low: float, high: float, size: float) -> list[tuple[float, list[float]]]:
+        if self._scale == "none":
+            return []
         if len(self._ticks) > 1:
             return [(self._ticks[1] - self._ticks[0], list(self._ticks))]
         if self._scale == "log":

@@ -10,9 +10,9 @@ from cutline.exhibits.figure import WHOLE, Axis, Figure, Frame, Mark, Points, St
 from cutline.progress import Progress
 from cutline.setup.names import with_unit
 from cutline.statistics.tally import Array
-from cutline.tasks.binary.distribution import ScoreAxis, has_whole_steps, reaching, score_axis
+from cutline.tasks.binary.distribution import CROWDED, ScoreAxis, has_whole_steps, reaching, score_axis
 from cutline.tasks.binary.model import BinaryModel
-from cutline.tasks.binary.score_figures import along_scores, lines_of, scored, threshold_marks, with_steps_named
+from cutline.tasks.binary.score_figures import along_scores, line_marks, lines_of, scored, with_steps_named
 from cutline.tasks.binary.study import BinaryStudy
 from cutline.work import Work
 
@@ -35,7 +35,11 @@ def _axis_of_all(model: BinaryModel) -> ScoreAxis:
     low, high = np.clip([finite.min(initial=math.inf), finite.max(initial=-math.inf)], -1e150, 1e150).tolist()
     if not low < high:
         return usual
-    if low > 1e-100 and (usual.is_log or high - low > 3 * (usual.high - usual.low)):
+    if (
+        low > 1e-100
+        and not has_whole_steps(model, usual)
+        and (usual.is_log or np.median(finite) - low < CROWDED * (high - low))
+    ):
         return ScoreAxis(math.log10(low), math.log10(high), True)
     room = 0.5 if has_whole_steps(model, usual) else 0
     return ScoreAxis(low - room, high + room)
@@ -82,14 +86,14 @@ def dots(study: BinaryStudy, work: Work, frame: Frame = WHOLE) -> Figure:
     for at, (swarm, name, style) in enumerate(swarms):
         assert swarm
         marks.append(Points(swarm.x, swarm.y - at, style, look="cloud"))
-        marks.append(Words(left + (right - left) / 100, 0.56 - at, f"{name} (n = {len(swarm.x):,})", (0, 0)))
+        marks.append(Words(right - (right - left) / 200, 0.56 - at, f"{name} (n = {len(swarm.x):,})", (1, 0)))
         if has_medians and not has_steps:
             marks.append(Trace(np.full(2, swarm.median), np.array([-0.2, 0.2]) - at, Style("ink", width=1.6)))
 
     def between_steps(threshold: float) -> float:
         return float(np.floor(threshold) + 0.5 if model.column.lower_is_positive else np.ceil(threshold) - 0.5)
 
-    marks += threshold_marks(study, work, axis, with_zones=True, place=between_steps if has_steps else None)
+    marks += line_marks(study, between_steps if has_steps else axis.place)
     if has_steps:
         x = with_steps_named(x, model, range(math.ceil(axis.low), math.floor(axis.high) + 1))
     caption = [say("{name} by outcome, with a dot for each case.", name=cut.name)]

@@ -39,7 +39,7 @@ from cutline.tasks.binary.resampling import plausible_range
 from cutline.tasks.binary.study import BinaryStudy
 from cutline.tasks.binary.trade_off import trade_off_lines
 from cutline.tasks.binary.zones import zones_of
-from cutline.text import exact, percent
+from cutline.text import counted, exact, percent
 from cutline.work import Work
 
 HEADROOM = 1.3  # for the class names
@@ -57,14 +57,19 @@ def lines_of(study: BinaryStudy, with_zones: bool = True) -> dict[Cut, str]:
     return labels
 
 
-def threshold_marks(
-    study: BinaryStudy, work: Work, axis: ScoreAxis, with_zones: bool, place: Callable[[float], float] | None = None
-) -> list[Mark]:
-    """Those lines, and the range of a rule's choices. `place` replaces the axis's own."""
-    cut, marks, place = study.active, list[Mark](), place or axis.place
-    if plausible := plausible_range(cut, study.setup.method, work):
-        span = place(plausible[0]), place(plausible[1])
-        marks.append(Stripe(span, Style(opacity=0.32), choices_label(study), hatched=True))
+def threshold_marks(study: BinaryStudy, work: Work, axis: ScoreAxis, with_zones: bool) -> list[Mark]:
+    return [*range_marks(study, work, axis.place), *line_marks(study, axis.place, with_zones)]
+
+
+def range_marks(study: BinaryStudy, work: Work, place: Callable[[float], float]) -> list[Mark]:
+    """The range of a rule's choices in the resamples."""
+    if not (plausible := plausible_range(study.active, study.setup.method, work)):
+        return []
+    return [Stripe((place(plausible[0]), place(plausible[1])), Style(opacity=0.32), choices_label(study), hatched=True)]
+
+
+def line_marks(study: BinaryStudy, place: Callable[[float], float], with_zones: bool = True) -> list[Mark]:
+    cut, marks = study.active, list[Mark]()
     if with_zones and (zones := zones_of(study, cut.name)):
         low, high = sorted(place(end.value) for end in (zones.rule_in, zones.rule_out))
         marks.append(Stripe((low, high), Style(opacity=0.18), "Grey zone"))
@@ -131,13 +136,16 @@ def scores(study: BinaryStudy, work: Work, frame: Frame = WHOLE) -> Figure:
         Bars(bins.edges, bins.positives, style),
         Bars(bins.edges, -bins.negatives, Style(opacity=0.67), hatched=True),
         Ruler(Style("ink", width=0.6), y=0),
-        *threshold_marks(study, work, axis, with_zones=True, place=place),
+        *([] if frame.is_printed else range_marks(study, work, place)),
+        *line_marks(study, place),
         Words(corner, 0.99 * top, classes.positive_name, (1, 0)),
         Words(corner, -0.99 * top, classes.negative_name, (1, 1)),
     ]
     caption = study.words("Scores of {name}, by outcome. The shaded scores are flagged.", name=cut.name)
-    remark = f" ({bins.beyond:,} out of view)" if frame.x else f" (end bars hold {bins.beyond:,} beyond)"
-    x = along_scores(with_unit(cut.name, model.column.unit), axis, remark if bins.beyond else "")
+    if bins.beyond and not frame.x:
+        caption += f" The end bars include {counted(bins.beyond, 'outlying score')}."
+    remark = f" ({bins.beyond:,} {'out of view' if frame.x else 'further out, in the end bars'})"
+    x = along_scores(with_unit(cut.name, model.column.unit), axis, remark if bins.beyond and frame != WHOLE else "")
     if has_steps:
         steps = range(int(axis.low) + is_lower, int(axis.high) + is_lower)
         x = with_steps_named(x, model, steps, -0.5 if is_lower else 0.5)
@@ -158,7 +166,8 @@ def _against_the_threshold(
         else Trace(*line, own._replace(dashes=DASHES[key]), METRICS[key].short)
         for key, line in zip(keys, lines, strict=True)
     ]
-    marks += threshold_marks(study, work, axis, with_zones=False)
+    marks += [] if frame.is_printed else range_marks(study, work, axis.place)
+    marks += line_marks(study, axis.place, with_zones=False)
     x = along_scores(with_unit(say("Threshold on {name}", name=cut.name), cut.model.column.unit), axis)
     if cut.model.column.grades:
         x = with_steps_named(x, cut.model, range(math.ceil(axis.low), math.floor(axis.high) + 1))

@@ -117,7 +117,7 @@ class ChoosePage(BinaryPage):
     def draw(self, study: BinaryStudy) -> None:
         self._plots.draw(study)
         self._tables.draw(study)
-        self._right.setStretch(1, 11 if self._tables.is_tall else 4)
+        self._right.setStretch(1, self._tables.stretch)
         self._draw_goals(study)
         self._draw_expectation(study)
 

@@ -141,8 +141,9 @@ class TableViews:
         page.offer(self.card, THRESHOLDS, table=lambda study: partial(TABLES[self._choice.value], study))
 
     @property
-    def is_tall(self) -> bool:
-        return bool(self._choice.value in (BANDS, SEVERAL))
+    def stretch(self) -> int:
+        """Against 6 for the plot."""
+        return {BANDS: 11, SEVERAL: 7}.get(self._choice.value, 4)
 
     def _row_chosen(self, row: int) -> None:
         state = self._page.state
