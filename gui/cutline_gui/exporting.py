@@ -65,7 +65,7 @@ class Exporter(QObject):
         dialog, protected = FigureDialog(self._window, figure, self._project.settings), self._project.protected
 
         def chosen() -> None:
-            size, formats = dialog.chosen_size, {dialog.kind.value: printing.FORMATS[dialog.kind.value]}
+            size, formats = dialog.chosen_size, {dialog.kind.value: dialog.kind.value.upper()}
             self.write(figure.name, formats, lambda _, path: export_figure(figure, size, path, protected))
 
         dialog.accepted.connect(chosen)

@@ -1,8 +1,8 @@
 """The description of a figure. The window and the exports both draw it, each in its own colours."""
 
 import math
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
 from typing import Any, Literal, NamedTuple
 
 import numpy as np
@@ -12,6 +12,7 @@ from cutline.statistics.tally import Array
 
 Span = tuple[float, float]
 PREFERRED_BREAK = "\x1f"  # in a label: a space, or the end of the line where it is too long
+ASIDE = "\x1e"  # in a printed label: what follows is for the caption, and not for the legend
 
 
 class Frame(NamedTuple):
@@ -50,6 +51,31 @@ class Axis(NamedTuple):
     zooms: bool = True  # otherwise its span follows the other axis's frame
     ticks: tuple[float, ...] = ()  # empty: wherever suits the size. Only for an axis that does not zoom
     tick_names: tuple[str, ...] = ()  # for the ticks, in place of their numbers
+    is_rooted: bool = False  # positions are square roots
+    numbers: str = ""  # in print: "percent" or "fraction", whatever the scale
+
+    def place(self, values: Any) -> Any:
+        if self.scale == "log":
+            return np.log10(np.maximum(values, 1e-300))
+        return np.sign(values) * np.sqrt(np.abs(values)) if self.is_rooted else values
+
+    def value(self, places: Any) -> Any:
+        if self.scale == "log":
+            return 10.0 ** np.clip(places, -300, 300)
+        return places * np.abs(places) if self.is_rooted else places
+
+    def holds(self, places: Any) -> Any:
+        slack = 1e-9 * abs(self.span[1] - self.span[0])
+        return (min(self.span) - slack <= places) & (places <= max(self.span) + slack)
+
+    @property
+    def is_percent(self) -> bool:
+        return (self.numbers or self.scale) == "percent"
+
+    @property
+    def has_strip(self) -> bool:
+        """Below zero lies something else than its values, such as the numbers at risk."""
+        return self.scale == "percent" and min(self.ticks, default=-1) >= 0 and self.span[0] < -0.1 * self.span[1]
 
 
 # A mark with a `grip` is what the window lays a handle over, to be dragged.
@@ -144,17 +170,59 @@ class Shades(NamedTuple):
 Mark = Trace | Points | Marker | Patch | Bars | Ruler | Stripe | Words | Shades
 
 
+class Look(NamedTuple):
+    """What the user's styles leave for the printer to do."""
+
+    title: str = ""
+    legend: str = "auto"  # one of `styles.PLACES`
+    legend_content: str = "short"
+    font: str = ""
+    points: float | None = None
+    colors: Mapping[int, str] = {}  # by tone
+
+
 @dataclass(frozen=True, eq=False)
 class Figure:
     name: str  # for a file
     caption: str
-    context: str  # what is positive or predicted, printed with the legend
+    context: str  # what is positive or predicted; it ends the caption
     x: Axis
     y: Axis
     marks: Sequence[Mark]
     aspect: float = 1.0  # the plot's height over its width; for categories on y alone, their number decides
     is_wide: bool = False  # it needs the width of a page
     unprintable: str = ""  # why only the window, where it can be mended, may show it
+    subject: str = ""  # what tells it from others of its name, so that each has its own style; none: its model
+    series: tuple[str, ...] | None = None  # what the numbered tones stand for, where that is not the models
+    decimal_mark: str = "."  # of the ticks
+    look: Look = field(default_factory=Look)
+
+
+@dataclass(frozen=True, eq=False)
+class Panels:
+    """Several figures as one, lettered A, B, C. It is styled, captioned and printed as a `Figure` is."""
+
+    figures: Sequence[Figure]
+    columns: int | None = None  # None: two, and a row of its own for a wide figure
+
+    @property
+    def name(self) -> str:
+        return " and ".join(dict.fromkeys(figure.name for figure in self.figures))[:100]
+
+    @property
+    def is_wide(self) -> bool:
+        return (len(self.figures) > 1 and self.columns != 1) or any(figure.is_wide for figure in self.figures)
+
+
+Printable = Figure | Panels
+
+
+def panels_of(figure: Printable) -> Sequence[Figure]:
+    return figure.figures if isinstance(figure, Panels) else [figure]
+
+
+def letter(at: int) -> str:
+    return chr(ord("A") + at)
 
 
 COLUMN_MM, PAGE_MM = 85, 170
@@ -174,7 +242,7 @@ class Size(NamedTuple):
     @property
     def points(self) -> float:
         """The size of the type: a journal's, until the figure is wider than a page."""
-        return 7.5 * math.pow(max(1, self.width / 180), 1.5)
+        return 8 * math.pow(max(1, self.width / 180), 1.5)
 
 
 def log_ticks(low: float, high: float) -> list[float]:
@@ -189,3 +257,9 @@ def log_ticks(low: float, high: float) -> list[float]:
     reach = (10**high - 10**low) / 12
     evenly = np.linspace(10**low + reach, 10**high - reach, 4).tolist()
     return sorted({round_value_near(value, reach) for value in evenly})
+
+
+def round_ticks(low: float, high: float, most_steps: int) -> list[float]:
+    power = 10.0 ** math.floor(math.log10((high - low) / most_steps))
+    step = next(power * factor for factor in (1, 2, 5, 10) if power * factor * most_steps >= (high - low) * (1 - 1e-9))
+    return [step * at for at in range(math.ceil(low / step - 1e-9), math.floor(high / step + 1e-9) + 1)]

@@ -1,13 +1,117 @@
-"""A figure as the user's styles have it."""
+"""A figure as the user's styles have it, and its caption."""
 
-from cutline.exhibits.figure import Figure
+import re
+from collections.abc import Iterable, Mapping
+from dataclasses import replace
+from typing import NamedTuple, TypeVar
+
+from cutline.exhibits.figure import ASIDE, Axis, Figure, Look, Mark, Panels, Printable, Words, letter, panels_of
+from cutline.exhibits.legend import explanations, part_of, tone_of
+from cutline.exhibits.rescaling import points_out_of_view, rescaled
+from cutline.setup.styles import LINES, FigureStyle, SeriesStyle, Styles
 from cutline.study.study import Study
+from cutline.text import counted, printable
+
+Either = TypeVar("Either", Figure, Panels, Printable)
+# Where Cutline's texts name a model. The same word elsewhere, as "rate" in "false-positive rate", is not its name.
+_LEAD = rf"^|{ASIDE}|\b(?:of|for|on|that|minus|What|Predicted by|reference,) |: "
+_END = r"(?=$|[,:;]|\.(?: |$)| \(| (?:at|in|by|minus|flags|does|for|and|against)\b)"
 
 
-def styled(figure: Figure, study: Study) -> Figure:
+class Series(NamedTuple):
+    tone: int
+    name: str
+    key: str  # of its style, which follows a model's column when the model is renamed
+
+
+def series_of(figure: Figure, study: Study | None) -> list[Series]:
+    """The models, or the groups, whose colours the figure has."""
+    if figure.series is None and study is not None:
+        behind = study.setup.columns.names.column_behind
+        numbered = ((study.number_of(name), name) for name in study.setup.model_names)
+        every = [Series(tone, name, behind(name)) for tone, name in numbered if tone is not None]
+    else:
+        every = [Series(tone, name, name) for tone, name in enumerate(figure.series or ())]
+    used = set(map(tone_of, figure.marks))
+    return [own for own in every if own.tone in used]
+
+
+def _naming(names: Iterable[str]) -> re.Pattern[str]:
+    return re.compile(f"({_LEAD})({'|'.join(map(re.escape, sorted(names, key=len, reverse=True)))}){_END}")
+
+
+def model_of(figure: Figure, study: Study | None) -> Series | None:
+    """The one model that a figure is about, where each has such a figure."""
+    series = series_of(figure, study)
+    return series[0] if len(series) == 1 and _naming([series[0].name]).search(figure.caption) else None
+
+
+def key_of(figure: Figure, study: Study | None) -> str:
+    """Of its style. A title or a range that was made for one model's figure does not pass to another's."""
+    subject = figure.subject or ((model := model_of(figure, study)) and model.key)
+    return f"{figure.name}: {subject}" if subject else figure.name
+
+
+def style_of(figure: Figure, study: Study | None, styles: Styles) -> FigureStyle:
+    return styles.figures.get(key_of(figure, study)) or styles.figures.get(figure.name) or FigureStyle()
+
+
+def styled(figure: Either, study: Study | None, styles: Styles | None = None) -> Either:
+    """By the study's styles, unless others are given."""
+    styles = styles or (study.setup.styles if study else Styles())
+    if isinstance(figure, Panels):
+        return replace(figure, figures=[_styled(own, study, styles) for own in figure.figures])
+    return _styled(figure, study, styles)
+
+
+def _styled(figure: Figure, study: Study | None, styles: Styles) -> Figure:
+    style, series = style_of(figure, study, styles), series_of(figure, study)
+    by_tone = {own.tone: styles.series[own.key] for own in series if own.key in styles.series}
+    colors = {tone: own.color.lower() for tone, own in by_tone.items() if own.color}
+    look = Look(style.title, style.legend, style.legend_content, styles.font, styles.font_size, colors)
+    marks = [_with_line(mark, by_tone) for mark in figure.marks if part_of(figure, mark) not in style.hidden]
+    if "spread" in style.hidden and figure.y.has_strip:
+        high = figure.y.span[1]
+        y = figure.y._replace(span=(-0.03 * high, high))
+        figure = replace(figure, y=y, aspect=min(figure.aspect, 1.0))
+    figure = replace(figure, marks=marks, look=look)
+    if names := {own.name: by_tone[own.tone].name for own in series if by_tone.get(own.tone, SeriesStyle()).name}:
+        figure = _renamed(figure, names)
+    if (style.x, style.y) == (FigureStyle.x, FigureStyle.y):
+        return figure
+    before, figure = points_out_of_view(figure), rescaled(rescaled(figure, "x", style.x), "y", style.y)
+    if (lost := points_out_of_view(figure) - before) > 0:
+        return replace(figure, caption=f"{figure.caption} Beyond the axes: {counted(lost, 'point')}.")
     return figure
 
 
-def caption_of(figure: Figure) -> str:
-    """All that a reader needs beside the picture."""
-    return f"{figure.caption} {figure.context}"
+def _with_line(mark: Mark, by_tone: Mapping[int, SeriesStyle]) -> Mark:
+    if isinstance(mark, Words) or mark.style.dashes is not None or not isinstance(mark.style.tone, int):
+        return mark
+    line = by_tone.get(mark.style.tone, SeriesStyle()).line
+    return mark._replace(style=mark.style._replace(dashes=LINES[line])) if line else mark
+
+
+def _renamed(figure: Figure, names: Mapping[str, str]) -> Figure:
+    pattern = _naming(names)
+
+    def renamed(text: str) -> str:
+        return pattern.sub(lambda found: found[1] + printable(names[found[2]]), text)
+
+    def along(axis: Axis) -> Axis:
+        is_forest = bool(axis.opposite)  # a matrix's names are classes
+        return axis._replace(label=renamed(axis.label), names=[*map(renamed, axis.names)] if is_forest else axis.names)
+
+    marks = [mark._replace(label=renamed(mark.label)) for mark in figure.marks]
+    return replace(figure, caption=renamed(figure.caption), x=along(figure.x), y=along(figure.y), marks=marks)
+
+
+def caption_of(figure: Printable) -> str:
+    """All that a reader needs beside the picture. What holds for every panel is said once, at the end."""
+    figures = panels_of(figure)
+    shared = figures[0].context if len({own.context for own in figures}) == 1 else ""
+    parts = list[str]()
+    for at, own in enumerate(figures):
+        lead = f"({letter(at)}) " if len(figures) > 1 else ""
+        parts += [lead + own.caption, *explanations(own), "" if shared else own.context]
+    return printable(" ".join(part if part.endswith(".") else f"{part}." for part in (*parts, shared) if part))

@@ -1,5 +1,7 @@
-"""Which of this machine's fonts draw the characters that the figures' own font lacks."""
+"""The figures' fonts, the width of a text in them, and which others draw the characters that they lack."""
 
+import re
+import threading
 from functools import cache, lru_cache
 from pathlib import Path
 from typing import Any
@@ -7,7 +9,10 @@ from typing import Any
 from cutline.text import printable
 
 FONT = "DejaVu Sans"
+LAST_RESORT = "Last Resort High-Efficiency"  # matplotlib's boxes. Once it is asked for by name, its use is no warning
+_OF_JOURNALS = "Arial", "Liberation Sans", "Helvetica"  # the second has the first one's measures
 _PREFERRED = ("Noto Sans CJK JP", "Microsoft YaHei", "Malgun Gothic", "Arial Unicode MS", "Nirmala UI")
+_measuring = threading.Lock()
 
 
 def font_folder() -> Path:
@@ -17,14 +22,51 @@ def font_folder() -> Path:
 
 
 @cache
-def _covered() -> frozenset[str]:
+def _files() -> dict[str, str]:
+    """The plainest face of each family."""
+    from matplotlib.font_manager import fontManager
+
+    upright = (own for own in fontManager.ttflist if own.style == own.stretch == "normal" and own.weight == 400)
+    unfit = re.compile(r"cm\w+10$|STIX(Size|NonUni)|Last Resort|\.|.*(Display|Emoji|Symbol|Math|dings|D050000L)")
+    return {own.name: own.fname for own in upright if not unfit.match(own.name) and Path(own.fname).exists()}
+
+
+def installed() -> list[str]:
+    return sorted(_files())
+
+
+def family_for(wanted: str) -> str:
+    """A style may come from a machine with other fonts."""
+    return next(family for family in (wanted, *_OF_JOURNALS, FONT) if family in _files() or family == FONT)
+
+
+@cache
+def _measured(family: str) -> tuple[Any, frozenset[str]]:
     from matplotlib.ft2font import FT2Font
 
-    return frozenset(map(chr, FT2Font(str(font_folder() / "DejaVuSans.ttf")).get_charmap()))
+    font = FT2Font(str(font_folder() / "DejaVuSans.ttf") if family == FONT else _files()[family])
+    font.set_size(100, 72)
+    return font, frozenset(map(chr, font.get_charmap()))
 
 
-def lacking(text: str) -> frozenset[str]:
-    return frozenset(printable(text)) - _covered()
+@lru_cache(4096)
+def _advance(family: str, character: str) -> float:
+    from matplotlib.ft2font import LoadFlags
+
+    for font, covered in map(_measured, (family, FONT)):
+        if character in covered:
+            with _measuring:
+                return float(font.load_char(ord(character), LoadFlags.NO_HINTING).linearHoriAdvance / 65536 / 100)
+    return 1.0
+
+
+def width_in_ems(text: str, family: str) -> float:
+    """Of its longest line. Adding up the letters is far quicker than having matplotlib set them."""
+    return max(sum(_advance(family, character) for character in line) for line in text.split("\n"))
+
+
+def lacking(text: str, family: str = FONT) -> frozenset[str]:
+    return frozenset(printable(text)) - _measured(family)[1]
 
 
 @lru_cache(64)

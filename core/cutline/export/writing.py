@@ -4,11 +4,12 @@ from collections.abc import Iterable, Mapping
 from pathlib import Path
 
 from cutline.errors import CutlineError
-from cutline.exhibits.figure import Figure, Size
+from cutline.exhibits.figure import Printable, Size
 from cutline.exhibits.sheet import Flat, Sheet
 from cutline.export import printing, spreadsheets
 from cutline.progress import Progress
 from cutline.saving import replacing
+from cutline.setup.styles import FORMATS
 from cutline.text import listed
 
 
@@ -19,9 +20,13 @@ def format_of(path: Path, formats: Mapping[str, str]) -> str:
     return kind
 
 
-def export_figure(figure: Figure, size: Size, path: Path, protected: Iterable[Path]) -> None:
+def figure_format(path: Path) -> str:
+    return "tiff" if path.suffix.lower() == ".tif" else format_of(path, FORMATS)
+
+
+def export_figure(figure: Printable, size: Size, path: Path, protected: Iterable[Path]) -> None:
     with replacing(path, protected) as file:
-        file.write(printing.render(figure, format_of(path, printing.FORMATS), size))
+        file.write(printing.render(figure, figure_format(path), size))
 
 
 def export_table(progress: Progress, table: Sheet | Flat, path: Path, protected: Iterable[Path]) -> None:

@@ -1,0 +1,142 @@
+"""Shares out what the marks of a printed figure stand for: the gist to its legend, and the rest to its caption."""
+
+import numpy as np
+
+from cutline.exhibits.figure import (
+    ASIDE,
+    PREFERRED_BREAK,
+    Bars,
+    Figure,
+    Mark,
+    Marker,
+    Patch,
+    Points,
+    Ruler,
+    Shades,
+    Stripe,
+    Style,
+    Trace,
+    Words,
+)
+from cutline.palette import COLOR_NAMES, MODEL_COLORS
+from cutline.setup.styles import LINES
+
+TONES = {"ink": "#1a1a1a", "grey": "#707070", "pale": "#b0b0b0"}
+DASHES = (*LINES.values(), (2.2, 2.2), (5, 1.2, 1, 1.2, 1, 1.2), (8, 1.3, 3, 1.3))
+
+
+def color_of(figure: Figure, style: Style) -> str:
+    if isinstance(style.tone, int):
+        return figure.look.colors.get(style.tone) or MODEL_COLORS[style.tone % len(MODEL_COLORS)]
+    return TONES[style.tone]
+
+
+def dashes_of(style: Style) -> tuple[float, ...]:
+    if style.dashes is None:
+        return DASHES[style.tone % len(DASHES) if isinstance(style.tone, int) else 0]
+    return style.dashes
+
+
+def tone_of(mark: Mark) -> int | None:
+    """The number of the model, or other series, whose colour it has."""
+    return mark.style.tone if not isinstance(mark, Words) and isinstance(mark.style.tone, int) else None
+
+
+def part_of(figure: Figure, mark: Mark) -> str:
+    """Which of `styles.PARTS` it belongs to. What a figure is there to show belongs to none."""
+    if figure.x.scale == figure.y.scale == "none":
+        return ""
+    match mark:
+        case Words() | Patch() if figure.y.has_strip and np.max(mark.y) < 0:
+            return "spread"
+        case Words():
+            return "" if figure.y.opposite else "labels"
+        case Patch() | Stripe():
+            return "bands"
+        case Trace() if mark.style.opacity < 0.3:
+            return "bands"
+        case Trace() | Ruler() if tone_of(mark) is None and mark.style.width <= 0.7:
+            return "guides" if mark.label else ""
+        case Ruler():
+            return "thresholds"
+        case Marker():
+            return "markers" if _has_line(figure, mark) else ""
+        case Points() if mark.look != "cloud":
+            return "points" if _has_line(figure, mark) else ""
+    return ""
+
+
+def _has_line(figure: Figure, mark: Mark) -> bool:
+    tone = tone_of(mark)
+    return tone is not None and any(isinstance(own, Trace) and own.style.tone == tone for own in figure.marks)
+
+
+def is_in_view(figure: Figure, ruler: Ruler) -> bool:
+    return all(at is None or axis.holds(at) for at, axis in ((ruler.x, figure.x), (ruler.y, figure.y)))
+
+
+def _shared_out(figure: Figure, mark: Mark) -> tuple[str, list[str]]:
+    """Its text in the legend, and those in the caption."""
+    gist, _, aside = mark.label.partition(ASIDE)
+    if isinstance(mark, Ruler) and mark.label and not is_in_view(figure, mark):
+        gist, aside = (f"{gist}, beyond the plot", aside) if gist else ("", f"{aside}, beyond the plot")
+    look = figure.look
+    if look.legend != "none" and look.legend_content == "full":
+        return (gist, [aside]) if gist else (aside, [])
+    is_minor = isinstance(mark, Bars | Shades | Words) or part_of(figure, mark) in ("bands", "guides", "spread")
+    if is_minor or look.legend == "none":
+        return "", [gist, aside]
+    if look.legend_content == "names" and PREFERRED_BREAK in gist:
+        return gist.partition(PREFERRED_BREAK)[0].removesuffix(":"), [gist, aside]
+    return gist, [aside]
+
+
+def entries(figure: Figure) -> dict[str, list[Mark]]:
+    """The legend. Marks with the same text share an entry, and those in a model's colour come first."""
+    found: dict[str, list[Mark]] = {}
+    for mark in sorted(figure.marks, key=lambda mark: tone_of(mark) is None):
+        if mark.label and (text := _shared_out(figure, mark)[0]):
+            found.setdefault(text, []).append(mark)
+    return found
+
+
+def explanations(figure: Figure) -> list[str]:
+    """What the legend leaves unsaid, as in "Dotted line: chance"."""
+    by_look: dict[str, list[str]] = {}
+    said = {""}
+    for mark in sorted(figure.marks, key=lambda mark: tone_of(mark) is None):
+        for text in _shared_out(figure, mark)[1] if mark.label else ():
+            if text not in said:
+                said.add(text)
+                by_look.setdefault(_look_of(figure, mark), []).append(text.replace(PREFERRED_BREAK, " "))
+    return [
+        (f"{look}{'s' if len(texts) > 1 and not look.endswith('s') else ''}: " if look else "") + "; ".join(texts)
+        for look, texts in by_look.items()
+    ]
+
+
+def _look_of(figure: Figure, mark: Mark) -> str:
+    match mark:
+        case Words() | Shades():
+            return ""
+        case Bars():
+            return "Hatched bars" if mark.hatched else "Bars" if len(figure.marks) < 3 else "Filled bars"
+        case Patch() if part_of(figure, mark) == "spread":
+            return f"Bars pointing {'up' if mark.y.max() > mark.y[0] else 'down'}"
+        case Stripe() if mark.hatched:
+            return "Hatched area"
+        case Stripe() | Patch():
+            return "Grey area" if tone_of(mark) is None else "Shaded area"
+        case Marker():
+            return "Hollow marker" if mark.is_hollow else "Marker"
+        case Points():
+            return "Hollow points" if mark.look == "hollow" else "Points"
+    if mark.style.opacity < 0.3:
+        return "Broad line" if mark.style.width > 2 else "Thin lines"
+    dashes = dashes_of(mark.style)
+    words = ["solid" if not dashes else "dash-dotted" if len(dashes) > 2 else "dotted" if dashes[0] < 2 else "dashed"]
+    if tone_of(mark) is not None:
+        words.append(COLOR_NAMES.get(color_of(figure, mark.style), ""))
+    if isinstance(mark, Ruler):
+        words.append("horizontal" if mark.x is None else "vertical")
+    return " ".join(filter(None, [*words, "line"])).capitalize()
