@@ -100,7 +100,6 @@ def test_the_choose_page_takes_typed_targets_drags_and_clicked_rows(window, show
         m["fn"],
         m["fp"],
         m["tn"],
-        m["fn"] + m["fp"],
     ]
     ((x, sensitivity),) = [(mark.x, mark.y) for mark in drawing(plot).marks if mark.label == "Sensitivity"]
     assert list(sensitivity) == [(TABLE.a[TABLE.y == 1] >= threshold).mean() for threshold in x]
