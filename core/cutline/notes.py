@@ -3,6 +3,8 @@
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 
+from cutline.vocabulary import Vocabulary, either
+
 
 @dataclass(frozen=True)
 class Note:
@@ -19,10 +21,16 @@ class Note:
         return self.in_general if self.is_private else self.text
 
     def reworded(self, change: Callable[[str], str]) -> "Note":
-        return replace(self, text=change(self.text), in_general=change(self.in_general))
+        def changed(text: str) -> str:
+            return either(test=change(Vocabulary.TEST.of(text)), model=change(Vocabulary.MODEL.of(text)))
+
+        return replace(self, text=changed(self.text), in_general=changed(self.in_general))
+
+    def in_words(self, words: Vocabulary) -> "Note":
+        return replace(self, text=words.of(self.text), in_general=words.of(self.in_general))
 
     def after(self, lead: str) -> "Note":
-        return replace(self, text=f"{lead} {self.text}", in_general=self.in_general and f"{lead} {self.in_general}")
+        return self.reworded(lambda text: text and f"{lead} {text}")
 
 
 def warnings_first(notes: list[Note]) -> list[Note]:

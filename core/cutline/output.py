@@ -20,6 +20,7 @@ from cutline.study.summary import NEW_DATA, Section, Summary, tabulation_of
 from cutline.study.tabulation import RANKS, Tabulation
 from cutline.study.wording import UNDEFINED, interval_text, range_text, spread_texts, value_text
 from cutline.text import as_spreadsheet_text, count_text, exact, level, p_value
+from cutline.vocabulary import Vocabulary
 from cutline.work import Work
 
 FIELDS = ("model", "metric", "value", "low", "high", "method", "p", "p_adjusted", "versus", "group", "zone", "reason")
@@ -35,14 +36,15 @@ def records(summary: Summary) -> list[dict[str, Any]]:
 
 
 def _record(section: Section, result: Result) -> dict[str, Any]:
-    texts = {"method": _method_text(result) or None, "reason": result.reason and result.reason.text}
+    words = Vocabulary.MODEL  # programs read these, so they never change
+    texts = {"method": _method_text(result, words) or None, "reason": result.reason and words.of(result.reason)}
     record = {name: getattr(result, name) for name in FIELDS} | texts | section.tabulation.about(result)
     record |= {"grouping": result.grouping} if len(section.study.setup.groupings) > 1 else {}
     return as_in_the_file(record, section.study.setup)
 
 
-def _method_text(result: Result) -> str:
-    return "; ".join(str(part) for part in (result.origin, result.method) if part)
+def _method_text(result: Result, words: Vocabulary) -> str:
+    return "; ".join(filter(None, [words.of(result.origin or ""), words(str(result.method or ""))]))
 
 
 def all_notes(summary: Summary) -> list[str]:
@@ -69,7 +71,7 @@ def cases_as_csv(study: Study, cells: Sequence[str], wanted: Sequence[str] = ())
 
 
 def notes_on_the_cases(study: Study) -> list[str]:
-    return [*tabulation_of(study).statements(), *(note.text for note in study.cohort.notes())]
+    return [*tabulation_of(study).statements(), *(study.words.of(note.text) for note in study.cohort.notes())]
 
 
 def as_csv(summary: Summary) -> str:
@@ -93,7 +95,7 @@ def _lead(section: Section, is_whole: bool) -> list[str]:
     """What is predicted, the main metrics, the verdict and the notes."""
     study, statements, notes = section.study, section.tabulation.statements(), section.notes
     if not is_whole and len(study.compared) > SIDE_BY_SIDE:  # a sentence for each model would bury the rest
-        statements = without_each_rule(statements, list(study.subjects))
+        statements = without_each_rule(statements, list(study.subjects), study.words)
         notes = [note for note in notes if note not in section.remarks]
     blocks = ["\n".join(statements)]
     groups = dict.fromkeys((result.group, result.grouping) for result in section.results)
@@ -134,7 +136,10 @@ def _details(section: Section, is_whole: bool) -> list[str]:
             tables.setdefault((result.model, result.versus, result.zone, result.of_class), []).append(result)
         for (model, versus, _, of_class), results in tables.items():
             if versus == EACH_OTHER:
-                tests = [[*_row(section.tabulation, one, 0)[::3], _test_text(one)] for one in results]
+                tests = [
+                    [*_row(section.tabulation, one, 0)[::3], study.words.of(one.method or one.reason)]
+                    for one in results
+                ]
                 title = f"{model}{_where(section, group, grouping)}: do the groups differ at all?"
                 blocks.append("\n".join([title, *_aligned([["", "p", "Method"], *tests])]))
                 continue
@@ -154,15 +159,11 @@ def _details(section: Section, is_whole: bool) -> list[str]:
     return blocks
 
 
-def _test_text(result: Result) -> str:
-    return str(result.method or result.reason)
-
-
 def _ranking_block(section: Section) -> list[str]:
     ranks, could = ([one for one in section.results if one.metric == key] for key in RANKS)
     answers = {1: "yes", 0: "no", None: "unknown"}
     rows = [
-        [rank.model, str(rank.value or ""), answers[one.value], str(rank.reason or "")]  # type: ignore[index]
+        [rank.model, str(rank.value or ""), answers[one.value], section.study.words.of(rank.reason or "")]  # type: ignore[index]
         for rank, one in zip(ranks, could, strict=True)
     ]
     return ["\n".join([f"Ranking {ranks[0].origin}", *_aligned([["", *RANKS.values(), ""], *rows])])] if rows else []
@@ -183,7 +184,9 @@ def _row(tabulation: Tabulation, result: Result, n: int) -> list[str]:
     if result.versus is not None:
         cells += ["" if p is None else p_value(p) for p in (result.p, result.p_adjusted)]
     spread = "SD {}, range {}".format(*spread_texts(metric, result, n)) if metric and result.spread else ""
-    return [*cells, "; ".join(filter(None, [spread, _method_text(result), str(result.reason or "")]))]
+    words = tabulation.study.words
+    how = "; ".join(filter(None, [spread, _method_text(result, words), words.of(result.reason or "")]))
+    return [words(cells[0]), *cells[1:], how]
 
 
 def _aligned(rows: list[list[str]]) -> list[str]:

@@ -6,6 +6,7 @@ from cutline.study.summary import Section
 from cutline.study.tabulation import RANKS
 from cutline.study.wording import p_text, value_text, with_interval
 from cutline.text import count_text, listed
+from cutline.vocabulary import Vocabulary
 
 SIDE_BY_SIDE = 4  # the most models that get a column each
 
@@ -39,18 +40,20 @@ def overview(section: Section, group: str | None) -> Table:
     lines = line("Rank", {name: f"{rank:g}" for name, rank in ranks.items()}) + line("Could be best", could)
     for metric in metrics:
         show = with_interval if is_across or metric is metrics[0] else value_text
-        lines += line(metric.short, {name: show(metric, one, n) for name, one in each(metric.key).items()})
+        lines += line(study.words(metric.short), {name: show(metric, one, n) for name, one in each(metric.key).items()})
     if is_across:
         first, reference = metrics[0], study.reference.name
         differences = {r.model: r for r in results if r.versus == reference and r.metric == first.key}
         texts = {name: with_interval(first, one, n) for name, one in differences.items()}
-        lines += line(f"Difference in {first.short}", texts and {reference: "reference", **texts})
+        lines += line(study.words(f"Difference in {first.short}"), texts and {reference: "reference", **texts})
         lines += line("  Holm's p", {name: p_text(one) for name, one in differences.items()})
         if group is not None:
-            lines += line("Cases", {k: count_text(r.value, n) for k, r in each("n").items() if r.value is not None})
+            lines += line(
+                study.words("Cases"), {k: count_text(r.value, n) for k, r in each("n").items() if r.value is not None}
+            )
     elif group is None:
         conditions = {name: section.tabulation.about(one)["flagged_when"] for name, one in each("threshold").items()}
-        lines += line("Flagged when", {name: text for name, text in conditions.items() if text})
+        lines += line(study.words("Flagged when"), {name: text for name, text in conditions.items() if text})
     table = [["", *names], *lines]
     return table if is_across else [list(row) for row in zip(*table, strict=True)]
 
@@ -60,17 +63,17 @@ def _main_metrics(section: Section) -> list[Metric]:
     return list(dict.fromkeys([study.deciding_metric, *study.main_metrics]))
 
 
-def without_each_rule(statements: list[str], names: list[str]) -> list[str]:
+def without_each_rule(statements: list[str], names: list[str], words: Vocabulary) -> list[str]:
     """Where models have a rule in common, one sentence says it. The table has the thresholds."""
     alike: dict[str, list[str]] = {}
     others = []
     for text in statements:
-        if name := next((name for name in names if text.startswith(f"{name} flags ")), None):
+        if name := next((name for name in names if text.startswith(f"{name} {words('flags a case when')} ")), None):
             alike.setdefault(text.removeprefix(name), []).append(name)
         else:
             others.append(text)
     if len(alike) == 1:
-        return [*others, f"Each model{next(iter(alike))}"]
+        return [*others, words("Each model") + next(iter(alike))]
     return [
         *others,
         *(f"{'Each of ' if own[1:] else ''}{listed(own, 3, quote=False)}{rule}" for rule, own in alike.items()),

@@ -10,9 +10,10 @@ from cutline.planning.design import checked_metric
 from cutline.planning.pilot import pilot_of
 from cutline.planning.plans import Plan
 from cutline.run import TableLike, study_of
+from cutline.vocabulary import Vocabulary
 from cutline.work import Work
 
-WITHOUT_DATA = "confidence", "auc_interval", "proportion_interval"
+WITHOUT_DATA = "confidence", "auc_interval", "proportion_interval", "vocabulary"
 
 
 def run_plan(
@@ -21,10 +22,10 @@ def run_plan(
     checked_metric(question, metric)
     if tables:
         study, work = study_of(tables, options), Work()
-        return answer(question, metric, figures, study.setup.method, pilot_of(study, work))
+        return answer(question, metric, figures, study.setup.method, pilot_of(study, work), study.words)
     if unused := [name for name in options.given if name not in WITHOUT_DATA]:
         raise CutlineError(f"{flag(unused[0])} is about data, and no file is named.")
-    return answer(question, metric, figures, options.method())
+    return answer(question, metric, figures, options.method(), words=Vocabulary(options.vocabulary or "model"))
 
 
 def plan_as_json(plan: Plan) -> str:

@@ -56,7 +56,7 @@ def check(study: Study, summary: Summary, requirements: Sequence[Requirement]) -
         group, held = _held_to(requirement.key, study, summary)
         failures = [f"Failed: {requirement} {_WHERE[group]}. {what}" for what in _failures(requirement, study, held)]
         findings.failed.extend(failures)
-        findings.met.extend([] if failures else [f"Met by every model: {requirement} {_WHERE[group]}."])
+        findings.met.extend([] if failures else [study.words(f"Met by every model: {requirement} {_WHERE[group]}.")])
     return findings
 
 
@@ -77,7 +77,7 @@ def _failures(requirement: Requirement, study: Study, held: list[Result]) -> Ite
         for result in (result for result in own if not requirement.is_met_by(result.value)):
             who = name if result.of_class is None else f"{name}, class {result.of_class},"
             if result.value is None:
-                yield f"For {who} it is undefined, because {result.reason}."
+                yield f"For {who} it is undefined, because {study.words.of(result.reason)}."
             else:
                 short = float(f"{result.value:.4g}")  # unless that would seem to meet it
                 yield f"{who} has {exact(result.value if requirement.is_met_by(short) else short)}."

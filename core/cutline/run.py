@@ -27,6 +27,7 @@ from cutline.study.ranking import refuse_unfit_metric
 from cutline.study.study import Study
 from cutline.study.summary import Summary, summarise
 from cutline.text import listed
+from cutline.vocabulary import Vocabulary
 
 TableLike = pd.DataFrame | Held | str | os.PathLike[str]
 
@@ -78,11 +79,11 @@ def refuse_unused_files(files: Files, setup: Setup) -> None:
 def from_project(
     progress: Progress, path: Path, options: Options, places: Places, validate: Sequence[TableLike] = ()
 ) -> Study:
-    """Only how the intervals are worked out can be changed from outside. New data replace any that it holds."""
+    """Only the intervals and the vocabulary can be changed from outside. New data replace any that it holds."""
     saved = read_project(part(progress, 0, 2), path, places)
     changeable = [field.name for field in Options.declared().values() if field.metadata["section"] == "intervals"]
     given = options.given
-    if fixed := [name for name in given if name not in (*changeable, "metric", "validate")]:
+    if fixed := [name for name in given if name not in (*changeable, "metric", "validate", "vocabulary")]:
         raise CutlineError(
             f"A project holds its own setup, so {flag(fixed[0])} does not apply. Change it in the window."
         )
@@ -91,7 +92,8 @@ def from_project(
     new = validate or options.validate
     if new and saved.setup.split:
         raise CutlineError("This project holds rows out as its validation set, so --validate does not apply.")
-    study = applied(part(progress, 1, 2), saved._replace(setup=replace(saved.setup, method=method)))
+    words = Vocabulary(options.vocabulary) if options.vocabulary else saved.setup.vocabulary
+    study = applied(part(progress, 1, 2), saved._replace(setup=replace(saved.setup, method=method, vocabulary=words)))
     return with_new_data(study, new, options)
 
 

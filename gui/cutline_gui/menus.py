@@ -14,8 +14,10 @@ from PySide6.QtGui import (
 )
 from PySide6.QtWidgets import QMainWindow, QMenu, QMessageBox
 
+from cutline.vocabulary import Vocabulary
 from cutline_gui import theme
 from cutline_gui.dialogs.dialog import tell
+from cutline_gui.dialogs.names import VOCABULARIES
 from cutline_gui.opening import Opener
 from cutline_gui.project import Project
 from cutline_gui.reporting import Reporter
@@ -51,6 +53,7 @@ class Commands(Protocol):
     def edit_filter(self) -> None: ...
     def plan_study(self) -> None: ...
     def edit_names(self) -> None: ...
+    def choose_vocabulary(self, words: Vocabulary) -> None: ...
     def show_guide(self, advice: bool) -> None: ...
 
 
@@ -67,6 +70,14 @@ class Menus(QObject):
         self._add(edit, "&Columns…", session.opener.edit_columns, "Ctrl+L", needs_study=True)
         self._add(edit, "&Filter the rows…", session.edit_filter, needs_study=True)
         self._add(edit, "&Names…", session.edit_names, needs_study=True)
+        speaking, one_vocabulary = edit.addMenu("&Vocabulary"), QActionGroup(self)
+        self._needs_study.append(speaking.menuAction())
+        self._vocabularies = {
+            words: one_vocabulary.addAction(self._add(speaking, f"&{name}", partial(session.choose_vocabulary, words)))
+            for words, (name, _) in VOCABULARIES.items()
+        }
+        for action in self._vocabularies.values():
+            action.setCheckable(True)
         models = session.workspace.sidebar.models
         rename = QAction(
             "Rename…", models, shortcut=QKeySequence("F2"), shortcutContext=Qt.ShortcutContext.WidgetShortcut
@@ -96,7 +107,11 @@ class Menus(QObject):
         plain = QMessageBox.Icon.NoIcon
         self._add(about, "&Guide to the metrics", partial(session.show_guide, False), Keys.HelpContents)
         self._add(about, "&Which metric should I use?", partial(session.show_guide, True))
-        self._add(about, "&Mouse and keyboard", lambda: tell(session.window, "Mouse and keyboard", CONTROLS, plain))
+        self._add(
+            about,
+            "&Mouse and keyboard",
+            lambda: tell(session.window, "Mouse and keyboard", session.state.words(CONTROLS), plain),
+        )
         self._add(
             about, "&About", lambda: tell(session.window, "About", f"Cutline {version('cutline')}\n\n{ABOUT}", plain)
         )
@@ -108,7 +123,8 @@ class Menus(QObject):
             self._add(sample_menu, sample.title, partial(session.opener.open_sample, sample))
         self._add(file, "&Type in counts…", session.opener.type_counts)
         self._add(file, "Pla&n a study…", session.plan_study)
-        self._add(file, "&Add models from another file…", lambda: session.opener.edit_columns(True), needs_study=True)
+        adding = self._add(file, "", lambda: session.opener.edit_columns(True), needs_study=True)
+        session.state.keep_worded(adding.setText, "&Add models from another file…")
         self._reload = self._add(file, "Re&load source", session.opener.reload, "F5")
         file.addSeparator()
         self._add(file, "&Save project", session.project.save, Keys.Save, needs_study=True)
@@ -140,7 +156,8 @@ class Menus(QObject):
         self._exports.clear()
         for exports in self._session.workspace.page.findChildren(ExportButton):
             if exports.isVisible():
-                self._exports.addMenu(exports.menu()).setText(exports.objectName().removeprefix("export:"))
+                title = self._session.state.words(exports.objectName().removeprefix("export:"))
+                self._exports.addMenu(exports.menu()).setText(title)
 
     def _show_page(self, at: int) -> None:
         self._session.workspace.show_page(self._session.workspace.offered[at])
@@ -165,10 +182,11 @@ class Menus(QObject):
         )  # an edit made while the rows are being rebuilt would be lost when they arrive
         for action in self._needs_study:
             action.setEnabled(state.is_open and is_free)
+        self._vocabularies[state.words].setChecked(True)
         self._undo.setEnabled(state.can_undo and is_free)
         self._redo.setEnabled(state.can_redo and is_free)
         tables = state.study.cohort.dataset.files.tables if state.is_open and is_free else ()
         self._reload.setEnabled(bool(tables) and all(table.source.path for table in tables))
         for action, page in zip_longest(self._pages, self._session.workspace.offered if state.is_open else []):
             action.setVisible(page is not None)
-            action.setText(literal(page.title) if page else "")
+            action.setText(literal(state.words(page.title)) if page else "")

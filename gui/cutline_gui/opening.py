@@ -28,6 +28,7 @@ from cutline.setup.setup import Setup
 from cutline.study.opening import analyse_ahead
 from cutline.study.study import Study
 from cutline.text import counted
+from cutline.vocabulary import Vocabulary
 from cutline_gui.dialogs.columns.dialog import ColumnsDialog
 from cutline_gui.dialogs.columns.draft import Draft
 from cutline_gui.dialogs.counts import CountsDialog
@@ -191,7 +192,7 @@ class Opener(QObject):
             replace(self._state.study.setup, columns=cohort.settled(columns)),
             [table.source for table in files.tables],
         )
-        dialog = ColumnsDialog(self._window, Draft(sources, files, setup, cohort.dataset))
+        dialog = ColumnsDialog(self._window, Draft(sources, files, setup, cohort.dataset, words=self._state.words))
         dialog.accepted.connect(lambda: self._change_columns(dialog))
         dialog.open()
         if and_add_a_file:
@@ -222,7 +223,9 @@ class Opener(QObject):
             except CutlineError as error:
                 self._refuse(error)
                 return
-            dialog = ColumnsDialog(self._window, Draft(sources, files, setup, answers=answers, by=options.model_column))
+            words = Vocabulary(options.vocabulary or "model")  # nothing is proposed until the columns are known
+            draft = Draft(sources, files, setup, answers=answers, by=options.model_column, words=words)
+            dialog = ColumnsDialog(self._window, draft)
             dialog.accepted.connect(lambda: self._analyse(dialog, setup, options))
             dialog.open()
 
@@ -248,7 +251,7 @@ class Opener(QObject):
         self._project.start(study)
 
     def _refuse(self, error: CutlineError) -> None:
-        tell(self._window, "Cutline cannot use this", error.cause)
+        tell(self._window, "Cutline cannot use this", self._state.words.of(error.cause))
         self._state.changed.emit()  # puts back a control whose change was refused
 
 

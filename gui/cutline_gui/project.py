@@ -109,7 +109,7 @@ class Project(QObject):
                 self._window,
                 "Save the project",
                 proposed,
-                FORMATS,
+                {ending: self.state.words(text) for ending, text in FORMATS.items()},
                 lambda path: self._save_to(path, then, is_told=True),
             )
 
@@ -168,7 +168,7 @@ class Project(QObject):
         def written(seen: str | None) -> None:
             self.remember_folder(path)
             self.saved.emit(path)
-            self.state.outputs.say(f"Saved, with its case-level data: {path}")
+            self.state.outputs.say(study.words("Saved, with its case-level data: {path}", path=path))
             if opened == self._opened:
                 self.path, self._unchanged, self._seen = path, _content(study), seen
                 self._keep_setup()
@@ -197,8 +197,9 @@ class Project(QObject):
 def _case_level(study: Study, columns: list[str]) -> str:
     rows = counted(len(study.cohort.dataset.rows), "row")
     return (
-        f"The project file will contain case-level data: all {rows} of {listed(columns)}. That lets it open on "
-        "another computer, without the source. It records the source's name, but not its folder.\n\n"
+        f"The project file will contain {study.words('case-level')} data: all {rows} of {listed(columns)}. "
+        "That lets it open on another computer, without the source. It records the source's name, but not its "
+        "folder.\n\n"
         "It is not encrypted. Store and share it as carefully as the source itself."
     )
 

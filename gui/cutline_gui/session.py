@@ -15,6 +15,7 @@ from cutline.planning.pilot import pilot_of, too_wide, undecided, why_no_pilot
 from cutline.progress import unwatched
 from cutline.questions import Answer, Unanswered
 from cutline.study.naming import renamed
+from cutline.vocabulary import Vocabulary
 from cutline.work import Work
 from cutline_gui.dialogs.dialog import Answers, ask, tell
 from cutline_gui.dialogs.filter import FilterDialog
@@ -90,7 +91,9 @@ class Session(QObject):
         for signal in (state.work.progressed, state.errand.changed, state.outputs.changed):
             signal.connect(self._show_progress)
         state.outputs.said.connect(self._say)
-        state.outputs.errand.failed.connect(lambda error: tell(self.window, "That did not work", error.cause))
+        state.outputs.errand.failed.connect(
+            lambda error: tell(self.window, "That did not work", state.words.of(error.cause))
+        )
         state.opened.connect(self._offer_recovery)
         state.opened.connect(self._close_dialogs)  # a close that waited for a save can come while one is open
         state.opened.connect(lambda: QTimer.singleShot(PAINTED_MS, self, _load_ahead))
@@ -149,7 +152,7 @@ class Session(QObject):
         dialog.open()
 
     def plan_study(self, compares: bool = False) -> None:
-        dialog = partial(PlanDialog, self.window, self.exporter.export)
+        dialog = partial(PlanDialog, self.window, self.exporter.export, words=self.state.words)
         if not self.state.is_open:
             dialog(Method()).open()
             return
@@ -174,16 +177,24 @@ class Session(QObject):
 
     def edit_names(self) -> None:
         def rename() -> None:
-            names = dialog.names
-            self.state.change_slowly(lambda study: renamed(unwatched, study, names), self.state.errand.failed.emit)
+            names, words = dialog.names, dialog.vocabulary
+            self.state.change_slowly(
+                lambda study: renamed(unwatched, study.changed(vocabulary=words), names), self.state.errand.failed.emit
+            )
 
         dialog = NamesDialog(self.window, self.state.study, self.workspace.sidebar.models.current_name)
         dialog.accepted.connect(rename)
         dialog.open()
 
+    def choose_vocabulary(self, words: Vocabulary) -> None:
+        if words is not self.state.words:
+            self.state.set(vocabulary=words)
+
     def _choose_other_columns(self) -> None:
         page, cohort = self.workspace.page_of(CasesPage), self.workspace.shown.cohort
-        dialog = OtherColumnsDialog(self.window, other_columns(cohort), page.others, cohort.rows.names)
+        dialog = OtherColumnsDialog(
+            self.window, other_columns(cohort), page.others, cohort.rows.names, self.state.words
+        )
         dialog.accepted.connect(lambda: page.add_columns(dialog.chosen))
         dialog.open()
 
@@ -202,7 +213,7 @@ class Session(QObject):
         def answered(answers: list[Answer]) -> None:
             self.state.rebuild(self.state.study.setup.answering(answers))
 
-        QuestionsDialog(self.window, unanswered.questions, answered).open()
+        QuestionsDialog(self.window, unanswered.questions, answered, self.state.words).open()
 
     def _say(self, text: str) -> None:
         self._hint.setText(text)
@@ -218,7 +229,7 @@ class Session(QObject):
         if is_open:
             self.workspace.draw()
         if not self._notice.isActive():
-            self._hint.setText(self.workspace.page.hint if is_open else "")
+            self._hint.setText(self.state.words(self.workspace.page.hint) if is_open else "")
         self._show_progress()
 
     def _show_progress(self) -> None:
@@ -229,7 +240,9 @@ class Session(QObject):
         if job := errand.job:
             self.activity.show_progress(errand.title, job.fraction, job.seconds)
         elif state.work.paused:
-            self.activity.show_progress("Intervals and tests are on hold", 0, state.work.busy_seconds and 1, "Resume")
+            self.activity.show_progress(
+                state.words("Intervals and tests are on hold"), 0, state.work.busy_seconds and 1, "Resume"
+            )
         else:
             seconds = None if state.is_dragging else state.work.busy_seconds
             self.activity.show_progress("Working out intervals", state.work.fraction, seconds)

@@ -14,6 +14,7 @@ from cutline.setup.setup import MOST_SHOWN, Limit, Setup
 from cutline.study.opening import analyse_ahead
 from cutline.study.ranking import ranked
 from cutline.study.study import Study
+from cutline.vocabulary import Vocabulary
 from cutline.work import QUICK_ROWS
 from cutline_gui.jobs import BackgroundWork, Errand, Outputs
 
@@ -24,6 +25,7 @@ UNDO_BYTES = 500 * 2**20  # earlier sets of rows are kept for undo until they ta
 class State(QObject):
     changed = Signal()
     opened = Signal()
+    reworded = Signal(object)  # the Vocabulary, before the first drawing in it: for widgets that are built once
 
     def __init__(self, parent: QObject) -> None:
         super().__init__(parent)
@@ -35,6 +37,22 @@ class State(QObject):
         self._preview: Study | None = None
         self._preview_needs_rebuilding = False
         self.limit_sign: Any = "≥"  # as picked before there is a limit
+        self._last_words = Vocabulary.MODEL
+        self.changed.connect(self._follow_the_words)
+
+    @property
+    def words(self) -> Vocabulary:
+        return self.study.words if self.is_open else Vocabulary.MODEL
+
+    def _follow_the_words(self) -> None:
+        if self.words is not self._last_words:
+            self._last_words = self.words
+            self.reworded.emit(self.words)
+
+    def keep_worded(self, show: Callable[[str], object], own_text: str) -> None:
+        """For a text outside the pages, which are built again for another vocabulary."""
+        show(self.words(own_text))
+        self.reworded.connect(lambda words: show(words(own_text)))
 
     @property
     def is_open(self) -> bool:
@@ -107,7 +125,7 @@ class State(QObject):
             self.rebuild(self.study.setup_showing(hidden))
             return
         if shown:
-            self.outputs.say(f"Up to {MOST_SHOWN} models are shown at once. Untick one first.")
+            self.outputs.say(self.words(f"Up to {MOST_SHOWN} models are shown at once. Untick one first."))
         self.changed.emit()  # puts the tick back; the last model stays
 
     def rebuild(

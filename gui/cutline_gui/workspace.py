@@ -44,7 +44,7 @@ def _free_the_last_study() -> None:
 
 
 class Workspace(QWidget):
-    """A page is built when it is first shown, and goes with its study, so that it keeps no old data alive."""
+    """A page is built when it is first shown, and goes with its study or its vocabulary."""
 
     requested = Signal(object)  # a Request
     answers_requested = Signal(object)  # an Unanswered
@@ -73,6 +73,7 @@ class Workspace(QWidget):
         self.tabs, self._stack = named(QTabBar(expanding=False), "pages", "Pages"), QStackedWidget()
         self.tabs.currentChanged.connect(lambda at: self.show_page(self.offered[at]))
         state.opened.connect(self._start)
+        state.reworded.connect(self._drop_pages)
         buttons = row(self.filter_button, self.columns_button, self.report_button)
         header = row(
             self.file_name, self.filtered, self.unfilter, self.positive, self.left_out, STRETCH, buttons, spacing=14
@@ -115,14 +116,17 @@ class Workspace(QWidget):
         self._state.changed.emit()
 
     def _start(self) -> None:
-        self._kind, self._is_about_the_whole, self._awaits_question, self._takes_focus = PAGES[0], True, False, True
+        self._kind, self._is_about_the_whole, self._awaits_question = PAGES[0], True, False
+        self._drop_pages()
+        self.sidebar.forget()
+        QTimer.singleShot(COLLECT_MS, self, _free_the_last_study)
+
+    def _drop_pages(self) -> None:
         self._drawing = True  # a page that is taken away may ask to be drawn
         for area in self._built.values():
             self._stack.removeWidget(area)
             area.deleteLater()
-        self._built, self._drawing = {}, False
-        self.sidebar.forget()
-        QTimer.singleShot(COLLECT_MS, self, _free_the_last_study)
+        self._built, self._drawing, self._takes_focus = {}, False, True
 
     def _clear_filter(self) -> None:
         self.filter_button.setFocus()
@@ -174,11 +178,11 @@ class Workspace(QWidget):
         cohort = study.cohort
         self.file_name.setText(cohort.dataset.files.name)
         self.file_name.setMinimumWidth(min(self.file_name.sizeHint().width(), 120))  # beside a long filter too
-        self.positive.setText(cohort.statement.replace(cohort.rows.among, "", 1))
+        self.positive.setText(study.statement.replace(cohort.rows.among, "", 1))
         self.filtered.setText(cohort.rows.filter_summary)
         for widget in (self.filtered, self.unfilter):
             widget.setVisible(cohort.rows.filtered is not None)
-        biases = [note.text for note in cohort.rows.notes if note.is_bias]
+        biases = [study.words.of(note.text) for note in cohort.rows.notes if note.is_bias]
         self.bias.setText(breakable(" ".join(biases)))
         self.bias.setVisible(bool(biases))
         self.left_out.setVisible(bool(cohort.rows.left_out))
@@ -203,7 +207,7 @@ class Workspace(QWidget):
 
     def _show_pages(self) -> None:
         was_shown = bool(self._built)
-        titles, page = [literal(kind.title) for kind in self.offered], self.page
+        titles, page = [literal(self._state.words(kind.title)) for kind in self.offered], self.page
         with QSignalBlocker(self.tabs):
             if titles != [self.tabs.tabText(at) for at in range(self.tabs.count())]:
                 while self.tabs.count():

@@ -20,6 +20,7 @@ from cutline.reading.numbers import Numbers
 from cutline.setup.grouping import Grouping
 from cutline.statistics.tally import Array
 from cutline.text import counted, exact, listed, typed_number
+from cutline.vocabulary import phrase
 from cutline.work import lazy, side_by_side
 
 NO_VALUE = "(no value)"
@@ -70,7 +71,8 @@ def grouped(progress: Progress, cohort: Cohort, grouping: Grouping) -> Groups:
     is_cut = bool(grouping.cuts) and not grouping.crossed
     notes = [note if is_cut else replace(note, is_private=True) for note in labels.notes]
     if small := [group for group in groups if group.cohort.why_small]:
-        text = f"Small groups, with {small[0].cohort.why_small}, say little: {listed(group.name for group in small)}."
+        names = listed(group.name for group in small)
+        text = phrase("Small groups, with {few}, say little: {names}.", few=small[0].cohort.why_small, names=names)
         notes.append(Note(text, is_private=True))
     return Groups(groups, notes)
 

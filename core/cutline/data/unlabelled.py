@@ -11,6 +11,7 @@ from cutline.notes import Note
 from cutline.setup.columns import Columns
 from cutline.statistics.sample import Sample
 from cutline.statistics.tally import Array
+from cutline.vocabulary import phrase
 
 
 @dataclass(frozen=True, eq=False)
@@ -28,7 +29,8 @@ class Unlabelled:
 
     @property
     def notes(self) -> list[Note]:
-        lack = Note(f"The new data have no outcome ({self.why}), so nothing here shows whether a model is right.", True)
+        text = "The new data have no outcome ({why}), so nothing here shows whether a model is right."
+        lack = Note(phrase(text, why=self.why), warns=True)
         return [lack, *(note.after("New data.") for note in self.rows.notes_for(self.sample))]
 
 

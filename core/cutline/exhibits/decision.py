@@ -8,6 +8,7 @@ from dataclasses import dataclass, field
 from typing import Any, NamedTuple, Protocol
 
 from cutline.text import exact, listed, printable
+from cutline.vocabulary import joined, phrase
 
 
 def identifier(name: str) -> str:
@@ -96,20 +97,24 @@ class Decision:
         score = self.score
         sign, beyond = ("≤", ">") if self.lower_is_positive else ("≥", "<")
         lines = [f"{self.model} predicts: {self.positive}."]
+
+        def when(verb: str, condition: str) -> str:
+            return phrase(verb + " a case when {score} is {condition}.", score=score.words, condition=condition)
+
         if score.levels:
             for verb, labels in (("Flag", self.labels(True)), ("Do not flag", self.labels(False))):
-                lines += [f"{verb} a case when {score.words} is {listed(labels, 999, last='or')}."] if labels else []
+                lines += [when(verb, listed(labels, 999, last="or"))] if labels else []
         else:
-            lines.append(f"Flag a case when {score.words} is {sign} {exact(self.threshold)}.")
+            lines.append(when("Flag", f"{sign} {exact(self.threshold)}"))
         if self.how_set:
-            lines.append(f"Threshold: {self.how_set}.")
+            lines.append(phrase("Threshold: {how}.", how=self.how_set))
         if self.zone:
             rule_in, rule_out = map(exact, self.zone)
             lines.append(f"Rule in at {sign} {rule_in}, and rule out at {beyond} {rule_out}. Between is the grey zone.")
             if score.levels:
                 lines.append(f"The grades count as {', '.join(f'{k} = {v:g}' for k, v in score.levels.items())}.")
         lacking = "another label, or none," if score.levels else "no score"
-        return [*lines, *score.remarks, f"A case with {lacking} gets no answer."]
+        return [*lines, *score.remarks, phrase(f"A case with {lacking} gets no answer.")]
 
     def described(self) -> dict[str, Any]:
         def finite(value: float) -> float | str:
@@ -169,7 +174,7 @@ class Writable(Protocol):
 
 
 def _as_text(decisions: Sequence[Writable]) -> str:
-    return "\n\n".join("\n".join(one.sentences()) for one in decisions) + "\n"
+    return joined("\n", (joined("\n", [*one.sentences(), ""]) for one in decisions))
 
 
 def _as_json(decisions: Sequence[Writable]) -> str:

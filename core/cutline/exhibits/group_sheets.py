@@ -37,11 +37,17 @@ def subgroups_sheet(
     """The active model's results, or its differences from the reference: for all cases, and each group once known."""
     found, plotted = groups_of(study, work), plotted or metrics[0]
     groups = [group for group in (found.groups if found else ()) if group.name not in withheld]
-    slices = [("All cases", study, ""), *((g.name, study.within(g.cohort), g.cohort.why_small) for g in groups)]
+    slices = [
+        (study.words("All cases"), study, ""),
+        *((g.name, study.within(g.cohort), study.words.of(g.cohort.why_small)) for g in groups),
+    ]
     rows, lines, number = list[list[Entry]](), [], study.number_of(study.active.name)
     for name, own, small in slices:
         results = own.differences(metrics, work, [own.active]) if versus else own.results(own.active, metrics, work)
-        estimates = [Estimate(*pair, own.active, own.setup.method) for pair in zip(metrics, results, strict=True)]
+        estimates = [
+            Estimate(*pair, own.active, own.setup.method, words=study.words)
+            for pair in zip(metrics, results, strict=True)
+        ]
         title = Item(name, is_strong=True) if own is study else _group_item(name, small)
         rows.append([title, *own.cohort.sizes.values(), *estimates])
         name = f"{name} (n = {own.cohort.sample.n:,})"
@@ -56,15 +62,15 @@ def subgroups_sheet(
     elif metrics == study.calibration_metrics:
         whose = f"Calibration of {name}"
     column = grouping_title(study)
-    label = f"{plotted.short} of {name}"
+    label = f"{study.words(plotted.short)} of {name}"
     forest = Forest(
         label,
-        f"{plotted.short}; the line is all cases",
+        study.words(f"{plotted.short}; the line is all cases"),
         f"{label}, by {column}.",
-        study.cohort.statement,
+        study.statement,
         axis,
         [line._replace(axis=axis) for line in lines],
-        "All cases",
+        study.words("All cases"),
         next((f"A hollow marker is a group with {small}" for _, _, small in slices if small), ""),
     )
     headings: list[Entry] = [
@@ -90,15 +96,19 @@ def group_differences_sheet(
     axis = forest_axis(families[metrics.index(plotted)], reference=0.0)
     rows, lines = list[list[Entry]](), []
     for (group, own), *results in zip(others, *families, strict=True):
-        estimates = [Estimate(*pair, own.active, own.setup.method) for pair in zip(metrics, results, strict=True)]
+        estimates = [
+            Estimate(*pair, own.active, own.setup.method, words=study.words)
+            for pair in zip(metrics, results, strict=True)
+        ]
         tested = estimates[metrics.index(plotted)]
         p = Item(p_text(tested.result), tested.result.p_adjusted, is_strong=tested.is_clear, tip=tested.tip)
-        rows.append([_group_item(group.name, group.cohort.why_small), *estimates, p])
+        rows.append([_group_item(group.name, study.words.of(group.cohort.why_small)), *estimates, p])
         lines.append(ForestLine(group.name, tested, study.number_of(model), axis, is_hollow=not tested.is_clear))
-    headings.append(f"{'p (Holm)' if len(others) > 1 else 'p'} for {plotted.in_sentence}")
-    each, label = f"each group by {column} minus {compared.reference.name}", f"Difference in {plotted.in_sentence}"
-    heading, key = f"{plotted.short}, minus {compared.reference.name}", "A filled marker is a significant difference"
-    forest = Forest(label, heading, f"{label} of {model}: {each}.", study.cohort.statement, axis, lines, key=key)
+    what, short = study.words(plotted.in_sentence), study.words(plotted.short)
+    headings.append(f"{'p (Holm)' if len(others) > 1 else 'p'} for {what}")
+    each, label = f"each group by {column} minus {compared.reference.name}", f"Difference in {what}"
+    heading, key = f"{short}, minus {compared.reference.name}", "A filled marker is a significant difference"
+    forest = Forest(label, heading, f"{label} of {model}: {each}.", study.statement, axis, lines, key=key)
     whose = study.active.caption
     found = sheet(study, "Differences between groups", f"Differences for {whose}: {each}.", headings, rows, whose)
     return replace(found, forest=forest)

@@ -34,7 +34,7 @@ def cases_sheet(study: Study, listing: Listing, positions: Array | None = None) 
             fields += filter(None, [study.all_cases.result_field(study.subjects[column.model], names_it=True)])
     rows = listing.rows if positions is None else listing.rows[positions]
     columns = in_batches(len(rows), lambda at: [field.values(rows[at]) for field in fields])
-    return Flat("Cases", [field.heading for field in fields], len(rows), columns, study.cohort.context)
+    return Flat(study.words("Cases"), [field.heading for field in fields], len(rows), columns, study.cohort.context)
 
 
 def left_out_sheet(kept: KeptRows) -> Flat:

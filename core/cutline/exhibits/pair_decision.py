@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from cutline.exhibits.decision import Band, Decision, as_comments, identifier
+from cutline.vocabulary import either, joined, phrase
 
 
 @dataclass(frozen=True)
@@ -14,12 +15,17 @@ class PairDecision:
 
     def sentences(self) -> list[str]:
         first, second = (part.model for part in self.parts)
-        when = f"both {first} and {second} flag it" if self.needs_both else f"{first} or {second} flags it, or both do"
-        lines = [f"{self.model} predicts: {self.parts[0].positive}.", f"Flag a case when {when}."]
+        when = either(test="{a} or {b} is positive, or both are", model="{a} or {b} flags it, or both do")
+        settles = either(test="is positive", model="flags it")
+        if self.needs_both:
+            when = either(test="both {a} and {b} are positive", model="both {a} and {b} flag it")
+            settles = either(test="is negative", model="does not flag it")
+        rule = phrase("Flag a case when {when}.", when=phrase(when, a=first, b=second))
+        lines = [f"{self.model} predicts: {self.parts[0].positive}.", rule]
         for part in self.parts:
-            lines += [f"{part.model}: {line}" for line in part.sentences()[1:]]
-        settles = "does not flag" if self.needs_both else "flags"
-        return [*lines, f"Where one part gives no answer, the case gets one only if the other {settles} it."]
+            lines += [joined(": ", [part.model, line]) for line in part.sentences()[1:]]
+        last = "Where one part gives no answer, the case gets one only if the other {settles}."
+        return [*lines, phrase(last, settles=settles)]
 
     def described(self) -> dict[str, Any]:
         parts = [part.described() for part in self.parts]

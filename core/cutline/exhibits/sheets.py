@@ -13,6 +13,7 @@ from cutline.setup.names import with_unit
 from cutline.study.study import RIGHT_OR_WRONG, Agreement, Study
 from cutline.study.wording import PENDING, counts_text, p_text
 from cutline.text import level, prevalence_text, shortened
+from cutline.vocabulary import Vocabulary
 from cutline.work import Work
 
 NO_HEAD = slice(0)
@@ -25,21 +26,34 @@ def interval_name(study: Study) -> str:
 def sheet(
     study: Study, name: str, caption: str, headings: Sequence[Entry], rows: Sequence[Sequence[Entry]], model: str = ""
 ) -> Sheet:
-    context = study.cohort.context | ({"Model": model} if model else {})
-    return Sheet(name, caption, context, interval_name(study), headings, rows)
+    """Phrases and estimates are given the study's vocabulary."""
+    words = study.words
+
+    def worded(entry: Entry) -> Entry:
+        if isinstance(entry, Estimate):
+            return entry if entry.words is words else entry._replace(words=words)
+        return words.of(entry) if isinstance(entry, str) else entry
+
+    context = study.cohort.context | ({words("Model"): model} if model else {})
+    headings, *rows = ([*map(worded, row)] for row in (headings, *rows))
+    return Sheet(words.of(name), words.of(caption), context, interval_name(study), headings, rows)
 
 
 def for_print(name: str, study: Study) -> str:
     """A reader does not know whose population is meant, and would take new cases for a second data set."""
-    prevalence, name = study.setup.method.prevalence, name.replace(", new cases", ", out of bag (range)")
+    prevalence, name = study.setup.method.prevalence, name.replace(study.words(", new cases"), ", out of bag (range)")
     return name.replace("in my population", f"at a prevalence of {prevalence_text(prevalence)}") if prevalence else name
 
 
 def metric_item(study: Study, metric: Metric, is_short: bool = False) -> Item:
     unit = study.unit if metric.unit is Unit.QUANTITY and study.whole is None else ""
-    name = with_unit(metric.short if is_short else metric.name, unit and unit + ", squared" * (metric.key == "mse"))
-    tip = Tip(metric.name, metric.meaning, metric.formula, metric.limits)
-    return Item(name, in_print=for_print(name, study), is_strong=metric.key in study.setup.leading, tip=lambda: tip)
+    name = study.words(metric.short if is_short else metric.name)
+    name = with_unit(name, unit and unit + ", squared" * (metric.key == "mse"))
+
+    def tip() -> Tip:
+        return Tip(*map(study.words, (metric.name, metric.meaning, metric.formula, metric.limits)))
+
+    return Item(name, in_print=for_print(name, study), is_strong=metric.key in study.setup.leading, tip=tip)
 
 
 def model_item(study: Study, name: str) -> Item:
@@ -47,7 +61,7 @@ def model_item(study: Study, name: str) -> Item:
 
 
 def estimate_of(study: Study, subject: Subject, metric: Metric, work: Work) -> Estimate:
-    return Estimate(metric, study.result(subject, metric, work), subject, study.setup.method)
+    return Estimate(metric, study.result(subject, metric, work), subject, study.setup.method, words=study.words)
 
 
 def _yardstick(study: Study, metric: Metric, work: Work) -> Entry:
@@ -64,7 +78,7 @@ def model_sheet(study: Study, work: Work, metrics: Sequence[Metric], with_baseli
         estimate = estimate_of(study, subject, metric, work)
         last = _yardstick(study, metric, work) if with_baseline else counts_text(metric, subject)
         rows.append([replace(metric_item(study, metric), tip=estimate.tip), estimate, last])
-    counts = "Cases" if subject.sample.weight is None else "Weighted"
+    counts = study.words("Cases") if subject.sample.weight is None else "Weighted"
     headings = ["Metric", "Value", study.baseline.name if with_baseline else counts]
     return sheet(study, "Metrics", f"Performance of {subject.caption}.", headings, rows, subject.caption)
 
@@ -108,16 +122,17 @@ def models_sheet(study: Study, work: Work, metric: Metric) -> Sheet:
     lines = [ForestLine(name, estimate, study.number_of(name), axis) for name, estimate in estimates.items()]
     better, line = "better →" if metric.better > 0 else "← better", f"The reference, {study.reference.name}"
     caption, rows = (
-        f"{metric.short} of each model{', as a mean of folds' if study.over_folds else ''}.",
+        study.words(f"{metric.short} of each model{', as a mean of folds' if study.over_folds else ''}."),
         list(estimates.items()),
     )
-    forest = Forest(metric.short, better, caption, study.cohort.statement, axis, lines, line)
-    return replace(sheet(study, metric.short, caption, ["Model", metric.short], rows), forest=forest)
+    short = study.words(metric.short)
+    forest = Forest(short, better, caption, study.statement, axis, lines, line)
+    return replace(sheet(study, short, caption, [study.words("Model"), short], rows), forest=forest)
 
 
 def differences_sheet(study: Study, work: Work, metrics: Sequence[Metric]) -> Sheet:
     """With a forest plot, in which each metric has its own scale."""
-    method, reference = study.setup.method, study.reference.name
+    method, reference, words = study.setup.method, study.reference.name, study.words
     families = {metric: study.differences([metric], work) for metric in metrics}
     axes = {
         metric: centred_axis(family) if len(metrics) > 1 else forest_axis(family, reference=0.0)
@@ -126,26 +141,27 @@ def differences_sheet(study: Study, work: Work, metrics: Sequence[Metric]) -> Sh
     rows, lines = list[list[Entry]](), []
     for metric, family in families.items():
         for result in family:
-            estimate = Estimate(metric, result, study.subjects[result.model], method)
+            estimate = Estimate(metric, result, study.subjects[result.model], method, words=words)
             technique = result.method.technique if result.method and result.p is not None else None
-            short, test = (technique.short, technique.label) if technique else ("", "")
+            short, test = (technique.short, words(technique.label)) if technique else ("", "")
             p = Item(p_text(result), result.p_adjusted, short, is_strong=estimate.is_clear, tip=estimate.tip)
             rows.append([metric_item(study, metric), model_item(study, result.model), estimate, p, test])
-            name, number = f"{metric.short}: {shortened(result.model, 22)}", study.number_of(result.model)
+            name, number = f"{words(metric.short)}: {shortened(result.model, 22)}", study.number_of(result.model)
             lines.append(ForestLine(name, estimate, number, axes.get(metric), is_hollow=not estimate.is_clear))
     label = f"{'Mean difference over folds' if study.over_folds else 'Difference'} from {reference}"
     headings: list[Entry] = [
         "Metric",
-        "Model",
+        words("Model"),
         Item("Difference", in_print=label),
         "p (Holm)" if len(study.subjects) > 2 else "p",
     ]
     heading = "← lower    own scales    higher →" if len(metrics) > 1 else "← lower    higher →"
     axis, key = next(iter(axes.values()), centred_axis([])), "A filled marker is a significant difference"
-    forest = Forest(label, heading, f"{label}.", study.cohort.statement, axis, lines, key=key)
+    forest = Forest(label, heading, f"{label}.", study.statement, axis, lines, key=key)
     how = "as a mean of folds" if study.over_folds else "on the same cases"
-    caption = f"Each model minus {reference}, {how}."
-    return replace(sheet(study, "Differences", caption, [*headings, "Test"], rows), forest=forest)
+    caption = words(f"Each model minus {{reference}}, {how}.", reference=reference)
+    headings.append(words.either(test="Method", model="Test"))
+    return replace(sheet(study, "Differences", caption, headings, rows), forest=forest)
 
 
 def disagreements_sheet(study: Study, work: Work) -> Sheet:
@@ -153,20 +169,33 @@ def disagreements_sheet(study: Study, work: Work) -> Sheet:
     others = [name for name in study.subjects if name != reference]
     for name in others:
         for agreement in study.agreement(study.subjects[name], work):
-            unknown = unknown or agreement.why_unknown
-            rows.append([model_item(study, name), agreement.cases, *(_agreeing(agreement, at) for at in range(4))])
+            unknown = unknown or study.words.of(agreement.why_unknown)
+            rows.append(
+                [model_item(study, name), agreement.cases, *(_agreeing(agreement, at, study.words) for at in range(4))]
+            )
     unweighted = "" if study.cohort.sample.weight is None else ", each counted once"
-    other = others[0] if len(others) == 1 else "this model"
-    headings = ["Model", "Truth", "Both right", f"Only {reference} right", f"Only {other} right", "Both wrong"]
+    other = others[0] if len(others) == 1 else study.words("this model")
+    headings = [
+        study.words("Model"),
+        "Truth",
+        "Both right",
+        f"Only {reference} right",
+        f"Only {other} right",
+        "Both wrong",
+    ]
     found = sheet(
-        study, "Disagreements", f"Cases that each model and {reference} get right{unweighted}.", headings, rows
+        study,
+        "Disagreements",
+        study.words(f"Cases that each model and {{reference}} get right{unweighted}.", reference=reference),
+        headings,
+        rows,
     )
     return replace(found, unprintable=unknown)
 
 
-def _agreeing(agreement: Agreement, at: int) -> Item:
+def _agreeing(agreement: Agreement, at: int, words: Vocabulary) -> Item:
     if agreement.why_unknown:
-        return Item("?", tip=lambda: Tip("", agreement.why_unknown))
+        return Item("?", tip=lambda: Tip("", words.of(agreement.why_unknown)))
     first, second = RIGHT_OR_WRONG[at]
     count = None if agreement.counts is None else agreement.counts[at]
     return Item(
@@ -175,5 +204,5 @@ def _agreeing(agreement: Agreement, at: int) -> Item:
         is_strong=first != second,
         is_right=first and second,
         action=agreement.selections[at],
-        tip=lambda: Tip("", "Click to list these cases."),
+        tip=lambda: Tip("", words("Click to list these cases.")),
     )

@@ -4,6 +4,7 @@ from cutline.metrics.definition import AmountMetric, Need, Unit
 from cutline.statistics.amounts import Takings
 from cutline.statistics.intervals import FRACTIONS, POSITIVE_NUMBERS, Scale
 from cutline.statistics.tally import Values, ratio
+from cutline.vocabulary import phrase
 
 
 def profit(takings: Takings, alert_cost: float, total: float) -> Values:
@@ -36,7 +37,7 @@ FOUND_SHARE = AmountMetric(
     unit=Unit.PERCENT,
     of=lambda takings, _: ratio(takings.found, takings.found + takings.missed),
     scale=FRACTIONS,
-    needs=(Need(lambda m: m.positives, "there are no positive cases"),),
+    needs=(Need(lambda m: m.positives, phrase("there are no positive cases")),),
     requires="amounts",
     leads=True,
 )
@@ -48,7 +49,7 @@ PROFIT = AmountMetric(
     span="any number; 0 for flagging no one",
     use="To weigh what is found against the work of looking.",
     limits="It assumes that a flag saves a positive's whole amount. It grows with the number of cases.",
-    if_not_finite="it needs the cost of a flag",
+    if_not_finite=phrase("it needs the cost of a flag"),
     unit=Unit.AMOUNT,
     of=lambda takings, given: profit(takings, given.alert_cost, given.total),
     scale=Scale(),

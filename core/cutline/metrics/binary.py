@@ -15,16 +15,19 @@ from cutline.statistics.intervals import CORRELATIONS, POSITIVE_NUMBERS, Scale
 from cutline.statistics.separation import WidestGap, gini
 from cutline.statistics.smooth_curve import FEWEST_RISKS, CalibrationError
 from cutline.statistics.tally import Array, Matrix, Values, ratio
+from cutline.vocabulary import either, phrase
 
-POSITIVES = Need(lambda m: m.positives, "there are no positive cases")
-NEGATIVES = Need(lambda m: m.negatives, "there are no negative cases")
-FLAGGED = Need(lambda m: m.flagged, "no case is flagged")
-CLEARED = Need(lambda m: m.cleared, "every case is flagged")
+POSITIVES = Need(lambda m: m.positives, phrase("there are no positive cases"))
+NEGATIVES = Need(lambda m: m.negatives, phrase("there are no negative cases"))
+FLAGGED = Need(lambda m: m.flagged, phrase("no case is flagged"))
+CLEARED = Need(lambda m: m.cleared, phrase("every case is flagged"))
 FALSE_ALARMS = Need(lambda m: m.fp, "there are no false alarms, so it would be infinite", or_infinite=True)
 MISSES = Need(lambda m: m.fn, "no positive is missed, so it would be infinite", or_infinite=True)
-TRUE_NEGATIVES = Need(lambda m: m.tn, "every negative is flagged, so it would be infinite", or_infinite=True)
-ANY_POSITIVE_OR_FLAG = Need(lambda m: m.tp + m.fp + m.fn, "there are no positive cases and no case is flagged")
-ANY_NEGATIVE_OR_MISS = Need(lambda m: m.tn + m.fp + m.fn, "there are no negative cases and every case is flagged")
+TRUE_NEGATIVES = Need(lambda m: m.tn, phrase("every negative is flagged, so it would be infinite"), or_infinite=True)
+ANY_POSITIVE_OR_FLAG = Need(lambda m: m.tp + m.fp + m.fn, phrase("there are no positive cases and no case is flagged"))
+ANY_NEGATIVE_OR_MISS = Need(
+    lambda m: m.tn + m.fp + m.fn, phrase("there are no negative cases and every case is flagged")
+)
 
 CHANGES_WITH_PREVALENCE = "It changes with prevalence, so it holds only where positives are as common as in these data."
 SHARE, UNIT_RANGE, CORRELATION = "0 to 100%", "0 to 1; higher is better", "−1 to 1; 0 for guessing, 1 for no mistakes"
@@ -116,7 +119,7 @@ def _calibration_error(share: float | None, **description: Any) -> ModelMetric:
         span="0 to 1; 0 is ideal",
         limits="Noise alone raises it, more so with few cases. Right risks give an interval that starts at 0.",
         if_not_finite=f"the risks take too few values for a smooth curve, which needs {FEWEST_RISKS}",
-        why_no_test="noise raises each estimate by an unknown amount, so no interval or test would be valid",
+        why_no_test="noise raises each estimate by an unknown amount, so no interval or p-value would be valid",
         better=0,  # for that same reason, the lowest need not be the best
         **description,
     )
@@ -158,7 +161,10 @@ _ALL: tuple[Metric, ...] = (
         short="Specificity",
         meaning="The share of negative cases that are not flagged.",
         formula="TN / (TN + FP)",
-        use="Where a false alarm is costly, as before a harmful treatment or when ruling a disease in.",
+        use=either(
+            test="Where a false alarm is costly, as before a harmful treatment or when ruling a disease in.",
+            model="Where a false alarm is costly, as before an action that is hard to undo.",
+        ),
         limits="Where positives are rare, a high specificity can still mean that most alarms are false.",
         needs=(NEGATIVES,),
         leads=True,
@@ -171,7 +177,7 @@ _ALL: tuple[Metric, ...] = (
         alias="precision",
         meaning="Positive predictive value: the share of flagged cases that are positive.",
         formula="TP / (TP + FP)",
-        use="Where each alarm costs work or harm, and to tell a flagged patient what the result means.",
+        use="Where each alarm costs work or harm, and to say what a flag means.",
         limits=CHANGES_WITH_PREVALENCE,
         form=lambda m, given: _ppv_there(m, given) if given.is_reweighed else Share(m.tp, m.flagged),
         needs=(FLAGGED,),
@@ -277,7 +283,7 @@ _ALL: tuple[Metric, ...] = (
         meaning="The factor by which a flag multiplies the odds of being positive.",
         formula="(TP / (TP + FN)) / (FP / (FP + TN))",
         span="0 to infinity; 1 tells nothing, above 10 is strong",
-        use="To carry a flag over to a patient with another prior risk.",
+        use="To say what a flag means for a case with another prior risk.",
         limits="It is unsteady when there are few false alarms.",
         unit=Unit.RATIO,
         of=lambda m, _: ratio(m.tp * m.negatives, m.fp * m.positives),
@@ -292,7 +298,7 @@ _ALL: tuple[Metric, ...] = (
         meaning="The factor by which the absence of a flag multiplies the odds of being positive.",
         formula="(FN / (TP + FN)) / (TN / (FP + TN))",
         span="0 to infinity; 1 tells nothing, below 0.1 is strong",
-        use="To judge whether a test can rule a condition out.",
+        use="To judge whether a model can rule a positive outcome out.",
         limits="It is unsteady when there are few misses. Zero does not mean that none will be missed.",
         unit=Unit.RATIO,
         better=-1,
@@ -307,7 +313,7 @@ _ALL: tuple[Metric, ...] = (
         meaning="The odds of a flag among positives, divided by those among negatives.",
         formula="(TP × TN) / (FP × FN)",
         span="0 to infinity; 1 for guessing",
-        use="To pool tests across studies in one figure.",
+        use="To pool models across studies in one figure.",
         limits="Very different pairs of sensitivity and specificity give the same ratio.",
         unit=Unit.RATIO,
         of=lambda m, _: ratio(m.tp * m.tn, m.fp * m.fn),
@@ -341,7 +347,7 @@ _ALL: tuple[Metric, ...] = (
         key="mcc",
         short="MCC",
         alias="Matthews",
-        meaning="The correlation between flag and outcome: 0 for guessing, 1 for no mistakes.",
+        meaning="The correlation between answer and outcome: 0 for guessing, 1 for no mistakes.",
         formula="(TP × TN − FP × FN) / √((TP + FP) × (TP + FN) × (TN + FP) × (TN + FN))",
         span=CORRELATION,
         use="For one figure that is high only when all four cells of the matrix are good.",
@@ -353,7 +359,7 @@ _ALL: tuple[Metric, ...] = (
     MatrixMetric(
         key="kappa",
         short="Cohen's kappa",
-        meaning="Agreement between flag and outcome beyond what chance gives: 0 for guessing, 1 for no mistakes.",
+        meaning="Agreement between answer and outcome beyond what chance gives: 0 for guessing, 1 for no mistakes.",
         formula="2 × (TP × TN − FP × FN) / ((TP + FP) × (FP + TN) + (TP + FN) × (FN + TN))",
         span=CORRELATION,
         use="To judge agreement with a reference, or between two raters.",
@@ -369,7 +375,7 @@ _ALL: tuple[Metric, ...] = (
         formula="(TP / (TP + FN) + TN / (TN + FP)) / 2",
         span="0 to 100%; 50% for guessing",
         use="In place of accuracy where one class is much rarer.",
-        limits="It treats both classes as equally important, however rare one is.",
+        limits="It counts both classes as equally important, however rare one is.",
         unit=Unit.PERCENT,
         of=lambda m, _: (_youden(m) + 1) / 2,
         form=lambda m, given: SumOfShares(_rates(m, given), factor=0.5),
@@ -489,7 +495,7 @@ _ALL: tuple[Metric, ...] = (
         meaning="Whether risks are right on average. 0 is ideal; above 0 they are too low, below 0 too high.",
         formula="the intercept of a logistic regression on logit(risk), with the slope held at 1",
         span="any number; 0 is ideal",
-        use="Before risks are quoted to patients, and in every new population.",
+        use="Before risks are quoted to anyone, and in every new population.",
         limits="Risks that are too high in one range and too low in another can still give 0.",
         if_not_finite="it needs both classes among the risks strictly between 0 and 1",
     ),
@@ -575,10 +581,10 @@ _ALL: tuple[Metric, ...] = (
         short="Net benefit",
         meaning="Positives found per case, less false alarms weighted by the odds of the threshold t.",
         formula="TP / n − FP / n × t / (1 − t)",
-        span="up to the prevalence; 0 for treating no one",
-        use="For a clinical decision: does acting on the model beat treating all or none?",
+        span="up to the prevalence; 0 for flagging none",
+        use="For a decision: does acting on the model beat flagging all or none?",
         limits="The threshold must be the risk at which acting is worthwhile, not one tuned to these data.",
-        if_not_finite="it needs a threshold from 0 to below 1",
+        if_not_finite=phrase("it needs a threshold from 0 to below 1"),
         of=lambda m, given: net_benefit(m, given.threshold),
         scale=Scale(),
         requires="risks",

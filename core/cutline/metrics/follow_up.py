@@ -5,6 +5,7 @@ from typing import Any
 from cutline.metrics.binary import POSITIVES
 from cutline.metrics.definition import Metric, ModelMetric
 from cutline.statistics.concordance import Concordance, Pairs, pairs_of
+from cutline.vocabulary import phrase
 from cutline.work import remembered
 
 
@@ -18,8 +19,8 @@ def _concordance(is_unos: bool, **description: Any) -> ModelMetric:
         of=lambda model: Concordance(model.sample, lambda: _pairs(model), is_unos),
         span="0 to 1; 0.5 for guessing",
         requires="scores",
-        needs=(POSITIVES._replace(reason="no case has the event by the horizon"),),
-        if_not_finite="no case is followed for longer than one with the event",
+        needs=(POSITIVES._replace(reason=phrase("no case has the event by the horizon")),),
+        if_not_finite=phrase("no case is followed for longer than one with the event"),
         **description,
     )
 

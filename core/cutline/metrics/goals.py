@@ -14,6 +14,7 @@ from cutline.metrics.definition import MatrixMetric, Parameters
 from cutline.statistics import rules
 from cutline.statistics.tally import Array, Matrix, Tally, Values, ratio, slack
 from cutline.text import exact, level, percent, prevalence_text, typed_number
+from cutline.vocabulary import phrase
 
 
 class Setting(NamedTuple):
@@ -41,13 +42,15 @@ class Goal:
     leaves_open: str | None = None  # the metric that tells models apart once they all meet it
     merit: Callable[[Tally, float], Array] | None = None  # for a rule that takes a maximum
     floor: Callable[[Tally, Setting], Values] | None = None  # for the others
-    why_unmet: Callable[[Tally, Setting], str] = lambda tally, setting: "no threshold that these scores allow meets it"
+    why_unmet: Callable[[Tally, Setting], str] = lambda tally, setting: phrase(
+        "no threshold that these scores allow meets it"
+    )
 
     def number(self, text: str) -> float:
         """As a number, 100% would pass for a count of one case."""
         target = typed_number(text)
         if self.target == "count" and "%" in text and target >= 1:
-            raise CutlineError(f"A share of the cases lies below 100%, and is not {text.strip()}.")
+            raise CutlineError(phrase("A share of the cases lies below 100%, and is not {text}.", text=text.strip()))
         return target
 
     def target_text(self, target: float) -> str:
@@ -72,10 +75,10 @@ class Rule:
             raise CutlineError(f"The weight is a number above 0, such as 2, not {exact(target)}.")
         if kind == "count" and not (0 < target < 1 or (1 <= target <= 1e15 and float(target).is_integer())):
             raise CutlineError(
-                f"The number of cases is a whole number above 0, or a share such as 5%; not {exact(target)}."
+                phrase(f"The number of cases is a whole number above 0, or a share such as 5%; not {exact(target)}.")
             )
         if kind == "price" and not 0 <= target <= 1e30:
-            raise CutlineError(f"The cost of a flag is 0 or more, not {exact(target)}.")
+            raise CutlineError(phrase(f"The cost of a flag is 0 or more, not {exact(target)}."))
 
     @classmethod
     def typed(cls, goal: Goal, text: str) -> "Rule":
@@ -91,7 +94,7 @@ class Rule:
     def words(self) -> str:
         there = f", at a prevalence of {prevalence_text(self.prevalence)}" if self.prevalence else ""
         of_the = " of the" if self.is_share_of_cases else ""
-        return self.goal.words.format(self.goal.target_text(self.target) + of_the) + there
+        return phrase(self.goal.words.format(self.goal.target_text(self.target) + of_the) + there)
 
     @property
     def is_share_of_cases(self) -> bool:
@@ -170,7 +173,7 @@ def _precise(tally: Tally, setting: Setting) -> Values:
 
 
 def _best_precision(tally: Tally, setting: Setting) -> str:
-    return f"the highest PPV at any threshold is {percent(float((tally.tp[1:] / tally.flagged[1:]).max()))}"
+    return phrase(f"the highest PPV at any threshold is {percent(float((tally.tp[1:] / tally.flagged[1:]).max()))}")
 
 
 def _reassuring(tally: Tally, setting: Setting) -> Values:
@@ -184,7 +187,7 @@ def _reassuring(tally: Tally, setting: Setting) -> Values:
 def _best_npv(tally: Tally, setting: Setting) -> str:
     matrix = _everywhere(tally)
     values = np.nan_to_num(ratio(matrix.tn, matrix.cleared))[setting.first :]
-    return f"the highest NPV at any threshold is {percent(float(values.max()))}"
+    return phrase(f"the highest NPV at any threshold is {percent(float(values.max()))}")
 
 
 def _most_profitable(tally: Tally, setting: Setting) -> Values:
@@ -255,7 +258,7 @@ _GOALS = (
     Goal(
         "top",
         "We can review {} cases",
-        "Flags as many cases as it can without exceeding this number, or a share such as 5%. Tied scores go together.",
+        "As many cases are flagged as this number allows, or a share such as 5%. Tied scores go together.",
         "count",
         (200, 0.01, 0.05, 0.1, 10, 20, 50, 100, 500, 1000, 2000, 5000),
         off_the_corners=True,

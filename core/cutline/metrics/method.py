@@ -7,6 +7,7 @@ from typing import Literal
 from cutline.errors import CutlineError
 from cutline.statistics.ranking import PartialRange
 from cutline.text import exact
+from cutline.vocabulary import phrase
 from cutline.work import lazy
 
 MOST_RESAMPLES = 100_000
@@ -38,7 +39,9 @@ class Method:
         rule = "The cost ratio is a number above 0, such as 2"
         require(1e-6 <= self.cost_ratio <= 1e6, "cost-ratio", rule, self.cost_ratio)
         if self.alert_cost is not None:
-            require(0 <= self.alert_cost <= 1e30, "alert-cost", "The cost of a flag is 0 or more", self.alert_cost)
+            require(
+                0 <= self.alert_cost <= 1e30, "alert-cost", phrase("The cost of a flag is 0 or more"), self.alert_cost
+            )
         require(0 <= self.seed <= 2**53, "seed", f"The seed is a whole number from 0 to {2**53:,}", self.seed)
         fewest = math.ceil(round(2 / (1 - self.confidence), 6))
         if 0 < self.resamples < fewest:

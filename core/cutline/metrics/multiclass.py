@@ -22,9 +22,10 @@ from cutline.statistics.estimators import Estimator
 from cutline.statistics.forms import Form, Share, SumOfShares
 from cutline.statistics.intervals import CORRELATIONS, FRACTIONS, Scale
 from cutline.statistics.tally import Values, ratio
+from cutline.vocabulary import phrase
 
-ONE_CLASS = "all cases are of one class"
-ONE_CLASS_THROUGHOUT = "all cases and all predictions are of one class"
+ONE_CLASS = phrase("all cases are of one class")
+ONE_CLASS_THROUGHOUT = phrase("all cases and all predictions are of one class")
 
 
 def _of_matrix(
@@ -144,7 +145,7 @@ _OVERALL: tuple[Metric, ...] = (
         limits="It changes with how common the classes are, and does not say which class fails.",
         scale=CORRELATIONS,
         formula_of=confusion.mcc,
-        if_not_finite="all cases, or all predictions, are of one class",
+        if_not_finite=phrase("all cases, or all predictions, are of one class"),
         leads=True,
     ),
     _area(
@@ -184,8 +185,8 @@ _OVERALL: tuple[Metric, ...] = (
 MULTICLASS_METRICS = {metric.key: metric for metric in _OVERALL}
 
 _REASONS = {
-    POSITIVES: "no case is of this class",
-    NEGATIVES: "every case is of this class",
+    POSITIVES: phrase("no case is of this class"),
+    NEGATIVES: phrase("every case is of this class"),
     FLAGGED: "this class is never predicted",
     ANY_POSITIVE_OR_FLAG: "this class never occurs and is never predicted",
 }

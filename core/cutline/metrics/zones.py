@@ -8,8 +8,9 @@ from cutline.metrics.binary import CHANGES_WITH_PREVALENCE, FALSE_ALARMS, FLAGGE
 from cutline.metrics.definition import MatrixMetric, Metric, Parameters
 from cutline.statistics.forms import Form, PredictiveValue, Share
 from cutline.statistics.tally import Matrix
+from cutline.vocabulary import phrase
 
-ANY_CASE = FLAGGED._replace(reason="the zone holds no cases")
+ANY_CASE = FLAGGED._replace(reason=phrase("the zone holds no cases"))
 
 
 def _like(key: str) -> MatrixMetric:

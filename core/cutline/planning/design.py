@@ -7,6 +7,7 @@ from typing import NamedTuple
 from cutline.errors import CutlineError
 from cutline.metrics.method import Method
 from cutline.text import exact, level, listed, parse_prevalence, typed_number
+from cutline.vocabulary import Vocabulary, joined, phrase
 
 QUESTIONS = {
     "precision": "Estimate with a given precision",
@@ -81,6 +82,7 @@ class Design:
     method: Method = field(default_factory=Method)
     # How many times the variance of normal scores the positives and the negatives give to an AUC, or a difference.
     spread: tuple[float, float] = (1, 1)
+    words: Vocabulary = Vocabulary.MODEL
 
     def __getitem__(self, name: str) -> float:
         return self.figures[name]
@@ -118,16 +120,17 @@ def design_of(
             if about.default is not None:
                 figures[name] = about.default
             elif name != "risk_threshold":
-                raise CutlineError(f'"{title}" is needed: {about.about}.', f"Give {option(name)}.")
+                raise CutlineError(phrase(f'"{title}" is needed: {about.about}.'), f"Give {option(name)}.")
             continue
         try:
             figures[name] = value = parse_prevalence(typed) if name == "prevalence" else typed_number(typed)
         except CutlineError as error:
-            raise CutlineError(f"{title}: {error.cause}", f"Change {option(name)}.") from None
+            raise CutlineError(joined(": ", [phrase(title), error.cause]), f"Change {option(name)}.") from None
         if not about.low <= value <= about.high:
             low, high = (written(name, metric, end) for end in (about.low, about.high))
             hint = f" For a percentage, type {typed}%." if 1 < value < 100 and "%" in high and "%" not in typed else ""
-            raise CutlineError(f'"{title}" runs from {low} to {high}, not {typed}.{hint}', f"Change {option(name)}.")
+            cause = joined(" ", [phrase(f'"{title}" runs from {low} to {high},'), f"not {typed}.{hint}"])
+            raise CutlineError(cause, f"Change {option(name)}.")
     if figures["prevalence"] == 1 and metric != "sensitivity":
         raise CutlineError(f"At a prevalence of 100% there are no negatives, and so no {METRICS[metric]}.")
     return Design(question, metric, figures, method, spread)

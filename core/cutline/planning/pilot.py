@@ -15,6 +15,7 @@ from cutline.statistics.sample import BinarySample
 from cutline.study.study import Study
 from cutline.study.wording import interval_text
 from cutline.text import level
+from cutline.vocabulary import Vocabulary
 from cutline.work import Work
 
 PLACES = 4
@@ -37,10 +38,10 @@ class Pilot:
     def spread_for(self, question: str, metric: str) -> tuple[float, float]:
         return self.spreads.get(question == "compare", (1, 1)) if metric == "roc_auc" else (1, 1)
 
-    def notes_for(self, question: str, metric: str) -> list[str]:
+    def notes_for(self, question: str, metric: str, words: Vocabulary) -> list[str]:
         is_paired = question == "compare"
         names = " and ".join(self.names if is_paired else self.names[:1])
-        notes = [f"The figures start from {names} in {self.cases:,} cases."]
+        notes = [f"The figures start from {names} in {self.cases:,} {words('cases')}."]
         if interval := self.intervals.get((metric, is_paired)):
             notes[0] += (
                 f" The observed difference is itself uncertain ({interval}): the true one may be smaller, or none. "
@@ -49,9 +50,13 @@ class Pilot:
                 else f" The observed {METRICS[metric]} is itself uncertain ({interval}): try less hopeful values too."
             )
         if self.is_tuned and metric != "roc_auc":
-            notes.append("A threshold picked from these cases flatters them. The new study must fix it in advance.")
+            notes.append(
+                words("A threshold picked from these cases flatters them. The new study must fix it in advance.")
+            )
         if is_paired and self.has_more_models:
-            notes.append("The plan is for these two alone: Holm's adjustment for more models would take more cases.")
+            notes.append(
+                words("The plan is for these two alone: Holm's adjustment for more models would take more cases.")
+            )
         return notes
 
 
@@ -67,8 +72,14 @@ def why_no_pilot(study: Study) -> str:
         "cross-validation folds": bool(study.setup.columns.fold),
     }
     if feature := next((name for name, is_there in features.items() if is_there), None):
-        return f"A plan is for independent cases that count alike, and would not hold for data with {feature}."
-    return "A plan from data takes two cases of each class." if min(sample.positives, sample.negatives) < 2 else ""
+        return study.words(
+            f"A plan is for independent cases that count alike, and would not hold for data with {feature}."
+        )
+    return (
+        study.words("A plan from data takes two cases of each class.")
+        if min(sample.positives, sample.negatives) < 2
+        else ""
+    )
 
 
 def undecided(study: Study, work: Work) -> str | None:

@@ -1,7 +1,7 @@
 """A design to its number of cases, and the sentence for a protocol."""
 
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from cutline.errors import CutlineError
 from cutline.inference.result import Technique
@@ -10,6 +10,7 @@ from cutline.planning.design import METRICS, Design
 from cutline.planning.search import smallest, smallest_lasting
 from cutline.planning.validation import Criterion, criteria_of
 from cutline.text import exact, level, listed
+from cutline.vocabulary import phrase
 
 RELIABLE = 15  # cases of each class, from which the intervals and tests keep their level
 AUC_INTERVALS = {"guarded": "guarded DeLong", "logit": "logit DeLong", "plain": "DeLong"}
@@ -37,21 +38,27 @@ class Plan:
         fewest = {"sensitivity": self.positives, "specificity": negatives}.get(
             self.design.metric, min(self.positives, negatives)
         )
-        few = [f"With fewer than {RELIABLE} cases of a class, the plan is rough."] if fewest < RELIABLE else []
+        few = (
+            [self.design.words(f"With fewer than {RELIABLE} cases of a class, the plan is rough.")]
+            if fewest < RELIABLE
+            else []
+        )
         return [*self.details, *few]
 
 
 def plan_for(design: Design) -> Plan:
-    return {"precision": _precision, "target": _target, "compare": _compare, "validate": _validate}[design.question](
+    plan = {"precision": _precision, "target": _target, "compare": _compare, "validate": _validate}[design.question](
         design
     )
+    return replace(plan, sentence=design.words(plan.sentence), details=tuple(map(design.words, plan.details)))
 
 
 def _study(design: Design, cases: int) -> str:
     if design["prevalence"] == 1:
         return f"A study of {cases:,} positive cases"
     positives = round(cases * design["prevalence"])
-    return f"A study of {cases:,} cases (about {positives:,} positive, at a prevalence of {design.text('prevalence')})"
+    among = f"about {positives:,} {design.words.either(test='affected', model='positive')}"
+    return f"A study of {cases:,} cases ({among}, at a prevalence of {design.text('prevalence')})"
 
 
 def _interval(design: Design) -> str:
@@ -103,7 +110,9 @@ def _target(design: Design) -> Plan:
 def _compare(design: Design) -> Plan:
     name, first, second = METRICS[design.metric], design["expected"], design["other"]
     if not (gap := abs(first - second)):
-        raise CutlineError(f"No study can tell apart two models with the same {name}. Type the gap that would matter.")
+        raise CutlineError(
+            phrase(f"No study can tell apart two models with the same {name}. Type the gap that would matter.")
+        )
     cause = "the difference is too small, or the class too rare"
     if design.metric == "roc_auc":
         power = areas.paired_power(design)
@@ -115,8 +124,10 @@ def _compare(design: Design) -> Plan:
         of_class = "positives" if design.metric == "sensitivity" else "negatives"
         if not (apart and gap - 1e-9 <= apart <= most + 1e-9):
             raise CutlineError(
-                f"Models with a {name} of {design.text('expected')} and {design.text('other')} must disagree on "
-                f"{level(gap)} to {level(most)} of the {of_class}, not {design.text('disagreement')}."
+                phrase(
+                    f"Models with a {name} of {design.text('expected')} and {design.text('other')} must disagree on "
+                    f"{level(gap)} to {level(most)} of the {of_class}, not {design.text('disagreement')}."
+                )
             )
         # McNemar's is the exact test that, where the two disagree, one is right more than half of the time.
         share = design.share * apart

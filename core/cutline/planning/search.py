@@ -7,6 +7,7 @@ import numpy as np
 
 from cutline.errors import CutlineError
 from cutline.statistics.tally import Array
+from cutline.vocabulary import phrase
 
 FEWEST_CASES, MOST_CASES = 10, 10_000_000
 NODES = 5
@@ -44,7 +45,7 @@ def smallest(is_enough: Callable[[int], bool], cause: str, start: int = FEWEST_C
     low, high = start - 1, start
     while not is_enough(high):
         if high >= MOST_CASES:
-            raise CutlineError(f"It would take more than {MOST_CASES:,} cases: {cause}.")
+            raise CutlineError(phrase(f"It would take more than {MOST_CASES:,} cases: {cause}."))
         low, high = high, min(start + 4 * (high - start + 1), MOST_CASES)
     while high - low > 1:
         middle = (low + high) // 2

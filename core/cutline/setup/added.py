@@ -7,14 +7,15 @@ from typing import Literal
 from cutline.errors import CutlineError
 from cutline.setup.columns import Columns, Role
 from cutline.text import printable
+from cutline.vocabulary import phrase
 
 Kind = Literal["either", "both", "combined", "recalibrated"]
 MOST_PARTS = 8
 _SIZES: dict[Kind, tuple[int, int, str]] = {
-    "either": (2, 2, '"Either" takes two different models.'),
-    "both": (2, 2, '"Both" takes two different models.'),
-    "combined": (2, MOST_PARTS, f"A combination takes 2 to {MOST_PARTS} different models."),
-    "recalibrated": (1, 1, "Recalibration takes one model."),
+    "either": (2, 2, phrase('"Either" takes two different models.')),
+    "both": (2, 2, phrase('"Both" takes two different models.')),
+    "combined": (2, MOST_PARTS, phrase(f"A combination takes 2 to {MOST_PARTS} different models.")),
+    "recalibrated": (1, 1, phrase("Recalibration takes one model.")),
 }
 
 
@@ -80,7 +81,7 @@ def refuse_unfit(added: Sequence[AddedModel], columns: Columns, is_asked: bool) 
         if absent := [part for part in own.parts if part not in models]:
             raise CutlineError(f'"{absent[0]}" is no model of the file, so it cannot be a part.', field="models")
         if own.name in taken:
-            raise CutlineError(f'There is already a model named "{own.name}".', field="models")
+            raise CutlineError(phrase('There is already a model named "{name}".', name=own.name), field="models")
         if own.title.startswith("Always "):
             raise CutlineError('A name that starts with "Always" is the baseline\'s.', field="models")
         taken.add(own.name)

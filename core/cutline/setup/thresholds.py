@@ -6,6 +6,7 @@ from enum import Enum
 
 from cutline.errors import CutlineError
 from cutline.metrics.goals import Rule
+from cutline.vocabulary import phrase
 
 
 class Origin(Enum):
@@ -30,7 +31,7 @@ class Threshold:
 
     def __post_init__(self) -> None:
         if math.isnan(self.value):
-            raise CutlineError("A threshold is a number.")
+            raise CutlineError(phrase("A threshold is a number."))
 
 
 @dataclass(frozen=True)

@@ -14,7 +14,7 @@ if TYPE_CHECKING:
 
 BALANCED = 0.5  # the rarest class has at least this share of the commonest's cases
 CAVEATS = (
-    "For a clinical decision, net benefit and calibration tell more than F1: they ask whether acting on the model does "
+    "For a decision, net benefit and calibration tell more than F1: they ask whether acting on the model does "
     "more good than harm, and whether its risks come true.",
     "No metric shows whether these test data are like the cases that the model will meet. Only the way they were "
     "collected can.",

@@ -70,9 +70,9 @@ class Compared(NamedTuple):
         test, confidence = self.overall(model, metric, work), self.study.setup.method.confidence
         if test.pending:
             return ""
-        what, n = f"{metric.in_sentence} of {model}", self.study.cohort.sample.n
+        what, n = f"{self.study.words(metric.in_sentence)} of {model}", self.study.cohort.sample.n
         if test.p is None:
-            return f"The groups cannot be tested on the {what}, because {test.reason}."
+            return f"The groups cannot be tested on the {what}, because {self.study.words.of(test.reason)}."
         p = f"p {text}" if (text := p_value(test.p))[0] in "<>≤" else f"p = {text}"
         which = "the groups" if test.sides == len(self.groups) else f"the {test.sides} groups that can be tested"
         differs, interval = test.p < 1 - confidence, interval or f"{level(confidence)} interval"

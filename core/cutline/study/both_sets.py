@@ -15,10 +15,13 @@ from cutline.reading.ids import number_ids
 from cutline.study.study import Study
 from cutline.study.wording import interval_text, value_text, with_interval
 from cutline.text import level, p_value
+from cutline.vocabulary import phrase
 from cutline.work import Work
 
 FIRST_SET = "first set"
-FLATTERED = Reason("exploratory: the threshold was chosen on the first set, which flatters it there", "exploratory")
+FLATTERED = Reason(
+    phrase("exploratory: the threshold was chosen on the first set, which flatters it there"), "exploratory"
+)
 
 
 class Change(NamedTuple):
@@ -99,9 +102,11 @@ def set_verdict(study: Study, new: Study, name: str, work: Work) -> str:
     if found.pending or found.value is None:
         return ""
     before, after = (value_text(metric, own, n) for own in (change.before, change.after))
-    figures = f"{metric.in_sentence} is {after}, against {before} in the first set"
+    figures = f"{study.words(metric.in_sentence)} is {after}, against {before} in the first set"
     if found.p_adjusted is None:
-        return f"For {name} the sets cannot be tested, because {found.reason}. On the new data {figures}."
+        return (
+            f"For {name} the sets cannot be tested, because {study.words.of(found.reason)}. On the new data {figures}."
+        )
     adjusted = "Holm's " if found.p_adjusted != found.p else ""
     test = f"{value_text(metric, found, n)}, {level(confidence)} interval {interval_text(metric, found, n)}"
     test += f", {adjusted}{p_phrase(found.p_adjusted)}"
@@ -120,9 +125,11 @@ def validation_sentence(study: Study, new: Study, work: Work) -> str:
         old, there = study.estimate(study.active, metric, work), new.result(new.active, metric, work)
         if old.value is not None and there.value is not None:
             sentences.append(
-                f"On the new cases {metric.in_sentence} is {with_interval(metric, there, 0, name)}, "
+                f"{study.words(f'On the new cases {metric.in_sentence}')} is {with_interval(metric, there, 0, name)}, "
                 f"against {metric.show(old.value, 0)} in the first set."
             )
     if any(study.owes_to_these_data(study.active, metric) for metric in study.carried_metrics):
-        sentences.append("The threshold was chosen on the first set, so some drop at it is to be expected.")
+        sentences.append(
+            study.words("The threshold was chosen on the first set, so some drop at it is to be expected.")
+        )
     return "\n\n".join(filter(None, [verdict, " ".join(sentences)]))

@@ -17,11 +17,12 @@ from cutline.study.both_sets import Change, p_phrase, set_difference
 from cutline.study.study import Study, Tendency
 from cutline.study.wording import with_interval
 from cutline.text import counted, level
+from cutline.vocabulary import phrase
 from cutline.work import Work, remembered
 
 ONE_VALUE = Reason("every prediction is the same, so no shift could show")
 ONLY_TESTED = Reason("it is tested against what chance alone would give")
-IN_A_RANGE = Reason("some scores are only given as a range, which holds the threshold")
+IN_A_RANGE = Reason(phrase("some scores are only given as a range, which holds the threshold"))
 
 
 class Drift(NamedTuple):
@@ -149,10 +150,12 @@ def drift_sentence(study: Study, name: str, drift: Drift, new: Unlabelled) -> st
     most_moved = max(drift.changes, key=lambda one: abs(one.difference.value or 0))
     metric: Metric = most_moved.metric
     if most_moved.before.value is not None and most_moved.after.value is not None:
-        what = metric.in_sentence + (f' as "{of_class}"' if (of_class := most_moved.after.of_class) else "")
+        what = study.words(metric.in_sentence) + (
+            f' as "{of_class}"' if (of_class := most_moved.after.of_class) else ""
+        )
         there = with_interval(metric, most_moved.after, 0, f"{level(method.confidence)} interval")
         sentences.append(
-            f"For {name}, the {what} among the {counted(new.sample.n, 'new case')} is {there}, "
+            f"For {name}, the {what} among the {counted(new.sample.n, study.words('new case'))} is {there}, "
             f"against {metric.show(most_moved.before.value, 0)} in the first set."
         )
     if (shift := drift.shift).value is not None and shift.p_adjusted is not None:

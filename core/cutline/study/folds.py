@@ -16,6 +16,7 @@ from cutline.notes import Note
 from cutline.progress import Progress
 from cutline.statistics.intervals import Scale
 from cutline.statistics.tally import Array
+from cutline.vocabulary import phrase
 from cutline.work import Work, remembered
 
 if TYPE_CHECKING:
@@ -68,7 +69,7 @@ def values_in_folds(progress: Progress, folds: Folds, subject: Any, metric: Metr
     if not len(undefined := np.flatnonzero(np.isnan(values))):
         return FoldValues(values)
     where = f"{len(undefined)} of the {len(folds)} folds"
-    return FoldValues(values, Reason(f"in {where}, {results[undefined[0]].reason}"))
+    return FoldValues(values, Reason(phrase("in {where}, {why}", where=where, why=results[undefined[0]].reason)))
 
 
 def mean_result(study: "Study", subject: Subject, metric: Metric, work: Work) -> Result:
@@ -98,14 +99,14 @@ def _difference(study: "Study", reference: Subject, subject: Subject, metric: Me
     blank, method = subject.blank(metric)._replace(versus=reference.name, group=MEAN_OF_FOLDS), study.setup.method
     for own in (reference, subject):
         if reason := own.lacks(metric):
-            return blank._replace(reason=Reason(f"for {own.name}, {reason}"))
+            return blank._replace(reason=Reason(phrase("for {name}, {why}", name=own.name, why=reason)))
     folds = folds_of(study, work)
     first, second = fold_values(study, reference, metric, work), fold_values(study, subject, metric, work)
     if folds is None or first is None or second is None:
         return blank._replace(pending=True)
     for own, values in ((reference, first), (subject, second)):
         if values.reason:
-            return blank._replace(reason=Reason(f"for {own.name}, {values.reason}"))
+            return blank._replace(reason=Reason(phrase("for {name}, {why}", name=own.name, why=values.reason)))
     pairing = pairing_of(reference, subject, metric)
     if pairing.no_difference:
         return blank._replace(reason=pairing.no_difference)

@@ -59,7 +59,7 @@ class GroupResults:
         return [one._replace(grouping=self.grouping) for own in (*by_group.values(), tests) for one in own]
 
     def notes(self, asked: Sequence[str], work: Work) -> list[str]:
-        notes, metrics = [note.text for note in self.groups.notes], self.tested(asked)
+        notes, metrics = [self.study.words.of(note.text) for note in self.groups.notes], self.tested(asked)
         if self._is_brief(asked):
             notes.append(f"With over {MOST_IN_FULL} groups, each has only the main metrics. --metric gives any other.")
         if self.compared and metrics:

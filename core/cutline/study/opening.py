@@ -79,6 +79,6 @@ def analyse_ahead(progress: Progress, files: Files, setup: Setup, previous: Coho
     except CutlineError as error:
         if previous is None:
             raise
-        cause = f"With the rows that this would leave, {error.cause} First give that model another threshold."
-        raise CutlineError(cause) from None
+        text = "With the rows that this would leave, {cause} First give that model another threshold."
+        raise CutlineError(study.words(text, cause=error.cause)) from None
     return study

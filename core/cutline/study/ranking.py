@@ -25,11 +25,12 @@ from cutline.study.folds import fold_values, folds_of, mean_result
 from cutline.study.opening import analyse
 from cutline.study.study import Study
 from cutline.text import listed
+from cutline.vocabulary import phrase
 from cutline.work import Work, lazy, side_by_side
 
 SHOWN_AT_FIRST = 4
 CHANCE = {"roc_auc": 0.5, "kappa": 0.0, "r2": 0.0}  # each task has one of these
-PICKED = Reason("a threshold was picked from these very cases")
+PICKED = Reason(phrase("a threshold was picked from these very cases"))
 _OF_THRESHOLDS = {"thresholds", "link", "leader", "hidden"}
 _OF_THE_VIEW = {"reference", "baseline", "groupings", "group_metrics", "zones", "leading", "rank_by", "colours"}
 
@@ -123,7 +124,7 @@ def rank_models(progress: Progress, study: Study, metric: Metric, work: Work, va
     try:
         everyone = _with_all_models(part(progress, 0, 10), study)
     except CutlineError as error:
-        reason = Reason(f"the models cannot all be judged on the same cases. {error.cause.rstrip('.')}")
+        reason = Reason(phrase("the models cannot all be judged on the same cases. {why}", why=error.cause.rstrip(".")))
         lacking = [Standing(Result(name, metric.key, reason=reason), study.cohort.sample, False) for name in names]
         return Ranking(metric, lacking, study.cohort.statement, no_set=reason)
     sample, folds = everyone.cohort.sample, folds_of(everyone, work)
@@ -210,7 +211,7 @@ def _objection(subject: Subject, reference: Subject, metric: Metric) -> Reason |
 
 def _too_few(sample: Sample) -> Reason | None:
     if isinstance(sample, BinarySample) and min(sample.positives, sample.negatives) == 1:
-        return Reason("one of the classes has only one case")
+        return Reason(phrase("one of the classes has only one case"))
     return why_too_few_ids(sample)
 
 

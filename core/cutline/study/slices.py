@@ -25,6 +25,7 @@ from cutline.setup.setup import Asked, Split
 from cutline.study.opening import cohort_of, questions_about
 from cutline.study.study import Study
 from cutline.text import counted, label_key
+from cutline.vocabulary import phrase
 from cutline.work import Work
 
 _OF_THE_FIRST_SET = Ruling.WEIGHT, Ruling.TIME  # roles that new data have only if it does
@@ -107,7 +108,7 @@ def _new_cohort(
     except Unanswered:
         raise
     except CutlineError as error:
-        raise CutlineError(f"In the new data ({name}): {error.cause}") from None
+        raise CutlineError(phrase("In the new data ({name}): {cause}", name=name, cause=error.cause)) from None
     study.work_ahead(progress)
     # What was noted in reading a file is about both of its sides, and is said with the first.
     of_the_file = [note.reworded(columns.names.in_text) for note in dataset.notes] if split else []
@@ -139,8 +140,8 @@ def _shared_ids(development: Cohort, new: Cohort) -> list[Note]:
     if (ours := development.rows.ids) is None or (theirs := new.rows.ids) is None:
         return []
     shared = pc.sum(pc.is_in(pc.unique(theirs), pc.unique(ours), skip_nulls=True), min_count=0).as_py()
-    text = f"Both sets have {counted(shared, 'ID')} in common. If those are the same people, the new data are not new."
-    return [Note(text, warns=True)] if shared else []
+    text = f"Both sets have {counted(shared, 'ID')} in common. If those are the same cases, the new data are not new."
+    return [Note(phrase(text), warns=True)] if shared else []
 
 
 def new_dataset(

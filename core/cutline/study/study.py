@@ -151,6 +151,11 @@ class Study:
         return self.setup.vocabulary or proposed_words(self.cohort.dataset, self.setup.columns)
 
     @property
+    def statement(self) -> str:
+        """What is predicted, and for how many."""
+        return self.words.of(self.cohort.statement)
+
+    @property
     def unit(self) -> str:
         """Of the outcome, and so of errors."""
         return self.setup.columns.names.unit_of(self.setup.columns.truth)
@@ -265,16 +270,15 @@ class Study:
 
     def notes(self, subjects: Sequence[Any], work: Work) -> list[Note]:
         """Warnings first. Only those that apply are given."""
-        return warnings_first(self.cohort.notes())
+        return warnings_first([note.in_words(self.words) for note in self.cohort.notes()])
 
     def sentence(self, subject: Any, work: Work, interval: str = "plausibly") -> str:
         """What the results mean. Empty until the estimates are in."""
         metric = self.main_metrics[0]
         if (found := self.result(subject, metric, work)).value is None:
             return ""
-        return (
-            f"For {subject.name}, {metric.in_sentence} is {with_interval(metric, found, subject.sample.n, interval)}."
-        )
+        figure = with_interval(metric, found, subject.sample.n, interval)
+        return f"For {subject.name}, {self.words(metric.in_sentence)} is {figure}."
 
     def tendencies(self, subject: Any, predictions: Array, sample: Sample) -> list[Tendency]:
         """What sums up a subject's predictions for some cases, whatever their outcome. The truth of `sample` is 0."""

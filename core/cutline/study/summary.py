@@ -94,12 +94,14 @@ def _section(work: Work, study: Study, asked: Sequence[str]) -> Section:
     slice_notes: list[str] = []
     if new:
         slices.append((NEW_DATA, new.study, of_a_rule))
-        slice_notes.append(f'The group "{NEW_DATA}" is {new.name}{study.task.on_new_data}.')
+        slice_notes.append(f'The group "{NEW_DATA}" is {new.name}{study.words(study.task.on_new_data)}.')
         slice_notes += [note.text for note in new.notes]
     if folds := folds_of(study, work):
         slice_notes.append(
-            f'The group "{MEAN_OF_FOLDS}" averages {folds.design}, and the verdict follows its corrected test. '
-            "The other results pool all rows: their intervals and tests take the fitted models as given."
+            study.words(
+                f'The group "{MEAN_OF_FOLDS}" averages {folds.design}, and the verdict follows its corrected test. '
+                "The other results pool all rows: their intervals and tests take the fitted models as given."
+            )
         )
     slice_notes += [note.text for note in fold_notes(study, work)]
 
@@ -127,9 +129,11 @@ def _section(work: Work, study: Study, asked: Sequence[str]) -> Section:
     if metric := asked_metric(study):
         ranking = rank_models(unwatched, study, metric, work)
         results = [*ranking_results(ranking), *results]
-        notes.insert(0, ranking_sentence(ranking, study.setup.method.confidence, study.cohort.sample.n))
+        notes.insert(0, ranking_sentence(ranking, study.setup.method.confidence, study.cohort.sample.n, study.words))
     weak_spots, on_weak_spots = weak_spot_summary(study, work)
-    return Section(study, tabulation, results, notes + remarks + slice_notes + on_weak_spots, remarks, weak_spots)
+    remarks = list(map(study.words.of, remarks))
+    notes = list(map(study.words.of, notes + remarks + slice_notes + on_weak_spots))
+    return Section(study, tabulation, results, notes, remarks, weak_spots)
 
 
 def _beside_their_groups(results: list[Result], added: list[Result]) -> list[Result]:

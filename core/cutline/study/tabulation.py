@@ -77,7 +77,7 @@ class Tabulation:
 
     def statements(self) -> list[str]:
         """What is predicted, for outputs that have no other place for that."""
-        return [f"{self.study.cohort.statement}."]
+        return [f"{self.study.statement}."]
 
     def findings(self, work: Work) -> list[str]:
         """Sentences that go with the full results, however many the models are."""

@@ -88,12 +88,13 @@ def _halves(progress: Progress, cohort: Cohort, periods: tuple[Group, ...]) -> G
 def trend_sentence(study: Study, trend: Trend, metric: Metric) -> str:
     """Empty until the tests are in."""
     if not trend.changes:
-        return "All dated cases are in one period, so nothing can be said of a change."
+        return study.words("All dated cases are in one period, so nothing can be said of a change.")
     if any(own.pending for own in trend.all):
         return ""
     confidence, n, first = study.setup.method.confidence, study.cohort.sample.n, trend.changes[0].versus
+    words, what = study.words, study.words(metric.in_sentence)
     if all(own.p is None for own in trend.all):
-        return f"A change in {metric.in_sentence} cannot be tested, because {trend.all[-1].reason}."
+        return f"A change in {what} cannot be tested, because {words.of(trend.all[-1].reason)}."
 
     def way(result: Result) -> str:
         rose = (result.value or 0) > 0
@@ -104,21 +105,21 @@ def trend_sentence(study: Study, trend: Trend, metric: Metric) -> str:
     halves, sentences = trend.halves, []
     size = with_interval(metric, halves, n, f"{level(confidence)} CI") if halves and halves.p is not None else ""
     if halves and halves.p_adjusted is not None and halves.is_significant(confidence):
-        which = f"the later half of the cases ({halves.group}) than in the earlier"
-        sentences.append(f"{metric.short} was {way(halves)} in {which}: a change of {size}.")
+        which = words("the later half of the cases ({when}) than in the earlier", when=halves.group)
+        sentences.append(f"{words(metric.short)} was {way(halves)} in {which}: a change of {size}.")
     clear: dict[str, list[str]] = {}
     for own in trend.changes:
         if own.is_significant(confidence):
             clear.setdefault(way(own), []).append(str(own.group))
     for word, names in clear.items():
         when = listed(names, quote=False) if len(names) < 5 else f"{len(names)} periods from {names[0]} on"
-        sentences.append(f"In {when}, {'it' if sentences else metric.in_sentence} was clearly {word} than in {first}.")
+        sentences.append(f"In {when}, {'it' if sentences else what} was clearly {word} than in {first}.")
     if sentences:
         return " ".join(sentences) + ("" if clear else f" No single period differs clearly from {first}.")
-    unclear = f"No change in {metric.in_sentence} is clear, which does not show that there was none."
+    unclear = f"No change in {what} is clear, which does not show that there was none."
     if not (halves and size):
         return unclear
-    return f"{unclear} The later half of the cases ({halves.group}) differs from the earlier by {size}."
+    return f"{unclear} {words('The later half of the cases')} ({halves.group}) differs from the earlier by {size}."
 
 
 class Shifted(NamedTuple):
@@ -141,7 +142,7 @@ def shifts_of(study: Study, name: str, periods: tuple[Group, ...], work: Work) -
             results.append(blank._replace(reason=ONE_BIN))
             continue
         chance = f"{level(confidence)} of such periods stay below {fixed(limit, 3)} by chance alone"
-        reason = Reason(f"it has a test instead: against {periods[0].name}, {chance}")
+        reason = Reason(f"it has a p-value instead: against {periods[0].name}, {chance}")
         results.append(blank._replace(value=shift.value, p=shift.p, reason=reason))
     return list(map(Shifted, with_holm(results), limits))
 

@@ -17,6 +17,7 @@ from cutline.statistics.weak_spots import DEEPEST, LEVEL, rows_of, search
 from cutline.study.study import Study
 from cutline.study.wording import value_text
 from cutline.text import counted, listed, p_value
+from cutline.vocabulary import phrase
 from cutline.work import Work
 
 WEAK_SPOT = "weak_spot"
@@ -76,7 +77,7 @@ def find_weak_spots(
     if not columns.columns:
         return WeakSpots([], 0, columns.skipped, "The file has no other column to search for weak spots.")
     if isinstance(sample, BinarySample) and not sample.has_both_classes:
-        return WeakSpots([], 0, {}, "A search for weak spots needs cases of both classes.")
+        return WeakSpots([], 0, {}, phrase("A search for weak spots needs cases of both classes."))
     losses = losses_of(sample, model.predictions, model.column.lower_is_positive)
     mistakes = None if losses.strata > 1 else _mistakes(sample.truth, model.predictions)
     spots = []
@@ -146,14 +147,14 @@ def _sentence(study: Study, spot: WeakSpot, work: Work) -> str:
     metric = searched_metric(study)
     own, rest = (value_text(metric, one, 0) for one in _both_sides(study, spot, work))
     return (
-        f"Where {spot.name} ({counted(spot.cohort.sample.n, 'case')}), {metric.in_sentence} is {own}, against {rest} "
-        f"in the other {spot.rest.sample.n:,} (adjusted p: {p_value(spot.p_adjusted)})."
+        f"Where {spot.name} ({counted(spot.cohort.sample.n, study.words('case'))}), {metric.in_sentence} is {own}, "
+        f"against {rest} in the other {spot.rest.sample.n:,} (adjusted p: {p_value(spot.p_adjusted)})."
     )
 
 
 def finding(study: Study, found: WeakSpots) -> str:
     if found.why_none:
-        return found.why_none
+        return study.words.of(found.why_none)
     search = f"A search of {counted(found.searched, 'column')}"
     if not found.spots:
         limits = NOT_RULED_OUT + SHIFTS if isinstance(study.cohort.sample, BinarySample) else NOT_RULED_OUT
@@ -163,16 +164,16 @@ def finding(study: Study, found: WeakSpots) -> str:
 
 def search_notes(study: Study, found: WeakSpots) -> list[str]:
     units = "cases" if study.cohort.sample.cluster is None else "IDs"
-    notes = [HOW_CONFIRMED.format(units=units)] if found.spots else []
+    notes = [study.words(HOW_CONFIRMED.format(units=units))] if found.spots else []
     by_cause: dict[str, list[str]] = {}
     for name, cause in found.skipped.items():
         by_cause.setdefault(cause, []).append(name)
-    skipped = "; ".join(f"{listed(names, most=8)} ({cause})" for cause, names in by_cause.items())
+    skipped = "; ".join(f"{listed(names, most=8)} ({study.words.of(cause)})" for cause, names in by_cause.items())
     return [*notes, f"Not searched: {skipped}."] if skipped else notes
 
 
 def search_method() -> str:
-    return (
+    return phrase(
         "Other columns were searched, alone and in twos and threes, for groups with a high loss among cases of the "
         "same true outcome. Groups found in either random half of the data were tested in turn in the other half, "
         f"one-sided, until the first failure, at a level of {LEVEL:.0%} in all."

@@ -33,7 +33,7 @@ class TypedCounts(FrameTable):
 def typed_count(text: str) -> int:
     """From 9700, 9,700 or 9 700. An empty cell holds no cases."""
     if not re.fullmatch(r"\d{0,15}|[1-9]\d{0,2}([,.'’\s])\d{3}(\1\d{3}){0,3}", text := text.strip()):
-        raise CutlineError(f'"{text}" is not a count. A count is a whole number of cases, 0 or more.')
+        raise CutlineError(f'"{text}" is not a count. A count is a whole number, 0 or more.')
     return int(re.sub(r"\D", "", text) or 0)
 
 
@@ -49,7 +49,7 @@ def study_of_counts(names: Sequence[str], counts: Sequence[Sequence[int]], order
     if len({label_key(name) for name in names}) < len(names):
         raise CutlineError("Each class needs a name of its own.")
     if not any(map(any, counts)):
-        raise CutlineError("Type the number of cases in each cell.")
+        raise CutlineError("Type the count in each cell.")
     cells = [(true, predicted, counts[row][at]) for row, true in enumerate(names) for at, predicted in enumerate(names)]
     files = Files((TypedCounts(cells),))
     models = (ModelColumn(MODEL, predicts_labels=True),)

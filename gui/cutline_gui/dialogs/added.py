@@ -24,6 +24,7 @@ from cutline.tasks.binary.proposed_parts import can_fit, is_marker, wants_a_log
 from cutline.tasks.binary.second_test import second_test_sentence
 from cutline.tasks.binary.wording import how_judged
 from cutline.text import level, listed
+from cutline.vocabulary import either, phrase
 from cutline.work import Work
 from cutline_gui.dialogs.dialog import Dialog
 from cutline_gui.dialogs.names import LONGEST_NAME
@@ -48,8 +49,20 @@ from cutline_gui.widgets.basics import (
 
 LONGEST_USUAL_NAME = 60
 KINDS: dict[Kind, tuple[str, str]] = {
-    "either": ("Either of two tests", "Flags a case when one test or the other does. It misses fewer cases."),
-    "both": ("Both of two tests", "Flags a case only when both tests do. It gives fewer false alarms."),
+    "either": (
+        "Either of two models",
+        either(
+            test="Positive when one test or the other is. It misses fewer of the affected.",
+            model="Flags a case when one model or the other does. It misses fewer cases.",
+        ),
+    ),
+    "both": (
+        "Both of two models",
+        either(
+            test="Positive only when both tests are. It gives fewer false alarms.",
+            model="Flags a case only when both models do. It gives fewer false alarms.",
+        ),
+    ),
     "combined": (
         "A combination of scores",
         "One risk from several scores. Put last the one whose added value you want.",
@@ -71,7 +84,7 @@ def _findings(progress: Progress, study: Any) -> str:
     lines = [
         f"{metric.short}: {with_interval(metric, own, cut.sample.n, f'{level(method.confidence)} interval')}."
         if own.value is not None
-        else f"{metric.short} is undefined, because {own.reason}."
+        else f"{metric.short} is undefined, because {study.words.of(own.reason)}."
         for metric, own in zip(metrics, study.results(cut, metrics, work), strict=True)
     ]
     return "\n".join([*lines, *([second_test_sentence(cut, method, work)] if isinstance(cut, PairCut) else [])])
@@ -81,7 +94,7 @@ class _PartLine(QWidget):
     def __init__(self, number: int) -> None:
         super().__init__()
         self.title = label()
-        self.title.setMinimumWidth(self.title.fontMetrics().horizontalAdvance("Second test "))
+        self.title.setMinimumWidth(self.title.fontMetrics().horizontalAdvance("Second model "))
         self.model = Choice(f"part{number}", f"Part {number}")
         self.log = named(QCheckBox("Log"), f"log{number}", f"Use the logarithm of part {number}")
         self.log.setToolTip(tooltip("Use its logarithm, which suits a marker with a few very high values."))
@@ -106,7 +119,7 @@ class AddedDialog(Dialog):
     ) -> None:
         """With a `kind`, it starts on that, for the active model."""
         title, verb = ("Edit an added model", "Apply") if editing else ("Add a model", "Add")
-        super().__init__(parent, title, "added_dialog", verb)
+        super().__init__(parent, state.words(title), "added_dialog", verb)
         study = self._study = state.settled
         self._state, self._editing, self.previewing = state, editing, Errand(self)
         self._models = {model.name: model for model in study.setup.columns.models}
@@ -122,7 +135,7 @@ class AddedDialog(Dialog):
         self._more = button("Add a score", self._add_part, "link", "add_part")
         self._slope = named(QRadioButton("Intercept and slope"), "with_slope")
         self._intercept = named(QRadioButton("Intercept alone"), "intercept_alone")
-        self._intercept.setToolTip(tooltip("Moves all risks up or down together, and needs fewer cases."))
+        self._intercept.setToolTip(tooltip(study.words("Moves all risks up or down together, and needs fewer cases.")))
         (self._intercept if editing and not editing.free_slope else self._slope).setChecked(True)
         self._slope.toggled.connect(self._edited)
         self._freedom = holder(row(self._slope, self._intercept, STRETCH, spacing=14))
@@ -148,7 +161,7 @@ class AddedDialog(Dialog):
     def _kind_buttons(self, scored: int) -> QWidget:
         self._kinds, group = list[QRadioButton](), QButtonGroup(self)
         for kind, (title, _) in KINDS.items():
-            self._kinds.append(choice := named(QRadioButton(title), f"kind_{kind}"))
+            self._kinds.append(choice := named(QRadioButton(self._study.words(title)), f"kind_{kind}"))
             group.addButton(choice)
             choice.setChecked(kind == self._kind)
             choice.setEnabled({"recalibrated": scored > 0, "combined": scored > 1}.get(kind, len(self._models) > 1))
@@ -213,12 +226,13 @@ class AddedDialog(Dialog):
         markers = [name for name in self._parts if not self._is_pair and is_marker(self._study, self._models[name])]
         self._logs |= {name: wants_a_log(self._study, self._models[name]) for name in markers if name not in self._logs}
         logged = tuple(name for name in markers if self._logs[name])
-        self._about.setText(KINDS[kind][1])
+        self._about.setText(self._study.words(KINDS[kind][1]))
         for at, line in enumerate(self._lines):
             line.setVisible(at < len(self._parts))
             if at < len(self._parts):
-                of_a_pair = "Second test" if at else "First test"
-                line.title.setText({"recalibrated": "Model", "combined": f"Score {at + 1}"}.get(kind, of_a_pair))
+                of_a_pair = "Second model" if at else "First model"
+                title = {"recalibrated": "Model", "combined": f"Score {at + 1}"}.get(kind, of_a_pair)
+                line.title.setText(self._study.words(title))
                 line.model.offer({name: name for name in offered}, self._parts[at])
                 line.log.setVisible(self._parts[at] in markers)
                 line.log.setChecked(self._parts[at] in logged)
@@ -258,7 +272,7 @@ class AddedDialog(Dialog):
 
     def _show(self, rule: str, text: str, role: str = "", remark: str = "") -> None:
         for place, words in ((self._rule, rule), (self._said, text), (self._remark, remark)):
-            place.setText(breakable(words))
+            place.setText(breakable(self._study.words.of(words)))
             place.setVisible(bool(words))
         set_role(self._said, role)
 
@@ -272,10 +286,17 @@ class AddedDialog(Dialog):
         if self._accepts_when_ready:
             self.accept()
             return
-        rule = equation(cut.model) if isinstance(cut.model, FittedModel) else f"Flag when {cut.condition}."
-        remark = how_judged(cut)
+        rule = (
+            equation(cut.model)
+            if isinstance(cut.model, FittedModel)
+            else phrase("Flag when {when}.", when=cut.condition)
+        )
+        remark = study.words(how_judged(cut))
         if gone := [name for name in self._study.subjects if name in study.setup.hidden]:
-            remark += f" Up to {MOST_SHOWN} models are shown at once, so {listed(gone, quote=False)} will be hidden."
+            remark += study.words(
+                f" Up to {MOST_SHOWN} models are shown at once, so {{gone}} will be hidden.",
+                gone=listed(gone, quote=False),
+            )
         self._show(rule, "Working it out…", "muted", remark)
         self.previewing.start(
             "Judging",

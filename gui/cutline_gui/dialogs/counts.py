@@ -186,7 +186,7 @@ class CountsDialog(Dialog):
             positive = " The first row is the positive class." if len(names) == 2 else ""
             empty = sum(not text.strip() for line in self._texts() for text in line)
             blank = f" {counted(empty, 'empty cell')} {'counts' if empty == 1 else 'count'} as 0." if empty else ""
-            self._say(f"{counted(self.study.cohort.sample.n, 'case')}.{positive}{blank}", "")
+            self._say(f"{counted(self.study.cohort.sample.n, self.study.words('case'))}.{positive}{blank}", "")
         for control in (self.confirm, *self._exports):
             control.setEnabled(self.study is not None)
         self._draw_results()

@@ -117,7 +117,7 @@ class FilterDialog(Dialog):
             self.setup = self.setup.answering(answers)
             self._recount()
 
-        QuestionsDialog(self, unanswered.questions, answered).open()
+        QuestionsDialog(self, unanswered.questions, answered, self._study.words).open()
 
     def _stop(self) -> None:
         for errand in self.findChildren(Errand):

@@ -10,6 +10,7 @@ from cutline.study.advice import CAVEATS, Advice
 from cutline.study.study import Study
 from cutline.tasks.registry import USUAL_TASK
 from cutline.text import listed
+from cutline.vocabulary import Vocabulary
 from cutline.work import Work
 from cutline_gui.dialogs.dialog import Dialog
 from cutline_gui.dialogs.task_titles import TASK_TITLES
@@ -38,6 +39,7 @@ class GuideDialog(Dialog):
         super().__init__(parent, "Guide", "guide_dialog", "Close")
         self._study, self._about_the_data = study, study.task.about_the_data(study, work) if study else ""
         self._advice: Advice | None = None
+        self._words = study.words if study else Vocabulary.MODEL
         self.confirm.setProperty("role", "")
         self.task = Choice("guide_task", "", 26)
         self.task.offer(TASK_TITLES, study.task if study else USUAL_TASK)
@@ -76,7 +78,7 @@ class GuideDialog(Dialog):
         self.take = button("Lead with these metrics", self._take, "primary", "take_advice")
         asked = Card("What do errors cost you?", column(*self._concerns.buttons(), STRETCH, self.data))
         answered = Card("Advice", column(self.answer, self.reasons, STRETCH, row(self.take, STRETCH)))
-        caveats = Card("Whichever you use", column(*(label(text, wrap=True) for text in CAVEATS[::-1])))
+        caveats = Card("Whichever you use", column(*(label(self._words(text), wrap=True) for text in CAVEATS[::-1])))
         return scrolling(holder(column(row(asked, answered, stretch=[1, 1]), caveats, stretch=[1])))
 
     @property
@@ -85,12 +87,12 @@ class GuideDialog(Dialog):
 
     def _show_task(self) -> None:
         self.names.clear()
-        self.names.addItems([metric.name for metric in self.task.value.metrics.values()])
+        self.names.addItems([self._words(metric.name) for metric in self.task.value.metrics.values()])
         self.names.setCurrentRow(0)
         concerns = self.task.value.concerns
         for at, radio in enumerate(self._concerns.buttons()):
             radio.setVisible(at < len(concerns))
-            radio.setText(concerns[at].words if at < len(concerns) else "")
+            radio.setText(self._words(concerns[at].words) if at < len(concerns) else "")
         self.data.setText(breakable(self._about_the_data) if self._own_study else "Open data to have them considered.")
         if concerns:
             self._concerns.button(0).setChecked(True)
@@ -98,12 +100,12 @@ class GuideDialog(Dialog):
 
     def _show_metric(self, at: int) -> None:
         if at >= 0:
-            self.text.setHtml(_entry(list(self.task.value.metrics.values())[at]))
+            self.text.setHtml(_entry(list(self.task.value.metrics.values())[at], self._words))
 
     def _advise(self, at: int) -> None:
         self._advice = advice = self.task.value.advice(self.task.value.concerns[at], self._own_study)
         self.answer.setText(listed((metric.name for metric in advice.metrics), quote=False) or "Not with these data")
-        self.reasons.setText("\n\n".join(advice.reasons))
+        self.reasons.setText("\n\n".join(map(self._words, advice.reasons)))
         self.take.setVisible(bool(self._own_study and advice.metrics))
 
     def _take(self) -> None:
@@ -111,12 +113,16 @@ class GuideDialog(Dialog):
         self.accept()
 
 
-def _entry(metric: Metric) -> str:
+def _entry(metric: Metric, words: Vocabulary) -> str:
     parts = {
         "Formula": [metric.formula, COUNTS] if "TP" in metric.formula or "TN" in metric.formula else [metric.formula],
         "Range": [metric.span],
         "When to use it": [metric.use],
         "How it misleads": [metric.limits],
     }
-    sections = (f"<p><b>{title}</b><br>{'<br>'.join(map(html.escape, lines))}</p>" for title, lines in parts.items())
-    return f"<h2>{html.escape(metric.name)}</h2><p>{html.escape(metric.meaning)}</p>{''.join(sections)}"
+
+    def shown(text: str) -> str:
+        return html.escape(words(text))
+
+    sections = (f"<p><b>{title}</b><br>{'<br>'.join(map(shown, lines))}</p>" for title, lines in parts.items())
+    return f"<h2>{shown(metric.name)}</h2><p>{shown(metric.meaning)}</p>{''.join(sections)}"

@@ -1,15 +1,32 @@
-"""The names and units that people see for the models, the outcome and its classes."""
+"""The names and units that people see for the models, the outcome and its classes; and the vocabulary."""
 
-from PySide6.QtWidgets import QGridLayout, QLineEdit, QWidget
+from PySide6.QtWidgets import QGridLayout, QLabel, QLineEdit, QWidget
 
 from cutline.errors import CutlineError
 from cutline.setup.columns import Role
 from cutline.setup.names import Names, refuse_namesakes
 from cutline.study.study import Study
+from cutline.vocabulary import Vocabulary
 from cutline_gui.dialogs.dialog import Dialog
-from cutline_gui.widgets.basics import STRETCH, ElidedLabel, breakable, column, holder, label, named, scrolling
+from cutline_gui.widgets.basics import (
+    STRETCH,
+    Choice,
+    ElidedLabel,
+    breakable,
+    caption,
+    column,
+    holder,
+    label,
+    named,
+    row,
+    scrolling,
+)
 
 LONGEST_NAME, LONGEST_UNIT = 80, 24
+VOCABULARIES = {
+    Vocabulary.TEST: ("Diagnostic test", "cut-off, positive result, participants"),
+    Vocabulary.MODEL: ("Prediction model", "threshold, flagged, cases"),
+}
 
 
 class NamesDialog(Dialog):
@@ -23,7 +40,7 @@ class NamesDialog(Dialog):
         for at, stretch in enumerate((3, 4, 2)):
             self._grid.setColumnStretch(at, stretch)
         is_measured = Role.MEASURED_OUTCOME in columns.task.roles
-        self._heading("Models")
+        self._models_heading = self._heading(study.words("Models"))
         for model in (model.as_read for model in columns.models):
             self._columns[model.name] = self._line("name", model.name, names.of(model.name))
             if model.may_have_a_unit and not is_measured:
@@ -36,15 +53,22 @@ class NamesDialog(Dialog):
             self._heading("Classes")
             self._classes = {own: self._line("class", own, names.of_class(own)) for own in labels}
         about = label("These appear in the window, in figures and in the report. No result changes.", wrap=True)
+        self._words = Choice("vocabulary", "Vocabulary", 30)
+        self._words.offer({words: f"{name}: {terms}" for words, (name, terms) in VOCABULARIES.items()}, study.words)
+        self._words.on_choice(lambda words: self._models_heading.setText(words("Models")))
+        speaking = row(caption("&Vocabulary", self._words), self._words, stretch=[0, 1])
         content = holder(column(self._grid, STRETCH))
-        self.setLayout(column(about, scrolling(content), self._problem, self.buttons(), margin=14, stretch=[0, 1]))
-        self.fit_on_screen(560, content.sizeHint().height() + 140)
+        self.setLayout(
+            column(about, speaking, scrolling(content), self._problem, self.buttons(), margin=14, stretch=[0, 0, 1])
+        )
+        self.fit_on_screen(560, content.sizeHint().height() + 175)
         field = self._columns.get(names.column_behind(first or ""), next(iter(self._columns.values())))
         field.setFocus()
         field.selectAll()
 
-    def _heading(self, text: str) -> None:
-        self._grid.addWidget(label(text, bold=True), self._grid.rowCount(), 0)
+    def _heading(self, text: str) -> QLabel:
+        self._grid.addWidget(heading := label(text, bold=True), self._grid.rowCount(), 0)
+        return heading
 
     def _line(self, kind: str, old: str, shown: str) -> QLineEdit:
         at, text = self._grid.rowCount(), "" if shown == old else shown
@@ -69,6 +93,12 @@ class NamesDialog(Dialog):
         )
         classes = dict(self._study.setup.columns.names.classes) | classes
         return Names.typed(columns.items(), classes.items(), units.items())
+
+    @property
+    def vocabulary(self) -> Vocabulary | None:
+        """One that was proposed stays a proposal, unless another is chosen."""
+        chosen: Vocabulary = self._words.value
+        return self._study.setup.vocabulary if chosen is self._study.words else chosen
 
     def _check(self) -> None:
         problem, names = "", self.names

@@ -15,6 +15,7 @@ from cutline.planning.figure import plan_figure
 from cutline.planning.pilot import Pilot
 from cutline.planning.plans import Plan
 from cutline.text import level
+from cutline.vocabulary import Vocabulary
 from cutline_gui.dialogs.dialog import Dialog
 from cutline_gui.views.figure_view import FigureView
 from cutline_gui.widgets.basics import (
@@ -48,23 +49,24 @@ class PlanDialog(Dialog):
         pilot: Pilot | None = None,
         why_no_pilot: str = "",
         asked: tuple[str, str] = ("precision", "sensitivity"),
+        words: Vocabulary = Vocabulary.MODEL,
     ) -> None:
         super().__init__(parent, "Plan a study", "plan_dialog", "Close")
-        self._method, self._pilot = method, pilot
+        self._method, self._pilot, self._words = method, pilot, words
         self._typed: dict[tuple[str, str], str] = {}
         self.plan: Plan | None = None
         self.question, self.metric_choice = (
             Choice("plan_question", "The study is to", 26),
             Choice("plan_metric", "Metric"),
         )
-        self.question.offer(QUESTIONS, asked[0])
+        self.question.offer({key: words(text) for key, text in QUESTIONS.items()}, asked[0])
         self._metric_row = holder(row(caption("Metric", self.metric_choice), self.metric_choice, stretch=[1, 0]))
         self._fields = {name: named(QLineEdit(), f"plan_{name}") for name in INPUTS}
         self._captions = {name: caption("", field) for name, field in self._fields.items()}
         self._rows = {name: holder(row(self._captions[name], self._fields[name], stretch=[1, 0])) for name in INPUTS}
         for name, field in self._fields.items():
             field.setFixedWidth(96)
-            field.setToolTip(tooltip(INPUTS[name].about[0].upper() + INPUTS[name].about[1:] + "."))
+            field.setToolTip(tooltip(words(INPUTS[name].about[0].upper() + INPUTS[name].about[1:] + ".")))
             field.textEdited.connect(lambda text, name=name: self._edited(name, text))
         self._exact = named(QCheckBox("Clopper-Pearson interval, not Wilson"), "plan_exact")
         self._exact.setChecked(method.proportion_interval == "exact")
@@ -72,7 +74,7 @@ class PlanDialog(Dialog):
         self._uses_data.setChecked(pilot is not None)
         self._source = named(label(f"{why_no_pilot} {TYPED}".strip(), wrap=True, scale=0.95), "plan_source")
         self._source.setProperty("role", "warning" if why_no_pilot else "muted")
-        about = f"Intervals are {level(method.confidence)}. Recruit more if some cases will be lost."
+        about = words(f"Intervals are {level(method.confidence)}. Recruit more if some cases will be lost.")
         form = holder(
             column(
                 caption("The study is to", self.question),
@@ -94,7 +96,7 @@ class PlanDialog(Dialog):
         self._sentence.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
         self._notes = named(label("", "muted", 0.95, wrap=True), "plan_notes")
         self._copy = button("Copy the sentence", self._copy_sentence, name="plan_copy")
-        self.plot, self._legend = FigureView("plan_plot", "Precision or power by the number of cases"), Legend()
+        self.plot, self._legend = FigureView("plan_plot", words("Precision or power by the number of cases")), Legend()
         self._card = Card("", column(self.plot, self._legend, stretch=[1, 0]))
         self._export = ExportButton("Study plan", self._card, lambda: lambda _, figure=self.plot.figure: figure)  # type: ignore[misc]
         self._export.requested.connect(export)
@@ -147,8 +149,8 @@ class PlanDialog(Dialog):
             field.setText(self._typed.get(self._key(name), "" if value is None else written(name, metric, value)))
             default = INPUTS[name].default
             field.setPlaceholderText("" if default is None else written(name, metric, default))
-            field.setAccessibleName(title_of(name, metric))
-            self._captions[name].setText(title_of(name, metric))
+            field.setAccessibleName(self._words(title_of(name, metric)))
+            self._captions[name].setText(self._words(title_of(name, metric)))
             self._rows[name].setVisible(name in inputs_for(question, metric))
         self._exact.setVisible(question != "compare" and metric != "roc_auc")
         self._source.setVisible(self._data is None)
@@ -159,15 +161,15 @@ class PlanDialog(Dialog):
         given = {name: self._fields[name].text() for name in inputs_for(question, metric)}
         method = replace(self._method, proportion_interval="exact" if self._exact.isChecked() else "wilson")
         try:
-            self.plan = plan = answer(question, metric, given, method, self._data)
+            self.plan = plan = answer(question, metric, given, method, self._data, self._words)
         except CutlineError as error:
             self.plan = None
-            self._show("No plan yet", error.cause, [])
+            self._show("No plan yet", self._words.of(error.cause), [])
             self.plot.show_only("The plot follows once there is a plan.")
             self._legend.hide()
             return
-        self._show(f"{plan.cases:,} cases", plan.sentence, plan.notes)
-        self._card.title.setText(f"{plan.measure}, by the number of cases")
+        self._show(self._words(f"{plan.cases:,} cases"), plan.sentence, plan.notes)
+        self._card.title.setText(self._words(f"{plan.measure}, by the number of cases"))
         self.plot.show_figure(lambda _: plan_figure(plan), [plan])
         self._legend.show_keys(self.plot.keys)
         self._legend.setVisible(bool(self.plot.keys))

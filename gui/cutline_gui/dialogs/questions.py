@@ -6,18 +6,25 @@ from dataclasses import replace
 from PySide6.QtWidgets import QWidget
 
 from cutline.questions import NEED_A_HORIZON, Answer, Question, Reply
+from cutline.vocabulary import Vocabulary
 from cutline_gui.dialogs.dialog import Dialog
 from cutline_gui.widgets.basics import breakable, column, label
 from cutline_gui.widgets.questions import Questions
 
 
 class QuestionsDialog(Dialog):
-    def __init__(self, parent: QWidget, questions: Sequence[Question], then: Callable[[list[Answer]], object]) -> None:
+    def __init__(
+        self,
+        parent: QWidget,
+        questions: Sequence[Question],
+        then: Callable[[list[Answer]], object],
+        words: Vocabulary = Vocabulary.MODEL,
+    ) -> None:
         super().__init__(parent, "How should this be read?", "questions_dialog", "Go on")
         needs_columns = [question for question in questions if question.role in NEED_A_HORIZON]
         questions = [replace(one, replies=one.replies[1:]) if one in needs_columns else one for one in questions]
         self._replies = {question: question.replies[0] for question in questions}
-        self._panel = Questions()
+        self._panel = Questions(words)
         self._panel.replied.connect(self._replied)
         about = label("The results depend on it. The likeliest answer is proposed.", "muted", wrap=True)
         if needs_columns:

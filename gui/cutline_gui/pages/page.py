@@ -60,7 +60,7 @@ class Page(QWidget):
 
     def __init__(self, state: State) -> None:
         super().__init__()
-        self.state = state
+        self.state, self.words = state, state.words  # for another vocabulary, a page is built again
         self.study_in_view: Callable[[], Any] = lambda: state.study
         self._narrow: bool | None = None
         self._refused: tuple[Study, QWidget, str] | None = None
@@ -101,6 +101,7 @@ class Page(QWidget):
             return None if exhibit is None else lambda: exhibit(self.study_in_view())
 
         export = ExportButton(name, card, prepared(figure), prepared(table))
+        export.setAccessibleName(self.words(export.accessibleName()))
         export.requested.connect(self.export_requested)
         card.header.addWidget(export)
         return card
@@ -120,7 +121,7 @@ class Page(QWidget):
 
     def refuse(self, place: QLabel, error: CutlineError) -> None:
         """Show a refusal in a label, until the analysis changes."""
-        self._refused = self.state.study, place, error.cause
+        self._refused = self.state.study, place, self.words.of(error.cause)
         self.redraw()
 
     def say(self, place: QLabel, text: str, role: str = "") -> bool:
@@ -136,7 +137,7 @@ class Page(QWidget):
         return answer
 
     def make_notes(self) -> Notes:
-        notes = Notes()
+        notes = Notes(self.words)
         notes.flip_requested.connect(self._flip)
         return notes
 

@@ -16,7 +16,6 @@ from cutline_gui.pages.binary.added import matrices_of_pairs
 from cutline_gui.state import State
 from cutline_gui.widgets.basics import (
     breakable,
-    named,
     tooltip,
 )
 
@@ -42,7 +41,8 @@ class Models(QListWidget):
         blank = QPixmap(14, 14)
         blank.fill(Qt.GlobalColor.transparent)
         self._no_marker = QIcon(blank)
-        named(self, "models", "Models. Space shows or hides one; the selected one is active.")
+        self.setObjectName("models")
+        state.keep_worded(self.setAccessibleName, "Models. Space shows or hides one; the selected one is active.")
         self.setFrameShape(QFrame.Shape.NoFrame)
         self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self.setWordWrap(True)

@@ -22,19 +22,20 @@ class Sidebar(QFrame):
         self.setProperty("role", "card")
         self.setFixedWidth(WIDTH)
         self.models, self.question, self.threshold = Models(state), QuestionPanel(state), ThresholdPanel(state)
-        self.horizon, self.added = HorizonPanel(state), AddedPanel()
+        self.horizon, self.added = HorizonPanel(state), AddedPanel(state)
         self.adding = Adding(state, self.models)
         self.added.edit_requested.connect(lambda: self.adding.edit(state.study.active.name))
         self.added.removal_requested.connect(lambda: self.adding.remove(state.study.active.name))
-        self.search = named(QLineEdit(placeholderText="Find", clearButtonEnabled=True), "model_search", "Find a model")
+        self.search = named(QLineEdit(placeholderText="Find", clearButtonEnabled=True), "model_search")
         self.search.textChanged.connect(self.models.show_only)
         self.add = button("Add…", self.adding.add, "link", "add_model")
-        self.add.setAccessibleName("Add a model that is made of these")
-        self.add.setToolTip(tooltip("Either or both of two tests, a combination of scores, or recalibrated risks."))
+        title, kinds = label(bold=True), "Either or both of two models, a combination of scores, or recalibrated risks."
+        state.keep_worded(title.setText, "Models")
+        state.keep_worded(self.search.setAccessibleName, "Find a model")
+        state.keep_worded(self.add.setAccessibleName, "Add a model that is made of these")
+        state.keep_worded(self.add.setToolTip, tooltip(kinds))
         self._order = label(role="muted", scale=0.92)
-        heading = column(
-            row(label("Models", bold=True), self.search, STRETCH, self.add, stretch=[0, 100]), self._order, spacing=4
-        )
+        heading = column(row(title, self.search, STRETCH, self.add, stretch=[0, 100]), self._order, spacing=4)
         parts = heading, self.models, self.added, self.question, self.horizon, self.threshold, STRETCH
         self.setLayout(column(*parts, margin=10, stretch=[0, 100]))
 

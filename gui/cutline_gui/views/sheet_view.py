@@ -8,6 +8,7 @@ from typing import NamedTuple
 from cutline.exhibits.sheet import Entry, Estimate, Forest, ForestLine, Item, Sheet, Tip, is_text
 from cutline.inference.result import FEW_DECIDE, Result
 from cutline.notes import Note
+from cutline.vocabulary import phrase
 from cutline_gui import theme
 from cutline_gui.widgets.basics import tooltip
 from cutline_gui.widgets.cells import Cell, Look, Tint
@@ -68,7 +69,7 @@ def cell_of(entry: Entry) -> Cell:
 def cautions(sheet: Sheet) -> list[Note]:
     """What the star after an interval means."""
     names = {one.metric.short: None for one in sheet.estimates if one.result.reason == FEW_DECIDE}
-    return [Note(f"* {', '.join(names)}: {FEW_DECIDE}.")] if names else []
+    return [Note(phrase(f"* {', '.join(names)}: {FEW_DECIDE}."))] if names else []
 
 
 class SheetView(Grid):

@@ -7,6 +7,7 @@ from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QWidget
 
 from cutline.exhibits.sheet import Sheet
+from cutline.vocabulary import Vocabulary
 from cutline_gui.views.matrix import count_cell
 from cutline_gui.views.sheet_view import cell_of
 from cutline_gui.widgets.basics import column
@@ -19,11 +20,11 @@ LABELS = 8.5  # the width of the first column, in lines
 class SideBySide(QWidget):
     resized = Signal()
 
-    def __init__(self, name: str, is_clickable: bool) -> None:
+    def __init__(self, name: str, words: Vocabulary, is_clickable: bool) -> None:
         super().__init__()
         self._is_clickable = is_clickable
         self.is_pooled = False  # there are folds too, and it must be plain that these are not their means
-        self.matrices = Grid(f"{name}_matrices", "Thresholds and confusion matrices", ruled=False)
+        self.matrices = Grid(f"{name}_matrices", words("Thresholds and confusion matrices"), ruled=False)
         self.matrices.setVerticalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self.table = Grid(f"{name}_metrics", "Metrics, side by side")
         above = column(self.matrices)

@@ -4,6 +4,7 @@ from PySide6.QtCore import Qt, Signal
 from PySide6.QtWidgets import QLabel, QWidget
 
 from cutline.notes import Note
+from cutline.vocabulary import Vocabulary
 from cutline_gui.widgets.basics import STRETCH, Card, breakable, button, column, holder, label, named, row, scrolling
 
 
@@ -11,8 +12,9 @@ class Notes(QWidget):
     flip_requested = Signal(str)
     goal_requested = Signal(str)
 
-    def __init__(self) -> None:
+    def __init__(self, words: Vocabulary) -> None:
         super().__init__()
+        self._words = words
         self.setObjectName("notes")
         self.setAccessibleName("Notes")
         self.notes: list[Note] = []
@@ -21,7 +23,7 @@ class Notes(QWidget):
         self.setLayout(self._column)
 
     def show_notes(self, notes: list[Note]) -> None:
-        if (notes := list(dict.fromkeys(notes))) == self.notes:
+        if (notes := [note.in_words(self._words) for note in dict.fromkeys(notes)]) == self.notes:
             return
         self.notes = notes
         for note in self._rows.keys() - notes:

@@ -7,6 +7,7 @@ from PySide6.QtWidgets import QFrame, QGridLayout, QPushButton, QScrollArea
 
 from cutline.errors import CutlineError
 from cutline.questions import Question, Reply, Unanswered
+from cutline.vocabulary import Vocabulary
 from cutline_gui.widgets.basics import Choice, breakable, holder, label, tooltip
 
 IN_VIEW = 3  # more of them scroll
@@ -15,8 +16,9 @@ IN_VIEW = 3  # more of them scroll
 class Questions(QScrollArea):
     replied = Signal(object, object)  # a Question, and one of its replies
 
-    def __init__(self) -> None:
+    def __init__(self, words: Vocabulary) -> None:
         super().__init__(widgetResizable=True)
+        self._words = words
         self.setObjectName("questions")
         self.setAccessibleName("Questions about the file")
         self.setProperty("role", "questions")
@@ -33,8 +35,8 @@ class Questions(QScrollArea):
             self._shown = questions
             self._lay_out()
         for choice, (question, reply) in zip(self._choices, replies, strict=True):
-            choice.offer({one: one.words for one in question.replies}, reply)
-            choice.setToolTip(tooltip(reply.words))
+            choice.offer({one: self._words.of(one.words) for one in question.replies}, reply)
+            choice.setToolTip(tooltip(self._words.of(reply.words)))
         self.setVisible(bool(replies))
 
     def _lay_out(self) -> None:
@@ -44,14 +46,14 @@ class Questions(QScrollArea):
         grid.setHorizontalSpacing(8)
         height = 2 * self.fontMetrics().lineSpacing() + 2
         for at, question in enumerate(self._shown):
-            choice = Choice(f"question:{at}", question.evidence)
+            choice = Choice(f"question:{at}", evidence := self._words.of(question.evidence))
             choice.on_choice(lambda reply, question=question: self.replied.emit(question, reply))  # type: ignore[misc]
             grid.addWidget(
                 label("?" if len(self._shown) <= IN_VIEW else f"{at + 1}/{len(self._shown)}", "warning", bold=True),
                 at,
                 0,
             )
-            grid.addWidget(label(breakable(question.evidence), wrap=True), at, 1)
+            grid.addWidget(label(breakable(evidence), wrap=True), at, 1)
             grid.addWidget(choice, at, 2)
             grid.setRowMinimumHeight(at, height)
             self._choices.append(choice)

@@ -17,6 +17,7 @@ from cutline.study.wording import with_interval
 from cutline.tasks.binary.cuts import Cut
 from cutline.tasks.binary.fitted import FittedModel, model_of_fitting
 from cutline.text import level, listed, p_value
+from cutline.vocabulary import Vocabulary, either
 from cutline.work import Work
 
 if TYPE_CHECKING:
@@ -65,7 +66,7 @@ def _without_the_last(progress: Progress, model: FittedModel) -> _Without | Reas
     try:
         smaller = model_of_fitting(added, model.terms[:-1], replace(full, values=full.values[:-1]))
     except CutlineError as error:
-        return Reason(error.cause.rstrip("."))
+        return Reason(either(test=Vocabulary.TEST.of(error.cause).rstrip("."), model=error.cause.rstrip(".")))
     own = smaller.fitting
     ranking = smaller
     if len(added.parts) == 1:
@@ -87,7 +88,9 @@ def added_value(study: "BinaryStudy", name: str, work: Work) -> AddedValue | Non
         return None
     *others, last = model.added.parts
     if isinstance(found, Reason):
-        return AddedValue(f"What {last} adds is undefined, because {found}.", Result(name, TEST, reason=found), [])
+        return AddedValue(
+            f"What {last} adds is undefined, because {study.words.of(found)}.", Result(name, TEST, reason=found), []
+        )
     smaller, ranking, statistic, p = found
     gains = []
     for key in GAINS:

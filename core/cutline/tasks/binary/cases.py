@@ -15,6 +15,7 @@ from cutline.study.cases import Selection
 from cutline.tasks.binary.cohort import BinaryCohort
 from cutline.tasks.binary.cuts import Cut
 from cutline.text import listed
+from cutline.vocabulary import Vocabulary
 
 if TYPE_CHECKING:
     from cutline.tasks.binary.study import BinaryStudy
@@ -49,14 +50,14 @@ class FlaggedCases(Selection):
 
     def describe(self, study: "BinaryStudy") -> str:
         if self.censored:
-            return ", ".join(["Censored", *("flagged" if flagged else "not flagged" for _, flagged in self.flags)])
+            return ", ".join(["Censored", *(_answer(flagged, study.words) for _, flagged in self.flags)])
         if self.positive is None:
-            return "All cases"
+            return super().describe(study)
         name = study.cohort.classes.name(self.positive)
         if len(self.flags) == 1:
             ((model, flagged),) = self.flags
             whose = "" if model == study.active.name else f" by {model}"
-            return f"{OUTCOMES[self.positive, flagged]}: {name}, {'flagged' if flagged else 'not flagged'}{whose}"
+            return f"{OUTCOMES[self.positive, flagged]}: {name}, {_answer(flagged, study.words)}{whose}"
         verdicts = (f"{model} {'right' if flagged == self.positive else 'wrong'}" for model, flagged in self.flags)
         return f"{name}: {', '.join(verdicts)}"
 
@@ -105,11 +106,13 @@ class FlaggedCases(Selection):
             results = map(OUTCOMES.get, zip(subject.sample.truth[rows].tolist(), flagged.tolist(), strict=True))
             known = np.where(subject.on_unknown_side(rows), "Unknown", np.array(list(results), str))
             if subject.sample.is_censored is not None:
-                censored = np.where(flagged, "Censored, flagged", "Censored, not flagged")
+                censored = np.where(flagged, *(f"Censored, {_answer(own, subject.words)}" for own in (True, False)))
                 known = np.where(subject.sample.is_censored[rows], censored, known)
             return list(known.tolist())
 
-        heading = f"Result of {subject.name} (flagged when {subject.condition})" if names_it else "Result"
+        heading = (
+            f"Result of {subject.name} ({subject.words('flagged when')} {subject.condition})" if names_it else "Result"
+        )
         return CaseField(heading, partial(_margins, subject), texts)
 
     def prediction_fields(self, study: "BinaryStudy") -> dict[CaseColumn, CaseField]:
@@ -122,13 +125,17 @@ class FlaggedCases(Selection):
         return _margins(self.judge(study), rows)
 
 
+def _answer(flagged: bool, words: Vocabulary) -> str:
+    return words("flagged" if flagged else "not flagged")
+
+
 def _score_field(cohort: BinaryCohort, cut: Cut) -> CaseField:
     """A cell such as "ND", which ranks below or above every number, shows its text."""
     name, scores = cut.name, cut.model.predictions
     if cut.parts:
 
         def answers(rows: Array) -> list[str]:
-            known = np.where(scores[rows], "Flagged", "Not flagged")
+            known = np.where(scores[rows], cut.words("Flagged"), cut.words("Not flagged"))
             return list(np.where(cut.on_unknown_side(rows), "Unknown", known).tolist())
 
         return CaseField(name, scores.take, answers)

@@ -10,6 +10,7 @@ from cutline.statistics.rules import UNMET
 from cutline.statistics.sample import Sample
 from cutline.statistics.tally import Tally, Values
 from cutline.tasks.binary.model import BinaryModel
+from cutline.vocabulary import phrase
 from cutline.work import remembered
 
 
@@ -31,14 +32,17 @@ def choose(model: BinaryModel, rule: Rule) -> Pick:
         given = Sample(sample.truth, sample.frequency, sample.adjustment.given).mass
         whole = model.ordered.sweep(sample.truth, np.ones(sample.rows, int) if given is None else given)
     sweep = whole if rule.goal.off_the_corners or whole.first else whole.corners
-    refusal = f'"{rule.words}" cannot be met for {model.name}: '
+
+    def refusal(why: str) -> str:
+        return phrase('"{rule}" cannot be met for {name}: {why}.', rule=rule.words, name=model.name, why=why)
+
     if rule.goal.needs_amounts and sample.amount is None:
-        raise CutlineError(refusal + "that takes an amount for each case.", "Name its column with --amount.")
+        raise CutlineError(refusal(phrase("that takes an amount for each case")), "Name its column with --amount.")
     if (rule.goal.needs_both_classes or rule.prevalence) and not sample.has_both_classes:
-        raise CutlineError(refusal + "that takes both positive and negative cases.")
+        raise CutlineError(refusal(phrase("that takes both positive and negative cases")))
     if (index := int(rule.pick(sweep.tally, sweep.first, sample.heaviest_positive))) == UNMET:
         setting = Setting(rule.target, sweep.first, sample.heaviest_positive)
-        raise CutlineError(f"{refusal}{rule.goal.why_unmet(rule.weighed(sweep.tally), setting)}.")
+        raise CutlineError(refusal(rule.goal.why_unmet(rule.weighed(sweep.tally), setting)))
 
     def threshold(at: int) -> float:
         return whole.threshold(whole.index_from(sweep, at))

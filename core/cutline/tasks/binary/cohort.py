@@ -25,6 +25,7 @@ from cutline.tasks.binary.model import BinaryModel
 from cutline.tasks.binary.pairs import PairModel
 from cutline.tasks.binary.verification import bias_text, find_gap
 from cutline.text import percent
+from cutline.vocabulary import joined, phrase
 from cutline.work import lazy
 
 SMALL_CLASS = 10
@@ -97,12 +98,16 @@ class BinaryCohort(Cohort):
             return replace(self, sample=sample, models={name: own.on(sample) for name, own in self.models.items()})
 
         if not self.sample.has_both_classes:
-            raise CutlineError("Weighting to a prevalence takes both positive and negative cases.")
+            raise CutlineError(phrase("Weighting to a prevalence takes both positive and negative cases."))
         return self.remade(prevalence, make)
 
     @property
     def statement(self) -> str:
-        return f"Positive: {self.classes.definition}; that is {self._share(' cases')}{self.rows.side}{self.weighting}"
+        return phrase(
+            f"Positive: {{definition}}; that is {self._share(' cases')}{{side}}{self.weighting}",
+            definition=self.classes.definition,
+            side=self.rows.side,
+        )
 
     @property
     def weighting(self) -> str:
@@ -123,11 +128,11 @@ class BinaryCohort(Cohort):
 
     def job(self, verb_ending: str) -> str:
         truth, positive = self.classes.outcome, self.classes.positives_text
-        return f'find{verb_ending} the cases where "{truth}" is {positive}: {self._share()}'
+        return joined(" ", [phrase(f"find{verb_ending} the cases"), f'where "{truth}" is {positive}: {self._share()}'])
 
     @property
     def sizes(self) -> dict[str, int]:
-        return {"Cases": self.sample.n, "Positives": self.sample.positives}
+        return {phrase("Cases"): self.sample.n, "Positives": self.sample.positives}
 
     @property
     def strata(self) -> dict[str, Array]:
@@ -170,7 +175,7 @@ def binary_cohort(rows: RowFilter, columns: Columns, shown: list[ModelColumn], p
         gap = gap._replace(model=rows.names.of(gap.model))
         rows.notes.insert(0, Note(bias_text(gap, columns.truth, counts_as_negative), warns=True, is_bias=True))
     elif counts_as_negative:
-        rows.notes.append(Note(f'Cases for which "{columns.truth}" is missing count as negative.'))
+        rows.notes.append(Note(phrase('Cases for which "{truth}" is missing count as negative.', truth=columns.truth)))
     if_missing = NEGATIVE if counts_as_negative else MISSING
     roles = rows.remove_by_label(columns.truth, outcome, classes.roles(outcome.names), NEITHER_CLASS, if_missing)
     rows.remove_uncounted()

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from typing import ClassVar, Self
 
 import numpy as np
@@ -20,6 +20,7 @@ from cutline.statistics.tally import Array, Matrix, Tally, Values
 from cutline.tasks.binary.choosing import choose
 from cutline.tasks.binary.model import BinaryModel
 from cutline.text import exact, listed
+from cutline.vocabulary import Vocabulary, phrase
 from cutline.work import lazy
 
 MATCHING: dict[Link, Callable[[Tally, Matrix], Values]] = {
@@ -28,19 +29,19 @@ MATCHING: dict[Link, Callable[[Tally, Matrix], Values]] = {
     Link.FLAGGED: rules.same_number_flagged,
 }
 LINK_NAMES = {
-    Link.OWN: "each model's own",
+    Link.OWN: phrase("each model's own"),
     Link.VALUE: "same value",
     Link.SENSITIVITY: "same sensitivity",
     Link.SPECIFICITY: "same specificity",
-    Link.FLAGGED: "same number flagged",
+    Link.FLAGGED: phrase("same number flagged"),
 }
 
 
 LACKING = {
-    "scores": Reason("predicted labels do not rank the cases; this needs scores"),
+    "scores": Reason(phrase("predicted labels do not rank the cases; this needs scores")),
     "risks": Reason("this needs risks: scores within 0 to 1, with higher meaning positive"),
-    "amounts": Reason("this needs an amount for each case"),
-    "rule": Reason("this needs a threshold that a rule chose"),
+    "amounts": Reason(phrase("this needs an amount for each case")),
+    "rule": Reason(phrase("this needs a threshold that a rule chose")),
 }
 _HELD_BY_LINK = {
     Link.SENSITIVITY: ("sensitivity",),
@@ -112,6 +113,7 @@ class Cut(Subject):
     leader: "Cut | None" = None
     link: Link = Link.OWN
     parts: "tuple[Cut, ...]" = ()  # of either or both of two tests
+    words: Vocabulary = field(default=Vocabulary.MODEL, compare=False)  # its study's
 
     @property
     def name(self) -> str:
@@ -158,7 +160,7 @@ class Cut(Subject):
 
     @property
     def caption(self) -> str:
-        return f"{self.name}, flagged when {self.condition}"
+        return f"{self.name}, {self.words('flagged when')} {self.condition}"
 
     def lacks(self, metric: Metric) -> Reason | None:
         if metric.requires == "risks" and self.model.is_risk and self.model.other_horizon:
@@ -182,12 +184,16 @@ class Cut(Subject):
         from cutline.tasks.binary.resampling import matrices_set_again
 
         if self.is_twin_of(reference, metric):
-            return Pairing(no_interval=Reason("recalibration does not reorder the cases, so there is nothing to test"))
+            return Pairing(
+                no_interval=Reason(phrase("recalibration does not reorder the cases, so there is nothing to test"))
+            )
         if not isinstance(metric, MatrixMetric | AmountMetric):
             return Pairing()
         is_priced = isinstance(metric, MatrixMetric) and metric.priced_by_threshold
         if is_priced and reference.value != self.value:
-            return Pairing(no_difference=Reason(f"a difference in {metric.in_sentence} needs one shared threshold"))
+            return Pairing(
+                no_difference=Reason(phrase(f"a difference in {metric.in_sentence} needs one shared threshold"))
+            )
         are_linked = (reference.leader or reference) == (self.leader or self)
         if are_linked and any(metric.key in _HELD_BY_LINK.get(one.link, ()) for one in (reference, self)):
             return Pairing(no_interval=HELD_EQUAL)
@@ -210,12 +216,14 @@ class Cut(Subject):
     def unknown(self) -> str:
         """Why the matrix is not known, where the threshold lies inside a range such as "<10"; else empty."""
         inside = [one.text for one in self.model.ranges if one.holds(self.value)]
-        return f"cases given as {listed(inside, 3)} may lie on either side of {self.text}" if inside else ""
+        text = "cases given as {cells} may lie on either side of {value}"
+        return phrase(text, cells=listed(inside, 3), value=self.text) if inside else ""
 
     @property
     def unprintable(self) -> str:
         """For an output that has no way to show an undefined count."""
-        return f"For {self.name}, {self.unknown}. Set a threshold outside that range." if self.unknown else ""
+        text = "For {name}, {why}. Set a threshold outside that range."
+        return self.unknown and self.words(text, name=self.name, why=self.unknown)
 
     def on_unknown_side(self, rows: Array | slice) -> Array:
         scores = self.model.predictions[rows]
@@ -261,10 +269,11 @@ class Cut(Subject):
 
     @property
     def how_set(self) -> str:
+        """A phrase, as results for programs hold it too."""
         if self.leader is not None:
-            return f"{LINK_NAMES[self.link]} as {self.leader.model.name}, on these data"
+            return phrase("{link} as {leader}, on these data", link=LINK_NAMES[self.link], leader=self.leader.name)
         rule = self.threshold.rule
-        return self.threshold.origin.value + (f": {rule.words[0].lower()}{rule.words[1:]}" if rule else "")
+        return phrase(self.threshold.origin.value + (f": {rule.words[0].lower()}{rule.words[1:]}" if rule else ""))
 
     @property
     def owner(self) -> BinaryModel:
@@ -272,7 +281,8 @@ class Cut(Subject):
 
     def kept_for(self, model: BinaryModel) -> "Cut":
         """The same threshold for another model or other rows, where it is not chosen again."""
-        return Cut(model, self.threshold if self.is_fixed else replace(self.threshold, origin=Origin.HAND, rule=None))
+        kept = self.threshold if self.is_fixed else replace(self.threshold, origin=Origin.HAND, rule=None)
+        return Cut(model, kept, words=self.words)
 
 
 def own_cut(model: BinaryModel, given: Threshold | Rule | None = None) -> Cut:

@@ -9,6 +9,7 @@ from cutline.notes import Note
 from cutline.statistics.sample import BinarySample
 from cutline.tasks.binary.model import BinaryModel
 from cutline.text import counted, percent
+from cutline.vocabulary import phrase
 
 RARE = 0.1
 FEW_EFFECTIVE = 15
@@ -19,11 +20,13 @@ def balance_notes(sample: BinarySample) -> list[Note]:
     for count, kind in ((sample.positives, "positive"), (sample.negatives, "negative")):
         if not count:
             notes.append(
-                Note(f"There are no {kind} cases, so there are no curves and some metrics are undefined.", True)
+                Note(phrase(f"There are no {kind} cases, so there are no curves and some metrics are undefined."), True)
             )
         elif count < FEW_CASES:
             notes.append(
-                Note(f"With only {counted(count, kind + ' case')}, no answer is firm: read the intervals.", True)
+                Note(
+                    phrase(f"With only {counted(count, kind + ' case')}, no answer is firm: read the intervals."), True
+                )
             )
     if sample.weight is not None and sample.has_both_classes:
         for kind, total, heavy in zip(("positives", "negatives"), sample.totals, sample.unseen_weights, strict=True):
@@ -51,7 +54,11 @@ def new_data_doubts(known: Mapping[str, BinaryModel], new: Mapping[str, BinaryMo
         and np.array_equal(first.tally.cells(), second.tally.cells())
         and (np.count_nonzero(np.diff(first.tally.fp, 2)) > 9 or np.array_equal(first.keys, second.keys))
     ):
-        return [Note("Both sets rank their cases in exactly the same way, so they are probably the same data.", True)]
+        return [
+            Note(
+                phrase("Both sets rank their cases in exactly the same way, so they are probably the same data."), True
+            )
+        ]
     return [
         Note(f"The middle score of {name} is over ten times larger in one set. Do the units differ?", True)
         for name, model in new.items()

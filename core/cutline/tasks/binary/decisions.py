@@ -31,6 +31,7 @@ from cutline.tasks.binary.pairs import PairCut
 from cutline.tasks.binary.study import BinaryStudy
 from cutline.tasks.binary.zones import zones_of
 from cutline.text import label_key, listed, typed_number
+from cutline.vocabulary import phrase
 
 _ENDS = {Ruling.MISSING: math.nan, Ruling.LOWEST: -math.inf, Ruling.HIGHEST: math.inf}
 _MEANINGS = {Ruling.MISSING: "no score", Ruling.LOWEST: "below every number", Ruling.HIGHEST: "above every number"}
@@ -61,14 +62,20 @@ def _with_its_place(study: BinaryStudy, score: Expression) -> Expression:
     name = score.described["column"]
     table, own_name = study.cohort.dataset.files.columns[name]
     if shape := table.source.layout.shape:
-        place = f"the model's own rows of {listed(shape.values, last='or')}, as each model has rows of its own"
+        place = phrase(
+            "the model's own rows of {values}, as each model has rows of its own",
+            values=listed(shape.values, last="or"),
+        )
     elif element := re.fullmatch(r"(?s)(.+)\[(\d+)\]", own_name):
         place = f'element {element[2]} of "{element[1]}", counted from 0, unless a column has that very name'
     elif own_name != name:
         place = f'"{own_name}" in {table.name}'
     else:
         return score
-    remarks = [f'"{name}" stands for {place}. Select it under that name first.', *score.remarks]
+    remarks = [
+        phrase('"{name}" stands for {place}. Select it under that name first.', name=name, place=place),
+        *score.remarks,
+    ]
     return replace(score, remarks=remarks, described={**score.described, "stands_for": place})
 
 
@@ -215,4 +222,4 @@ def rules_of(study: Study, kind: str, names: Sequence[str] = ()) -> str:
     """As text, json or sql; by default for every model."""
     if not isinstance(study, BinaryStudy):
         raise CutlineError("--rule needs a yes-or-no question: give --limit, or a class with --positive.")
-    return WRITERS[kind]([_rule_of(study, name) for name in names or study.cuts])
+    return study.words.of(WRITERS[kind]([_rule_of(study, name) for name in names or study.cuts]))

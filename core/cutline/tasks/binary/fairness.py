@@ -15,11 +15,12 @@ from cutline.study.between_groups import Compared, grouping_named
 from cutline.study.slices import groups_of
 from cutline.tasks.binary.study import BinaryStudy
 from cutline.text import listed
+from cutline.vocabulary import phrase
 from cutline.work import Work
 
 PREVALENCE = METRICS["prevalence"]
 MOST_NAMED = 3
-CANNOT_ALL_BE_EQUAL = (
+CANNOT_ALL_BE_EQUAL = phrase(
     "Where prevalence differs between groups, these measures cannot all be equal: short of a perfect model, equal "
     "sensitivity and false-positive rate force an unequal PPV. Which gap matters is a judgement about the harms."
 )
@@ -71,12 +72,14 @@ def fairness_sentence(study: BinaryStudy, found: Fairness) -> str:
         return ""
     confidence, reference, clauses = study.setup.method.confidence, found.reference.name, []
     if all(gap.p is None for metric in found.measures for gap in found.gaps[metric]):
-        return f"No gap from {reference} can be tested, because {gaps[-1].reason}."
+        return f"No gap from {reference} can be tested, because {study.words.of(gaps[-1].reason)}."
     for at, group in enumerate(found.others):
         ways: dict[str, list[str]] = {}
         for metric in found.measures:
             if (gap := found.gaps[metric][at]).is_significant(confidence):
-                ways.setdefault("higher" if (gap.value or 0) > 0 else "lower", []).append(metric.in_sentence)
+                ways.setdefault("higher" if (gap.value or 0) > 0 else "lower", []).append(
+                    study.words(metric.in_sentence)
+                )
         if ways:
             parts = (f"a {way} {listed(names, quote=False)}" for way, names in ways.items())
             clauses.append(f"{group.name} has {', and '.join(parts)}")

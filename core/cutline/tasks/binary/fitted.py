@@ -17,6 +17,7 @@ from cutline.statistics.tally import Array
 from cutline.tasks.binary.model import BinaryModel
 from cutline.tasks.binary.terms import Term, terms_of, values_of
 from cutline.text import listed
+from cutline.vocabulary import joined, phrase
 from cutline.work import lazy
 
 FEWEST = 8  # in the smaller class, and at least two for each coefficient
@@ -142,20 +143,26 @@ def model_of_fitting(added: AddedModel, terms: tuple[Term, ...], fitting: Fittin
     where = ""
     try:
         if cause := fitting.sample.why_unknown or _why_too_few(fitting):
-            raise CutlineError(f"{added.name} cannot be fitted: {cause}.", field="models")
+            raise _refusal(added, cause)
         _ = fitting.whole
-        where = "once a tenth of the cases is held out to judge it, "
+        where = phrase("once a tenth of the cases is held out to judge it, ")
         risks = fitting.risks()
     except Unfit as unfit:
         names = listed(terms[at].name for at in unfit.terms)
         cause = {
-            Fault.CONSTANT: f"{names} is the same for every case",
+            Fault.CONSTANT: phrase("{names} is the same for every case", names=names),
             Fault.COLLINEAR: f"{names} are collinear: one follows from the rest. Leave one out",
-            Fault.SEPARATED: "the scores separate the classes, wholly or at one end, so a coefficient has no limit. "
-            "That takes more cases, or fewer scores",
+            Fault.SEPARATED: phrase(
+                "the scores separate the classes, wholly or at one end, so a coefficient has no limit. "
+                "That takes more cases, or fewer scores"
+            ),
         }[unfit.fault]
-        raise CutlineError(f"{added.name} cannot be fitted: {where}{cause}.", field="models") from None
+        raise _refusal(added, joined("", [where, cause])) from None
     return FittedModel(ModelColumn(added.name), fitting.sample, risks, added=added, terms=terms, fitting=fitting)
+
+
+def _refusal(added: AddedModel, cause: str) -> CutlineError:
+    return CutlineError(phrase("{name} cannot be fitted: {cause}.", name=added.name, cause=cause), field="models")
 
 
 def _why_too_few(fitting: Fitting) -> str:
@@ -163,10 +170,10 @@ def _why_too_few(fitting: Fitting) -> str:
     fewest, needed = min(sample.clusters_by_class), max(FEWEST, 2 * coefficients)
     if fewest < needed:
         units = "cases" if sample.cluster is None else "IDs"
-        return f"there are too few events. It takes {needed} {units} of each class, and one class has {fewest}"
+        return phrase(f"there are too few events. It takes {needed} {units} of each class, and one class has {fewest}")
     if not fitting.is_cross_fitted and fewest < (needed := FEWEST_FOR_A_TABLE * coefficients):
         cause = f"rows with large counts cannot be held out, so it takes {needed} cases of each class"
-        return f"{cause}, and one class has {fewest}. Give the file a row for each case"
+        return phrase(f"{cause}, and one class has {fewest}. Give the file a row for each case")
     return ""
 
 

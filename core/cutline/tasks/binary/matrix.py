@@ -11,6 +11,7 @@ from cutline.tasks.binary.cases import CELLS, FlaggedCases
 from cutline.tasks.binary.classes import Classes
 from cutline.tasks.binary.cuts import Cut
 from cutline.text import count_text, counted
+from cutline.vocabulary import phrase
 
 CAPTIONS = {"tp": "found", "fn": "missed", "fp": "false alarms", "tn": "cleared"}
 
@@ -22,8 +23,8 @@ def matrix_item(cut: Cut, classes: Classes, cell: str, item: Item) -> Item:
 
     def tip() -> Tip:
         if cut.unknown:
-            return Tip("", f"Unknown, because {cut.unknown}.")
-        verb = "flagged" if flagged else "not flagged"
+            return Tip("", f"Unknown, because {cut.words.of(cut.unknown)}.")
+        verb = cut.words("flagged" if flagged else "not flagged")
         count = f"{behind:,} {classes.name(positive)}, {verb} by {cut.name}."
         if is_weighted:
             count += f" Their weights add up to {count_text(getattr(cut.matrix, cell), cut.sample.total)}."
@@ -34,6 +35,7 @@ def matrix_item(cut: Cut, classes: Classes, cell: str, item: Item) -> Item:
     in_cases = counted(behind, "false alarm") if cell == "fp" else f"{counted(behind, 'case')} {CAPTIONS[cell]}"
     if cut.sample.n >= 10_000:  # there is no room for more
         in_cases = counted(behind, "case")
+    in_cases = cut.words.either(test=f"n = {behind:,}", model=in_cases)  # nor for the longer word
     detail = in_cases if is_weighted and not cut.unknown else caption
     return replace(shown, detail=detail, is_right=positive == flagged, action=cases, tip=tip)
 
@@ -57,15 +59,15 @@ def threshold_rows(cuts: Sequence[Cut], classes: Classes) -> list[list[Entry]]:
         text = cut.condition if cut.model.has_scores else "labels"
         if cut.parts:
             text = "by its parts"
-        detail = f"{'?' if cut.unknown else count_text(cut.matrix.flagged, cut.sample.total)} flagged"
+        detail = f"{'?' if cut.unknown else count_text(cut.matrix.flagged, cut.sample.total)} {cut.words('flagged')}"
         return Item(
             text,
             detail=detail,
             in_print=cut.condition,
-            tip=lambda: Tip(cut.condition if cut.parts else "", cut.how_set),
+            tip=lambda: Tip(cut.condition if cut.parts else "", cut.words.of(cut.how_set)),
         )
 
-    rows: list[list[Entry]] = [["Flagged when", *map(condition, cuts)]]
+    rows: list[list[Entry]] = [[phrase("Flagged when"), *map(condition, cuts)]]
     for cell, (positive, _) in CELLS.items():
         name = Item(classes.name(positive), detail=CAPTIONS[cell], in_print=COUNTS[cell])
         counts = (count_item(getattr(cut.matrix, cell), cut.sample.total) for cut in cuts)

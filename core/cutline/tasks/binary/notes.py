@@ -19,6 +19,7 @@ from cutline.tasks.binary.model import BinaryModel
 from cutline.tasks.binary.pairs import PairCut
 from cutline.tasks.binary.second_test import second_test_sentence
 from cutline.text import counted, exact, listed, percent
+from cutline.vocabulary import phrase
 from cutline.work import Work
 
 if TYPE_CHECKING:
@@ -36,18 +37,23 @@ def model_notes(study: "BinaryStudy", cuts: list[Cut]) -> list[Note]:
         return []
     if lack := why_too_few_ids(sample):
         notes.append(
-            Note(f"Only counted shares and their ratios have intervals, and nothing is tested, because {lack}.", True)
+            Note(
+                phrase(f"Only counted shares and their ratios have intervals, and nothing is tested, because {lack}."),
+                True,
+            )
         )
     for cut in cuts:
         if cut.model.has_scores and cut.model.roc_area.value < 0.5:
             other = "higher" if cut.model.column.lower_is_positive else "lower"
             positive = study.cohort.classes.positive_name
             text = f"The AUC of {cut.model.name} is below 0.5. Do {other} values mean {positive}?"
-            worse = Note(f"The AUC of {cut.name} is below 0.5: it ranks these cases worse than guessing.", True)
+            worse = Note(
+                phrase("The AUC of {name} is below 0.5: it ranks these cases worse than guessing.", name=cut.name), True
+            )
             notes.append(worse if study.whole or cut.model.origin else Note(text, True, flip=cut.model.name))
     if study.setup.one_class is not None and any(cut.model.has_scores for cut in cuts):
         text = "Here a threshold on this class's score decides. Among all classes the highest score does"
-        notes.append(Note(f"{text}, so the counts can differ."))
+        notes.append(Note(phrase(f"{text}, so the counts can differ.")))
     notes += _default_notes(cuts) + _link_notes(study, cuts)
     lines = [*cuts, *filter(None, (study.second_cut(cut.model.name) for cut in cuts))]
     for cut in (cut for cut in lines if cut.threshold.typed and cut.index in (0, cut.model.sweep.tally.last)):
@@ -57,7 +63,7 @@ def model_notes(study: "BinaryStudy", cuts: list[Cut]) -> list[Note]:
             span = f"{low:.4g} to {high:.4g}"
             if float(f"{low:.4g}") <= cut.value <= float(f"{high:.4g}"):  # rounding would take the threshold in
                 span = f"{exact(low)} to {exact(high)}"
-            text = f"The threshold {cut.text} lies outside the scores of {cut.model.name} ({span})."
+            text = f"{study.words('The threshold')} {cut.text} lies outside the scores of {cut.model.name} ({span})."
             notes.append(Note(text + hint, warns=True))
     commoner = max(sample.totals)
     as_good = commoner * (1 + slack(commoner))
@@ -70,11 +76,12 @@ def model_notes(study: "BinaryStudy", cuts: list[Cut]) -> list[Note]:
             )
         )
     if any(not cut.is_fixed for cut in cuts):
-        notes.append(Note("A threshold chosen on these data tends to do worse on new cases than it does here."))
+        notes.append(Note(phrase("A threshold chosen on these data tends to do worse on new cases than it does here.")))
     for cut in cuts:
         if cut.threshold.rule and not cut.splits:
             whom = "every case" if cut.matrix.flagged else "no case"
-            notes.append(Note(f"To meet this goal, {cut.model.name} flags {whom}, so it decides nothing.", warns=True))
+            text = phrase(f"To meet this goal, {{name}} flags {whom}, so it decides nothing.", name=cut.name)
+            notes.append(Note(text, warns=True))
         if cut.threshold.rule and (equals := choose(cut.model, cut.threshold.rule).equals):
             others = listed(map(exact, equals), quote=False)
             notes.append(
@@ -89,7 +96,9 @@ def pair_notes(study: "BinaryStudy", cuts: Iterable[Cut], work: Work) -> list[No
         if text := second_test_sentence(pair, study.setup.method, work):
             notes.append(Note(text))
         if not pair.is_fixed:
-            notes.append(Note(f'These data set a threshold in "{pair.name}", so its results are exploratory.'))
+            notes.append(
+                Note(phrase('These data set a threshold in "{name}", so its results are exploratory.', name=pair.name))
+            )
     return notes
 
 
@@ -106,7 +115,7 @@ def _default_notes(cuts: list[Cut]) -> list[Note]:
     found = max(cut.matrix.tp / cut.matrix.positives for cut in idle)
     share = f"{'at most' if idle[1:] else 'only'} {percent(found)}" if found else "none"
     who = f"{listed((cut.name for cut in idle), 4, quote=False)} {'find' if idle[1:] else 'finds'}"
-    text = f"At the default of 0.5, {who} {share} of the positives. Choose a threshold by a goal."
+    text = phrase(f"At the default of 0.5, {{who}} {share} of the positives. Choose a threshold by a goal.", who=who)
     return [Note(text, warns=True, goal="youden")]
 
 
@@ -124,14 +133,14 @@ def _link_notes(study: "BinaryStudy", cuts: list[Cut]) -> list[Note]:
         if abs(share(cut.matrix) - share(lead.matrix)) > LINK_SLACK:
             shares = f"{percent(share(cut.matrix))} against {percent(share(lead.matrix))}"
             cause = "its scores are tied" if cut.model.has_scores else "it gives labels"
-            text = f"{cut.model.name} cannot have the {LINK_NAMES[study.link]} as {lead.model.name} ({shares})"
+            text = f"{cut.name} cannot have the {study.words(LINK_NAMES[study.link])} as {lead.name} ({shares})"
             notes.append(Note(f"{text}, as {cause}. They are not compared on equal terms.", warns=True))
     return notes
 
 
 def by_hand_notes(cuts: Iterable[Cut]) -> list[Note]:
     """For new data."""
-    text = (
+    text = phrase(
         "A threshold was moved by hand. The new data are a fair check only if that was done without seeing their "
         "cases, and not before they were held out."
     )
@@ -143,7 +152,7 @@ def risk_notes(cuts: list[Cut]) -> list[Note]:
     for model in (cut.model for cut in cuts if cut.model.gives_risks):
         at_one, above_zero = (model.cases_behind.matrix(threshold) for threshold in (1, math.ulp(0)))
         if certain := at_one.flagged + above_zero.cleared:
-            text = f"{model.name} gives {counted(certain, 'case')} a risk of exactly 0 or 1."
+            text = f"{model.name} gives {counted(certain, cuts[0].words('case'))} a risk of exactly 0 or 1."
             notes.append(Note(f"{text} The calibration intercept and slope are fitted on the others."))
     return notes
 
@@ -156,8 +165,12 @@ def crossing_notes(study: "BinaryStudy", work: Work) -> list[Note]:
         return []
     return [
         Note(
-            f"The ROC curves of {model.name} and {reference.name} cross, so the better one depends on the threshold: "
-            f"{model.name} finds more near {ahead} specificity, {reference.name} near {behind}."
+            phrase(
+                "The ROC curves of {own} and {reference} cross, so the better one depends on the threshold: "
+                f"{{own}} finds more near {ahead} specificity, {{reference}} near {behind}.",
+                own=model.name,
+                reference=reference.name,
+            )
         )
         for model in others
         if (ahead := work.now(_clearest_lead, model, reference))

@@ -16,6 +16,7 @@ from cutline.statistics.sweep import Sweep
 from cutline.statistics.tally import Array, Tally
 from cutline.tasks.binary.cuts import Cut
 from cutline.tasks.binary.model import BinaryModel
+from cutline.vocabulary import joined, phrase
 from cutline.work import lazy
 
 
@@ -45,7 +46,9 @@ class PairModel(BinaryModel):
         self._last = model = last if last is not None and last == model else model  # it may have counted already
         # No resample sets a part's threshold again, so one that these data chose counts as chosen by hand.
         origin = Origin.DEFAULT if all(cut.is_fixed for cut in cuts) else Origin.HAND
-        return PairCut(model=model, threshold=Threshold(1.0, origin), parts=tuple(cuts), unset=self)
+        return PairCut(
+            model=model, threshold=Threshold(1.0, origin), parts=tuple(cuts), words=cuts[0].words, unset=self
+        )
 
     @property
     def needs_both(self) -> bool:
@@ -140,14 +143,14 @@ class PairCut(Cut):
 
     @property
     def how_set(self) -> str:
-        each = [f"for {cut.name}, {cut.how_set}" for cut in self.parts if cut.model.has_scores]
-        return f"each part's own threshold: {'; '.join(each)}" if each else "its parts give labels"
+        each = [joined(", ", [f"for {cut.name}", cut.how_set]) for cut in self.parts if cut.model.has_scores]
+        return phrase("each part's own threshold: {each}", each=joined("; ", each)) if each else "its parts give labels"
 
     @lazy
     def unknown(self) -> str:
         """A range such as "<10" matters only for the cases that the other part does not settle."""
-        causes = [f"in {cut.name}, {cut.unknown}" for cut in self.parts if cut.unknown]
-        return ", and ".join(causes) if causes and self.on_unknown_side(slice(None)).any() else ""
+        causes = [joined(", ", [f"in {cut.name}", cut.unknown]) for cut in self.parts if cut.unknown]
+        return joined(", and ", causes) if causes and self.on_unknown_side(slice(None)).any() else ""
 
     def on_unknown_side(self, rows: Array | slice) -> Array:
         unsure = np.array([cut.on_unknown_side(rows) for cut in self.parts])

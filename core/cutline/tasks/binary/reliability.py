@@ -89,11 +89,11 @@ def why_not_risks(model: BinaryModel) -> str:
 
 def benefit_sentence(cut: Cut, result: Result) -> str:
     if result.value is None:
-        return f"Net benefit is undefined, because {result.reason}."
+        return f"Net benefit is undefined, because {cut.words.of(result.reason)}."
     everyone = float(treat_all(cut.model, np.array([cut.value])).y[0])
     places = 3 + sum(0 < cut.sample.prevalence < rare for rare in (0.005, 0.0005))  # it is at most the prevalence
     model, others = (fixed(value, places, (0,)) for value in (result.value, everyone))
-    return (
+    return cut.words(
         f"At a threshold of {cut.text}, acting on the model has a net benefit of {model}, "
-        f"against {others} for treating all and 0 for treating none."
+        f"against {others} for flagging all and 0 for flagging none."
     )

@@ -19,6 +19,7 @@ from cutline.statistics.sweep import Sweep
 from cutline.statistics.tally import Array
 from cutline.tasks.binary.model import BinaryModel
 from cutline.text import counted, exact, percent
+from cutline.vocabulary import joined, phrase
 from cutline.work import Work
 
 NEEDED = ("observed_expected", "calibration_slope")
@@ -56,7 +57,10 @@ def calibration_sentence(model: BinaryModel, results: Mapping[str, Result], meth
     average_p, alpha = _p_of_average(model, whole, ratio, method), 1 - method.confidence
     if not risks_are_off(model, results, method, work):
         if model.was_fitted_here:
-            return f"{model.name} was fitted to these cases ({rates}), so only new data can test its calibration."
+            return phrase(
+                f"{{name}} was fitted to these cases ({rates}), so only new data can test its calibration.",
+                name=model.name,
+            )
         return _joined(certain, _no_clear_fault(model, rates, ratio, slope, bool(certain)))
 
     faults = [certain, _spread(model, slope, bool(certain)), _curve(model, worst) if worst.p < alpha else None]
@@ -79,7 +83,7 @@ def risks_are_off(model: BinaryModel, results: Mapping[str, Result], method: Met
 
 
 def _joined(*sentences: str | None) -> str:
-    return " ".join(filter(None, sentences))
+    return joined(" ", filter(None, sentences))
 
 
 def _rates(sums: RiskSums) -> str:
@@ -124,7 +128,8 @@ def _certain_and_wrong(model: BinaryModel) -> str:
     if not (wrong := at_one.fp + above_zero.fn):
         return ""
     certain = counted(at_one.flagged + above_zero.cleared, "case")
-    return f"{model.name} is too sure: it gives {certain} a risk of exactly 0 or 1, and is wrong about {wrong:,}."
+    fault = f"is too sure: it gives {certain} a risk of exactly 0 or 1, and is wrong about {wrong:,}."
+    return _joined(model.name, phrase(fault))
 
 
 def _spread(model: BinaryModel, slope: Result, some_were_wrong: bool) -> str | None:
@@ -147,7 +152,9 @@ def _curve(model: BinaryModel, stretch: Stretch) -> str:
         low, high = f"about {stretch.lowest:.3g}", f"{stretch.highest:.3g}"
     where = f"of {low}" if stretch.lowest == stretch.highest else f"from {low} to {high}"
     verb = "overstates" if stretch.sums.expected > stretch.sums.observed else "understates"
-    return f"{model.name} {verb} risks {where} ({counted(stretch.cases, 'case')}: {_rates(stretch.sums)})."
+    return _joined(
+        model.name, phrase(f"{verb} risks {where} ({counted(stretch.cases, 'case')}: {_rates(stretch.sums)}).")
+    )
 
 
 def _stretches(progress: Progress, model: BinaryModel) -> tuple[Stretch, Stretch]:

@@ -19,10 +19,10 @@ from cutline.work import Work
 SECOND_TEST = replace(
     METRICS["flagged_share"],
     key="second_test_share",
-    short="Share needing the second test",
-    meaning="The share of all cases for which the first test of a pair leaves the answer open.",
-    formula='cases that the first test clears (for "either") or flags (for "both") / all cases',
-    use="To plan the work and cost of doing one test after the other.",
+    short="Share needing the second model",
+    meaning="The share of all cases for which the first model of a pair leaves the answer open.",
+    formula='cases cleared (for "either") or flagged (for "both") by the first model / all cases',
+    use="To plan the work and cost of using one model after the other.",
 )
 
 
@@ -61,7 +61,14 @@ def second_test_sentence(pair: PairCut, method: Method, work: Work) -> str:
     """Empty until the share is known."""
     found, (first, second) = second_test_share(pair, method, work), (cut.name for cut in pair.parts)
     if found.value is None:
-        return "" if found.pending else f"How many would need {second} after {first} is unknown: {found.reason}."
+        return (
+            ""
+            if found.pending
+            else f"How many would need {second} after {first} is unknown: {pair.words.of(found.reason)}."
+        )
     share = with_interval(SECOND_TEST, found, pair.sample.n, f"{level(method.confidence)} interval")
-    whom = "flags" if pair.model.needs_both else "does not flag"
-    return f"If {second} is done only for the cases that {first} {whom}, {share} of all cases need it."
+    if pair.model.needs_both:
+        when = pair.words.either(test=f"when {first} is positive", model=f"for the cases that {first} flags")
+    else:
+        when = pair.words.either(test=f"when {first} is negative", model=f"for the cases that {first} does not flag")
+    return f"If {second} is done only {when}, {share} of all {pair.words('cases')} need it."

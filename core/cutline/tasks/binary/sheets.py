@@ -22,12 +22,16 @@ from cutline.tasks.binary.study import BinaryStudy
 from cutline.tasks.binary.trade_off import HEADINGS, LISTED, trade_off_values
 from cutline.tasks.binary.zones import ZONES, zones_of
 from cutline.text import level, percent, prevalence_text
+from cutline.vocabulary import either
 from cutline.work import Work
+
+FLAGGED, CLEARED = either(test="Test positive", model="Flagged"), either(test="Test negative", model="Not flagged")
 
 
 def matrix_sheet(study: BinaryStudy, work: Work, shown: Shown = Shown.COUNTS) -> Sheet:
     cut, classes = study.active, study.cohort.classes
-    names, cells = ([classes.positive_name, classes.negative_name], ["Flagged", "Not flagged"]), list(CELLS)
+    names = [classes.positive_name, classes.negative_name], [study.words(FLAGGED), study.words(CLEARED)]
+    cells = list(CELLS)
 
     def described(row: int, column: int, item: Item) -> Item:
         return matrix_item(cut, classes, cells[2 * row + column], item)
@@ -54,30 +58,37 @@ def counts_sheet(study: BinaryStudy, is_weighted: bool = False) -> Sheet:
     for cut in study.compared:
         tp, fp, fn, tn = cut.matrix if is_weighted else cut.cases_behind
         flagged, cleared = cut.censored if has_censored else (0, 0)
-        rows += [[cut.name, "Flagged", *with_total(tp, fp, flagged)], ["", "Not flagged", *with_total(fn, tn, cleared)]]
+        rows += [[cut.name, FLAGGED, *with_total(tp, fp, flagged)], ["", CLEARED, *with_total(fn, tn, cleared)]]
     positives, negatives = sample.totals if is_weighted else (sample.positives, sample.negatives)
-    rows.append(["All cases", "", *with_total(positives, negatives, sample.censored)])
+    rows.append([study.words("All cases"), "", *with_total(positives, negatives, sample.censored)])
     names = [classes.positive_name, classes.negative_name, *(["Censored"] if has_censored else [])]
     caption = "Each model's result against the true outcome"
     if sample.weight is not None:
         caption += ": sums of the cases' weights" if is_weighted else ": numbers of cases"
     name = "Weighted counts" if is_weighted else "Counts"
-    return sheet(study, name, f"{caption}.", ["Model", "Result", *names, "Total"], rows)
+    return sheet(study, name, study.words(f"{caption}."), [study.words("Model"), "Result", *names, "Total"], rows)
+
+
+def _how_set(cut: Cut) -> str:
+    if not (cut.model.has_scores or cut.parts):
+        return cut.words("It gives labels, so it has no threshold")
+    how = cut.words.of(cut.how_set)
+    return how[0].upper() + how[1:]
 
 
 def origins_sheet(study: BinaryStudy, work: Work) -> Sheet:
     rows: list[list[Entry]] = []
     for cut in study.cuts.values():
-        how = cut.how_set if cut.model.has_scores or cut.parts else "it gives labels, so it has no threshold"
+        how = _how_set(cut)
         if plausible := plausible_range(cut, study.setup.method, work):
             how += f"; {level(study.setup.method.confidence)} of resamples chose from {range_text(*plausible)}"
-        rows.append([cut.name, cut.condition, how[0].upper() + how[1:]])
+        rows.append([cut.name, cut.condition, how])
         if zones := zones_of(study, cut.name):
             rule_in, _, rule_out = zones.conditions
-            rows.append([f"{cut.name}: rule in", rule_in, zones.rule_in.how_set.capitalize()])
-            rows.append([f"{cut.name}: rule out", rule_out, zones.rule_out.how_set.capitalize()])
-    headings = ["Model", "Threshold", "How it was set"]
-    return sheet(study, "Thresholds", "The thresholds, and how each was set.", headings, rows)
+            rows.append([f"{cut.name}: rule in", rule_in, _how_set(zones.rule_in)])
+            rows.append([f"{cut.name}: rule out", rule_out, _how_set(zones.rule_out)])
+    headings = [study.words("Model"), study.words("Threshold"), "How it was set"]
+    return sheet(study, study.words("Thresholds"), study.words("The thresholds, and how each was set."), headings, rows)
 
 
 def _here_and_there(
@@ -93,7 +104,10 @@ def _here_and_there(
 
 def expectation_sheet(study: BinaryStudy, work: Work) -> Sheet:
     ending = "_out_of_bag" if study.active.threshold.rule and study.active.splits else None
-    headings = "On these data", Item("On new cases", detail="choosing by this goal", in_print="Out of bag (range)")
+    headings = (
+        "On these data",
+        Item(study.words("On new cases"), detail="choosing by this goal", in_print="Out of bag (range)"),
+    )
     table = _here_and_there(study, work, "What to expect", ("sensitivity", "specificity"), ending, headings)
     if (aim := aim_of(study.active.threshold.rule)) is None:
         return table
@@ -158,9 +172,9 @@ def zones_sheet(study: BinaryStudy, work: Work) -> Sheet:
 
 
 def thresholds_sheet(study: BinaryStudy, work: Work) -> Flat:
-    model, method = study.active.model, study.setup.method
+    model, method, words = study.active.model, study.setup.method, study.words
     if not model.has_scores:
-        raise CutlineError(f"{model.name} gives labels, so it has no thresholds.")
+        raise CutlineError(study.words("{name} gives labels, so it has no thresholds.", name=model.name))
     first, size = model.sweep.first, model.sweep.tally.last + 1 - model.sweep.first
 
     def column(key: str, at: Array) -> list[Value]:
@@ -168,5 +182,6 @@ def thresholds_sheet(study: BinaryStudy, work: Work) -> Flat:
         shown = [Percentage(value) for value in values] if key in METRICS else values
         return [value if value == value else "undefined" for value in shown]
 
-    context = study.cohort.context | {"Flagged when": f"{model.name} {study.active.sign} threshold"}
-    return Flat("Thresholds", HEADINGS, size, in_batches(size, lambda at: [column(key, at) for key in LISTED]), context)
+    context = study.cohort.context | {words("Flagged when"): f"{model.name} {study.active.sign} {words('threshold')}"}
+    rows = in_batches(size, lambda at: [column(key, at) for key in LISTED])
+    return Flat(words("Thresholds"), list(map(words, HEADINGS)), size, rows, context)

@@ -75,7 +75,7 @@ class BinaryStudy(Study):
 
     @property
     def baseline(self) -> Cut:
-        return own_cut(self.cohort.baseline)
+        return replace(own_cut(self.cohort.baseline), words=self.words)
 
     @property
     def usual_deciding_key(self) -> str:
@@ -137,17 +137,13 @@ class BinaryStudy(Study):
 
     def notes(self, subjects: Sequence[Cut], work: Work) -> list[Note]:
         crossing = crossing_notes(self, work) if len(subjects) > 1 else []
-        return (
-            warnings_first(
-                [
-                    *pair_notes(self, subjects, work),
-                    *model_notes(self, list(subjects)),
-                    *fitted_notes(cut.model for cut in subjects),
-                    *self.cohort.notes(),
-                ]
-            )
-            + crossing
-        )
+        notes = [
+            *pair_notes(self, subjects, work),
+            *model_notes(self, list(subjects)),
+            *fitted_notes(cut.model for cut in subjects),
+            *self.cohort.notes(),
+        ]
+        return [note.in_words(self.words) for note in warnings_first(notes) + crossing]
 
     def tendencies(self, subject: Cut, predictions: Array, sample: Sample) -> list[Tendency]:
         flags = subject.model.sweep.flags(predictions, subject.value)
@@ -220,7 +216,8 @@ class BinaryStudy(Study):
             name: own.for_population(self.setup.method.prevalence) if isinstance(own, Rule) else own
             for name, own in self.setup.thresholds.items()
         }
-        return resolve_cuts(self.cohort.single_models, given, self.link, self.leader)
+        cuts = resolve_cuts(self.cohort.single_models, given, self.link, self.leader)
+        return {name: replace(cut, words=self.words) for name, cut in cuts.items()}
 
     def with_threshold(self, name: str, threshold: Threshold | Rule) -> "BinaryStudy":
         return self.changed(thresholds={**self.setup.thresholds, name: threshold}, leader=name).viewed(active=name)
@@ -272,7 +269,9 @@ class BinaryStudy(Study):
 
     def second_cut(self, name: str) -> Cut | None:
         lines = self.setup.zones.get(name)
-        return Cut(self.models[name], lines.second) if lines and self.models[name].has_scores else None
+        return (
+            Cut(self.models[name], lines.second, words=self.words) if lines and self.models[name].has_scores else None
+        )
 
     def with_second(self, name: str, threshold: Threshold | None) -> "BinaryStudy":
         """A second threshold, which bounds a grey zone together with the model's own."""
@@ -286,7 +285,7 @@ class BinaryStudy(Study):
         if not model.has_scores:
             return f"{model.name} gives labels, so there is no room for a grey zone."
         if not model.sample.has_both_classes:
-            return "A grey zone takes both positive and negative cases."
+            return self.words("A grey zone takes both positive and negative cases.")
         if model.sweep.tally.last < 3:
             return f"{model.name} gives fewer than three different scores, so there is no room for a grey zone."
         return ""

@@ -35,6 +35,7 @@ from cutline.tasks.binary.second_test import SECOND_TEST, second_test_share
 from cutline.tasks.binary.study import BinaryStudy
 from cutline.tasks.binary.zones import ZONES, Zone, offered, zones_of
 from cutline.text import as_spreadsheet_text, listed
+from cutline.vocabulary import phrase
 from cutline.work import Work, lazy
 
 AGREEMENT_COUNTS = {
@@ -128,7 +129,7 @@ class BinaryTabulation(Tabulation):
 
     def _threshold(self, cut: Cut, work: Work) -> Result:
         if not cut.model.has_scores:
-            why = "each of its parts has its own" if cut.parts else "predicted labels have no threshold"
+            why = "each of its parts has its own" if cut.parts else phrase("predicted labels have no threshold")
             return Result(cut.name, "threshold", reason=Reason(why))
         found = Result(cut.name, "threshold", cut.value, origin=cut.how_set)
         if math.isinf(cut.value):
@@ -146,19 +147,19 @@ class BinaryTabulation(Tabulation):
         return results
 
     def statements(self) -> list[str]:
-        cohort = self.study.cohort
+        cohort, words = self.study.cohort, self.study.words
         negatives = listed(cohort.classes.shown(*cohort.classes.negatives), quote=False) or "none"
-        lines = [*cohort.rows.biases, f"{cohort.statement}. {self.OTHER_LABELS}: {negatives}."]
+        lines = [*map(words.of, cohort.rows.biases), f"{self.study.statement}. {self.OTHER_LABELS}: {negatives}."]
         for name, cut in self.study.cuts.items():
             risks = " Its scores lie within 0 to 1 and are taken as risks." if cut.model.gives_risks else ""
             when = (
-                f"its score is {cut.condition} ({cut.how_set})"
+                f"its score is {cut.condition} ({words.of(cut.how_set)})"
                 if cut.model.has_scores
                 else "its label is the positive one"
             )
             if cut.parts:
-                when = f"{cut.condition} ({cut.how_set})"
-            lines.append(f"{name} flags a case when {when}.{risks}")
+                when = f"{cut.condition} ({words.of(cut.how_set)})"
+            lines.append(f"{name} {words('flags a case when')} {when}.{risks}")
         return lines
 
     def findings(self, work: Work) -> list[str]:

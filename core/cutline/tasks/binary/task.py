@@ -30,6 +30,7 @@ from cutline.tasks.binary.study import BinaryStudy
 from cutline.tasks.binary.tabulation import BinaryTabulation
 from cutline.tasks.task import Task
 from cutline.text import percent
+from cutline.vocabulary import either
 from cutline.work import Work
 
 _WEIGHTED = "F-beta balances precision and recall, with {} counting twice as much."
@@ -49,7 +50,7 @@ CONCERNS = (
     Concern("Both cost the same", ("accuracy",), ONLY_IF_BALANCED, if_unbalanced=("mcc", "balanced_accuracy", "f1")),
     Concern("I only need to rank the cases", ("roc_auc",), "ROC AUC judges the ranking, at no one threshold."),
     Concern(
-        "A patient's treatment depends on the risk",
+        either(test="A patient's treatment depends on the risk", model="What is done for a case depends on its risk"),
         ("net_benefit", "calibration_intercept", "calibration_slope"),
         "Set the threshold to the risk at which acting is worthwhile, and read Calibration & benefit.",
     ),
@@ -102,7 +103,7 @@ class Binary(Task):
         sample = study.cohort.sample
         rare = " Positives are rare." if 0 < sample.prevalence < RARE else ""
         share, classes = percent(sample.prevalence), balance(sample.totals)
-        return f"In these data {share} of the cases are positive, so the classes are {classes}.{rare}"
+        return study.words(f"In these data {share} of the cases are positive, so the classes are {classes}.{rare}")
 
     def merits_as_outcome(self, profiles: Profiles, is_chosen: bool) -> dict[str, float]:
         return proposals.binary_merits(profiles)

@@ -11,6 +11,7 @@ from cutline.setup.columns import Columns, ModelColumn
 from cutline.statistics.tally import Array
 from cutline.tasks.binary.separation import separation
 from cutline.text import counted, label_key, percent
+from cutline.vocabulary import either, joined, phrase
 
 FEWEST_ROWS, LEAST_SHARE = 8, 0.03
 
@@ -63,15 +64,19 @@ def _suspicion(dataset: Dataset, columns: Columns, model: ModelColumn) -> Array:
 def _evidence(gap: Gap, truth: str) -> str:
     end = "least" if gap.at_cleared_end else "most"
     cases = f"{counted(gap.rows, 'case')} ({percent(gap.share, 0)})"
-    return f'"{truth}" is missing for {cases}, mostly where {gap.model} is {end} suspicious.'
+    text = f'"{{truth}}" is missing for {cases}, mostly where {{name}} is {end} suspicious.'
+    return phrase(text, truth=truth, name=gap.model)
 
 
 def bias_text(gap: Gap, truth: str, counts_as_negative: bool) -> str:
     if counts_as_negative:
         effect = "sensitivity and NPV are too high" if gap.at_cleared_end else "specificity and PPV are too low"
-        return f"If any unverified case is positive, {effect}. {_evidence(gap, truth)} Those count as negative."
+        doubt = either(test="If any unverified participant is affected,", model="If any unverified case is positive,")
+        return joined(" ", [doubt, f"{effect}.", _evidence(gap, truth), "Those count as negative."])
     high, low = ("Sensitivity", "specificity") if gap.at_cleared_end else ("Specificity", "sensitivity")
-    return f"{high} is probably too high, and {low} too low. {_evidence(gap, truth)} Those are left out."
+    return joined(
+        " ", [f"{high} is probably too high, and {low} too low.", _evidence(gap, truth), "Those are left out."]
+    )
 
 
 def verification_question(dataset: Dataset, columns: Columns) -> Question | None:

@@ -81,5 +81,5 @@ def zones_of(study: BinaryStudy, name: str) -> Zones | None:
     if (second := study.second_cut(name)) is None:
         return None
     first = study.setup.zones[name].first
-    both = (Cut(second.model, first) if first else study.cuts[name]), second
+    both = (Cut(second.model, first, words=study.words) if first else study.cuts[name]), second
     return Zones(*sorted(both, key=lambda cut: cut.model.sweep.sign * cut.value, reverse=True))

@@ -14,6 +14,7 @@ from cutline.statistics.tally import Array
 from cutline.tasks.binary.model import BinaryModel
 from cutline.tasks.follow_up.cohort import FollowUpCohort
 from cutline.text import listed
+from cutline.vocabulary import phrase
 from cutline.work import Work, remembered
 
 CLEAR = 2.576  # standard errors, for p < 0.01
@@ -53,8 +54,11 @@ def censoring_notes(cohort: FollowUpCohort, models: Iterable[BinaryModel], work:
     found = {model.name: work.get_for(sample.rows, _dependence, model, sample) for model in models}
     return [
         Note(
-            f"Cases at {risk} risk according to {listed(names, quote=False)} are censored sooner than the others. "
-            "The results assume that censoring is independent of the scores, so they may be biased.",
+            phrase(
+                f"Cases at {risk} risk according to {{names}} are censored sooner than the others. "
+                "The results assume that censoring is independent of the scores, so they may be biased.",
+                names=listed(names, quote=False),
+            ),
             warns=True,
         )
         for direction, risk in ((1, "higher"), (-1, "lower"))

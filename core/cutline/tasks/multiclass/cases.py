@@ -33,7 +33,7 @@ class ClassCases(Selection):
         narrowed = ("truly", self.true), ("predicted as", self.predicted)
         parts = [f"{words} {name}" for words, name in narrowed if name is not None]
         parts += [f"{name or 'predicted'} {'right' if right else 'wrong'}" for name, right in self.right]
-        text = ", ".join(parts) or "all cases"
+        text = ", ".join(parts) or study.words("all cases")
         return text if self.right and self.right[0][0] else text[0].upper() + text[1:]
 
     def judge(self, study: Any) -> Any:

@@ -24,6 +24,7 @@ from cutline.tasks.multiclass.binding import binding_notes, bound_columns
 from cutline.tasks.multiclass.model import MulticlassModel
 from cutline.tasks.multiclass.probabilities import checked_scores, highest_class
 from cutline.text import counted, label_key, listed
+from cutline.vocabulary import phrase
 from cutline.work import lazy
 
 
@@ -39,7 +40,7 @@ class MulticlassCohort(Cohort):
 
     def job(self, verb_ending: str) -> str:
         what = f'which of {len(self.classes)} classes "{self.outcome_name}" is'
-        return f"predict{verb_ending} {what}, in {counted(self.sample.n, 'case')}"
+        return phrase(f"predict{verb_ending} {{what}}, in {counted(self.sample.n, 'case')}", what=what)
 
     @lazy
     def baseline(self) -> MulticlassModel:

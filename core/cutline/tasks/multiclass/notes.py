@@ -8,6 +8,7 @@ import numpy as np
 from cutline.notes import Note
 from cutline.tasks.multiclass.model import MulticlassModel
 from cutline.text import listed, percent
+from cutline.vocabulary import phrase
 
 FEW_IN_A_CLASS = 10
 
@@ -38,17 +39,22 @@ def class_notes(models: Sequence[MulticlassModel]) -> list[Note]:
         if len(never := classes[(predicted == 0) & (true > 0)]):
             notes.append(Note(f"{model.name} never predicts {listed(never, last='or')}.", True))
         if len(untrue := classes[(predicted > 0) & (true == 0)]):
-            text = f"{model.name} predicts {listed(untrue)}, which no case truly is. Check the spelling and coding."
-            notes.append(Note(text, True))
+            text = "{name} predicts {untrue}, which no case truly is. Check the spelling and coding."
+            notes.append(Note(phrase(text, name=model.name, untrue=listed(untrue)), True))
     if len(absent := classes[true == 0]):
         notes.append(
             Note(
-                f"No case is {listed(absent, last='or')}. Balanced accuracy and the AUCs leave that out; macro F1 "
-                "counts it as 0 if it is ever predicted."
+                phrase(
+                    "No case is {absent}. Balanced accuracy and the AUCs leave that out; macro F1 "
+                    "counts it as 0 if it is ever predicted.",
+                    absent=listed(absent, last="or"),
+                )
             )
         )
     if len(few := classes[(true > 0) & (models[0].confusion.cases.sum(axis=1) < FEW_IN_A_CLASS)]):
-        notes.append(Note(f"Classes with fewer than {FEW_IN_A_CLASS} cases say little: {listed(few)}."))
+        notes.append(
+            Note(phrase(f"Classes with fewer than {FEW_IN_A_CLASS} cases say little: {{few}}.", few=listed(few)))
+        )
     commonest = true.max() * (1 + 1e-12)  # sums of weights are rounded
     if no_better := [model.name for model in models if model.margins.right <= commonest]:
         text = f"The accuracy of {listed(no_better, quote=False)} is no better than always answering"

@@ -30,10 +30,11 @@ def class_matrix_sheet(study: MulticlassStudy, work: Work, shown: Shown = Shown.
         shares = (f"{percent(count / total)} of those {words}." for words, total in totals.items() if total)
         title = f"Truly {classes[true]}, predicted as {classes[predicted]}"
         weight = f", with a total weight of {count_text(count, model.sample.total)}" if is_weighted else ""
-        return Tip(title, " ".join([f"{counted(cases[true][predicted], 'case')}{weight}.", *shares]))
+        return Tip(title, " ".join([f"{counted(cases[true][predicted], study.words('case'))}{weight}.", *shares]))
 
     def described(true: int, predicted: int, item: Item) -> Item:
-        detail = counted(cases[true][predicted], "case") if is_weighted and item.value else ""
+        detail = counted(behind := cases[true][predicted], "case")
+        detail = study.words.either(test=f"n = {behind:,}", model=detail) if is_weighted and item.value else ""
         action = ClassCases(classes[true], classes[predicted])
         return replace(item, detail=detail, action=action, tip=partial(tip, true, predicted))
 
@@ -43,7 +44,11 @@ def class_matrix_sheet(study: MulticlassStudy, work: Work, shown: Shown = Shown.
         [*row[:-1], replace(cast(Item, row[-1]), action=ClassCases(name))]
         for row, name in zip(rows, classes, strict=True)
     )
-    behind = ([f"{name} (cases)", *own, sum(own)] for name, own in zip(classes, cases, strict=True) if is_weighted)
+    behind = (
+        [study.words("{name} (cases)", name=name), *own, sum(own)]
+        for name, own in zip(classes, cases, strict=True)
+        if is_weighted
+    )
     return replace(table, rows=[*listing, totals, *behind])
 
 
@@ -56,7 +61,11 @@ def classes_sheet(study: MulticlassStudy, work: Work) -> Sheet:
         remark = "" if predicted else "never predicted"
         title = Item(name, detail=remark if true else "never true", action=name)
         rows.append([title, int(true), *(estimate_of(study, own, metric, work) for metric in metrics)])
-    headings: list[Entry] = ["Class", "Cases", *(metric_item(study, metric, is_short=True) for metric in metrics)]
+    headings: list[Entry] = [
+        "Class",
+        study.words("Cases"),
+        *(metric_item(study, metric, is_short=True) for metric in metrics),
+    ]
     return sheet(study, "Each class", f"{model.name} for each class against the rest.", headings, rows)
 
 
@@ -71,7 +80,9 @@ def class_differences_sheet(study: MulticlassStudy, work: Work, metric: Metric) 
         rows.append([name, estimate_of(study, reference.each_class[number], metric, work), *differences])
     others = (name for name in study.subjects if name != reference.name)
     headings = [replace(model_item(study, name), in_print=f"{name} − {reference.name}") for name in others]
-    caption = f"{metric.short} of {reference.name} for each class, and the other models' differences from it."
+    caption = study.words(
+        metric.short + " of {name} for each class, and the other models' differences from it.", name=reference.name
+    )
     caption += " These are means of folds." if study.over_folds else ""
     return sheet(study, "Each class", caption, ["Class", model_item(study, reference.name), *headings], rows)
 
@@ -86,7 +97,7 @@ def confusions_sheet(study: MulticlassStudy, work: Work, most: int = 20) -> Shee
     names_and_printed = (
         ("Truly", "True class"),
         ("Taken for", "Predicted as"),
-        ("Cases", ""),
+        (study.words("Cases"), ""),
         *([("Weight", "Sum of weights")] if is_weighted else []),
         ("Of class", "Share of the true class"),
     )

@@ -84,12 +84,14 @@ class MulticlassStudy(Study):
             subject.margins.true,
         )
         own = with_interval(metric, self.result(subject, metric, work), n, interval)
-        text = f"{subject.name} gives {own} of the cases their true class."
+        text = f"{subject.name} gives {own} of the {self.words('cases')} their true class."
         text += f" Always answering {classes[true.argmax()]} would get {metric.show(true.max() / true.sum(), n)} right."
         by_weight = "" if subject.sample.weight is None else " by weight"
         for mistake in commonest_confusions(subject, 1):
             text += f" Its commonest mistake is to take {classes[mistake.true]} for {classes[mistake.predicted]}"
-            text += f" ({counted(mistake.cases, 'case')}, {percent(mistake.share)} of that class{by_weight})."
+            text += (
+                f" ({counted(mistake.cases, self.words('case'))}, {percent(mistake.share)} of that class{by_weight})."
+            )
         return text
 
     @property

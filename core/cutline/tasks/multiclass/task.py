@@ -75,7 +75,7 @@ class Multiclass(Task):
 
     def about_the_data(self, study: Study, work: Work) -> str:
         if len(sizes := _class_sizes(study)) == 1:
-            return "In these data all cases are of one class."
+            return study.words("In these data all cases are of one class.")
         least, most = (percent(size / sum(sizes)) for size in (min(sizes), max(sizes)))
         return f"In these data the classes are {balance(sizes)}: from {least} to {most}."
 

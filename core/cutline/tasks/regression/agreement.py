@@ -60,7 +60,7 @@ def agreement_sentence(study: RegressionStudy, work: Work) -> str:
             f"{metric.show(abs(end), model.sample.n)}{unit} {'below' if end < 0 else 'above'}" for end in (low, high)
         )
     return (
-        f"For about 95% of cases, expect {model.name} to be {span} the observed value. "
+        f"For about 95% of {study.words('cases')}, expect {model.name} to be {span} the observed value. "
         "The two agree well enough only if errors that large would not matter."
     )
 

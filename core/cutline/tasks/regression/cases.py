@@ -23,7 +23,7 @@ class ErrorCases(Selection):
         return [ErrorCases(), ErrorCases(True), ErrorCases(False)]
 
     def describe(self, study: Any) -> str:
-        return {None: "All cases", True: "Predicted too high", False: "Predicted too low"}[self.too_high]
+        return {None: super().describe(study), True: "Predicted too high", False: "Predicted too low"}[self.too_high]
 
     def rows(self, study: Any) -> Array:
         if self.too_high is None:

@@ -72,7 +72,7 @@ class ColumnsDialog(Dialog):
         self.problems = {name: label(role="warning", wrap=True) for name in ("file", "models")} | self.form.problems
         for name, problem in self.problems.items():
             problem.setObjectName(f"{name}_problem")
-        self.questions = Questions()
+        self.questions = Questions(draft.words)
         self.questions.replied.connect(self._replied)
         self.summary = label(wrap=True)
         self.summary.setObjectName("summary")
@@ -107,7 +107,7 @@ class ColumnsDialog(Dialog):
 
     def ask_for_another(self) -> None:
         first = self.draft.sources[0].path
-        ask_for_file(self, "Add models from another file", first and first.parent, self.add_file)
+        ask_for_file(self, self.draft.words("Add models from another file"), first and first.parent, self.add_file)
 
     def add_file(self, path: Path) -> None:
         if all(source.path != path for source in self.draft.sources):
@@ -188,7 +188,7 @@ class ColumnsDialog(Dialog):
         if problem:
             at = problem.field if problem.field in self.problems else "file"
         for name, shown in self.problems.items():
-            shown.setText(breakable(problem.cause) if problem and name == at else "")
+            shown.setText(breakable(self.draft.words.of(problem.cause)) if problem and name == at else "")
             if name not in self.form.problems:
                 shown.setVisible(name == at)
         self.form.draw(at)

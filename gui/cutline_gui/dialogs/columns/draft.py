@@ -27,6 +27,7 @@ from cutline.study.opening import cohort_of, questions_about
 from cutline.tasks.registry import USUAL_TASK, propose_task, propose_truth, task_with
 from cutline.tasks.task import Task
 from cutline.text import listed
+from cutline.vocabulary import Vocabulary, phrase
 from cutline.work import Work
 from cutline_gui.dialogs.columns.horizon import Horizon, span_of
 from cutline_gui.dialogs.columns.roles import COLUMN_ROLES, OF_CASES, START, TIME
@@ -61,8 +62,10 @@ class Draft:
         known: Dataset | None = None,
         answers: tuple[Answer, ...] = (),
         by: tuple[str, ...] = (),
+        words: Vocabulary = Vocabulary.MODEL,
     ) -> None:
         """`by` are columns that name the models."""
+        self.words = words
         self.shaping = Shaping(files, setup is not None, by)
         if wide := self.shaping.table:  # the dialog is about the files as they are
             sources, files = [table.source for table in wide.parts], Files(wide.parts, wide.shape.by_row_order)
@@ -388,7 +391,10 @@ class Draft:
     def _check(self, files: Files) -> None:
         if not 0 < len(self.models) <= MOST_MODELS:
             raise CutlineError(
-                f"Tick up to {MOST_MODELS} columns that hold {self.task.predictions}, or add models from another file.",
+                self.words(
+                    f"Tick up to {MOST_MODELS} columns that hold {self.task.predictions}, "
+                    "or add models from another file."
+                ),
                 field="models",
             )
         if unordered := [model.name for model in self.models if model.grades == UNORDERED]:
@@ -525,7 +531,10 @@ class Draft:
 def _no_outcome(profiles: Profiles) -> str:
     choose = "Choose the column that holds the true outcome"
     if predictions := [name for name, column in profiles.items() if column.is_named_as_predicted]:
-        return f"{choose}, or add the file that has it. By its name, {listed(predictions[:1])} is a model's answer."
+        return phrase(
+            choose + ", or add the file that has it. By its name, {name} is a model's answer.",
+            name=listed(predictions[:1]),
+        )
     return f"{choose}."
 
 

@@ -35,7 +35,7 @@ class FileFields(QWidget):
         self.pairing.on_choice(self._pair)
         self._pairing = holder(row(caption("Pair rows by", self.pairing), self.pairing))
         self._remove = button("Remove this file", self._remove_file, "link", "remove_file")
-        add = button("Add models from another file…", self.add_requested.emit, "link", "add_file")
+        add = button(draft.words("Add models from another file…"), self.add_requested.emit, "link", "add_file")
         self.header_row = named(QSpinBox(maximum=1000), "header_row")
         self.header_row.setSpecialValueText("none")
         self.header_row.setKeyboardTracking(False)
@@ -51,7 +51,9 @@ class FileFields(QWidget):
         self.header_row.setAccessibleName("Header row")
         self.missing = named(QLineEdit(placeholderText="e.g. 999"), "missing_codes", "Missing codes")
         self.missing.setMaximumWidth(110)
-        self.missing.setToolTip(tooltip("What stands for no value in the outcome and the models, as in 999; -1."))
+        self.missing.setToolTip(
+            tooltip(draft.words("What stands for no value in the outcome and the models, as in 999; -1."))
+        )
         self.missing.textEdited.connect(self._codes_typed)
         fields: dict[str, QWidget] = {**self._choices, "header_row": self.header_row}
         self._fields = {name: holder(row(caption(w.accessibleName(), w), w, spacing=5)) for name, w in fields.items()}

@@ -80,7 +80,9 @@ class HorizonField(QWidget):
         self.box = QComboBox(editable=True, insertPolicy=QComboBox.InsertPolicy.NoInsert)
         self.box.setObjectName("model_horizon")
         self.box.setCompleter(None)  # type: ignore[arg-type]  # it would turn 1 into 10
-        self.box.setToolTip(tooltip("The time by which the models predict the event. Pick one, or type it."))
+        self.box.setToolTip(
+            tooltip(draft.words("The time by which the models predict the event. Pick one, or type it."))
+        )
         self.box.editTextChanged.connect(self._typed)
         self._unit = Choice("horizon_unit", "Unit of the horizon", 8)
         self._unit.on_choice(self._unit_chosen)

@@ -13,6 +13,7 @@ from cutline.reading.dataset import Dataset
 from cutline.reading.times import horizon_in_names, round_horizons
 from cutline.setup.columns import DAYS_IN, ModelColumn, Timing
 from cutline.text import exact, typed_number
+from cutline.vocabulary import phrase
 
 LONG_FOLLOW_UP = 3 * DAYS_IN["years"]
 
@@ -77,4 +78,4 @@ class Horizon:
         if self.value is None and self.text.strip():
             raise CutlineError("The horizon is a number above 0.", field="time")
         if self.value is None:
-            raise CutlineError("Give the horizon: by when do the models predict the event?", field="time")
+            raise CutlineError(phrase("Give the horizon: by when do the models predict the event?"), field="time")

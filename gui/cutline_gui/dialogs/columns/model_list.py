@@ -40,7 +40,7 @@ class ModelList(QWidget):
             QLineEdit(placeholderText="Find a column", clearButtonEnabled=True), "column_search", "Find a column"
         )
         self.search.textChanged.connect(self._filter)
-        self.tree = named(QTreeWidget(columnCount=2), "model_columns", "Columns that hold models")
+        self.tree = named(QTreeWidget(columnCount=2), "model_columns", draft.words("Columns that hold models"))
         self.tree.setHeaderHidden(True)
         self.tree.setRootIsDecorated(False)
         self.tree.setStyleSheet("QTreeView::item { height: 26px; }")
@@ -50,7 +50,9 @@ class ModelList(QWidget):
         self.tree.itemChanged.connect(self._ticked)
         self.tree.verticalScrollBar().valueChanged.connect(self._show_kinds)
         self.setLayout(
-            column(row(label("Models", bold=True), STRETCH, self.search), self.tree, spacing=4, stretch=[0, 1])
+            column(
+                row(label(draft.words("Models"), bold=True), STRETCH, self.search), self.tree, spacing=4, stretch=[0, 1]
+            )
         )
 
     def draw(self, profiles: Profiles) -> None:

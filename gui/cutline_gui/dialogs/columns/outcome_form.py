@@ -65,8 +65,8 @@ class OutcomeForm(QWidget):
         self._add(name, text, _line(choice, beside, stretch=[1]) if beside else choice, choice)
 
     def _add_role(self, role: ColumnRole, beside: QWidget | None = None) -> None:
-        self._add_choice(role.name, role.caption, beside)
-        self._choices[role.name].setToolTip(tooltip(role.tip))
+        self._add_choice(role.name, self._draft.words(role.caption), beside)
+        self._choices[role.name].setToolTip(tooltip(self._draft.words(role.tip)))
 
     def _add_problem(self, name: str) -> None:
         self.problems[name] = label(role="warning", wrap=True)
@@ -169,7 +169,7 @@ class OutcomeForm(QWidget):
         self._classes.setText(" < ".join(draft.class_order) or f"{', '.join(draft.totals)} (no order)")
         texts = {name: f"{name}  ({total:,} with a prediction)" for name, total in draft.totals.items()}
         is_absent = draft.positive and texts and draft.positive not in texts
-        absent = {draft.positive: f"{draft.positive}  (no cases)"} if is_absent else {}
+        absent = {draft.positive: draft.words("{label}  (no cases)", label=draft.positive)} if is_absent else {}
         self._choices["positive"].offer(texts | absent, draft.positive)
         self._show("negative", is_plain and len(others) <= 1)
         self._negative.setText(breakable(texts[others[0]]) if others else "")

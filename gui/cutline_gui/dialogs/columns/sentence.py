@@ -8,22 +8,29 @@ MOST_NOTES = 4
 
 
 def closing_sentence(draft: Draft, outcome: Outcome) -> str:
-    cohort = outcome.cohort
+    cohort, words = outcome.cohort, draft.words
     assert cohort is not None
-    job = cohort.job("s" if len(cohort.models) == 1 else "")
+    job = words.of(cohort.job("s" if len(cohort.models) == 1 else ""))
     sentences = [f"Cutline will judge how well {listed(cohort.models, quote=False)} {job}."]
     if cohort.sample.cluster is not None:
         sentences.append(f"They come from {counted(cohort.sample.clusters, 'ID')}.")
     if cohort.rows.weight:
-        sentences.append(f'The cases are weighted by "{cohort.rows.weight}".')
+        sentences.append(words('The cases are weighted by "{name}".', name=cohort.rows.weight))
     if cohort.rows.amount:
         sentences.append(f'Finding a positive is worth its "{cohort.rows.amount}".')
     if draft.has_follow_up and draft.competing:
         competing = listed(draft.competing, last="or")
-        sentences.append(f"A case that ends as {competing} cannot have the event later, and counts as a negative.")
+        sentences.append(
+            words("A case that ends as {how} cannot have the event later, and counts as a negative.", how=competing)
+        )
     if unticked := [name for name in draft.more_models if name not in cohort.models]:
-        sentences.append(f"The window takes {MOST_MODELS} models, so it leaves out {listed(unticked, 4, quote=False)}.")
+        sentences.append(
+            words(
+                f"The window takes {MOST_MODELS} models, so it leaves out {{some}}.",
+                some=listed(unticked, 4, quote=False),
+            )
+        )
     assumed = [reply.assumed for _, reply in outcome.replies if reply.assumed]
     cautions = [note.text for note in cohort.rows.notes if note.warns]
     notes = list(dict.fromkeys([*cautions, *assumed, *(note.text for note in cohort.rows.notes)]))
-    return " ".join([*sentences, *notes[:MOST_NOTES]])
+    return " ".join([*sentences, *map(words.of, notes[:MOST_NOTES])])

@@ -13,21 +13,25 @@ class ShapeFields(QWidget):
     def __init__(self, draft: Draft) -> None:
         super().__init__()
         self._draft, self._is_unfolded = draft, False
-        self.by = Choice("model_column", "Models named by", 14)
-        self.by.setToolTip(tooltip("For a table with a row for each case and model: each value is a model."))
+        self.by = Choice("model_column", draft.words("Models named by"), 14)
+        self.by.setToolTip(
+            tooltip(draft.words("For a table with a row for each case and model: each value is a model."))
+        )
         self.by.on_choice(lambda name: self._name_by((name,) if name else ()))
-        self.also_by = Choice("also_model_column", "Models also named by", 10)
+        self.also_by = Choice("also_model_column", draft.words("Models also named by"), 10)
         self.also_by.on_choice(lambda names: self._name_by((*draft.shaping.by[:1], *names)))
         self.predictions = Choice("predictions", "Predictions in", 12)
         self.predictions.on_choice(self._take_predictions)
         self.by_order = named(QCheckBox("Pair rows by order"), "pair_by_order", "Pair rows by order")
-        self.by_order.setToolTip(tooltip("Only if every model has the same cases in the same order."))
+        self.by_order.setToolTip(tooltip(draft.words("Only if every model has the same cases in the same order.")))
         self.by_order.toggled.connect(self._pair_by_order)
         self._also = holder(row(caption("and", self.also_by), self.also_by, spacing=5))
         self._rest = holder(
             row(caption("Predictions in", self.predictions), self.predictions, self.by_order, spacing=8)
         )
-        self.setLayout(row(caption("Models named by", self.by), self.by, self._also, self._rest, STRETCH, spacing=8))
+        self.setLayout(
+            row(caption(draft.words("Models named by"), self.by), self.by, self._also, self._rest, STRETCH, spacing=8)
+        )
 
     def unfold(self) -> None:
         self._is_unfolded = True

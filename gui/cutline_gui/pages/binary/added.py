@@ -10,6 +10,7 @@ from cutline.tasks.binary.proposed_parts import can_add
 from cutline.tasks.binary.study import BinaryStudy
 from cutline.tasks.binary.wording import how_judged
 from cutline.text import count_text
+from cutline_gui.state import State
 from cutline_gui.widgets.basics import STRETCH, breakable, button, column, label, named, row, tooltip
 
 MOST_CHARACTERS = 130  # of an equation, so that the threshold below it stays in view
@@ -31,14 +32,14 @@ class AddedPanel(QWidget):
     edit_requested = Signal()
     removal_requested = Signal()
 
-    def __init__(self) -> None:
+    def __init__(self, state: State) -> None:
         super().__init__()
         self._equation = named(label(scale=0.92, wrap=True), "equation")
         self._judged = named(label(role="muted", scale=0.92, wrap=True), "how_judged")
         edit = button("Edit…", self.edit_requested.emit, "link", "edit_model")
         remove = button("Remove", self.removal_requested.emit, "link", "remove_model")
-        edit.setAccessibleName("Edit or rename this added model")
-        remove.setAccessibleName("Remove this added model")
+        state.keep_worded(edit.setAccessibleName, "Edit or rename this added model")
+        state.keep_worded(remove.setAccessibleName, "Remove this added model")
         self.setLayout(column(self._equation, self._judged, row(edit, remove, STRETCH), spacing=3))
 
     @staticmethod
@@ -56,4 +57,4 @@ class AddedPanel(QWidget):
         self._equation.setText(breakable(short))
         self._equation.setToolTip(tooltip(text))
         self._equation.setVisible(bool(text))
-        self._judged.setText(how_judged(study.active))
+        self._judged.setText(study.words(how_judged(study.active)))

@@ -55,7 +55,9 @@ class CalibrationPage(BinaryPage):
         self.wire(self.plot)
         self.wire_threshold(self.decision)
         self.first_focus = self.decision
-        self.table = SheetView("risk_metrics", "Calibration and benefit of each model", Layout(heading_height=2.3))
+        self.table = SheetView(
+            "risk_metrics", self.words("Calibration and benefit of each model"), Layout(heading_height=2.3)
+        )
         self.table.setMinimumHeight(round(8 * self.table.line))
         self.sentence, self.notes = named(label(wrap=True), "calibration_sentence"), self.make_notes()
         self.message = named(label(role="muted", scale=1.1, wrap=True), "not_risks")
@@ -102,7 +104,7 @@ class CalibrationPage(BinaryPage):
             self.message.setText(breakable(f"{why_not_risks(active.model)}{needs}{other}"))
             return
         self.show_figure(self.plot, calibration_plot, study, [active.model])
-        self._plot_card.title.setText(f"{CALIBRATION}: {_parts_of_plot(study)}")
+        self._plot_card.title.setText(self.words(f"{CALIBRATION}: {_parts_of_plot(study)}"))
         self.decision.draw(study, work)
         self._legend.show_keys(self.decision.keys)
         table = risks_sheet(study, work).transposed("")
@@ -121,4 +123,4 @@ class CalibrationPage(BinaryPage):
         if not active.sample.has_both_classes:
             return benefit
         faults = calibration_sentence(active.model, results, study.setup.method, self.state.work)
-        return f"{faults}\n\n{benefit}" if faults else "Working it out…"
+        return f"{self.words.of(faults)}\n\n{benefit}" if faults else "Working it out…"

@@ -27,7 +27,7 @@ class FairnessView(GroupView):
 
     def __init__(self, page: Page) -> None:
         super().__init__(page)
-        self.plot = ScorePlot("fairness_scores", "Scores by outcome, with the threshold", scores)
+        self.plot = ScorePlot("fairness_scores", page.words("Scores by outcome, with the threshold"), scores)
         page.wire(self.plot)
         self.plot.dragged.connect(partial(drag, self.state))
         self.plot.stepped.connect(partial(step, self.state))
@@ -38,8 +38,8 @@ class FairnessView(GroupView):
         self.reference.on_choice(self._choose_reference)
         self._against = holder(row(caption("Against", self.reference), self.reference))
         self.table = SheetView("fairness", "Gaps and ratios by group", Layout(row_height=2.3, heading_height=1.6))
-        self._dragging = Card("Drag the threshold", self.plot)
-        words = column(self.sentence, label(CANNOT_ALL_BE_EQUAL, role="muted", wrap=True), STRETCH)
+        self._dragging = Card(page.words("Drag the threshold"), self.plot)
+        words = column(self.sentence, label(page.words(CANNOT_ALL_BE_EQUAL), role="muted", wrap=True), STRETCH)
         self._meaning = Card("What it means", words)
         for card in (self._dragging, self._meaning):
             card.setFixedHeight(PLOT_HEIGHT)  # so that the table stays put while the sentence changes in a drag

@@ -62,5 +62,5 @@ class GroupCurves(GroupView):
         left = len(groups.groups) - len(drawn)
         others = f" Not drawn: {counted(left, 'group')} with one class only, or beyond the {MOST_SHOWN} largest."
         self.remark.setText(
-            "Here a colour is a group. Its marker is at the common threshold." + (others if left else "")
+            study.words("Here a colour is a group. Its marker is at the common threshold.") + (others if left else "")
         )

@@ -13,6 +13,7 @@ from cutline.study.study import Study
 from cutline.tasks.binary.cuts import LINK_NAMES
 from cutline.tasks.binary.fitted import FittedModel
 from cutline.tasks.binary.study import BinaryStudy
+from cutline.vocabulary import Vocabulary
 from cutline_gui import theme
 from cutline_gui.pages.binary.dragging import step_value
 from cutline_gui.pages.binary.parts import PartThresholds
@@ -44,14 +45,17 @@ class ThresholdPanel(QWidget):
         self._declared: list[tuple[Threshold, Origin]] = []  # each that was ticked, with the origin that it had
         self.rule = ElidedLabel()
         self.sign = label(scale=1.25, bold=True)
-        self.field = NumberField("threshold", "Threshold")
+        self.field = NumberField("threshold", "")
+        state.keep_worded(self.field.setAccessibleName, "Threshold")
         self.field.setFont(theme.font(1.25, bold=True))
-        self.field.setToolTip(tooltip("Type a threshold and press Enter. Up and Down step to the next observed score."))
+        typing = "Type a threshold and press Enter. Up and Down step to the next observed score."
+        state.keep_worded(self.field.setToolTip, tooltip(typing))
         self.field.entered.connect(self._typed)
         self.field.stepped.connect(partial(step_value, state))
         self.field.reverted.connect(self._revert)
         self.choose = button("Choose…", name="choose")
-        self.choose.setMenu(self._goal_menu())
+        self._offer_goals(state.words)
+        state.reworded.connect(self._offer_goals)
         self.problem = label(role="warning", wrap=True)
         self.problem.setObjectName("threshold_problem")
         self.origin = label(role="muted", scale=0.92, wrap=True)
@@ -66,11 +70,14 @@ class ThresholdPanel(QWidget):
             tooltip("Scores within 0 to 1 are taken as probabilities. Untick this for a concentration or the like.")
         )
         self.risks.clicked.connect(self._set_risks)
-        self.link = Choice("link", "Other models' thresholds")
+        self.link = Choice("link", "")
         self.link.on_choice(lambda link: state.change(lambda study: study.with_link(link)))
-        self._linking = holder(column(caption("Other models' thresholds", self.link), self.link, spacing=3))
+        linking = caption("", self.link)
+        for show in (linking.setText, self.link.setAccessibleName):
+            state.keep_worded(show, "Other models' thresholds")
+        self._linking = holder(column(linking, self.link, spacing=3))
         self._entry = holder(row(self.sign, self.field, stretch=[0, 1]))
-        self._heading, self.parts = label("Threshold", bold=True), PartThresholds(state)
+        self._heading, self.parts = label(bold=True), PartThresholds(state)
         threshold = column(
             self._heading,
             self.rule,
@@ -86,22 +93,25 @@ class ThresholdPanel(QWidget):
         )
         self.setLayout(threshold)
 
-    def _goal_menu(self) -> QMenu:
-        menu = QMenu(self)
+    def _offer_goals(self, words: Vocabulary) -> None:
+        if earlier := self.choose.menu():
+            earlier.deleteLater()
+        self.choose.setMenu(menu := QMenu(self))
         # Qt misses that the pointer has left the button, and would keep it lit.
         menu.aboutToHide.connect(lambda: self.choose.setAttribute(Qt.WidgetAttribute.WA_UnderMouse, False))
         for goal in GOALS.values():
-            targets = menu.addMenu(goal.words.format("…")) if goal.target else menu
+            targets = menu.addMenu(words(goal.words).format("…")) if goal.target else menu
             if goal.needs_amounts:
                 menu.aboutToShow.connect(partial(self._offer_with_amounts, targets))
             for rule in [Rule(goal, target) for target in sorted(goal.presets)] or [Rule(goal)]:
-                targets.addAction(rule.words).triggered.connect(lambda _=False, rule=rule: self.rule_chosen.emit(rule))
+                targets.addAction(words(rule.words)).triggered.connect(
+                    lambda _=False, rule=rule: self.rule_chosen.emit(rule)
+                )
             if goal.target:
                 targets.addAction("Another value…").triggered.connect(lambda: self.rule_chosen.emit(None))
         menu.addSeparator()
-        menu.addAction("What to expect on new cases…").triggered.connect(lambda: self.rule_chosen.emit(None))
+        menu.addAction(words("What to expect on new cases…")).triggered.connect(lambda: self.rule_chosen.emit(None))
         offer_rules(menu.addMenu("Copy the rule"), self._state)
-        return menu
 
     def _offer_with_amounts(self, targets: QMenu) -> None:
         targets.menuAction().setVisible(bool(self._state.study.cohort.rows.amount))
@@ -111,38 +121,40 @@ class ThresholdPanel(QWidget):
         return isinstance(study, BinaryStudy)
 
     def draw(self, study: BinaryStudy) -> None:
-        cut = study.active
+        cut, words = study.active, study.words
         if study is not self.drawn:
             self.problem.hide()
         self.drawn = study
         self.field.show_text(cut.text)
         scored = cut.model.has_scores
         name = cut.model.name if len(cut.model.name) <= 18 else "its score"
-        self.rule.setText(f"Flag when {name} is" if scored else cut.model.name)
+        self.rule.setText(words("Flag when {name} is", name=name) if scored else cut.model.name)
         self.sign.setText(cut.sign)
         self._entry.setVisible(scored)
         self.choose.setVisible(scored)
-        self._heading.setText("Thresholds" if cut.parts else "Threshold")
+        self._heading.setText(words("Thresholds" if cut.parts else "Threshold"))
         self.rule.setVisible(not cut.parts)
         self.origin.setVisible(not cut.parts)
         self.parts.setVisible(bool(cut.parts))
         self.parts.draw(study)
         grade = f"That is, {cut.sign} {cut.grade}. " if cut.grade else ""
-        how = f"{grade}{cut.how_set[0].upper()}{cut.how_set[1:]}."
-        self.origin.setText(breakable(how) if scored else "It gives labels, so it has no threshold.")
+        how = words.of(cut.how_set)
+        how = breakable(f"{grade}{how[0].upper()}{how[1:]}.")
+        self.origin.setText(how if scored else words("It gives labels, so it has no threshold."))
         self.in_advance.setVisible(bool(cut.threshold.typed))
         self.in_advance.setChecked(cut.threshold.origin is Origin.ADVANCE)
         self.risks.setVisible(cut.model.lies_within_unit and not (study.whole or isinstance(cut.model, FittedModel)))
         self.risks.setChecked(cut.model.is_risk)
         self._linking.setVisible(len(study.single_cuts) > 1)
-        self.link.offer({link: name.capitalize() for link, name in LINK_NAMES.items()}, study.link)
+        self.link.offer({link: words(name).capitalize() for link, name in LINK_NAMES.items()}, study.link)
 
     def _typed(self, text: str) -> None:
         try:
             self._state.change(lambda study: study.with_typed(text))
         except CutlineError as error:
             self._revert()
-            self.problem.setText(breakable(f"{error.cause} The threshold is still {self._state.study.active.text}."))
+            cut, text = self._state.study.active, "{cause} The threshold is still {value}."
+            self.problem.setText(breakable(cut.words(text, cause=error.cause, value=cut.text)))
             self.problem.show()
 
     def _revert(self) -> None:

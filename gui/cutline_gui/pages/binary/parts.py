@@ -60,16 +60,16 @@ class _Part(QWidget):
         for widget in (self._sign, self._field, self._slider):
             widget.setVisible(scored)
         for widget in (self._field, self._slider):
-            widget.setAccessibleName(f"Threshold of {cut.name}")
+            widget.setAccessibleName(cut.words("Threshold of {name}", name=cut.name))
         with QSignalBlocker(self._slider):
             ends = sorted(sweep.sign * index for index in (sweep.first, sweep.tally.last))
             self._slider.setRange(*ends)
             self._slider.setPageStep(max(sweep.tally.last // 20, 1))
             self._slider.setValue(sweep.sign * cut.index)
         grade = f"That is, {cut.sign} {cut.grade}. " if cut.grade else ""
-        how = cut.threshold.origin.value
+        how = cut.words(cut.threshold.origin.value)
         self._origin.setText(breakable(f"{grade}{how.capitalize()}.") if scored else "It gives labels.")
-        self._origin.setToolTip(tooltip(cut.how_set) if scored else "")
+        self._origin.setToolTip(tooltip(cut.words.of(cut.how_set)) if scored else "")
         set_role(self._origin, "muted")
 
     def _preview(self, index: int) -> None:
@@ -94,7 +94,7 @@ class _Part(QWidget):
             self._state.change(lambda study: study.with_typed(text, self._cut.name).viewed(active=study.active.name))
         except CutlineError as error:
             self._state.changed.emit()
-            self._origin.setText(breakable(error.cause))
+            self._origin.setText(breakable(self._state.words.of(error.cause)))
             set_role(self._origin, "warning")
 
 
@@ -105,7 +105,8 @@ class PartThresholds(QWidget):
         copying, menu = button("Copy the rule", role="link", name="copy_pair_rule"), QMenu(self)
         offer_rules(menu, state)
         copying.setMenu(menu)
-        self.setLayout(column(label("Flag when"), *self._parts, row(copying, STRETCH), spacing=4))
+        state.keep_worded((heading := label()).setText, "Flag when")
+        self.setLayout(column(heading, *self._parts, row(copying, STRETCH), spacing=4))
 
     def draw(self, study: BinaryStudy) -> None:
         if isinstance(pair := study.active, PairCut):

@@ -1,4 +1,4 @@
-"""What does a result mean for my patients? Predictive values at their prevalence, and a grey zone."""
+"""What does a result mean in my population? Predictive values at their prevalence, and a grey zone."""
 
 from dataclasses import replace
 from functools import partial
@@ -14,6 +14,7 @@ from cutline.tasks.binary.study import BinaryStudy
 from cutline.tasks.binary.wording import plain_sentence
 from cutline.tasks.binary.zones import zones_of
 from cutline.text import parse_prevalence, prevalence_text
+from cutline.vocabulary import either
 from cutline_gui.pages.binary.dragging import step_value
 from cutline_gui.pages.binary.page import BinaryPage
 from cutline_gui.pages.binary.people import People
@@ -36,7 +37,10 @@ NO_ZONE = "A second threshold leaves the scores between the two undecided, so th
 
 class PracticePage(BinaryPage):
     title = "In practice"
-    hint = "Pick or type the prevalence among your own patients. With a grey zone, both lines drag."
+    hint = either(
+        test="Pick or type the prevalence among your own patients. With a grey zone, both lines drag.",
+        model="Pick or type the prevalence where the model will be used. With a grey zone, both lines drag.",
+    )
 
     def __init__(self, state: State) -> None:
         super().__init__(state)
@@ -57,16 +61,16 @@ class PracticePage(BinaryPage):
 
         self.grey = named(QCheckBox("Add a grey zone"), "grey_zone")
         self.grey.clicked.connect(self._toggle_zone)
-        self.second = NumberField("second_threshold", "Second threshold")
+        self.second = NumberField("second_threshold", self.words("Second threshold"))
         self.second.setMaximumWidth(110)
         self.second.entered.connect(self._type_second)
         self.second.stepped.connect(partial(step_value, state, second=True))
         self.second.reverted.connect(self.redraw)
-        self._second = holder(row(caption("Second threshold", self.second), self.second))
+        self._second = holder(row(caption(self.words("Second threshold"), self.second), self.second))
         self.plot = ScorePlot("zone_plot", "Scores by outcome", scores)
         self.wire_threshold(self.plot)
         self.first_focus = self.prevalence
-        self.zones = SheetView("zones", "Cases in each zone", ZONES_LAYOUT)
+        self.zones = SheetView("zones", self.words("Cases in each zone"), ZONES_LAYOUT)
         self.zones.setFixedHeight(round(10.2 * self.zones.line))
         self.about_zones = named(label(role="muted", wrap=True), "about_zones")
         zone = column(self.plot, self.zones, self.about_zones, stretch=[1])
@@ -118,7 +122,7 @@ class PracticePage(BinaryPage):
         sentence = plain_sentence(cut, study.cohort.classes, sensitivity, specificity, there)
         if not (cut.splits or cut.unknown):
             whom = "every" if cut.matrix.flagged else "no"
-            sentence = f"This threshold flags {whom} case, so it decides nothing. {sentence}"
+            sentence = self.words(f"This threshold flags {whom} case, so it decides nothing. {{rest}}", rest=sentence)
         self.say(self.sentence, sentence)
         self._assumption.setVisible(bool(there))
 
@@ -130,7 +134,9 @@ class PracticePage(BinaryPage):
         self._second.setVisible(zones is not None)
         self.zones.setVisible(zones is not None)
         self.plot.draw(study, self.state.work)
-        how = f"The dashed line is the second threshold: {second.how_set}." if second else no_room or NO_ZONE
+        how = no_room or self.words(NO_ZONE)
+        if second:
+            how = self.words("The dashed line is the second threshold: {how}.", how=second.how_set)
         self.say(self.about_zones, how, "muted")
         if zones and second:
             self.second.show_text(second.text)

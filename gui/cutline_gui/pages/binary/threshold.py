@@ -45,7 +45,7 @@ class ThresholdPage(CurvesPage):
         self.notes = self.make_notes()
 
         scores_card = Card(SCORES, self.scores)
-        scores_card.title.setText(f"{SCORES}; shaded is flagged")
+        scores_card.title.setText(self.words(f"{SCORES}; shaded is flagged"))
         self._metrics_card = Card("Metrics", self.table, self.all_metrics)
         meaning = meaning_card(self.sentence, self.notes)
         ask = partial(self.requested.emit, Request.PLAN_PRECISION)

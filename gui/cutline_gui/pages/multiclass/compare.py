@@ -24,7 +24,7 @@ class _EachClass(QWidget):
         self.shown = Choice("class_metric", "", 18)
         self.shown.on_choice(lambda _: page.redraw())
         self.table = SheetView(
-            "compare_classes", "Each class, by model", Layout(heading_height=2.3, tints_differences=True)
+            "compare_classes", page.words("Each class, by model"), Layout(heading_height=2.3, tints_differences=True)
         )
         self._about = about = label("", "muted", 0.92, wrap=True)
         self.setLayout(column(row(caption("Show", self.shown), self.shown, about, stretch=[0, 0, 1]), self.table))

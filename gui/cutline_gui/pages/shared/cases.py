@@ -13,6 +13,7 @@ from cutline.exhibits.long_sheets import cases_sheet
 from cutline.study.cases import Selection
 from cutline.study.study import Study
 from cutline.text import counted
+from cutline.vocabulary import Vocabulary
 from cutline_gui.pages.page import Page, Request
 from cutline_gui.state import State
 from cutline_gui.widgets.basics import STRETCH, Card, Choice, button, caption, column, named, row
@@ -37,13 +38,15 @@ class CasesPage(Page):
         self.sorting = Choice("case_order", "Sort by", 22)
         self.sorting.on_choice(self._sort)
         self.search = named(
-            QLineEdit(placeholderText="Search ID or row", clearButtonEnabled=True), "case_search", "Search the cases"
+            QLineEdit(placeholderText="Search ID or row", clearButtonEnabled=True),
+            "case_search",
+            self.words("Search the cases"),
         )
         self.search.setFixedWidth(150)
         self.search.textChanged.connect(self.redraw)
         self.others: tuple[str, ...] = ()
         self.more = button("More columns…", lambda: self.requested.emit(Request.OTHER_COLUMNS), name="more_columns")
-        self.table = LongTable("cases", "Cases")
+        self.table = LongTable("cases", self.words("Cases"))
         self.table.horizontalHeader().sectionClicked.connect(self._heading_clicked)
         self._card = self.offer(Card("", self.table), "Cases", table=self._rows)
         self._card.title.setObjectName("case_count")
@@ -114,7 +117,7 @@ class CasesPage(Page):
         if listing and self._pointed_at is not None:
             self.table.show_row(int((listing.rows == self._pointed_at).argmax()))
             self._pointed_at = None
-        self._card.title.setText(_summary(listing) if listing else "Listing the cases…")
+        self._card.title.setText(_summary(listing, self.words) if listing else self.words("Listing the cases…"))
 
     def _show(self, listing: Listing | None) -> None:
         self._listing = listing
@@ -140,6 +143,6 @@ def _described(selection: Selection, study: Study) -> str:
     return study.cohort.rows.in_words(*selection.where) or selection.describe(study)
 
 
-def _summary(listing: Listing) -> str:
-    cases = f" ({counted(listing.cases, 'case')})" if listing.cases != len(listing.rows) else ""
+def _summary(listing: Listing, words: Vocabulary) -> str:
+    cases = f" ({counted(listing.cases, words('case'))})" if listing.cases != len(listing.rows) else ""
     return f"{counted(len(listing.rows), 'row')}{cases}. {listing.about}"

@@ -34,7 +34,7 @@ class ComparePage(Page):
         self.all_metrics_box("compare_")
         self.comparison = Comparison(self, self.more_views())
         self.forest = SheetView(
-            "compare_forest", "The metric of the verdict, for each model", Layout((-1, -2), 3.3, 2.4)
+            "compare_forest", self.words("The metric of the verdict, for each model"), Layout((-1, -2), 3.3, 2.4)
         )
         self._forest_card = Card("", self.forest)
         chosen = self.comparison.metric_choice
@@ -66,4 +66,4 @@ class ComparePage(Page):
         names = [[Item(name, detail=one.text)] for name, one in zip(study.subjects, table.estimates, strict=True)]
         self.forest.show_sheet(replace(table, headings=[""], rows=names))
         what = "mean of folds" if judged.over_folds else f"with {table.interval}"
-        self._forest_card.title.setText(f"{metric.short}, {what}")
+        self._forest_card.title.setText(self.words(f"{metric.short}, {what}"))

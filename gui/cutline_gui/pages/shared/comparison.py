@@ -65,19 +65,19 @@ class Comparison(QFrame):
         self._is_new = True
         self.metric_choice = Choice("verdict_metric", "Metric for the verdict", 14)
         self.metric_choice.on_choice(lambda metric: state.set(rank_by=metric.key))
-        self.reference = Choice("reference", "Reference model", 16)
+        self.reference = Choice("reference", page.words("Reference model"), 16)
         self.reference.on_choice(lambda name: state.set(reference=name))
         self.verdict = named(label(bold=True, wrap=True), "verdict")
         self.baseline = named(QCheckBox("Baseline"), "baseline")
         self.baseline.setToolTip(tooltip("Add a column for always answering the commonest class, or the mean."))
         self.baseline.clicked.connect(lambda shown: state.set(baseline=shown))
 
-        self.side_by_side = SideBySide("compare", is_clickable=True)
+        self.side_by_side = SideBySide("compare", page.words, is_clickable=True)
         self.side_by_side.resized.connect(page.redraw)
-        self.differences = _Differences("differences", "Differences from the reference model", DIFFERENCES)
+        self.differences = _Differences("differences", page.words("Differences from the reference model"), DIFFERENCES)
         self.folds = SheetView("folds", "The mean and spread over folds", FOLDS)
         self.disagreements = SheetView(
-            "disagreements", "Where each model and the reference are right and wrong", DISAGREEMENTS
+            "disagreements", page.words("Where each model and the reference are right and wrong"), DISAGREEMENTS
         )
         for grid in (self.side_by_side.matrices, self.disagreements):
             grid.chosen.connect(self._chosen)
@@ -102,7 +102,7 @@ class Comparison(QFrame):
         self._notes_area = scrolling(holder(column(self.notes, STRETCH)))
 
         ask = partial(page.requested.emit, Request.PLAN_COMPARISON)
-        self._plan = button("How many cases would tell them apart?", ask, "link", "plan_comparison")
+        self._plan = button(page.words("How many cases would tell them apart?"), ask, "link", "plan_comparison")
         judge_by = caption("Judge by", self.metric_choice), self.metric_choice
         self._against = holder(row(caption("against", self.reference), self.reference))
         self._question = holder(row(*judge_by, self._against, STRETCH))
@@ -214,7 +214,7 @@ class Comparison(QFrame):
 
     def _offer_choices(self, study: Study) -> None:
         subjects = list(study.subjects.values())
-        offered = {metric: metric.name for metric in study.metrics(subjects) if metric.better}
+        offered = {metric: study.words(metric.name) for metric in study.metrics(subjects) if metric.better}
         metric = study.deciding_metric
         self.metric_choice.offer(offered, metric)
         self.reference.offer({name: name for name in study.subjects}, study.reference.name)
@@ -222,7 +222,7 @@ class Comparison(QFrame):
     def _verdict(self, study: Study) -> str:
         metric = self.metric_choice.value
         if len(study.subjects) == 1:
-            return ALONE
+            return study.words(ALONE)
         work = self._page.state.work
         family = as_judged(study, work).differences([metric], work)
-        return verdict(metric, family, study.cohort.sample.n, study.setup.method)
+        return study.words.of(verdict(metric, family, study.cohort.sample.n, study.setup.method))

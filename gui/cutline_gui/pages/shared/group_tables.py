@@ -38,7 +38,7 @@ class Aspect(Enum):
 class GroupTables(GroupView):
     def __init__(self, page: Page) -> None:
         super().__init__(page)
-        self.metric_choice = Choice("group_metric", "Plot and test", 13)
+        self.metric_choice = Choice("group_metric", page.words("Plot and test"), 13)
         self.metric_choice.on_choice(lambda _: page.redraw())
         self.reference = Choice("group_reference", "Reference group", 16)
         self.reference.on_choice(self._choose_reference)
@@ -52,14 +52,19 @@ class GroupTables(GroupView):
         self.verdict = named(label(wrap=True), "group_verdict")
         self.table = SheetView("subgroups", "Results by subgroup", Layout(row_height=2.4, names_intervals=True))
         self.notes = page.make_notes()
-        controls = self._against, caption("Plot and test", self.metric_choice), self.metric_choice, self.metrics_button
+        controls = (
+            self._against,
+            caption(page.words("Plot and test"), self.metric_choice),
+            self.metric_choice,
+            self.metrics_button,
+        )
         self._card = Card("", column(self.verdict, self.table, self.notes, stretch=[0, 1]), *controls)
         page.offer(self._card, "Subgroups", self._forest, self._sheet)
         self.setLayout(column(self._card))
 
     @classmethod
     def titles(cls, study: Study) -> dict[Any, str]:
-        titles = {Aspect.RESULTS: "The model's results", Aspect.BETWEEN: "Differences between groups"}
+        titles = {Aspect.RESULTS: study.words("The model's results"), Aspect.BETWEEN: "Differences between groups"}
         if study.calibration_metrics:
             titles[Aspect.CALIBRATION] = "Its calibration"
         if study.reference.name != study.active.name:
@@ -93,7 +98,7 @@ class GroupTables(GroupView):
         chosen = study.group_metrics
         self._menu.clear()
         for metric in (own for own in study.metrics(study.subjects.values()) if own.requires != "rule"):
-            action = self._menu.addAction(literal(metric.name))
+            action = self._menu.addAction(literal(study.words(metric.name)))
             action.setCheckable(True)
             action.setChecked(metric in chosen)
             action.setEnabled(len(chosen) > 1 if metric in chosen else len(chosen) < MOST_METRICS)
@@ -109,7 +114,7 @@ class GroupTables(GroupView):
         self._card.title.setText(f"{title}, minus {study.reference.name}" if aspect is Aspect.DIFFERENCE else title)
         shown = self._metrics(study)
         plotted = next(own for own in (self.metric_choice.value, verdict_metric(study), shown[0]) if own in shown)
-        self.metric_choice.offer({metric: metric.short for metric in shown}, plotted)
+        self.metric_choice.offer({metric: study.words(metric.short) for metric in shown}, plotted)
         self.metrics_button.setVisible(aspect is not Aspect.CALIBRATION)
 
         compared = None if aspect is Aspect.DIFFERENCE else Compared.of(study, groups)

@@ -58,7 +58,7 @@ def _both_sets(study: Study, new: NewData | None, work: Work, metrics: list[Metr
         columns[f"New: {new.name}"] = new.study.active
     table = metrics_sheet(study, work, columns, metrics, f"Performance of {study.active.name}.")
     headings = ["Metric", *columns]  # without the model's marker, which would not tell them apart
-    return replace(table, headings=headings, context={**table.context, "Model": study.active.name})
+    return replace(table, headings=headings, context={**table.context, study.words("Model"): study.active.name})
 
 
 def _study_of_new_data(study: Study, work: Work) -> Study:
@@ -98,7 +98,7 @@ class NewDataPage(Page):
         self.answer = self.make_answer_button()
         self.first_focus = self.open_button
         self.sentence, self.notes = named(label(wrap=True), "validation_sentence"), self.make_notes()
-        self.sets = SideBySide("sets", is_clickable=False)
+        self.sets = SideBySide("sets", self.words, is_clickable=False)
         self.sets.setMinimumHeight(300)
         self.sets.resized.connect(self.redraw)
         split = caption("or hold out rows where", self.column), self.column, self.fields.sign, self.value
@@ -197,7 +197,7 @@ class NewDataPage(Page):
         return lambda work: _both_sets(study, new_data_of(study, work), work, metrics)
 
     def draw(self, study: Study) -> None:
-        setup, cohort, new, message = study.setup, study.cohort, None, INVITATION
+        setup, cohort, new, message = study.setup, study.cohort, None, self.words(INVITATION)
         source = setup.split or study.new_files
         names = [name for name in cohort.dataset.files.columns if name not in cohort.dataset.request.labels]
         chosen = setup.split.column if setup.split else next((name for name in names if name == self._column), None)
@@ -287,7 +287,7 @@ class NewDataPage(Page):
     def _draw_sets(self, study: Study, new: NewData | None, message: str) -> None:
         work = self.state.work
         self._card.title.setText(study.active.name)
-        self.sentence.setText(breakable(validation_sentence(study, new.study, work) if new else message))
+        self.sentence.setText(breakable(validation_sentence(study, new.study, work) if new else self.words.of(message)))
         self.notes.show_notes(new.notes if new else [])
         self.sets.show_sheet(_both_sets(study, new, work, self._shown_metrics(study)))
 

@@ -35,7 +35,7 @@ class OverTimeView(GroupView):
         self.plotted = Choice("time_metric", "Metric over time", 17)
         self.plotted.on_choice(lambda _: page.redraw())
         self.sentence = named(label(wrap=True), "time_sentence")
-        self.sentence.setToolTip(tooltip(HOW_TESTED))
+        self.sentence.setToolTip(tooltip(page.words(HOW_TESTED)))
         self.line = FigureView("time_plot", "The metric over time")
         self.outcome = FigureView("time_outcome", "The outcome over time")
         self.shift = FigureView("time_shift", "The shift in predictions over time")
@@ -76,7 +76,7 @@ class OverTimeView(GroupView):
         work, subject = self.state.work, study.active
         offered = [own for own in study.metrics([subject]) if own.requires != "rule" and not subject.lacks(own)]
         metric = self.plotted.value if self.plotted.value in offered else usual_metric(study)
-        self.plotted.offer({own: own.short for own in offered or [metric]}, metric)
+        self.plotted.offer({own: study.words(own.short) for own in offered or [metric]}, metric)
         self.sentence.setText(breakable(trend_sentences(study, periods_of(study, work), metric, work) or "Testing…"))
         self._main.title.setText(f"{subject.caption}, with each period's {interval_name(study)}")
         self._outcome.setVisible(study.outcome_measure is not None)

@@ -32,7 +32,7 @@ HELP = "Ranking of all models. Space shows or hides a row's model, and Enter sor
 
 class RankingView(SheetView):
     def __init__(self, state: State) -> None:
-        super().__init__("ranking", HELP, LAYOUT)
+        super().__init__("ranking", state.words(HELP), LAYOUT)
         self._state = state
         self._sorted_by, self._backwards = COULD, False
         self._drawn: object = None
@@ -66,10 +66,10 @@ class RankingView(SheetView):
             if self._sheet:
                 self.show_sheet(self._sheet)
         if ranking:
-            return ranking_sentence(ranking, setup.method.confidence, study.cohort.sample.n)
+            return ranking_sentence(ranking, setup.method.confidence, study.cohort.sample.n, study.words)
         if can_rank(metric):
-            return f"On {metric.in_sentence}, the ranking is being worked out…"
-        return f"Models cannot be ranked on {metric.in_sentence}. Judge by another metric."
+            return study.words(f"On {metric.in_sentence}, the ranking is being worked out…")
+        return study.words(f"Models cannot be ranked on {metric.in_sentence}. Judge by another metric.")
 
     def show_sheet(self, sheet: Sheet) -> None:
         assert sheet.forest is not None
@@ -115,7 +115,7 @@ class RankingView(SheetView):
         own = line.estimate.subject
         assert isinstance(own, Standing)
         rank, name, value, interval, could = self._cells(self._sheet.rows[row])
-        tick = Cell(action=own.name, tip=partial(tooltip, "Show this model on every page."))
+        tick = Cell(action=own.name, tip=partial(tooltip, self._state.words("Show this model on every page.")))
         name = name._replace(action=own.name, inset=(8 if name.marker else 24, 0))
         if self._is_stale:
             return [tick, Cell(), name, Cell(PENDING, look="muted", align="right"), Cell(), Cell(), Cell()]
@@ -147,7 +147,7 @@ class RankingView(SheetView):
 
 def _finished(study: Study, metric: Metric, work: Work) -> Ranking:
     if not can_rank(metric):
-        raise CutlineError(f"Models cannot be ranked on {metric.in_sentence}.")
+        raise CutlineError(study.words(f"Models cannot be ranked on {metric.in_sentence}."))
     ranking = ranking_of(study, metric, work)
     assert ranking is not None  # an export waits for its work
     return ranking

@@ -84,7 +84,7 @@ class SubgroupsPage(Page):
         self._suggestions = QGridLayout()
         self._suggestions.setColumnStretch(1, 1)
         self._suggestions.setHorizontalSpacing(12)
-        self._opening = Card("For whom does the model work?", column(self._suggestions, STRETCH))
+        self._opening = Card(self.words("For whom does the model work?"), column(self._suggestions, STRETCH))
         self._stack = QStackedWidget()
         self._stack.addWidget(self._opening)
         controls = row(self.first, self.second, self.add, STRETCH, self._showing)
@@ -215,7 +215,7 @@ class SubgroupsPage(Page):
     def _groups(self, study: Study) -> tuple[Groups | None, str]:
         """Or else, why there are none."""
         if study.grouping is None:
-            return None, INVITATION + SAVED_COLUMNS if study.cohort.dataset.files.is_stored else INVITATION
+            return None, self.words(INVITATION) + (SAVED_COLUMNS if study.cohort.dataset.files.is_stored else "")
         try:
             groups = groups_of(study, self.state.work)
         except CutlineError as error:

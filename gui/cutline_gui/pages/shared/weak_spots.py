@@ -44,7 +44,9 @@ class WeakSpotsView(GroupView):
 
     @classmethod
     def suggestions(cls, study: Study, work: Work) -> list[Suggestion]:
-        search = Suggestion("Find weak spots", "Search the other columns for the groups where the model does worst")
+        search = Suggestion(
+            "Find weak spots", study.words("Search the other columns for the groups where the model does worst")
+        )
         return [search] if cls.applies(study) and not study.cohort.dataset.files.is_stored else []
 
     def _open(self, wanted: Grouping | Selection) -> None:
@@ -71,7 +73,7 @@ class WeakSpotsView(GroupView):
         for row, spot in zip(rows[::2], found.spots, strict=True):
             row[-2:] = (
                 Item("Subgroup", action=Grouping(conditions=spot.conditions)),
-                Item("Cases", action=replace(study.all_cases, where=spot.conditions)),
+                Item(study.words("Cases"), action=replace(study.all_cases, where=spot.conditions)),
             )
         widths = -3.7, *[-1.0] * (len(table.headings) - 1), -0.15, -1.0, -0.7
         self.table.arrangement = self.table.arrangement._replace(widths=widths)
