@@ -136,3 +136,21 @@ def test_each_command_prints_its_help(command, capsys):
     with pytest.raises(SystemExit, match="0"):
         cli.main(command, ["--help"])
     assert "--confidence" in capsys.readouterr().out
+
+
+def test_a_pattern_that_the_shell_left_stands_for_its_files(tmp_path, capsys):
+    (folder := tmp_path / "runs [1]").mkdir()
+    table = study().rename_axis("id")
+    table[["y", "a"]].to_csv(folder / "one.csv")
+    table[["b"]].to_csv(folder / "two.csv")
+    for stray in ("~$one.csv", ".hidden.csv", "notes.txt"):
+        (folder / stray).write_text("not a table")
+
+    def printed(*names):
+        columns = ["--id", "id", "--truth", "y", "--score", "a", "--score", "b"]
+        return cli.main("evaluate", [*(str(folder / name) for name in names), *columns]), *capsys.readouterr()
+
+    named = printed("one.csv", "two.csv")
+    assert named[0] == 0
+    assert printed("*.csv") == printed("???.csv") == named
+    assert printed("*.xlsx") == (2, "", f"cutline: No file matches {folder / '*.xlsx'}.\n")

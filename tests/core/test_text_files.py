@@ -3,6 +3,7 @@
 import csv
 import gzip
 import io
+import warnings
 
 import numpy as np
 import pandas as pd
@@ -423,3 +424,10 @@ def test_labels_that_end_in_a_number_do_not_make_spaces_the_separator(tmp_path):
     rows = [f"Stage {at % 3},Stage {at // 2 % 3}" for at in range(12)]
     (tmp_path / "t.csv").write_text("\n".join(["y,b", *rows]))
     assert Results(tmp_path / "t.csv", task="multiclass", predicted="b").values("n", "accuracy") == (12, 4 / 12)
+
+
+def test_cells_that_pandas_would_drop_are_refused_even_where_warnings_are_ignored(saved):
+    rows = [",,,,,,,", *(f"{n},{n % 2},0.{n}" for n in range(3000)), "9,1,0.5,,,0.7", "10,0,0.2"]
+    path = saved("\n".join(["id,y,s", *rows, ""]))
+    with warnings.catch_warnings(action="ignore"), pytest.raises(CutlineError, match="cannot be read as a table"):
+        read(path)

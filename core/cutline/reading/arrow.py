@@ -126,8 +126,9 @@ def _parquet(file: Any) -> Any:
 def _feather_1(file: Any, positions: list[int] | None) -> Any:
     import pyarrow.feather
 
-    with warnings.catch_warnings(action="ignore", category=DeprecationWarning):
-        return pyarrow.feather.read_table(file, positions)
+    # For this module alone, and it stays: catch_warnings would swap the filters of every thread.
+    warnings.filterwarnings("ignore", "Feather V1", DeprecationWarning, re.escape(__name__))
+    return pyarrow.feather.read_table(file, positions)
 
 
 def _converted(column: Any) -> "pd.Series[Any] | None":

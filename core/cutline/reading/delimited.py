@@ -308,8 +308,10 @@ class DelimitedTable(Table):
                     rows = opened.enter_context(io.TextIOWrapper(self.source.open(), self._encoding))
                     for _ in range(self._lines_above):
                         rows.readline()
-                with warnings.catch_warnings(action="error", category=pd.errors.ParserWarning):
-                    read = pd.read_csv(rows, **options)
+                # pandas only warns of cells that it drops. The filter is for this module alone, and stays:
+                # catch_warnings would swap the filters of every thread.
+                warnings.filterwarnings("error", category=pd.errors.ParserWarning, module=re.escape(__name__))
+                read = pd.read_csv(rows, **options)
                 for piece in [read] if isinstance(read, pd.DataFrame) else opened.enter_context(read):
                     yield piece.set_axis(piece.index + skipped + 1)
         except (pd.errors.ParserError, pd.errors.ParserWarning) as error:

@@ -1,5 +1,6 @@
-"""The tables in a folder."""
+"""The tables in a folder, or those that a pattern such as *.csv matches."""
 
+import glob
 import os
 from collections.abc import Iterable
 from pathlib import Path
@@ -16,7 +17,18 @@ ENDINGS = (
 
 
 def with_folders_opened(paths: Iterable[Path]) -> list[Path]:
+    paths = [found for path in paths for found in _matching(path)]
     return [found for path in paths for found in (tables_in(path) if os.path.isdir(path) else [path])]  # noqa: PTH112 (it never raises)
+
+
+def _matching(path: Path) -> list[Path]:
+    """The shells of Windows leave * and ? to the program. Brackets are only part of a name there."""
+    if os.path.lexists(path) or not set("*?") & set(str(path).removeprefix(path.drive)):
+        return [path]
+    found = [Path(name) for name in glob.glob(str(path).replace("[", "[[]"))]  # noqa: PTH207 (it skips hidden files)
+    if found := [one for one in found if not one.name.startswith("~$")]:  # Excel's mark on an open workbook
+        return sorted(found, key=lambda one: natural_order(str(one)))
+    raise CutlineError(f"No file matches {path}.")
 
 
 def tables_in(folder: Path) -> list[Path]:
