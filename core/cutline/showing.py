@@ -21,7 +21,9 @@ from cutline.reading.source import Held, Source
 from cutline.reading.whole import FrameTable
 from cutline.run import TableLike
 
-_READY = b"the window is open"
+_READY = b"the window is open\n"
+# A hidden console of its own. With none at all, a virtual environment's launcher would open one for its Python.
+_ON_WINDOWS = getattr(subprocess, "CREATE_NO_WINDOW", 0)
 
 
 def start_window(tables: list[TableLike], options: Options) -> "subprocess.Popen[bytes]":
@@ -34,14 +36,16 @@ def start_window(tables: list[TableLike], options: Options) -> "subprocess.Popen
         stdout=subprocess.PIPE,
         stderr=subprocess.STDOUT,
         start_new_session=True,  # Ctrl+C, or restarting a notebook's kernel, leaves it open
-        creationflags=getattr(subprocess, "DETACHED_PROCESS", 0),
+        creationflags=_ON_WINDOWS,
     )
     assert process.stdin is not None
     assert process.stdout is not None
-    with suppress(BrokenPipeError), process.stdin:
+    with suppress(OSError), process.stdin:  # it ended early, and says why below
         send(process.stdin, tables, options)
-    with process.stdout:
-        said = process.stdout.read()
+    said = b""
+    with process.stdout:  # not to its end: on Windows a launcher holds it open for as long as the window
+        while _READY not in said and (line := process.stdout.readline()):
+            said += line
     if _READY not in said:
         process.wait()
         cause = said.decode(errors="replace").strip().removeprefix("cutline: ")
@@ -52,10 +56,10 @@ def start_window(tables: list[TableLike], options: Options) -> "subprocess.Popen
 
 def say_ready() -> None:
     """In the window's process, which from here on needs nothing of its caller."""
-    os.write(1, _READY)
-    with Path(os.devnull).open("wb") as nowhere:
+    with os.fdopen(os.dup(1), "wb") as caller, Path(os.devnull).open("wb") as nowhere:
         for stream in (1, 2):
             os.dup2(nowhere.fileno(), stream)
+        caller.write(_READY)
 
 
 def send(pipe: IO[bytes], tables: list[TableLike], options: Options) -> None:

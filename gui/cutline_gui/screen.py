@@ -1,10 +1,11 @@
-"""Why no window can open, in words that say what to do. Qt itself would abort."""
+"""What to say where there is no screen, or no console. Qt would abort at the one, and Python fail at the other."""
 
 import ctypes
+import io
 import os
 import sys
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, redirect_stderr, redirect_stdout
 
 from cutline.cli import refuse
 from cutline.errors import CutlineError
@@ -73,3 +74,34 @@ def explaining_failure() -> Iterator[None]:
         yield
     finally:
         qInstallMessageHandler(None)
+
+
+@contextmanager
+def shown_if_no_console() -> Iterator[None]:
+    """A windowed program on Windows has nowhere to print, so what it prints in here is shown in a dialog."""
+    said = io.StringIO()
+    try:
+        with redirect_stdout(sys.stdout or said), redirect_stderr(sys.stderr or said):
+            yield
+    finally:
+        if said.getvalue():
+            _show(said.getvalue())
+
+
+def _show(printed: str) -> None:
+    from PySide6.QtGui import QFontDatabase
+    from PySide6.QtWidgets import QApplication, QDialog, QDialogButtonBox, QLabel, QPlainTextEdit, QVBoxLayout
+
+    _application = QApplication.instance() or QApplication(sys.argv[:1])
+    console = "cutline-console" if getattr(sys, "frozen", False) else "cutline"
+    dialog, text = QDialog(), QPlainTextEdit(printed, readOnly=True, tabChangesFocus=True)
+    text.setAccessibleName("What the command printed")
+    text.setFont(QFontDatabase.systemFont(QFontDatabase.SystemFont.FixedFont))
+    close = QDialogButtonBox(QDialogButtonBox.StandardButton.Ok)
+    close.accepted.connect(dialog.accept)
+    layout = QVBoxLayout(dialog)
+    for part in (QLabel(f"This program has no console. To have this printed in one, run {console}."), text, close):
+        layout.addWidget(part)
+    dialog.setWindowTitle("Cutline's command line")
+    dialog.resize(860, 460)
+    dialog.exec()

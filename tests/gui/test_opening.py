@@ -87,10 +87,10 @@ def test_a_command_line_that_leaves_the_positive_class_open_asks_and_keeps_its_o
 
 def test_a_bad_file_names_its_cause_and_leaves_the_analysis(window, show, wait_for, tmp_path):
     show(TABLE)
-    (tmp_path / "<b>scan.csv").write_bytes(b"%PDF-1.4")
-    drop(window, tmp_path / "<b>scan.csv")
+    (tmp_path / "&lt;scan.csv").write_bytes(b"%PDF-1.4")  # markup, in a name that Windows allows
+    drop(window, tmp_path / "&lt;scan.csv")
     message = wait_for("message")
-    assert "<b>scan.csv is a PDF document" in message.text()
+    assert "&lt;scan.csv is a PDF document" in message.text()
     assert message.textFormat() == Qt.TextFormat.PlainText
     message.accept()
     assert shown_matrix(window) == EXPECTED

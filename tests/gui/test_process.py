@@ -10,10 +10,11 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from PySide6.QtCore import QEvent
+from PySide6.QtCore import QEvent, QTimer
 from PySide6.QtGui import QGuiApplication
-from PySide6.QtWidgets import QApplication, QWidget
+from PySide6.QtWidgets import QApplication, QPlainTextEdit, QWidget
 
+from cutline_gui import command
 from cutline_gui.faults import Faults
 from cutline_gui.pages.binary.threshold import ThresholdPage
 from support.driver import answer, click, dialog_of, find, shown_matrix, type_into
@@ -22,12 +23,15 @@ from support.tables import counted_by_hand, study
 PRELUDE = """
 import sys
 from pathlib import Path
-from PySide6.QtCore import QTimer
+from PySide6.QtCore import QSettings, QStandardPaths, QTimer
 from PySide6.QtWidgets import QApplication, QMessageBox
 from cutline.options import Options
 from cutline_gui import application
 
 folder, options = Path(sys.argv[1]), Options.of({"truth": "y", "score": ["a", "b"]})
+# Not the user's own settings and crash records, on any system.
+application.QSettings = lambda *_: QSettings(str(folder / "settings.ini"), QSettings.Format.IniFormat)
+QStandardPaths.writableLocation = lambda _: str(folder)
 
 def drive(script):
     '''Run the real application. The script yields each condition that it waits for.'''
@@ -47,8 +51,7 @@ def drive(script):
 
 
 def run(tmp_path, script, before=""):
-    places = {name: str(tmp_path) for name in ("XDG_CONFIG_HOME", "XDG_DATA_HOME")}
-    parts = f"import os; os.environ.update({places!r})", before, PRELUDE, script, "drive(script)"
+    parts = before, PRELUDE, script, "drive(script)"
     program = "\n".join(map(textwrap.dedent, parts))
     done = subprocess.run([sys.executable, "-c", program, tmp_path], capture_output=True, text=True, timeout=90)
     errors = [line for line in done.stderr.splitlines() if "This plugin does not support" not in line]
@@ -215,3 +218,54 @@ def test_pasting_works_before_the_libraries_have_loaded(tmp_path):
             window.close_unasked()
     """
     assert run(tmp_path, script) == ["False", "Which column is which?"]
+
+
+def test_files_that_macos_sends_open_together_once_the_question_in_front_is_answered(tmp_path):
+    table = study().rename_axis("id")
+    table[["y", "a"]].to_csv(tmp_path / "one.csv")
+    table[["b"]].to_csv(tmp_path / "two.csv")
+    script = """
+        from PySide6.QtGui import QFileOpenEvent
+
+        def script(window):
+            opener, asked = window.session.opener, []
+            open_paths = opener.open_paths
+            opener.open_paths = lambda paths: (asked.append([path.name for path in paths]), open_paths(paths))
+            (question := QMessageBox(window)).open()
+            for name in ("one.csv", "two.csv"):
+                QApplication.sendEvent(QApplication.instance(), QFileOpenEvent(str(folder / name)))
+            yield lambda: True
+            print(asked)
+            question.accept()
+            yield QApplication.activeModalWidget
+            print(asked, QApplication.activeModalWidget().windowTitle())
+            window.close_unasked()
+    """
+    assert run(tmp_path, script) == ["[]", "[['one.csv', 'two.csv']] Which column is which?"]
+
+
+@pytest.mark.parametrize(
+    ("words", "status", "expected"),
+    [
+        ("evaluate t.csv --truth y --score a", 0, "AUC"),
+        ("evaluate absent.csv", 2, "absent.csv"),
+        ("--no-such-option", 2, "unrecognized arguments: --no-such-option"),
+    ],
+)
+def test_without_a_console_what_a_command_prints_is_shown(qapp, tmp_path, monkeypatch, words, status, expected):
+    study().to_csv(tmp_path / "t.csv")
+    shown = []
+
+    def read_and_close():
+        shown.append(qapp.activeModalWidget().findChild(QPlainTextEdit).toPlainText())
+        qapp.activeModalWidget().accept()
+
+    with monkeypatch.context() as windowed:
+        windowed.chdir(tmp_path)
+        for name, value in {"argv": ["cutline", *words.split()], "stdout": None, "stderr": None}.items():
+            windowed.setattr(sys, name, value)
+        QTimer.singleShot(0, read_and_close)
+        with pytest.raises(SystemExit) as ended:
+            sys.exit(command.main())
+    assert ended.value.code == status
+    assert expected in shown[0]
