@@ -95,6 +95,42 @@ def test_faults_are_reported_by_name():
         values(wrong, **PAIRED)
 
 
+def in_order(order, kind=int):
+    """Three models' rows for 120 cases, with the models out of their natural order."""
+    table = long_table(120, repeats=1).drop(columns=["rep", "fold"]).astype({"case": kind})
+    table = table.sort_values(["model", "case"], ascending=[False, True], ignore_index=True)
+    place = {
+        "blocks": table.index,
+        "turns": table.index % 120,
+        "two rounds of blocks": table.index % 120 // 60,
+        "one block reversed": np.where(table.model == "lda", 359 - table.index, table.index),
+        "one turn swapped": table.index % 120 - 0.5 * (table.index == 300),
+        "shuffled": np.random.default_rng(0).permutation(360),
+    }[order]
+    return table.iloc[np.argsort(place, kind="stable")].reset_index(drop=True)
+
+
+@pytest.mark.parametrize("kind", [int, str])
+@pytest.mark.parametrize(
+    "order", ["blocks", "turns", "two rounds of blocks", "one block reversed", "one turn swapped", "shuffled"]
+)
+def test_the_order_of_the_rows_changes_nothing(order, kind):
+    table = in_order(order, kind)
+    assert values(table, **PAIRED) == pytest.approx(aucs(table))
+
+
+@pytest.mark.parametrize("kind", [int, str])
+@pytest.mark.parametrize(("order", "rows"), [("blocks", (3, 6, 123)), ("turns", (7, 16, 8))])
+def test_faults_in_a_regular_order_are_reported_by_row(order, rows, kind):
+    table, (third, sixth, partner) = in_order(order, kind), rows
+    with pytest.raises(CutlineError, match=rf'"rf" has a case twice .* row {third} and row {sixth}\.'):
+        values(table.replace({"case": {table.case[sixth - 1]: table.case[third - 1]}}), **PAIRED)
+    with pytest.raises(CutlineError, match=rf'"case" is blank in row {sixth},'):
+        values(table.assign(case=table.case.astype(str).mask(table.case == table.case[sixth - 1], "")), **PAIRED)
+    with pytest.raises(CutlineError, match=rf'rows of 1 case, .* in row {third} and "maybe" in row {partner}\.'):
+        values(table.assign(truth=table.truth.mask(table.index == partner - 1, "maybe")), **PAIRED)
+
+
 def test_models_with_other_folds_are_refused():
     table = LONG[LONG.rep == 1].drop(columns="rep")
     with pytest.raises(CutlineError, match='"fold" differs'):

@@ -1,15 +1,17 @@
 """Which rows of a long table are one case, and which model each belongs to. Arrays have an entry for each row."""
 
 import re
+from bisect import bisect_left
 from collections import Counter
 from collections.abc import Sequence
+from itertools import pairwise
 from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
 
 from cutline.reading.cells import cell_text, distinct_values, is_missing, is_text
-from cutline.reading.ids import parse_ids
+from cutline.reading.ids import any_repeated, parse_ids
 from cutline.reading.labels import natural_order
 from cutline.statistics.tally import Array
 from cutline.text import label_key
@@ -20,22 +22,78 @@ _PACKED = re.compile(r"(?i)fold\d+[._ ]?(rep(?:eat)?\d+)|(rep(?:eat)?\d+)[._ ]?f
 
 class Coded(NamedTuple):
     codes: Array  # -1 where the cell is blank
-    names: Any  # the text of each code, as a sequence
+    names: Any  # the text or whole number of each code, as a sequence
+
+
+class Grid(NamedTuple):
+    """Rows that come in a regular order. A row's position is its model's start plus its case's offset."""
+
+    starts: range
+    offsets: range
+
+    def rows(self, start: int) -> slice:
+        return slice(start, start + self.offsets[-1] + 1, self.offsets.step)
+
+    def cases(self) -> Array:
+        """The number of each row's case."""
+        return np.arange(len(self.starts) * len(self.offsets), dtype=np.int32) // self.offsets.step % len(self.offsets)
+
+    def agrees_in(self, column: "pd.Series[Any]") -> bool:
+        """Whether each model has the very same cells as the one before."""
+        if (step := self.offsets.step) > 1 and is_text(column) and not column.hasnans:  # text is slow to step through
+            changes = np.flatnonzero(np.asarray(column.array[1:] != column.array[:-1], bool)) + 1
+            return not (changes % step).any()
+        return all(_are_same(column, self.rows(one), self.rows(other)) for one, other in pairwise(self.starts))
+
+
+def grid_of(naming: Sequence["pd.Series[Any]"], most: int) -> Grid | None:
+    """Where at most so many models have a block of rows each, or take turns. That needs no hashing to verify."""
+    if (size := len(naming[0])) < 2:
+        return None
+
+    def are_same(one: slice, other: slice) -> bool:
+        return all(_are_same(column, one, other) for column in naming)
+
+    def is_like_first(at: int) -> bool:
+        return are_same(slice(1), slice(at, at + 1))
+
+    if is_like_first(1):
+        cases = bisect_left(range(size), True, key=lambda at: not is_like_first(at))
+        grid = Grid(range(0, size, cases), range(cases))
+        lag, stretches = 1, grid.starts
+    else:
+        models = next(filter(is_like_first, range(2, min(size, most + 1))), size)
+        grid = Grid(range(models), range(0, size, models))
+        lag, stretches = models, range(0, size, size)
+    if not (1 < len(grid.starts) <= most and len(grid.starts) * len(grid.offsets) == size):
+        return None
+    ends = ((at, at + stretches.step) for at in stretches)  # within each, the names repeat after `lag` rows
+    return grid if all(are_same(slice(start, end - lag), slice(start + lag, end)) for start, end in ends) else None
+
+
+def _are_same(column: "pd.Series[Any]", one: slice, other: slice) -> bool:
+    """It may say no for blanks, and always does for a mix of types, in which 1 would equal True."""
+    if isinstance(column.dtype, np.dtype):
+        cells = column.to_numpy()
+        return column.dtype != object and np.array_equal(cells[one], cells[other])
+    return column.array[one].equals(column.array[other])
 
 
 def coded(column: "pd.Series[Any]") -> Coded:
     """Values are compared as IDs are. Only the different ones are parsed."""
     codes, distinct = _distinct(column)
     values = pd.Series(distinct)
+    if values.dtype.kind in "iu":
+        return Coded(codes, values.array)
     texts = parse_ids(values).to_pandas()
-    if values.dtype.kind in "iu" or texts.array.equals(values.array):
+    if texts.array.equals(values.array):
         return Coded(codes, texts.array)
     merged, names = pd.factorize(texts)
     return Coded(np.append(merged, -1)[codes], names)
 
 
 def _distinct(column: "pd.Series[Any]") -> tuple[Array, Any]:
-    """Long form mostly has its keys in runs, or the same ones over and over. Comparing is quicker than hashing."""
+    """Long form mostly has its keys rising, in runs, or over and over. Comparing is quicker than hashing."""
     if len(column) < WORTH_SHORT_CUTS or not (is_text(column) or column.dtype.kind in "iu") or column.hasnans:
         return distinct_values(column)
     cells: Any = column.array if is_text(column) else column.to_numpy()
@@ -44,6 +102,8 @@ def _distinct(column: "pd.Series[Any]") -> tuple[Array, Any]:
         codes, distinct = distinct_values(column.take(starts))
         return np.repeat(codes, np.diff(starts, append=len(cells))), distinct
     period = int(np.asarray(cells[1:] == cells[0], bool).argmax()) + 1
+    if period == 1 and (not any_repeated(parse_ids(column)) if is_text(column) else (cells[:-1] < cells[1:]).all()):
+        return np.arange(len(cells)), cells
     if not np.asarray(cells[period:] == cells[:-period], bool).all():
         return distinct_values(column)
     codes, distinct = distinct_values(column.iloc[:period])
@@ -84,7 +144,7 @@ def repeats_in(folds: Coded, cases: Array | None) -> Coded | None:
 
     `cases` have another code for each model, as models may not share their folds.
     """
-    names = list(folds.names)
+    names = list(map(str, folds.names))
     if are_packed(names):
         repeats = [found[1] or found[2] for found in map(_PACKED, names) if found]
     elif cases is None or not all(name.isdigit() for name in names):

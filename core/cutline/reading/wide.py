@@ -19,7 +19,7 @@ from cutline.reading.days import Dates
 from cutline.reading.files import find_column
 from cutline.reading.labels import Labels, natural_order
 from cutline.reading.numbers import Numbers
-from cutline.reading.pairing import Coded, coded, combined, differing, first_rows, repeats_in, turns
+from cutline.reading.pairing import Coded, Grid, coded, combined, differing, first_rows, grid_of, repeats_in, turns
 from cutline.reading.source import Shape, Source
 from cutline.reading.table import PREVIEW_ROWS, Cells, Table
 from cutline.statistics.tally import Array
@@ -59,8 +59,9 @@ class WideTable(Table):
         self._starts = np.cumsum([0, *map(len, frames)])
         self.notes = tuple(dict.fromkeys(note for table in parts for note in table.notes))
         self.repeat = shape.repeat  # or the column that is made from the folds
-        self._repeats: Coded | None = None
-        self._pair(frames, self._find_models(frames))
+        self._repeats: Coded | None = None  # of each case
+        self._grid = self._find_grid(frames)
+        self._pair(frames)
         self._name_columns()
         self._make_head(frames)
 
@@ -95,16 +96,25 @@ class WideTable(Table):
         row = f"row {self._rows[at][position - self._starts[at]]}"
         return f"{row} of {self._parts[at].name}" if len(self._parts) > 1 else row
 
-    def _known(self, frames: Frames, name: str, field: Field) -> Coded:
-        found = coded(_joined(frames, name))
+    def _known(self, frames: Frames, name: str, field: Field, rows: range) -> Coded:
+        found = _coded_in(frames, name, rows)
         if found.codes.min() < 0:
-            place = self._place(int(found.codes.argmin()))
+            place = self._place(rows[found.codes.argmin()])
             raise CutlineError(f'"{name}" is blank in {place}, so that row cannot be paired with others.', field=field)
         return found
 
-    def _find_models(self, frames: Frames) -> Array:
-        """Names the models, and returns each position's."""
-        naming = [self._known(frames, name, "models") for name in self.shape.by]
+    def _find_grid(self, frames: Frames) -> Grid | None:
+        """Where all models have the same cases in the same order, as pipelines write them."""
+        shape, frame = self.shape, frames[0]
+        grid = grid_of([frame[name] for name in shape.by], limits.MODELS) if shape.by and len(frames) == 1 else None
+        if grid is None or not all(grid.agrees_in(frame[key]) for key in (shape.id, shape.repeat, shape.fold) if key):
+            return None
+        self._find_models(frames, grid.starts)
+        return grid if len(self.models) == len(grid.starts) else None
+
+    def _find_models(self, frames: Frames, rows: range) -> Array:
+        """Names the models, and returns that of each of these positions."""
+        naming = [self._known(frames, name, "models", rows) for name in self.shape.by]
         if len(self._parts) > 1 or not naming:
             naming.insert(0, Coded(np.repeat(np.arange(len(frames)), np.diff(self._starts)), _named(self._parts)))
         codes = combined([one.codes for one in naming])
@@ -115,18 +125,19 @@ class WideTable(Table):
         if len(self._parts) > 1 and (empty := [t.name for t, f in zip(self._parts, frames, strict=True) if f.empty]):
             raise CutlineError(f"{empty[0]} has no rows of data.")
         names = {
-            code: " / ".join(one.names[one.codes[at]] for one in naming)
+            code: " / ".join(str(one.names[one.codes[at]]) for one in naming)
             for code, at in enumerate(first)
             if at < len(codes)
         }
         order = sorted(names, key=lambda code: natural_order(names[code]) if self.shape.by else code)
         self.models = [names[code] for code in order]
-        self._part_of = np.searchsorted(self._starts, first[order], "right") - 1
+        self._model_starts = [rows[at] for at in first[order]]
+        self._part_of = np.searchsorted(self._starts, self._model_starts, "right") - 1
         numbers = np.zeros(len(first), np.int16)
         numbers[order] = np.arange(len(order))
         return numbers.take(codes)
 
-    def _find_cases(self, frames: Frames, models: Array) -> Array:
+    def _find_cases(self, frames: Frames, models: Array, rows: range) -> Array:
         shape, count = self.shape, np.int64(len(self.models))
         if shape.id is None and not shape.by_row_order and len(self.models) > 1:
             raise CutlineError(
@@ -137,16 +148,16 @@ class WideTable(Table):
         is_by_id = shape.id is not None and not shape.by_row_order and len(self.models) > 1
         ids = None
         if shape.id:
-            ids = self._known(frames, shape.id, "id").codes if is_by_id else coded(_joined(frames, shape.id)).codes
+            ids = (self._known(frames, shape.id, "id", rows) if is_by_id else _coded_in(frames, shape.id, rows)).codes
         if shape.fold and not shape.repeat:
             own_cases = None if ids is None or shape.by_row_order else np.where(ids < 0, -1, ids * count + models)
-            self._repeats = repeats_in(coded(_joined(frames, shape.fold)), own_cases)
+            self._repeats = repeats_in(_coded_in(frames, shape.fold, rows), own_cases)
             if self._repeats:
-                self._known(frames, shape.fold, "id")
+                self._known(frames, shape.fold, "id", rows)
                 self.repeat = f"{shape.fold} (repeat)"
                 self.notes += (Note(f'The {len(self._repeats.names)} repeats were told from "{shape.fold}".'),)
         if is_by_id and ids is not None:
-            repeats = self._known(frames, shape.repeat, "id") if shape.repeat else self._repeats
+            repeats = self._known(frames, shape.repeat, "id", rows) if shape.repeat else self._repeats
             return combined([ids, repeats.codes]) if repeats else ids
         sizes = np.bincount(models)
         if sizes.min() < sizes.max():
@@ -158,29 +169,29 @@ class WideTable(Table):
             )
         return turns(models)
 
-    def _pair(self, frames: Frames, models: Array) -> None:
-        cases = self._find_cases(frames, models)
+    def _pair(self, frames: Frames) -> None:
+        """In a grid, the rows of one model stand for all."""
+        rows = self._grid.offsets if self._grid else range(self._starts[-1])
+        models = np.zeros(len(rows), np.int16) if self._grid else self._find_models(frames, rows)
+        cases = self._find_cases(frames, models, rows)
         first = first_rows(cases)
         if first.max() == len(cases) or (np.diff(first) < 0).any():  # the cases go in the order of the file
             cases = pd.factorize(cases)[0]
             first = first_rows(cases)
-        self._first, self._cases = first, cases.astype(np.int32)
-        if len(self.models) * len(first) > max(4 * len(cases), 10**7):
-            raise self._no_shared_cases()
-        self._positions = np.full((len(self.models), len(first)), -1, np.int32)
-        self._positions[models, cases] = positions = np.arange(len(cases), dtype=np.int32)
-        has = self._positions >= 0
-        if np.count_nonzero(has) < len(cases):
-            at = int((self._positions[models, cases] != positions).argmax())
-            raise self._twice(frames, self.models[models[at]], at, int(self._positions[models[at], cases[at]]))
-        if not has.all(axis=0).any():
-            raise self._no_shared_cases()
+        if self._repeats:
+            self._repeats = self._repeats._replace(codes=self._repeats.codes[first])
+        self._first = first = first * rows.step
+        if self._grid and len(first) < len(rows):
+            at = int((np.bincount(cases)[cases] > 1).argmax())
+            again = rows[np.flatnonzero(cases == cases[at])[-1]]
+            raise self._twice(frames, self.models[self._model_starts.index(0)], rows[at], again)
+        sizes = [len(first)] * len(self.models) if self._grid else self._place_cases(frames, models, cases)
         if len(self.models) > 1:
             keys = listed(filter(None, [self.shape.id, self.repeat]))
             what = f"value of {listed(self.shape.by)}" if self.shape.by else "file"
             how = "their order, as asked" if self.shape.by_row_order else keys
             self.notes += (Note(f"Each {what} is a model, and their rows were paired by {how}."),)
-        lacking = {name: int(n) for name, n in zip(self.models, (~has).sum(axis=1), strict=True) if n}
+        lacking = {name: len(first) - n for name, n in zip(self.models, sizes, strict=True) if n < len(first)}
         if lacking:
             facts = listed([f'"{name}" lacks {n:,}' for name, n in lacking.items()], most=8, quote=False)
             text = f"Of the {len(first):,} cases, {facts}. Models are judged on the cases that all of them have."
@@ -189,6 +200,21 @@ class WideTable(Table):
         parts = np.split(first, np.searchsorted(first, self._starts[1:-1]))
         numbers = zip(self._rows, parts, self._starts, ends, strict=False)
         self._index = pd.Index(np.concatenate([rows[at - start].to_numpy() + end for rows, at, start, end in numbers]))
+
+    def _place_cases(self, frames: Frames, models: Array, cases: Array) -> list[int]:
+        """Notes where each model has each case, and returns how many it has."""
+        if len(self.models) * len(self._first) > max(4 * len(cases), 10**7):
+            raise self._no_shared_cases()
+        self._cases = cases.astype(np.int32)
+        self._positions = np.full((len(self.models), len(self._first)), -1, np.int32)
+        self._positions[models, cases] = positions = np.arange(len(cases), dtype=np.int32)
+        has = self._positions >= 0
+        if np.count_nonzero(has) < len(cases):
+            at = int((self._positions[models, cases] != positions).argmax())
+            raise self._twice(frames, self.models[models[at]], at, int(self._positions[models[at], cases[at]]))
+        if not has.all(axis=0).any():
+            raise self._no_shared_cases()
+        return [int(np.count_nonzero(own)) for own in has]
 
     def _no_shared_cases(self) -> CutlineError:
         what = f"values of {listed(self.shape.by)}" if self.shape.by else "files"
@@ -239,14 +265,19 @@ class WideTable(Table):
 
     def _column(self, frames: Frames, name: str, most: int | None = None) -> "pd.Series[Any]":
         column: pd.Series[Any]
-        if name in self.spread:
+        if self._repeats and name == self.repeat:
+            column = pd.Series(self._repeats.names, dtype="str").take(self._repeats.codes[:most])
+        elif self._grid:
+            start = self._model_starts[self.spread[name][0]] if name in self.spread else 0
+            column = frames[0][self._origin(name)[1]].iloc[self._grid.rows(start)].iloc[:most]
+            if name not in self.spread or self._grid.offsets.step > 1:  # or it would keep the long column, or have gaps
+                column = column.copy()
+        elif name in self.spread:
             model, value = self.spread[name]
             at, positions = self._part_of[model], self._positions[model, :most]
             column = frames[at][value].take(np.maximum(positions - self._starts[at], 0))
             if positions.min() < 0:
                 column = (column.astype(object) if column.dtype.kind == "b" else column).where(positions >= 0)
-        elif self._repeats and name == self.repeat:
-            column = pd.Series(self._repeats.names, dtype="str").take(self._repeats.codes[self._first[:most]])
         else:
             column = _joined(frames, name).take(self._first[:most])
         return column.set_axis(self._index[:most])
@@ -272,11 +303,15 @@ class WideTable(Table):
         return Cells(pd.DataFrame(columns, self._index, copy=False), conflicts=conflicts)
 
     def _conflict(self, frames: Frames, name: str) -> str | None:
-        column, leaders = _joined(frames, name), self._first.astype(np.int32).take(self._cases)
+        column = _joined(frames, name)
+        if self._grid and self._grid.agrees_in(column):
+            return None
+        of_rows = self._grid.cases() if self._grid else self._cases
+        leaders = self._first.astype(np.int32).take(of_rows)
         if not len(rows := differing(column, leaders)):
             return None
         cells = (f'"{cell_text(column.iloc[at])}" in {self._place(at)}' for at in (leaders[rows[0]], rows[0]))
-        cases = counted(len(np.unique(self._cases[rows])), "case")
+        cases = counted(len(np.unique(of_rows[rows])), "case")
         return (
             f'"{name}" differs between the rows of {cases}, such as {" and ".join(cells)}. '
             "All of a case's rows must agree in it. Check that the rows are paired rightly."
@@ -311,6 +346,10 @@ def _joined(frames: Frames, name: str) -> "pd.Series[Any]":
     if len({column.dtype for column in columns}) > 1 and any(column.dtype.kind not in "fiu" for column in columns):
         columns = list(map(as_text, columns))
     return columns[0] if len(columns) == 1 else pd.concat(columns, ignore_index=True)
+
+
+def _coded_in(frames: Frames, name: str, rows: range) -> Coded:
+    return coded(_joined(frames, name).iloc[rows.start : rows.stop : rows.step])
 
 
 def _named(parts: Sequence[Table]) -> list[str]:
