@@ -25,6 +25,7 @@ _OF_A_TEST = {
     "negative cases": "unaffected participants",
     "positive and negative cases": "affected and unaffected participants",
     "cases that are positive": "participants who are affected",
+    "the cases are milder": "the condition is milder there",
     "cases are positive": "participants are affected",
     "flag": "positive result",
     "flag a case when": "the result is positive when",

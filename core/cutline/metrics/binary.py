@@ -149,7 +149,10 @@ _ALL: tuple[Metric, ...] = (
         alias="recall",
         meaning="The share of positive cases that are flagged.",
         formula="TP / (TP + FN)",
-        use="Where a miss is costly, as in screening or ruling a disease out.",
+        use=either(
+            test="Where a miss is costly, as in screening or ruling a disease out.",
+            model="Where a miss is costly, as in screening.",
+        ),
         limits="Flagging everyone makes it 100%, so read it with specificity.",
         needs=(POSITIVES,),
         leads=True,

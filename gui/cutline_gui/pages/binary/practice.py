@@ -53,7 +53,7 @@ class PracticePage(BinaryPage):
         self.values.setFixedHeight(round(7.5 * self.values.line))
         self.people, self.sentence = People(), named(label(wrap=True), "population_sentence")
         self.sentence.setMinimumHeight(3 * self.fontMetrics().lineSpacing())
-        self._assumption = label(SAME_ELSEWHERE, "muted", 0.92, wrap=True)
+        self._assumption = label(self.words(SAME_ELSEWHERE), "muted", 0.92, wrap=True)
         self.reweigh = named(QCheckBox("These data were sampled by outcome"), "reweigh")
         self.reweigh.setToolTip(tooltip(REWEIGH))
         self.reweigh.clicked.connect(self._set_reweighing)
