@@ -2,9 +2,9 @@
 #let doc = json(bytes(sys.inputs.document))
 #let grey = luma(70)
 
-#set document(title: doc.title)
+#set document(title: doc.title, author: if doc.authors == "" { () } else { doc.authors })
 #set page(paper: "a4", margin: 20mm, numbering: "1 / 1")
-#set text(font: ("Libertinus Serif", "DejaVu Sans"), size: 11pt, lang: "en", hyphenate: false, ligatures: false)
+#set text(font: ("Libertinus Serif", "DejaVu Sans"), size: 10.5pt, lang: "en", hyphenate: false, ligatures: false)
 #set par(spacing: 0.95em)
 #show heading: set block(above: 1.5em, below: 0.8em)
 #show heading.where(level: 1): set text(14pt)
@@ -15,11 +15,11 @@
   show regex("\S{17,}"): found => found.text.matches(regex("(?:[^_./-]\p{M}*){1,12}[_./-]*|[_./-]+")).map(part => box(part.text)).join()
   words
 }
-#let caption(part) = text(10pt)[*#part.label* #part.caption]
+#let caption(part) = text(9.5pt)[*#part.label* #part.caption]
 
-#let tabular(part) = block(breakable: part.rows.len() > 25, above: 1.4em, below: 1.4em, {
-  block(sticky: true, below: 0.6em, caption(part))
-  set text(9.5pt, number-width: "tabular")
+#let tabular(part, mark) = block(breakable: part.rows.len() > 25, above: 1.4em, below: 1.4em, {
+  block(sticky: true, below: 0.6em, mark + caption(part))
+  set text(9pt, number-width: "tabular")
   set par(leading: 0.45em)
   table(
     columns: part.shares.map(share => share * 1fr),
@@ -37,19 +37,30 @@
   block(above: 0.6em, text(8.5pt, grey, part.notes.join(" ")))
 })
 
-#let pictures(part) = block(breakable: false, width: 100%, above: 1.4em, below: 1.4em, {
-  let drawn = part.figures.map(one => image(bytes(one.svg), format: "svg", width: part.size * 1mm, alt: one.alt))
-  align(center, grid(columns: drawn.len(), column-gutter: 4mm, ..drawn))
+#let pictures(part, mark) = block(breakable: false, width: 100%, above: 1.4em, below: 1.4em, {
+  mark
+  align(center, image(bytes(part.svg), format: "svg", width: part.size * 1mm, alt: part.caption))
   block(above: 0.6em, caption(part))
 })
 
-#block(below: 0.9em, text(20pt, weight: "bold", doc.title))
+#let paragraph(words) = if words.starts-with(doc.caution) {
+  par(strong(doc.caution) + words.slice(doc.caution.len()))
+} else {
+  par(words)
+}
+
+#block(below: 0.9em, text(18pt, weight: "bold", doc.title))
+#if doc.authors != "" { block(below: 0.8em, text(12pt, doc.authors)) }
 #text(grey, doc.subtitle)
 
 #for part in doc.blocks {
-  if part.kind == "Heading" { heading(level: part.level, part.text) }
-  if part.kind == "Paragraph" { par(part.text) }
-  if part.kind == "Bullets" { list(spacing: 0.8em, ..part.items) }
-  if part.kind == "PrintedTable" { tabular(part) }
-  if part.kind == "Pictures" { pictures(part) }
+  // The preview turns to a section by these.
+  let mark = context [#metadata(here().page() - 1 + here().position().y / page.height) <place>]
+  if part.kind == "Heading" { heading(level: part.level, mark + part.text) } else if part.kind == "Paragraph" {
+    block(mark + paragraph(part.text))
+  } else if part.kind == "Bullets" {
+    block(mark + list(spacing: 0.8em, ..part.items))
+  } else if part.kind == "References" {
+    block(mark + text(9.5pt, enum(spacing: 0.7em, ..part.items)))
+  } else if part.kind == "PrintedTable" { tabular(part, mark) } else { pictures(part, mark) }
 }

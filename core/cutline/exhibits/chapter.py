@@ -1,34 +1,37 @@
 """What a report says of one task, or of its yes-or-no question. This class serves any task; a subclass adds to it."""
 
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from typing import Any
 
 from cutline.exhibits.document import Document
-from cutline.exhibits.fold_sheets import report_folds
+from cutline.exhibits.fold_sheets import folds_sheet
 from cutline.exhibits.group_report import report_groups
+from cutline.exhibits.kinds import kind_of, section_name
 from cutline.exhibits.new_data import TOO_FEW, report_both_sets, report_drift, summarise_drift
 from cutline.exhibits.over_time import report_over_time
 from cutline.exhibits.provenance import flow_sheet
-from cutline.exhibits.sheets import (
-    differences_sheet,
-    disagreements_sheet,
-    interval_name,
-    metrics_sheet,
-)
+from cutline.exhibits.ranking import is_ranked, ranking_notes, report_ranking, summarise_ranking
+from cutline.exhibits.sheets import differences_sheet, disagreements_sheet, interval_name, metrics_sheet
+from cutline.exhibits.weak_spots import report_weak_spots
 from cutline.exhibits.withholding import FEWEST_PEOPLE
 from cutline.metrics.definition import Metric
 from cutline.notes import Note
+from cutline.setup.composition import Kind, Section
 from cutline.study.both_sets import set_verdict
 from cutline.study.folds import as_judged, fold_notes, folds_of
 from cutline.study.slices import groups_of, new_data_of, unlabelled_of
 from cutline.study.study import Study
 from cutline.study.verdict import verdict
+from cutline.study.weak_spots import WeakSpot
+from cutline.study.wording import interval_text, places_for, value_text
 from cutline.work import Work
 
 MODELS_ACROSS = 4
 ONLY_THE_FIRST = slice(1)
+
+Writers = dict[Section, Callable[[], None]]
 
 
 class Chapter:
@@ -38,12 +41,49 @@ class Chapter:
         self.document, self.work = document, work
         self.study: Any = study
         self.subjects, self.interval = list(study.subjects.values()), interval_name(study)
+        self.kind, self.words = kind_of(study), study.words
+        # The chapters of a report share these, so that no two of them expose anyone together.
+        self.withheld: Sequence[frozenset[str]] = [frozenset()] * len(study.setup.groupings)
+        self.told = list[WeakSpot]()
 
     # What a task may add to
 
     @property
     def title(self) -> str:
         return "Results"
+
+    @property
+    def has_rare_positives(self) -> bool:
+        return False
+
+    def sections(self) -> Writers:
+        """Those that this study has something for. Telling that takes no pass over the rows."""
+        setup, has_rivals = self.study.setup, len(self.subjects) > 1
+        possible = (
+            (Section.PERFORMANCE, self.results, True),
+            (Section.FOLDS, self.folds, setup.columns.fold),
+            (Section.RANKING, self.ranking, is_ranked(self.study)),
+            (Section.COMPARISON, self.comparison, has_rivals),
+            (Section.DISAGREEMENTS, self.disagreements, has_rivals and self.study.judges_right_or_wrong),
+            (Section.SUBGROUPS, self.subgroups, setup.groupings),
+            (Section.WEAK_SPOTS, self.weak_spots, setup.weak_spots),
+            (Section.NEW_DATA, self.new_data, self.study.new_files or setup.split),
+        )
+        return {section: write for section, write, applies in possible if applies}
+
+    def offered(self, section: Section) -> list[Metric]:
+        """The metrics that the table of a section can have."""
+        listed = self.study.listed_metrics(self.subjects, False)
+        return [metric for metric in listed if section is Section.PERFORMANCE or metric.requires != "rule"]
+
+    def usual_keys(self, section: Section) -> list[str]:
+        """Those that it starts with."""
+        usual = self.study.listed_metrics(self.subjects, True) or self.study.main_metrics
+        return [metric.key for metric in usual]
+
+    def opening(self) -> None:
+        """Of the summary."""
+        self.document.paragraph(f"{self.words.of(self.study.cohort.statement)}.")
 
     def sentence(self, subject: Any, study: Study) -> str:
         """For the summary. `study` is this chapter's own, or that of its new data."""
@@ -54,26 +94,63 @@ class Chapter:
         return {self.study.deciding_metric: self.subjects}
 
     def notes(self) -> list[Note]:
-        return [*self.study.notes(self.subjects, self.work), *fold_notes(self.study, self.work)]
+        """Whichever sections the report has."""
+        study, work = self.study, self.work
+        notes = [*study.notes(self.subjects, work), *fold_notes(study, work), *ranking_notes(study, work)]
+        if all(metric.key != "accuracy" for metric in self.chosen(Section.PERFORMANCE)):
+            notes = [note for note in notes if note.warns or "no better than always answering" not in note.text]
+        new = unlabelled_of(study, work) or new_data_of(study, work)
+        return notes + (new.notes if new and self._new_people() >= FEWEST_PEOPLE else [])
 
     def results(self) -> None:
-        self.metric_tables(self.study.compared, self.study.listed_metrics(self.subjects, False), "Performance")
-
-    def further_results(self) -> None:
-        """After the comparison."""
+        self.heading(Section.PERFORMANCE)
+        self.metric_tables(self.study.compared, self.chosen(Section.PERFORMANCE), "Performance")
 
     def forest_metric(self, study: Study) -> Metric:
         """For the active model's subgroups."""
         return study.main_metrics[0]
 
-    def new_data_metrics(self, new: Study) -> list[Metric]:
-        return new.listed_metrics(new.subjects.values(), leading_only=True)
-
     def methods(self) -> list[str]:
-        """Sentences for the methods paragraph."""
+        """Sentences for the methods. The other sections are written by then."""
         return []
 
     # What all tasks share
+
+    def usual(self, section: Section) -> list[Metric]:
+        study = self.study
+        if section is Section.SUBGROUPS:
+            return list(study.group_metrics)
+        keys = self.usual_keys(section)
+        if section is not Section.CALIBRATION:
+            deciding = study.deciding_metric.key
+            is_a_contest = section in (Section.COMPARISON, Section.FOLDS)
+            keys = [*([deciding] if is_a_contest else []), *study.setup.leading, *keys, deciding]
+        return self._among_offered(section, keys)
+
+    def chosen(self, section: Section) -> list[Metric]:
+        return self._among_offered(section, self.study.setup.composition.metrics.get(section, ())) or self.usual(
+            section
+        )
+
+    def _among_offered(self, section: Section, keys: Sequence[str]) -> list[Metric]:
+        offered = {metric.key: metric for metric in self.offered(section)}
+        return [offered[key] for key in dict.fromkeys(keys) if key in offered]
+
+    def shows(self, *keys: str) -> bool:
+        """Whether a table has one of these metrics."""
+        return any(one.metric.key in keys for sheet in self.document.sheets for one in sheet.estimates)
+
+    def heading(self, section: Section) -> None:
+        self.document.heading(section_name(section, self.study), 2)
+
+    def figure_of(self, metric: Metric, subject: Any, study: Study | None = None, name: str = "") -> str:
+        """As in "0.95 (95% CI 0.93–0.97)", with the decimals of the tables. Empty where it is undefined."""
+        result, n = (study or self.study).result(subject, metric, self.work), subject.sample.n
+        if result.value is None:
+            return ""
+        places = places_for(metric, result, n, self.study.setup.composition.decimals)
+        ends = "" if result.low is None else f" ({name or self.interval} {interval_text(metric, result, n, places)})"
+        return value_text(metric, result, n, places) + ends
 
     def each_model(self) -> Iterator[Any]:
         return (self.study.viewed(active=subject.name) for subject in self.subjects)
@@ -97,80 +174,106 @@ class Chapter:
                 metrics_sheet(self.study, self.work, columns, metrics, text, head, with_baseline, is_own)
             )
 
-    def prepare(self) -> None:
+    def prepare(self, wanted: Sequence[Section]) -> None:
         """Work the main results out on several cores."""
-        study = self.study
+        study, sections = self.study, self.sections().keys() & set(wanted)
 
         def ask(noting: Work) -> None:
-            groups = groups_of(study, noting)
-            for subject in study.compared:
-                study.results(subject, study.listed_metrics(self.subjects, False), noting)
-            study.differences(study.listed_metrics(self.subjects, True), noting)
+            for section in sections & {Section.PERFORMANCE, Section.CALIBRATION}:
+                for subject in study.compared:
+                    study.results(subject, self.chosen(section), noting)
+            if Section.COMPARISON in sections:
+                study.differences(self.chosen(Section.COMPARISON), noting)
+            groups = groups_of(study, noting) if Section.SUBGROUPS in sections else None
             for own in (study.within(group.cohort) for group in (groups.groups if groups else ())):
                 for subject in own.subjects.values():
-                    own.results(subject, [*study.group_metrics, *study.calibration_metrics], noting)
+                    own.results(subject, [*self.chosen(Section.SUBGROUPS), *study.calibration_metrics], noting)
 
         study.prepare_models()
         self.work.prepare(study.cohort.sample.rows, study.size, ask)
 
     def summary(self) -> None:
-        study = self.study
-        self.document.paragraph(f"{study.cohort.statement}.")
-        self.document.bullets([*filter(None, (self.sentence(subject, study) for subject in self.subjects))])
+        """A business reads first what to do."""
+        steps = [self.opening, self._each_in_words, self._verdicts]
+        for step in [self.decision, self._verdicts, *steps[:2]] if self.kind is Kind.BUSINESS else steps:
+            step()
+
+    def decision(self) -> None:
+        """The rule to act by, where the task has one."""
+
+    def _each_in_words(self) -> None:
+        self.document.bullets([*filter(None, (self.sentence(subject, self.study) for subject in self.subjects))])
+
+    def _verdicts(self) -> None:
+        study, setup, sentences = self.study, self.study.setup, []
         for metric, subjects in self.contests().items():
             if len(subjects) > 1 and (family := as_judged(study, self.work).differences([metric], self.work, subjects)):
-                self.document.paragraph(
-                    verdict(metric, family, study.cohort.sample.n, study.setup.method, self.interval)
-                )
+                n, decimals = study.cohort.sample.n, setup.composition.decimals
+                sentences.append(verdict(metric, family, n, setup.method, self.interval, decimals))
+        self.document.paragraph(*sentences)
+        summarise_ranking(self.document, study, self.work)
 
     def folds(self) -> None:
-        metrics = dict.fromkeys([self.study.deciding_metric, *self.study.listed_metrics(self.subjects, True)])
-        report_folds(self.document, self.study, self.work, list(metrics))
+        if folds_of(self.study, self.work):
+            self.heading(Section.FOLDS)
+            self.document.table(folds_sheet(self.study, self.work, self.chosen(Section.FOLDS)))
+
+    def ranking(self) -> None:
+        report_ranking(self.document, self.study, self.work)
 
     def comparison(self) -> None:
-        if len(self.subjects) < 2:
-            return
-        self.document.heading("Comparison", 2)
-        metrics = dict.fromkeys([self.study.deciding_metric, *self.study.listed_metrics(self.subjects, True)])
-        table = differences_sheet(as_judged(self.study, self.work), self.work, list(metrics))
+        self.heading(Section.COMPARISON)
+        table = differences_sheet(as_judged(self.study, self.work), self.work, self.chosen(Section.COMPARISON))
         defined = [row for row, one in zip(table.rows, table.estimates, strict=True) if one.result.value is not None]
         self.document.table(replace(table, rows=defined))
+
+    def disagreements(self) -> None:
         self.document.table(disagreements_sheet(self.study, self.work))
 
-    def subgroups(self, withheld: Sequence[frozenset[str]]) -> None:
-        """`withheld` has the names for each grouping."""
-        for study, names in zip(self.study.by_grouping, withheld, strict=True):
-            self.grouping(study, names)
+    def subgroups(self) -> None:
+        keys = tuple(metric.key for metric in self.chosen(Section.SUBGROUPS))
+        is_chosen = Section.SUBGROUPS in self.study.setup.composition.metrics
+        study = self.study.changed(group_metrics=keys) if is_chosen else self.study
+        for own, names in zip(study.by_grouping, self.withheld, strict=True):
+            self.grouping(own, names)
 
     def grouping(self, study: Any, withheld: frozenset[str]) -> None:
         """`study` has it in view."""
-        report_groups(self.document, study, self.work, withheld, self.groups_are_judged, self.forest_metric)
+        how = self.words(self.groups_are_judged)
+        report_groups(self.document, study, self.work, withheld, how, self.forest_metric)
         for name in study.subjects:
             report_over_time(self.document, study.viewed(active=name), self.work, withheld)
 
-    def new_data_summary(self) -> list[Note]:
-        """Returns the notes on the new data."""
+    def weak_spots(self) -> None:
+        report_weak_spots(self.document, self.study, self.work, self.withheld, self.told)
+
+    def _new_people(self) -> int:
         if cases := unlabelled_of(self.study, self.work):
-            return summarise_drift(self.document, self.study, cases, self.work)
+            return int(cases.sample.clusters)
+        return int(new.study.cohort.sample.clusters) if (new := new_data_of(self.study, self.work)) else 0
+
+    def new_data_summary(self) -> None:
+        if cases := unlabelled_of(self.study, self.work):
+            summarise_drift(self.document, self.study, cases, self.work)
+            return
         if (new := new_data_of(self.study, self.work)) is None:
-            return []
-        if new.study.cohort.sample.clusters < FEWEST_PEOPLE:
+            return
+        if self._new_people() < FEWEST_PEOPLE:
             self.document.paragraph(TOO_FEW)
-            return []
-        lead = f"The same was done on new data ({new.name}){self.study.task.on_new_data}."
-        self.document.paragraph(lead, f"{new.study.cohort.statement}.")
+            return
+        lead = f"The same was done on new data ({new.name}){self.words(self.study.task.on_new_data)}."
+        self.document.paragraph(lead, f"{self.words.of(new.study.cohort.statement)}.")
         self.document.bullets([*filter(None, (self.sentence(own, new.study) for own in new.study.subjects.values()))])
         self.document.paragraph(*(set_verdict(self.study, new.study, own.name, self.work) for own in self.subjects))
-        return new.notes
 
     def new_data(self) -> None:
         if cases := unlabelled_of(self.study, self.work):
             report_drift(self.document, self.study, cases, self.work)
         new = new_data_of(self.study, self.work)
-        if new is None or new.study.cohort.sample.clusters < FEWEST_PEOPLE:
+        if new is None or self._new_people() < FEWEST_PEOPLE:
             return
         self.document.heading(f"New data: {new.name}", 2)
         self.document.table(replace(flow_sheet(new.study), caption="The flow of rows in the new data."))
-        subjects, metrics = list(new.study.subjects.values()), self.new_data_metrics(new.study)
-        self.metric_tables(subjects, metrics, "Performance on the new data", head=slice(None))
+        subjects = list(new.study.subjects.values())
+        self.metric_tables(subjects, self.chosen(Section.NEW_DATA), "Performance on the new data", head=slice(None))
         report_both_sets(self.document, self.study, new.study, self.work)

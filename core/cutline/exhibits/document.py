@@ -1,14 +1,16 @@
 """The model of a document, which the PDF and the Word file are both written from."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from cutline.exhibits.figure import PAGE_MM, Figure, Size
-from cutline.exhibits.sheet import BEST, Estimate, Sheet, text_of
+from cutline.exhibits.figure import PAGE_MM, Figure, Panels, Printable, Size
+from cutline.exhibits.sheet import BEST, Entry, Estimate, Sheet, is_text, text_of
+from cutline.exhibits.styling import caption_of
 from cutline.text import printable
 
-HALF_MM = 83
+LONE_MM = 100
+CAUTION = "Caution:"
 CHARACTERS_ACROSS = 112  # of a table, with the space between its columns
 
 
@@ -37,15 +39,37 @@ class PrintedTable(NamedTuple):
 
 
 class Pictures(NamedTuple):
-    """One figure, or two side by side."""
+    """One figure, or two as lettered panels."""
 
     label: str
     caption: str
     figures: list[Figure]
     size: Size
 
+    @property
+    def picture(self) -> Printable:
+        return _as_one(self.figures)
 
-Block = Heading | Paragraph | Bullets | PrintedTable | Pictures
+
+def _as_one(figures: list[Figure]) -> Printable:
+    return Panels(figures) if len(figures) > 1 else figures[0]
+
+
+class References(NamedTuple):
+    items: list[str]
+
+
+Block = Heading | Paragraph | Bullets | PrintedTable | Pictures | References
+
+
+class Finish(NamedTuple):
+    """What is done to all that goes into a document, but for the user's own paragraphs."""
+
+    text: Callable[[str], str] = str
+    number: Callable[[str], str] = str  # for a cell that holds nothing of the user's
+    figure: Callable[[Figure], Figure] = lambda figure: figure
+    decimals: int | None = None
+    marks_best: bool = True
 
 
 @dataclass
@@ -54,61 +78,91 @@ class Document:
     subtitle: str
     blocks: list[Block] = field(default_factory=list)
     sheets: list[Sheet] = field(default_factory=list)
+    authors: str = ""
+    finish: Finish = field(default_factory=Finish)
+    starts: dict[str, int] = field(default_factory=dict)  # by section, its first block
+    _waiting: list[Block] = field(default_factory=list)
+
+    def open_with(self, own_text: str) -> None:
+        """The user's paragraphs wait for the headings of their section. Any that are still waiting go in first."""
+        self.blocks += self._waiting
+        self._waiting = [Paragraph(printable(line).strip()) for line in own_text.splitlines() if line.strip()]
+
+    def _add(self, block: Block) -> None:
+        self.open_with("")
+        self.blocks.append(block)
+
+    def _text(self, text: str) -> str:
+        return printable(self.finish.text(text))
 
     def heading(self, text: str, level: int = 1) -> None:
-        self.blocks.append(Heading(printable(text), level))
+        """It replaces one that nothing followed."""
+        self.drop_idle_headings(level)
+        self.blocks.append(Heading(self._text(text), level))
+
+    def drop_idle_headings(self, level: int = 1) -> None:
+        while self.blocks and isinstance(last := self.blocks[-1], Heading) and last.level >= level:
+            self.blocks.pop()
 
     def paragraph(self, *sentences: str) -> None:
-        if text := " ".join(filter(None, sentences)):
-            self.blocks.append(Paragraph(printable(text)))
+        if text := " ".join(map(self._text, filter(None, sentences))):
+            self._add(Paragraph(text))
 
     def bullets(self, items: Sequence[str]) -> None:
         if items:
-            self.blocks.append(Bullets([printable(item) for item in dict.fromkeys(items)]))
+            self._add(Bullets([self._text(item) for item in dict.fromkeys(items)]))
 
     def table(self, sheet: Sheet, *notes: str) -> None:
         if not sheet.printable().rows:
             return
+        if self.finish.decimals is not None:
+            sheet = sheet.with_decimals(self.finish.decimals)
         self.sheets.append(sheet)
-        headings = [printable(text_of(heading)) for heading in sheet.headings]
-        is_text = [sheet.is_text(at) for at in range(len(headings))]
-        rows = [
-            [(printable(text_of(entry)), _bracketed(entry) if isinstance(entry, Estimate) else "") for entry in row]
-            for row in sheet.rows
-        ]
-        needs, stacks = _widths(headings, rows, is_text)
+        headings = [self._text(text_of(heading)) for heading in sheet.headings]
+        are_texts = [sheet.is_text(at) for at in range(len(headings))]
+        rows = [[self._cell(entry) for entry in row] for row in sheet.rows]
+        needs, stacks = _widths(headings, rows, are_texts)
         about = [f"In brackets: {sheet.interval}."] if sheet.estimates else []
-        about += [f"† {BEST}"] if any(estimate.is_best for estimate in sheet.estimates) else []
-        about += [f"{name}: {value}." for name, value in sheet.context.items() if name != "Model"]
-        self.blocks.append(
+        if self.finish.marks_best and (best := next((one for one in sheet.estimates if one.is_best), None)):
+            about.append(f"† {best.words(BEST)}")
+        about += [f"{name}: {value}." for name, value in sheet.context.items() if name not in ("Model", "Test")]
+        self._add(
             PrintedTable(
                 f"Table {len(self.sheets)}.",
-                printable(sheet.caption),
+                self._text(sheet.caption),
                 headings,
                 rows,
-                is_text,
+                are_texts,
                 [need / sum(needs) for need in needs],
                 stacks,
-                [printable(note) for note in (" ".join(about), *sheet.notes, *notes) if note],
+                [self._text(note) for note in (" ".join(about), *sheet.notes, *notes) if note],
             )
         )
 
+    def _cell(self, entry: Entry) -> tuple[str, str]:
+        if is_text(entry):
+            return self._text(text_of(entry)), ""
+        interval = _bracketed(entry, self.finish.marks_best) if isinstance(entry, Estimate) else ""
+        return printable(self.finish.number(text_of(entry))), self.finish.number(interval)
+
     def figures(self, figures: Sequence[Figure]) -> None:
-        """Narrow ones go in pairs."""
-        waiting = list(figures)
+        """Narrow ones go in pairs, and a single one joins a single one just before it."""
+        waiting = [self.finish.figure(figure) for figure in figures]
+        last = self.blocks[-1] if self.blocks and len(waiting) == 1 and not self._waiting else None
+        if isinstance(last, Pictures) and not (last.picture.is_wide or waiting[0].is_wide):
+            self.blocks.pop()
+            waiting[:0] = last.figures
         while waiting:
             count = 1 if any(figure.is_wide for figure in waiting[:2]) else 2
             own, waiting = waiting[:count], waiting[count:]
             number = 1 + sum(isinstance(block, Pictures) for block in self.blocks)
-            sides = ("Left: ", "Right: ") if len(own) == 2 else ("",)
-            caption = " ".join(side + figure.caption for side, figure in zip(sides, own, strict=True))
-            size = Size(PAGE_MM if own[0].is_wide else HALF_MM if len(own) == 2 else 100)
-            self.blocks.append(Pictures(f"Figure {number}.", printable(caption), own, size))
+            size = Size(PAGE_MM if own[0].is_wide or len(own) == 2 else LONE_MM)
+            self._add(Pictures(f"Figure {number}.", printable(caption_of(_as_one(own))), own, size))
 
 
-def _bracketed(estimate: Estimate) -> str:
+def _bracketed(estimate: Estimate, marks_best: bool) -> str:
     interval = f"({estimate.interval})" if estimate.interval else ""
-    return f"{interval} †".lstrip() if estimate.is_best else interval
+    return f"{interval} †".lstrip() if estimate.is_best and marks_best else interval
 
 
 def _widths(headings: list[str], rows: list[list[tuple[str, str]]], is_text: list[bool]) -> tuple[list[int], bool]:

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from cutline.data.folds import Folds
 from cutline.exhibits.best import with_best_marked
-from cutline.exhibits.document import Document
+from cutline.exhibits.references import cite
 from cutline.exhibits.sheet import Entry, Item, Percentage, Sheet
 from cutline.exhibits.sheets import estimate_of, metric_item, model_item, sheet
 from cutline.metrics.definition import Metric, Unit
@@ -22,20 +22,14 @@ def folds_sheet(study: Study, work: Work, metrics: Sequence[Metric]) -> Sheet:
             spread: list[Entry] = [Item(metric.show(value, one.n), kind(value)) for value in one.result.spread or ()]
             rows.append([metric_item(study, metric), model_item(study, one.subject.name), one, *(spread or [""] * 3)])
     caption = f"Mean and spread over {folds.design if folds else 'the folds'}. SD is the standard deviation."
-    return sheet(study, "Folds", caption, ["Metric", "Model", "Mean", "SD", "Lowest", "Highest"], rows)
-
-
-def report_folds(document: Document, study: Study, work: Work, metrics: Sequence[Metric]) -> None:
-    if folds_of(study, work):
-        document.heading("Cross-validation", 2)
-        document.table(folds_sheet(study, work, metrics))
+    return sheet(study, "Folds", caption, ["Metric", study.words("Model"), "Mean", "SD", "Lowest", "Highest"], rows)
 
 
 def folds_method(folds: Folds) -> str:
     return (
         f"The predictions came from cross-validation with {folds.design}. Each metric was also computed in every fold, "
         "at any threshold that was set for all rows, and averaged. Intervals and tests of those means used the "
-        "corrected resampled t method of Nadeau and Bengio (2003), with the variance over folds multiplied by "
-        f"1/{len(folds)} + 1/{folds.k - 1} and {len(folds) - 1} degrees of freedom. Verdicts followed that test. "
+        f"corrected resampled t method of Nadeau and Bengio{cite('nadeau')}, with the variance over folds "
+        f"multiplied by 1/{len(folds)} + 1/{folds.k - 1} and {len(folds) - 1} degrees of freedom. Verdicts followed that test. "
         "The other results pooled all rows, and took the fitted models as given."
     )

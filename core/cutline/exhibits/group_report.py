@@ -5,6 +5,7 @@ from collections.abc import Callable
 from cutline.exhibits.document import Document
 from cutline.exhibits.forest import forest_figure
 from cutline.exhibits.group_sheets import group_differences_sheet, grouping_title, subgroups_sheet
+from cutline.exhibits.references import cite
 from cutline.exhibits.sheets import interval_name
 from cutline.exhibits.withholding import FEWEST_PEOPLE
 from cutline.metrics.definition import Metric
@@ -33,10 +34,11 @@ def report_groups(
     groups = [group for group in found.groups if group.name not in withheld]
     small = next((group.cohort.why_small for group in groups if group.cohort.why_small), "")
     document.heading(f"Subgroups by {grouping_title(study)}", 2)
-    unit = "cases" if study.cohort.sample.cluster is None else "IDs"
+    unit = study.words("cases") if study.cohort.sample.cluster is None else "IDs"
     left_out = (
         f"Not shown: {counted(len(found.groups) - len(groups), 'group')}. One below {FEWEST_PEOPLE} {unit} could "
-        "identify someone, and so could the difference between all cases and the rest, so others may go with it."
+        f"identify someone, and so could the difference between {study.words('all cases')} and the rest, so others "
+        "may go with it."
     )
     compared, is_whole = Compared.of(study, found, withheld), len(groups) == len(found.groups)
     document.paragraph(
@@ -69,7 +71,7 @@ def grouping_methods(study: Study) -> list[str]:
     ways = "; and by ".join(_in_words(own, study.setup.columns.names) for own in groupings)
     return [
         f"Subgroups were formed by {ways}. Within each grouping and metric, each group was compared with a reference "
-        "group, with Holm's adjustment, and one chi-squared test asked whether the groups differ at all."
+        f"group, with Holm's adjustment{cite('holm')}, and one chi-squared test asked whether the groups differ at all."
     ]
 
 

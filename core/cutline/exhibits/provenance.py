@@ -25,7 +25,7 @@ def flow_sheet(study: Study) -> Sheet:
     steps = [*_read_and_left_out(study.cohort), *_analysed(study.cohort)]
     if study.cohort.dataset.counts is None:
         return sheet(study, "Flow of rows", FLOW, ["Step", "Rows"], [(step.name, step.rows) for step in steps])
-    return sheet(study, "Flow of rows", FLOW, ["Step", "Rows", "Cases"], steps)
+    return sheet(study, "Flow of rows", FLOW, ["Step", "Rows", study.words("Cases")], steps)
 
 
 def _read_and_left_out(cohort: Cohort) -> Iterator[_Step]:

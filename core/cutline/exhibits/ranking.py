@@ -8,9 +8,11 @@ from cutline.exhibits.document import Document
 from cutline.exhibits.figure import Figure
 from cutline.exhibits.forest import forest_figure
 from cutline.exhibits.forest_axis import forest_axis
+from cutline.exhibits.references import cite
 from cutline.exhibits.sheet import Entry, Estimate, Forest, ForestLine, Item, Sheet
 from cutline.exhibits.sheets import model_item, sheet
 from cutline.metrics.definition import Unit
+from cutline.notes import Note
 from cutline.study.ranking import Ranking, Standing, asked_metric, ranking_of
 from cutline.study.ranking_words import ranking_sentence
 from cutline.study.study import Study
@@ -43,12 +45,17 @@ def ranking_sheet(study: Study, ranking: Ranking, order: Order = Order.CONTENDER
         rank = Item(f"{own.rank}", own.rank, is_strong=own.rank == 1) if own.rank else ""
         rows.append([rank, name, estimate, answers[own.could_be_best]])
         lines.append(ForestLine(name.text, estimate, name.model, axis, is_hollow=own.could_be_best is False))
-    label = metric.short + (", mean of folds" if ranking.folds else "")
-    caption = f"All {len(rows)} models, ranked by {metric.in_sentence}"
+    label = study.words(metric.short) + (", mean of folds" if ranking.folds else "")
+    caption = study.words(f"All {len(rows)} models, ranked by {metric.in_sentence}")
     caption += f": the mean of {ranking.folds}." if ranking.folds else "."
-    better, key = "better →" if metric.better > 0 else "← better", "A hollow marker is a model that cannot be the best"
+    better, key = (
+        "better →" if metric.better > 0 else "← better",
+        study.words("A hollow marker is a model that cannot be the best"),
+    )
     forest = Forest(label, better, caption, ranking.statement, axis, lines, "The best value", key)
-    return replace(sheet(study, "Ranking", caption, ["Rank", "Model", label, "Could be best"], rows), forest=forest)
+    return replace(
+        sheet(study, "Ranking", caption, ["Rank", study.words("Model"), label, "Could be best"], rows), forest=forest
+    )
 
 
 def ranking_figure(study: Study, ranking: Ranking) -> Figure:
@@ -59,30 +66,43 @@ def ranking_figure(study: Study, ranking: Ranking) -> Figure:
     return replace(figure, caption=figure.caption.replace("All", f"The first {MOST_PLOTTED} of", 1))
 
 
+def is_ranked(study: Study) -> bool:
+    """In a report. Two models need no ranking, unless it was asked for."""
+    return len(study.setup.model_names) > (1 if asked_metric(study) else 2)
+
+
 def reported_ranking(study: Study, work: Work) -> Ranking | None:
-    """Two models need none, unless it was asked for."""
-    models, asked = len(study.setup.model_names), asked_metric(study)
-    return ranking_of(study, asked or study.ranking_metric, work) if models > (1 if asked else 2) else None
+    return ranking_of(study, asked_metric(study) or study.ranking_metric, work) if is_ranked(study) else None
 
 
 def summarise_ranking(document: Document, study: Study, work: Work) -> None:
     if ranking := reported_ranking(study, work):
-        shown, models = len(study.subjects), len(ranking.standings)
-        others = f"The other results are for {shown} of the {models}, and their tests take no account of the rest."
-        others = others if shown < models else ""
-        document.paragraph(ranking_sentence(ranking, study.setup.method.confidence, study.cohort.sample.n), others)
+        document.paragraph(ranking_sentence(ranking, study.setup.method.confidence, study.cohort.sample.n, study.words))
+
+
+def ranking_notes(study: Study, work: Work) -> list[Note]:
+    if (ranking := reported_ranking(study, work)) is None or len(study.subjects) >= len(ranking.standings):
+        return []
+    share = f"{len(study.subjects)} of the {len(ranking.standings)}"
+    text = "Apart from the ranking, the results are for {share} models, and their p-values take no account of the rest."
+    return [Note(study.words(text, share=share), warns=True)]
 
 
 def report_ranking(document: Document, study: Study, work: Work) -> None:
-    if (ranking := reported_ranking(study, work)) is None or not ranking.standings[0].rank:
-        return
+    if (ranking := reported_ranking(study, work)) and ranking.standings[0].rank:
+        document.heading("Ranking", 2)
+        document.table(ranking_sheet(study, ranking, Order.RANK))
+        document.figures([ranking_figure(study, ranking)])
+
+
+def ranking_methods(study: Study, work: Work) -> list[str]:
+    if (ranking := reported_ranking(study, work)) is None or not ranking.standings[0].rank or ranking.no_set:
+        return []
     method = study.setup.method
     basis = "the folds' values, with the corrected variance" if ranking.folds else "the cases' influences"
-    how = (
-        f"The models that could be the best were found by Hsu's comparisons with the best, from {basis} and simulated "
-        f"critical values (seed {method.seed}). Such a set holds the truly best model in {level(method.confidence)} "
-        "of studies."
+    text = (
+        f"The models that could be the best were found by Hsu's comparisons with the best{cite('hsu')}, from {basis} "
+        f"and simulated critical values (seed {method.seed}). Such a set holds the truly best model in "
+        f"{level(method.confidence)} of studies."
     )
-    document.heading("Ranking", 2)
-    document.table(ranking_sheet(study, ranking, Order.RANK), "" if ranking.no_set else how)
-    document.figures([ranking_figure(study, ranking)])
+    return [study.words(text)]

@@ -33,13 +33,20 @@ def weak_spots_sheet(study: Study, work: Work, spots: Sequence[WeakSpot] | None 
         tip = partial(Tip, spot.name, spot.cohort.why_small and f"It has {spot.cohort.why_small}.")
         name = Item(spot.name, detail="small group" if spot.cohort.why_small else "", is_strong=True, tip=tip)
         p = Item(p_value(spot.p_adjusted), spot.p_adjusted)
-        for cohort, title, last in ((spot.cohort, name, p), (spot.rest, Item(REST), Item(""))):
+        for cohort, title, last in ((spot.cohort, name, p), (spot.rest, Item(study.words(REST)), Item(""))):
             figures = (_figure(study.within(cohort), metric, work, cohort is spot.cohort) for metric in metrics)
             rows.append([title, *cohort.sizes.values(), *figures, last])
     names = (metric_item(study, metric, is_short=True) for metric in metrics)
     headings: list[Entry] = ["Group", *study.cohort.sizes, *names, "Adjusted p"]
     whose = study.active.caption
-    table = sheet(study, "Weak spots", f"Weak spots of {whose}, on all cases of each group.", headings, rows, whose)
+    table = sheet(
+        study,
+        "Weak spots",
+        study.words("Weak spots of {whose}, on all cases of each group.", whose=whose),
+        headings,
+        rows,
+        whose,
+    )
     return replace(table, unprintable="" if spots else "There is no weak spot to list.")
 
 
@@ -72,7 +79,7 @@ def report_weak_spots(
     document.paragraph(
         finding(study, found),
         left_out if len(shown) < len(found.spots) else "",
-        "" if found.why_none else search_method(),
+        "" if found.why_none else study.words(search_method()),
         *search_notes(study, found),
     )
     if shown:

@@ -4,11 +4,10 @@ import io
 from datetime import UTC, datetime
 from typing import Any
 
-from cutline.exhibits.document import Bullets, Document, Heading, Paragraph, Pictures, PrintedTable
+from cutline.exhibits.document import CAUTION, Bullets, Document, Heading, Paragraph, Pictures, PrintedTable, References
 from cutline.exhibits.figure import PAGE_MM
 from cutline.export.printing import render
 from cutline.progress import Progress
-from cutline.text import printable
 
 UNBROKEN_ROWS = 25  # a table of up to this many is kept on one page
 
@@ -16,17 +15,24 @@ UNBROKEN_ROWS = 25  # a table of up to this many is kept on one page
 def as_word(progress: Progress, document: Document) -> bytes:
     file = _styled_file(document)
     file.add_paragraph(document.title, "Title")
+    if document.authors:
+        file.add_paragraph(document.authors, "Authors")
     file.add_paragraph(document.subtitle, "Subtitle")
     for done, block in enumerate(document.blocks):
         progress(done / len(document.blocks))
         match block:
             case Heading(text, level):
                 file.add_heading(text, level)
+            case Paragraph(text) if text.startswith(CAUTION):
+                _add_labelled(file, CAUTION, text.removeprefix(CAUTION).lstrip(), "Normal")
             case Paragraph(text):
                 file.add_paragraph(text)
             case Bullets(items):
                 for item in items:
                     file.add_paragraph(item, "List Bullet")
+            case References(items):
+                for item in items:
+                    file.add_paragraph(item, "List Number")
             case PrintedTable():
                 _add_table(file, block)
             case Pictures():
@@ -51,15 +57,18 @@ def _styled_file(document: Document) -> Any:
 
     file: Any = docx.Document()
     about, page = file.core_properties, file.sections[0]
-    about.title, about.author, about.comments, about.last_modified_by = document.title, "", "", ""
+    about.title, about.author = document.title[:255], document.authors[:255]  # Word's limit
+    about.comments = about.last_modified_by = ""
     about.created = about.modified = datetime.now(UTC)
     page.page_width, page.page_height = Mm(210), Mm(297)
     page.left_margin = page.right_margin = page.top_margin = page.bottom_margin = Mm((210 - PAGE_MM) / 2)
-    for name in ("Table Text", "Table Note"):
+    for name in ("Authors", "Table Text", "Table Note"):
         file.styles.add_style(name, WD_STYLE_TYPE.PARAGRAPH).base_style = file.styles["Normal"]
     for name, size, before, after in (
         ("Normal", 10.5, 0, 6),
-        ("Title", 20, 0, 4),
+        ("Title", 18, 0, 6),
+        ("Authors", 11.5, 0, 4),
+        ("List Number", 9.5, 0, 2),
         ("Subtitle", 10.5, 0, 10),
         ("Heading 1", 14, 16, 6),
         ("Heading 2", 11.5, 12, 4),
@@ -79,18 +88,18 @@ def _styled_file(document: Document) -> Any:
     return file
 
 
-def _add_caption(file: Any, label: str, text: str) -> Any:
-    caption = file.add_paragraph(style="Caption")
-    caption.add_run(f"{label} ").bold = True
-    caption.add_run(text)
-    return caption
+def _add_labelled(file: Any, label: str, text: str, style: str = "Caption") -> Any:
+    paragraph = file.add_paragraph(style=style)
+    paragraph.add_run(f"{label} ").bold = True
+    paragraph.add_run(text)
+    return paragraph
 
 
 def _add_table(file: Any, block: PrintedTable) -> None:
     from docx.enum.text import WD_ALIGN_PARAGRAPH
     from docx.shared import Mm
 
-    _add_caption(file, block.label, block.caption).paragraph_format.keep_with_next = True
+    _add_labelled(file, block.label, block.caption).paragraph_format.keep_with_next = True
     lines = [
         block.headings,
         *([("\n" if block.stacks else " ").join(filter(None, cell)) for cell in row] for row in block.rows),
@@ -118,16 +127,12 @@ def _add_pictures(file: Any, block: Pictures) -> None:
     from docx.enum.text import WD_ALIGN_PARAGRAPH
     from docx.shared import Mm
 
-    row = file.add_table(1, len(block.figures)).rows[0]  # which keeps a pair side by side, and level at the top
-    for cell, figure in zip(row.cells, block.figures, strict=True):
-        paragraph = cell.paragraphs[0]
-        paragraph.alignment, paragraph.paragraph_format.keep_with_next = WD_ALIGN_PARAGRAPH.CENTER, True
-        content = io.BytesIO(render(figure, "png", block.size))
-        picture = (
-            paragraph.add_run().add_picture(content, Mm(0.975 * block.size.width))._inline
-        )  # less the cell's margins
-        picture.docPr.set("descr", printable(figure.caption))
-        for side in ("distL", "distR"):
-            picture.set(side, "0")
-    spacing = _add_caption(file, block.label, block.caption).paragraph_format  # nearer its figure than what follows
-    spacing.space_before, spacing.space_after = Mm(1), Mm(6)
+    paragraph, content = file.add_paragraph(), io.BytesIO(render(block.picture, "png", block.size))
+    paragraph.alignment, paragraph.paragraph_format.keep_with_next = WD_ALIGN_PARAGRAPH.CENTER, True
+    paragraph.paragraph_format.line_spacing, paragraph.paragraph_format.space_after = 1, Mm(0)
+    picture = paragraph.add_run().add_picture(content, Mm(block.size.width))._inline
+    picture.docPr.set("descr", block.caption)
+    for side in ("distL", "distR"):
+        picture.set(side, "0")
+    spacing = _add_labelled(file, block.label, block.caption).paragraph_format  # nearer its figure than what follows
+    spacing.space_before, spacing.space_after, spacing.keep_together = Mm(1), Mm(6), True

@@ -3,22 +3,34 @@
 from cutline.inference.result import EXPLORATORY, MEAN_OF_FOLDS, Result
 from cutline.metrics.definition import Metric
 from cutline.metrics.method import Method
-from cutline.study.wording import interval_text, value_text
+from cutline.study.wording import interval_text, places_for, value_text
 from cutline.text import level, listed, p_value
+from cutline.vocabulary import Vocabulary, either
 
 
-def verdict(metric: Metric, family: list[Result], n: int, method: Method, interval: str = "") -> str:
-    """`family` holds each model's difference from the reference in one metric."""
-    reference, subject = family[0].versus, f"On {metric.in_sentence}"
+def verdict(
+    metric: Metric, family: list[Result], n: int, method: Method, interval: str = "", decimals: int | None = None
+) -> str:
+    """A phrase. `family` holds each model's difference from the reference in one metric."""
+    test, model = (
+        _verdict(metric, family, n, method, interval, decimals, words) for words in (Vocabulary.TEST, Vocabulary.MODEL)
+    )
+    return either(test=test, model=model)
+
+
+def _verdict(
+    metric: Metric, family: list[Result], n: int, method: Method, interval: str, decimals: int | None, words: Vocabulary
+) -> str:
+    reference, subject = family[0].versus, words(f"On {metric.in_sentence}")
     if family[0].group == MEAN_OF_FOLDS:
-        subject = f"On {metric.in_sentence} as a mean of folds"
+        subject += " as a mean of folds"
     if any(result.pending for result in family):
         return f"{subject}, the comparison with {reference} is being worked out…"
     tested = [result for result in family if result.p_adjusted is not None]
     if not tested:
         if any(result.reason == EXPLORATORY for result in family):
-            return f"{subject} there is no verdict: with a threshold picked from these cases, it is exploratory."
-        return f"{subject} there is no verdict: {family[0].reason}."
+            return subject + words(" there is no verdict: with a threshold picked from these cases, it is exploratory.")
+        return f"{subject} there is no verdict: {words.of(family[0].reason)}."
 
     def side(result: Result) -> int:
         if not (result.value and result.is_significant(method.confidence)):
@@ -29,27 +41,27 @@ def verdict(metric: Metric, family: list[Result], n: int, method: Method, interv
         return [result.model for result in tested if side(result) == direction]
 
     clauses = [
-        f"{_named(models, 'and')} {'does' if len(models) == 1 else 'do'} {word} than {reference}"
+        f"{_named(models, 'and', words)} {'does' if len(models) == 1 else 'do'} {word} than {reference}"
         for models, word in ((names(1), "better"), (names(-1), "worse"))
         if models
     ]
     if undecided := names(0):
-        clauses.append(f"these data cannot tell {_named(undecided, 'or')} apart from {reference}")
+        clauses.append(f"these data cannot tell {_named(undecided, 'or', words)} apart from {reference}")
     if untested := [result.model for result in family if result.p_adjusted is None]:
         clauses.append(f"{listed(untested, quote=False)} could not be tested")
-    evidence = _evidence(metric, tested, n, method, interval or f"{level(method.confidence)} interval")
+    evidence = _evidence(metric, tested, n, method, interval or f"{level(method.confidence)} interval", decimals)
     if family[0].group == MEAN_OF_FOLDS:
         evidence = f"corrected resampled t test, {evidence}"
     return f"{subject}, {'; '.join(clauses)} ({evidence})."
 
 
-def _named(models: list[str], last: str) -> str:
+def _named(models: list[str], last: str, words: Vocabulary) -> str:
     """Too many long names bury the verdict; the table of differences has them all."""
     names = listed(models, quote=False, last=last)
-    return names if len(models) < 3 or len(names) <= 100 else f"{len(models)} of the models"
+    return names if len(models) < 3 or len(names) <= 100 else words(f"{len(models)} of the models")
 
 
-def _evidence(metric: Metric, tested: list[Result], n: int, method: Method, interval: str) -> str:
+def _evidence(metric: Metric, tested: list[Result], n: int, method: Method, interval: str, decimals: int | None) -> str:
     if len(tested) > 1:
         lost = [
             result.model for result in tested if result.excludes(0) and not result.is_significant(method.confidence)
@@ -58,8 +70,9 @@ def _evidence(metric: Metric, tested: list[Result], n: int, method: Method, inte
         return f"with Holm's adjustment for {len(tested)} comparisons{caveat}"
     (result,) = tested
     assert result.p_adjusted is not None
-    facts = [f"difference {value_text(metric, result, n)}"]
+    places = places_for(metric, result, n, decimals)
+    facts = [f"difference {value_text(metric, result, n, places)}"]
     if result.low is not None:
-        facts.append(f"{interval} {interval_text(metric, result, n)}")
+        facts.append(f"{interval} {interval_text(metric, result, n, places)}")
     facts.append(f"p = {p_value(result.p_adjusted)}".replace("= <", "< "))
     return ", ".join(facts)

@@ -3,13 +3,13 @@
 from collections.abc import Iterable
 from typing import TYPE_CHECKING
 
-from cutline.exhibits.document import Document
 from cutline.notes import Note
 from cutline.statistics.cross_fitting import FOLDS
 from cutline.tasks.binary.added_value import added_value, has_added_value
 from cutline.tasks.binary.fitted import FittedModel, equation
 from cutline.tasks.binary.model import BinaryModel
 from cutline.text import listed
+from cutline.vocabulary import phrase
 from cutline.work import Work
 
 if TYPE_CHECKING:
@@ -27,15 +27,15 @@ def fitted_notes(models: Iterable[BinaryModel]) -> list[Note]:
     for model in fitted_among(models):
         name, fitting = model.name, model.fitting
         if fitting.is_cross_fitted:
-            text = f"{name} is cross-fitted: each case's risk comes from a fit that did not see it."
+            text = "{name} is cross-fitted: each case's risk comes from a fit that did not see it."
             if len(model.terms) == 1:
-                text += f" That blurs the order of {model.ranks_like} and lowers its AUC; its equation does neither."
+                text += " That blurs the order of {source} and lowers its AUC; its equation does neither."
         else:
-            text = f"Rows with large counts cannot be held out, so {name} is judged on the cases that fitted it."
+            text = "Rows with large counts cannot be held out, so {name} is judged on the cases that fitted it."
             text += " That flatters it a little, and its intervals are wider for it."
         which = "calibration" if len(model.terms) == 1 and fitting.slopes else "mean risk"
         text += f" Its {which} here is near perfect by construction; only new data can test that."
-        notes.append(Note(text, warns=not fitting.is_cross_fitted))
+        notes.append(Note(phrase(text, name=name, source=model.ranks_like), warns=not fitting.is_cross_fitted))
         if (fewest := min(fitting.sample.clusters_by_class)) < AMPLE * fitting.slopes:
             text = f"With only {fewest} in the smaller class, the equation of {name} is unstable"
             notes.append(Note(f"{text}, and its risks are likely too extreme.", warns=True))
@@ -55,17 +55,11 @@ def fitted_sentences(study: "BinaryStudy", work: Work) -> list[str]:
     return texts
 
 
-def report_fitted(document: Document, study: "BinaryStudy", work: Work) -> None:
-    if sentences := fitted_sentences(study, work):
-        document.heading("Fitted models", 2)
-        document.bullets(sentences)
-
-
 def fitted_methods(study: "BinaryStudy") -> list[str]:
     if not (models := fitted_among(study.models.values())):
         return []
     sample, names = study.cohort.sample, listed((model.name for model in models), 99, quote=False)
-    weights = "" if sample.weight is None else " with the cases' weights"
+    weights = "" if sample.weight is None else study.words(" with the cases' weights")
     texts = [
         f"{names} {'were' if models[1:] else 'was'} fitted by logistic regression{weights}, taking risks as logits."
     ]
@@ -81,4 +75,4 @@ def fitted_methods(study: "BinaryStudy") -> list[str]:
     if any(map(has_added_value, models)):
         scaled = "" if sample.is_plain else ", scaled by its design effect"
         texts.append(f"The last marker of a combination was tested by the likelihood ratio{scaled}.")
-    return texts
+    return [texts[0], *map(study.words, texts[1:])]

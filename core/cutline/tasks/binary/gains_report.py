@@ -1,6 +1,6 @@
 """What a report says of gains, bands and money."""
 
-from collections.abc import Iterable
+from collections.abc import Sequence
 
 from cutline.exhibits.document import Document
 from cutline.tasks.binary.bands import bands_sheet
@@ -10,21 +10,13 @@ from cutline.text import exact
 from cutline.work import Work
 
 
-def add_gains(document: Document, each_model: Iterable[BinaryStudy], work: Work) -> None:
-    """For the models that have bands or, with an amount, for all."""
-    wanted = [
-        one
-        for one in each_model
-        if one.active.model.has_scores and (one.cohort.rows.amount or one.active.name in one.setup.bands)
-    ]
-    if not (wanted and wanted[0].cohort.sample.has_both_classes):
-        return
-    document.heading("Gains and score bands", 2)
-    document.figures([gains_plot(wanted[0], work), lift_plot(wanted[0], work)])
-    for one in wanted:
+def add_gains(document: Document, each_model: Sequence[BinaryStudy], work: Work) -> None:
+    first = each_model[0]
+    document.figures([gains_plot(first, work), lift_plot(first, work)])
+    for one in each_model:
         document.table(bands_sheet(one, work))
-    if wanted[0].cohort.rows.amount:
-        document.figures([profit_plot(one, work) for one in wanted])
+    if first.cohort.rows.amount:
+        document.figures([profit_plot(one, work) for one in each_model])
 
 
 def money_methods(study: BinaryStudy) -> list[str]:

@@ -8,6 +8,12 @@ from cutline.tasks.binary.cuts import Cut
 from cutline.tasks.binary.fitted import FittedModel
 from cutline.tasks.binary.population import among
 from cutline.text import level
+from cutline.vocabulary import phrase
+
+_RULING_OUT, _RULING_IN = "For ruling out: of", "For ruling in: of"
+_AIMS = dict.fromkeys(("assured-sensitivity", "sensitivity", "npv"), _RULING_OUT) | dict.fromkeys(
+    ("specificity", "ppv"), _RULING_IN
+)
 
 
 def plain_sentence(
@@ -15,7 +21,8 @@ def plain_sentence(
 ) -> str:
     """What the matrix means for a round number of cases, with the range that the intervals allow."""
     if cut.unknown:
-        return f"The results at this threshold are undefined, because {cut.unknown}. Move it out of that range."
+        text = "The results at this threshold are undefined, because {why}. Move it out of that range."
+        return cut.words(text, why=cut.unknown)
     share, base = prevalence or cut.matrix.positives / cut.matrix.n, 1000
     while 0 < min(share, 1 - share) * base < 9.999:
         base *= 10
@@ -32,9 +39,10 @@ def plain_sentence(
             return f"about {among(share, of):,}", plausible
         return "hardly any" if share else "none", plausible
 
-    whom = "people in your population" if prevalence else "cases like these"
+    whom = "people in your population" if prevalence else cut.words("cases like these")
     what = f"have the event by {classes.by_when}" if classes.by_when else f"are {classes.positive_name}"
-    parts = [f"Of {base:,} {whom}, {positives:,} {what}"]
+    aim = _AIMS.get(cut.threshold.rule.goal.key, "Of") if cut.threshold.rule and cut.splits else "Of"
+    parts = [f"{aim} {base:,} {whom}, {positives:,} {what}"]
     if sensitivity.value is not None:
         found, plausible = about(sensitivity.value, (sensitivity.low, sensitivity.high), positives)
         missed = positives - among(sensitivity.value, positives)
@@ -43,14 +51,18 @@ def plain_sentence(
     if specificity.value is not None:
         ends = [None if end is None else 1 - end for end in (specificity.high, specificity.low)]
         alarms, plausible = about(1 - specificity.value, (ends[0], ends[1]), base - positives)
-        parts.append(f"Of the others, {alarms}{plausible} are flagged in error")
+        parts.append(cut.words(f"Of the others, {alarms}{plausible} are flagged in error"))
+        if aim == _RULING_OUT:
+            # Whoever sets out to miss few wants to know how many are then spared.
+            cleared = base - positives - among(1 - specificity.value, base - positives)
+            parts[-1] += f", and {cleared:,} rightly ruled out" if cleared else ""
     return ". ".join(parts) + "."
 
 
 def range_sentence(interval: Interval, method: Method) -> str:
     if interval.low is None:
-        return f"The threshold has no plausible range, because {interval.reason}."
-    return (
+        return phrase("The threshold has no plausible range, because {why}.", why=interval.reason)
+    return phrase(
         f"Other samples like this one would give other thresholds: {level(method.confidence)} of resamples chose one "
         f"from {range_text(interval.low, interval.high)}. The plots hatch that range, or thicken the curve."
     )

@@ -8,6 +8,7 @@ from cutline.exhibits.matrix import Shown, matrix_figure
 from cutline.inference.result import Result
 from cutline.metrics.definition import Metric
 from cutline.metrics.multiclass import CLASS_METRICS
+from cutline.setup.composition import Section
 from cutline.study.tabulation import Tabulation
 from cutline.tasks.multiclass.model import MulticlassModel
 from cutline.tasks.multiclass.sheets import class_matrix_sheet, classes_sheet, confusions_sheet
@@ -75,9 +76,7 @@ class MulticlassChapter(Chapter):
 
     def results(self) -> None:
         document, work = self.document, self.work
-        self.metric_tables(
-            self.subjects, self.study.listed_metrics(self.subjects, False), "Performance over all classes"
-        )
+        self.metric_tables(self.subjects, self.chosen(Section.PERFORMANCE), "Performance over all classes")
         for one in self.each_model():
             document.heading(one.active.name, 2)
             matrix = class_matrix_sheet(one, work)
@@ -88,7 +87,7 @@ class MulticlassChapter(Chapter):
     def methods(self) -> list[str]:
         sentences = ["Each class was also judged against the rest; macro averages weighted the classes equally."]
         if any(model.has_scores for model in self.subjects):
-            sentences.append("Where a model scored each class, the highest score gave its predicted class.")
+            sentences.append(self.words("Where a model scored each class, the highest score gave its predicted class."))
         if self.subjects[0].is_ordered:
             order = listed(self.study.cohort.classes, 100, quote=False)
             sentences.append(f"The weighted kappa had quadratic weights over the order {order}.")

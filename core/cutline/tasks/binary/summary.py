@@ -1,0 +1,166 @@
+"""The summary of a report on a yes-or-no question. It leads with what the user set out to do."""
+
+from typing import TYPE_CHECKING
+
+from cutline.errors import CutlineError
+from cutline.exhibits.sheets import for_print
+from cutline.metrics.aims import aim_of
+from cutline.metrics.binary import METRICS
+from cutline.metrics.definition import Unit
+from cutline.metrics.goals import Rule
+from cutline.setup.composition import Kind
+from cutline.tasks.binary.cuts import Cut
+from cutline.tasks.binary.risk_faults import NEEDED, calibration_sentence
+from cutline.tasks.binary.study import BinaryStudy
+from cutline.tasks.binary.zones import zones_of
+from cutline.text import counted, listed, percent, prevalence_text
+
+if TYPE_CHECKING:
+    from cutline.tasks.binary.chapter import BinaryChapter
+
+_RULING_OUT, _RULING_IN = ("npv", "lr_negative"), ("ppv", "lr_positive")
+# By goal: the aim in a paper's words, and the figures that tell how well it was met.
+_AIMS = {
+    "assured-sensitivity": ("rule out {it}, with a sensitivity that is assured to be at least {target}", _RULING_OUT),
+    "sensitivity": ("rule out {it}, with a sensitivity of at least {target}", _RULING_OUT),
+    "npv": ("rule out {it}, with an NPV of at least {target}", _RULING_OUT),
+    "specificity": ("rule in {it}, with a specificity of at least {target}", _RULING_IN),
+    "ppv": ("rule in {it}, with a PPV of at least {target}", _RULING_IN),
+    "top": ("find {it} while reviewing at most {target} cases", ("ppv",)),
+    "profit": ("make the most profit, at a cost of {target} for each flag", ("profit",)),
+    "cost": ("keep the cost of errors lowest, where a miss is {target} times as bad as a false alarm", ("ppv", "npv")),
+    "f-beta": ("reach the highest F-beta, with β = {target}", ("f_beta",)),
+    "youden": ("balance sensitivity and specificity", ()),
+    "mcc": ("agree best with the outcome, by the MCC", ("mcc",)),
+}
+
+
+def goal_of(study: BinaryStudy) -> Rule | None:
+    """One that the user set. Youden's rule is also where a score starts."""
+    names = (study.active.name, study.leader)
+    is_set = (name for name in names if isinstance(study.setup.thresholds.get(name), Rule))
+    return next((study.single_cuts[name].threshold.rule for name in is_set if name in study.single_cuts), None)
+
+
+def aim_sentence(study: BinaryStudy) -> str:
+    if (rule := goal_of(study)) is None:
+        return ""
+    aim, _ = _AIMS.get(rule.goal.key, ("", ()))
+    if not aim:
+        return f"The aim was this: {study.words(rule.words.lower())}."
+    target = rule.goal.target_text(rule.target) + (" of the" if rule.is_share_of_cases else "")
+    it = study.words.either(test="the target condition", model="the outcome")
+    there = f", at a prevalence of {prevalence_text(rule.prevalence)}" if rule.prevalence else ""
+    return f"The aim was to {study.words(aim, it=it, target=target)}{there}."
+
+
+def cases_sentence(study: BinaryStudy) -> str:
+    cohort, sample = study.cohort, study.cohort.sample
+    share = f" ({percent(sample.prevalence)})" if sample.weight is None else ""
+    censored = f", and {sample.censored:,} were censored earlier" if sample.censored else ""
+    cases = counted(sample.n, study.words("case"))
+    had = f"{sample.positives:,}{share} had {cohort.classes.definition}"
+    return f"Of the {cases}{cohort.rows.side}, {had}{censored}{study.words.of(cohort.weighting)}."
+
+
+def _figure(chapter: "BinaryChapter", cut: Cut, key: str) -> str:
+    """As in "an NPV of 80% (95% CI 58–92)", and for the user's own prevalence where there is one."""
+    study, there = chapter.study, METRICS.get(f"{key}_at_prevalence")
+    metric = there if there and there.applies(study.setup.method) else METRICS[key]
+    if not (value := metric.applies(study.setup.method) and chapter.figure_of(metric, cut)):
+        return ""
+    name = for_print(study.words(metric.in_sentence), study)
+    return f"{'an' if name.startswith(('NPV', 'LR', 'F-', 'MCC', 'amount')) else 'a'} {name} of {value}"
+
+
+def _deeds(chapter: "BinaryChapter", cut: Cut, study: BinaryStudy) -> str:
+    """What follows "it"."""
+    matrix, words = cut.cases_behind, study.words
+    sensitivity, specificity = (chapter.figure_of(METRICS[key], cut, study) for key in ("sensitivity", "specificity"))
+    weighted = "" if cut.sample.weight is None or cut.sample.censored else "weighted "
+    rates = [f"a {weighted}sensitivity of {sensitivity}", f"a {weighted}specificity of {specificity}"]
+    if cut.sample.censored:  # the counts would not give these rates
+        return "has " + " and ".join(
+            rate for rate, value in zip(rates, (sensitivity, specificity), strict=True) if value
+        )
+    found = words.either(
+        test=f"is positive in {matrix.tp:,} of the {counted(matrix.positives, 'participant')} with the condition",
+        model=f"finds {matrix.tp:,} of the {counted(matrix.positives, 'positive case')}",
+    )
+    others = words.either(
+        test=f"negative in {matrix.tn:,} of the {matrix.negatives:,} without it",
+        model=f"wrongly flags {matrix.fp:,} of the {counted(matrix.negatives, 'negative case')}",
+    )
+    if not sensitivity:
+        return f"{words.either(test='is ', model='')}{others}, {rates[1]}"
+    return f"{found}, {rates[0]}" + (f", and {others}, {rates[1]}" if specificity else "")
+
+
+def _to_expect(chapter: "BinaryChapter", cut: Cut) -> str:
+    """A threshold that these data chose flatters the figure that it was chosen for."""
+    if not (rule := cut.threshold.rule) or not cut.splits:
+        return ""
+    key = "specificity" if rule.goal.key == "specificity" else "sensitivity"
+    here, there = aim_of(rule) or (METRICS[key], METRICS[f"{key}_out_of_bag"])
+    if not (value := chapter.figure_of(there, cut, name="range")):
+        return ""
+    text = "In {cases}, the {name} to expect is {value}."
+    cases = chapter.words("as many new cases" if here.unit is Unit.AMOUNT else "new cases")
+    return text.format(cases=cases, name=for_print(chapter.words(here.in_sentence), chapter.study), value=value)
+
+
+def model_sentence(chapter: "BinaryChapter", cut: Cut, study: BinaryStudy) -> str:
+    """`study` is the chapter's own, or that of its new data."""
+    if cut.unprintable:
+        raise CutlineError(cut.unprintable)
+    is_own, words = study is chapter.study, study.words
+    goal = goal_of(study) if is_own and chapter.kind is not Kind.BUSINESS else None
+    auc, deeds = chapter.figure_of(METRICS["roc_auc"], cut, study), _deeds(chapter, cut, study)
+    how = words(cut.threshold.origin.value) if is_own else "unchanged"
+    at = f"At {words.either(test='a cut-off of', model='scores')} {cut.condition} ({how})"
+    if cut.parts:
+        chosen = words(" (with a threshold chosen on these data)") if not cut.is_fixed else ""
+        flags = words.either(test="is positive", model="flags a case")
+        sentences = [f"{cut.name} {flags} when {cut.condition}{chosen}. It {deeds}."]
+    elif not auc:
+        sentences = [f"{cut.name} {deeds}."]
+    elif goal:
+        sentences = [f"{at}, {cut.name} {deeds}."]
+    else:
+        sentences = [f"{cut.name} has a ROC AUC of {auc}. {at} it {deeds}."]
+    if goal:
+        figures = [*filter(None, (_figure(chapter, cut, key) for key in _AIMS.get(goal.goal.key, ("", ()))[1]))]
+        sentences += [f"That gives {listed(figures, quote=False)}." if figures else "", _to_expect(chapter, cut)]
+        sentences.append(f"Its ROC AUC is {auc}." if auc and not cut.parts else "")
+    if is_own and (zones := zones_of(study, cut.name)):
+        rule_in, _, rule_out = zones.conditions
+        sentences.append(f"With a grey zone, it rules out at {rule_out} and rules in at {rule_in}.")
+    if is_own and cut.model.gives_risks and cut.sample.has_both_classes:
+        results = {key: study.result(cut, METRICS[key], chapter.work) for key in NEEDED}
+        sentences.append(calibration_sentence(cut.model, results, study.setup.method, chapter.work))
+    return " ".join(filter(None, sentences))
+
+
+def decision_sentences(chapter: "BinaryChapter") -> list[str]:
+    """The rule of the model in front, and what acting on it brings."""
+    study, cut = chapter.study, chapter.study.active
+    if cut.unprintable:
+        raise CutlineError(cut.unprintable)
+    when = cut.condition if cut.parts else f"{cut.name} is {cut.condition}"
+    rule, matrix = goal_of(study), cut.cases_behind
+    sentences = [
+        f"Flag a case when {when if cut.model.has_scores or cut.parts else f'{cut.name} predicts a positive'}."
+    ]
+    if rule:
+        sentences.append(f"The goal for that threshold: {rule.words[0].lower()}{rule.words[1:]}.")
+    elif cut.model.has_scores:
+        sentences.append(f"No goal was set for that threshold: it is {study.words.of(cut.how_set)}.")
+    if not cut.sample.censored:
+        sentences.append(
+            f"It flags {matrix.flagged:,} of these {counted(matrix.n, 'case')}, and finds {matrix.tp:,} of the "
+            f"{matrix.positives:,} with {study.cohort.classes.definition}."
+        )
+    keys = ("amount_found", "profit") if study.cohort.rows.amount else ("ppv", "lift")
+    if figures := [*filter(None, (_figure(chapter, cut, key) for key in keys))]:
+        sentences.append(f"That gives {listed(figures, quote=False)}.")
+    return [*sentences, _to_expect(chapter, cut) if rule else ""]
