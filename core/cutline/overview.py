@@ -46,7 +46,7 @@ def overview(section: Section, group: str | None) -> Table:
         differences = {r.model: r for r in results if r.versus == reference and r.metric == first.key}
         texts = {name: with_interval(first, one, n) for name, one in differences.items()}
         lines += line(study.words(f"Difference in {first.short}"), texts and {reference: "reference", **texts})
-        lines += line("  Holm's p", {name: p_text(one) for name, one in differences.items()})
+        lines += line("  Holm's p", {name: study.words(p_text(one)) for name, one in differences.items()})
         if group is not None:
             lines += line(
                 study.words("Cases"), {k: count_text(r.value, n) for k, r in each("n").items() if r.value is not None}

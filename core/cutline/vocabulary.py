@@ -15,6 +15,7 @@ _OF_A_TEST = {
     "models": "tests",
     "threshold": "cut-off",
     "thresholds": "cut-offs",
+    ", new cases": ", new data",  # a metric's name has no room for more
     "case": "participant",
     "cases": "participants",
     "positive case": "affected participant",
@@ -26,6 +27,10 @@ _OF_A_TEST = {
     "positive and negative cases": "affected and unaffected participants",
     "cases that are positive": "participants who are affected",
     "the cases are milder": "the condition is milder there",
+    "than a negative one": "than an unaffected one",
+    "odds of being positive": "odds of being affected",
+    "positives are among the flagged cases": "the condition is among positive results",
+    "every negative is flagged": "every unaffected participant tests positive",
     "cases are positive": "participants are affected",
     "flag": "positive result",
     "flag a case when": "the result is positive when",
@@ -52,6 +57,7 @@ _OF_A_TEST = {
     "flagged cases": "positive results",
     "flagged cases that are positive": "positive results that are right",
     "cases not flagged that are negative": "negative results that are right",
+    "shaded is flagged": "shaded is positive",
     "flagged a case": "was positive",
     "share flagged": "share testing positive",
     "share of the cases flagged": "share testing positive",
@@ -66,7 +72,9 @@ _OF_A_TEST = {
     "flagging none": "treating none",
     # A statistical test must not be taken for the diagnostic one.
     "intervals and tests": "intervals and p-values",
-    "no test is valid": "no p-value is valid",
+    "no test": "no p-value",
+    "interval or test": "interval or p-value",
+    "corrected test": "corrected t test",
     "nothing is tested": "there are no p-values",
     "nothing to test": "nothing to compare",
     "plot and test": "plot and compare",
@@ -74,7 +82,8 @@ _OF_A_TEST = {
 }
 _KEPT = "case-control", "logistic model", "logistic models", "risk model", "fitted model", "fitted models"
 _OF_A_TEST |= {term: term for term in _KEPT}
-_TERM = re.compile(rf"(?<![\w{{-])({'|'.join(sorted(_OF_A_TEST, key=len, reverse=True))})(?![\w}}=])", re.IGNORECASE)
+_TERMS = "|".join(sorted(_OF_A_TEST, key=len, reverse=True))
+_TERM = re.compile(rf"(?i)((?<![\w{{-])|(?=,))({_TERMS})(?![\w}}=])")  # not in {name}, --option or MODEL=X
 
 
 class Phrase(str):

@@ -101,7 +101,9 @@ def group_differences_sheet(
             for pair in zip(metrics, results, strict=True)
         ]
         tested = estimates[metrics.index(plotted)]
-        p = Item(p_text(tested.result), tested.result.p_adjusted, is_strong=tested.is_clear, tip=tested.tip)
+        p = Item(
+            study.words(p_text(tested.result)), tested.result.p_adjusted, is_strong=tested.is_clear, tip=tested.tip
+        )
         rows.append([_group_item(group.name, study.words.of(group.cohort.why_small)), *estimates, p])
         lines.append(ForestLine(group.name, tested, study.number_of(model), axis, is_hollow=not tested.is_clear))
     what, short = study.words(plotted.in_sentence), study.words(plotted.short)

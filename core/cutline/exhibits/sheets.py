@@ -144,7 +144,7 @@ def differences_sheet(study: Study, work: Work, metrics: Sequence[Metric]) -> Sh
             estimate = Estimate(metric, result, study.subjects[result.model], method, words=words)
             technique = result.method.technique if result.method and result.p is not None else None
             short, test = (technique.short, words(technique.label)) if technique else ("", "")
-            p = Item(p_text(result), result.p_adjusted, short, is_strong=estimate.is_clear, tip=estimate.tip)
+            p = Item(words(p_text(result)), result.p_adjusted, short, is_strong=estimate.is_clear, tip=estimate.tip)
             rows.append([metric_item(study, metric), model_item(study, result.model), estimate, p, test])
             name, number = f"{words(metric.short)}: {shortened(result.model, 22)}", study.number_of(result.model)
             lines.append(ForestLine(name, estimate, number, axes.get(metric), is_hollow=not estimate.is_clear))

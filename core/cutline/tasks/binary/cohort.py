@@ -25,7 +25,7 @@ from cutline.tasks.binary.model import BinaryModel
 from cutline.tasks.binary.pairs import PairModel
 from cutline.tasks.binary.verification import bias_text, find_gap
 from cutline.text import percent
-from cutline.vocabulary import joined, phrase
+from cutline.vocabulary import either, joined, phrase
 from cutline.work import lazy
 
 SMALL_CLASS = 10
@@ -132,7 +132,7 @@ class BinaryCohort(Cohort):
 
     @property
     def sizes(self) -> dict[str, int]:
-        return {phrase("Cases"): self.sample.n, "Positives": self.sample.positives}
+        return {phrase("Cases"): self.sample.n, either(test="Affected", model="Positives"): self.sample.positives}
 
     @property
     def strata(self) -> dict[str, Array]:

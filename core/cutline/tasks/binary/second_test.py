@@ -21,7 +21,7 @@ SECOND_TEST = replace(
     key="second_test_share",
     short="Share needing the second model",
     meaning="The share of all cases for which the first model of a pair leaves the answer open.",
-    formula='cases cleared (for "either") or flagged (for "both") by the first model / all cases',
+    formula='cases not flagged (for "either") or flagged (for "both") by the first model / all cases',
     use="To plan the work and cost of using one model after the other.",
 )
 

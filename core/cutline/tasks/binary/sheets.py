@@ -106,7 +106,11 @@ def expectation_sheet(study: BinaryStudy, work: Work) -> Sheet:
     ending = "_out_of_bag" if study.active.threshold.rule and study.active.splits else None
     headings = (
         "On these data",
-        Item(study.words("On new cases"), detail="choosing by this goal", in_print="Out of bag (range)"),
+        Item(
+            study.words.either(test="On new data", model="On new cases"),
+            detail="choosing by this goal",
+            in_print="Out of bag (range)",
+        ),
     )
     table = _here_and_there(study, work, "What to expect", ("sensitivity", "specificity"), ending, headings)
     if (aim := aim_of(study.active.threshold.rule)) is None:
