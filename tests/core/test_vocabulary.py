@@ -70,7 +70,7 @@ def test_the_table_follows_the_vocabulary_and_results_for_programs_do_not():
         study = opened(**options, vocabulary=words)
         summary = summarise(unwatched, study)
         text = as_table(summary) + rules_of(study, "text")
-        found = strays(text.splitlines(), words)
+        found = strays([" ".join(text.split())], words)
         assert not found, "\n".join(found)
         assert all(name in text for name in ("Model A or Flagged cases", "case of flags", "Threshold clinic"))
         for_programs.append([as_csv(summary), rules_of(study, "json"), rules_of(study, "sql")])

@@ -21,6 +21,7 @@ from cutline.setup.conditions import Condition, Sign
 from cutline.statistics.tally import Array
 from cutline.statistics.weak_spots import FEWEST_CASES, Binned
 from cutline.text import exact
+from cutline.vocabulary import phrase
 
 CUTS, MOST_LABELS = 20, 60
 AN_ID, TEXT, NO_GROUPS = "an ID", "an ID or free text", "no groups large enough"
@@ -63,7 +64,7 @@ def searchable(progress: Progress, cohort: Cohort, times: tuple[str, ...]) -> Se
                 holding = dataset.holding(name, dataset.lined_up(table, cells, name))
                 column, conditions = _binned(unwatched, holding, cohort, name, kinds[name])
                 if copied := next((what for what, original in originals if _is_copy(column, original)), None):
-                    raise _Skip(f"a copy of {copied}")
+                    raise _Skip(phrase(f"a copy of {copied}"))
             except _Skip as cause:
                 found.skipped[name] = str(cause)
             except Unanswered:

@@ -53,7 +53,8 @@ class Section:
         if not compared:
             return ""
         metric = self.study.deciding_metric if self.study.deciding_metric in compared else next(iter(compared))
-        return verdict(metric, compared[metric], self.study.cohort.sample.n, self.study.setup.method)
+        study = self.study
+        return study.words.of(verdict(metric, compared[metric], study.cohort.sample.n, study.setup.method))
 
 
 Summary = list[Section]

@@ -16,6 +16,7 @@ from cutline.tasks.binary.separation import STANDARD_ERRORS, separation
 from cutline.tasks.binary.verification import verification_question
 from cutline.tasks.label_questions import Meanings, coding_questions
 from cutline.text import label_key
+from cutline.vocabulary import phrase
 
 FEWEST_CONFIDENCES = 20  # fewer scores can all lie above one half by chance
 NEAR_ZERO = 0.15  # of a long time. Ages begin later
@@ -78,7 +79,7 @@ def _about_time(truth: str, timing: Timing, status: str) -> Question:
     answers += [Answer(Ruling.START, timing.start)] if timing.start else []
     subject = f'The time from "{timing.start}" to "{name}"' if timing.start else f'"{name}"'
     replies = (
-        Reply("It is how long each case was followed", "", tuple(answers)),
+        Reply(phrase("It is how long each case was followed"), "", tuple(answers)),
         Reply(
             "Every outcome is final",
             f'Every negative counts as one, however short its "{name}".',

@@ -10,6 +10,7 @@ from cutline.reading.dataset import Dataset
 from cutline.setup.columns import Columns, ModelColumn
 from cutline.tasks.binary.questions import positive_rows
 from cutline.tasks.binary.separation import separation
+from cutline.vocabulary import phrase
 
 
 def survival_questions(dataset: Dataset, columns: Columns) -> Iterator[Question]:
@@ -39,4 +40,8 @@ def _about_survival(name: str) -> Question:
             (Answer(Ruling.AS_IS, name, "survival"),),
         ),
     )
-    return Question(name, f'"{name}" looks like a chance of survival: it is lower for cases with the event.', replies)
+    return Question(
+        name,
+        phrase('"{name}" looks like a chance of survival: it is lower for cases with the event.', name=name),
+        replies,
+    )

@@ -12,6 +12,7 @@ from cutline.setup.columns import Columns
 from cutline.tasks.label_questions import Meanings, coding_questions
 from cutline.tasks.multiclass.binding import binding_question
 from cutline.text import counted, label_key
+from cutline.vocabulary import phrase
 
 
 def multiclass_questions(dataset: Dataset, columns: Columns) -> Iterator[Question | None]:
@@ -60,4 +61,4 @@ def _about_class_code(name: str, labels: Labels, code: str, clause: str) -> Ques
         Reply("No value", f'In "{name}", {code} ({rows}) counts as no value.', (Answer(Ruling.MISSING, name, code),)),
         Reply("A class", f'In "{name}", {code} ({rows}) is a class.', (Answer(Ruling.AS_IS, name, code),)),
     )
-    return Question(name, f'"{name}" holds {code} in {rows}, {clause}.', replies)
+    return Question(name, phrase(f'"{{name}}" holds {{code}} in {rows}, {clause}.', name=name, code=code), replies)
