@@ -9,16 +9,22 @@ from PySide6.QtCore import QLocale, QMimeData, QObject
 from PySide6.QtGui import QGuiApplication, QImage
 from PySide6.QtWidgets import QApplication, QWidget
 
-from cutline.exhibits.figure import Figure
+from cutline.exhibits.figure import WHOLE, Figure, Frame
 from cutline.exhibits.sheet import Flat, Sheet
+from cutline.exhibits.styling import styled
 from cutline.export import printing, spreadsheets
 from cutline.export.writing import export_figure, export_table
 from cutline.progress import Progress
+from cutline.project.style_file import write_styles
+from cutline.setup.styles import Styles
+from cutline.study.study import Study
 from cutline.text import counted
 from cutline.work import Work
 from cutline_gui.dialogs.dialog import ask_where
-from cutline_gui.dialogs.figure import FigureDialog
+from cutline_gui.dialogs.figure_editor.dialog import FigureEditor
+from cutline_gui.dialogs.figure_editor.draft import zoomed
 from cutline_gui.project import Project
+from cutline_gui.views.figure_view import FigureView
 from cutline_gui.widgets.export_button import Export
 
 CLIPBOARD_PIXELS = 5_000_000  # a larger picture would hold up the window
@@ -32,14 +38,15 @@ class Exporter(QObject):
     def export(self, request: Export) -> None:
         build, work = request.build, self.work_for()
         if request.kind == "figure" and request.to_clipboard:
-            self._state.outputs.start("Copying", lambda progress: _as_picture(build(work(progress))), self._copy_figure)
+            study, zooms = self._study, self._zooms()
+            self._state.outputs.start("Copying", lambda p: _as_picture(build(work(p)), study, zooms), self._copy_figure)
         elif request.to_clipboard:
             decimal_mark = QLocale().decimalPoint()
             self._state.outputs.start(
                 "Copying", lambda p: _as_clip(p, build(work(p)), decimal_mark), lambda found: self._copy_table(*found)
             )
         else:
-            then: Any = self._choose_size if request.kind == "figure" else self._export_table
+            then: Any = self._edit if request.kind == "figure" else self._export_table
             self._state.outputs.start("Preparing", lambda progress: build(work(progress)), then)
 
     def work_for(self) -> Callable[[Progress], Work]:
@@ -61,15 +68,35 @@ class Exporter(QObject):
             start,
         )
 
-    def _choose_size(self, figure: Figure) -> None:
-        dialog, protected = FigureDialog(self._window, figure, self._project.settings), self._project.protected
+    @property
+    def _study(self) -> Study | None:
+        return self._state.settled if self._state.is_open else None
 
-        def chosen() -> None:
-            size, formats = dialog.chosen_size, {dialog.kind.value: dialog.kind.value.upper()}
-            self.write(figure.name, formats, lambda _, path: export_figure(figure, size, path, protected))
+    def _zooms(self) -> dict[str, Frame]:
+        """Of the plots in view, by the names of their figures."""
+        plots = (plot for plot in self._window.findChildren(FigureView) if plot.isVisible())
+        return {plot.figure.name: plot.frame for plot in plots if plot.figure}
 
-        dialog.accepted.connect(chosen)
-        dialog.open()
+    def _edit(self, figure: Figure) -> None:
+        study, protected = self._study, self._project.protected
+        styles = zoomed(figure, self._zooms().get(figure.name, WHOLE), study)
+        parent = QApplication.activeModalWidget() or self._window
+        editor = FigureEditor(parent, figure, study, styles, self.work_for(), self._project.settings)
+
+        def accepted() -> None:
+            (panels, size), kind = editor.composed(), editor.kind
+            if study and self._state.is_open:
+                self._state.set(styles=editor.draft.styles)
+            if editor.wants_export:
+                formats = {kind: printing.FORMATS[kind]} | ({"tif": "TIFF"} if kind == "tiff" else {})
+                self.write(panels.name, formats, lambda _, path: export_figure(panels, size, path, protected))
+
+        def save(styles: Styles) -> None:
+            self.write("Styles", {"json": "Style file"}, lambda _, path: write_styles(styles, path, protected))
+
+        editor.accepted.connect(accepted)
+        editor.save_requested.connect(save)
+        editor.open()
 
     def _export_table(self, table: Sheet | Flat) -> None:
         protected, formats = self._project.protected, spreadsheets.FORMATS
@@ -79,7 +106,9 @@ class Exporter(QObject):
 
     def _copy_figure(self, image: QImage) -> None:
         QGuiApplication.clipboard().setImage(image)
-        self._state.outputs.say("The figure is copied. Paste it into your document or slide.")
+        self._state.outputs.say(
+            "The figure is copied. Paste it into your document or slide. Export figure… has its caption."
+        )
 
     def _copy_table(self, clip: spreadsheets.Clip, rows: int) -> None:
         content = QMimeData()
@@ -90,7 +119,8 @@ class Exporter(QObject):
         self._state.outputs.say(f"{counted(rows, 'row')} copied. Paste into Word or Excel.")
 
 
-def _as_picture(figure: Figure) -> QImage:
+def _as_picture(figure: Figure, study: Study | None, zooms: Mapping[str, Frame]) -> QImage:
+    figure = styled(figure, study, zoomed(figure, zooms.get(figure.name, WHOLE), study))
     size = printing.usual_size(figure)
     most_dpi = printing.MM_PER_INCH * math.sqrt(CLIPBOARD_PIXELS / size.width / printing.height_for(figure, size))
     return QImage.fromData(printing.render(figure, "png", size._replace(dpi=min(size.dpi, int(most_dpi)))))

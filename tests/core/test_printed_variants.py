@@ -88,11 +88,11 @@ def test_on_a_log_axis_the_threshold_and_the_bars_lie_at_their_logarithms(printe
 def test_a_printed_curve_shows_the_second_threshold(printer, maker):
     table = study(200)
     made = printer(table, threshold=0.3)
-    assert not [entry for entry in printed.drawn(made.make(maker)).legend if "Second" in entry]
+    assert not [entry for entry in printed.drawn(made.make(maker)).legend if "second" in entry]
     made.study = made.study.with_grey_zone().with_second_typed("0.7")
     tp, fp, fn, tn = counted_by_hand(table.y, table.b, 0.7).values()
     place = (fp / (fp + tn), tp / (tp + fn)) if maker == "roc" else (tp / (tp + fn), tp / (tp + fp))
-    assert printed.drawn(made.make(maker)).take_at("point", *place, "b", "Second threshold of b: ≥ 0.7").hollow
+    assert printed.drawn(made.make(maker)).take_at("point", *place, "b", "second threshold of b, ≥ 0.7").hollow
 
 
 def test_an_interval_that_a_few_cases_decide_is_noted_under_its_table():

@@ -128,7 +128,7 @@ def _operating_points(hand, drawing, place, models):
     for model in models:
         drawing.take_at("point", *place(*hand.counts(model)), model)
     second = place(*hand.counts("b", threshold=hand.RULE_IN))
-    assert drawing.take_at("point", *second, "b", f"Second threshold of b: ≥ {hand.RULE_IN}").hollow is not False
+    assert drawing.take_at("point", *second, "b", f"second threshold of b, ≥ {hand.RULE_IN}").hollow is not False
     if not drawing.is_print:
         x, y = place(*hand.counts("b"))
         drawing.take_upright(x)
@@ -137,11 +137,11 @@ def _operating_points(hand, drawing, place, models):
 
 def roc(hand, drawing, marked="ab"):
     for model in "ab":
-        line = drawing.take("line", model, label=f"{model}, marked at ≥ {hand.thresholds[model]}")
+        line = drawing.take("line", model, label=f"{model}: A")
         fpr, tpr, _ = roc_curve(*hand.columns(model), drop_intermediate=False)
         assert _corners(line.x, line.y) <= _corners(fpr, tpr)
         assert np.trapezoid(line.y, line.x) == pytest.approx(hand.value("ROC AUC", model))
-        drawing.assert_legend_has(f"≥ {hand.thresholds[model]}: AUC", hand.estimate("ROC AUC", model))
+        drawing.assert_legend_has(f"{model}: AUC", hand.estimate("ROC AUC", model))
     _operating_points(hand, drawing, lambda tp, fp, fn, tn: (fp / (fp + tn), tp / (tp + fn)), marked)
     drawing.take_at("line", [0, 1], [0, 1], label="Chance")
     band = drawing.take("area", "b", lambda mark: mark.x.max() == 1, "95% band of b")
@@ -154,11 +154,11 @@ def roc(hand, drawing, marked="ab"):
 
 def precision_recall(hand, drawing, marked="ab"):
     for model in "ab":
-        line = drawing.take("line", model, label=f"{model}, marked at ≥ {hand.thresholds[model]}")
+        line = drawing.take("line", model, label=f"{model}: A")
         precision, recall, _ = precision_recall_curve(*hand.columns(model))
         assert _corners(line.x[2::2], line.y[2::2]) <= _corners(recall, precision)
         assert np.trapezoid(line.y, line.x) == pytest.approx(hand.value("Average precision", model))
-        drawing.assert_legend_has(f"≥ {hand.thresholds[model]}: AP", hand.estimate("Average precision", model))
+        drawing.assert_legend_has(f"{model}: AP", hand.estimate("Average precision", model))
     _operating_points(hand, drawing, lambda tp, fp, fn, tn: (tp / (tp + fn), tp / (tp + fp)), marked)
     drawing.take_at("line", [0, 1], [hand.rows.y.mean()] * 2, label="Prevalence")
     drawing.assert_shows([0, 1], [0, 1])
@@ -221,25 +221,25 @@ def calibration(hand, drawing):
         drawing.take_at("segment", [risk, risk], [share.low, share.high], "b")
     _assert_band(drawing.take("area", "b", label="95% band of b"), ALONG, _resampled(hand, _smoothed))
     for is_positive, whose in ((True, "b"), (False, None)):
-        bars = drawing.take("area", whose, label="Risks of b")
+        bars = drawing.take("area", whose, label="risks of b")
         edges, heights = bars.x[:102:2], np.abs(bars.y[1:101:2] - bars.y[0])
         counts = np.histogram(risks[y == is_positive], edges.round(12))[0]
         assert heights / heights.max() == pytest.approx(np.where(counts, (counts / counts.max()).clip(0.06), 0))
         assert (bars.y.max() < 0, bars.y.max() > bars.y[0]) == (True, is_positive)
     drawing.take_at("line", [0, 1], [0, 1], label="Perfect")
-    drawing.finish("Predicted risk", "Share that are positive")
+    drawing.finish("Predicted risk", "Observed proportion")
 
 
 def decision(hand, drawing):
     y, floor = hand.rows.y.to_numpy(), drawing.view[1][0]
-    for model, label in (("a", "a"), ("b", "b"), (None, "Treat all")):
+    for model, label in (("a", "a"), ("b", "b"), (None, "Flag all")):
         line = drawing.take("line", model, lambda mark: len(mark.x) > 2, label)
         risks = hand.columns(model)[1] if model else np.ones(len(y))
         wanted = np.array([hand.net_benefit(y, risks, at) for at in line.x[::5]])
         assert line.y[::5].clip(floor) == pytest.approx(wanted.clip(floor))
         assert (line.x[0], line.x[-1]) == pytest.approx((0, 1), abs=0.01)
-    drawing.take_at("line", [0, 1], [0, 0], label="Treat none")
-    drawing.take_upright(hand.thresholds["b"], f"Flagged when ≥ {hand.thresholds['b']}")
+    drawing.take_at("line", [0, 1], [0, 0], label="Flag none")
+    drawing.take_upright(hand.thresholds["b"], f"when ≥ {hand.thresholds['b']}")
     drawing.assert_shows([0, 1], [0, y.mean()])
     drawing.finish("Threshold", "Net benefit")
 
@@ -340,7 +340,7 @@ def agreement(hand, drawing, model="b"):
     _cloud(drawing, place(y), place(predicted), model)
     drawing.take("line", None, lambda mark: np.allclose(mark.x, mark.y), "No error")
     if hand.limit:
-        drawing.take_upright(place(hand.limit), f"Limit: ≥ {hand.limit}")
+        drawing.take_upright(place(hand.limit), f"the limit, ≥ {hand.limit}")
         drawing.take_level(place(hand.limit))
         for words, is_ill, is_flagged in (("found", 1, 1), ("missed", 1, 0), ("false", 0, 1), ("cleared", 0, 0)):
             count = np.sum(((y >= hand.limit) == is_ill) & ((predicted >= hand.limit) == is_flagged))
@@ -365,8 +365,8 @@ def bland_altman(hand, drawing, model="b"):
     drawing.take_level(0, "No error")
     for name in ("Bias", "Lower limit of agreement", "Upper limit of agreement"):
         wanted = hand.estimate(name, model)
-        drawing.take_level(wanted.value, name)
-        drawing.assert_legend_has(name, wanted)
+        drawing.take_level(wanted.value, name.lower())
+        drawing.assert_legend_has(name.lower(), wanted)
         band = drawing.take("area")
         reach = (wanted.high - wanted.low) / 3
         assert (band.y.min(), band.y.max()) == pytest.approx((wanted.low, wanted.high), abs=reach)

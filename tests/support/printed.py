@@ -4,16 +4,19 @@ import importlib
 import inspect
 import pkgutil
 import re
+from dataclasses import replace
 from functools import cache
 from unittest import mock
 
 import numpy as np
+from matplotlib.collections import PolyCollection
 from matplotlib.colors import to_hex
 from matplotlib.figure import Figure as Canvas
 from matplotlib.patches import Rectangle
 
 import cutline
 from cutline.exhibits.document import Bullets, Document, Pictures, PrintedTable
+from cutline.exhibits.figure import ASIDE, Look
 from cutline.exhibits.matrix import Shown
 from cutline.exhibits.report import build_report
 from cutline.exhibits.sheet import Sheet
@@ -27,7 +30,16 @@ from cutline.tasks.regression.scatter import Scatter
 from cutline.work import Work
 from support.expected_plots import Drawing, Mark
 
-HELPERS = {"figure", "named_figure", "sheet", "confusion_sheet"}  # they hold whatever rows they are given
+HELPERS = {
+    "figure",
+    "styled",
+    "rescaled",
+    "panel_figure",
+    "panels_of",
+    "named_figure",
+    "sheet",
+    "confusion_sheet",
+}  # they hold whatever rows they are given
 SIDES = {"left": 1e-9, "bottom": 1e-9, "center": 0, "right": -1e-9, "top": -1e-9}  # where a text lies, by alignment
 
 
@@ -166,8 +178,14 @@ def drawn(figure):
     """What matplotlib holds at the moment that it would write the file."""
     found = []
     with mock.patch.object(Canvas, "savefig", lambda canvas, *_, **__: found.append(_read(canvas))):
-        printing.render(figure, "svg", printing.Size(170))
+        printing.render(with_full_legend(figure), "svg", printing.Size(170))
     return found[0]
+
+
+def with_full_legend(figure):
+    """It then names every mark, with what the caption would say of it."""
+    marks = [mark._replace(label=mark.label.strip(ASIDE).partition(ASIDE)[0]) for mark in figure.marks]
+    return replace(figure, marks=marks, look=Look(legend="below", legend_content="full"))
 
 
 def _model(color):
@@ -184,11 +202,12 @@ def _look(artist, kind):
 
 
 def _read(canvas):
-    (axes,), (legend,), marks = canvas.axes, canvas.legends, []
-    entries = [" ".join(text.get_text().split()) for text in legend.get_texts()]
+    (axes,), marks = canvas.axes, []
+    entries = [" ".join(text.get_text().split()) for legend in canvas.legends for text in legend.get_texts()]
+    handles = [handle for legend in canvas.legends for handle in legend.legend_handles]
 
     def label(artist, kind):
-        keys = zip(legend.legend_handles, entries, strict=True)
+        keys = zip(handles, entries, strict=True)
         return " | ".join(text for key, text in keys if _look(key, kind) == _look(artist, kind))
 
     for line in axes.lines:
@@ -203,13 +222,13 @@ def _read(canvas):
             marks.append(Mark("level", [], y[0], None, label(line, "line")))
         else:
             marks.append(Mark("line", x, y, _model(line.get_color()), label(line, "line")))
-    for lines in axes.collections:
+    for bars in (own for own in axes.collections if isinstance(own, PolyCollection)):
+        corners, face = np.array([path.vertices for path in bars.get_paths()]), bars.get_facecolor()[0]
+        sample = Rectangle((0, 0), 1, 1, facecolor=face, hatch=bars.get_hatch())
+        marks.append(Mark("bars", corners[:, 1:3, 0].T, corners[:, 1, 1], _model(face), label(sample, "bars")))
+    for lines in (own for own in axes.collections if not isinstance(own, PolyCollection)):
         marks += [Mark("segment", *ends.T, _model(lines.get_color()[0])) for ends in lines.get_segments()]
-    for bars in axes.containers:
-        ends = np.array([[bar.get_x(), bar.get_x() + bar.get_width()] for bar in bars]).T
-        heights = np.array([bar.get_y() + bar.get_height() for bar in bars])
-        marks.append(Mark("bars", ends, heights, _model(bars[0].get_facecolor()), label(bars[0], "bars")))
-    for area in (patch for patch in axes.patches if not any(patch in bars for bars in axes.containers)):
+    for area in axes.patches:
         model, text = _model(area.get_facecolor()), label(area, "area")
         if isinstance(area, Rectangle):
             marks.append(Mark("region", area.get_x() + np.array([0, area.get_width()]), [], model, text))

@@ -44,4 +44,4 @@ def _plan_options(parser: argparse.ArgumentParser) -> None:
             about = one.about.replace("%", "%%") + (f" (default: {one.default})" if one.default else "")
             group.add_argument(option(name), action="append", metavar="X", help=about)
     group.add_argument("--format", choices=["text", "json"], default="text", help="default: text")
-    group.add_argument("--figure", type=Path, metavar="FILE", help="write the plot, as .svg, .pdf or .png")
+    group.add_argument("--figure", type=Path, metavar="FILE", help="write the plot, as .pdf, .svg, .eps, .png or .tiff")

@@ -7,9 +7,12 @@ from cutline.errors import CutlineError
 from cutline.exhibits.figure import Figure
 from cutline.exhibits.forest import forest_figure
 from cutline.exhibits.group_sheets import group_differences_sheet, subgroups_sheet
+from cutline.exhibits.new_data import drift_plot
 from cutline.exhibits.over_time import metric_over_time, outcome_over_time, shift_over_time
 from cutline.exhibits.sheets import differences_sheet, models_sheet
 from cutline.metrics.definition import Metric
+from cutline.setup.styles import Panel
+from cutline.study.slices import new_data_of, unlabelled_of
 from cutline.study.study import Study
 from cutline.study.trend import is_by_period
 from cutline.text import listed
@@ -30,12 +33,61 @@ class MetricPlot(NamedTuple):
     applies: Callable[[Any], object] = lambda study: True
 
 
+_NEW_DATA = "--validate or --split", lambda study: study.new_files or study.setup.split
 _BY_PERIOD = "--group with --period", is_by_period
+TITLES = {
+    "roc": "ROC curve",
+    "pr": "Precision–recall curve",
+    "matrix": "Confusion matrix",
+    "scores": "Scores by outcome",
+    "dots": "Every case as a dot",
+    "thresholds": "At each threshold",
+    "cut-offs": "Sensitivity and specificity",
+    "flow": "Flow of cases",
+    "gains": "Cumulative gains",
+    "people": "A thousand people",
+    "decision": "Decision curve",
+    "incidence": "Events over time",
+    "auc_over_time": "AUC over time",
+    "agreement": "Predicted against observed",
+    "bland-altman": "Bland–Altman",
+    "errors": "Distribution of the residuals",
+    "models": "Each model",
+    "group-roc": "ROC curves by group",
+    "group-calibration": "Calibration by group",
+    "group-differences": "Differences between groups",
+    "time": "Over time",
+    "time-outcome": "Outcome over time",
+    "time-shift": "Shift over time",
+    "new-roc": "ROC curves of both sets",
+    "new-pr": "Precision–recall curves of both sets",
+    "new-calibration": "Calibration of both sets",
+    "new-errors": "Errors in both sets",
+    "new-predictions": "Predictions in both sets",
+}
+
+
+def of_both_sets(title: str) -> Plot:
+    """One of `Task.plots_of_both_sets`."""
+
+    def make(study: Study, work: Work) -> Figure | None:
+        new = new_data_of(study, work)
+        plot = new and study.task.plots_of_both_sets(study, new.study).get(title)
+        return plot(study, new.study, work) if new and plot else None
+
+    return Plot(make, *_NEW_DATA)
+
+
+def _drift(study: Study, work: Work) -> Figure | None:
+    new = unlabelled_of(study, work)
+    return None if new is None else drift_plot(study.parts[0], new, work)
+
 
 FOR_EVERY_TASK: dict[str, Plot | MetricPlot] = {
     "time": MetricPlot(metric_over_time, *_BY_PERIOD),
     "time-outcome": Plot(outcome_over_time, *_BY_PERIOD),
     "time-shift": Plot(shift_over_time, *_BY_PERIOD),
+    "new-predictions": Plot(_drift, "--validate, with new data that have no outcome", lambda study: study.new_files),
     "models": MetricPlot(lambda study, work, metric: forest_figure(models_sheet(study, work, metric))),
     "differences": MetricPlot(
         lambda study, work, metric: forest_figure(differences_sheet(study, work, [metric])),
@@ -61,18 +113,33 @@ def plots_of(study: Study) -> Mapping[str, tuple[Plot | MetricPlot, Study]]:
     return {**own, **{name: (plot, study) for name, plot in FOR_EVERY_TASK.items()}}
 
 
+def offered(study: Study) -> dict[str, str]:
+    """The titles of those that apply, by their short names."""
+    names = (name for name, (plot, part) in plots_of(study).items() if plot.applies(part))
+    return {name: study.words(TITLES.get(name, name.capitalize())) for name in names}
+
+
+def panel_figure(study: Study, panel: Panel, work: Work) -> Figure | None:
+    """Of a panel that a style has saved. None where it was made for other data, and these have no such figure."""
+    model = panel.model and study.setup.columns.names.of(panel.model)
+    try:
+        return named_figure(study, panel.kind, work, model if model in study.subjects else None, panel.metric)
+    except CutlineError:
+        return None
+
+
 def named_figure(study: Study, name: str, work: Work, model: str | None = None, key: str | None = None) -> Figure:
     """`model` is the one in front, and `key` the metric of a forest plot."""
     if model is not None and model not in study.subjects:
         raise CutlineError(f'There is no model "{model}". The models are {listed(study.subjects, 20)}.')
     study = study.viewed(active=model or study.active.name)
     plots = plots_of(study)
-    offered = f"These apply: {listed((n for n, (one, of) in plots.items() if one.applies(of)), 99, quote=False)}."
+    others = f"These apply: {listed(offered(study), 99, quote=False)}."
     if name not in plots:
-        raise CutlineError(f'There is no figure "{name}" for this kind of outcome. {offered}')
+        raise CutlineError(f'There is no figure "{name}" for this kind of outcome. {others}')
     plot, part = plots[name]
     if not plot.applies(part):
-        raise CutlineError(f'The figure "{name}" needs {plot.needs}. {offered}')
+        raise CutlineError(f'The figure "{name}" needs {plot.needs}. {others}')
     if isinstance(plot, MetricPlot):
         part = next((one for one in reversed(study.parts) if key in one.task.metrics), part)
         metrics = {metric.key: metric for metric in part.metrics(part.subjects.values())}

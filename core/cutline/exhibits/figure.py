@@ -170,6 +170,11 @@ class Shades(NamedTuple):
 Mark = Trace | Points | Marker | Patch | Bars | Ruler | Stripe | Words | Shades
 
 
+def for_caption(marks: Sequence[Mark]) -> list[Mark]:
+    """Out of the legend. Their labels are Cutline's own, and go on as a sentence does."""
+    return [own._replace(label=own.label and ASIDE + own.label[0].lower() + own.label[1:]) for own in marks]
+
+
 class Look(NamedTuple):
     """What the user's styles leave for the printer to do."""
 

@@ -8,7 +8,7 @@ import numpy as np
 from cutline.errors import CutlineError
 from cutline.exhibits.figure import Axis, Figure, Mark, Points, Ruler, Style, Trace, Words, model_style
 from cutline.exhibits.forest_axis import forest_axis
-from cutline.exhibits.sheet import Forest, ForestLine, Sheet
+from cutline.exhibits.sheet import Forest, ForestLine, Sheet, text_of
 from cutline.metrics.definition import Unit
 from cutline.study.wording import with_interval
 from cutline.text import exact
@@ -35,7 +35,11 @@ def forest_figure(table: Sheet, rows: Sequence[int] | None = None) -> Figure:
     values = [with_interval(line.estimate.metric, line.estimate.result, line.estimate.n) for line in lines]
     y = Axis("", (len(lines) - 0.5, -0.5), names=[line.name for line in lines], opposite=values)
     context = ". ".join(filter(None, [forest.context, forest.key]))
-    return Figure(table.name, forest.caption, context, x, y, marks, is_wide=True)
+    return Figure(table.name, forest.caption, context, x, y, marks, is_wide=True, subject=_subject(table, forest))
+
+
+def _subject(table: Sheet, forest: Forest) -> str:
+    return f"{forest.label}, by {text_of(table.headings[0])}"
 
 
 def _point(line: ForestLine, at: int, unit: float = 1) -> list[Mark]:
@@ -67,4 +71,4 @@ def _on_own_scales(table: Sheet, forest: Forest, lines: Sequence[ForestLine]) ->
     x = Axis(f"{forest.label} ({table.interval})", (-1.05, 1.05), "none")
     y = Axis("", (len(names) - 1.5, -0.5), names=names[:-1], opposite=values[:-1])
     context = f"{forest.context}. {forest.key}. Each metric has its own scale, and the upright line is zero"
-    return Figure(table.name, forest.caption, context, x, y, marks, is_wide=True)
+    return Figure(table.name, forest.caption, context, x, y, marks, is_wide=True, subject="on own scales")

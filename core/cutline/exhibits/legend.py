@@ -84,7 +84,7 @@ def _shared_out(figure: Figure, mark: Mark) -> tuple[str, list[str]]:
     if look.legend != "none" and look.legend_content == "full":
         return (gist, [aside]) if gist else (aside, [])
     is_minor = isinstance(mark, Bars | Shades | Words) or part_of(figure, mark) in ("bands", "guides", "spread")
-    if is_minor or look.legend == "none":
+    if look.legend == "none" or (is_minor and PREFERRED_BREAK not in gist):  # estimates stay in view
         return "", [gist, aside]
     if look.legend_content == "names" and PREFERRED_BREAK in gist:
         return gist.partition(PREFERRED_BREAK)[0].removesuffix(":"), [gist, aside]
@@ -108,6 +108,8 @@ def explanations(figure: Figure) -> list[str]:
         for text in _shared_out(figure, mark)[1] if mark.label else ():
             if text not in said:
                 said.add(text)
+                if mark.label == text and part_of(figure, mark) in ("bands", "guides") and _starts_as_a_word(mark):
+                    text = text[0].lower() + text[1:]
                 by_look.setdefault(_look_of(figure, mark), []).append(text.replace(PREFERRED_BREAK, " "))
     return [
         (f"{look}{'s' if len(texts) > 1 and not look.endswith('s') else ''}: " if look else "") + "; ".join(texts)
@@ -115,14 +117,19 @@ def explanations(figure: Figure) -> list[str]:
     ]
 
 
+def _starts_as_a_word(mark: Mark) -> bool:
+    """And not with a name, as the label of a model's line does."""
+    return mark.label[1:2].islower() and not (isinstance(mark, Trace) and tone_of(mark) is not None)
+
+
 def _look_of(figure: Figure, mark: Mark) -> str:
     match mark:
         case Words() | Shades():
             return ""
         case Bars():
-            return "Hatched bars" if mark.hatched else "Bars" if len(figure.marks) < 3 else "Filled bars"
+            return "Hatched bars" if mark.hatched else "Filled bars"
         case Patch() if part_of(figure, mark) == "spread":
-            return f"Bars pointing {'up' if mark.y.max() > mark.y[0] else 'down'}"
+            return "Histograms"
         case Stripe() if mark.hatched:
             return "Hatched area"
         case Stripe() | Patch():

@@ -48,7 +48,7 @@ def confusion_sheet(
         [name, *(entry(row, at) for at in range(size + 1))] for row, name in enumerate([*true, "Total"])
     ]
     caption = f"True class (rows) against the answers of {study.active.caption}: {shown.value.lower()}."
-    caption += "" if study.cohort.sample.weight is None else " The cases are weighted."
+    caption += "" if study.cohort.sample.weight is None else study.words(" The cases are weighted.")
     return sheet(study, "Confusion matrix", caption, ["Truth", *answers, "Total"], rows, study.active.caption)
 
 
@@ -71,11 +71,11 @@ def matrix_figure(study: Study, table: Sheet, shown: Shown) -> Figure:
     return Figure(
         "Confusion matrix",
         f"Confusion matrix of {model.name}.",
-        study.cohort.statement,
+        study.statement,
         x,
         y,
         [Shades(shades, style, key, (span, span), texts)],
-        min(0.3 + 0.15 * size, 1),
+        min(0.3 + 0.15 * size, 0.95),
         is_wide=size > 8,
         unprintable=table.unprintable,
     )

@@ -69,7 +69,13 @@ def changes_sheet(study: Study, new: Study, work: Work, has_intervals: bool = Tr
         for one in found
         if one.first.name == name and not one.first.lacks(one.metric)
     ]
-    return sheet(study, "New data against the first set", "The new data minus the first set.", HEADINGS, rows)
+    return sheet(
+        study,
+        "New data against the first set",
+        "The new data minus the first set.",
+        [*map(study.words, HEADINGS)],
+        rows,
+    )
 
 
 def drift_sheet(study: Study, new: Unlabelled, work: Work) -> Sheet:
@@ -79,8 +85,12 @@ def drift_sheet(study: Study, new: Unlabelled, work: Work) -> Sheet:
         value = Item(UNDEFINED if shift.value is None else SHIFT.show(shift.value, 0), shift.value)
         rows += [_row(study, one, has_intervals=True) for one in drift.changes]
         rows.append([model_item(study, name), metric_item(study, SHIFT), "", "", value, _p(shift)])
-    caption = f"The predictions for {counted(new.sample.n, 'new case')} without an outcome, against the first set."
-    table = sheet(study, "New data without an outcome", caption, HEADINGS, rows or [[PENDING, *[""] * 5]])
+    caption = study.words(
+        f"The predictions for {counted(new.sample.n, 'new case')} without an outcome, against the first set."
+    )
+    table = sheet(
+        study, "New data without an outcome", caption, [*map(study.words, HEADINGS)], rows or [[PENDING, *[""] * 5]]
+    )
     return replace(table, context={**table.context, NEW: new.name})
 
 
@@ -109,7 +119,7 @@ def summarise_drift(document: Document, study: Study, new: Unlabelled, work: Wor
     if new.sample.clusters < FEWEST_PEOPLE:
         document.paragraph(TOO_FEW)
         return []
-    document.paragraph(f"The models were also applied to new data ({new.name}).")
+    document.paragraph(study.words("The models were also applied to new data ({name}).", name=new.name))
     found = drifts(study, new, work) or {}
     document.bullets([*filter(None, (drift_sentence(study, name, drift, new) for name, drift in found.items()))])
     return new.notes

@@ -45,7 +45,7 @@ class _Calendar:
     def __init__(self, study: Study, work: Work, withheld: Collection[str]) -> None:
         self.periods = periods_of(study, work, withheld)
         if not (self.periods and study.grouping and study.grouping.period):
-            raise CutlineError("Group the cases by a column of dates first.")
+            raise CutlineError(study.words("Group the cases by a column of dates first."))
         self._period = study.grouping.period
         self.column = study.setup.columns.names.of(study.grouping.column)
         self.by = f"by {self._period} of {self.column}"
@@ -103,7 +103,7 @@ def _with_band(
     marks = _band(calendar.places, low, high, style, f"{interval_name(study)} of each period")
     marks += _line(calendar.places, value, style._replace(dashes=()), name, _are_small(calendar.periods))
     if whole.value is not None:
-        marks.append(Ruler(GUIDE, y=whole.value, label="All cases"))
+        marks.append(Ruler(GUIDE, y=whole.value, label=study.words("All cases")))
     bottom, top, *_ = forest_axis(results, whole.value)
     room = (top - bottom) / 30
     scale = "percent" if metric.unit is Unit.PERCENT else "plain"
@@ -116,8 +116,9 @@ def metric_over_time(study: Study, work: Work, metric: Metric, withheld: Collect
     results = [(own := study.within(one.cohort)).result(own.active, metric, work) for one in calendar.periods]
     whole, style = study.estimate(subject, metric, work), model_style(study.number_of(subject.name))
     y, marks = _with_band(study, calendar, metric, results, whole, style, subject.caption)
-    caption = f"{metric.short} of {subject.name}, {calendar.by}."
-    return Figure("Over time", caption, study.cohort.statement, calendar.axis(8), y, marks, 0.4, is_wide=True)
+    about = f"{study.words(metric.short)} of {subject.name}"
+    caption = f"{about}, {calendar.by}."
+    return Figure("Over time", caption, study.statement, calendar.axis(8), y, marks, 0.4, is_wide=True, subject=about)
 
 
 def outcome_over_time(study: Study, work: Work, withheld: Collection[str] = ()) -> Figure:
@@ -129,7 +130,7 @@ def outcome_over_time(study: Study, work: Work, withheld: Collection[str] = ()) 
     whole = study.estimate(subject, metric, work)
     y, marks = _with_band(study, calendar, metric, results, whole, Style("ink", width=1.3, marker="o"), metric.short)
     caption = f"{metric.short}, {calendar.by}."
-    return Figure("Outcome over time", caption, study.cohort.statement, calendar.axis(4), y, marks, 0.6)
+    return Figure("Outcome over time", caption, study.statement, calendar.axis(4), y, marks, 0.6)
 
 
 def shift_over_time(study: Study, work: Work, withheld: Collection[str] = ()) -> Figure:
@@ -145,7 +146,7 @@ def shift_over_time(study: Study, work: Work, withheld: Collection[str] = ()) ->
     top = 1.1 * float(np.nanmax([*value, *chance, MODERATE]))
     y = Axis(f"PSI from {first.name}", (-top / 30, top), zooms=False)
     caption = f"Shift in the predictions of {name} from {first.name} (population stability index), {calendar.by}."
-    return Figure("Shift over time", caption, study.cohort.statement, calendar.axis(4), y, marks, 0.6)
+    return Figure("Shift over time", caption, study.statement, calendar.axis(4), y, marks, 0.6)
 
 
 def _shift_item(shifted: Shifted, confidence: float) -> Item:
@@ -170,7 +171,7 @@ def periods_sheet(study: Study, work: Work, metric: Metric, withheld: Collection
         own = study.within(period.cohort)
         rows.append([period.name, period.cohort.sample.n, estimate_of(own, own.active, metric, work)])
         rows[-1] += [*tested(trend.changes[at - 1]), _shift_item(shifts[at - 1], method.confidence)] if at else [""] * 3
-    headings: list[Entry] = [calendar.column, "Cases", metric_item(study, metric, is_short=True)]
+    headings: list[Entry] = [calendar.column, study.words("Cases"), metric_item(study, metric, is_short=True)]
     headings += [f"Change from {periods[0].name}", "p (adjusted)", SHIFT.name]
     if study.outcome_measure:
         headings.insert(2, (measure := study.outcome_measure[1]).short)
@@ -189,4 +190,4 @@ def report_over_time(document: Document, study: Study, work: Work, withheld: Col
     outcome = [outcome_over_time(study, work, withheld)] if study.outcome_measure else []
     document.figures([*outcome, shift_over_time(study, work, withheld)])
     psi = f"PSI is the population stability index of the predictions, against {periods[0].name}."
-    document.table(periods_sheet(study, work, metric, withheld), HOW_TESTED, psi)
+    document.table(periods_sheet(study, work, metric, withheld), study.words(HOW_TESTED), psi)

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Mapping
 from dataclasses import replace
 from typing import NamedTuple, TypeVar
 
-from cutline.exhibits.figure import ASIDE, Axis, Figure, Look, Mark, Panels, Printable, Words, letter, panels_of
+from cutline.exhibits.figure import ASIDE, Axis, Figure, Look, Mark, Panels, Printable, Trace, letter, panels_of
 from cutline.exhibits.legend import explanations, part_of, tone_of
 from cutline.exhibits.rescaling import points_out_of_view, rescaled
 from cutline.setup.styles import LINES, FigureStyle, SeriesStyle, Styles
@@ -74,7 +74,9 @@ def _styled(figure: Figure, study: Study | None, styles: Styles) -> Figure:
         high = figure.y.span[1]
         y = figure.y._replace(span=(-0.03 * high, high))
         figure = replace(figure, y=y, aspect=min(figure.aspect, 1.0))
-    figure = replace(figure, marks=marks, look=look)
+    figure = replace(
+        figure, marks=marks, look=look, context=study.words.of(figure.context) if study else figure.context
+    )
     if names := {own.name: by_tone[own.tone].name for own in series if by_tone.get(own.tone, SeriesStyle()).name}:
         figure = _renamed(figure, names)
     if (style.x, style.y) == (FigureStyle.x, FigureStyle.y):
@@ -85,8 +87,14 @@ def _styled(figure: Figure, study: Study | None, styles: Styles) -> Figure:
     return figure
 
 
+def has_own_line(figure: Figure, series: Series) -> bool:
+    """Elsewhere, the dashes tell apart something else, such as sensitivity from specificity."""
+    lines = (mark.style for mark in figure.marks if isinstance(mark, Trace))
+    return any(style.tone == series.tone and style.dashes is None for style in lines)
+
+
 def _with_line(mark: Mark, by_tone: Mapping[int, SeriesStyle]) -> Mark:
-    if isinstance(mark, Words) or mark.style.dashes is not None or not isinstance(mark.style.tone, int):
+    if not (isinstance(mark, Trace) and mark.style.dashes is None and isinstance(mark.style.tone, int)):
         return mark
     line = by_tone.get(mark.style.tone, SeriesStyle()).line
     return mark._replace(style=mark.style._replace(dashes=LINES[line])) if line else mark

@@ -28,7 +28,9 @@ from cutline.text import printable, shortened
 MARKERS = "os^Dv><X"
 
 
-def draw_cell(canvas: Any, page: Page, cell: Cell) -> None:
+def draw_cell(canvas: Any, page: Page, cell: Cell, is_sketch: bool) -> None:
+    """A sketch looks the same, and has plain lines and texts for ticks: matplotlib's own take half of the time."""
+
     def at(x: float, y: float) -> tuple[float, float]:
         return x / page.width, 1 - y / page.height
 
@@ -38,12 +40,19 @@ def draw_cell(canvas: Any, page: Page, cell: Cell) -> None:
     axes.patch.set_gid(f"plot_area{cell.letter}")
     axes.set_title("", y=1)  # a place that is given spares matplotlib from measuring all the ticks to find one
     handles = {id(mark): _draw_mark(axes, cell, mark) for mark in figure.marks}
-    _draw_axis(axes.xaxis, figure.x, cell.x_ticks, cell.x_label)
-    _draw_axis(axes.yaxis, figure.y, cell.y_ticks, cell.y_label)
+    for drawn, axis, ticks, label in (
+        (axes.xaxis, figure.x, cell.x_ticks, cell.x_label),
+        (axes.yaxis, figure.y, cell.y_ticks, cell.y_label),
+    ):
+        _draw_axis(drawn, axis, ticks._replace(places=[]) if is_sketch else ticks, label)
+        if is_sketch:
+            _sketch_ticks(axes, cell, drawn is axes.xaxis)
     axes.xaxis.set_label_coords(0.5, -cell.beyond_ticks("x") / cell.height)
-    axes.yaxis.set_label_coords(-(cell.left - layout.EDGE * em - cell.type.height(cell.y_label)) / cell.width, 0.5)
+    axes.yaxis.set_label_coords(-cell.y_label_at / cell.width, 0.5)
     if figure.x.scale == "none" or (figure.x.names and figure.y.names):
         axes.spines[:].set_visible(False)
+    elif figure.y.scale == "none":
+        axes.spines["left"].set_visible(False)
     elif figure.y.has_strip:
         axes.spines["left"].set_bounds(0, figure.y.span[1])
     if figure.y.opposite:
@@ -79,7 +88,8 @@ def _draw_legend(canvas: Any, cell: Cell, keys: list[Any], corner: tuple[float, 
         edgecolor="white",
         borderpad=0,
         borderaxespad=0,
-        handlelength=layout.HANDLE,
+        handlelength=cell.legend.handle,
+        markerscale=1 if cell.legend.handle else 0,
         handletextpad=layout.HANDLE_GAP,
         labelspacing=layout.ENTRY_GAP,
         columnspacing=layout.COLUMN_GAP,
@@ -96,6 +106,27 @@ def _draw_axis(drawn: Any, axis: Axis, ticks: Ticks, label: str) -> None:
     drawn.set_major_formatter(FixedFormatter(ticks.texts))
     if axis.names:
         drawn.set_tick_params(length=0, labelsize=ticks.type.points, labelrotation=90 if ticks.is_upright else 0)
+
+
+def _sketch_ticks(axes: Any, cell: Cell, is_across: bool) -> None:
+    from matplotlib.lines import Line2D
+
+    ticks, axis = (cell.x_ticks, cell.figure.x) if is_across else (cell.y_ticks, cell.figure.y)
+    length, points = 0 if axis.names else layout.TICK, cell.type.points
+    out = -(length + layout.TICK_GAP) * cell.type.em / (cell.height if is_across else cell.width)
+    zeros, transform = (
+        np.zeros(len(ticks.places)),
+        axes.get_xaxis_transform() if is_across else axes.get_yaxis_transform(),
+    )
+    look = {"marker": 3 if is_across else 0, "ms": length * points, "mew": 0.08 * points, "color": "black", "ls": ""}
+    places = (ticks.places, zeros) if is_across else (zeros, ticks.places)
+    axes.add_artist(Line2D(*places, transform=transform, clip_on=False, **look))  # type: ignore[arg-type]
+    options = {"transform": transform, "size": ticks.type.points, "rotation": 90 if ticks.is_upright else 0}
+    for place, text in zip(ticks.places, ticks.texts, strict=True):
+        if is_across:
+            axes.text(place, out, text, ha="center", va="top", **options)
+        else:
+            axes.text(out, place, text, ha="right", va="center_baseline", **options)
 
 
 def _line(color: str, style: Style, scale: float) -> dict[str, Any]:
@@ -117,9 +148,14 @@ def _draw_words(axes: Any, cell: Cell, mark: Words) -> Any:
     lines, box = [printable(line) for line in mark.text.split(PREFERRED_BREAK)], None
     if not figure.x.scale == figure.y.scale == "none":  # a diagram has made room for its words
         lines = [shortened(line, 40) for line in lines]
-        box = {"facecolor": "white", "linewidth": 0, "pad": 1} if mark.is_tabular or mark.is_right is not None else None
+        box = {"facecolor": "white", "linewidth": 0, "pad": 1} if mark.is_tabular else None
     is_shown = bool(figure.x.holds(mark.x) and figure.y.holds(mark.y)) or figure.x.scale == "none"
     size = cell.type.points * (layout.LEGEND_TYPE if mark.is_faint else 1)
+    if figure.x.scale != "none" and not mark.is_tabular:  # clear of the line or the edge that it lies at
+        mark = mark._replace(
+            x=mark.x + (0.5 - mark.anchor[0]) * 0.6 * cell.type.em * np.diff(figure.x.span)[0] / cell.width,
+            y=mark.y + (mark.anchor[1] - 0.5) * 0.6 * cell.type.em * np.diff(figure.y.span)[0] / cell.height,
+        )
     return axes.text(
         mark.x, mark.y, "\n".join(lines), ha=side, va=level, bbox=box, zorder=6, size=size, visible=is_shown
     )
@@ -173,7 +209,8 @@ def _draw_mark(axes: Any, cell: Cell, mark: Mark) -> Any:
         case Ruler(style, None, y):
             return line((0, 1), (y, y), transform=axes.get_yaxis_transform(), **_line(color, style, scale))
         case Ruler(style, x):
-            return line((x, x), (0, 1), transform=axes.get_xaxis_transform(), **_line(color, style, scale))
+            foot = -figure.y.span[0] / np.diff(figure.y.span)[0] if figure.y.has_strip else 0
+            return line((x, x), (foot, 1), transform=axes.get_xaxis_transform(), **_line(color, style, scale))
         case Shades():
             return _draw_shades(axes, cell, mark, color)
 

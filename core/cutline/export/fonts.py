@@ -2,6 +2,7 @@
 
 import re
 import threading
+from contextlib import suppress
 from functools import cache, lru_cache
 from pathlib import Path
 from typing import Any
@@ -24,8 +25,13 @@ def font_folder() -> Path:
 @cache
 def _files() -> dict[str, str]:
     """The plainest face of each family."""
-    from matplotlib.font_manager import fontManager
+    from matplotlib.font_manager import findSystemFonts, fontManager
 
+    known = {Path(own.fname).name for own in fontManager.ttflist}
+    for path in sorted(findSystemFonts()):  # matplotlib's list dates from its first use on this machine
+        if Path(path).name not in known:
+            with suppress(OSError, RuntimeError, ValueError):
+                fontManager.addfont(path)
     upright = (own for own in fontManager.ttflist if own.style == own.stretch == "normal" and own.weight == 400)
     unfit = re.compile(r"cm\w+10$|STIX(Size|NonUni)|Last Resort|\.|.*(Display|Emoji|Symbol|Math|dings|D050000L)")
     return {own.name: own.fname for own in upright if not unfit.match(own.name) and Path(own.fname).exists()}

@@ -10,7 +10,7 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from cutline.errors import CutlineError
-from cutline.exhibits.figure import Figure, Mark, Panels, Printable, Size, letter, panels_of
+from cutline.exhibits.figure import PREFERRED_BREAK, Figure, Mark, Panels, Points, Printable, Size, letter, panels_of
 from cutline.exhibits.legend import entries
 from cutline.export.fonts import family_for
 from cutline.export.free_space import CORNERS, covered, free_place
@@ -20,13 +20,15 @@ from cutline.text import printable
 NO_ROOM = "That leaves no room for the plot. Make the figure larger, or the font or the legend smaller."
 # In ems:
 EDGE, TICK, TICK_GAP, LABEL_GAP, GUTTER, ROW = 0.4, 0.35, 0.3, 0.45, 1.2, 1.8
-HANDLE, HANDLE_GAP, ENTRY_GAP, COLUMN_GAP, INSET = 2.6, 0.5, 0.3, 1.4, 0.45
-LEGEND_TYPE, TITLE_TYPE, LETTER_TYPE = 0.9, 1.1, 1.4
+HANDLE, HANDLE_GAP, ENTRY_GAP, COLUMN_GAP, INSET = 2.5, 0.45, 0.3, 1.4, 0.45
+LEGEND_TYPE, TITLE_TYPE, LETTER_TYPE = 0.875, 1.1, 1.4
+SMALLER = 0.9  # a legend shrinks by this before it leaves the plot
 
 
 class Legend(NamedTuple):
     texts: list[str]
     type: Type
+    handle: float  # the length of a line's sample, in ems
     columns: int = 1
 
     @property
@@ -36,7 +38,7 @@ class Legend(NamedTuple):
 
     @property
     def width(self) -> float:
-        beside = (HANDLE + HANDLE_GAP + COLUMN_GAP) * self.type.em
+        beside = (self.handle + HANDLE_GAP + COLUMN_GAP) * self.type.em
         return sum(self.type.width(*own) + beside for own in self._columns) - COLUMN_GAP * self.type.em
 
     @property
@@ -65,6 +67,7 @@ class Cell:
     top: float = 0
     bottom: float = 0
     under: float = 0
+    y_label_at: float = 0  # its distance from the plot
     title: str = ""
     x_label: str = ""
     y_label: str = ""
@@ -91,7 +94,10 @@ class Cell:
 
     def wrapped_legend(self, room: float) -> Legend:
         type = self.type.times(LEGEND_TYPE)
-        return Legend([type.wrapped(text, room - (HANDLE + HANDLE_GAP) * type.em) for text in self.keys], type)
+        # The sample of a cloud would pass for one of its points.
+        is_cloud = all(isinstance(own, Points) and own.look == "cloud" for key in self.keys.values() for own in key)
+        handle = 0 if is_cloud and len(self.keys) == 1 else HANDLE
+        return Legend([type.wrapped(text, room - (handle + HANDLE_GAP) * type.em) for text in self.keys], type, handle)
 
     def measure(self) -> None:
         """The texts and margins that suit the plot's present size."""
@@ -105,7 +111,8 @@ class Cell:
         self.x_label = type.wrapped(figure.x.label, min(self.width + 2 * self.right, self.outer))
         self.y_label = type.wrapped(figure.y.label, self.height + 2 * em)
         self.title = type.times(TITLE_TYPE).wrapped(figure.look.title, self.width)
-        self.left = EDGE * em + self.beyond_ticks("y") + type.height(self.y_label)
+        self.y_label_at = self.beyond_ticks("y")
+        self.left = EDGE * em + self.y_label_at + type.height(self.y_label)
         self.bottom = EDGE * em + self.beyond_ticks("x") + type.height(self.x_label)
         heading = max(type.times(TITLE_TYPE).height(self.title), type.times(LETTER_TYPE).height(self.letter))
         self.top, self.right = heading + (EDGE + 0.4) * em, 0.8 * em
@@ -138,8 +145,12 @@ class Cell:
         if self.place == "auto":
             grid = covered(self.figure, self.type, self.width, self.height)
             widest = self.wrapped_legend(self.width - 2 * inset)
-            for legend in (widest, self.wrapped_legend(widest.width - 0.1), self.wrapped_legend(0.55 * self.width)):
-                if sum(text.count("\n") for text in legend.texts) > sum(own.count("\x1f") or 1 for own in self.keys):
+            broken = widest._replace(texts=["\n".join(map(printable, key.split(PREFERRED_BREAK))) for key in self.keys])
+            narrow, small = self.wrapped_legend(0.5 * self.width), widest.type.times(SMALLER)
+            for legend in (widest, broken, narrow, *(own._replace(type=small) for own in (widest, broken, narrow))):
+                if sum(text.count("\n") for text in legend.texts) > sum(
+                    own.count(PREFERRED_BREAK) or 1 for own in self.keys
+                ):
                     continue
                 across, up = legend.width + 2 * inset, legend.height + 2 * inset
                 if found := free_place(grid, across / self.width, up / self.height):
@@ -228,6 +239,10 @@ def _arrange(rows: list[list[Cell]], size: Size) -> float:
         cell.measure()
     for outer in {cell.outer for cell in cells}:
         if alike := [own for own in cells if own.outer == outer and not own.figure.y.names and own.place != "right"]:
+            for start in {own.start for own in alike}:
+                _share([own for own in alike if own.start == start], "y_label_at")
+            for own in alike:
+                own.left = EDGE * own.type.em + own.y_label_at + own.type.height(own.y_label)
             _share(alike, "left", "right")
     heights = []
     for row in rows:

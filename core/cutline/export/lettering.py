@@ -41,7 +41,7 @@ class Type(NamedTuple):
 
     def _lines(self, text: str, room: float) -> Iterable[str]:
         line = ""
-        for word in text.split(" "):
+        for word in re.split("(?<![≥≤<>=]) ", text):  # a sign stays with its number
             if line and self.width(f"{line} {word}") > room:
                 yield line
                 line = ""

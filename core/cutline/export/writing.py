@@ -9,7 +9,6 @@ from cutline.exhibits.sheet import Flat, Sheet
 from cutline.export import printing, spreadsheets
 from cutline.progress import Progress
 from cutline.saving import replacing
-from cutline.setup.styles import FORMATS
 from cutline.text import listed
 
 
@@ -21,7 +20,7 @@ def format_of(path: Path, formats: Mapping[str, str]) -> str:
 
 
 def figure_format(path: Path) -> str:
-    return "tiff" if path.suffix.lower() == ".tif" else format_of(path, FORMATS)
+    return "tiff" if path.suffix.lower() == ".tif" else format_of(path, printing.FORMATS)
 
 
 def export_figure(figure: Printable, size: Size, path: Path, protected: Iterable[Path]) -> None:

@@ -28,12 +28,14 @@ def plan_figure(plan: Plan) -> Figure:
     )
     return Figure(
         "Study plan",
-        f"{measure}, by the number of cases. {plan.sentence}",
+        f"{design.words(f'{measure}, by the number of cases.')} {plan.sentence}",
         "",
-        Axis("Cases in the study", (0, 2.0 * plan.cases), zooms=False),
+        Axis(design.words("Cases in the study"), (0, 2.0 * plan.cases), zooms=False),
         Axis(
             plan.measure, (0, 1.03 if is_power else 2.43 * plan.goal), "plain" if is_plain else "percent", zooms=False
         ),
         marks,
         aspect=0.7,
+        subject=measure,
+        series=tuple(plan.curves) if several else (),
     )

@@ -9,7 +9,6 @@ from typing import Any
 from cutline.errors import CutlineError
 from cutline.text import listed
 
-FORMATS = {"pdf": "PDF", "svg": "SVG", "eps": "EPS", "png": "PNG", "tiff": "TIFF"}
 LINES = {"solid": (), "dashed": (4, 1.5), "dotted": (1, 1.3), "dash-dot": (5, 1.3, 1, 1.3), "long dashes": (8, 2)}
 CORNERS = "lower right", "upper left", "upper right", "lower left"
 PLACES = "auto", *CORNERS, "below", "right", "none"
@@ -62,7 +61,7 @@ class SeriesStyle:
 @dataclass(frozen=True)
 class Panel:
     kind: str  # a figure's short name
-    model: str | None = None  # the one in front
+    model: str | None = None  # the column of the one in front
     metric: str | None = None
 
 
@@ -96,13 +95,11 @@ class FigureStyle:
 class Styles:
     font: str = ""
     font_size: float | None = None
-    format: str = "pdf"
     dpi: int = 600
     series: Mapping[str, SeriesStyle] = field(default_factory=dict)  # by a model's column, or a group's name
     figures: Mapping[str, FigureStyle] = field(default_factory=dict)  # by `styling.key_of`
 
     def __post_init__(self) -> None:
-        _check_choice("format", self.format, FORMATS)
         check_number("The font's size is in points", self.font_size, POINTS)
         check_number("The resolution is in dots per inch", self.dpi, DPI)
 

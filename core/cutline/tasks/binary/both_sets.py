@@ -4,19 +4,35 @@ from dataclasses import replace
 
 import numpy as np
 
-from cutline.exhibits.figure import GUIDE, PREFERRED_BREAK, WHOLE, Axis, Figure, Frame, Mark, Patch, Points, Trace
+from cutline.exhibits.catalogue import of_both_sets
+from cutline.exhibits.figure import (
+    ASIDE,
+    GUIDE,
+    PREFERRED_BREAK,
+    WHOLE,
+    Axis,
+    Figure,
+    Frame,
+    Mark,
+    Patch,
+    Points,
+    Trace,
+)
 from cutline.exhibits.new_data import FIRST, NEW, BothSets, set_styles
 from cutline.exhibits.sheet import Sheet
 from cutline.exhibits.sheets import interval_name
 from cutline.metrics.binary import METRICS
 from cutline.study.wording import with_interval
-from cutline.tasks.binary.curve_figures import UNIT, curve_line, operating_point, precision_span
+from cutline.tasks.binary.curve_figures import UNIT, curve_axes, curve_line, operating_point, precision_span
 from cutline.tasks.binary.curves import MARGIN, Curve, PrecisionRecallCurve, RocCurve
 from cutline.tasks.binary.reliability import calibration, calibration_extent
+from cutline.tasks.binary.risk_figures import OBSERVED, grouped_label
 from cutline.tasks.binary.sheets import zones_sheet
 from cutline.tasks.binary.study import BinaryStudy
 from cutline.text import level
 from cutline.work import Work
+
+SHORT = {"roc_auc": "AUC", "average_precision": "AP", "calibration_slope": "slope"}
 
 
 def plots_of_both(study: BinaryStudy, new: BinaryStudy) -> dict[str, BothSets]:
@@ -31,25 +47,26 @@ def _label(name: str, study: BinaryStudy, work: Work, frame: Frame, key: str) ->
     if not frame.is_printed:
         return name
     metric, cut = METRICS[key], study.active
-    figure = with_interval(metric, study.result(cut, metric, work), cut.sample.n, interval_name(study))
-    return f"{name}:{PREFERRED_BREAK}{metric.in_sentence} {figure}"
+    figure = with_interval(metric, study.result(cut, metric, work), cut.sample.n)
+    return f"{name}:{PREFERRED_BREAK}{SHORT[key]} {figure}"
 
 
 def _context(study: BinaryStudy) -> str:
-    return f"Positive: {study.cohort.classes.definition}"
+    return f"In brackets: {interval_name(study)}. Positive: {study.cohort.classes.definition}"
 
 
 def _curves(study: BinaryStudy, new: BinaryStudy, work: Work, frame: Frame, kind: type[Curve], key: str) -> Figure:
     marks: list[Mark] = [Trace(*kind(new.active.model).guide(), GUIDE)] if kind is RocCurve else []
+    at = f"{ASIDE}{study.active.name} at {study.active.condition}"
     for name, own, style in zip((FIRST, NEW), (study, new), set_styles(study), strict=True):
         curve, label = kind(own.active.model), _label(name, own, work, frame, key)
         marks.append(Trace(*work.now(curve_line, curve, frame.x or UNIT, frame.y or UNIT), style, label))
         if not own.active.unknown:
-            marks.append(operating_point(own.active, curve, style, label, None))
+            marks.append(operating_point(own.active, curve, style, label + at, None))
     span = UNIT if kind is RocCurve else precision_span([study.active.model, new.active.model])
-    x, y = Axis(kind.x_label, UNIT, "percent"), Axis(kind.y_label, span, "percent")
-    caption = f"{kind.title}s in both sets, of {study.active.name}, marked at {study.active.condition}."
-    return Figure(f"{kind.title} of both sets", caption, _context(study), x, y, marks)
+    x, y = curve_axes(kind, frame)
+    caption = f"{kind.title}s in both sets, of {study.active.name}."
+    return Figure(f"{kind.title} of both sets", caption, _context(study), x, y._replace(span=span), marks)
 
 
 def roc_of_both(study: BinaryStudy, new: BinaryStudy, work: Work, frame: Frame = WHOLE) -> Figure:
@@ -72,15 +89,22 @@ def calibration_of_both(study: BinaryStudy, new: BinaryStudy, work: Work, frame:
         marks.append(Trace(*(one.curve if len(one.curve.x) else one.points), style, label))
         if own is new:
             bars = one.bars and (one.bars.low, one.bars.high)
-            marks.append(Points(*one.points, style, "Groups of new cases by risk", "hollow", bars))
+            marks.append(Points(*one.points, style, ASIDE + grouped_label(study, one, "the new data"), "hollow", bars))
         if own is new and one.band:
             label = f"Pointwise {level(method.confidence)} band of the new data"
             marks.append(Patch(*one.band.outline, style._replace(opacity=0.15), label))
     top = calibration_extent(found, new.active.model)
     span = -MARGIN * top, (1 + MARGIN) * top
-    x, y = Axis("Predicted risk", span, "percent"), Axis("Share that are positive", span, "percent")
+    x, y = Axis("Predicted risk", span, "percent"), Axis(OBSERVED, span, "percent")
     caption = f"Calibration in both sets, of {study.active.name}. The diagonal is perfect."
     return Figure("Calibration of both sets", caption, _context(study), x, y, marks)
+
+
+PLOTS_OF_NEW_DATA = {
+    "new-roc": of_both_sets(RocCurve.title),
+    "new-pr": of_both_sets(PrecisionRecallCurve.title),
+    "new-calibration": of_both_sets("Calibration"),
+}
 
 
 def carried_zones_sheet(new: BinaryStudy, work: Work) -> Sheet:

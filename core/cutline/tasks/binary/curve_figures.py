@@ -8,6 +8,7 @@ import numpy as np
 from cutline.data.folds import Folds
 from cutline.errors import CutlineError
 from cutline.exhibits.figure import (
+    ASIDE,
     GUIDE,
     PREFERRED_BREAK,
     WHOLE,
@@ -53,6 +54,13 @@ def curve_line(progress: Progress, curve: Curve, x: Span, y: Span, ends: tuple[i
     return curve.through(indices if ends is None else np.unique(np.clip([*indices, *ends], *ends)))
 
 
+def printed_line(progress: Progress, curve: Curve) -> Line:
+    """Finer towards the edges, where a range or a log axis that is chosen later would show the steps."""
+    views = [view for end in (0.1, 0.01, 0.001) for view in (((0, end), UNIT), (UNIT, (1 - end, 1)))]
+    near = (curve.indices(x, y, STEPS // 8) for x, y in views)
+    return curve.through(np.unique(np.concatenate([curve.indices(UNIT, UNIT, STEPS), *near])))
+
+
 def operating_point(cut: Cut, curve: Curve, style: Style, label: str, grip: Grip) -> Marker:
     (x,), (y,) = curve.at(np.array([cut.index]))
     is_undefined = not cut.matrix.flagged and isinstance(curve, PrecisionRecallCurve)
@@ -64,25 +72,30 @@ def _curves(study: BinaryStudy, work: Work, frame: Frame, kind: type[Curve], all
     marks, view = list[Mark](), (frame.x or UNIT, frame.y or UNIT)
     for cut in study.cuts.values():
         if (curve := curve_of(cut.model, kind)) is None:
-            raise CutlineError("A curve needs both positive and negative cases.")
+            raise CutlineError(study.words("A curve needs both positive and negative cases."))
         is_active = cut.name == study.active.name
         style = model_style(study.number_of(cut.name), is_active)
         if not cut.model.has_scores:
             marks.append(
                 operating_point(
-                    cut, curve, style, f"{cut.name}: {cut.condition if cut.parts else 'predicted labels'}", None
+                    cut,
+                    curve,
+                    style,
+                    f"{cut.name}: {study.words.of(cut.condition) if cut.parts else 'predicted labels'}",
+                    None,
                 )
             )
             continue
         label = _label(study, work, cut, kind) if frame.is_printed else cut.name
         opacity = 1 if is_active or all_alike else FAINT
-        marks.append(Trace(*work.now(curve_line, curve, *view), style._replace(opacity=opacity), label))
+        line = work.now(printed_line, curve) if frame == WHOLE else work.now(curve_line, curve, *view)
+        marks.append(Trace(*line, style._replace(opacity=opacity), label))
         if is_active or all_alike:
+            label += f"{ASIDE}{_marked(study, cut, kind)}" if frame.is_printed else ""
             marks.append(operating_point(cut, curve, style, label, "threshold"))
         if is_active and (second := study.second_cut(cut.name)):
-            marks.append(
-                operating_point(second, curve, style, f"Second threshold of {cut.name}: {second.condition}", "second")
-            )
+            label = study.words("second threshold of {name}, {at}", name=cut.name, at=second.condition)
+            marks.append(operating_point(second, curve, style, ASIDE + label, "second"))
         if is_active and (plausible := plausible_range(cut, study.setup.method, work)):
             start, stop = sorted(map(cut.model.sweep.index, plausible))
             stretch = work.now(curve_line, curve, *view, (start, stop))
@@ -132,20 +145,34 @@ def _fold_lines(progress: Progress, model: BinaryModel, folds: Folds, kind: type
 
 
 def choices_label(study: BinaryStudy) -> str:
-    return f"Thresholds that {level(study.setup.method.confidence)} of resamples chose for {study.active.name}"
+    return study.words(
+        "Thresholds that {share} of resamples chose for {name}",
+        share=level(study.setup.method.confidence),
+        name=study.active.name,
+    )
 
 
 def _label(study: BinaryStudy, work: Work, cut: Cut, kind: type[Curve]) -> str:
     name, metric = ("AUC", METRICS["roc_auc"]) if kind is RocCurve else ("AP", METRICS["average_precision"])
-    area = with_interval(metric, study.result(cut, metric, work), cut.sample.n, interval_name(study))
-    marked = "marked" if cut.matrix.flagged or kind is RocCurve else "none flagged"
-    return f"{cut.name}, {marked} at {cut.condition}:{PREFERRED_BREAK}{name} {area}"
+    return f"{cut.name}:{PREFERRED_BREAK}{name} {with_interval(metric, study.result(cut, metric, work), cut.sample.n)}"
 
 
-def _figure(study: BinaryStudy, kind: type[Curve], name: str, caption: str, marks: list[Mark]) -> Figure:
-    x, y = Axis(kind.x_label, UNIT, "percent"), Axis(kind.y_label, UNIT, "percent")
+def _marked(study: BinaryStudy, cut: Cut, kind: type[Curve]) -> str:
+    none = "" if cut.matrix.flagged or kind is RocCurve else study.words(", where none is flagged")
+    return f"{cut.name} at {cut.condition}{none}"
+
+
+def curve_axes(kind: type[Curve], frame: Frame) -> tuple[Axis, Axis]:
+    """A printed ROC curve has a journal's labels, without the other field's words for them."""
+    labels = kind.x_label, kind.y_label
+    x, y = (own.partition(" (")[0] if frame.is_printed and kind is RocCurve else own for own in labels)
+    return Axis(x, UNIT, "percent"), Axis(y, UNIT, "percent")
+
+
+def _figure(study: BinaryStudy, axes: tuple[Axis, Axis], name: str, caption: str, marks: list[Mark]) -> Figure:
     unprintable = next(filter(None, (cut.unprintable for cut in study.cuts.values())), "")
-    return Figure(name, caption, study.cohort.statement, x, y, marks, unprintable=unprintable)
+    caption += f", with its {interval_name(study)} in brackets."
+    return Figure(name, caption, study.statement, *axes, marks, unprintable=unprintable)
 
 
 def band_of(study: BinaryStudy, work: Work) -> Band | None:
@@ -169,13 +196,14 @@ def roc(study: BinaryStudy, work: Work, frame: Frame = WHOLE, all_alike: bool = 
     if model.has_scores and method.partial:
         area = work.now(_partial_area, model, method.partial)
         marks.append(Patch(*area, style._replace(opacity=0.28), f"Partial AUC of {model.name}"))
-    return _figure(study, RocCurve, "ROC curve", "ROC curves, with each operating point marked.", marks)
+    caption = f"ROC curve{'s' if len(study.cuts) > 1 else ''}. AUC is the area under the curve"
+    return _figure(study, curve_axes(RocCurve, frame), "ROC curve", caption, marks)
 
 
 def precision_recall(study: BinaryStudy, work: Work, frame: Frame = WHOLE, all_alike: bool = True) -> Figure:
-    caption = "Precision–recall curves, with each operating point marked. AP is average precision."
+    caption = f"Precision–recall curve{'s' if len(study.cuts) > 1 else ''}. AP is the average precision"
     marks = _curves(study, work, frame, PrecisionRecallCurve, all_alike)
-    figure = _figure(study, PrecisionRecallCurve, "Precision-recall curve", caption, marks)
+    figure = _figure(study, curve_axes(PrecisionRecallCurve, frame), "Precision-recall curve", caption, marks)
     return replace(figure, y=figure.y._replace(span=precision_span(list(study.models.values()))))
 
 

@@ -63,11 +63,11 @@ def fairness_figure(study: BinaryStudy, work: Work, found: Fairness | None = Non
     for metric, results in found.ratios.items():
         for result in results:
             estimate = Estimate(RATIOS[metric], result, cut, method)
-            name = f"{metric.short}: {shortened(str(result.group), 22)}"
+            name = f"{study.words(metric.short)}: {shortened(str(result.group), 22)}"
             lines.append(ForestLine(name, estimate, study.number_of(cut.name), axis, not estimate.is_clear))
     label, key = f"Ratio to {found.reference.name}", "A filled marker is a clear gap, after Holm's adjustment"
     caption = f"Fairness of {cut.caption}: each group of {_by(study)} over {found.reference.name}."
-    forest = Forest(label, "", caption, study.cohort.statement, axis, lines, "No gap", key)
+    forest = Forest(label, "", caption, study.statement, axis, lines, "No gap", key)
     return forest_figure(replace(fairness_sheet(study, work, found), forest=forest))
 
 

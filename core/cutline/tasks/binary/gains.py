@@ -7,6 +7,7 @@ import numpy as np
 
 from cutline.errors import CutlineError
 from cutline.exhibits.figure import (
+    ASIDE,
     GUIDE,
     INK,
     WHOLE,
@@ -87,9 +88,11 @@ def _drawn(progress: Progress, gains: Gains, span: Span) -> Shares:
 
 def _check(study: BinaryStudy) -> None:
     if not study.active.model.has_scores:
-        raise CutlineError(f"{study.active.name} gives labels, so it has no scores and no threshold.")
+        raise CutlineError(
+            study.words("{name} gives labels, so it has no scores and no threshold.", name=study.active.name)
+        )
     if not study.cohort.sample.has_both_classes:
-        raise CutlineError("A curve needs both positive and negative cases.")
+        raise CutlineError(study.words("A curve needs both positive and negative cases."))
 
 
 def _there(study: BinaryStudy) -> str:
@@ -116,24 +119,28 @@ def _by_share(study: BinaryStudy, work: Work, frame: Frame, is_lift: bool) -> li
             dotted = style._replace(dashes=(1.5, 1.5), width=0.9)
             marks.append(Trace(shares.flagged, shares.amount, dotted, f"{cut.name}: share of the amount"))
         for x, y in zip(*line(point.flagged, point.found), strict=True):
-            marks.append(Marker(float(x), float(y), style, cut.name, cut.name))
+            marks.append(Marker(float(x), float(y), style, f"{cut.name}{ASIDE}{cut.name} at {cut.condition}", cut.name))
         if is_active:
-            marks.append(Ruler(INK, x=float(point.flagged[0]), label=cut.caption, grip="threshold"))
+            marks.append(
+                Ruler(INK, x=float(point.flagged[0]), label=ASIDE + study.words.of(cut.caption), grip="threshold")
+            )
     return marks
 
 
 def _figure(study: BinaryStudy, name: str, caption: str, x: Axis, y: Axis, marks: list[Mark]) -> Figure:
     unprintable = next(filter(None, (cut.unprintable for cut in study.cuts.values())), "")
-    return Figure(name, caption, study.cohort.statement, x, y, marks, 0.7, unprintable=unprintable)
+    return Figure(name, caption, study.statement, x, y, marks, 0.7, unprintable=unprintable)
 
 
 def _share_axis(study: BinaryStudy) -> Axis:
-    return Axis(f"Share of the cases flagged{_there(study)}", UNIT, "percent")
+    return Axis(study.words("Share of the cases flagged") + _there(study), UNIT, "percent")
 
 
 def gains_plot(study: BinaryStudy, work: Work, frame: Frame = WHOLE) -> Figure:
     y, marks = Axis("Share of the positives found", UNIT, "percent"), _by_share(study, work, frame, is_lift=False)
-    return _figure(study, GAINS, "Cumulative gains, from the most suspicious case down.", _share_axis(study), y, marks)
+    return _figure(
+        study, GAINS, study.words("Cumulative gains, from the most suspicious case down."), _share_axis(study), y, marks
+    )
 
 
 def lift_plot(study: BinaryStudy, work: Work, frame: Frame = WHOLE) -> Figure:
@@ -141,7 +148,7 @@ def lift_plot(study: BinaryStudy, work: Work, frame: Frame = WHOLE) -> Figure:
     start = max(left, 0) + (right - left) / 100  # the first few cases would decide the height
     top = max(float(own.y[own.x >= start].max(initial=1)) for own in marks if isinstance(own, Trace))
     y = Axis("Lift: PPV over prevalence", (0, 1.1 * top), zooms=False)
-    return _figure(study, LIFT, "Lift, from the most suspicious case down.", _share_axis(study), y, marks)
+    return _figure(study, LIFT, study.words("Lift, from the most suspicious case down."), _share_axis(study), y, marks)
 
 
 def _profits(progress: Progress, gains: Gains, axis: ScoreAxis, alert_cost: float) -> Line:
@@ -158,18 +165,29 @@ def profit_plot(study: BinaryStudy, work: Work, frame: Frame = WHOLE) -> Figure:
     _check(study)
     cut, cost = study.active, study.setup.method.alert_cost
     if cut.sample.amount is None:
-        raise CutlineError("Profit needs an amount for each case.", "Name its column with --amount.")
+        raise CutlineError(study.words("Profit needs an amount for each case."), "Name its column with --amount.")
     axis, style = score_axis(cut.model), model_style(study.number_of(cut.name))._replace(dashes=())
     in_view = ScoreAxis(*frame.x, axis.is_log) if frame.x else axis
     line = work.now(_profits, gains_of(study, cut.name), in_view, cost or 0.0)
-    name = "Amount found" if cost is None else f"Profit, if a flag costs {exact(cost)}"
-    marks = [Ruler(GUIDE, y=0), Trace(*line, style, name + _there(study)), *threshold_marks(study, work, axis, False)]
+    name = "Amount found" if cost is None else study.words("Profit, if a flag costs {cost}", cost=exact(cost))
+    marks = [
+        Ruler(GUIDE, y=0),
+        Trace(*line, style, "" if frame.is_printed else name + _there(study)),
+        *threshold_marks(study, work, axis, False),
+    ]
     low, high = min(float(line.y.min()), 0), max(float(line.y.max()), 0)
     low = max(low, -high) if high else low  # the loss from flagging everyone would flatten the peak
     room = (high - low) / 20 or 1
-    x = along_scores(with_unit(f"Threshold on {cut.name}", cut.model.column.unit), axis)
+    x = along_scores(with_unit(study.words("Threshold on {name}", name=cut.name), cut.model.column.unit), axis)
     y = Axis("Amount found" if cost is None else PROFIT, (low - room, high + room), zooms=False)
-    return _figure(study, PROFIT, f"{name}, for {cut.name} at each threshold.", x, y, marks)
+    return _figure(
+        study,
+        PROFIT,
+        study.words("{what}, for {name} at each threshold.", what=name + _there(study), name=cut.name),
+        x,
+        y,
+        marks,
+    )
 
 
 def gains_sheet(study: BinaryStudy, work: Work) -> Sheet:
@@ -181,5 +199,7 @@ def gains_sheet(study: BinaryStudy, work: Work) -> Sheet:
         [model_item(study, name), *(estimate_of(study, cut, metric, work) for metric in metrics)]
         for name, cut in study.cuts.items()
     ]
-    headings: list[Entry] = ["Model", *(metric_item(study, metric, is_short=True) for metric in metrics)]
-    return sheet(study, "Gains", "Gains on these data at each model's threshold, with KS and Gini.", headings, rows)
+    headings: list[Entry] = [study.words("Model"), *(metric_item(study, metric, is_short=True) for metric in metrics)]
+    return sheet(
+        study, "Gains", study.words("Gains on these data at each model's threshold, with KS and Gini."), headings, rows
+    )

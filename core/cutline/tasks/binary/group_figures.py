@@ -7,12 +7,13 @@ import numpy as np
 
 from cutline.data.groups import Group
 from cutline.errors import CutlineError
-from cutline.exhibits.figure import GUIDE, WHOLE, Axis, Figure, Frame, Mark, Marker, Points, Trace, model_style
+from cutline.exhibits.figure import ASIDE, GUIDE, WHOLE, Axis, Figure, Frame, Mark, Marker, Points, Trace, model_style
 from cutline.exhibits.group_sheets import grouping_title
 from cutline.setup.setup import MOST_SHOWN
 from cutline.study.slices import groups_of
 from cutline.tasks.binary.curves import MARGIN, RocCurve, curve_of
 from cutline.tasks.binary.reliability import calibration, calibration_extent
+from cutline.tasks.binary.risk_figures import OBSERVED
 from cutline.tasks.binary.study import BinaryStudy
 from cutline.work import Work
 
@@ -38,6 +39,11 @@ def _label(group: Group) -> str:
     return f"{group.name} (n = {group.cohort.sample.n:,})"
 
 
+def _of_groups(study: BinaryStudy, figure: Figure, groups: list[Group]) -> Figure:
+    subject = f"{study.active.name} by {grouping_title(study)}"
+    return replace(figure, subject=subject, series=tuple(group.name for group in groups))
+
+
 def roc_by_group(study: BinaryStudy, work: Work, frame: Frame = WHOLE, withheld: Collection[str] = ()) -> Figure:
     marks: list[Mark] = [Trace(np.array([0, 1]), np.array([0, 1]), GUIDE, "Chance")]
     for number, group in enumerate(groups := drawn_groups(study, work, withheld)):
@@ -48,17 +54,20 @@ def roc_by_group(study: BinaryStudy, work: Work, frame: Frame = WHOLE, withheld:
             line = curve.through(curve.indices(frame.x or UNIT, frame.y or UNIT, STEPS))
             marks.append(Trace(*line, style, _label(group)))
         (x,), (y,) = curve.at(np.array([cut.index]))
-        marks.append(Marker(float(x), float(y), style, _label(group), group.name))
+        at = ASIDE + study.words("the common threshold, {at}", at=study.active.condition)
+        marks.append(
+            Marker(float(x), float(y), style, _label(group) + (at if cut.model.has_scores else ""), group.name)
+        )
     across, up = Axis("1 − specificity", UNIT, "percent"), Axis("Sensitivity", UNIT, "percent")
-    caption = f"ROC curves of {_whose(study, work, len(groups))}, each with its point at the common threshold."
-    return Figure("ROC curves by group", caption, study.cohort.statement, across, up, marks)
+    caption = f"ROC curves of {_whose(study, work, len(groups))}."
+    return _of_groups(study, Figure("ROC curves by group", caption, study.statement, across, up, marks), groups)
 
 
 def calibration_by_group(
     study: BinaryStudy, work: Work, frame: Frame = WHOLE, withheld: Collection[str] = ()
 ) -> Figure:
     if not study.active.model.gives_risks:
-        raise CutlineError("This needs a model whose scores are risks.")
+        raise CutlineError(study.words("This needs a model whose scores are risks."))
     marks: list[Mark] = [Trace(np.array([0, 1]), np.array([0, 1]), GUIDE, "Perfect calibration")]
     tops, without_band = [], replace(study.setup.method.for_intervals, resamples=0)
     for number, group in enumerate(groups := drawn_groups(study, work, withheld)):
@@ -70,6 +79,6 @@ def calibration_by_group(
             )
             tops.append(calibration_extent({model: found}, model))
     span = -MARGIN * max(tops, default=1), (1 + MARGIN) * max(tops, default=1)
-    across, up = Axis("Predicted risk", span, "percent"), Axis("Share that are positive", span, "percent")
+    across, up = Axis("Predicted risk", span, "percent"), Axis(OBSERVED, span, "percent")
     caption = f"Smoothed calibration curves of {_whose(study, work, len(groups))}."
-    return Figure("Calibration by group", caption, study.cohort.statement, across, up, marks)
+    return _of_groups(study, Figure("Calibration by group", caption, study.statement, across, up, marks), groups)

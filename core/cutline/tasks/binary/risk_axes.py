@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from cutline.exhibits.figure import Axis, Mark, Patch, Span, Style, Words
+from cutline.exhibits.figure import ASIDE, Axis, Mark, Patch, Span, Style, Words
 from cutline.statistics.decimals import round_step
 from cutline.statistics.tally import Array
 from cutline.tasks.binary.curves import MARGIN
@@ -12,7 +12,8 @@ from cutline.tasks.binary.model import BinaryModel
 from cutline.text import exact
 
 BARS = 50
-BASE, TALLEST, LOWEST = -0.14, 0.1, 0.006  # of the spread, as shares of the plot's height
+BASE, TALLEST, LOWEST = -0.16, 0.07, 0.0042  # of the spread, as shares of the plot's height
+NAMES = 0.065  # the room for a class's name, beyond its bars
 CORNER = 0.08  # of an axis
 
 
@@ -24,7 +25,8 @@ class RiskAxes(NamedTuple):
 
     @classmethod
     def suiting(cls, top: float, model: BinaryModel) -> "RiskAxes":
-        """Rooted where most of this model's cases would lie in the corner."""
+        """With all of this model's cases in view; and rooted, where most of them would lie in the corner."""
+        top = max(top, min(1.0, 1.02 * float((model.sweep.sign * model.sweep.keys[[0, -1]]).max())))
         below = model.sweep.matrix(CORNER * top)
         return cls(top, bool(below.cleared > 0.6 * below.n))
 
@@ -36,13 +38,14 @@ class RiskAxes(NamedTuple):
         return float(self.place(np.array(self.top)))
 
     def axis(self, label: str, shown: Span | None, has_spread: bool = False) -> Axis:
-        span = (BASE - TALLEST - MARGIN if has_spread else -MARGIN) * self.end, (1 + MARGIN) * self.end
+        span = (BASE - TALLEST - NAMES if has_spread else -MARGIN) * self.end, (1 + MARGIN) * self.end
         if not (self.is_rooted or has_spread):
             return Axis(label, span, "percent")
         risks = self._ticks(*np.clip(shown or span, 0, min(span[1], 1)).tolist())
         names = tuple(f"{exact(float(f'{100 * risk:.8g}'))}%" for risk in risks)
         ticks = tuple(self.place(np.array(risks)).tolist())
-        return Axis(f"{label} (√ scale)" if self.is_rooted else label, span, "percent", ticks=ticks, tick_names=names)
+        label += " (√ scale)" if self.is_rooted else ""
+        return Axis(label, span, "percent", ticks=ticks, tick_names=names, is_rooted=self.is_rooted)
 
     def _ticks(self, low: float, high: float) -> list[float]:
         if high - low < 1e-9:
@@ -62,16 +65,16 @@ class RiskAxes(NamedTuple):
         edges, sweep = np.linspace(0, self.end, BARS + 1), model.sweep
         inner = edges[1:-1] ** 2 if self.is_rooted else edges[1:-1]
         steps = [sweep.tally.last, *map(sweep.index, inner.round(12).tolist()), 0]
-        marks: list[Mark] = []
+        marks, label = list[Mark](), f"{ASIDE}the risks of {model.name} in each class, scaled to its tallest bar"
         for totals, name, side in zip((sweep.tally.tp, sweep.tally.fp), names, (1, -1), strict=True):
             if not (cases := -np.diff(totals[steps])).any():
                 continue
             heights = np.where(cases > 0, np.maximum(TALLEST * cases / cases.max(), LOWEST), 0)
             y = self.end * (BASE + side * np.pad(heights.repeat(2), 1))
             own = style._replace(opacity=0.75) if side > 0 else Style(opacity=0.55)
-            marks.append(Patch(edges.repeat(2), y, own, f"Risks of {model.name}: {name}"))
-            # Beside the lower end of its histogram.
-            is_left = heights[: BARS // 3].max() < heights[-BARS // 3 :].max()
-            at = 0.0 if is_left else self.end, self.end * (BASE + side * 0.65 * TALLEST)
-            marks.append(Words(*at, name, (int(not is_left), 0.5), is_faint=True))
+            marks.append(Patch(edges.repeat(2), y, own, label))
+            # Over or under its own tallest bar.
+            peak = (int(cases.argmax()) + 0.5) / BARS
+            at = self.end * peak, self.end * (BASE + side * (TALLEST + NAMES / 2))
+            marks.append(Words(*at, name, (round(2 * peak) / 2, 0.5), is_faint=True))
         return marks

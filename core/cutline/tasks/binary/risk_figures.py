@@ -6,6 +6,7 @@ import numpy as np
 
 from cutline.errors import CutlineError
 from cutline.exhibits.figure import (
+    ASIDE,
     GUIDE,
     PREFERRED_BREAK,
     WHOLE,
@@ -17,6 +18,7 @@ from cutline.exhibits.figure import (
     Points,
     Style,
     Trace,
+    for_caption,
     model_style,
 )
 from cutline.exhibits.sheets import interval_name
@@ -28,21 +30,27 @@ from cutline.tasks.binary.cuts import Cut
 from cutline.tasks.binary.data_notes import RARE
 from cutline.tasks.binary.distribution import ScoreAxis
 from cutline.tasks.binary.model import BinaryModel
-from cutline.tasks.binary.reliability import calibration, calibration_extent, decision_curve, treat_all
-from cutline.tasks.binary.risk_axes import BASE, TALLEST, RiskAxes
+from cutline.tasks.binary.reliability import Calibration, calibration, calibration_extent, decision_curve, treat_all
+from cutline.tasks.binary.risk_axes import RiskAxes
 from cutline.tasks.binary.score_figures import along_scores, threshold_marks
 from cutline.tasks.binary.study import BinaryStudy
 from cutline.text import level
 from cutline.work import Work
 
+OBSERVED = "Observed proportion"
 DEEPEST = 2.5  # times the prevalence: any more harm in view would flatten the benefit
 
 
 def _with_risks(study: BinaryStudy) -> tuple[list[Cut], Cut]:
     """The models that give risks, and the one in front."""
     if not (cuts := [cut for cut in study.cuts.values() if cut.model.gives_risks]):
-        raise CutlineError("This needs a model whose scores are risks.")
+        raise CutlineError(study.words("This needs a model whose scores are risks."))
     return cuts, study.active if study.active in cuts else cuts[0]
+
+
+def grouped_label(study: BinaryStudy, found: Calibration, name: str) -> str:
+    bars = f", with {interval_name(study)}" if found.bars else ""
+    return study.words("cases grouped by their risk, for {name}", name=name) + bars
 
 
 def calibration_plot(study: BinaryStudy, work: Work, frame: Frame = WHOLE) -> Figure:
@@ -53,11 +61,11 @@ def calibration_plot(study: BinaryStudy, work: Work, frame: Frame = WHOLE) -> Fi
     for cut in (cut for cut in cuts if cut.model in found):
         one, style, label = found[cut.model], model_style(study.number_of(cut.name), cut == front), cut.name
         if frame.is_printed:
-            figure = with_interval(slope, study.result(cut, slope, work), cut.sample.n, interval_name(study))
+            figure = with_interval(slope, study.result(cut, slope, work), cut.sample.n)
             label = f"{cut.name}:{PREFERRED_BREAK}slope {figure}"
         if len(one.curve.x):
             marks.append(Trace(axes.place(one.curve.x), axes.place(one.curve.y), style, label))
-            label = f"Groups of cases by risk, for {cut.name}"
+            label = ASIDE + grouped_label(study, one, cut.name)
         if cut == front or not len(one.curve.x):
             ends = one.bars and (axes.place(one.bars.low), axes.place(one.bars.high))
             marks.append(Points(axes.place(one.points.x), axes.place(one.points.y), style, label, "hollow", ends))
@@ -68,13 +76,14 @@ def calibration_plot(study: BinaryStudy, work: Work, frame: Frame = WHOLE) -> Fi
     if front.model in found:
         style = model_style(study.number_of(front.name))
         marks += axes.spread(front.model, style, (classes.positive_name, classes.negative_name))
-    x, y = axes.axis("Predicted risk", frame.x), axes.axis("Share that are positive", frame.y, has_spread=True)
+    x, y = axes.axis("Predicted risk", frame.x), axes.axis(OBSERVED, frame.y, has_spread=True)
     caption = (
-        "Calibration: smoothed share of positives against the predicted risk. "
-        "Below it, the spread of the risks in each class, scaled to its tallest bar."
+        "Calibration: smoothed proportion with the outcome, against the predicted risk. "
+        f"The calibration slope has its {interval_name(study)} in brackets."
     )
-    caption += " Both axes are on a square-root scale." if axes.is_rooted else ""
-    return Figure("Calibration", caption, study.cohort.statement, x, y, marks, 1 - BASE + TALLEST)
+    return Figure(
+        "Calibration", caption, study.statement, x, y, marks, (y.span[1] - y.span[0]) / (x.span[1] - x.span[0])
+    )
 
 
 def _net_benefits(progress: Progress, model: BinaryModel, axis: ScoreAxis, floor: float, of_all: bool) -> Line:
@@ -105,10 +114,14 @@ def decision_plot(study: BinaryStudy, work: Work, frame: Frame = WHOLE) -> Figur
         style = model_style(study.number_of(cut.name), cut == front)
         marks.append(Trace(*work.now(_net_benefits, cut.model, shown, 4 * lowest, False), style, cut.name))
     everyone = work.now(_net_benefits, front.model, shown, 4 * lowest, True)
-    marks.append(Trace(*everyone, Style(dashes=(6, 3), width=0.9), "Treat all"))
-    marks.append(Trace(np.array([axis.low, axis.high]), np.zeros(2), GUIDE._replace(width=0.9), "Treat none"))
-    marks += threshold_marks(study.viewed(active=front.name) if front != study.active else study, work, axis, False)
+    marks.append(Trace(*everyone, Style(dashes=(6, 3), width=0.9), study.words("Flag all")))
+    marks.append(
+        Trace(np.array([axis.low, axis.high]), np.zeros(2), GUIDE._replace(width=0.9), study.words("Flag none"))
+    )
+    marks += for_caption(
+        threshold_marks(study.viewed(active=front.name) if front != study.active else study, work, axis, False)
+    )
     label = "Threshold risk" if frame.is_printed else "Threshold (the risk at which acting is worthwhile)"
     y = Axis("Net benefit", (lowest, 1.1 * most), zooms=False)
-    caption = "Decision curves: net benefit at each threshold."
-    return Figure("Decision curve", caption, study.cohort.statement, along_scores(label, axis), y, marks)
+    caption = study.words("Decision curves: net benefit at each threshold.")
+    return Figure("Decision curve", caption, study.statement, along_scores(study.words(label), axis), y, marks)

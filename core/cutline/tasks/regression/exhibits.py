@@ -8,6 +8,7 @@ from cutline.data.listing import CaseColumn, case_fields
 from cutline.errors import CutlineError
 from cutline.exhibits.chapter import Chapter
 from cutline.exhibits.figure import (
+    ASIDE,
     GUIDE,
     INK,
     PREFERRED_BREAK,
@@ -42,7 +43,7 @@ from cutline.tasks.regression.study import RegressionStudy
 from cutline.text import count_text, counted, significant
 from cutline.work import Work
 
-NO_ERROR, LIMIT = Style(dashes=(3, 2), width=0.9), INK._replace(dashes=(5, 3))
+NO_ERROR, LIMIT = Style(dashes=(3, 2)), INK._replace(dashes=(5, 3))
 
 
 def _described(study: RegressionStudy, work: Work, frame: Frame, *keys: str) -> str:
@@ -51,7 +52,7 @@ def _described(study: RegressionStudy, work: Work, frame: Frame, *keys: str) -> 
         return ""
     figures = []
     for metric in (REGRESSION_METRICS[key] for key in keys):
-        figure = with_interval(metric, study.result(model, metric, work), model.sample.n, interval_name(study))
+        figure = with_interval(metric, study.result(model, metric, work), model.sample.n)
         figures.append(f"{metric.short} {figure}")
     return f"{model.name}:{PREFERRED_BREAK}" + f";{PREFERRED_BREAK}".join(figures)
 
@@ -93,17 +94,21 @@ def scatter_plot(study: RegressionStudy, work: Work, kind: Scatter, frame: Frame
     )
     if is_agreement:
         x, y = predicted._replace(label=with_unit(f"Observed: {study.cohort.outcome_name}", study.unit)), predicted
-        marks += [Trace(np.array(home.x), np.array(home.y), NO_ERROR, "No error"), *_limit(study, work, shown)]
+        marks += [Trace(np.array(home.x), np.array(home.y), NO_ERROR, "No error"), *_limit(study, work, shown, frame)]
     else:
         x, y = predicted, Axis(with_unit(ERROR, study.unit), home.y)
         marks.append(Ruler(NO_ERROR, y=0, label="No error"))
-    return _cloud_figure(study, kind, cloud, extent.hidden, (x, y), marks)
+    figure = _cloud_figure(study, kind, cloud, extent.hidden, (x, y), marks)
+    counts = (
+        limit_sentence(study, work) if is_agreement and frame.is_printed else ""
+    )  # a cell may have no room for its own
+    return replace(figure, caption=f"{figure.caption} {counts}".rstrip())
 
 
 def _cloud_mark(cloud: Cloud, style: Style, label: str) -> Mark:
     if cloud.density is None:
         return Points(cloud.x, cloud.y, style, label, "cloud", rows=cloud.rows)
-    label += f".{PREFERRED_BREAK}Darker is denser, on a log scale"
+    label += f"{'. ' if ASIDE in label else ASIDE}Darker is denser, on a log scale"
     return Shades(scatter.shades(cloud.density), style, label, cloud.view)
 
 
@@ -111,10 +116,10 @@ def _cloud_figure(
     study: RegressionStudy, kind: Scatter, cloud: Cloud, hidden: int, axes: tuple[Axis, Axis], marks: list[Mark]
 ) -> Figure:
     unseen = f". Not shown: {counted(hidden, 'row')} at or below 0" if hidden else ""
-    caption = f"{kind.value}, for {study.active.name}."
+    caption = f"{kind.value}, for {study.active.name}. In brackets: {interval_name(study)}."
     if study.cohort.sample.weight is not None:
         caption += " The points do not show their weights." if cloud.density is None else " The density is weighted."
-    return Figure(kind.value, caption, study.cohort.statement + unseen, *axes, marks)
+    return Figure(kind.value, caption, study.statement + unseen, *axes, marks)
 
 
 def bland_altman_plot(study: RegressionStudy, work: Work, frame: Frame = WHOLE) -> Figure | None:
@@ -134,36 +139,41 @@ def bland_altman_plot(study: RegressionStudy, work: Work, frame: Frame = WHOLE) 
         if own.value is not None
     }
     heights = np.concatenate([[0, *up], *lines.values()])
+    if frame.is_printed:  # for the lines' values
+        across = across[0], across[1] + 0.12 * (across[1] - across[0])
     home = Window(across, scatter.with_room(np.nanmin(heights), np.nanmax(heights)))
     shown = Window(frame.x or home.x, frame.y or home.y)
     if (cloud := work.get_for(model.sample.rows, scatter.cloud, model, kind, log, shown)) is None:
         return None
-    label = _described(study, work, frame, "concordance_correlation")
+    label = ASIDE + _described(study, work, frame, "concordance_correlation")
     marks = [_cloud_mark(cloud, model_style(study.number_of(model.name)), label), Ruler(GUIDE, y=0, label="No error")]
+    bands = f"The lines' {interval_name(study)}"
     for (metric, (at, low, high)), style in zip(lines.items(), (INK, LIMIT, LIMIT), strict=False):
-        label = f"{metric.short} {with_interval(metric, results[metric], n, interval_name(study))}"
+        label = f"{ASIDE}{metric.in_sentence} {with_interval(metric, results[metric], n)}"
         marks.append(Ruler(style, y=float(at), label=label))
         if np.isfinite(low + high):
-            marks.append(Patch(np.repeat(home.x, 2), np.array([low, high, high, low]), Style(opacity=0.16)))
-        if not frame.is_printed and shown.y[0] < at < shown.y[1]:
+            marks.append(Patch(np.repeat(home.x, 2), np.array([low, high, high, low]), Style(opacity=0.16), bands))
+        if shown.y[0] < at < shown.y[1]:
             text = metric.show(results[metric].value or 0, n)
             marks.append(Words(shown.x[1], float(at), text, (1, int(not metric.key.endswith("low")))))
     x = Axis(with_unit("Mean of predicted and observed", study.unit), home.x, "log" if log else "plain")
     y = Axis(with_unit("Predicted − observed", study.unit), home.y)
     if as_ratios:
         y = Axis("Predicted / observed", home.y, "log")
-    figure = _cloud_figure(study, kind, cloud, hidden, (x, y), marks)
-    return replace(figure, caption=f"{figure.caption} The shaded bands are the lines' intervals.")
+    return _cloud_figure(study, kind, cloud, hidden, (x, y), marks)
 
 
-def _limit(study: RegressionStudy, work: Work, shown: Window) -> list[Mark]:
-    """Two lines cut the plot into the four cells of the matrix. Each count lies beside the level one, far from the
-    diagonal, where there are few points to hide.
+def _limit(study: RegressionStudy, work: Work, shown: Window, frame: Frame) -> list[Mark]:
+    """Two lines cut the plot into the four cells of the matrix. Each count lies far from the diagonal, where there
+    are few points to hide.
     """
     if (limit := study.setup.limit) is None:
         return []
     at = float(np.nan_to_num(scatter.on_axis(np.array(limit.value), study.view.log_axes), nan=-np.inf))
-    marks: list[Mark] = [Ruler(INK, x=at, label=f"Limit: {limit.condition}", grip="limit"), Ruler(Style(), y=at)]
+    marks: list[Mark] = [
+        Ruler(INK, x=at, label=f"{ASIDE}the limit, {limit.condition}", grip="limit"),
+        Ruler(Style(), y=at),
+    ]
     matrix = matrix_at_limit(study, work)
     for cell, sides in CELLS.items():
         is_right, is_above = (side != limit.lower_is_positive for side in sides)
@@ -173,7 +183,11 @@ def _limit(study: RegressionStudy, work: Work, shown: Window) -> list[Mark]:
         across = (edge - at if is_right else at - edge) / np.ptp(shown.x)
         up = (end - at if is_above else at - end) / np.ptp(shown.y)
         if across >= 0.022 * len(text) and 0.08 <= up <= 1:  # or it would hide its cell
-            marks.append(Words(edge, at, text, (int(is_right), int(is_above)), sides[0] == sides[1]))
+            x, y, anchor = edge, at, (int(is_right), int(is_above))
+            if frame.is_printed:  # the plot is small, so only its top and bottom are empty
+                is_on_diagonal = is_right == is_above
+                x, y, anchor = at if is_on_diagonal else edge, end, (int(not is_above), int(not is_above))
+            marks.append(Words(x, y, text, anchor, sides[0] == sides[1]))
     return marks
 
 
@@ -182,17 +196,19 @@ def spread_plot(study: RegressionStudy, work: Work, frame: Frame = WHOLE) -> Fig
     model, name = study.active, "Distribution of the residuals"
     if (extent := extent_of(study, work)) is None:
         return None
-    if (bars := work.get_for(model.sample.rows, scatter.spread, model, frame.x or extent.usual_errors)) is None:
+    if (
+        bars := work.get_for(model.sample.rows, scatter.spread, model, frame.x or extent.usual_errors, not frame.x)
+    ) is None:
         return None
     style, label = model_style(study.number_of(model.name)), _described(study, work, frame, "mae")
-    share = "Share of the cases" if model.sample.weight is None else "Share, by weight"
+    share = study.words("Share of the cases") if model.sample.weight is None else "Share, by weight"
     y = Axis(share, (0, 1.08 * max(bars.shares.max(), 1e-4)), "percent", zooms=False)
     marks: list[Mark] = [Bars(bars.edges, bars.shares, style, label), Ruler(NO_ERROR, x=0)]
     return Figure(
         name,
-        f"{name} of {model.name}.",
-        study.cohort.statement,
-        Axis(with_unit(bars.label, study.unit), extent.usual_errors),
+        f"{name} of {model.name}. In brackets: {interval_name(study)}.{scatter.about_end_bars(bars.beyond)}",
+        study.statement,
+        Axis(scatter.error_label(study.unit, bars.beyond, frame), extent.usual_errors),
         y,
         marks,
         0.7,
@@ -216,7 +232,7 @@ class RegressionChapter(Chapter):
 
     def results(self) -> None:
         models, work = self.subjects, self.work
-        caption = "Errors of each model, and of always predicting the mean"
+        caption = self.study.words("Errors of each model, and of always predicting the mean")
         self.metric_tables(models, self.study.listed_metrics(models, leading_only=False), caption, with_baseline=True)
         kinds = Scatter.AGREEMENT, Scatter.RESIDUALS
         scatters = (scatter_plot(one, work, kind) for one in self.each_model() for kind in kinds)

@@ -8,13 +8,15 @@ from typing import NamedTuple
 import numpy as np
 
 from cutline.data.cohort import Model
-from cutline.exhibits.figure import Span
+from cutline.exhibits.figure import WHOLE, Frame, Span
 from cutline.progress import Progress
+from cutline.setup.names import with_unit
 from cutline.setup.setup import Limit
 from cutline.statistics.agreement import differences
 from cutline.statistics.decimals import round_step, round_value_near
 from cutline.statistics.tally import Array, Matrix
 from cutline.tasks.regression.cohort import RegressionCohort, reaches
+from cutline.text import counted
 
 MOST_POINTS, GRID, BARS, ROWS_IN_A_STEP = 3_000, 96, 40, 2**18
 ERROR = "Residual (predicted − observed)"
@@ -133,21 +135,34 @@ class ErrorBars(NamedTuple):
     shares: Array  # of all cases, by weight
     beyond: int  # cases outside the edges
 
-    @property
-    def label(self) -> str:
-        return ERROR if not self.beyond else f"Residual ({self.beyond:,} out of view)"
 
+def spread(progress: Progress, model: Model, span: Span, is_whole: bool, n: int = 0) -> ErrorBars:
+    """Bars of a round width, with an edge at no error: as many as suit `n` cases, or else the model's own.
 
-def spread(progress: Progress, model: Model, span: Span, n: int = 0) -> ErrorBars:
-    """Bars of a round width, with an edge at no error: as many as suit `n` cases, or else the model's own."""
+    With `is_whole`, the end bars take in the errors beyond them.
+    """
     bars = int(np.clip(2 * (n or model.sample.n) ** 0.5, 10, BARS))
     width = round_step(span[1] - span[0], bars, slack=1.5)
     first, last = math.floor(span[0] / width), math.ceil(span[1] / width)
     errors, sample = _errors(model, slice(None)), model.sample
-    binned = partial(np.histogram, errors, last - first, (first * width, last * width))
+    ends, is_beyond = (first * width, last * width), (errors < span[0]) | (errors > span[1])
+    beyond = int(is_beyond.sum() if sample.frequency is None else sample.frequency[is_beyond].sum())
+    inside = errors.clip(span[0] + width / 2, span[1] - width / 2)
+    binned = partial(np.histogram, np.where(is_beyond, inside, errors) if is_whole else errors, last - first, ends)
     cases, edges = binned(weights=sample.frequency)
     totals = cases if sample.weight is None else binned(weights=sample.mass)[0]
-    return ErrorBars(edges, totals / sample.total, sample.n - int(cases.sum()))
+    return ErrorBars(edges, totals / sample.total, beyond)
+
+
+def error_label(unit: str, beyond: int, frame: Frame) -> str:
+    """In print, the caption tells of the errors beyond the ends."""
+    if not beyond or frame == WHOLE:
+        return with_unit(ERROR, unit)
+    return f"{with_unit('Residual', unit)}; {beyond:,} {'out of view' if frame.x else 'further out, in the end bars'}"
+
+
+def about_end_bars(beyond: int) -> str:
+    return f" The end bars include {counted(beyond, 'outlying residual')}." if beyond else ""
 
 
 def matrix_at(progress: Progress, cohort: RegressionCohort, model: Model, limit: Limit) -> Matrix:
