@@ -1,6 +1,7 @@
 """The commands that need no window."""
 
 import io
+import re
 import sys
 
 from cutline.commands import evaluate, figure, plan, report
@@ -8,6 +9,7 @@ from cutline.commands.parsing import REFUSED
 from cutline.errors import CutlineError, refusing_lack_of_memory
 
 COMMANDS = {"evaluate": evaluate.command, "report": report.command, "figure": figure.command, "plan": plan.command}
+_ASKS_FOR_CSV = re.compile(r"(^| )--(format[ =]csv|cases|roc-band)\b")
 
 
 def refuse(error: CutlineError) -> int:
@@ -19,6 +21,10 @@ def main(command: str, arguments: list[str]) -> int:
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding="utf-8", errors="backslashreplace")
+    is_for_excel = sys.platform == "win32" and _ASKS_FOR_CSV.search(" ".join(arguments))
+    if is_for_excel and isinstance(sys.stdout, io.TextIOWrapper) and not sys.stdout.isatty():
+        # As in an export: without the mark Excel garbles ≥, and a line end inside a cell must not gain a CR.
+        sys.stdout.reconfigure(encoding="utf-8-sig", errors="backslashreplace", newline="\n")
     try:
         with refusing_lack_of_memory():
             return COMMANDS[command](arguments)

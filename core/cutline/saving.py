@@ -5,6 +5,7 @@ import glob
 import os
 import secrets
 import shutil
+import time
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
@@ -51,7 +52,7 @@ def replacing(path: Path, protected: Iterable[Path] = (), wait_for_disk: bool = 
                 os.fsync(file.fileno())
         if target.exists():
             shutil.copymode(target, part)
-        part.replace(target)
+        _move(part, target)
     except OSError as error:
         cause = _CAUSES.get(error.errno or 0) or error.strerror or str(error)
         kept = " The file that was there is unchanged." if os.path.isfile(target) else ""  # noqa: PTH113
@@ -59,6 +60,16 @@ def replacing(path: Path, protected: Iterable[Path] = (), wait_for_disk: bool = 
     finally:
         with suppress(OSError):
             part.unlink()
+
+
+def _move(part: Path, target: Path) -> None:
+    """On Windows a virus scanner holds a new file for a moment, and a file that is held cannot move."""
+    for pause in (0.01, 0.03, 0.05):
+        with suppress(PermissionError):
+            part.replace(target)
+            return
+        time.sleep(pause)
+    part.replace(target)
 
 
 def remove_leftovers(path: Path) -> None:

@@ -3,6 +3,7 @@ import io
 import json
 import subprocess
 import sys
+from types import SimpleNamespace
 
 import pandas as pd
 import pytest
@@ -154,3 +155,19 @@ def test_a_pattern_that_the_shell_left_stands_for_its_files(tmp_path, capsys):
     assert named[0] == 0
     assert printed("*.csv") == printed("???.csv") == named
     assert printed("*.xlsx") == (2, "", f"cutline: No file matches {folder / '*.xlsx'}.\n")
+
+
+@pytest.mark.parametrize(
+    ("words", "is_csv"), [("--format csv", True), ("--cases all --with-column remark", True), ("--format json", False)]
+)
+def test_csv_redirected_on_windows_is_marked_as_utf_8_and_gains_no_cr(tmp_path, monkeypatch, words, is_csv):
+    study().assign(remark="≥ two\r\nlines").to_parquet(path := tmp_path / "t.parquet")
+    arguments = [str(path), "--truth", "y", "--score", "a", "--threshold", "0.3", *words.split()]
+    with (tmp_path / "out").open("w", encoding="cp1252", newline="\r\n") as redirected, monkeypatch.context() as on:
+        on.setattr(cli, "sys", SimpleNamespace(platform="win32", stdout=redirected, stderr=sys.stderr))
+        on.setattr(sys, "stdout", redirected)
+        assert cli.main("evaluate", arguments) == 0
+    written = (tmp_path / "out").read_bytes().decode()
+    assert written.startswith("\ufeff") == is_csv
+    assert "≥" in (written if is_csv else str(json.loads(written)))
+    assert "\r\r" not in written

@@ -386,6 +386,7 @@ def sas_catalogue(name, labels):
     put(12, bytes.fromhex("c2ea8163b31411cfbd92080009c7318c181f1011"))
     put(37, b"\x01")  # little-endian
     put(70, bytes([20]))  # UTF-8
+    put(164, struct.pack("<2d", 2e9, 2e9))  # made and changed in 2023: Windows knows no time before 1970
     put(196, struct.pack("<3I", 1024, page, 4))
     put(216, b"9.0401M1")
     put(1024 + page + 856, (b"XLSR" + struct.pack("<IH", 4, 16)).ljust(50, b"\0") + b"O")

@@ -3,6 +3,7 @@
 import json
 import os
 import zipfile
+from contextlib import nullcontext
 from dataclasses import replace
 from pathlib import Path
 
@@ -22,7 +23,7 @@ from cutline.project.restoring import restored
 from cutline.project.schema import StoredSource
 from cutline.reading.source import Layout
 from cutline.run import study_of
-from cutline.saving import refuse_to_replace
+from cutline.saving import refuse_to_replace, replacing
 from cutline.setup.grouping import Grouping
 from cutline.study.slices import new_data_of
 from cutline.work import Work
@@ -83,8 +84,9 @@ def test_reloading_reads_the_new_data_too(first, tmp_path):
 def test_the_source_is_spared_under_another_root_and_name(tmp_path):
     (source := tmp_path / "t.csv").touch()
     os.link(source, tmp_path / "same.csv")
+    spelled = Path(f"//?/{source}" if os.name == "nt" else f"/{source}")  # as a share and its drive letter differ
     with pytest.raises(CutlineError, match="never overwritten"):
-        refuse_to_replace(tmp_path / "same.csv", [Path(f"/{source}")])  # as a share and its drive letter differ
+        refuse_to_replace(tmp_path / "same.csv", [spelled])
 
 
 def test_no_note_quotes_an_id_once_that_column_is_removed(tmp_path):
@@ -126,3 +128,20 @@ def test_restoring_after_the_source_changed_says_so_and_prefers_the_project(firs
     assert (found.study.cohort.sample.n, found.project) == ((60, project) if has_project else (90, None))
     (difference,) = found.differences
     assert "changed" in difference
+
+
+@pytest.mark.parametrize(("refusals", "content"), [(2, b"new"), (99, b"old")])
+def test_a_file_that_another_program_holds_for_a_moment_is_still_replaced(tmp_path, monkeypatch, refusals, content):
+    (path := tmp_path / "p.cutline").write_bytes(b"old")
+    move, tries = Path.replace, iter(range(100))
+
+    def held(part, target):
+        if next(tries) < refusals:
+            raise PermissionError(13, "held")
+        return move(part, target)
+
+    monkeypatch.setattr(Path, "replace", held)
+    outcome = nullcontext() if content == b"new" else pytest.raises(CutlineError, match="another program has it open")
+    with outcome, replacing(path) as file:
+        file.write(b"new")
+    assert [one.read_bytes() for one in tmp_path.iterdir()] == [content]
