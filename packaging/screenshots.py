@@ -7,6 +7,7 @@ from pathlib import Path
 from PySide6.QtCore import QSettings
 from PySide6.QtWidgets import QApplication
 
+import cutline
 from cutline.metrics.goals import GOALS, Rule
 from cutline.setup.setup import Limit
 from cutline_gui.application import share_with_workers
@@ -61,6 +62,9 @@ def main() -> None:
             settle()
             window.grab().save(str(IMAGES / f"{name}.png"))
         window.close_unasked()
+    relapse = samples()[4]
+    panels = cutline.figure(["roc", "calibration"], relapse.path, **relapse.options)
+    panels.savefig(IMAGES / "figure.png", dpi=180)
 
 
 if __name__ == "__main__":

@@ -13,7 +13,7 @@ from PIL import Image
 from scipy import ndimage
 
 from cutline.exhibits.document import Document, Pictures
-from cutline.exhibits.figure import Axis, Figure, Ruler, Shades, Size, Style
+from cutline.exhibits.figure import INK, Axis, Figure, Look, Ruler, Shades, Size, Style
 from cutline.export import fonts
 from cutline.export.pdf import as_pdf
 from cutline.export.printing import render
@@ -53,8 +53,8 @@ def newly_installed_font(tmp_path, monkeypatch):
     fonts.fallbacks.cache_clear()
 
 
-def figure_with(label):
-    return Figure("Figure", "", "", PLAIN, PLAIN, [Ruler(Style(), y=0.5, label=label)])
+def figure_with(label, title=""):
+    return Figure("Figure", "", "", PLAIN, PLAIN, [Ruler(INK, y=0.5, label=label)], look=Look(title, points=9))
 
 
 def report_of(figure):
@@ -84,16 +84,17 @@ def test_a_character_without_a_font_costs_only_itself(output):
     assert solid_shapes(figure_with(f"{FULL_BLOCK} {NO_FONT} {BLOCK} 0.934 {FULL_BLOCK}"), output) == 3
 
 
-@pytest.mark.parametrize("place", ["context", "axis", "name", "opposite", "key", "cell"])
+@pytest.mark.parametrize("place", ["title", "axis", "name", "opposite", "key", "cell"])
 def test_every_text_of_a_figure_finds_its_font(place):
-    text = dict.fromkeys(["context", "axis", "name", "opposite", "key", "cell"], "a") | {place: BLOCK}
+    text = dict.fromkeys(["title", "axis", "name", "opposite", "key", "cell"], "a") | {place: BLOCK}
     y = Axis("", (-0.5, 0.5), names=[text["name"]], opposite=[text["opposite"]])
     shades = Shades(np.zeros((1, 1)), Style("pale"), text["key"], ((-0.5, 0.5), (-0.5, 0.5)), [[text["cell"]]])
-    assert solid_shapes(Figure("Figure", "", text["context"], Axis(text["axis"], (-0.5, 0.5)), y, [shades]), "png") == 1
+    look = Look(text["title"], legend_content="full", points=9)
+    assert solid_shapes(Figure("Figure", "", "", Axis(text["axis"], (-0.5, 0.5)), y, [shades], look=look), "png") == 1
 
 
 def test_only_the_report_gives_up_real_text_and_only_in_the_unusual_line():
-    figure = Figure("Figure", "", "Positive: ill", PLAIN, PLAIN, [Ruler(Style(), y=0.5, label=f"{BLOCK} 0.934")])
+    figure = figure_with(f"{BLOCK} 0.934", "Positive: ill")
     assert f">{BLOCK} 0.934</text>" in render(figure, "svg", SIZE).decode()
     page = pypdfium2.PdfDocument(as_pdf(unwatched, report_of(figure)))[0]
     assert "Positive: ill" in page.get_textpage().get_text_range()

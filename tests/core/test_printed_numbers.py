@@ -31,6 +31,7 @@ MADE = [
     ("precision_recall", "binary", {}, plots.precision_recall),
     ("scores", "binary", {}, plots.scores),
     ("trade_off", "binary", {}, plots.trade_off),
+    ("sensitivity_and_specificity", "binary", {}, plots.against_the_cut_off),
     ("people", "binary", {}, plots.people),
     ("calibration_plot", "binary", {}, plots.calibration),
     ("decision_plot", "binary", {}, plots.decision),
@@ -99,6 +100,7 @@ MADE = [
 
 # How a caption starts, and the check. A model that the caption names is passed on.
 MODEL = "(?P<model>[ab])"
+FOR_PAPERS = "Flow of |by outcome, with a dot"  # checked in `test_figures_for_papers.py`
 OF_BOTH_SETS = "The new data minus| in both sets, of |In the new data, the zones"  # checked in `test_new_data.py`
 REPORTED = {
     r"The flow of rows\.": tables.flow,
@@ -120,6 +122,7 @@ REPORTED = {
     "ROC curves": plots.roc,
     "Precision–recall curves": plots.precision_recall,
     f"Scores of {MODEL}": plots.scores,
+    f"Sensitivity and specificity of {MODEL}": plots.against_the_cut_off,
     "Calibration: smoothed": plots.calibration,
     "Decision curves": plots.decision,
     f"(ROC AUC|Accuracy|RMSE) of {MODEL}, by site": plots.subgroups_forest,
@@ -156,7 +159,7 @@ def test_a_figure_or_table_shows_the_numbers_worked_out_by_hand(printer, maker, 
 def test_all_in_a_report_shows_the_numbers_worked_out_by_hand(reports, study):
     texts, figures, _ = reports[study]
     for caption, reading in (*texts, *((caption, printed.drawn(figure)) for caption, figure in figures)):
-        if re.search(OF_BOTH_SETS, caption):
+        if re.search(f"{OF_BOTH_SETS}|{FOR_PAPERS}", caption):
             continue
         found = [(match, check) for start, check in REPORTED.items() if (match := re.match(start, caption))]
         assert len(found) == 1, f"{caption!r} needs one check"

@@ -74,7 +74,7 @@ def test_on_a_log_axis_the_threshold_and_the_bars_lie_at_their_logarithms(printe
     drawing = printed.drawn(made.make("scores"))
     drawing.take_upright(np.log10(70), "Flagged when ≥ 70")
     drawing.take_level(0)
-    drawing.take("region", "b", lambda mark: mark.x[0] == pytest.approx(np.log10(70)), "Flagged")
+    drawing.take("region", "b", lambda mark: mark.x[0] == pytest.approx(np.log10(70)))
     for model, sign, own in (("b", 1, table.b[table.y == 1]), (None, -1, table.b[table.y == 0])):
         bars = drawing.take("bars", model)
         assert sign * bars.y == pytest.approx([np.log10(own).between(*ends).mean() for ends in bars.x.T])

@@ -11,7 +11,7 @@ import pytest
 from sklearn.metrics import log_loss, roc_auc_score
 
 import cutline
-from cutline.exhibits.catalogue import named_figure, plots_of
+from cutline.exhibits.catalogue import named_figure, offered
 from cutline.inputs import call_of
 from cutline.run import study_of
 from cutline.showing import receive, send
@@ -103,7 +103,7 @@ def test_a_figure_is_matplotlibs_and_shows_the_data():
 )
 def test_every_figure_that_applies_can_be_made(table, options):
     found = study_of(*call_of(table, None, {"truth": "y", "group": "g", "resamples": 0} | options))
-    names = [name for name, (plot, part) in plots_of(found).items() if plot.applies(part)]
+    names = offered(found)
     assert {"matrix", "models", "subgroups"} <= set(names)
     assert all(named_figure(found, name, Work()).marks for name in names)
 

@@ -143,7 +143,7 @@ def test_a_figure_exports_at_the_chosen_size_and_on_white_in_the_dark_theme(qtbo
     choose(find(window, "figure_format"), "PNG")
     for name, text in (("figure_width", "127"), ("figure_height", "254"), ("figure_dpi", "100")):
         find(window, name).setValue(int(text))
-    qtbot.waitUntil(lambda: not find(window, "figure_preview").pixmap().isNull(), timeout=20_000)
+    qtbot.waitUntil(lambda: not find(window, "figure_preview").image.isNull(), timeout=20_000)
     click(find(window, "confirm"))
     pick_file(window, tmp_path / "roc v1.2")
     settle()

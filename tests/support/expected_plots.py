@@ -166,10 +166,8 @@ def precision_recall(hand, drawing, marked="ab"):
 
 
 def _assert_bars(drawing, bars, values, sign=1):
-    """A gap may be left between them."""
-    centres = bars.x.mean(axis=0)
-    width = centres[1] - centres[0]
-    edges = np.append(centres - width / 2, centres[-1] + width / 2).round(9)
+    """A gap may be left between them, and a threshold may split one."""
+    edges = np.r_[bars.x[0, 0], (bars.x[1, :-1] + bars.x[0, 1:]) / 2, bars.x[1, -1]].round(9)
     assert sign * bars.y == pytest.approx(np.histogram(values, edges)[0] / len(values))
     assert sign * bars.y.sum() == pytest.approx(1)
     drawing.assert_shows(values, bars.y)
@@ -177,8 +175,8 @@ def _assert_bars(drawing, bars, values, sign=1):
 
 def scores(hand, drawing, model="b"):
     (y, given), threshold = hand.columns(model), hand.thresholds[model]
-    _assert_bars(drawing, drawing.take("bars", model, label="Positive (above"), given[y])
-    _assert_bars(drawing, drawing.take("bars", label="Negative (below"), given[~y], -1)
+    _assert_bars(drawing, drawing.take("bars", model), given[y])
+    _assert_bars(drawing, drawing.take("bars"), given[~y], -1)
     drawing.take("text", None, lambda mark: mark.y > 0, "Positive")
     drawing.take("text", None, lambda mark: mark.y < 0, "Negative")
     drawing.take_level(0)
@@ -206,6 +204,15 @@ def trade_off(hand, drawing):
     drawing.finish("b", "")
 
 
+def against_the_cut_off(hand, drawing, model="b"):
+    y, given = hand.columns(model)
+    for label, share in (("Sensitivity", lambda at: given[y] >= at), ("Specificity", lambda at: given[~y] < at)):
+        line = drawing.take("line", model, label=label)
+        assert line.y[::7] == pytest.approx([share(at).mean() for at in line.x[::7]])
+    drawing.take_upright(hand.thresholds[model], f"≥ {hand.thresholds[model]}")
+    drawing.finish(model, "Sensitivity and specificity")
+
+
 def calibration(hand, drawing):
     for model in "ab":
         (y, risks), line = hand.columns(model), drawing.take("line", model, label=f"{model}: slope")
@@ -221,7 +228,7 @@ def calibration(hand, drawing):
         drawing.take_at("segment", [risk, risk], [share.low, share.high], "b")
     _assert_band(drawing.take("area", "b", label="95% band of b"), ALONG, _resampled(hand, _smoothed))
     for is_positive, whose in ((True, "b"), (False, None)):
-        bars = drawing.take("area", whose, label="risks of b")
+        bars = drawing.take("area", whose, label="risks of b" if whose else "")
         edges, heights = bars.x[:102:2], np.abs(bars.y[1:101:2] - bars.y[0])
         counts = np.histogram(risks[y == is_positive], edges.round(12))[0]
         assert heights / heights.max() == pytest.approx(np.where(counts, (counts / counts.max()).clip(0.06), 0))

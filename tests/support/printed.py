@@ -29,6 +29,7 @@ from cutline.run import study_of
 from cutline.tasks.regression.scatter import Scatter
 from cutline.work import Work
 from support.expected_plots import Drawing, Mark
+from support.reports import EVERYTHING
 
 HELPERS = {
     "figure",
@@ -71,6 +72,9 @@ def is_checked_elsewhere(module_name):
             "cutline.exhibits.ranking",
             "cutline.tasks.binary.group_figures",  # see `test_between_groups.py`
             "cutline.exhibits.weak_spots",
+            "cutline.tasks.binary.flow",  # see `test_figures_for_papers.py`
+            "cutline.tasks.binary.dots",
+            "cutline.tasks.binary.cut_offs",
         )
     )
 
@@ -132,7 +136,7 @@ class Printer:
             return noted
 
         with mock.patch.multiple(Document, table=noting(Document.table), figures=noting(Document.figures)):
-            blocks = build_report(self.study, self.work).blocks
+            blocks = build_report(self.study.changed(composition=EVERYTHING), self.work).blocks
         tables = [(block.caption, _texts(block)) for block in blocks if isinstance(block, PrintedTable)]
         figures = [(one.caption, one) for block in blocks if isinstance(block, Pictures) for one in block.figures]
         return tables, figures, lines

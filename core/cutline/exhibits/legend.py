@@ -51,6 +51,8 @@ def part_of(figure: Figure, mark: Mark) -> str:
             return "spread"
         case Words():
             return "" if figure.y.opposite else "labels"
+        case Stripe() if not mark.label:  # the figure's own caption tells of it
+            return ""
         case Patch() | Stripe():
             return "bands"
         case Trace() if mark.style.opacity < 0.3:

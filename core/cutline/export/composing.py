@@ -45,7 +45,7 @@ def composed(
     style = style_of(figures[0], study, styles)
     if len(figures) == 1 and not alone:
         figures += filter(None, (panel_figure(study, panel, work) for panel in style.joined))
-    if len(figures) != 1 + len(style.joined):  # its size was chosen for another set of panels
+    elif len(figures) != 1 + len(style.joined):  # its size was chosen for another set of panels
         style = replace(style, columns=None, width=None, height=None)
     given = {"columns": columns, "width": width, "height": height}
     style = replace(style, **{name: value for name, value in given.items() if value is not None})  # type: ignore[arg-type]

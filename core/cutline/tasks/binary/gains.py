@@ -19,6 +19,7 @@ from cutline.exhibits.figure import (
     Ruler,
     Span,
     Trace,
+    for_caption,
     model_style,
 )
 from cutline.exhibits.sheet import Entry, Sheet
@@ -173,7 +174,7 @@ def profit_plot(study: BinaryStudy, work: Work, frame: Frame = WHOLE) -> Figure:
     marks = [
         Ruler(GUIDE, y=0),
         Trace(*line, style, "" if frame.is_printed else name + _there(study)),
-        *threshold_marks(study, work, axis, False),
+        *for_caption(threshold_marks(study, work, axis, False)),
     ]
     low, high = min(float(line.y.min()), 0), max(float(line.y.max()), 0)
     low = max(low, -high) if high else low  # the loss from flagging everyone would flatten the peak
