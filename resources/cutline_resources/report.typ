@@ -5,7 +5,7 @@
 #set document(title: doc.title, author: if doc.authors == "" { () } else { doc.authors })
 #set page(paper: "a4", margin: 20mm, numbering: "1 / 1")
 #set text(font: ("Libertinus Serif", "DejaVu Sans"), size: 10.5pt, lang: "en", hyphenate: false, ligatures: false)
-#set par(spacing: 0.95em)
+#set par(spacing: 1.2em)
 #show heading: set block(above: 1.5em, below: 0.8em)
 #show heading.where(level: 1): set text(14pt)
 #show heading.where(level: 2): set text(11.5pt)
@@ -17,12 +17,12 @@
 }
 #let caption(part) = text(9.5pt)[*#part.label* #part.caption]
 
-#let tabular(part, mark) = block(breakable: part.rows.len() > 25, above: 1.4em, below: 1.4em, {
+#let tabular(part, mark) = block(breakable: part.rows.len() > 25, width: 100%, above: 1.4em, below: 1.4em, {
   block(sticky: true, below: 0.6em, mark + caption(part))
   set text(9pt, number-width: "tabular")
   set par(leading: 0.45em)
   table(
-    columns: part.shares.map(share => share * 1fr),
+    columns: part.shares.map(share => share * 100%),
     align: (x, y) => (if part.is_text.at(x) { left } else { right }) + (if y == 0 { bottom } else { top }),
     stroke: none,
     // Text that follows a number keeps its distance.
@@ -57,7 +57,7 @@
   // The preview turns to a section by these.
   let mark = context [#metadata(here().page() - 1 + here().position().y / page.height) <place>]
   if part.kind == "Heading" { heading(level: part.level, mark + part.text) } else if part.kind == "Paragraph" {
-    block(mark + paragraph(part.text))
+    block(sticky: part.leads, mark + paragraph(part.text))
   } else if part.kind == "Bullets" {
     block(mark + list(spacing: 0.8em, ..part.items))
   } else if part.kind == "References" {

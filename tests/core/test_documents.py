@@ -20,7 +20,8 @@ from cutline import CutlineError, cli
 from cutline.exhibits.figure import Size
 from cutline.exhibits.long_sheets import cases_sheet
 from cutline.exhibits.sheets import differences_sheet, metrics_sheet
-from cutline.export.printing import draw, render
+from cutline.exhibits.styling import caption_of
+from cutline.export.printing import drawn, render
 from cutline.export.report_files import export_report
 from cutline.export.spreadsheets import clip
 from cutline.export.writing import export_table
@@ -106,16 +107,16 @@ def test_a_png_has_its_size_a_white_background_and_the_point_in_its_place():
     assert (pixels[y - 2 : y + 3, x - 2 : x + 3] == (0x00, 0x72, 0xB2)).all()  # wider than the curve alone
 
 
-def test_a_figure_has_real_text_with_the_auc_its_interval_and_the_threshold():
+def test_a_figure_has_real_text_with_the_auc_and_a_caption_with_the_threshold():
     low, high = Results(TABLE, score="a").interval("roc_auc")
-    text = pdf_text(render(roc(analysed(), Work()), "pdf", Size(170)))
-    assert f"a, marked at ≥ 0.4: AUC {roc_auc_score(TABLE.y, TABLE.a):.3f} (95% CI {low:.3f}–{high:.3f})" in text
-    assert "Positive: y = 1" in text
+    text = pdf_text(render(figure := roc(analysed(), Work()), "pdf", Size(170)))
+    assert f"a: AUC {roc_auc_score(TABLE.y, TABLE.a):.3f} ({low:.3f}–{high:.3f})" in text
+    assert [words for words in ("a at ≥ 0.4", "Positive: y = 1") if words not in caption_of(figure)] == []
 
 
 def test_eight_models_differ_without_colour():
     figure = roc(analysed(study(strengths=[1] * 8), score=list("abcdefgh"), resamples=0), Work())
-    lines = draw(figure, Size(170, 200)).axes[0].lines
+    lines = drawn(figure, Size(170, 200)).axes[0].lines
     dashes = {str(line._unscaled_dash_pattern) for line in lines if len(line.get_xdata()) > 2}
     assert len(dashes) == len({line.get_marker() for line in lines} - {"None"}) == 8
 
@@ -131,9 +132,10 @@ def test_figures_of_many_rows_stay_small():
 
 @pytest.mark.parametrize("kind", ["svg", "pdf"])
 def test_users_text_stays_text_in_a_figure(kind):
-    content = render(roc(study_of([ODD_TABLE], Options.of(ODD_OPTIONS)), Work()), kind, Size(170))
+    content = render(figure := roc(study_of([ODD_TABLE], Options.of(ODD_OPTIONS)), Work()), kind, Size(170))
     text = pdf_text(content) if kind == "pdf" else " ".join(ElementTree.fromstring(content).itertext())
-    assert [odd for odd in ODD if odd not in text] == []
+    assert [odd for odd in ODD[:3] if odd not in text] == []
+    assert ODD[3] in caption_of(figure)
 
 
 def read_back(path):
@@ -221,6 +223,8 @@ def test_a_report_from_the_command_line_has_the_numbers_the_flow_and_the_methods
         "sex",
         "--seed",
         "42",
+        "--table-metrics",
+        "performance=roc_auc,f1",
     ]
     path = tmp_path / f"r.{kind}"
     assert cli.main("report", [str(source), *arguments, "-o", str(path)]) == 0
@@ -290,8 +294,8 @@ def test_an_export_never_replaces_its_source_and_a_failed_one_leaves_nothing(tmp
     assert (list(tmp_path.iterdir()), len(pd.read_csv(source))) == ([source], 300)
 
 
-def test_a_size_that_leaves_no_room_for_the_plot_is_refused_unless_the_legend_goes():
+def test_a_size_that_leaves_no_room_for_the_plot_is_refused_and_the_legend_can_go():
     figure = roc(analysed(), Work())
     with pytest.raises(CutlineError, match="no room for the plot"):
-        render(figure, "pdf", Size(50, 50))
+        render(figure, "pdf", Size(30, 30))
     assert "AUC" not in pdf_text(render(figure, "pdf", Size(50, 50, has_legend=False)))

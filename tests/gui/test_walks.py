@@ -52,7 +52,8 @@ def test_an_epidemiologist_gets_calibration_by_sex_on_screen_and_in_word(
     women = table[table.sex == "Female"]
     ratio, brier = f"{women.y.sum() / women.a.sum():.3f}", f"{brier_score_loss(women.y, women.a):.3f}"
     assert texts(find(window, "subgroups"))[1][3:7:3] == [ratio, brier]
-    menu(window, "Report for Word")
+    menu(window, "Report")
+    click(find(dialog_of(window, "report_dialog"), "report_word"))
     pick_file(window, report := tmp_path / "report.docx")
     settle()
     rows = [[cell.text for cell in row.cells] for one in docx.Document(report).tables for row in one.rows]

@@ -6,16 +6,19 @@ from cutline.exhibits.sheet import Item
 from cutline.exhibits.sheet import text_of as text_of_entry
 from cutline.options import Options
 from cutline.run import study_of
+from cutline.setup.composition import Composition, Section
 from cutline.work import Work
 
+EVERYTHING = Composition(sections=tuple(Section))
 
-def report_of(table, validate=None, **options):
+
+def report_of(table, validate=None, composition=EVERYTHING, **options):
     options = Options.of({"truth": "y", "resamples": 0} | options)
-    return report_on(study_of([table], options, [] if validate is None else [validate]))
+    return report_on(study_of([table], options, [] if validate is None else [validate]), composition)
 
 
-def report_on(study):
-    return build_report(study, Work())
+def report_on(study, composition=EVERYTHING):
+    return build_report(study.changed(composition=composition), Work())
 
 
 def tables_of(report, name):

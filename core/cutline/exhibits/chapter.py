@@ -13,7 +13,8 @@ from cutline.exhibits.new_data import TOO_FEW, report_both_sets, report_drift, s
 from cutline.exhibits.over_time import report_over_time
 from cutline.exhibits.provenance import flow_sheet
 from cutline.exhibits.ranking import is_ranked, ranking_notes, report_ranking, summarise_ranking
-from cutline.exhibits.sheets import differences_sheet, disagreements_sheet, interval_name, metrics_sheet
+from cutline.exhibits.sheet import Estimate, Sheet
+from cutline.exhibits.sheets import differences_sheet, disagreements_sheet, interval_name, metric_item, metrics_sheet
 from cutline.exhibits.weak_spots import report_weak_spots
 from cutline.exhibits.withholding import FEWEST_PEOPLE
 from cutline.metrics.definition import Metric
@@ -42,6 +43,7 @@ class Chapter:
         self.study: Any = study
         self.subjects, self.interval = list(study.subjects.values()), interval_name(study)
         self.kind, self.words = kind_of(study), study.words
+        self.wanted: Sequence[Section] = ()  # those of the whole report
         # The chapters of a report share these, so that no two of them expose anyone together.
         self.withheld: Sequence[frozenset[str]] = [frozenset()] * len(study.setup.groupings)
         self.told = list[WeakSpot]()
@@ -96,7 +98,7 @@ class Chapter:
     def notes(self) -> list[Note]:
         """Whichever sections the report has."""
         study, work = self.study, self.work
-        notes = [*study.notes(self.subjects, work), *fold_notes(study, work), *ranking_notes(study, work)]
+        notes = [*study.notes(self.subjects, work), *fold_notes(study, work), *ranking_notes(study)]
         if all(metric.key != "accuracy" for metric in self.chosen(Section.PERFORMANCE)):
             notes = [note for note in notes if note.warns or "no better than always answering" not in note.text]
         new = unlabelled_of(study, work) or new_data_of(study, work)
@@ -170,13 +172,20 @@ class Chapter:
         for start in range(0, len(subjects), across):
             columns = {subject.name: subject for subject in subjects[start : start + across]}
             text = f"{caption} (continued)." if start else f"{caption}."
-            self.document.table(
-                metrics_sheet(self.study, self.work, columns, metrics, text, head, with_baseline, is_own)
-            )
+            table = metrics_sheet(self.study, self.work, columns, metrics, text, head, with_baseline, is_own)
+            self.document.table(self._without_aliases(table))
 
-    def prepare(self, wanted: Sequence[Section]) -> None:
+    def _without_aliases(self, table: Sheet) -> Sheet:
+        """A paper on a test says "sensitivity", and has no use for "recall"."""
+        rows = [list(row) for row in table.rows]
+        for row in rows if self.kind is Kind.DIAGNOSTIC else ():
+            if one := next((entry for entry in row if isinstance(entry, Estimate)), None):
+                row[0] = metric_item(self.study, one.metric, is_short=True)
+        return replace(table, rows=rows)
+
+    def prepare(self) -> None:
         """Work the main results out on several cores."""
-        study, sections = self.study, self.sections().keys() & set(wanted)
+        study, sections = self.study, self.sections().keys() & set(self.wanted)
 
         def ask(noting: Work) -> None:
             for section in sections & {Section.PERFORMANCE, Section.CALIBRATION}:
@@ -211,7 +220,8 @@ class Chapter:
                 n, decimals = study.cohort.sample.n, setup.composition.decimals
                 sentences.append(verdict(metric, family, n, setup.method, self.interval, decimals))
         self.document.paragraph(*sentences)
-        summarise_ranking(self.document, study, self.work)
+        if Section.RANKING in self.wanted:
+            summarise_ranking(self.document, study, self.work)
 
     def folds(self) -> None:
         if folds_of(self.study, self.work):
@@ -225,7 +235,7 @@ class Chapter:
         self.heading(Section.COMPARISON)
         table = differences_sheet(as_judged(self.study, self.work), self.work, self.chosen(Section.COMPARISON))
         defined = [row for row, one in zip(table.rows, table.estimates, strict=True) if one.result.value is not None]
-        self.document.table(replace(table, rows=defined))
+        self.document.table(self._without_aliases(replace(table, rows=defined)))
 
     def disagreements(self) -> None:
         self.document.table(disagreements_sheet(self.study, self.work))

@@ -9,7 +9,8 @@ from cutline.exhibits.sheet import BEST, Entry, Estimate, Sheet, is_text, text_o
 from cutline.exhibits.styling import caption_of
 from cutline.text import printable
 
-LONE_MM = 100
+LONE_MM = 90
+NARROW = 0.6  # of the page, for a table of few columns
 CAUTION = "Caution:"
 CHARACTERS_ACROSS = 112  # of a table, with the space between its columns
 
@@ -33,7 +34,7 @@ class PrintedTable(NamedTuple):
     headings: list[str]
     rows: list[list[tuple[str, str]]]  # each cell's text, and the interval that goes with it
     is_text: list[bool]  # for each column; the others hold numbers
-    shares: list[float]  # of the width, for each column
+    shares: list[float]  # of the page's width, for each column
     stacks: bool  # intervals go below their values, for want of room
     notes: list[str]
 
@@ -104,6 +105,11 @@ class Document:
         while self.blocks and isinstance(last := self.blocks[-1], Heading) and last.level >= level:
             self.blocks.pop()
 
+    def leads_on(self, at: int) -> bool:
+        """Whether a block is all that stands between a heading and a table or figure, and so should stay with that."""
+        around = self.blocks[max(at - 1, 0) : at + 2]
+        return len(around) == 3 and isinstance(around[0], Heading) and isinstance(around[2], PrintedTable | Pictures)
+
     def paragraph(self, *sentences: str) -> None:
         if text := " ".join(map(self._text, filter(None, sentences))):
             self._add(Paragraph(text))
@@ -122,6 +128,9 @@ class Document:
         are_texts = [sheet.is_text(at) for at in range(len(headings))]
         rows = [[self._cell(entry) for entry in row] for row in sheet.rows]
         needs, stacks = _widths(headings, rows, are_texts)
+        width = (
+            NARROW if sum(needs) < 0.8 * NARROW * CHARACTERS_ACROSS else 1
+        )  # the eye loses a row that is mostly space
         about = [f"In brackets: {sheet.interval}."] if sheet.estimates else []
         if self.finish.marks_best and (best := next((one for one in sheet.estimates if one.is_best), None)):
             about.append(f"† {best.words(BEST)}")
@@ -133,7 +142,7 @@ class Document:
                 headings,
                 rows,
                 are_texts,
-                [need / sum(needs) for need in needs],
+                [need / sum(needs) * width for need in needs],
                 stacks,
                 [self._text(note) for note in (" ".join(about), *sheet.notes, *notes) if note],
             )

@@ -51,7 +51,7 @@ def _could_name_someone(study: Study, condition: Condition) -> bool:
 
 def _hiding_ids(study: Study) -> Change:
     """Texts of many sources state the filter, the split and the groups, and all do so in the same two ways."""
-    setup, hidden = study.setup, {}
+    setup, hidden = study.setup, dict[str, str]()
     for one in (*setup.conditions, *(own for grouping in setup.groupings for own in grouping.conditions)):
         if _could_name_someone(study, one):
             blank = f"{setup.columns.names.of(one.column)} {one.sign} {WITHHELD}"

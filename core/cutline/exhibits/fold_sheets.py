@@ -30,6 +30,7 @@ def folds_method(folds: Folds) -> str:
         f"The predictions came from cross-validation with {folds.design}. Each metric was also computed in every fold, "
         "at any threshold that was set for all rows, and averaged. Intervals and tests of those means used the "
         f"corrected resampled t method of Nadeau and Bengio{cite('nadeau')}, with the variance over folds "
-        f"multiplied by 1/{len(folds)} + 1/{folds.k - 1} and {len(folds) - 1} degrees of freedom. Verdicts followed that test. "
+        f"multiplied by 1/{len(folds)} + 1/{folds.k - 1} and {len(folds) - 1} degrees of freedom. "
+        "Verdicts followed that test. "
         "The other results pooled all rows, and took the fitted models as given."
     )

@@ -57,10 +57,13 @@ def usual_order(kind: Kind) -> list[Section]:
     return [*_OPENING_OF_A_REVIEW, *middle, *_END_OF_A_REVIEW]
 
 
-def usual_sections(kind: Kind, has_rare_positives: bool) -> list[Section]:
+def usual_sections(study: Study, has_rare_positives: bool) -> list[Section]:
+    kind = kind_of(study)
     left_out = _ON_REQUEST if kind is Kind.DIAGNOSTIC else _ON_REQUEST | _OF_A_TEST
     if kind is not Kind.BUSINESS and not has_rare_positives:
         left_out = left_out | {Section.PRECISION_RECALL}
+    if kind is Kind.DIAGNOSTIC and not (study.has_many_models or study.setup.rank_by):
+        left_out = left_out | {Section.RANKING}
     return [section for section in usual_order(kind) if section not in left_out]
 
 

@@ -58,7 +58,7 @@ def methods_paragraphs(study: Study, work: Work, document: Document, of_the_task
     analyses = _definitions(study, estimates)
     if folds := folds_of(study, work):
         analyses.append(folds_method(folds))
-    analyses += ranking_methods(study, work)
+    analyses += ranking_methods(study, work) if Section.RANKING in document.starts else []
     analyses += grouping_methods(study) if Section.SUBGROUPS in document.starts else []
     paragraphs = [
         [*_cases(study), *_readings(study)],

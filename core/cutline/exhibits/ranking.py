@@ -80,12 +80,12 @@ def summarise_ranking(document: Document, study: Study, work: Work) -> None:
         document.paragraph(ranking_sentence(ranking, study.setup.method.confidence, study.cohort.sample.n, study.words))
 
 
-def ranking_notes(study: Study, work: Work) -> list[Note]:
-    if (ranking := reported_ranking(study, work)) is None or len(study.subjects) >= len(ranking.standings):
-        return []
-    share = f"{len(study.subjects)} of the {len(ranking.standings)}"
-    text = "Apart from the ranking, the results are for {share} models, and their p-values take no account of the rest."
-    return [Note(study.words(text, share=share), warns=True)]
+def ranking_notes(study: Study) -> list[Note]:
+    shown, models = len(study.subjects), len(study.model_names)
+    text = (
+        f"The detailed results are for {shown} of the {models} models, and their p-values take no account of the rest."
+    )
+    return [Note(study.words(text), warns=True)] if is_ranked(study) and shown < models else []
 
 
 def report_ranking(document: Document, study: Study, work: Work) -> None:

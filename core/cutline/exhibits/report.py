@@ -7,7 +7,7 @@ from itertools import groupby
 from typing import NamedTuple
 
 from cutline.errors import CutlineError
-from cutline.exhibits.chapter import Chapter
+from cutline.exhibits.chapter import Chapter, Writers
 from cutline.exhibits.document import CAUTION, Document, References
 from cutline.exhibits.finishing import finish_for
 from cutline.exhibits.kinds import in_words_of_its_kind, kind_of, section_name, usual_order, usual_sections, usual_title
@@ -20,7 +20,7 @@ from cutline.progress import unwatched
 from cutline.setup.composition import WITH_METRICS, Cautions, Section
 from cutline.study.ranking import with_the_best_shown
 from cutline.study.study import Study
-from cutline.text import printable
+from cutline.text import counted, printable
 from cutline.work import Work
 
 OF_THE_STUDY = {Section.SUMMARY, Section.INTRODUCTION, Section.METHODS, Section.DATA, Section.NOTES, Section.DISCUSSION}
@@ -43,7 +43,7 @@ class Outline(NamedTuple):
 def outline_of(study: Study) -> Outline:
     chapters = [part.task.chapter_type(Document("", ""), part, Work()) for part in study.parts]
     kind, given = kind_of(study), study.setup.composition.sections
-    usual = usual_sections(kind, any(chapter.has_rare_positives for chapter in chapters))
+    usual = usual_sections(study, any(chapter.has_rare_positives for chapter in chapters))
     wanted = usual if given is None else list(given)
     order, before = list(wanted), None
     for section in usual_order(kind):  # each of the others goes after the one that it usually follows
@@ -83,8 +83,8 @@ class _Report:
         self.chapters: list[Chapter] = [part.task.chapter_type(self.document, part, work) for part in study.parts]
         withheld = withheld_by_grouping(study, work)
         for chapter in self.chapters:
-            chapter.withheld, chapter.told = withheld, self.chapters[0].told
-            chapter.prepare(self.sections)
+            chapter.wanted, chapter.withheld, chapter.told = self.sections, withheld, self.chapters[0].told
+            chapter.prepare()
         notes = [note.in_words(study.words) for chapter in self.chapters for note in chapter.notes() if note.for_print]
         self.biases = list(map(study.words.of, study.cohort.rows.biases))
         self.warnings = list(dict.fromkeys(note.for_print for note in notes if note.warns))
@@ -120,7 +120,7 @@ class _Report:
 
     def _frame(self, sections: Sequence[Section]) -> None:
         """The sections that are written once, however many chapters there are."""
-        writers = {
+        writers: Writers = {
             Section.SUMMARY: self._summary,
             Section.DATA: self._data,
             Section.FLOW: self._flow,
@@ -158,9 +158,9 @@ class _Report:
 
     def _data(self) -> None:
         rows = self.study.cohort.rows
-        if Section.FLOW in self.sections and not (rows.left_out or rows.filtered or rows.split):
-            count = f"{self.study.cohort.sample.n:,}"
-            self.document.paragraph(self.study.words("All {count} cases in the data were analysed.", count=count))
+        if not (rows.left_out or rows.filtered or rows.split) and rows.dataset.counts is None:
+            cases = counted(self.study.cohort.sample.n, self.study.words("case"))
+            self.document.paragraph(f"The data held {cases}. None was left out of the analysis.")
             return
         how_counted = "A row with several faults counts under the first." if len(rows.left_out) > 1 else ""
         self.document.table(flow_sheet(self.study), how_counted)

@@ -45,8 +45,8 @@ def _compiler(progress: Progress, document: Document, earlier: Drawn) -> tuple[A
             # In an SVG, Typst changes the font of a whole line for one character: to boxes, if no font has it.
             drawn[key] = earlier.get(key) or render(block.picture, "svg", block.size, outlined=True).decode()
             fields = {"label": block.label, "caption": block.caption, "svg": drawn[key], "size": block.size.width}
-        blocks.append(fields | {"kind": type(block).__name__})
+        blocks.append(fields | {"kind": type(block).__name__, "leads": document.leads_on(done)})
     head = {"title": document.title, "authors": document.authors, "subtitle": document.subtitle, "caution": CAUTION}
     inputs = {"document": json.dumps(head | {"blocks": blocks})}
     fonts: Any = [str(font_folder())]
-    return typst.Compiler(REPORT_TEMPLATE.read_bytes(), font_paths=fonts, sys_inputs=inputs), drawn
+    return typst.Compiler(str(REPORT_TEMPLATE), font_paths=fonts, sys_inputs=inputs), drawn

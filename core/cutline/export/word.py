@@ -26,7 +26,7 @@ def as_word(progress: Progress, document: Document) -> bytes:
             case Paragraph(text) if text.startswith(CAUTION):
                 _add_labelled(file, CAUTION, text.removeprefix(CAUTION).lstrip(), "Normal")
             case Paragraph(text):
-                file.add_paragraph(text)
+                file.add_paragraph(text).paragraph_format.keep_with_next = document.leads_on(done) or None
             case Bullets(items):
                 for item in items:
                     file.add_paragraph(item, "List Bullet")

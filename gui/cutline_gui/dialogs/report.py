@@ -39,6 +39,7 @@ class TickList(QListWidget):
     def __init__(self, name: str, accessible_name: str) -> None:
         super().__init__()
         named(self, name, accessible_name)
+        self.setSpacing(2)
         self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
 
     @property
@@ -158,7 +159,7 @@ class ReportDialog(Dialog):
         """With whatever has been typed since."""
         self.typing.stop()
         texts = {**self._own.texts, self._section: self.text.toPlainText()}
-        typed = {"title": self.title.text(), "authors": self.authors.text()}
+        typed: dict[str, Any] = {"title": self.title.text(), "authors": self.authors.text()}
         own = replace(self._own, texts={key: text for key, text in texts.items() if text}, **typed, **changes)
         if own != self._own:
             self._state.set(composition=own)

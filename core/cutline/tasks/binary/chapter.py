@@ -9,6 +9,7 @@ from cutline.metrics.binary import METRICS, SAME_ELSEWHERE
 from cutline.metrics.definition import Metric
 from cutline.notes import Note
 from cutline.setup.composition import Kind, Section
+from cutline.setup.thresholds import Origin
 from cutline.study.study import Study
 from cutline.tasks.binary.curve_figures import precision_recall, roc
 from cutline.tasks.binary.cut_offs import cut_offs_sheet
@@ -104,7 +105,9 @@ class BinaryChapter(Chapter):
         if section in (Section.COMPARISON, Section.FOLDS):
             return list(_COMPARED[self.kind])
         aimed_at = goal.goal.figure if (goal := goal_of(self.study)) else None
-        return [*_PERFORMANCE[self.kind], *([aimed_at] if aimed_at else [])]
+        all_by_rule = all(cut.threshold.rule for cut in self.subjects)  # or some cells would be undefined
+        usual = (key for key in _PERFORMANCE[self.kind] if all_by_rule or key not in _OUT_OF_BAG)
+        return [*usual, *([aimed_at] if aimed_at else [])]
 
     def opening(self) -> None:
         self.document.paragraph("" if self.kind is Kind.BUSINESS else aim_sentence(self.study), *self.about_the_cases())
@@ -245,22 +248,21 @@ def _how_set(cut: Cut, study: BinaryStudy) -> str:
     if rule := cut.threshold.rule:
         source = cite("youden") if rule.goal.key == "youden" else ""
         return f'chosen on these data by the rule "{study.words(rule.words)}"{source}'
+    if cut.threshold.origin is Origin.GIVEN:
+        return "supplied by the authors"
     return ("set to give the " if cut.leader else "") + study.words.of(cut.how_set)
 
 
 def _threshold_methods(study: BinaryStudy) -> list[str]:
     words, cuts = study.words, [cut for cut in study.single_cuts.values() if cut.model.has_scores]
-    alike: dict[tuple[str, str], list[str]] = {}
+    alike: dict[str, dict[str, list[str]]] = {}
     for cut in cuts:
-        alike.setdefault((cut.condition, _how_set(cut, study)), []).append(cut.name)
-    text = words.either(
-        test="A result of {names} was positive at {condition}; that cut-off was {how}.",
-        model="With {names}, a case was flagged at a score {condition}; that threshold was {how}.",
-    )
-    sentences = [
-        text.format(names=listed(names, 99, quote=False), condition=condition, how=how)
-        for (condition, how), names in alike.items()
-    ]
+        alike.setdefault(_how_set(cut, study), {}).setdefault(cut.condition, []).append(cut.name)
+    lead, sentences = words.either(test="A result was positive at", model="A case was flagged at a score"), []
+    for how, own in alike.items():
+        each = (f"{condition} for {listed(names, 99, quote=False)}" for condition, names in own.items())
+        those = words("those thresholds were" if len(own) > 1 else "that threshold was")
+        sentences.append(f"{lead} {listed(each, 99, quote=False)}; {those} {how}.")
     for pair in (cut for cut in study.cuts.values() if cut.parts):
         untested = "" if pair.is_fixed else " As these data set a threshold in it, its comparisons were not tested."
         flagged = words.either(test="was positive", model="flagged a case")

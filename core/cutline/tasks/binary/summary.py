@@ -6,14 +6,15 @@ from cutline.errors import CutlineError
 from cutline.exhibits.sheets import for_print
 from cutline.metrics.aims import aim_of
 from cutline.metrics.binary import METRICS
-from cutline.metrics.definition import Unit
+from cutline.metrics.definition import Metric, Unit
 from cutline.metrics.goals import Rule
 from cutline.setup.composition import Kind
+from cutline.setup.thresholds import Origin
 from cutline.tasks.binary.cuts import Cut
 from cutline.tasks.binary.risk_faults import NEEDED, calibration_sentence
 from cutline.tasks.binary.study import BinaryStudy
 from cutline.tasks.binary.zones import zones_of
-from cutline.text import counted, listed, percent, prevalence_text
+from cutline.text import counted, level, listed, percent, prevalence_text
 
 if TYPE_CHECKING:
     from cutline.tasks.binary.chapter import BinaryChapter
@@ -59,18 +60,25 @@ def cases_sentence(study: BinaryStudy) -> str:
     share = f" ({percent(sample.prevalence)})" if sample.weight is None else ""
     censored = f", and {sample.censored:,} were censored earlier" if sample.censored else ""
     cases = counted(sample.n, study.words("case"))
-    had = f"{sample.positives:,}{share} had {cohort.classes.definition}"
-    return f"Of the {cases}{cohort.rows.side}, {had}{censored}{study.words.of(cohort.weighting)}."
+    what = study.words.either(test="the target condition ({})", model="{}").format(cohort.classes.definition)
+    weighting = study.words.of(cohort.weighting) if cohort.rows.weight or sample.is_reweighed else ""
+    return f"Of the {cases}{cohort.rows.side}, {sample.positives:,}{share} had {what}{censored}{weighting}."
+
+
+def _named(study: BinaryStudy, metric: Metric, value: str) -> str:
+    """As in "an NPV of 80% (95% CI 58–92) at a prevalence of 5%"."""
+    name, there, prevalence = for_print(study.words(metric.in_sentence), study).partition(" at a prevalence")
+    return (
+        f"{'an' if name.startswith(('NPV', 'LR', 'F-', 'MCC', 'amount')) else 'a'} {name} of {value}{there}{prevalence}"
+    )
 
 
 def _figure(chapter: "BinaryChapter", cut: Cut, key: str) -> str:
-    """As in "an NPV of 80% (95% CI 58–92)", and for the user's own prevalence where there is one."""
-    study, there = chapter.study, METRICS.get(f"{key}_at_prevalence")
-    metric = there if there and there.applies(study.setup.method) else METRICS[key]
-    if not (value := metric.applies(study.setup.method) and chapter.figure_of(metric, cut)):
-        return ""
-    name = for_print(study.words(metric.in_sentence), study)
-    return f"{'an' if name.startswith(('NPV', 'LR', 'F-', 'MCC', 'amount')) else 'a'} {name} of {value}"
+    """For the user's own prevalence, where there is one."""
+    method, there = chapter.study.setup.method, METRICS.get(f"{key}_at_prevalence")
+    metric = there if there and there.applies(method) else METRICS[key]
+    value = chapter.figure_of(metric, cut) if metric.applies(method) else ""
+    return value and _named(chapter.study, metric, value)
 
 
 def _deeds(chapter: "BinaryChapter", cut: Cut, study: BinaryStudy) -> str:
@@ -102,11 +110,12 @@ def _to_expect(chapter: "BinaryChapter", cut: Cut) -> str:
         return ""
     key = "specificity" if rule.goal.key == "specificity" else "sensitivity"
     here, there = aim_of(rule) or (METRICS[key], METRICS[f"{key}_out_of_bag"])
-    if not (value := chapter.figure_of(there, cut, name="range")):
+    if not (
+        value := chapter.figure_of(there, cut, name=f"{level(chapter.study.setup.method.confidence)} of resamples:")
+    ):
         return ""
-    text = "In {cases}, the {name} to expect is {value}."
     cases = chapter.words("as many new cases" if here.unit is Unit.AMOUNT else "new cases")
-    return text.format(cases=cases, name=for_print(chapter.words(here.in_sentence), chapter.study), value=value)
+    return f"In {cases}, expect {_named(chapter.study, here, value)}."
 
 
 def model_sentence(chapter: "BinaryChapter", cut: Cut, study: BinaryStudy) -> str:
@@ -117,7 +126,8 @@ def model_sentence(chapter: "BinaryChapter", cut: Cut, study: BinaryStudy) -> st
     goal = goal_of(study) if is_own and chapter.kind is not Kind.BUSINESS else None
     auc, deeds = chapter.figure_of(METRICS["roc_auc"], cut, study), _deeds(chapter, cut, study)
     how = words(cut.threshold.origin.value) if is_own else "unchanged"
-    at = f"At {words.either(test='a cut-off of', model='scores')} {cut.condition} ({how})"
+    at = f"At {words.either(test='a cut-off of', model='scores')} {cut.condition}"
+    at += "" if is_own and cut.threshold.origin is Origin.GIVEN else f" ({how})"
     if cut.parts:
         chosen = words(" (with a threshold chosen on these data)") if not cut.is_fixed else ""
         flags = words.either(test="is positive", model="flags a case")
@@ -137,7 +147,7 @@ def model_sentence(chapter: "BinaryChapter", cut: Cut, study: BinaryStudy) -> st
         sentences.append(f"With a grey zone, it rules out at {rule_out} and rules in at {rule_in}.")
     if is_own and cut.model.gives_risks and cut.sample.has_both_classes:
         results = {key: study.result(cut, METRICS[key], chapter.work) for key in NEEDED}
-        sentences.append(calibration_sentence(cut.model, results, study.setup.method, chapter.work))
+        sentences.append(calibration_sentence(cut.model, results, study.setup.method, chapter.work) or "")
     return " ".join(filter(None, sentences))
 
 
