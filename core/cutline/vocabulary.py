@@ -26,7 +26,7 @@ _OF_A_TEST = {
     "negative cases": "unaffected participants",
     "positive and negative cases": "affected and unaffected participants",
     "cases that are positive": "participants who are affected",
-    "the cases are milder": "the condition is milder there",
+    "the cases there are of another kind": "the condition is milder there",
     "than a negative one": "than an unaffected one",
     "odds of being positive": "odds of being affected",
     "positives are among the flagged cases": "the condition is among positive results",

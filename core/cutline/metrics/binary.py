@@ -31,7 +31,7 @@ ANY_NEGATIVE_OR_MISS = Need(
 
 CHANGES_WITH_PREVALENCE = "It changes with prevalence, so it holds only where positives are as common as in these data."
 SHARE, UNIT_RANGE, CORRELATION = "0 to 100%", "0 to 1; higher is better", "−1 to 1; 0 for guessing, 1 for no mistakes"
-SAME_ELSEWHERE = "It assumes that sensitivity and specificity there are as here, which fails if the cases are milder."
+SAME_ELSEWHERE = "It assumes the same sensitivity and specificity, which fails if the cases there are of another kind."
 
 
 def share_metric(parts: Callable[[Matrix], tuple[Values, Values]], **description: Any) -> MatrixMetric:

@@ -127,7 +127,7 @@ class ThresholdPanel(QWidget):
         self.drawn = study
         self.field.show_text(cut.text)
         scored = cut.model.has_scores
-        name = cut.model.name if len(cut.model.name) <= 18 else "its score"
+        name = cut.model.name if len(words("Flag when") + cut.model.name) <= 26 else "its score"
         self.rule.setText(words("Flag when {name} is", name=name) if scored else cut.model.name)
         self.sign.setText(cut.sign)
         self._entry.setVisible(scored)
