@@ -59,7 +59,7 @@ def bands_sheet(study: BinaryStudy, work: Work) -> Sheet:
         counts: list[Entry] = [count_item(n, total) for n in (matrix.flagged, matrix.tp)] if matrix else ["?", "?"]
         estimates = (estimate_of(study, band, metric, work) for metric in metrics)
         rows.append([Item(condition, is_strong=True), *counts, *estimates])
-    cases = "Cases" if study.cohort.sample.weight is None else "Weighted"
+    cases = study.words("Cases") if study.cohort.sample.weight is None else "Weighted"
     headings: list[Entry] = [
         "Scores",
         cases,
@@ -67,4 +67,4 @@ def bands_sheet(study: BinaryStudy, work: Work) -> Sheet:
         *(metric_item(study, m) for m in metrics),
     ]
     how = "at given cuts" if study.setup.bands.get(name) else "in tenths of the cases, with tied scores kept together"
-    return sheet(study, "Score bands", f"Bands of {name}, {how}.", headings, rows, name)
+    return sheet(study, "Score bands", f"Bands of {name}, {study.words(how)}.", headings, rows, name)

@@ -208,11 +208,10 @@ def people(study: BinaryStudy, work: Work) -> Figure:
         own, start = slice(start, start + count), start + count
         label = f"{_amount(getattr(expected, cell), count)} {CAPTIONS[cell]}"
         marks.append(Points(across[own], down[own], styles[cell], label, "solid" if is_flagged else "hollow"))
-    context = (
-        f"{PEOPLE:,} people with a prevalence of {percent(prevalence)}. Positive: {study.cohort.classes.definition}"
-    )
-    x, y = Axis(cut.caption, (-0.7, across[-1] + 0.7), "none"), Axis("", (down[-1] + 0.7, -0.7), "none")
-    return Figure("A thousand people", f"What {cut.name} does for {PEOPLE:,} people.", context, x, y, marks, 0.68)
+    who = f"{PEOPLE:,} {study.words.either(test='people', model='cases')}"
+    context = f"{who} with a prevalence of {percent(prevalence)}. Positive: {study.cohort.classes.definition}"
+    x, y = Axis(study.words.of(cut.caption), (-0.7, across[-1] + 0.7), "none"), Axis("", (down[-1] + 0.7, -0.7), "none")
+    return Figure("Of a thousand", f"What {cut.name} does for {who}.", context, x, y, marks, 0.68)
 
 
 def _amount(expected: float, whole: int) -> str:

@@ -16,6 +16,7 @@ from cutline.tasks.binary.resampling import plausible_range
 from cutline.tasks.binary.sheets import expectation_sheet
 from cutline.tasks.binary.study import BinaryStudy
 from cutline.tasks.binary.wording import range_sentence
+from cutline.vocabulary import Vocabulary
 from cutline_gui.pages.binary.choose_views import PlotViews, TableViews
 from cutline_gui.pages.binary.page import BinaryPage
 from cutline_gui.pages.page import as_is
@@ -24,11 +25,18 @@ from cutline_gui.views.sheet_view import Layout, SheetView
 from cutline_gui.widgets.basics import STRETCH, Card, column, flow, label, named, row, tooltip
 from cutline_gui.widgets.fields import PresetField
 
+STANDARD_TERMS = {
+    "assured-sensitivity": "sensitivity",
+    "sensitivity": "sensitivity",
+    "specificity": "specificity",
+    "ppv": "PPV",
+    "npv": "NPV",
+}
 NO_RULE = "Pick a goal above to see how its threshold is likely to do on new cases."
 NO_SCORES = "A goal sets a threshold on scores. Select a model on the left that has scores of its own."
 
 
-def _if_all_are_flagged(cut: Cut) -> str:
+def _if_all_are_flagged(cut: Cut, words: Vocabulary) -> str:
     if cut.matrix.cleared or not cut.sample.positives:
         return ""
     nearest = replace(cut, threshold=Threshold(cut.model.sweep.threshold(cut.index - 1), Origin.HAND))
@@ -39,10 +47,8 @@ def _if_all_are_flagged(cut: Cut) -> str:
         if rule and rule.goal.leaves_open == "specificity" and share >= rule.target
         else ""
     )
-    return (
-        "Only flagging every case meets this goal, which decides nothing. "
-        f"The next threshold, {nearest.condition}, finds {found} of the positives{unsure}."
-    )
+    only = words("Only flagging every case meets this goal, which decides nothing. The next threshold")
+    return f"{only}, {nearest.condition}, finds {found} of the positives{unsure}."
 
 
 class ChoosePage(BinaryPage):
@@ -55,13 +61,15 @@ class ChoosePage(BinaryPage):
         self._group = QButtonGroup(self)
         self.goals = {goal: named(QRadioButton(), f"goal:{goal.key}") for goal in GOALS.values()}
         self.targets: dict[Goal, PresetField] = {}
-        self.for_all = named(QCheckBox("For every model"), "for_every_model")
-        self.for_all.setToolTip(tooltip("Each model then has its own threshold, chosen by this goal."))
+        self.for_all = named(QCheckBox(self.words("For every model")), "for_every_model")
+        self.for_all.setToolTip(tooltip(self.words("Each model then has its own threshold, chosen by this goal.")))
         self.for_all.setChecked(True)
         self.advice = named(label(wrap=True), "advice")
         self.advice.setMinimumHeight(3 * self.fontMetrics().lineSpacing())
         self.expected = SheetView(
-            "expected", "What to expect on new cases", Layout((-1.2, -1, -1), 2.2, 2.3, names_intervals=True)
+            "expected",
+            self.words("What to expect on new cases"),
+            Layout((-1.2, -1, -1), 2.2, 2.3, names_intervals=True),
         )
         self.spread = named(label(wrap=True), "threshold_range")
         self._plots, self._tables = PlotViews(self), TableViews(self)
@@ -84,17 +92,18 @@ class ChoosePage(BinaryPage):
         self._both.setDirection(flow(narrow))
 
     def _goal_row(self, goal: Goal) -> QLayout:
-        radio, (before, _, after) = self.goals[goal], goal.words.partition("{}")
+        words = self.words(goal.words) + (f" ({STANDARD_TERMS[goal.key]})" if goal.key in STANDARD_TERMS else "")
+        radio, (before, _, after) = self.goals[goal], words.partition("{}")
         radio.setText(before.strip())
-        radio.setAccessibleName(goal.words.format("…"))
-        radio.setToolTip(tooltip(goal.advice))
+        radio.setAccessibleName(words.format("…"))
+        radio.setToolTip(tooltip(self.words(goal.advice)))
         radio.setMinimumHeight(24)
         radio.clicked.connect(lambda: self._apply_typed(goal, self.targets[goal].currentText() if goal.target else ""))
         self._group.addButton(radio)
         if not goal.target:
             return row(radio, STRETCH)
         presets = [goal.target_text(preset) for preset in sorted(goal.presets)]
-        field = self.targets[goal] = PresetField(f"target:{goal.key}", goal.words.format("…"), presets, 5)
+        field = self.targets[goal] = PresetField(f"target:{goal.key}", words.format("…"), presets, 5)
         field.show_text(goal.target_text(goal.presets[0]))
         field.entered.connect(partial(self._apply_typed, goal))
         self._endings[goal] = label(after.strip())
@@ -133,10 +142,10 @@ class ChoosePage(BinaryPage):
         for goal in (goal for goal in self.goals if goal.needs_amounts):
             for part in (self.goals[goal], self.targets[goal], self._endings[goal]):
                 part.setVisible(study.cohort.sample.amount is not None)
-        self._endings[GOALS["top"]].setText("of the cases" if rule and rule.is_share_of_cases else "cases")
-        useless = _if_all_are_flagged(study.active) if rule else ""
+        self._endings[GOALS["top"]].setText(self.words("of the cases" if rule and rule.is_share_of_cases else "cases"))
+        useless = _if_all_are_flagged(study.active, study.words) if rule else ""
         refused = self.say(
-            self.advice, useless or (rule.goal.advice if rule else ""), "warning" if useless else "muted"
+            self.advice, useless or (self.words(rule.goal.advice) if rule else ""), "warning" if useless else "muted"
         )
         if rule and rule.goal.target and not refused:
             self.targets[rule.goal].show_text(rule.goal.target_text(rule.target))
@@ -147,5 +156,5 @@ class ChoosePage(BinaryPage):
         self.expected.setFixedHeight(round((2.5 + 2.2 * len(sheet.rows)) * self.expected.line))
         plausible = plausible_range(cut, method, work)
         spread = range_sentence(Interval(*plausible), method) if plausible else ""
-        advice = NO_RULE if cut.model.has_scores else NO_SCORES
+        advice = self.words(NO_RULE if cut.model.has_scores else NO_SCORES)
         self.spread.setText(spread if cut.threshold.rule else advice)

@@ -75,11 +75,11 @@ class PlotViews:
         self._page, self.plot, self._legend = page, ViewsPlot(), Legend()
         self._choice = Choice("plot_view", "What the plot shows", 20)
         self._choice.on_choice(self._show)
-        self._cost = NumberField("alert_cost", "What a flag costs")
+        self._cost = NumberField("alert_cost", page.words("What a flag costs"))
         self._cost.setFixedWidth(90)
         self._cost.entered.connect(self._cost_typed)
         self._cost.reverted.connect(page.redraw)
-        self._pricing = holder(row(label("A flag costs"), self._cost, spacing=5))
+        self._pricing = holder(row(label(page.words("A flag costs")), self._cost, spacing=5))
         self._problem = named(label(wrap=True), "plot_problem")
         self.card = Card(
             TRADE_OFF,
@@ -120,9 +120,9 @@ class TableViews:
     def __init__(self, page: BinaryPage) -> None:
         self._page, self._listed = page, object()
         self._choice = Choice("table_view", "What the table shows", 15)
-        self._choice.offer({kind: kind for kind in TABLES}, THRESHOLDS)
+        self._choice.offer({kind: page.words(kind) for kind in TABLES}, THRESHOLDS)
         self._choice.on_choice(lambda _: page.redraw())
-        self.table = LongTable("thresholds", "Every threshold with its metrics")
+        self.table = LongTable("thresholds", page.words("Every threshold with its metrics"))
         self.table.setSelectionMode(LongTable.SelectionMode.SingleSelection)
         self.table.setMinimumHeight(130)
         self.table.selectionModel().currentRowChanged.connect(lambda index, _: self._row_chosen(index.row()))
@@ -167,7 +167,6 @@ class TableViews:
         kind, cut = self._choice.value, study.active
         is_cut = kind in (BANDS, SEVERAL)
         lack = f"{cut.name} has no scores to cut." if is_cut and not cut.model.has_scores else ""
-        self._choice.offer({kind: study.words(kind) for kind in TABLES}, kind)
         self.table.setVisible(kind == THRESHOLDS)
         self._sheet.setVisible(kind != THRESHOLDS and not lack)
         self._banding.setVisible(is_cut and not lack)

@@ -30,7 +30,7 @@ class People(QWidget):
         self.counts = {kind: len(mark.x) for kind, mark in zip(CELLS, marks, strict=False)}
         self._captions = {kind: mark.label for kind, mark in zip(CELLS, marks, strict=False)}
         self._color = color_of(marks[0].style).name() if marks else ""
-        self.setAccessibleName(f"Of {PEOPLE:,} people: {', '.join(self._captions.values())}")
+        self.setAccessibleName(f"Of {PEOPLE:,}: {', '.join(self._captions.values())}")
         self.update()
 
     def _symbol(self, kind: str, size: int) -> QPixmap:
