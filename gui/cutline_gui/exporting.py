@@ -13,6 +13,7 @@ from cutline.exhibits.figure import WHOLE, Figure, Frame
 from cutline.exhibits.sheet import Flat, Sheet
 from cutline.exhibits.styling import styled
 from cutline.export import printing, spreadsheets
+from cutline.export.lettering import MM_PER_INCH
 from cutline.export.writing import export_figure, export_table
 from cutline.progress import Progress
 from cutline.project.style_file import write_styles
@@ -122,7 +123,7 @@ class Exporter(QObject):
 def _as_picture(figure: Figure, study: Study | None, zooms: Mapping[str, Frame]) -> QImage:
     figure = styled(figure, study, zoomed(figure, zooms.get(figure.name, WHOLE), study))
     size = printing.usual_size(figure)
-    most_dpi = printing.MM_PER_INCH * math.sqrt(CLIPBOARD_PIXELS / size.width / printing.height_for(figure, size))
+    most_dpi = MM_PER_INCH * math.sqrt(CLIPBOARD_PIXELS / size.width / printing.height_for(figure, size))
     return QImage.fromData(printing.render(figure, "png", size._replace(dpi=min(size.dpi, int(most_dpi)))))
 
 

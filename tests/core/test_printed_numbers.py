@@ -5,6 +5,7 @@ A new figure or table fails here until it has an entry in `MADE`, or in `REPORTE
 
 import re
 from functools import cache, partial
+from unittest import mock
 
 import pytest
 
@@ -98,9 +99,11 @@ MADE = [
     ("missing_sheet", "binary", {}, tables.missing),
 ]
 
+USUAL = "ROC AUC", "Sensitivity", "Specificity"  # in each table of the report of a yes-or-no question
+
 # How a caption starts, and the check. A model that the caption names is passed on.
 MODEL = "(?P<model>[ab])"
-FOR_PAPERS = "Flow of |by outcome, with a dot"  # checked in `test_figures_for_papers.py`
+FOR_PAPERS = "Flow of |by outcome, with a dot|at several thresholds"  # checked in `test_figures_for_papers.py`
 OF_BOTH_SETS = "The new data minus| in both sets, of |In the new data, the zones"  # checked in `test_new_data.py`
 REPORTED = {
     r"The flow of rows\.": tables.flow,
@@ -109,8 +112,8 @@ REPORTED = {
     "The thresholds": tables.thresholds,
     "Each model's result against": tables.counts,
     "Performance (of|over)|Errors of each model": tables.metrics,
-    "Calibration, and net benefit at 0.33": partial(tables.metrics, needed=tables.RISKS),
-    "Performance on the new data": partial(tables.metrics, own=NEW, needed=(*tables.COUNTS, *BINARY.LEADING)),
+    "Calibration, and net benefit at 0.33": partial(tables.metrics, needed=(*CALIBRATION, "Net benefit")),
+    "Performance on the new data": partial(tables.metrics, own=NEW, needed=(*tables.COUNTS, *USUAL)),
     "Each model minus a": tables.differences,
     "Cases that each model and a get right": tables.disagreements,
     "The zones of b": tables.zones,
@@ -164,7 +167,8 @@ def test_all_in_a_report_shows_the_numbers_worked_out_by_hand(reports, study):
         found = [(match, check) for start, check in REPORTED.items() if (match := re.match(start, caption))]
         assert len(found) == 1, f"{caption!r} needs one check"
         ((match, check),) = found
-        check(STUDIES[study], reading, **match.groupdict())
+        with mock.patch.object(BINARY, "LEADING", USUAL):
+            check(STUDIES[study], reading, **match.groupdict())
 
 
 def test_these_reports_hold_every_kind_of_table_and_figure_once(reports):

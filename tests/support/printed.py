@@ -148,7 +148,7 @@ def lines_that_add_to_a_report():
         for module in modules_of(cutline)
         if not is_checked_elsewhere(module.__name__)
         for number, line in enumerate(inspect.getsource(module).splitlines(), 1)
-        if re.search(r"\bdocument\.(table|figures)\(", line)
+        if re.search(r"\bdocument\.(table|figures)\((?!folds_sheet)", line)  # see `test_folds.py`
     }
 
 

@@ -46,11 +46,15 @@ def can_be_log(figure: Figure, side: Side) -> bool:
     return has_numbers(axis) and is_positive and not any(isinstance(mark, Shades) for mark in figure.marks)
 
 
-def rescaled(figure: Figure, side: Side, style: AxisStyle) -> Figure:
+def rescaled(figure: Figure, x: AxisStyle, y: AxisStyle) -> Figure:
+    return _along(_along(figure, figure, "x", x), figure, "y", y)
+
+
+def _along(figure: Figure, original: Figure, side: Side, style: AxisStyle) -> Figure:
     old: Axis = getattr(figure, side)
     new, marks = old, list(figure.marks)
     if style.log is not None and style.log != (old.scale == "log") and can_be_log(figure, side):
-        new = _on_other_scale(figure, side)
+        new = _on_other_scale(original, side)
         floor = -np.inf if old.scale == "log" else new.span[0] - 30  # where a zero goes: far out of view
         marks = [_moved(_bent(mark), side, lambda at: np.maximum(new.place(old.value(at)), floor)) for mark in marks]
     if has_numbers(old) and (span := _span(new, style)) != new.span:
@@ -126,6 +130,15 @@ def _kept_at_edge(mark: Mark, side: Side, old: tuple[float, float], new: tuple[f
         share = (getattr(mark, side) - old[0]) / (old[1] - old[0])
         if abs(share - 0.5) > 0.45:
             return _moved(mark, side, lambda _: new[0] + share * (new[1] - new[0]))  # type: ignore[no-any-return]
+    if (
+        isinstance(mark, Words)
+        and side == "x"
+        and mark.is_faint
+        and not mark.is_tabular
+        and not new[0] < mark.x < new[1]
+    ):
+        is_right = mark.x >= new[1]  # the name of a class, whose tallest bar has gone out of view
+        return mark._replace(x=new[1] if is_right else new[0], anchor=(int(is_right), mark.anchor[1]))
     return mark
 
 

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterable, Mapping
 from dataclasses import replace
-from typing import NamedTuple, TypeVar
+from typing import NamedTuple, TypeVar, cast
 
 from cutline.exhibits.figure import ASIDE, Axis, Figure, Look, Mark, Panels, Printable, Trace, letter, panels_of
 from cutline.exhibits.legend import explanations, part_of, tone_of
@@ -12,7 +12,7 @@ from cutline.setup.styles import LINES, FigureStyle, SeriesStyle, Styles
 from cutline.study.study import Study
 from cutline.text import counted, printable
 
-Either = TypeVar("Either", Figure, Panels, Printable)
+Either = TypeVar("Either", bound=Printable)
 # Where Cutline's texts name a model. The same word elsewhere, as "rate" in "false-positive rate", is not its name.
 _LEAD = rf"^|{ASIDE}|\b(?:of|for|on|that|minus|What|Predicted by|reference,) |: "
 _END = r"(?=$|[,:;]|\.(?: |$)| \(| (?:at|in|by|minus|flags|does|for|and|against)\b)"
@@ -59,9 +59,8 @@ def style_of(figure: Figure, study: Study | None, styles: Styles) -> FigureStyle
 def styled(figure: Either, study: Study | None, styles: Styles | None = None) -> Either:
     """By the study's styles, unless others are given."""
     styles = styles or (study.setup.styles if study else Styles())
-    if isinstance(figure, Panels):
-        return replace(figure, figures=[_styled(own, study, styles) for own in figure.figures])
-    return _styled(figure, study, styles)
+    figures = [_styled(own, study, styles) for own in panels_of(figure)]
+    return cast(Either, Panels(figures, figure.columns) if isinstance(figure, Panels) else figures[0])
 
 
 def _styled(figure: Figure, study: Study | None, styles: Styles) -> Figure:
@@ -81,7 +80,7 @@ def _styled(figure: Figure, study: Study | None, styles: Styles) -> Figure:
         figure = _renamed(figure, names)
     if (style.x, style.y) == (FigureStyle.x, FigureStyle.y):
         return figure
-    before, figure = points_out_of_view(figure), rescaled(rescaled(figure, "x", style.x), "y", style.y)
+    before, figure = points_out_of_view(figure), rescaled(figure, style.x, style.y)
     if (lost := points_out_of_view(figure) - before) > 0:
         return replace(figure, caption=f"{figure.caption} Beyond the axes: {counted(lost, 'point')}.")
     return figure
@@ -111,7 +110,9 @@ def _renamed(figure: Figure, names: Mapping[str, str]) -> Figure:
         return axis._replace(label=renamed(axis.label), names=[*map(renamed, axis.names)] if is_forest else axis.names)
 
     marks = [mark._replace(label=renamed(mark.label)) for mark in figure.marks]
-    return replace(figure, caption=renamed(figure.caption), x=along(figure.x), y=along(figure.y), marks=marks)
+    lead, comma, rest = figure.context.partition(", ")  # it may open with the model; further on it names the outcome
+    texts = {"caption": renamed(figure.caption), "context": printable(names.get(lead, lead)) + comma + rest}
+    return replace(figure, x=along(figure.x), y=along(figure.y), marks=marks, **texts)  # type: ignore[arg-type]
 
 
 def caption_of(figure: Printable) -> str:

@@ -23,6 +23,7 @@ from cutline.exhibits.legend import TONES, color_of, dashes_of, is_in_view
 from cutline.export import layout
 from cutline.export.layout import Cell, Page
 from cutline.export.lettering import Ticks
+from cutline.setup.styles import CORNERS
 from cutline.text import printable, shortened
 
 MARKERS = "os^Dv><X"
@@ -82,7 +83,7 @@ def _draw_legend(canvas: Any, cell: Cell, keys: list[Any], corner: tuple[float, 
         bbox_to_anchor=corner,
         ncols=cell.legend.columns,
         fontsize=cell.legend.type.points,
-        frameon=cell.place in layout.CORNERS,  # there it may lie on a line
+        frameon=cell.place in CORNERS,  # there it may lie on a line
         fancybox=False,
         framealpha=1,
         edgecolor="white",

@@ -51,15 +51,15 @@ def covered(figure: Figure, type: Type, width: float, height: float) -> Array:
                     grid |= (ends[0, 1:-1, None] <= np.arange(CELLS)) & (np.arange(CELLS) <= -ends[1, 1:-1, None])
             case Points() | Marker():
                 x, y = _cells(figure.x, mark.x), _cells(figure.y, mark.y)
-                for right, up in ((-1, -1), (-1, 1), (1, -1), (1, 1)):
-                    dots(x + right * reach[0], y + up * reach[1])
+                for sides in ((-1, -1), (-1, 1), (1, -1), (1, 1)):
+                    dots(x + sides[0] * reach[0], y + sides[1] * reach[1])
                 if isinstance(mark, Points) and mark.ends:
                     ends = _cells(figure.x if mark.across else figure.y, mark.ends)
                     for at, own in enumerate(ends.T):
                         box(*((own, [y[at]]) if mark.across else ([x[at]], own)))
             case Bars(edges, heights):
                 x, y, (base,) = _cells(figure.x, edges), _cells(figure.y, heights), _cells(figure.y, 0)
-                for at in np.flatnonzero(heights):
+                for at in np.flatnonzero(heights).tolist():
                     box(x[at : at + 2], (base, y[at]))
             case Ruler(_, x, y):
                 box(whole if x is None else _cells(figure.x, x), whole if y is None else _cells(figure.y, y))

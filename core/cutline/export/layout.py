@@ -206,7 +206,8 @@ def lay_out(figure: Printable, size: Size) -> Page:
         for column, own in enumerate(figures[at] for at in row):
             keys, name = entries(own) if size.has_legend else {}, letter(row[column]) if len(figures) > 1 else ""
             cell = Cell(own, type, name, pitch - GUTTER * type.em, keys, own.look.legend if keys else "none")
-            cell.start, cell.width = column * pitch, 0.8 * cell.outer
+            is_alone = columns == 1  # between wide ones, it goes in the middle
+            cell.start, cell.width = ((across - 1) / 2 if is_alone else column) * pitch, 0.8 * cell.outer
             cell.height = ROW * type.em * len(own.y.names) if cell.has_rows else own.aspect * cell.width
             rows[-1].append(cell)
     cells = [cell for row in rows for cell in row]
