@@ -80,7 +80,7 @@ def test_a_lab_physician_rules_out_with_a_detection_limit_and_finds_the_missed(w
     assert f"finds {(level[ill] >= 5).mean():.1%} of the positives" in find(window, "advice").text()
     assert [row[2] for row in texts(find(window, "expected"))] == ["", ""]
     type_into(find(window, "target:sensitivity").lineEdit(), "90")
-    page("Threshold")
+    page("Cut-off")
     missed = table["patient id"][ill & (level < shown_threshold(window))]
     click_cell(find(window, "confusion_matrix"), 0, 2)
     settle()

@@ -10,6 +10,7 @@ from cutline.work import Work
 
 _MARKS = str.maketrans({".": ",", ",": "\u00a0"})
 _NUMBER = r"(?:\d{1,3}(?:,\d{3})+|\d+)(?:\.\d+)?(?:e[+−-]?\d+)?"
+_SIGN = "(?:[<>≤≥] ?)?[+−-]?"
 _STARTS, _ENDS = r"(?<![\w.])(?<!\d,)", r"(?!\w|[.,]\d)"  # so not within a word, a version or a date
 _COULD_CHANGE = re.compile(r"\d(?:[.,]\d|%?, [+−-]?\d)")
 
@@ -20,7 +21,7 @@ class DecimalComma:
         kept = sorted({text for text in users_texts if _COULD_CHANGE.search(text)}, key=len, reverse=True)
         theirs = "|".join(map(re.escape, kept)) or "(?!)"
         one = rf"(?!(?:{theirs})(?![\d%])){_NUMBER}{_ENDS}"
-        self._pattern = re.compile(rf"(?<!\d)(?:{theirs})(?![\d%])|{_STARTS}(?P<numbers>{one}(?:%?, [+−-]?{one})*)")
+        self._pattern = re.compile(rf"(?<!\d)(?:{theirs})(?![\d%])|{_STARTS}(?P<numbers>{one}(?:%?, {_SIGN}{one})*)")
 
     def __call__(self, text: str) -> str:
         return self._pattern.sub(_converted, text)

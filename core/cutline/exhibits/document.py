@@ -10,7 +10,7 @@ from cutline.exhibits.styling import caption_of
 from cutline.text import printable
 
 LONE_MM = 90
-NARROW = 0.6  # of the page, for a table of few columns
+NARROW = 0.7  # of the page, for a table of two columns
 CAUTION = "Caution:"
 CHARACTERS_ACROSS = 112  # of a table, with the space between its columns
 
@@ -129,7 +129,7 @@ class Document:
         rows = [[self._cell(entry) for entry in row] for row in sheet.rows]
         needs, stacks = _widths(headings, rows, are_texts)
         width = (
-            NARROW if sum(needs) < 0.8 * NARROW * CHARACTERS_ACROSS else 1
+            NARROW if len(needs) == 2 and sum(needs) < NARROW * CHARACTERS_ACROSS else 1
         )  # the eye loses a row that is mostly space
         about = [f"In brackets: {sheet.interval}."] if sheet.estimates else []
         if self.finish.marks_best and (best := next((one for one in sheet.estimates if one.is_best), None)):

@@ -9,6 +9,8 @@ from cutline.exhibits.figure import PAGE_MM
 from cutline.export.printing import render
 from cutline.progress import Progress
 
+FONT = "Times New Roman"  # every system has it, or one with the same widths
+CELL_MARGINS_MM = 4
 UNBROKEN_ROWS = 25  # a table of up to this many is kept on one page
 
 
@@ -65,7 +67,8 @@ def _styled_file(document: Document) -> Any:
     for name in ("Authors", "Table Text", "Table Note"):
         file.styles.add_style(name, WD_STYLE_TYPE.PARAGRAPH).base_style = file.styles["Normal"]
     for name, size, before, after in (
-        ("Normal", 10.5, 0, 6),
+        ("Normal", 11, 0, 6),
+        ("List Bullet", 11, 0, 4),
         ("Title", 18, 0, 6),
         ("Authors", 11.5, 0, 4),
         ("List Number", 9.5, 0, 2),
@@ -80,7 +83,11 @@ def _styled_file(document: Document) -> Any:
         style.font.size, style.font.color.rgb, style.font.italic = Pt(size), RGBColor(0, 0, 0), False
         style.paragraph_format.space_before, style.paragraph_format.space_after = Pt(before), Pt(after)
         style.paragraph_format.line_spacing = 1.1 if name == "Normal" else 1
-    file.styles["Normal"].font.name = "Calibri"
+        # The template's theme would override the font, and its title has a blue rule and wide letters.
+        for own in style.element.xpath("w:rPr/w:rFonts | w:rPr/w:spacing | w:pPr/w:pBdr | w:pPr/w:contextualSpacing"):
+            own.getparent().remove(own)
+        style.font.name = FONT
+    file.styles["Title"].font.bold = True
     file.styles["Caption"].font.bold = False
     footer = page.footer.paragraphs[0]
     footer.alignment = WD_ALIGN_PARAGRAPH.CENTER
@@ -88,8 +95,8 @@ def _styled_file(document: Document) -> Any:
     return file
 
 
-def _add_labelled(file: Any, label: str, text: str, style: str = "Caption") -> Any:
-    paragraph = file.add_paragraph(style=style)
+def _add_labelled(holder: Any, label: str, text: str, style: str = "Caption") -> Any:
+    paragraph = holder.add_paragraph(style=style)
     paragraph.add_run(f"{label} ").bold = True
     paragraph.add_run(text)
     return paragraph
@@ -127,12 +134,15 @@ def _add_pictures(file: Any, block: Pictures) -> None:
     from docx.enum.text import WD_ALIGN_PARAGRAPH
     from docx.shared import Mm
 
-    paragraph, content = file.add_paragraph(), io.BytesIO(render(block.picture, "png", block.size))
-    paragraph.alignment, paragraph.paragraph_format.keep_with_next = WD_ALIGN_PARAGRAPH.CENTER, True
+    (row,) = file.add_table(1, 1).rows  # LibreOffice would otherwise part a picture from its caption
+    row._tr.get_or_add_trPr().append(_element("cantSplit"))
+    (cell,), content = row.cells, io.BytesIO(render(block.picture, "png", block.size))
+    paragraph = cell.paragraphs[0]
+    paragraph.alignment = WD_ALIGN_PARAGRAPH.CENTER
     paragraph.paragraph_format.line_spacing, paragraph.paragraph_format.space_after = 1, Mm(0)
-    picture = paragraph.add_run().add_picture(content, Mm(block.size.width))._inline
+    picture = paragraph.add_run().add_picture(content, Mm(min(block.size.width, PAGE_MM - CELL_MARGINS_MM)))._inline
     picture.docPr.set("descr", block.caption)
     for side in ("distL", "distR"):
         picture.set(side, "0")
-    spacing = _add_labelled(file, block.label, block.caption).paragraph_format  # nearer its figure than what follows
-    spacing.space_before, spacing.space_after, spacing.keep_together = Mm(1), Mm(6), True
+    spacing = _add_labelled(cell, block.label, block.caption).paragraph_format  # nearer its figure than what follows
+    spacing.space_before, spacing.space_after = Mm(1), Mm(5)

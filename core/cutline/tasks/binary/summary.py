@@ -147,7 +147,7 @@ def model_sentence(chapter: "BinaryChapter", cut: Cut, study: BinaryStudy) -> st
         sentences.append(f"With a grey zone, it rules out at {rule_out} and rules in at {rule_in}.")
     if is_own and cut.model.gives_risks and cut.sample.has_both_classes:
         results = {key: study.result(cut, METRICS[key], chapter.work) for key in NEEDED}
-        sentences.append(calibration_sentence(cut.model, results, study.setup.method, chapter.work) or "")
+        sentences.append(words.of(calibration_sentence(cut.model, results, study.setup.method, chapter.work) or ""))
     return " ".join(filter(None, sentences))
 
 
@@ -163,6 +163,10 @@ def decision_sentences(chapter: "BinaryChapter") -> list[str]:
     ]
     if rule:
         sentences.append(f"The goal for that threshold: {rule.words[0].lower()}{rule.words[1:]}.")
+    elif cut.threshold.rule:
+        sentences.append(
+            "No goal was set for that threshold, so it balances sensitivity and specificity on these data."
+        )
     elif cut.model.has_scores:
         sentences.append(f"No goal was set for that threshold: it is {study.words.of(cut.how_set)}.")
     if not cut.sample.censored:

@@ -55,7 +55,7 @@ def plain_sentence(
         if aim == _RULING_OUT:
             # Whoever sets out to miss few wants to know how many are then spared.
             cleared = base - positives - among(1 - specificity.value, base - positives)
-            parts[-1] += f", and {cleared:,} rightly ruled out" if cleared else ""
+            parts[-1] += f", and {cleared:,} are rightly ruled out" if cleared else ""
     return ". ".join(parts) + "."
 
 
