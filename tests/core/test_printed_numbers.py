@@ -99,7 +99,12 @@ MADE = [
     ("missing_sheet", "binary", {}, tables.missing),
 ]
 
-USUAL = "ROC AUC", "Sensitivity", "Specificity"  # in each table of the report of a yes-or-no question
+# By task, the metrics that each table of a report must have.
+USUAL = {
+    "binary": ("ROC AUC", "Sensitivity", "Specificity"),
+    "classes": ("Accuracy",),
+    "values": ("RMSE", "MAE", "Bias"),
+}
 
 # How a caption starts, and the check. A model that the caption names is passed on.
 MODEL = "(?P<model>[ab])"
@@ -113,7 +118,7 @@ REPORTED = {
     "Each model's result against": tables.counts,
     "Performance (of|over)|Errors of each model": tables.metrics,
     "Calibration, and net benefit at 0.33": partial(tables.metrics, needed=(*CALIBRATION, "Net benefit")),
-    "Performance on the new data": partial(tables.metrics, own=NEW, needed=(*tables.COUNTS, *USUAL)),
+    "Performance on the new data": partial(tables.metrics, own=NEW, needed=(*tables.COUNTS, *USUAL["binary"])),
     "Each model minus a": tables.differences,
     "Cases that each model and a get right": tables.disagreements,
     "The zones of b": tables.zones,
@@ -167,7 +172,7 @@ def test_all_in_a_report_shows_the_numbers_worked_out_by_hand(reports, study):
         found = [(match, check) for start, check in REPORTED.items() if (match := re.match(start, caption))]
         assert len(found) == 1, f"{caption!r} needs one check"
         ((match, check),) = found
-        with mock.patch.object(BINARY, "LEADING", USUAL):
+        with mock.patch.object(STUDIES[study], "LEADING", USUAL[study]):
             check(STUDIES[study], reading, **match.groupdict())
 
 
