@@ -11,7 +11,6 @@ from cutline.statistics.sample import Sample
 from cutline.statistics.tally import Tally, Values
 from cutline.tasks.binary.model import BinaryModel
 from cutline.vocabulary import phrase
-from cutline.vocabulary import phrase
 from cutline.work import remembered
 
 

@@ -157,4 +157,4 @@ class ChoosePage(BinaryPage):
         plausible = plausible_range(cut, method, work)
         spread = range_sentence(Interval(*plausible), method) if plausible else ""
         advice = self.words(NO_RULE if cut.model.has_scores else NO_SCORES)
-        self.spread.setText(spread if cut.threshold.rule else advice)
+        self.spread.setText(self.words.of(spread) if cut.threshold.rule else advice)
