@@ -46,7 +46,7 @@ def texts_of(widget):
 
 
 def everything_in(parent):
-    QCoreApplication.sendPostedEvents(None, QEvent.Type.DeferredDelete)
+    QCoreApplication.sendPostedEvents(None, QEvent.Type.DeferredDelete)  # the pages in the last vocabulary
     shown = (own for own in (parent, *parent.findChildren(QWidget)) if own.isVisible() or isinstance(own, QMenu))
     return {str(text) for widget in shown for text in texts_of(widget) if text}
 

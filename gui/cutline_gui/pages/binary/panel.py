@@ -13,7 +13,6 @@ from cutline.study.study import Study
 from cutline.tasks.binary.cuts import LINK_NAMES
 from cutline.tasks.binary.fitted import FittedModel
 from cutline.tasks.binary.study import BinaryStudy
-from cutline.vocabulary import Vocabulary
 from cutline_gui import theme
 from cutline_gui.pages.binary.dragging import step_value
 from cutline_gui.pages.binary.parts import PartThresholds
@@ -54,8 +53,7 @@ class ThresholdPanel(QWidget):
         self.field.stepped.connect(partial(step_value, state))
         self.field.reverted.connect(self._revert)
         self.choose = button("Choose…", name="choose")
-        self._offer_goals(state.words)
-        state.reworded.connect(self._offer_goals)
+        self.choose.setMenu(self._goal_menu())
         self.problem = label(role="warning", wrap=True)
         self.problem.setObjectName("threshold_problem")
         self.origin = label(role="muted", scale=0.92, wrap=True)
@@ -93,25 +91,28 @@ class ThresholdPanel(QWidget):
         )
         self.setLayout(threshold)
 
-    def _offer_goals(self, words: Vocabulary) -> None:
-        if earlier := self.choose.menu():
-            earlier.deleteLater()
-        self.choose.setMenu(menu := QMenu(self))
+    def _goal_menu(self) -> QMenu:
+        def offer(place: QMenu, text: str, rule: Rule | None) -> None:
+            action = place.addAction("")
+            self._state.keep_worded(action.setText, text)
+            action.triggered.connect(lambda: self.rule_chosen.emit(rule))
+
+        menu = QMenu(self)
         # Qt misses that the pointer has left the button, and would keep it lit.
         menu.aboutToHide.connect(lambda: self.choose.setAttribute(Qt.WidgetAttribute.WA_UnderMouse, False))
         for goal in GOALS.values():
-            targets = menu.addMenu(words(goal.words).format("…")) if goal.target else menu
+            targets = menu.addMenu("") if goal.target else menu
             if goal.needs_amounts:
                 menu.aboutToShow.connect(partial(self._offer_with_amounts, targets))
             for rule in [Rule(goal, target) for target in sorted(goal.presets)] or [Rule(goal)]:
-                targets.addAction(words(rule.words)).triggered.connect(
-                    lambda _=False, rule=rule: self.rule_chosen.emit(rule)
-                )
+                offer(targets, rule.words, rule)
             if goal.target:
-                targets.addAction("Another value…").triggered.connect(lambda: self.rule_chosen.emit(None))
+                self._state.keep_worded(targets.setTitle, goal.words.format("…"))
+                offer(targets, "Another value…", None)
         menu.addSeparator()
-        menu.addAction(words("What to expect on new cases…")).triggered.connect(lambda: self.rule_chosen.emit(None))
+        offer(menu, "What to expect on new cases…", None)
         offer_rules(menu.addMenu("Copy the rule"), self._state)
+        return menu
 
     def _offer_with_amounts(self, targets: QMenu) -> None:
         targets.menuAction().setVisible(bool(self._state.study.cohort.rows.amount))
