@@ -10,6 +10,7 @@ from PySide6.QtGui import QBrush, QColor, QPen, QPolygonF
 from PySide6.QtWidgets import QGraphicsPolygonItem
 
 from cutline.exhibits.figure import Bars, Mark, Marker, Patch, Points, Ruler, Shades, Stripe, Style, Trace, Words
+from cutline.statistics.tally import Array
 from cutline_gui import theme
 from cutline_gui.views.axes import cached, faded
 from cutline_gui.views.handles import OperatingPoint, ThresholdLine
@@ -17,6 +18,31 @@ from cutline_gui.views.plot import Plot
 
 LAYERS = {Stripe: -10, Patch: -5, Shades: -5, Bars: 0, Trace: 10, Points: 15, Ruler: 20, Words: 25}
 CROWDED_POINTS, LONGEST_WORDS = 600, 270  # the second in pixels
+FEW_CORNERS, FINEST = 300, 2  # the second in pixels, along a curve
+
+
+class ThinnedCurve(pg.PlotCurveItem):
+    """Painted without the corners that are too close to be seen, which would take most of a frame."""
+
+    def generatePath(self, x: Array, y: Array) -> Any:
+        if len(x) > FEW_CORNERS:
+            to_scene, density = self.sceneTransform(), self.getViewWidget().devicePixelRatio()
+            with np.errstate(all="ignore"):
+                pixels = np.abs((x[1:] - x[:-1]) * to_scene.m11()) + np.abs((y[1:] - y[:-1]) * to_scene.m22())
+            lengths = np.fmin(pixels * (density / FINEST), 1)  # a gap counts as a long piece
+            along, is_long, kept = lengths.cumsum().astype(int), lengths > 0.5, np.ones(len(x), dtype=bool)
+            kept[2:-1] = (along[1:-1] > along[:-2]) | is_long[1:-1] | is_long[2:]
+            x, y = x[kept], y[kept]
+        return super().generatePath(x, y)
+
+    def dataBounds(self, ax: int, *args: Any, **options: Any) -> Any:
+        """A long curve is taken to fill the view, which spares a search for its ends."""
+        is_long = self.xData is not None and len(self.xData) > FEW_CORNERS and self.getViewBox() is not None
+        return self.getViewBox().viewRange()[ax] if is_long else super().dataBounds(ax, *args, **options)
+
+    def viewTransformChanged(self) -> None:
+        self.path = None
+        super().viewTransformChanged()
 
 
 def color_of(style: Style) -> QColor:
@@ -54,7 +80,7 @@ def in_pieces(marks: Iterable[Mark]) -> Iterator[Mark]:
 def new_item(mark: Mark) -> Any:
     match mark:
         case Trace():
-            return cached(pg.PlotCurveItem(connect="finite"))
+            return cached(ThinnedCurve(connect="finite"))
         case Points():
             return cached(pg.ScatterPlotItem(pen=None))
         case Marker():
@@ -115,6 +141,8 @@ def _show_ruler(plot: Plot, line: Any, mark: Ruler) -> None:
     at, (low, high) = (mark.y or 0, plot.home[1]) if mark.x is None else (mark.x, plot.home[0])
     inset = (high - low) / 75 if mark.grip else low - high
     line.setAngle(0 if mark.x is None else 90)
+    figure, (bottom, top) = getattr(plot, "figure", None), plot.home[1]
+    line.setSpan(bottom / (bottom - top) if mark.x is not None and figure and figure.y.has_strip else 0, 1)
     line.setValue(float(np.clip(at, low + inset, high - inset)))
     line.setPen(_pen(plot, mark.style))
     line.setHoverPen(plot.pen(theme.colors().accent, 2))
