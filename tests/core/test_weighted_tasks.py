@@ -157,7 +157,7 @@ def test_the_plots_of_values_are_weighted(scale):
     assert density == pytest.approx(
         np.histogram2d(table.y + 1e-9, table.a + 1e-9, scatter.GRID, view, weights=table.w / table.w.mean())[0]
     )
-    bars, errors = scatter.spread(unwatched, whole.active, (-4, 4)), table.a - table.y
+    bars, errors = scatter.spread(unwatched, whole.active, (-4, 4), False), table.a - table.y
     assert bars.shares == pytest.approx(np.histogram(errors, bars.edges, weights=table.w / table.w.sum())[0])
     assert bars.beyond == (~errors.between(bars.edges[0], bars.edges[-1])).sum()
     tn, fp, fn, tp = sk.confusion_matrix(table.y >= 30, table.a >= 30, sample_weight=table.w * scale).ravel()

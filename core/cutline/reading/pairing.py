@@ -76,7 +76,7 @@ def _are_same(column: "pd.Series[Any]", one: slice, other: slice) -> bool:
     if isinstance(column.dtype, np.dtype):
         cells = column.to_numpy()
         return column.dtype != object and np.array_equal(cells[one], cells[other])
-    return column.array[one].equals(column.array[other])
+    return bool(column.array[one].equals(column.array[other]))
 
 
 def coded(column: "pd.Series[Any]") -> Coded:

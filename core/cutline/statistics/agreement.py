@@ -5,9 +5,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from cutline.statistics.estimators import Estimator, Influence, Rows
+from cutline.statistics.estimators import Estimator, Influence, Rows, summed
 from cutline.statistics.forms import Deviations, Mean
 from cutline.statistics.intervals import CORRELATIONS, POSITIVE_NUMBERS, Scale
+from cutline.statistics.residuals import mean_value
 from cutline.statistics.sample import Sample
 from cutline.statistics.tally import Array, chunks, ratio
 from cutline.work import lazy
@@ -24,10 +25,8 @@ def differences(truth: Array, predicted: Array, as_ratios: bool) -> Array:
 
 
 def _mean(sample: Sample, of: Callable[[Rows], Array]) -> float:
-    mass = sample.mass
     with np.errstate(all="ignore"):
-        sums = (of(rows).sum() if mass is None else of(rows) @ mass[rows] for rows in chunks(sample.rows))
-        return float(sum(sums) / sample.total)
+        return float(ratio(sum(summed(of(rows), rows, sample.mass) for rows in chunks(sample.rows)), sample.total))
 
 
 def _without_one(sample: Sample, rows: Rows) -> tuple[Array | float, Array | float]:
@@ -77,9 +76,17 @@ class AgreementLimit(Estimator):
 
         def of(rows: Rows) -> Array:
             (weight, others), away = _without_one(self.sample, rows), self._differences(rows) - mean
-            change = (away**2 * total / others - variance) / others  # of the variance, for each unit of weight
-            both = variance**0.5 + np.sqrt(np.maximum(variance - weight * change, 0))
-            return np.asarray((away / others + times * np.nan_to_num(ratio(change, both))) / slope)
+            change = away * away  # of the variance, times the others' weight, for each unit of the case's
+            change *= total / others
+            change -= variance
+            away *= 1 / (others * slope)
+            if times:
+                both = np.sqrt(np.abs(variance - change * (weight / others)))  # below 0 only by rounding
+                both += variance**0.5
+                change *= times / (others * slope)
+                change /= both
+                away += change
+            return away
 
         return Influence(of)
 
@@ -99,11 +106,8 @@ class Concordance(Estimator):
     @lazy
     def _means(self) -> tuple[float, float]:
         """Exactly that value, where one does not vary."""
-
-        def of(values: Array) -> float:
-            return float(values[0] + _mean(self.sample, lambda rows: values[rows] - values[0]))
-
-        return of(self.sample.truth), of(self._predicted)
+        origin = self._predicted[0]
+        return mean_value(self.sample), float(origin + _mean(self.sample, lambda rows: self._predicted[rows] - origin))
 
     def _centred(self, rows: Rows) -> tuple[Array, Array]:
         return self.sample.truth[rows] - self._means[0], self._predicted[rows] - self._means[1]
@@ -127,10 +131,15 @@ class Concordance(Estimator):
 
         def of(rows: Rows) -> Array:
             weight, others = _without_one(self.sample, rows)
-            by_covariance = (np.multiply(*self._centred(rows)) * total / others - covariance) / others
-            by_squares = (self._squares(rows) - squares) / others
             whole = 2 * covariance + squares
-            without = whole - weight * (2 * by_covariance + by_squares)
-            return np.asarray(2 * (by_covariance * squares / whole - covariance * by_squares / whole) / without)
+            # What the case adds to twice the covariance and to the squares, times the others' weight.
+            to_twice, to_squares = np.multiply(*self._centred(rows)), self._squares(rows)
+            to_twice *= 2 * total / others
+            to_twice -= 2 * covariance
+            to_squares -= squares
+            without = whole * others - weight * (to_twice + to_squares)
+            to_twice *= squares / whole
+            to_twice -= to_squares * (2 * covariance / whole)
+            return np.asarray(to_twice / without)
 
         return Influence(of)

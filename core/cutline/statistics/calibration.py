@@ -90,7 +90,8 @@ class Recalibration(Estimator):
         def of(rows: Rows) -> Array:
             risks = self._risks[rows].astype(float)
             inside = (risks > 0) & (risks < 1)
-            design, linear = self._linear(fit.coefficients, _logits(np.where(inside, risks, 0.5)))
+            risks[~inside] = 0.5
+            design, linear = self._linear(fit.coefficients, _logits(risks))
             residuals = self.sample.truth[rows] - 0.5 - np.tanh(linear / 2) / 2
             return np.asarray(inside * (fit.covariance[-1] @ design) * residuals)
 
@@ -152,7 +153,7 @@ class Recalibration(Estimator):
 
 
 def _logits(risks: Array) -> Array:
-    return np.asarray(np.log(risks) - np.log1p(-risks))
+    return np.asarray(np.log(risks / (1 - risks)))
 
 
 def _in_runs(logits: Array, hits: Array, cases: Array) -> tuple[Array, Array, Array]:

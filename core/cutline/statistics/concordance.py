@@ -8,13 +8,13 @@ from typing import NamedTuple
 
 import numpy as np
 
-from cutline.statistics.estimators import Estimator, Influence, listed_in
+from cutline.statistics.estimators import Estimator, Influence, Rows
 from cutline.statistics.follow_up import AtHorizon, sums_after
 from cutline.statistics.forms import OtherArea
 from cutline.statistics.intervals import FRACTIONS
 from cutline.statistics.sweep import SortedScores
 from cutline.statistics.tally import CHUNK, Array, ratio
-from cutline.work import lazy
+from cutline.work import lazy, remembered
 
 
 class Pairs(NamedTuple):
@@ -30,27 +30,37 @@ class Pairs(NamedTuple):
     of_event: Array  # what a pair counts for, in which this row has the event first
 
 
-def pairs_of(sample: AtHorizon, ordered: SortedScores) -> Pairs:
-    follow_up, rows = sample.follow_up, sample.rows
+@remembered
+def _by_time(sample: AtHorizon) -> tuple[Array, Array, Array, Array, Array]:
+    """What is the same for all models. For each row: its place, its mass, and three of the fields of `Pairs`."""
+    follow_up = sample.follow_up
     steps = np.minimum(follow_up.steps, follow_up.times.searchsorted(sample.horizon, "right"))
     # A case comes after each one that it can be the second of a pair with.
     place = 2 * steps.astype(np.int64) + ~sample.truth
-    mass = np.ones(rows) if follow_up.mass is None else follow_up.mass.astype(float)
-    of_event = np.where(sample.truth, 1 + 1j * ratio(1, follow_up.uncensored**2).clip(max=1e300).take(steps), 0)
-    firsts = of_event * mass
-    by_place = np.bincount(place, firsts.real) + 1j * np.bincount(place, firsts.imag)
-    compared = sums_after(np.bincount(place, mass)).take(place), (by_place.cumsum() - by_place).take(place)
+    mass = np.ones(sample.rows) if follow_up.mass is None else follow_up.mass.astype(float)
+    of_event = (1 + 1j * ratio(1, follow_up.uncensored**2).clip(max=1e300)).take(steps) * sample.truth
+    by_place = np.bincount(place, of_event.real * mass) + 1j * np.bincount(place, of_event.imag * mass)
+    as_first, as_second = sums_after(np.bincount(place, mass)), by_place.cumsum() - by_place
+    return place, mass, as_first.take(place), as_second.take(place), of_event
 
+
+def pairs_of(sample: AtHorizon, ordered: SortedScores) -> Pairs:
+    place, mass, *compared, of_event = _by_time(sample)
+    rows, places = sample.rows, int(place.max()) + 1
     # From the least suspicious score up. Tied scores go by their places, so that no such pair is an inversion.
     order, tie = ordered.order[::-1], None
     if not ordered.ends_a_tie.all():
         tie = ordered.ends_a_tie[:0:-1].cumsum()
-        order = order.take((tie * len(by_place) + place.take(order)).argsort())
-    place, mass, firsts = place.take(order), mass.take(order), firsts.take(order)
+        order = order.take((tie * places + place.take(order)).argsort(kind="stable"))  # it is nearly in order
+    place, mass, firsts = place.take(order), mass.take(order), of_event.take(order)
+    firsts *= mass
     as_first, as_second = _concordant(place, mass, firsts)
     if tie is not None:
-        later, earlier = _among_ties(tie, tie * len(by_place) + place, mass, firsts)
-        as_first, as_second = as_first + later / 2, as_second + earlier / 2
+        tied = np.flatnonzero(~(ordered.ends_a_tie[:-1] & ordered.ends_a_tie[1:])[::-1])
+        tie = tie.take(tied)
+        later, earlier = _among_ties(tie, tie * places + place.take(tied), mass.take(tied), firsts.take(tied))
+        np.add.at(as_first, tied, later / 2)
+        np.add.at(as_second, tied, earlier / 2)
     concordant = np.empty(rows), np.empty(rows, dtype=complex)
     concordant[0][order], concordant[1][order] = as_first, as_second
     return Pairs(concordant[0], compared[0], concordant[1], compared[1], of_event)
@@ -84,13 +94,15 @@ def _inversions(ranks: Array, seconds: Array, firsts: Array) -> tuple[Array, Arr
         is_high = (runs & half) != 0
         at_high, at_low = np.flatnonzero(is_high), np.flatnonzero(~is_high)
         high, low, own_before = runs.take(at_high), runs.take(at_low), np.arange(len(at_high))
+        at_high -= own_before  # now, how many of the other half come before each
+        at_low -= own_before
         if are_ones:
-            later[high] += (own_before | (half - 1)) + 1 - (at_high - own_before)
+            np.add.at(later, high, ((own_before | (half - 1)) + 1 - at_high).astype(float))
         else:
-            sums = np.cumulative_sum(seconds.take(low), include_initial=True)
-            later[high] += sums[half::half].repeat(half) - sums.take(at_high - own_before)
-        sums = np.cumulative_sum(firsts.take(high), include_initial=True)
-        earlier[low] += sums.take(at_low - own_before) - sums[:-1:half].repeat(half)
+            sums = _running_sums(seconds, low)
+            np.add.at(later, high, sums[half::half].repeat(half) - sums.take(at_high))
+        sums = _running_sums(firsts, high)
+        np.add.at(earlier, low, sums.take(at_low) - sums[:-1:half].repeat(half))
         if len(runs) > CHUNK:  # each half alone stays in the processor's cache
             waiting += [(own, half // 2) for own in (low, high) if own[0] < count]
         elif half > 1:
@@ -98,12 +110,20 @@ def _inversions(ranks: Array, seconds: Array, firsts: Array) -> tuple[Array, Arr
     return later[:count], earlier[:count]
 
 
+def _running_sums(values: Array, rows: Array) -> Array:
+    """Of these rows, from 0."""
+    sums = np.zeros(len(rows) + 1, values.dtype)
+    values.take(rows, out=sums[1:], mode="clip")  # any other mode works on a copy
+    return sums.cumsum(out=sums)
+
+
 def _among_ties(tie: Array, tie_and_place: Array, seconds: Array, firsts: Array) -> tuple[Array, Array]:
     """For rows sorted by both: the `seconds` with the same score and later, and the `firsts` with it and earlier."""
 
     def ends(keys: Array) -> tuple[Array, Array]:
         edges = np.flatnonzero(np.r_[True, keys[1:] != keys[:-1], True])
-        return edges[:-1].repeat(np.diff(edges)), edges[1:].repeat(np.diff(edges))
+        sizes = np.diff(edges)
+        return edges[:-1].repeat(sizes), edges[1:].repeat(sizes)
 
     (start, stop), (own_start, own_stop) = ends(tie), ends(tie_and_place)
     seconds, firsts = (np.cumulative_sum(own, include_initial=True) for own in (seconds, firsts))
@@ -139,15 +159,25 @@ class Concordance(Estimator):
 
     def influence(self) -> Influence:
         pairs, sample, compared = self._pairs(), self.sample, self._sums[1]
-        as_first = self._own(pairs.of_event) * (pairs.concordant_as_first - self.value * pairs.compared_as_first)
-        as_first /= compared
-        as_second = (
-            self._own(pairs.concordant_as_second) - self.value * self._own(pairs.compared_as_second)
-        ) / compared
+
+        def as_first(rows: Rows) -> Array:
+            excess = pairs.concordant_as_first[rows] - self.value * pairs.compared_as_first[rows]
+            return np.asarray(self._own(pairs.of_event[rows]) * excess / compared)
+
+        def as_second(rows: Rows) -> Array:
+            concordant, among = self._own(pairs.concordant_as_second[rows]), self._own(pairs.compared_as_second[rows])
+            return np.asarray((concordant - self.value * among) / compared)
+
+        def as_either(rows: Rows) -> Array:
+            return np.asarray(as_first(rows) + as_second(rows))
+
         if sample.adjustment is None:
-            return Influence(listed_in(as_first + as_second))
+            return Influence(as_either)
         if not self._is_unos:
-            return Influence(listed_in(np.zeros(sample.rows)), unadjusted=listed_in(as_first + as_second))
+            return Influence(lambda rows: np.zeros(sample.truth[rows].shape), unadjusted=as_either)
         # An event's weight for censoring is in each of its pairs twice.
-        uncensored = sample.follow_up.uncensored.take(sample.follow_up.steps)
-        return Influence(listed_in(2 * as_first * uncensored), unadjusted=listed_in(as_second - as_first))
+        uncensored, steps = sample.follow_up.uncensored, sample.follow_up.steps
+        return Influence(
+            lambda rows: 2 * as_first(rows) * uncensored.take(steps[rows]),
+            unadjusted=lambda rows: as_second(rows) - as_first(rows),
+        )

@@ -14,12 +14,13 @@ import numpy as np
 from cutline.statistics.forms import Form, Mean, Share
 from cutline.statistics.intervals import POSITIVE_NUMBERS, Scale
 from cutline.statistics.sample import BinarySample, Pair, Sample
-from cutline.statistics.tally import Array, Matrix, Values, chunks, ratio
+from cutline.statistics.tally import CHUNK, Array, Matrix, Values, chunks, ratio
 from cutline.work import is_known, lazy
 
 Rows = slice | Array
 Terms = Callable[[Rows], tuple[Values, Values]]  # for some rows, what each adds to a numerator and a denominator
 UNSEEN_CASES = 2  # spread over the cells of a table, so that an empty cell does not pass for an impossible one
+ONES = np.ones(CHUNK)  # a product with these is quicker than a sum
 
 
 class Partition(Protocol):
@@ -174,6 +175,13 @@ class MatrixEstimator(Estimator):
         return Influence(listed_in(np.array(self.hit_by_cell, dtype=float)[self.table.places]), self.table.cells)
 
 
+def summed(terms: Values, rows: slice, mass: Array | None) -> float:
+    """Over the cases of these rows. `terms` has an entry for each row, or is one number for all."""
+    if np.ndim(terms):
+        return float(terms @ (ONES[: len(terms)] if mass is None else mass[rows].astype(float, copy=False)))
+    return float(terms * (rows.stop - rows.start if mass is None else mass[rows].sum()))
+
+
 class RatioOfSums(Estimator):
     """`then` of a sum over the cases, divided by another. With a denominator of 1 for each case, that is a mean."""
 
@@ -189,15 +197,14 @@ class RatioOfSums(Estimator):
         """An infinite term must not count where its case has no weight."""
         above, below = self._terms(rows)
         weight = self.sample.weight
-        return (above if weight is None else np.where(weight[rows] > 0, above, 0)), below
+        return (above if weight is None or np.isfinite(above).all() else np.where(weight[rows] > 0, above, 0)), below
 
     @lazy
     def _sums(self) -> tuple[float, float]:
         mass, sums = self.sample.mass, np.zeros(2)
         with np.errstate(all="ignore"):
             for rows in chunks(self.sample.rows):
-                masses = np.ones(rows.stop - rows.start) if mass is None else mass[rows].astype(float)
-                sums += [own @ masses if np.ndim(own) else own * masses.sum() for own in self._known_terms(rows)]
+                sums += [summed(own, rows, mass) for own in self._known_terms(rows)]
         return sums[0], sums[1]
 
     @lazy

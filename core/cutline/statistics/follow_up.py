@@ -58,12 +58,8 @@ class FollowUp(Sample):
 
     def _weighted_for(self, horizon: float) -> "AtHorizon":
         last = int(self.times.searchsorted(horizon))
-        steps = np.minimum(self.steps, last)
+        steps = np.minimum(self.steps, last, dtype=np.intp)  # which take and bincount need not convert
         is_censored = (self.truth == CENSORED) & (steps < last)
-        with np.errstate(divide="ignore", invalid="ignore"):
-            weight = np.where(is_censored, 0, (1 / self.uncensored[: last + 1]).take(steps))
-        if self.weight is not None:
-            weight *= self.weight
         is_positive = (self.truth == EVENT) & (self.time <= horizon)
         if not is_censored.any():
             return AtHorizon(
@@ -76,8 +72,11 @@ class FollowUp(Sample):
                 follow_up=self,
                 horizon=horizon,
             )
+        weight = ratio(~is_censored, self.uncensored.take(steps))
+        if self.weight is not None:
+            weight *= self.weight
         if last > MOST_STAGES:
-            steps = (steps * np.int64(MOST_STAGES) // last).astype(np.int32)
+            steps = steps * MOST_STAGES // last
         stage, stages = 2 * steps + is_censored, 2 * min(last, MOST_STAGES) + 2
         correction = partial(_through_censoring, np.bincount(stage, self.mass, stages))
         adjustment = Adjustment(self.weight, stage, stages, correction)

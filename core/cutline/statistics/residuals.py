@@ -8,8 +8,8 @@ from cutline.statistics.estimators import Estimator, Influence, RatioOfSums, Row
 from cutline.statistics.forms import Median
 from cutline.statistics.intervals import POSITIVE_NUMBERS, Scale
 from cutline.statistics.sample import Sample
-from cutline.statistics.tally import Array, Values, chunks
-from cutline.work import lazy
+from cutline.statistics.tally import Array, Values
+from cutline.work import lazy, remembered
 
 
 def mean_of(sample: Sample, predicted: Array, term: Callable[[Array, Array], Array], root: bool = False) -> Estimator:
@@ -32,6 +32,7 @@ class MeanError(RatioOfSums):
         return 0.0 if abs(mean) <= 1e-12 * self._size.value < np.inf else mean  # less is rounding
 
 
+@remembered
 def mean_value(sample: Sample) -> float:
     """Exactly that value, where the truth does not vary."""
     origin = sample.truth[0]
@@ -70,12 +71,13 @@ class MedianError(Estimator):
 
     def _sizes(self, rows: Rows) -> Array:
         with np.errstate(over="ignore"):
-            return np.asarray(np.abs(self._predicted[rows] - self.sample.truth[rows]))
+            errors: Array = self._predicted[rows] - self.sample.truth[rows]
+        return np.abs(errors, out=errors)
 
     @lazy
     def _sorted(self) -> tuple[Array, Array | None]:
         """The sizes in order and, unless each row is one case, the cases up to each."""
-        sizes = np.concatenate([self._sizes(rows) for rows in chunks(self.sample.rows)])
+        sizes = self._sizes(slice(None))
         if (mass := self.sample.mass) is None:
             sizes.sort()
             return sizes, None

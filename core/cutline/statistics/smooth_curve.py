@@ -10,7 +10,7 @@ from cutline.statistics.estimators import Estimator, Influence, Rows
 from cutline.statistics.forms import Distance
 from cutline.statistics.intervals import FRACTIONS
 from cutline.statistics.sample import BinarySample
-from cutline.statistics.sweep import Sweep
+from cutline.statistics.sweep import SortedScores, Sweep
 from cutline.statistics.tally import Array, chunks, ratio
 from cutline.work import lazy, remembered
 
@@ -56,8 +56,8 @@ class Gaps(NamedTuple):
 class SmoothCurve:
     """For at least `FEWEST_RISKS` different risks. Its `heights` are at the risks `at`, with straight lines between."""
 
-    def __init__(self, sample: BinarySample, sweep: Sweep, risks: Array) -> None:
-        self.sample, self._of_rows = sample, risks
+    def __init__(self, sample: BinarySample, sweep: Sweep, risks: Array, ordered: SortedScores | None = None) -> None:
+        self.sample, self._of_rows, self._ordered = sample, risks, ordered
         edges = np.arange(sweep.tally.last + 1)
         if sweep.tally.last > MOST_BINS:  # narrow both in cases and in risk, so that grouping does not show
             by_risk = sweep.index_of_key(np.linspace(sweep.keys[0], sweep.keys[-1], 300).astype(sweep.keys.dtype))
@@ -92,7 +92,7 @@ class SmoothCurve:
         sample, size = self.sample, len(self.risks)
         if sample.weight is None:
             return np.ones((2, size))
-        cells = self.bins.cell_of_each(sample.truth, self._of_rows) % size + size * sample.truth
+        cells = self.bins.cell_of_each(sample.truth, self._of_rows, self._ordered) % size + size * sample.truth
         own = (np.bincount(cells, values, 2 * size) for values in (sample.weight * sample.mass, sample.mass))
         # A class takes the weights of its neighbours, as a bin may hold none of it.
         squares, totals = (values.reshape(2, size) @ (self._shares**2).T for values in own)

@@ -152,11 +152,9 @@ class SortedScores:
     def counting(self, positive: Array, negative: Array, frequency: Array | None) -> Sweep:
         """Of the cases in two sets of rows. It has a step for each row, and so serves only to look thresholds up."""
         cases = (own if frequency is None else own * frequency for own in (positive, negative))
-        return Sweep(
-            self.keys,
-            Tally(*(np.cumulative_sum(own.take(self.order), include_initial=True) for own in cases)),
-            self.sign,
-        )
+        whole = np.int32 if frequency is None and len(self.keys) < 2**30 else np.int64
+        cells = np.concatenate([own.take(self.order) for own in cases], dtype=whole)
+        return Sweep(self.keys, Tally.of_cells(cells), self.sign)
 
     def sweep(self, truth: Array, mass: Array) -> Sweep:
         """Rows without mass make no step, unless there are no others."""
@@ -164,10 +162,10 @@ class SortedScores:
         if has_mass.any() and not has_mass.all():
             counting = np.flatnonzero(has_mass.take(order))
             keys, order = keys.take(counting), order.take(counting)
-        mass = mass.take(order)
-        of_positives = mass * truth.take(order)
-        tp, fp = (np.cumulative_sum(own, include_initial=True) for own in (of_positives, mass - of_positives))
-        return Sweep(keys, Tally(tp, fp), self.sign).without_ties()
+        mass, totals = mass.take(order), np.zeros((2, len(order) + 1), np.result_type(mass, np.int64))
+        np.multiply(mass, truth.take(order), out=totals[0, 1:])
+        np.subtract(mass, totals[0, 1:], out=totals[1, 1:])
+        return Sweep(keys, Tally(*totals.cumsum(axis=1, out=totals)), self.sign).without_ties()
 
 
 def _picked(values: Array, wanted: Array) -> Array:
