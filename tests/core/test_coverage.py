@@ -152,6 +152,12 @@ def test_they_keep_their_level_with_weights_and_censoring(name, keys):
         assert tallies.means("false positives")[key] <= 0.07 + SLACK, key
 
 
+def test_they_keep_their_level_where_a_sample_often_lacks_the_heavy_cases_of_a_class():
+    keys = "sensitivity", "roc_auc", "calibration_slope"
+    covered = simulate(WEIGHTED["weights by score, small"], 100, keys).means("coverage")
+    assert min(covered[key] for key in keys) >= 0.92
+
+
 def test_the_assured_rule_allows_for_heavy_positives_that_a_sample_lacks():
     refused, missed = simulate_assuring(WEIGHTED["weights by score"], 0.8, 120)
     assert refused == 0

@@ -56,6 +56,7 @@ class Scenario:
             "nothing": random.random(len(a)),
             "outcome": is_low,
             "score": score < 0.5,  # as where few of those who screen negative are verified
+            "high score": score > 0.6,
             "outcome and score": (is_low + 2 * (1 - score)) / 3,
         }
         return 1.0 + 9 * shares[self.weights]
@@ -209,7 +210,8 @@ WEIGHTED: dict[str, Scenario] = {
     "weights, strong": Binary(units=200, prevalence=0.8, shift=2.6, weights="nothing"),
     "weights by outcome and score": Binary(units=200, prevalence=0.2, weights="outcome and score"),
     "weights by score": Binary(units=400, weights="score"),
-    "weights by score, small": Binary(units=200, weights="score", only=("sensitivity", "roc_auc")),
+    "weights by score, small": Binary(units=200, weights="score"),
+    "weights by high score": Binary(units=150, prevalence=0.6, shift=1.2, weights="high score"),
     "weights, 60 IDs": Binary(units=60, rows=UNEVEN, alike=0.6, weights="outcome and score"),
     "down-sampled": Binary(units=150, prevalence=0.04, weights="outcome"),
     "reweighed": Binary(units=150, prevalence=0.04, weights="outcome", is_reweighed=True),

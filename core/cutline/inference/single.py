@@ -6,11 +6,11 @@ import numpy as np
 
 from cutline.inference.result import FEW_DECIDE, NO_VARIANCE, Interval, Procedure, Reason, Technique
 from cutline.inference.special import inverted, normal_reaches
-from cutline.inference.spread import Spread, reaches, spread_of, unseen_variances
+from cutline.inference.spread import Spread, lacking_errors, may_lack_heavy_cases, reaches, spread_of, unseen_variances
 from cutline.metrics.method import Method
 from cutline.progress import Progress
 from cutline.statistics import intervals
-from cutline.statistics.estimators import Estimator
+from cutline.statistics.estimators import Estimator, Influence
 from cutline.statistics.forms import (
     Coefficient,
     Deviations,
@@ -29,6 +29,7 @@ from cutline.statistics.forms import (
 )
 from cutline.statistics.intervals import POSITIVE_NUMBERS, Ends, critical_t, critical_z
 from cutline.statistics.sample import BinarySample, Sample
+from cutline.statistics.tally import Values
 from cutline.text import counted
 
 # These were set by tests/benchmarks/simulation.py.
@@ -89,10 +90,13 @@ def interval_of(progress: Progress, estimator: Estimator, method: Method) -> Int
 
 
 def design_effect(progress: Progress, estimator: Estimator) -> float:
-    """How many of the cases that share IDs tell as much about this estimate as one independent case would."""
-    if estimator.sample.cluster is None:
+    """What IDs, and heavy cases that the sample may lack, multiply this estimate's variance by."""
+    sample = estimator.sample
+    if sample.cluster is None and not may_lack_heavy_cases(sample):
         return 1.0
-    return spread_of(progress, estimator.sample, [estimator.influence()], [1]).design_effect
+    spread = spread_of(progress, sample, [influence := estimator.influence()], [1])
+    lacking = float(lacking_errors(sample, influence).max()) ** 2 / spread.variance if spread.variance > 0 else 0
+    return spread.design_effect + lacking
 
 
 def _with_weights(progress: Progress, estimator: Estimator) -> float:
@@ -183,16 +187,17 @@ def _from_influences(progress: Progress, estimator: Estimator, method: Method) -
     spread = spread_of(progress, estimator.sample, [influence], [1])
     error = math.sqrt((spread.variance + unseen_variances([influence], [1])[0]) * spread.design_effect)
     if isinstance(form, RocArea | OtherArea):
-        return _of_area(estimator, spread, error, method)
+        return _of_area(estimator, influence, spread, error, method)
     if not math.isfinite(error):
         return Interval(reason=Reason("too few cases differ to give it a variance"))
     if error <= 1e-12 * abs(value):
         return Interval(reason=NO_VARIANCE)
     if estimator.is_counted:
-        margin = critical_z(method.confidence) * error
-        low, high = scale.around(estimator.centre, margin)
+        centre, errors = estimator.centre, np.hypot(error, lacking_errors(estimator.sample, influence))
+        below, above = (critical_z(method.confidence) * errors).tolist()
+        low, high = scale.around(centre, below)[0], scale.around(centre, above)[1]
         # The unseen cases and the scale both pull towards the middle, and together they pull too far.
-        plain_low, plain_high = max(estimator.centre - margin, scale.low), min(estimator.centre + margin, scale.high)
+        plain_low, plain_high = max(centre - below, scale.low), min(centre + above, scale.high)
         return _by(Technique.DELTA, (min(low, plain_low, value), max(high, plain_high, value)))
     skewness = spread.skewness if isinstance(form, Mean | Deviations) else 0
     margins, technique = error * np.array(reaches(method.confidence, spread.degrees, skewness)), Technique.JACKKNIFE
@@ -200,12 +205,17 @@ def _from_influences(progress: Progress, estimator: Estimator, method: Method) -
         normal = normal_reaches(form.times, estimator.sample.effective_n / spread.design_effect, method.confidence)
         margins = np.maximum(margins, np.array(normal) * form.deviation() / scale.slope(value))
         technique = Technique.MOVER_GUARDED
-    below, above = margins.tolist()
-    found = _by(technique, (scale.around(value, below)[0], scale.around(value, above)[1]))
+    found = _by(technique, _reaching(estimator, influence, margins, method.confidence))
     return found._replace(reason=FEW_DECIDE) if spread.informative < FEW_DECIDING else found
 
 
-def _of_area(estimator: Estimator, spread: Spread, error: float, method: Method) -> Interval:
+def _reaching(estimator: Estimator, influence: Influence, margins: Values, confidence: float) -> Ends:
+    """By one margin, or one to each side, and further for the heavy cases that the sample may lack."""
+    below, above = np.hypot(margins, critical_z(confidence) * lacking_errors(estimator.sample, influence)).tolist()
+    return estimator.scale.around(estimator.value, below)[0], estimator.scale.around(estimator.value, above)[1]
+
+
+def _of_area(estimator: Estimator, influence: Influence, spread: Spread, error: float, method: Method) -> Interval:
     """Near its limit, the few cases that are ranked wrongly give an area too small a variance, or none."""
     form, value, scale, confidence = estimator.form, estimator.value, estimator.scale, method.confidence
     margin = critical_z(confidence) * error
@@ -233,7 +243,7 @@ def _of_area(estimator: Estimator, spread: Spread, error: float, method: Method)
         technique = Technique.AREA_GUARDED
         effect *= 1 + share * max(form.heavier - 1, 0)  # a share near 1 is as uncertain as its few misses
         score = intervals.wilson(share * form.cases / effect, form.cases / effect, confidence)
-    low, high = scale.around(value, margin) if has_variance else (value, value)
+    low, high = _reaching(estimator, influence, margin, confidence) if has_variance else (value, value)
     low -= guard * max(low - (scale.low + width * score[0]), 0)
     high += guard * max(scale.low + width * score[1] - high, 0)
     return _by(technique, (low, high))

@@ -6,16 +6,16 @@ the same way, and one repeated ID changes little and narrows nothing.
 
 import math
 from collections.abc import Callable, Iterator, Sequence
-from typing import NamedTuple
+from typing import NamedTuple, TypeGuard
 
 import numpy as np
 
 from cutline.progress import Progress
-from cutline.statistics.estimators import UNSEEN_CASES, Influence, Partition
+from cutline.statistics.estimators import UNSEEN_CASES, Influence, Partition, summed
 from cutline.statistics.intervals import critical_t, critical_z
-from cutline.statistics.sample import Adjustment, Sample
+from cutline.statistics.sample import Adjustment, BinarySample, Sample
 from cutline.statistics.significance import normal_p, student_p
-from cutline.statistics.tally import Array, chunks
+from cutline.statistics.tally import Array, chunks, ratio
 from cutline.work import remembered
 
 # These were set by tests/benchmarks/simulation.py.
@@ -59,13 +59,14 @@ def spread_of(progress: Progress, sample: Sample, influences: Sequence[Influence
             if size not in (0, 1):
                 first, change = first / size, change / size
             if units.cluster is not None:
-                summed = change if units.frequency is None else change * units.frequency[rows]
-                np.add.at(by_cluster, units.cluster[rows], summed)
+                of_rows = change if units.frequency is None else change * units.frequency[rows]
+                np.add.at(by_cluster, units.cluster[rows], of_rows)
             counts = _counts(units, rows)
             counted, squared = change if counts is None else change * counts, change * change
             squares = squared if counts is None else counted * change
             as_copies = 0 if units.alike is None else squares @ units.alike[rows]
-            sums[:5] += np.array([counted.sum(), counted @ change, squares @ change, squares @ squared, as_copies])
+            sums[0] += summed(counted, rows, None)
+            sums[1:5] += np.array([counted @ change, squares @ change, squares @ squared, as_copies])
             if len(influences) > 1:
                 sums[5:] += (first if counts is None else first * counts) @ first, counted @ first
         if len(influences) == 1:
@@ -79,6 +80,28 @@ def of_each_row(sample: Sample, influence: Influence) -> Array:
     with np.errstate(all="ignore"):
         of = _weighted(influence, None if influence.cells is None else influence.cells.of_rows(), units, sample.rows)
         return np.concatenate([of(rows) for rows in chunks(sample.rows)])
+
+
+def may_lack_heavy_cases(sample: Sample) -> TypeGuard[BinarySample]:
+    return isinstance(sample, BinarySample) and any(sample.lacking_weights)
+
+
+def lacking_errors(sample: Sample, influence: Influence) -> Array:
+    """The standard errors, downwards and upwards, from heavy cases that a class may have and the sample lack.
+
+    For each unit of their excess weight, they move the estimate as far as the furthest case of their class does.
+    """
+    squares = np.zeros(2)
+    if may_lack_heavy_cases(sample):
+        with np.errstate(all="ignore"):
+            rows = slice(0, sample.rows)
+            values = influence.of(rows if influence.cells is None else influence.cells.of_rows())
+            if influence.unadjusted and sample.adjustment:
+                values = values + influence.unadjusted(rows) * ratio(sample.adjustment.given, sample.weight)
+            for is_positive, weight in zip((True, False), sample.lacking_weights, strict=True):
+                own = values.compress(sample.is_of(is_positive))
+                squares += (weight * np.array([own.min(initial=0), own.max(initial=0)])) ** 2
+    return np.sqrt(UNSEEN_CASES * squares)
 
 
 def _size_of(influences: Array) -> float:

@@ -95,7 +95,8 @@ def partial_area(ranking: Ranking, span: PartialRange, standardised: bool) -> Ar
     width, chance = span.high - span.low, ((1 - span.low) ** 2 - (1 - span.high) ** 2) / 2
     slope = 0.5 / (width - chance) if standardised else 1
     shift = 0.5 - slope * chance if standardised else 0
-    across, along = ranking.sample.effective_by_class
+    sample = ranking.sample
+    across, along = np.divide(sample.totals, np.add(sample.units, sample.lacking_weights)).tolist()
     if span.axis == "sensitivity":
         along, across = across, along
     return Area(

@@ -1,15 +1,17 @@
 """The cases that all models are judged on."""
 
+import math
 from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 from typing import NamedTuple, Self
 
 import numpy as np
 
-from cutline.statistics.tally import Array, ratio
+from cutline.statistics.tally import Array, chunks, ratio
 from cutline.work import lazy, remembered
 
 Pair = tuple[float, float]  # of the positives, and of the negatives
+NEGLIGIBLE = 1e-4  # of a class's total: one more case of this weight is not worth a pass over the rows
 
 
 class Adjustment(NamedTuple):
@@ -68,31 +70,55 @@ class Sample:
         """Kish's effective sample size."""
         return self.total / (self.unit or 1)
 
+    @remembered
+    def _powers_by_class(self, classes: int) -> tuple[float, Array]:
+        """A unit, and in it the sums of each class's weights to the power of -1, 0, 1, 2 and 3: shape (5, classes)."""
+        assert self.weight is not None
+        unit, sums = 2.0 ** math.frexp(self.unit)[1], np.zeros((5, classes))  # dividing by it rounds nothing
+        for rows in chunks(self.rows, 2**13):
+            weight, kinds = self.weight[rows] / unit, self.truth[rows]
+            powers = np.empty((5, len(weight)))
+            powers[1] = weight > 0 if self.frequency is None else (weight > 0) * self.frequency[rows]
+            np.divide(powers[1], np.maximum(weight, 1e-100), out=powers[0])
+            for at in (2, 3, 4):
+                np.multiply(powers[at - 1], weight, out=powers[at])
+            if kinds.dtype == bool:  # several times faster, for each frame of a horizon's drag
+                sums += powers @ np.array([~kinds, kinds], dtype=float).T
+            else:
+                sums += [np.bincount(kinds, own, classes) for own in powers]
+        return unit, sums
+
     def by_class(self, classes: int) -> tuple[Array, Array]:
         """`total` and `unit` for each class, of shape (classes,)."""
-        totals = np.bincount(self.truth, self.mass, classes)
         if self.weight is None:
-            return totals, np.ones(classes)
-        units = ratio(np.bincount(self.truth, self.weight * self.mass, classes), totals)
-        return totals, np.where(totals > 0, units, self.unit or 1)
+            return np.bincount(self.truth, self.frequency, classes), np.ones(classes)
+        unit, (_, _, totals, squares, _) = self._powers_by_class(classes)
+        return unit * totals, np.where(totals > 0, unit * ratio(squares, totals), self.unit or 1)
+
+    def _weights_by_class(self, classes: int) -> Array:
+        """Shape (3, classes): a light, the mean and a heavy weight of each."""
+        unit, sums = self._powers_by_class(classes)
+        return np.where(sums[3] > 0, unit * ratio(sums[[1, 2, 4]], sums[[0, 1, 3]]), self.unit or 1)
 
     def unseen_by_class(self, classes: int) -> Array:
         """Shape (classes,): what a case of each may weigh, that the sample happens to lack.
 
         The heavy cases are those that were seldom sampled, so a class may show none of its own. Each is taken to have
-        weights as uneven as any has.
+        weights as uneven as any has. With sampling weights it may show only its light cases, so its heavy ones
+        outweigh those as far as any class's do, up to the heavy weight of the heaviest class.
         """
         if self.weight is None:
             return np.ones(classes)
-        weight, unit = self.weight / (self.unit or 1), self.unit or 1
-        cases = np.sign(weight) * (1 if self.frequency is None else self.frequency)
-        sums = np.empty((4, classes))  # of the weights to the power of 0, 1, 2 and 3
-        for own in sums:
-            own[:] = np.bincount(self.truth, cases, classes)
-            cases *= weight
-        occurs = sums[2] > 0
-        means = np.where(occurs, ratio(sums[1], sums[0]), 1)
-        return np.asarray(unit * means * (ratio(sums[3], sums[2]) / means).max(where=occurs, initial=1))
+        light, mean, heavy = self._weights_by_class(classes)
+        unseen = mean * (heavy / mean).max()
+        if self.has_sampling_weights:
+            unseen = np.maximum(unseen, np.minimum(light * (heavy / light).max(), heavy.max()))
+        return np.asarray(unseen)
+
+    @property
+    def has_sampling_weights(self) -> bool:
+        """Besides any that were estimated."""
+        return (self.adjustment.given if self.adjustment else self.weight) is not None
 
     @property
     def why_unknown(self) -> str:
@@ -202,6 +228,16 @@ class BinarySample(Sample):
     def unseen_weights(self) -> Pair:
         """`unseen_by_class`, for a positive and for a negative."""
         negative, positive = self.unseen_by_class(2).tolist()
+        return positive, negative
+
+    @lazy
+    def lacking_weights(self) -> Pair:
+        """By how much an unseen positive, and an unseen negative, may outweigh the heavy ones that were sampled."""
+        if not (self.has_sampling_weights and self.has_both_classes):
+            return 0, 0
+        heavy = self._weights_by_class(2)[-1]
+        excess = np.minimum(self.unseen_by_class(2), heavy.max()) - heavy
+        negative, positive = np.where(excess > NEGLIGIBLE * np.array(self.totals[::-1]), excess, 0).tolist()
         return positive, negative
 
     @property
