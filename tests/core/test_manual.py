@@ -24,7 +24,7 @@ LINES = [line for block in blocks("sh") for line in block.replace("\\\n", "").sp
 COMMANDS = [
     shlex.split(found[1])
     for line in LINES
-    if (found := re.match(r"(?:cutline|.*launch.py) ((evaluate|report).*)", line))
+    if (found := re.match(r"(?:cutline|.*launch.py) ((evaluate|report|figure).*)", line))
 ]
 
 
@@ -39,7 +39,7 @@ def among_the_samples(tmp_path, monkeypatch):
 def test_each_command_runs(among_the_samples, capsys, command):
     arguments = [str(ROOT / word) if word.startswith("resources/") else word for word in command[1:]]
     assert cli.main(command[0], arguments) == 0
-    if command[0] == "report":
+    if command[0] != "evaluate":
         assert Path(arguments[arguments.index("-o") + 1]).stat().st_size > 10_000
     else:
         assert re.search(r"\d\.\d", capsys.readouterr().out)

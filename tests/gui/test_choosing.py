@@ -122,7 +122,7 @@ def test_a_prevalence_gives_its_own_predictive_values_and_picture(window, show, 
         "tn": 950 - round(alarms),
     }
     type_into(find(window, "prevalence").lineEdit(), "1 in 100000")
-    assert find(window, "population_sentence").text().startswith("Of 1,000,000 people in your population, 10 are")
+    assert find(window, "population_sentence").text().startswith("Of 1,000,000 cases in your population, 10 are")
     assert float(texts(find(window, "predictive_values"))[0][2][:-1]) == pytest.approx(
         100 * 19e-5 * found / alarms, rel=0.05
     )

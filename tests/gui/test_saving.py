@@ -183,7 +183,8 @@ def test_a_copied_table_follows_the_users_locale(window, show, settle):
 
 def test_the_report_is_written_from_the_file_menu(window, show, settle, tmp_path):
     show(study(), resamples=100)
-    menu(window, "Report as PDF")
+    menu(window, "Report")
+    click(dialog_of(window, "report_dialog").confirm)
     pick_file(window, tmp_path / "report")
     settle()
     assert (tmp_path / "report.pdf").read_bytes().startswith(b"%PDF")

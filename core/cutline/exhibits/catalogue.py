@@ -45,7 +45,7 @@ TITLES = {
     "cut-offs": "Sensitivity and specificity",
     "flow": "Flow of cases",
     "gains": "Cumulative gains",
-    "people": "A thousand people",
+    "people": "In a population",
     "decision": "Decision curve",
     "incidence": "Events over time",
     "auc_over_time": "AUC over time",

@@ -12,6 +12,7 @@ from cutline.exhibits.sheet import Forest, ForestLine, Sheet, text_of
 from cutline.metrics.definition import Unit
 from cutline.study.wording import with_interval
 from cutline.text import exact
+from cutline.vocabulary import joined, phrase
 
 
 def forest_figure(table: Sheet, rows: Sequence[int] | None = None) -> Figure:
@@ -20,7 +21,7 @@ def forest_figure(table: Sheet, rows: Sequence[int] | None = None) -> Figure:
     assert forest is not None
     chosen = forest.lines if rows is None else [forest.lines[at] for at in rows]
     if not (lines := [line for line in chosen if line.axis]):
-        raise CutlineError("This needs at least two models.")
+        raise CutlineError(phrase("This needs at least two models."))
     if any(line.axis is not forest.axis for line in lines):
         return _on_own_scales(table, forest, lines)
     results, marks = [line.estimate.result for line in lines], list[Mark]()
@@ -34,7 +35,7 @@ def forest_figure(table: Sheet, rows: Sequence[int] | None = None) -> Figure:
     x = Axis(f"{forest.label} ({table.interval})", (low - room, high + room), "percent" if as_percent else "plain")
     values = [with_interval(line.estimate.metric, line.estimate.result, line.estimate.n) for line in lines]
     y = Axis("", (len(lines) - 0.5, -0.5), names=[line.name for line in lines], opposite=values)
-    context = ". ".join(filter(None, [forest.context, forest.key]))
+    context = joined(". ", filter(None, [forest.context, forest.key]))
     return Figure(table.name, forest.caption, context, x, y, marks, is_wide=True, subject=_subject(table, forest))
 
 
@@ -70,5 +71,5 @@ def _on_own_scales(table: Sheet, forest: Forest, lines: Sequence[ForestLine]) ->
     marks.append(Ruler(Style("ink"), x=0))
     x = Axis(f"{forest.label} ({table.interval})", (-1.05, 1.05), "none")
     y = Axis("", (len(names) - 1.5, -0.5), names=names[:-1], opposite=values[:-1])
-    context = f"{forest.context}. {forest.key}. Each metric has its own scale, and the upright line is zero"
+    context = joined(". ", [forest.context, forest.key, "Each metric has its own scale, and the upright line is zero"])
     return Figure(table.name, forest.caption, context, x, y, marks, is_wide=True, subject="on own scales")

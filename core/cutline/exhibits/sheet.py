@@ -239,7 +239,7 @@ class Sheet:
                 where = "where there is no interval, "
             elif result.reason == FEW_DECIDE:  # nothing in its cell shows that
                 name += self._where_few_decide(metric)
-            reasons.setdefault(f"{where}{result.reason}", {})[name] = None
+            reasons.setdefault(f"{where}{one.words.of(result.reason)}", {})[name] = None
         notes = [f"{', '.join(names)}: {reason}." for reason, names in reasons.items()]
         return [OUT_OF_BAG, *notes] if any(own.metric.requires == "rule" for own in self.estimates) else notes
 

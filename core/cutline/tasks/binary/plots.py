@@ -2,6 +2,7 @@
 
 from cutline.exhibits.catalogue import Plot
 from cutline.exhibits.matrix import Shown, matrix_figure
+from cutline.tasks.binary.both_sets import PLOTS_OF_NEW_DATA
 from cutline.tasks.binary.curve_figures import precision_recall, roc
 from cutline.tasks.binary.dots import MOST_DOTS, dots
 from cutline.tasks.binary.fairness_exhibits import fairness_figure
@@ -53,4 +54,5 @@ PLOTS = {
     "group-calibration": Plot(
         calibration_by_group, "--group, and risks", lambda study: study.grouping and study.active.model.gives_risks
     ),
+    **PLOTS_OF_NEW_DATA,
 }

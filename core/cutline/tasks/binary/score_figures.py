@@ -1,8 +1,9 @@
-"""The plots along a model's scores, on which a threshold is one line; and a thousand people."""
+"""The plots along a model's scores, on which a threshold is one line; and a population as dots."""
 
 import math
 from collections.abc import Callable
 from functools import partial
+from typing import Any
 
 import numpy as np
 
@@ -34,7 +35,7 @@ from cutline.tasks.binary.cuts import Cut
 from cutline.tasks.binary.distribution import ScoreAxis, has_whole_steps, histogram, reaching, score_axis
 from cutline.tasks.binary.matrix import CAPTIONS
 from cutline.tasks.binary.model import BinaryModel
-from cutline.tasks.binary.population import PEOPLE, PEOPLE_ACROSS, expected_people, whole_people
+from cutline.tasks.binary.population import PEOPLE, PEOPLE_ACROSS, denominator, whole_people
 from cutline.tasks.binary.resampling import plausible_range
 from cutline.tasks.binary.study import BinaryStudy
 from cutline.tasks.binary.trade_off import trade_off_lines
@@ -194,28 +195,26 @@ def has_cost(study: BinaryStudy) -> bool:
 
 
 def people(study: BinaryStudy, work: Work) -> Figure:
-    """Positives are circles and negatives squares; the flagged are filled."""
+    """Positives are circles and negatives squares; the flagged are filled. The legend counts as the sentence does."""
     cut, sample = study.active, study.cohort.sample
     if not sample.has_both_classes or cut.unknown:
         raise CutlineError(cut.unprintable or study.words("This needs both positive and negative cases."))
-    prevalence = study.setup.method.prevalence or sample.prevalence
-    expected, ill = expected_people(cut.matrix, prevalence), model_style(study.number_of(cut.name))._replace(marker="o")
+    prevalence, matrix = study.setup.method.prevalence or sample.prevalence, cut.matrix
+    base = denominator(prevalence, matrix.tp / matrix.positives)
+    drawn, told = (whole_people(matrix, prevalence, people) for people in (PEOPLE, base))
+    ill = model_style(study.number_of(cut.name))._replace(marker="o")
     styles = {"tp": ill, "fn": ill, "fp": Style(marker="s"), "tn": Style("pale", marker="s")}
     down, across = np.divmod(np.arange(PEOPLE), PEOPLE_ACROSS)
     marks, start = list[Mark](), 0
     for cell, (_, is_flagged) in CELLS.items():
-        count = getattr(whole_people(expected), cell)
+        count = getattr(drawn, cell)
         own, start = slice(start, start + count), start + count
-        label = f"{_amount(getattr(expected, cell), count)} {CAPTIONS[cell]}"
-        marks.append(Points(across[own], down[own], styles[cell], label, "solid" if is_flagged else "hollow"))
-    who = f"{PEOPLE:,} {study.words.either(test='people', model='cases')}"
-    context = f"{who} with a prevalence of {percent(prevalence)}. Positive: {study.cohort.classes.definition}"
-    x, y = Axis(study.words.of(cut.caption), (-0.7, across[-1] + 0.7), "none"), Axis("", (down[-1] + 0.7, -0.7), "none")
-    return Figure("Of a thousand", f"What {cut.name} does for {who}.", context, x, y, marks, 0.68)
-
-
-def _amount(expected: float, whole: int) -> str:
-    """Less than one person is not nobody."""
-    if not 0 < expected < 1:
-        return f"{whole:,}"
-    return f"{expected:.2g}" if expected >= 1e-4 else "<0.0001"
+        label = f"{getattr(told, cell):,}" if getattr(told, cell) or not getattr(matrix, cell) else "<1"
+        look: Any = "solid" if is_flagged else "hollow"
+        marks.append(Points(across[own], down[own], styles[cell], f"{label} {CAPTIONS[cell]}", look))
+    who = study.words.either(test="people", model="cases")
+    context = f"{base:,} {who} with a prevalence of {percent(prevalence)}. Positive: {study.cohort.classes.definition}"
+    each = f"Each dot stands for {base // PEOPLE:,} {who}" if base > PEOPLE else ""
+    x, y = Axis(each, (-0.7, across[-1] + 0.7), "none"), Axis("", (down[-1] + 0.7, -0.7), "none")
+    caption = f"What {study.words.of(cut.caption)}, does for {base:,} {who}."
+    return Figure("In a population", caption, context, x, y, marks, 0.68)

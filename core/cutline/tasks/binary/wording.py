@@ -6,7 +6,7 @@ from cutline.study.wording import range_text
 from cutline.tasks.binary.classes import Classes
 from cutline.tasks.binary.cuts import Cut
 from cutline.tasks.binary.fitted import FittedModel
-from cutline.tasks.binary.population import among
+from cutline.tasks.binary.population import among, denominator
 from cutline.text import level
 from cutline.vocabulary import phrase
 
@@ -23,12 +23,8 @@ def plain_sentence(
     if cut.unknown:
         text = "The results at this threshold are undefined, because {why}. Move it out of that range."
         return cut.words(text, why=cut.unknown)
-    share, base = prevalence or cut.matrix.positives / cut.matrix.n, 1000
-    while 0 < min(share, 1 - share) * base < 9.999:
-        base *= 10
-    cells = () if sensitivity.value is None else (sensitivity.value * share, (1 - sensitivity.value) * share)
-    while any(0 < cell * base < 1 for cell in cells) and base < 100_000:
-        base *= 10  # so that rounding hides neither the found nor the missed
+    share = prevalence or cut.matrix.positives / cut.matrix.n
+    base = denominator(share, sensitivity.value)
     positives = among(share, base)
 
     def about(share: float, ends: tuple[float | None, float | None], of: int) -> tuple[str, str]:
@@ -39,7 +35,11 @@ def plain_sentence(
             return f"about {among(share, of):,}", plausible
         return "hardly any" if share else "none", plausible
 
-    whom = "people in your population" if prevalence else cut.words("cases like these")
+    whom = (
+        f"{cut.words.either(test='people', model='cases')} in your population"
+        if prevalence
+        else cut.words("cases like these")
+    )
     what = f"have the event by {classes.by_when}" if classes.by_when else f"are {classes.positive_name}"
     aim = _AIMS.get(cut.threshold.rule.goal.key, "Of") if cut.threshold.rule and cut.splits else "Of"
     parts = [f"{aim} {base:,} {whom}, {positives:,} {what}"]

@@ -21,7 +21,7 @@ class People(QWidget):
         self.setObjectName("people")
         self.counts: dict[str, int] = {}
         self._captions: dict[str, str] = {}
-        self._color = ""
+        self._color = self._scale = ""
         self.setMinimumSize(QSize(300, 180))
 
     def show_figure(self, figure: Figure | None) -> None:
@@ -30,7 +30,8 @@ class People(QWidget):
         self.counts = {kind: len(mark.x) for kind, mark in zip(CELLS, marks, strict=False)}
         self._captions = {kind: mark.label for kind, mark in zip(CELLS, marks, strict=False)}
         self._color = color_of(marks[0].style).name() if marks else ""
-        self.setAccessibleName(f"Of {PEOPLE:,}: {', '.join(self._captions.values())}")
+        self.setAccessibleName(", ".join(self._captions.values()))
+        self._scale = figure.x.label if figure else ""
         self.update()
 
     def _symbol(self, kind: str, size: int) -> QPixmap:
@@ -48,7 +49,7 @@ class People(QWidget):
 
     def paintEvent(self, event: QPaintEvent) -> None:
         caption_height = self.fontMetrics().height() + 8
-        size = max(min(self.width() // ACROSS, (self.height() - caption_height) // DOWN), 5)
+        size = max(min(self.width() // ACROSS, (self.height() - (2 if self._scale else 1) * caption_height) // DOWN), 5)
         left, placed = (self.width() - size * ACROSS) // 2, 0
         gap = (
             self.width() - sum(self.fontMetrics().horizontalAdvance(text) + 16 for text in self._captions.values())
@@ -56,6 +57,8 @@ class People(QWidget):
         x = round(max(gap, 0))
         with QPainter(self) as painter:
             painter.setPen(QColor(theme.colors().text))
+            below = QRectF(0, caption_height + DOWN * size, self.width(), caption_height)
+            painter.drawText(below, Qt.AlignmentFlag.AlignCenter, self._scale)
             for kind, count in self.counts.items():
                 symbol, stop = self._symbol(kind, size), placed + count
                 while placed < stop:  # a run of dots at a time
