@@ -4,8 +4,15 @@ import numpy as np
 import pandas as pd
 import pytest
 from scipy import stats
+from scipy.stats import norm
 
+from cutline.inference.bands import roc_band
+from cutline.metrics.method import Method
+from cutline.progress import unwatched
+from cutline.setup.columns import ModelColumn
 from cutline.setup.thresholds import Link
+from cutline.statistics.sample import BinarySample
+from cutline.tasks.binary.model import BinaryModel
 from support.levels import simulate, simulate_assuring, simulate_choosing
 from support.scenarios import SCENARIOS, WEIGHTED, Binary
 from support.tables import Results, columns_for, graded, measured, study
@@ -162,3 +169,19 @@ def test_the_assured_rule_allows_for_heavy_positives_that_a_sample_lacks():
     refused, missed = simulate_assuring(WEIGHTED["weights by score"], 0.8, 120)
     assert refused == 0
     assert missed <= 0.05 + SLACK
+
+
+def test_the_roc_band_widens_where_the_heavy_cases_lie():
+    random, hits = np.random.default_rng(4), []
+    for _ in range(150):
+        truth = random.random(4000) < 0.2
+        scores = random.normal(1.3 * truth)
+        rate = np.where(scores < 0.3, 0.1, 1)
+        kept = random.random(4000) < rate
+        model = BinaryModel(ModelColumn("a"), BinarySample(truth[kept], None, 1 / rate[kept]), scores[kept])
+        band = roc_band(unwatched, model.roc_area, Method())
+        at = band.x.searchsorted([0.1, 0.3, 0.5])
+        true = norm.cdf(1.3 + norm.ppf(band.x[at]))
+        hits.append((band.low[at] <= true) & (true <= band.high[at]))
+    assert np.mean(hits, axis=0).min() >= 0.92
+    assert (band.high - band.low)[at].max() < 0.25

@@ -89,11 +89,17 @@ def interval_of(progress: Progress, estimator: Estimator, method: Method) -> Int
     return found._replace(method=found.method and found.method.on(sample))
 
 
+def design_effect_of_ids(progress: Progress, estimator: Estimator) -> float:
+    """How many of the cases that share IDs tell as much about this estimate as one independent case would."""
+    if estimator.sample.cluster is None:
+        return 1.0
+    return spread_of(progress, estimator.sample, [estimator.influence()], [1]).design_effect
+
+
 def design_effect(progress: Progress, estimator: Estimator) -> float:
     """What IDs, and heavy cases that the sample may lack, multiply this estimate's variance by."""
-    sample = estimator.sample
-    if sample.cluster is None and not may_lack_heavy_cases(sample):
-        return 1.0
+    if not may_lack_heavy_cases(sample := estimator.sample):
+        return design_effect_of_ids(progress, estimator)
     spread = spread_of(progress, sample, [influence := estimator.influence()], [1])
     lacking = float(lacking_errors(sample, influence).max()) ** 2 / spread.variance if spread.variance > 0 else 0
     return spread.design_effect + lacking

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from cutline.statistics.tally import Array
+from cutline.statistics.tally import Array, Values
 
 Ends = tuple[float, float]
 
@@ -82,8 +82,8 @@ def wilson(hits: float, total: float, confidence: float) -> Ends:
     return (low if hits else 0.0), (high if hits < total else 1.0)
 
 
-def wilson_ends(shares: Array, total: float, z: float) -> tuple[Array, Array]:
-    """Wilson's interval for many shares of one total."""
+def wilson_ends(shares: Array, total: Values, z: float) -> tuple[Array, Array]:
+    """Wilson's interval for many shares, of one total or each of its own."""
     centre, spread = shares * total + z * z / 2, z * np.sqrt(shares * (1 - shares) * total + z * z / 4)
     return ((centre - spread) / (total + z * z)).clip(0, 1), ((centre + spread) / (total + z * z)).clip(0, 1)
 

@@ -38,7 +38,7 @@ class Ranking:
         keeps_rows: bool = True,
         ordered: SortedScores | None = None,
     ):
-        self._ordered = ordered
+        self.ordered = ordered
         self.sample, self._scores, self._sweep, self._keeps_rows = sample, scores, sweep, keeps_rows
 
     @property
@@ -53,7 +53,7 @@ class Ranking:
         return self._kept_rows() if self._keeps_rows else self._of_rows()
 
     def _of_rows(self) -> Array:
-        return self.corners.cell_of_each(self.sample.truth, self._scores, self._ordered)
+        return self.corners.cell_of_each(self.sample.truth, self._scores, self.ordered)
 
     _kept_rows = remembered(_of_rows)
 
@@ -194,7 +194,9 @@ def sensitivity_at(tally: Tally, fpr: Array) -> Array:
     return heights
 
 
-def sensitivity_margins(tally: Tally, fpr: Array, positives: float, negatives: float, z: float) -> tuple[Array, Array]:
+def sensitivity_margins(
+    tally: Tally, fpr: Array, positives: Values, negatives: Values, z: float
+) -> tuple[Array, Array]:
     """How far below and above its height the true ROC curve may lie, given so many independent cases of each class.
 
     Both rates are uncertain, so the margins that each gives are squared and added.
