@@ -20,5 +20,10 @@ settings.register_profile(
 settings.load_profile("seeded")
 
 
+def pytest_configure(config):
+    # Windows gives a process 16 precise timers, and Qt then takes coarse ones, which do as well.
+    config.addinivalue_line("qt_log_ignore", "Failed to create a precise timer")
+
+
 def pytest_collection_finish():
     gc.freeze()  # the window's tests each collect garbage, and need not look through the libraries every time
