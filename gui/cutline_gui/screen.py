@@ -93,6 +93,7 @@ def _show(printed: str) -> None:
     from PySide6.QtWidgets import QApplication, QDialog, QDialogButtonBox, QLabel, QPlainTextEdit, QVBoxLayout
 
     _application = QApplication.instance() or QApplication(sys.argv[:1])
+    QApplication.setStyle("Fusion")
     console = "cutline-console" if getattr(sys, "frozen", False) else "cutline"
     dialog, text = QDialog(), QPlainTextEdit(printed, readOnly=True, tabChangesFocus=True)
     text.setAccessibleName("What the command printed")
