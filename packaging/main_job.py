@@ -2,8 +2,9 @@
 
 import json
 import subprocess
+import sys
 from collections.abc import Mapping
-from pathlib import Path
+from pathlib import Path, PureWindowsPath
 from typing import Any
 
 import docx
@@ -40,17 +41,31 @@ def text_of_pdf(path: Path) -> str:
     return " ".join(page.get_textpage().get_text_range() for page in pypdfium2.PdfDocument(path.read_bytes()))
 
 
+def wine_for(program: Path) -> list[str]:
+    return ["wine"] if program.suffix == ".exe" and sys.platform != "win32" else []
+
+
 class Command:
     def __init__(self, program: Path, folder: Path, environment: Mapping[str, str]) -> None:
         self.program, self.folder, self.environment = program, folder, environment
+        self._wine = wine_for(program)
+
+    def line(self, *arguments: str | Path) -> list[str | Path]:
+        return [*self._wine, self.program, *arguments]
+
+    def path_to(self, name: str) -> str:
+        """As the program spells it."""
+        return str(PureWindowsPath("Z:", self.folder, name) if self._wine else self.folder / name)
+
+    def run(self, *arguments: str | Path) -> "subprocess.CompletedProcess[bytes]":
+        line, own = self.line(*arguments), self.environment
+        return subprocess.run(line, cwd=self.folder, env=own, input=b"", capture_output=True, timeout=300)
 
     def __call__(self, *arguments: str | Path) -> str:
-        done = subprocess.run(
-            [self.program, *arguments], cwd=self.folder, env=self.environment, capture_output=True, encoding="utf-8"
-        )
+        done = self.run(*arguments)
         if done.returncode or done.stderr:
-            raise SystemExit(f"FAILED: cutline {arguments} ended with {done.returncode}\n{done.stderr}")
-        return done.stdout
+            raise SystemExit(f"FAILED: cutline {arguments} ended with {done.returncode}\n{done.stderr.decode()}")
+        return done.stdout.decode()
 
     def results(self, *arguments: str | Path) -> list[dict[str, Any]]:
         return list(json.loads(self("evaluate", *arguments, "--format", "json"))["results"])

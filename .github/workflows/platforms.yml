@@ -15,11 +15,11 @@ jobs:
       fail-fast: false
       matrix:
         include:
-          - { os: ubuntu-22.04, python: .venv/bin/python }
-          - { os: windows-latest, python: .venv/Scripts/python }
-          - { os: macos-latest, python: .venv/bin/python }
+          - { os: ubuntu-22.04, python: .venv/bin/python, check: check_build.py }
+          - { os: windows-latest, python: .venv/Scripts/python, check: check_windows.py archive }
+          - { os: macos-latest, python: .venv/bin/python, check: check_build.py }
     runs-on: ${{ matrix.os }}
-    timeout-minutes: 45
+    timeout-minutes: 60
     defaults:
       run:
         shell: bash
@@ -33,11 +33,17 @@ jobs:
         run: |
           sudo apt-get update -qq
           xargs sudo apt-get install -y -qq xvfb openbox xdotool <packaging/debian-packages.txt
-      - run: python packaging/launch.py test
+      - run: python packaging/launch.py test --numprocesses auto --dist worksteal
       - run: ${{ matrix.python }} packaging/check_package.py wheel
       - run: ${{ matrix.python }} packaging/check_package.py git
       - run: python packaging/build.py
-      - run: ${{ matrix.python }} packaging/check_build.py
+      - name: Make and check the installer
+        if: runner.os == 'Windows'
+        run: |
+          choco install nsis --yes --no-progress
+          python packaging/build_installer.py
+          ${{ matrix.python }} packaging/check_windows.py installer
+      - run: ${{ matrix.python }} packaging/${{ matrix.check }}
       - uses: actions/upload-artifact@v4
         with:
           name: Cutline-${{ runner.os }}
