@@ -22,9 +22,9 @@ def main(command: str, arguments: list[str]) -> int:
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding="utf-8", errors="backslashreplace")
     is_for_excel = sys.platform == "win32" and _ASKS_FOR_CSV.search(" ".join(arguments))
-    if is_for_excel and isinstance(sys.stdout, io.TextIOWrapper) and not sys.stdout.isatty():
+    if is_for_excel and (own := sys.__stdout__) and own is sys.stdout and not own.isatty():
         # As in an export: without the mark Excel garbles ≥, and a line end inside a cell must not gain a CR.
-        sys.stdout.reconfigure(encoding="utf-8-sig", errors="backslashreplace", newline="\n")
+        own.reconfigure(encoding="utf-8-sig", errors="backslashreplace", newline="\n")
     try:
         with refusing_lack_of_memory():
             return COMMANDS[command](arguments)

@@ -164,7 +164,7 @@ def test_csv_redirected_on_windows_is_marked_as_utf_8_and_gains_no_cr(tmp_path, 
     study().assign(remark="≥ two\r\nlines").to_parquet(path := tmp_path / "t.parquet")
     arguments = [str(path), "--truth", "y", "--score", "a", "--threshold", "0.3", *words.split()]
     with (tmp_path / "out").open("w", encoding="cp1252", newline="\r\n") as redirected, monkeypatch.context() as on:
-        on.setattr(cli, "sys", SimpleNamespace(platform="win32", stdout=redirected, stderr=sys.stderr))
+        on.setattr(cli, "sys", SimpleNamespace(platform="win32", stdout=redirected, __stdout__=redirected, stderr=None))
         on.setattr(sys, "stdout", redirected)
         assert cli.main("evaluate", arguments) == 0
     written = (tmp_path / "out").read_bytes().decode()
