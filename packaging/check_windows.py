@@ -96,7 +96,7 @@ def check_installer(folder: Path, screen: Screen | None) -> None:
     if screen:
         for key in (".cutline", kind):  # Windows merges a user's types into the machine's, and Wine does not
             windows("reg.exe", "copy", rf"{CLASSES}\{key}", rf"HKCR\{key}", "/s", "/f")
-        project = shutil.copy(min((ROOT / "tests/core/projects").glob("*.cutline")), folder / "my study.cutline")
+        shutil.copy(min((ROOT / "tests/core/projects").glob("*.cutline")), project := folder / "my study.cutline")
         for opened, title in ((shortcut, "^Cutline$"), (project, "^my study.cutline . Cutline")):
             with running([*AS_EXPLORER, "/unix", opened]):
                 screen.expect(title)

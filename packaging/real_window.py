@@ -149,7 +149,7 @@ def check_show(window: Command, screen: Screen) -> None:
     pipes = dict.fromkeys(("stdin", "stdout", "stderr"), subprocess.PIPE)
     with running(window.line(FROM_PYTHON), env=window.environment, **pipes) as app:
         with app.stdin as pipe:  # type: ignore[union-attr]
-            send(pipe.buffer, [Held("handed over", TABLE)], Options.of({"truth": "outcome", "score": "score"}))  # type: ignore[attr-defined]
+            send(pipe.buffer, [Held("handed over", TABLE)], Options.of({"truth": "outcome", "score": "score"}))  # type: ignore[union-attr]
         screen.expect("^handed over.* Cutline")
         check("open" in app.stdout.readline(), "a table from Python opens")  # type: ignore[union-attr]
     screen.expect("^$")
