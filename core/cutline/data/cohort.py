@@ -16,6 +16,7 @@ from cutline.statistics.decimals import widened
 from cutline.statistics.sample import Sample
 from cutline.statistics.tally import Array
 from cutline.text import counted
+from cutline.vocabulary import joined, phrase
 
 if TYPE_CHECKING:
     from cutline.data.unlabelled import Unlabelled
@@ -110,8 +111,8 @@ class Cohort:
 
     @property
     def statement(self) -> str:
-        parts = [self.outcome_name, self.outcome, counted(self.sample.n, "case")]
-        return f"Outcome: {', '.join(filter(None, parts))}{self.rows.side}{self.weighting}"
+        parts = [self.outcome_name, self.outcome, phrase(counted(self.sample.n, "case"))]
+        return joined("", ["Outcome: ", joined(", ", filter(None, parts)), self.rows.side, self.weighting])
 
     @property
     def context(self) -> dict[str, str]:
@@ -120,11 +121,11 @@ class Cohort:
 
     def job(self, verb_ending: str) -> str:
         """What the models do, as in "predicts the value of…"."""
-        return f'predict{verb_ending} "{self.outcome_name}", in {counted(self.sample.n, "case")}'
+        return joined(", in ", [f'predict{verb_ending} "{self.outcome_name}"', phrase(counted(self.sample.n, "case"))])
 
     @property
     def sizes(self) -> dict[str, int]:
-        return {"Cases": self.sample.n}
+        return {phrase("Cases"): self.sample.n}
 
     @property
     def measures(self) -> dict[str, Array]:
@@ -140,11 +141,13 @@ class Cohort:
     @property
     def why_small(self) -> str:
         """Empty for a subgroup that is large enough to say something."""
-        return f"fewer than {FEW_CASES} cases" if self.sample.n < FEW_CASES else ""
+        return phrase(f"fewer than {FEW_CASES} cases") if self.sample.n < FEW_CASES else ""
 
     def notes(self) -> list[Note]:
         """On the cases, whatever the models."""
-        few = Note(f"With only {counted(self.sample.n, 'case')}, no answer is firm: read the intervals.", warns=True)
+        few = Note(
+            phrase(f"With only {counted(self.sample.n, 'case')}, no answer is firm: read the intervals."), warns=True
+        )
         return [*([few] if self.sample.n < FEW_CASES else []), *self.rows.notes_for(self.sample)]
 
     def doubts_about(self, new: Self) -> list[Note]:

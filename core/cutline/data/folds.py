@@ -16,6 +16,7 @@ from cutline.setup.columns import Columns
 from cutline.statistics.sample import Sample
 from cutline.statistics.tally import Array
 from cutline.text import counted
+from cutline.vocabulary import joined, phrase
 from cutline.work import remembered
 
 MOST_FOLDS = 500
@@ -131,7 +132,7 @@ def _folded(cohort: Cohort, fold: str, repeat: str | None) -> Folds:
     in_each = np.bincount(found.repeat)
     k, repeats, notes = int(in_each.min()), len(in_each), []
     if len(found.names) == cohort.sample.n:
-        return Folds(notes=(Note(f"Each fold holds one case (leave-one-out), {_POOLED}."),))
+        return Folds(notes=(Note(phrase(f"Each fold holds one case (leave-one-out), {_POOLED}.")),))
     if k < 2:
         where = " in a repeat" if repeats > 1 else ""
         return Folds(notes=(Note(f'"{fold}" has only one fold{where}, {_POOLED}.', warns=True),))
@@ -142,7 +143,7 @@ def _folded(cohort: Cohort, fold: str, repeat: str | None) -> Folds:
         if repeats == 1 and len(in_several) and not len(in_one_fold) and len(times) == 1 and times[0] <= k / 2:
             # Repeats that no column names, as with iterations that are numbered throughout.
             k, repeats = k // int(times[0]), int(times[0])
-            text = (
+            text = phrase(
                 f"Every ID lies in {repeats} folds, so these are taken as {repeats} repeats of {k} folds. "
                 "If they are one repeat, the models were tested on IDs that they were fitted on, and look too good."
             )
@@ -165,4 +166,9 @@ def _naming(cohort: Cohort, rows: Array, where: str, effect: str) -> Note:
     ids = cohort.rows.ids.take(rows).unique()
     fact = f"{counted(len(ids), 'ID')} {'lies' if len(ids) == 1 else 'lie'} {where}"
     names = ", ".join(f'"{name}"' for name in ids[:4].to_pylist()) + ("…" if len(ids) > 4 else "")
-    return Note(f"{fact}: {names}. {effect}", warns=True, is_private=True, in_general=f"{fact}. {effect}")
+    return Note(
+        joined(". ", [f"{fact}: {names}", phrase(effect)]),
+        True,
+        is_private=True,
+        in_general=phrase(f"{fact}. {effect}"),
+    )

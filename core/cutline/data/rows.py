@@ -23,6 +23,7 @@ from cutline.statistics.decimals import widened
 from cutline.statistics.sample import Sample
 from cutline.statistics.tally import Array
 from cutline.text import counted, exact, listed, percent
+from cutline.vocabulary import joined, phrase
 
 NEITHER, MISSING = -1, -2  # in place of a row's role, which is 0 or more
 LARGEST_AMOUNT = 1e30  # products of several must stay within floats
@@ -140,17 +141,17 @@ class KeptRows:
         if sample.cluster is not None:
             ids = counted(sample.clusters, "ID")
             notes.append(
-                Note(f"IDs repeat: the {sample.n:,} cases come from {ids}. Intervals and tests allow for that.")
+                Note(phrase(f"IDs repeat: the {sample.n:,} cases come from {ids}. Intervals and tests allow for that."))
             )
         if self.weight:
-            text = f'The cases are weighted by "{self.weight}". Counts are sums of weights; intervals reflect the rows.'
-            notes.append(Note(text))
+            text = 'The cases are weighted by "{name}". Counts are sums of weights; intervals reflect the rows.'
+            notes.append(Note(phrase(text, name=self.weight)))
         if self.excluded > sample.n / 10:
             share = percent(self.excluded / (self.excluded + sample.n), 0)
-            text = (
+            text = phrase(
                 f"{share} of the cases were left out. If they differ from the rest, the results do not hold for them."
             )
-            notes.append(Note(f"{text} {self.left_out_summary}", warns=True, is_private=True, in_general=text))
+            notes.append(Note(joined(" ", [text, self.left_out_summary]), warns=True, is_private=True, in_general=text))
         elif self.left_out:
             notes.append(Note(self.left_out_summary, is_private=True))
         return notes + [note for note in self.notes if not note.is_bias]
@@ -308,7 +309,7 @@ def _describe_left_out(rows: KeptRows) -> str:
         which = f"Row {group.row_numbers[0]}" if len(group.row_numbers) == 1 else f"{len(group.row_numbers):,} rows"
         causes.append(f"{which}{where}: {group.cause}{texts}.")
     cases = f" ({counted(rows.excluded, 'case')})" if rows.excluded != rows.rows_left_out else ""
-    return f"{counted(rows.rows_left_out, 'row')}{cases} left out. " + " ".join(causes)
+    return joined(" ", [phrase(f"{counted(rows.rows_left_out, 'row')}{cases} left out."), *causes])
 
 
 def label_totals(dataset: Dataset, among: Array | bool = True) -> dict[str, int]:

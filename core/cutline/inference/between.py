@@ -24,10 +24,11 @@ from cutline.statistics.forms import Share
 from cutline.statistics.sample import BinarySample
 from cutline.statistics.significance import normal_p
 from cutline.statistics.tally import Array
+from cutline.vocabulary import phrase
 from cutline.work import Work
 
 MOST_CORRELATION = 0.9  # set by tests/benchmarks/simulation_groups.py
-OF_A_RULE = Reason("it judges the rule that chose the threshold, which was not chosen again on these rows")
+OF_A_RULE = Reason(phrase("it judges the rule that chose the threshold, which was not chosen again on these rows"))
 
 
 @dataclass(frozen=True, eq=False)
@@ -110,10 +111,14 @@ def _measured(side: Side, metric: Metric, method: Method, work: Work) -> _Measur
     if metric.requires == "rule":
         return _Measured(side, reason=OF_A_RULE)
     if metric.unit is Unit.AMOUNT:
-        return _Measured(side, reason=Reason("a sum grows with the number of cases, so compare a share instead"))
+        return _Measured(
+            side, reason=Reason(phrase("a sum grows with the number of cases, so compare a share instead"))
+        )
     found = estimate(side.subject, metric, method, work)
     if found.value is None:
-        return _Measured(side, reason=Reason(f"for {side.name}, {found.reason}"), pending=found.pending)
+        return _Measured(
+            side, reason=Reason(phrase("for {name}, {why}", name=side.name, why=found.reason)), pending=found.pending
+        )
     if metric.why_no_test:
         return _Measured(side, found.value, reason=Reason(metric.why_no_test))
     estimator, usual = metric.estimator(side.subject, method), _as_usual(method)
@@ -127,7 +132,7 @@ def _measured(side: Side, metric: Metric, method: Method, work: Work) -> _Measur
     lack = why_too_few_ids(estimator.sample, estimator.form.total if isinstance(estimator.form, Share) else None)
     if lack or own.low is None or own.high is None or not own.low < own.high:
         cause = lack or own.reason or "its interval has no end"
-        return _Measured(side, found.value, reason=Reason(f"for {side.name}, {cause}"))
+        return _Measured(side, found.value, reason=Reason(phrase("for {name}, {why}", name=side.name, why=cause)))
     ends = min(own.low, found.value), max(own.high, found.value)
     return _Measured(
         side, found.value, estimator, curve_through(found.value, ends, estimator.scale, _degrees(estimator))

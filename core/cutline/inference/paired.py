@@ -19,8 +19,9 @@ from cutline.statistics.estimators import Estimator, Influence, MatrixEstimator
 from cutline.statistics.forms import Mean, RocArea, Share
 from cutline.statistics.intervals import ROOTS, Scale
 from cutline.statistics.tally import Array
+from cutline.vocabulary import phrase
 
-NO_DIFFERENCE = Reason("the variance of the difference is zero here, so there is no interval or test")
+NO_DIFFERENCE = Reason(phrase("the variance of the difference is zero here, so there is no interval or test"))
 MOST_UNMET = 0.05  # of the resamples
 AROUND = np.linspace(0, 2 * np.pi, 121)
 
@@ -76,7 +77,9 @@ def resampled_difference(
     if lack := why_too_few_ids(sample):
         return Interval(reason=lack)
     if skipped > MOST_UNMET * method.resamples or len(counts) < 3:
-        return Interval(reason=Reason("the rule cannot be met in too many resamples, so there is no interval or test"))
+        return Interval(
+            reason=Reason(phrase("the rule cannot be met in too many resamples, so there is no interval or test"))
+        )
     scale, centres = _common_scale(first, second)
     start, end = scale.stretched(first.smoothed(counts[:, 0])), scale.stretched(second.smoothed(counts[:, 1]))
     (variance, covariance), (_, first_variance) = np.cov(end - start, start)

@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from cutline.statistics.sample import BinarySample, Sample
 from cutline.text import listed
+from cutline.vocabulary import phrase
 
 
 class Technique(Enum):
@@ -105,9 +106,11 @@ MEAN_OF_FOLDS = "mean of folds"  # a result's group
 
 NO_RESAMPLES = Reason("it needs resampling, which is switched off")
 NO_VARIANCE = Reason("its variance is zero here, which does not make the estimate certain")
-FEW_DECIDE = Reason("a few cases decide it, so the interval may be too narrow")
-EXPLORATORY = Reason("exploratory: a threshold was picked from these very cases, so no test is valid", "exploratory")
-HELD_EQUAL = Reason("the thresholds were linked to match on this, so there is nothing to test", "linked")
+FEW_DECIDE = Reason(phrase("a few cases decide it, so the interval may be too narrow"))
+EXPLORATORY = Reason(
+    phrase("exploratory: a threshold was picked from these very cases, so no test is valid"), "exploratory"
+)
+HELD_EQUAL = Reason(phrase("the thresholds were linked to match on this, so there is nothing to test"), "linked")
 
 
 class Interval(NamedTuple):

@@ -31,6 +31,7 @@ from cutline.statistics.intervals import POSITIVE_NUMBERS, Ends, critical_t, cri
 from cutline.statistics.sample import BinarySample, Sample
 from cutline.statistics.tally import Values
 from cutline.text import counted
+from cutline.vocabulary import phrase
 
 # These were set by tests/benchmarks/simulation.py.
 FEWEST_IDS = 5
@@ -47,8 +48,8 @@ BELOW_A_MAXIMUM = 1.3
 FEW_ROWS = 3000  # a pass over these fits into a frame of a drag
 
 OF_COUNTS = Share, LikelihoodRatio, PredictiveValue, OddsRatio, SumOfShares
-GIVEN = Reason("it was given, and the cases were weighted to it")
-TOO_FEW_FOR_DELONG = Reason("DeLong's method needs two cases of each class")
+GIVEN = Reason(phrase("it was given, and the cases were weighted to it"))
+TOO_FEW_FOR_DELONG = Reason(phrase("DeLong's method needs two cases of each class"))
 
 
 def why_too_few_ids(sample: Sample, behind: float | None = None) -> Reason | None:
@@ -66,7 +67,9 @@ def why_too_few_ids(sample: Sample, behind: float | None = None) -> Reason | Non
     if fewest >= FEWEST_IDS:
         return None
     which = " in the smaller class" if fewest < sample.clusters else ""
-    return Reason(f"it rests on only {counted(fewest, 'ID')}{which}, and an interval or test takes {FEWEST_IDS}")
+    return Reason(
+        phrase(f"it rests on only {counted(fewest, 'ID')}{which}, and an interval or test takes {FEWEST_IDS}")
+    )
 
 
 def takes_no_time(estimator: Estimator) -> bool:
@@ -135,7 +138,7 @@ def _in_closed_form(form: Form, value: float, effect: float, method: Method) -> 
             margin = critical_z(confidence) * math.sqrt(effect * sum(1 / cell for cell in matrix))
             return _by(Technique.LOG, POSITIVE_NUMBERS.around(value, value * margin))
         case OddsRatio():
-            return Interval(reason=Reason("the log method needs a case in every cell of the matrix"))
+            return Interval(reason=Reason(phrase("the log method needs a case in every cell of the matrix")))
         case SumOfShares(shares, factor, shift) if all(share.total for share in shares):
             low, high = intervals.newcombe_sum([share.shrunk(effect) for share in shares], confidence)
             return _by(Technique.SQUARE_AND_ADD, (factor * low + shift, factor * high + shift))
@@ -151,7 +154,7 @@ def _in_closed_form(form: Form, value: float, effect: float, method: Method) -> 
         case Median(quantile, cases):
             reach = critical_z(confidence) / 2 * math.sqrt(effect / cases) + 0.25 / cases
             if reach >= 0.5:
-                return Interval(reason=Reason("there are too few cases to bound a median"))
+                return Interval(reason=Reason(phrase("there are too few cases to bound a median")))
             low, high = quantile(0.5 - reach), quantile(0.5 + reach)
             is_tied = high - low <= 1e-12 * high
             return Interval(reason=NO_VARIANCE) if is_tied else _by(Technique.ORDER_STATISTICS, (low, high))
@@ -178,7 +181,9 @@ def _of_distance(progress: Progress, estimator: Estimator, form: Distance, metho
     sample = estimator.sample
     assert isinstance(sample, BinarySample)
     if min(sample.positives, sample.negatives) < FEWEST_FOR_A_CURVE:
-        return Interval(reason=Reason(f"the curve's noise takes {FEWEST_FOR_A_CURVE} cases of each class to judge"))
+        return Interval(
+            reason=Reason(phrase(f"the curve's noise takes {FEWEST_FOR_A_CURVE} cases of each class to judge"))
+        )
     truths, replicas = form.replicas(method.seed, design_effect(progress, estimator))
     degrees = min(sample.positives, sample.negatives) / CASES_FOR_A_DEGREE
     low, high = inverted(estimator.value, truths, replicas, degrees, method.confidence)
@@ -195,7 +200,7 @@ def _from_influences(progress: Progress, estimator: Estimator, method: Method) -
     if isinstance(form, RocArea | OtherArea):
         return _of_area(estimator, influence, spread, error, method)
     if not math.isfinite(error):
-        return Interval(reason=Reason("too few cases differ to give it a variance"))
+        return Interval(reason=Reason(phrase("too few cases differ to give it a variance")))
     if error <= 1e-12 * abs(value):
         return Interval(reason=NO_VARIANCE)
     if estimator.is_counted:

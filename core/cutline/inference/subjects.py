@@ -15,6 +15,7 @@ from cutline.statistics.estimators import Estimator, MatrixEstimator
 from cutline.statistics.sample import Sample
 from cutline.statistics.significance import holm
 from cutline.statistics.tally import Matrix
+from cutline.vocabulary import phrase
 from cutline.work import Work
 
 
@@ -146,7 +147,7 @@ def _difference(reference: Subject, subject: Subject, metric: Metric, method: Me
         return found._replace(pending=True)
     if first.value is None or second.value is None:
         lacking = first if first.value is None else second
-        return found._replace(reason=Reason(f"for {lacking.model}, {lacking.reason}"))
+        return found._replace(reason=Reason(phrase("for {name}, {why}", name=lacking.model, why=lacking.reason)))
     pairing = pairing_of(reference, subject, metric)
     if pairing.no_difference:
         return found._replace(reason=pairing.no_difference)

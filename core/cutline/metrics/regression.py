@@ -13,11 +13,12 @@ from cutline.statistics.intervals import Scale
 from cutline.statistics.residuals import ExplainedShare, MeanError, MedianError, mean_of
 from cutline.statistics.sample import Sample
 from cutline.statistics.tally import Array
+from cutline.vocabulary import phrase
 
 IN_UNITS = "0 upwards, in the outcome's own unit; lower is better"
 OF_RATIOS: dict[str, Any] = {
     "span": "above 0; 1 is ideal",
-    "if_not_finite": "ratios need two cases, and every value above 0",
+    "if_not_finite": phrase("ratios need two cases, and every value above 0"),
     "applies": lambda method: method.agreement_ratios,
 }
 
@@ -35,7 +36,7 @@ def _limit(times: float, as_ratios: bool) -> ModelMetric:
         "meaning": "About 95% of the errors lie between the two limits of agreement (Bland and Altman).",
         "formula": f"bias {sign} 1.96 × standard deviation of (predicted − true)",
         "span": "any number, in the outcome's own unit; nearer 0 is better",
-        "if_not_finite": "it needs two cases, and errors that are not too large to add up",
+        "if_not_finite": phrase("it needs two cases, and errors that are not too large to add up"),
     }
     ratios: dict[str, Any] = {
         "key": f"ratio_limit_{end}",
@@ -48,7 +49,7 @@ def _limit(times: float, as_ratios: bool) -> ModelMetric:
         of=partial(AgreementLimit, times=times, as_ratios=as_ratios),
         use="To judge whether one way of measuring can stand in for another.",
         limits="It holds where the errors are about normal, and alike at low and high values.",
-        why_no_test="limits of agreement are read against what is acceptable, and Cutline has no test for them",
+        why_no_test=phrase("limits of agreement are read against what is acceptable, and Cutline has no test for them"),
         better=0,
         **(ratios if as_ratios else differences),
     )

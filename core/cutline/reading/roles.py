@@ -14,6 +14,7 @@ from cutline.reading.proposals import COUNT, ID, NUMBERING, names_a_weight, prof
 from cutline.reading.table import Table
 from cutline.statistics.tally import Array
 from cutline.text import counted, label_key
+from cutline.vocabulary import phrase
 
 CHECKED_IDS = 2_000  # of a long column: repeats that so many do not show are too few to matter
 _PEOPLE = frozenset({"patient", "pat", "pt", "subject", "subj", "participant", "person", "proband", "animal", "mouse"})
@@ -62,7 +63,7 @@ def id_question(name: str, column: "pd.Series[Any]", truth: Array) -> Question |
         Reply("Rows with the same value belong together", "", (Answer(Ruling.ID, name),)),
         Reply(
             "Every row is independent",
-            f'Rows with the same "{name}" count as independent cases.',
+            phrase('Rows with the same "{name}" count as independent cases.', name=name),
             (Answer(Ruling.AS_IS, name, "ids"),),
         ),
     )
@@ -76,10 +77,10 @@ def count_question(files: Files, truth: str, taken: Collection[str]) -> Question
     if name is None or name in taken:
         return None
     replies = (
-        Reply("It says how many cases each row stands for", "", (Answer(Ruling.COUNT, name),)),
+        Reply(phrase("It says how many cases each row stands for"), "", (Answer(Ruling.COUNT, name),)),
         Reply(
-            "Every row is one case",
-            f'Every row counts as one case, whatever its "{name}".',
+            phrase("Every row is one case"),
+            phrase('Every row counts as one case, whatever its "{name}".', name=name),
             (Answer(Ruling.AS_IS, name, "counts"),),
         ),
     )
@@ -91,10 +92,10 @@ def weight_question(files: Files, taken: Collection[str]) -> Question | None:
     if (name := next((name for name in named if profile_of(files, name).is_numeric), None)) is None:
         return None
     replies = (
-        Reply("Weight the cases by it", "", (Answer(Ruling.WEIGHT, name),)),
+        Reply(phrase("Weight the cases by it"), "", (Answer(Ruling.WEIGHT, name),)),
         Reply(
-            "Every case counts the same",
-            f'Every case counts the same, whatever its "{name}".',
+            phrase("Every case counts the same"),
+            phrase('Every case counts the same, whatever its "{name}".', name=name),
             (Answer(Ruling.AS_IS, name, "weights"),),
         ),
     )

@@ -20,6 +20,7 @@ from cutline.reading.table import Cells
 from cutline.setup.columns import ColumnRequest
 from cutline.statistics.tally import Array
 from cutline.text import counted, listed
+from cutline.vocabulary import phrase
 
 
 @dataclass(frozen=True, eq=False)
@@ -114,8 +115,12 @@ def _spread(
     cases = int(merged.sum())
     notes = [
         Note(
-            f'{cases + len(others):,} rows were merged by "{name}" into {counted(cases, "case")}, as outcomes and '
-            "predictions stand on different rows. Where another column differs between them, the outcome's row counts."
+            phrase(
+                f'{cases + len(others):,} rows were merged by "{{name}}" into {counted(cases, "case")}, as '
+                "outcomes and predictions stand on different rows. Where another column differs between them, the "
+                "outcome's row counts.",
+                name=name,
+            )
         )
     ]
     if unmerged.any():
@@ -130,7 +135,11 @@ def spread_question(files: Files, request: ColumnRequest, cells: Cells, name: st
     if not (spread and spread.is_the_rule):
         return None
     replies = (
-        Reply("Those rows are one case", "", (Answer(Ruling.ID, name),)),
-        Reply("Every row is a case", f'Rows with the same "{name}" stay apart.', (Answer(Ruling.AS_IS, name, "ids"),)),
+        Reply(phrase("Those rows are one case"), "", (Answer(Ruling.ID, name),)),
+        Reply(
+            phrase("Every row is a case"),
+            f'Rows with the same "{name}" stay apart.',
+            (Answer(Ruling.AS_IS, name, "ids"),),
+        ),
     )
     return Question(name, f'The outcome and the prediction stand on different rows with the same "{name}".', replies)

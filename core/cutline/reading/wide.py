@@ -24,6 +24,7 @@ from cutline.reading.source import Shape, Source
 from cutline.reading.table import PREVIEW_ROWS, Cells, Table
 from cutline.statistics.tally import Array
 from cutline.text import counted, listed
+from cutline.vocabulary import phrase
 
 Frames = list[pd.DataFrame]  # one for each part
 
@@ -190,12 +191,14 @@ class WideTable(Table):
             keys = listed(filter(None, [self.shape.id, self.repeat]))
             what = f"value of {listed(self.shape.by)}" if self.shape.by else "file"
             how = "their order, as asked" if self.shape.by_row_order else keys
-            self.notes += (Note(f"Each {what} is a model, and their rows were paired by {how}."),)
+            self.notes += (
+                Note(phrase("Each {what} is a model, and their rows were paired by {how}.", what=what, how=how)),
+            )
         lacking = {name: len(first) - n for name, n in zip(self.models, sizes, strict=True) if n < len(first)}
         if lacking:
             facts = listed([f'"{name}" lacks {n:,}' for name, n in lacking.items()], most=8, quote=False)
-            text = f"Of the {len(first):,} cases, {facts}. Models are judged on the cases that all of them have."
-            self.notes += (Note(text, warns=True),)
+            text = f"Of the {len(first):,} cases, {{facts}}. Models are judged on the cases that all of them have."
+            self.notes += (Note(phrase(text, facts=facts), warns=True),)
         ends = np.cumsum([0, *(rows[-1] for rows in self._rows[:-1])])
         parts = np.split(first, np.searchsorted(first, self._starts[1:-1]))
         numbers = zip(self._rows, parts, self._starts, ends, strict=False)

@@ -15,7 +15,7 @@ from cutline_gui.widgets.basics import button, label
 pg.setConfigOptions(antialias=True)
 
 Key = Qt.Key
-KEYS_HELP = "Arrow keys move the threshold by one observed score, Page Up and Page Down by ten. + and − zoom; 0 resets."
+KEYS_HELP = "Arrow keys move the line by one observed score, Page Up and Page Down by ten. + and − zoom; 0 resets."
 
 
 class Plot(pg.PlotWidget):

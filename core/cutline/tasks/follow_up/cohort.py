@@ -20,6 +20,7 @@ from cutline.statistics.tally import Array
 from cutline.tasks.binary.classes import NEGATIVE, POSITIVE, Classes, resolve_classes
 from cutline.tasks.binary.cohort import BinaryCohort, model_of, occurring_labels, scores_of
 from cutline.text import counted, exact, listed, percent
+from cutline.vocabulary import joined, phrase
 
 FEW_FOLLOWED, SMALL_SHARE = 15, 0.1
 
@@ -55,7 +56,7 @@ class FollowUpCohort(BinaryCohort):
 
     def job(self, verb_ending: str) -> str:
         event = f'"{self.classes.outcome}" is {self.classes.positives_text} by {self.classes.by_when}'
-        return f"find{verb_ending} the cases where {event}: {self._share()}"
+        return joined(" ", [phrase(f"find{verb_ending} the cases"), f"where {event}: {self._share()}"])
 
     def _share(self, noun: str = "") -> str:
         sample = self.sample
@@ -87,13 +88,15 @@ class FollowUpCohort(BinaryCohort):
         sample, notes = self.sample, []
         if sample.censored:
             text = (
-                f"{counted(sample.censored, 'case')} censored before {self.classes.by_when} count through the weights"
+                f"{counted(sample.censored, 'case')} censored before {{when}} count through the weights of the others. "
+                "That assumes that censoring is independent of the scores."
             )
-            notes.append(Note(f"{text} of the others. That assumes that censoring is independent of the scores."))
+            notes.append(Note(phrase(text, when=self.classes.by_when)))
             followed = sample.still_followed
             if followed < FEW_FOLLOWED or sample.follow_up.uncensored[self._last_step] < SMALL_SHARE:
-                text = f"Only {counted(followed, 'case')} of {sample.n:,} are still followed at {self.classes.by_when}"
-                notes.append(Note(f"{text}, and they stand for many. An earlier horizon is firmer.", warns=True))
+                text = f"Only {counted(followed, 'case')} of {sample.n:,} are still followed at {{when}}, and they "
+                text += "stand for many. An earlier horizon is firmer."
+                notes.append(Note(phrase(text, when=self.classes.by_when), warns=True))
         return [*notes, *super().notes()]
 
     @property
@@ -112,7 +115,7 @@ def _at(follow_up: FollowUp, horizon: float, timing: Timing) -> AtHorizon:
 def follow_up_cohort(rows: RowFilter, columns: Columns, shown: list[ModelColumn]) -> FollowUpCohort:
     dataset, timing = rows.dataset, columns.timing
     if timing is None:
-        raise CutlineError("Choose the column that says how long each case was followed.", field="time")
+        raise CutlineError(phrase("Choose the column that says how long each case was followed."), field="time")
     status = dataset.labels[columns.truth]
     classes, competing = _statuses(columns, timing, status.names, occurring_labels(rows))
     endings = {POSITIVE: EVENT, NEGATIVE: CENSORED, NEITHER: NEITHER}
@@ -128,7 +131,7 @@ def follow_up_cohort(rows: RowFilter, columns: Columns, shown: list[ModelColumn]
     rows.price_by(columns.amount, ending == EVENT)
     kept = rows.finish()
     if timing.horizon is None:
-        raise CutlineError("Give the horizon: the time by which the models predict the event.", field="time")
+        raise CutlineError(phrase("Give the horizon: the time by which the models predict the event."), field="time")
     plain = kept.sample(ending)
     follow_up = FollowUp(
         plain.truth, plain.frequency, plain.weight, plain.cluster, amount=plain.amount, time=kept.of_kept(time)

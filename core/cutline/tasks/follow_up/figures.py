@@ -43,7 +43,7 @@ def _horizon(study: FollowUpStudy) -> Ruler:
 
 
 def _context(study: FollowUpStudy) -> str:
-    return f"Event: {study.event}; {counted(study.cohort.sample.n, 'case')}{study.cohort.rows.side}"
+    return f"Event: {study.event}; {counted(study.cohort.sample.n, study.words('case'))}{study.cohort.rows.side}"
 
 
 def _steps(side: Incidence, style: Style, label: str) -> Trace:
@@ -67,13 +67,13 @@ def incidence_plot(study: FollowUpStudy, work: Work, frame: Frame = WHOLE) -> Fi
     sides = incidences(cut, follow_up)
     highest = max(float(side.risks.max(initial=0)) for side in sides)
     top = next((top for top in TOPS if top >= highest), 1)
-    labels = "Flagged", "Not flagged"
+    labels = study.words("Flagged"), study.words("Not flagged")
     styles = model_style(study.number_of(cut.name))._replace(dashes=()), Style("grey", (3, 1.5), 1.3)
     x = _time_axis(study, "Time", 0.02 + 0.012 * len(f"{follow_up.n:,}"))
     curves = (_steps(*own) for own in zip(sides, styles, labels, strict=True) if len(own[0].times))
     marks: list[Mark] = [curve if frame.is_printed else _thinned(curve, x.span[1], top) for curve in curves]
     marks += [Ruler(Style("pale"), y=0), _horizon(study)]
-    heading = "Number at risk (upper row: flagged)"
+    heading = study.words("Number at risk (upper row: flagged)")
     marks.append(Words(x.span[0] / 2, -0.7 * LINE * top, heading, (0, 0.5), is_faint=True, is_tabular=True))
     for line, side in enumerate(sides, 1):
         for tick, cases in zip(x.ticks, side.at_risk, strict=True):
@@ -82,7 +82,8 @@ def incidence_plot(study: FollowUpStudy, work: Work, frame: Frame = WHOLE) -> Fi
     y = Axis("Cumulative incidence", span, "percent", zooms=False, ticks=tuple(round_times(0, top, 5)))
     how = "Aalen–Johansen" if follow_up.has_competing_events else "one minus Kaplan–Meier"
     weighted = "" if follow_up.weight is None else "; weighted, unlike the numbers at risk"
-    caption = f"Cumulative incidence ({how}{weighted}) among the cases that {cut.name} flags, and among the others."
+    whom = study.words.either(test=f"those who test positive on {cut.name}", model=f"the cases that {cut.name} flags")
+    caption = f"Cumulative incidence ({how}{weighted}) among {whom}, and among the others."
     return Figure(INCIDENCE, caption, f"{cut.caption}. {_context(study)}", x, y, marks, 0.9)
 
 
@@ -104,5 +105,7 @@ def over_time_plot(study: FollowUpStudy, work: Work, frame: Frame = WHOLE) -> Fi
         if (now := study.estimate(cut, AUC, work).value) is not None and now >= lowest:
             marks.append(Marker(study.cohort.horizon, now, style._replace(is_in_front=False), cut.name, cut.name))
     y = Axis("ROC AUC", (float(np.floor(10 * lowest)) / 10 - 0.02, 1.01), zooms=False)
-    caption = "ROC AUC for the event by each horizon, where enough cases have had it and enough are still followed."
+    caption = study.words(
+        "ROC AUC for the event by each horizon, where enough cases have had it and enough are still followed."
+    )
     return Figure(TITLE, caption, _context(study), _time_axis(study, "Horizon", 0.02), y, marks, 0.7)

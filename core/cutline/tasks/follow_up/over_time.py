@@ -43,11 +43,13 @@ def followed_over_time(study: FollowUpStudy) -> list[str]:
 def why_no_areas(study: FollowUpStudy) -> str:
     """Empty where there is an AUC over time."""
     if not any(model.has_scores for model in study.models.values()):
-        return "Predicted labels do not rank the cases, so they have no AUC over time."
+        return study.words("Predicted labels do not rank the cases, so they have no AUC over time.")
     if not followed_over_time(study):
-        return "A model that is fitted for one horizon has no AUC over time. Show the models that it is made of."
+        return study.words(
+            "A model that is fitted for one horizon has no AUC over time. Show the models that it is made of."
+        )
     if len(firm_horizons(study.follow_up)) < 2:
-        return (
+        return study.words(
             f"The AUC over time takes a stretch of time with {FEWEST_CASES} events before it and as many cases after."
         )
     return ""

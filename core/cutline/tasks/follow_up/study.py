@@ -18,9 +18,10 @@ from cutline.tasks.binary.study import BinaryStudy
 from cutline.tasks.follow_up.cohort import FollowUpCohort
 from cutline.tasks.follow_up.incidence import ending_table
 from cutline.tasks.follow_up.notes import censoring_notes
+from cutline.vocabulary import phrase
 from cutline.work import Work, side_by_side
 
-COMPETING_EVENTS = Reason("with competing events, the order of two cases' events is not defined")
+COMPETING_EVENTS = Reason(phrase("with competing events, the order of two cases' events is not defined"))
 
 
 @dataclass(frozen=True, eq=False)

@@ -20,6 +20,7 @@ from cutline.tasks.binary.classes import Classes
 from cutline.tasks.binary.cohort import BinaryCohort
 from cutline.tasks.binary.model import BinaryModel
 from cutline.text import counted, exact
+from cutline.vocabulary import joined, phrase
 from cutline.work import lazy
 
 MEAN = "Always the mean"
@@ -34,7 +35,10 @@ class RegressionCohort(Cohort):
         return "a measured value"
 
     def job(self, verb_ending: str) -> str:
-        return f'predict{verb_ending} the value of "{self.outcome_name}", in {counted(self.sample.n, "case")}'
+        return joined(
+            ", in ",
+            [f'predict{verb_ending} the value of "{self.outcome_name}"', phrase(counted(self.sample.n, "case"))],
+        )
 
     @lazy
     def baseline(self) -> Model:

@@ -48,7 +48,7 @@ class RegressionStudy(Study):
                 notes.append(Note(f"{text} Check that it uses the outcome's unit and scale.", warns=True))
             if rmse and mae and rmse > FAR_ABOVE * mae and (few := work.get_for(model.sample.rows, _outliers, model)):
                 text = f"The RMSE of {model.name} is {rmse / mae:.1f} times its MAE, because of outliers"
-                whom = f"{counted(few, 'case')} of {model.sample.n:,} {'makes' if few == 1 else 'make'}"
+                whom = f"{counted(few, self.words('case'))} of {model.sample.n:,} {'makes' if few == 1 else 'make'}"
                 error = "squared error" if model.sample.weight is None else "weighted squared error"
                 notes.append(Note(f"{text}: {whom} up half of the {error}. MAE is the steadier guide."))
         return warnings_first([*notes, *self.cohort.notes()])
