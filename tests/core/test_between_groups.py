@@ -12,7 +12,7 @@ from statsmodels.stats.multitest import multipletests
 from statsmodels.stats.proportion import confint_proportions_2indep
 
 from cutline.errors import CutlineError
-from cutline.exhibits.figure import Marker, Trace
+from cutline.exhibits.figure import ASIDE, Marker, Trace
 from cutline.exhibits.withholding import withheld_by_grouping
 from cutline.options import Options
 from cutline.project import schema
@@ -146,7 +146,11 @@ def test_each_group_has_its_own_curves():
     )
     for name, rows in TABLE.groupby("site"):
         label, flagged = f"{name} (n = {len(rows)})", rows.a >= 0.5
-        line, point, smooth = roc[Trace, label], roc[Marker, label], calibration[Trace, label]
+        line, point, smooth = (
+            roc[Trace, label],
+            roc[Marker, f"{label}{ASIDE}the common threshold, ≥ 0.5"],
+            calibration[Trace, label],
+        )
         assert np.trapezoid(line.y, line.x) == pytest.approx(np.trapezoid(*roc_curve(rows.y, rows.a)[1::-1]), abs=0.002)
         assert (point.x, point.y) == pytest.approx((flagged[rows.y == 0].mean(), flagged[rows.y == 1].mean()))
         assert np.interp(rows.a, smooth.x, smooth.y).mean() == pytest.approx(rows.y.mean(), abs=0.015)

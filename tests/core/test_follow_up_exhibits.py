@@ -6,7 +6,7 @@ from sklearn.metrics import roc_auc_score
 
 from cutline.errors import CutlineError
 from cutline.exhibits.figure import Frame, Patch, Size, Trace
-from cutline.export.printing import draw
+from cutline.export.printing import drawn
 from cutline.options import Options
 from cutline.run import study_of
 from cutline.tasks.follow_up.figures import incidence_plot, over_time_plot
@@ -144,7 +144,7 @@ def test_the_report_has_the_figures_the_concordances_and_the_assumption():
 
 def test_in_print_the_numbers_at_risk_have_no_ticks_beside_them():
     figure = incidence_plot(opened(table := followed()), Work())
-    (axes,) = draw(figure, Size(85, 90)).axes
+    (axes,) = drawn(figure, Size(85, 90)).axes
     assert axes.get_yticks().min() == 0
     assert axes.get_xticks().tolist() == list(figure.x.ticks)
     assert str((table.a >= 0.5).sum()) in [text.get_text() for text in axes.texts]

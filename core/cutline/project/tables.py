@@ -21,6 +21,7 @@ from cutline.reading.source import Source
 from cutline.reading.stored import Remarks, StoredTable
 from cutline.reading.table import LeftOut
 from cutline.statistics.tally import Array
+from cutline.vocabulary import Vocabulary
 
 ROW = "row"
 
@@ -111,9 +112,10 @@ def unpack(data: StoredData, parquet: Any, folder: Path, places: Places) -> File
 
 def _stored_notes(notes: Iterable[Note]) -> list[StoredNote]:
     def stored(note: Note) -> StoredNote:
+        text = Vocabulary.MODEL.of(note.text)  # the format holds one wording
         if note.is_private:
-            return StoredNote(note.text, "particular")
-        return StoredNote(note.text, "caution" if note.warns else "plain")
+            return StoredNote(text, "particular")
+        return StoredNote(text, "caution" if note.warns else "plain")
 
     return list(map(stored, notes))
 

@@ -37,8 +37,8 @@ class Selection:
     def usual(self, study: Any) -> Sequence["Selection"]:
         return [self]
 
-    def describe(self, study: Study) -> str:
-        return study.words("All cases")
+    def describe(self, study: Any) -> str:
+        return str(study.words("All cases"))
 
     def named(self, study: Any, cells: Sequence[str]) -> "Selection":
         """From the command line's --cases."""
