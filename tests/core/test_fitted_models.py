@@ -28,6 +28,7 @@ from cutline.tasks.binary.added_value import added_value
 from cutline.tasks.binary.decisions import rules_of
 from cutline.tasks.binary.fitted import equation
 from cutline.work import Work
+from support.reports import text_of
 from support.tables import study
 
 NAME = "a + log(b)"
@@ -130,6 +131,24 @@ def test_useless_markers_are_seldom_called_useful():
     assert 0.44 < np.mean(areas) < 0.53
 
 
+def test_non_detects_enter_the_fit_and_its_rule_at_half_their_limit():
+    def as_a_lab_writes(table):
+        written = table.b.astype(str).mask(table.b < 0.3, "<0.3").mask(table.b > 4, ">4").mask(table.b < 0.1, "ND")
+        counted = table.b.clip(upper=4).mask(table.b < 0.3, 0.15)
+        return table.assign(b=written), table.assign(b=counted)
+
+    (table, counted), (new, new_counted) = as_a_lab_writes(table_of()), as_a_lab_writes(table_of(seed=1))
+    assert {"<0.3", ">4", "ND"} <= set(table.b) & set(new.b)
+    expected = expit(terms(new_counted) @ by_statsmodels(table.y, terms(counted)).params)
+    own = opened(table, [new], lowest="b=ND", threshold=f"{NAME}=0.4")
+    assert new_data_of(own, Work()).study.models[NAME].predictions == pytest.approx(expected)
+    new.loc[0, "b"] = "lost"
+    flags = duckdb.sql(f"SELECT {rules_of(own, 'sql', [NAME])} FROM new").df().flagged
+    assert (flags[1:].tolist(), flags.isna()[0]) == ((expected >= 0.4)[1:].tolist(), True)
+    assert "below a limit counts as half of that limit" in text_of(build_report(own, Work()))
+    assert "lower than every number counts as 0.15" in rules_of(own, "text", [NAME])
+
+
 def test_new_data_and_the_rule_have_the_fit_on_the_whole_first_set():
     table, new = table_of(), table_of(seed=1)
     expected = expit(terms(new) @ by_statsmodels(table.y, terms(table)).params)
@@ -189,7 +208,6 @@ def but_for_the_first(table):
         (lambda t: t.head(14), "too few events"),
         (lambda t: t.assign(b=t.b.mask(t.index < 2, 0)), "in 2 rows it has a value of 0 or less"),
         (lambda t: t.assign(a=t.a.mask(t.index < 1, 1)), "a risk of 0 or 1"),
-        (lambda t: t.assign(b=t.b.astype(str).mask(t.b < 0.1, "<0.1")), "only a limit"),
     ],
 )
 def test_what_cannot_be_fitted_has_a_cause(change, cause):

@@ -5,6 +5,15 @@ from collections.abc import Sequence
 
 from cutline.exhibits.decision import Expression, Side, among, number
 from cutline.tasks.binary.fitted import FittedModel, equation
+from cutline.tasks.binary.terms import Term
+
+
+def _in_place_of(side: Side, term: Term) -> str:
+    if math.isnan(side.score):
+        return "NULL"
+    if side.score > 0:
+        return side.bound or number(term.most)
+    return f"{number(term.share_of_limit)} * {side.bound or number(term.least)}"
 
 
 def fitted_expression(model: FittedModel, parts: Sequence[Expression]) -> Expression:
@@ -13,22 +22,27 @@ def fitted_expression(model: FittedModel, parts: Sequence[Expression]) -> Expres
     sums, sides, described = [number(intercept)], list[Side](), []
     remarks = [f"{equation(model, 12)}, where a logit is the log of the odds, and all logs are natural."]
     for slope, term, part in zip(slopes, model.terms, parts, strict=True):
-        value = f"({part.sql})"
+        ways = [f"WHEN {side.sql} THEN {_in_place_of(side, term)}" for side in part.sides]
+        value = f"(CASE {' '.join(ways)} ELSE {part.sql} END)" if ways else f"({part.sql})"
+        remarks += [term.about_limits] if term.has_limits else []
         remarks += [remark for remark in part.remarks if not remark.startswith("A value such as")]
         if part.levels:
             column = part.described["column"]
-            ways = (f"WHEN {among(column, [k], part.by_case)} THEN {number(v)}" for k, v in part.levels.items())
+            ways = [f"WHEN {among(column, [k], part.by_case)} THEN {number(v)}" for k, v in part.levels.items()]
             value = f"(CASE {' '.join(ways)} END)"
             remarks.append(f"{term.name} counts {', '.join(f'{k} as {v:g}' for k, v in part.levels.items())}.")
         elif part.words != f'"{term.name}"':
             remarks.append(f"{term.name} is {part.words}.")
         outside = {"": [], "log": [f"{value} <= 0"], "logit": [f"{value} <= 0 OR {value} >= 1"]}[term.transform]
-        sides += [Side(when, math.nan) for when in (*(side.sql for side in part.sides), *outside)]
+        sides += [Side(when, math.nan) for when in outside]
         entered = {"": value, "log": f"LN({value})", "logit": f"LN({value} / (1e0 - {value}))"}[term.transform]
         sums.append(f"{number(slope)} * {entered}")
         score = {**part.described, **({"levels": dict(part.levels)} if part.levels else {})}
         described.append({"coefficient": slope, "transform": term.transform or None, "score": score})
-    remarks.append("A value that is only a limit, such as <10, or that has no log or logit, gives no score.")
+        if term.has_limits:
+            share = term.share_of_limit
+            described[-1] |= {"share_of_lower_limit": share, "lowest_as": share * term.least, "highest_as": term.most}
+    remarks.append("A value that has no log or logit gives no score.")
     if model.fitting.is_cross_fitted:
         remarks.append(
             "This is the fit on all rows. The results were cross-fitted, so its counts can differ from them."

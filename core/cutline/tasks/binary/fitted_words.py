@@ -44,7 +44,8 @@ def fitted_notes(models: Iterable[BinaryModel]) -> list[Note]:
 
 def equation_sentence(model: FittedModel) -> str:
     logs = " The log is the natural one." if model.added.logged else ""
-    return f"{model.name}, fitted on all rows: {equation(model)}.{logs}"
+    limits = "".join(f" {term.about_limits}" for term in model.terms if term.has_limits)
+    return f"{model.name}, fitted on all rows: {equation(model)}.{logs}{limits}"
 
 
 def fitted_sentences(study: "BinaryStudy", work: Work) -> list[str]:

@@ -41,10 +41,11 @@ def trade_off_lines(
     sweep, places = model.sweep, np.linspace(axis.low, axis.high, 600)
     indices = sweep.index_of_key((sweep.sign * axis.score(places)).astype(sweep.keys.dtype))
     worst = _costs(model, np.array([sweep.tally.last, 0]), method).max()
-    return [
-        Line(places, _costs(model, indices, method) / worst if key == "cost" else _values(model, key, indices))
-        for key in keys
-    ]
+    lines = [_costs(model, indices, method) / worst if key == "cost" else _values(model, key, indices) for key in keys]
+    is_unknown = np.zeros(len(places), bool)
+    for one in model.ranges:
+        is_unknown |= (one.low < axis.score(places)) & (axis.score(places) <= one.high)
+    return [Line(places, np.where(is_unknown, np.nan, line)) for line in lines]
 
 
 def trade_off_values(model: BinaryModel, key: str, indices: Array, method: Method) -> list[float]:
