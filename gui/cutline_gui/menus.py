@@ -14,17 +14,19 @@ from PySide6.QtGui import (
 )
 from PySide6.QtWidgets import QMainWindow, QMenu, QMessageBox
 
+from cutline.exhibits.catalogue import named_figure, offered
 from cutline.vocabulary import Vocabulary
 from cutline_gui import theme
 from cutline_gui.dialogs.dialog import tell
 from cutline_gui.dialogs.names import VOCABULARIES
+from cutline_gui.exporting import Exporter
 from cutline_gui.opening import Opener
 from cutline_gui.project import Project
 from cutline_gui.reporting import Reporter
 from cutline_gui.state import State
 from cutline_gui.views.plot import KEYS_HELP
 from cutline_gui.widgets.basics import literal
-from cutline_gui.widgets.export_button import ExportButton
+from cutline_gui.widgets.export_button import Export, ExportButton
 from cutline_gui.workspace import Workspace
 from cutline_resources import samples
 
@@ -45,6 +47,7 @@ class Commands(Protocol):
     state: State
     project: Project
     opener: Opener
+    exporter: Exporter
     reporter: Reporter
     workspace: Workspace
 
@@ -132,9 +135,11 @@ class Menus(QObject):
         file.addSeparator()
         self._add(file, "Re&port…", session.reporter.compose, "Ctrl+R", needs_study=True)
         session.workspace.report_button.clicked.connect(session.reporter.compose)
+        self._figures = file.addMenu("&Figure")
+        self._figures.aboutToShow.connect(self._list_figures)
         self._exports = file.addMenu("Copy or &export")
         self._exports.aboutToShow.connect(self._list_exports)
-        self._needs_study.append(self._exports.menuAction())
+        self._needs_study += [self._figures.menuAction(), self._exports.menuAction()]
         file.addSeparator()
         close = partial(session.project.unless_unsaved, partial(session.project.start, None))
         self._add(file, "&Close", close, "Ctrl+W", needs_study=True)
@@ -150,6 +155,14 @@ class Menus(QObject):
         if needs_study:
             self._needs_study.append(action)
         return action
+
+    def _list_figures(self) -> None:
+        """Every one that the study has, also those that no page shows."""
+        study, export = self._session.state.study, self._session.exporter.export
+        self._figures.clear()
+        for kind, title in offered(study).items():
+            request = Export("figure", False, partial(named_figure, study, kind))
+            self._add(self._figures, f"{literal(title)}…", partial(export, request))
 
     def _list_exports(self) -> None:
         """What the cards of the page in view offer."""

@@ -14,6 +14,7 @@ from cutline.metrics.method import Method
 from cutline.planning.pilot import pilot_of, too_wide, undecided, why_no_pilot
 from cutline.progress import unwatched
 from cutline.questions import Answer, Unanswered
+from cutline.reading.encoding import all_encodings
 from cutline.study.naming import renamed
 from cutline.vocabulary import Vocabulary
 from cutline.work import Work
@@ -79,6 +80,7 @@ class Session(QObject):
         window.statusBar().addWidget(self._hint, 1)
         window.statusBar().addPermanentWidget(self.activity)
         self.menus = Menus(self, *menus)
+        workers.submit(all_encodings)  # a hundred imports, which the columns dialog would wait for
         self._connect()
         self._show_recent()
         self._offer_recovery()

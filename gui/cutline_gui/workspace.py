@@ -6,7 +6,7 @@ from typing import TypeVar
 
 from PySide6.QtCore import QSignalBlocker, Qt, QTimer, Signal
 from PySide6.QtGui import QGuiApplication
-from PySide6.QtWidgets import QScrollArea, QStackedWidget, QTabBar, QWidget
+from PySide6.QtWidgets import QApplication, QScrollArea, QStackedWidget, QTabBar, QWidget
 
 from cutline.metrics.goals import Rule
 from cutline.reading.memory import give_back
@@ -34,7 +34,7 @@ from cutline_gui.widgets.basics import (
 )
 from cutline_gui.widgets.focus import tab_in_reading_order
 
-COLLECT_MS = 50
+COLLECT_MS, RESTING_MS = 50, 400
 P = TypeVar("P", bound=Page)
 
 
@@ -44,7 +44,7 @@ def _free_the_last_study() -> None:
 
 
 class Workspace(QWidget):
-    """A page is built when it is first shown, and goes with its study or its vocabulary."""
+    """A page is built while the user rests, or when it is first shown. It goes with its study or its vocabulary."""
 
     requested = Signal(object)  # a Request
     answers_requested = Signal(object)  # an Unanswered
@@ -73,6 +73,8 @@ class Workspace(QWidget):
         self.tabs, self._stack = named(QTabBar(expanding=False), "pages", "Pages"), QStackedWidget()
         self.tabs.currentChanged.connect(lambda at: self.show_page(self.offered[at]))
         state.opened.connect(self._start)
+        self.building = QTimer(self, singleShot=True, interval=RESTING_MS)
+        self.building.timeout.connect(self._build_ahead)
         state.reworded.connect(self._drop_pages)
         buttons = row(self.filter_button, self.columns_button, self.report_button)
         header = row(
@@ -127,6 +129,20 @@ class Workspace(QWidget):
             self._stack.removeWidget(area)
             area.deleteLater()
         self._built, self._drawing, self._takes_focus = {}, False, True
+
+    def _build_ahead(self) -> None:
+        """One page at a time, as building and then drawing one at a click would be a stall."""
+        waiting = [kind for kind in self.offered if kind not in self._built] if self._state.is_open else []
+        is_in_use = (
+            QGuiApplication.mouseButtons() or QApplication.activeModalWidget() or QApplication.activePopupWidget()
+        )
+        if waiting and not is_in_use:
+            self.page_of(waiting[0])
+            area = self._built[waiting[0]]
+            area.resize(self._stack.size())
+            area.ensurePolished()
+        if waiting:
+            self.building.start()
 
     def _clear_filter(self) -> None:
         self.filter_button.setFocus()
@@ -191,6 +207,8 @@ class Workspace(QWidget):
         with self._state.work.drawing(settling=self._state.is_dragging):
             self.sidebar.draw(study)
             self.page.draw(study)
+        if not self._built.keys() >= set(self.offered):
+            self.building.start()
 
     def _find_pages(self) -> None:
         if self._awaits_question and not self._state.errand.job:

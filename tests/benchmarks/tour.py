@@ -25,7 +25,7 @@ sys.path.insert(0, str(Path(__file__).parent.parent))
 from PySide6.QtCore import QEventLoop, QSettings, Qt, QTimer
 from PySide6.QtWidgets import QApplication, QDialog
 
-from cutline import cli
+from cutline.commands.parsing import options_of, parse, parser_for
 from cutline.metrics.goals import GOALS, Rule
 from cutline.project.file import save_project
 from cutline_gui.application import share_with_workers, start_session
@@ -95,6 +95,7 @@ class Tour:
         state, start = session.state, session.state.outputs.start
         self.step("Open, to curves", lambda: session.opener.open_paths([path], options), lambda: state.is_open)
         self.step("First intervals", lambda: None)
+        self.step("At rest", lambda: None, lambda: not session.workspace.building.isActive())
         self.pages()
         if isinstance(state.study, BinaryStudy):
             self.thresholds()
@@ -112,9 +113,9 @@ class Tour:
 
 
 if __name__ == "__main__":
-    parsed = cli.parse(cli.parser_for("tour", __doc__), sys.argv[1:])
+    parsed = parse(parser_for("tour", __doc__), sys.argv[1:])
     application, collector = QApplication([]), share_with_workers()
     with tempfile.TemporaryDirectory() as temporary:
         tour = Tour(Path(temporary))
-        tour.run(Path(parsed.files[0]), cli.options_of(parsed))
+        tour.run(Path(parsed.files[0]), options_of(parsed))
     print(json.dumps(tour.steps))

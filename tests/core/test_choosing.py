@@ -13,7 +13,7 @@ from statsmodels.stats.proportion import proportion_confint
 
 from cutline import CutlineError
 from cutline.statistics.tally import Matrix
-from cutline.tasks.binary.population import expected_people, whole_people
+from cutline.tasks.binary.population import whole_people
 from support.tables import Results, counted_by_hand, study
 
 SCORES = st.one_of(st.integers(0, 9).map(float), st.just(math.inf))
@@ -144,10 +144,11 @@ def test_predictive_values_at_another_prevalence_follow_bayes(typed, prevalence)
 
 @given(st.tuples(*[st.integers(1, 500)] * 4), st.floats(1e-5, 0.99))
 def test_the_thousand_people_add_up(cells, prevalence):
-    expected = expected_people(Matrix(*cells), prevalence)
-    assert expected.positives == pytest.approx(1000 * prevalence)
-    assert sum(whole_people(expected)) == 1000
-    assert whole_people(expected) == pytest.approx(expected, abs=1)
+    tp, fp, fn, tn = cells
+    ill, well = 1000 * prevalence / (tp + fn), 1000 * (1 - prevalence) / (fp + tn)
+    people = whole_people(Matrix(*cells), prevalence, 1000)
+    assert sum(people) == 1000
+    assert people == pytest.approx((ill * tp, well * fp, ill * fn, well * tn), abs=1)
 
 
 @pytest.mark.parametrize("sign", [1, -1])

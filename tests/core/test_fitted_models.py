@@ -149,6 +149,19 @@ def test_non_detects_enter_the_fit_and_its_rule_at_half_their_limit():
     assert "lower than every number counts as 0.15" in rules_of(own, "text", [NAME])
 
 
+def test_risks_that_were_rounded_to_0_or_1_count_as_half_way_there():
+    table = table_of()
+    table["a"] = expit(2 * logit(table.a)).round(1)
+    counted = table.assign(a=table.a.clip(0.05, 0.95))
+    assert {0, 0.1, 0.9, 1} <= set(table.a)
+    expected = expit(terms(counted) @ by_statsmodels(table.y, terms(counted)).params)
+    own = opened(table, [table], threshold=f"{NAME}=0.4")
+    assert new_data_of(own, Work()).study.models[NAME].predictions == pytest.approx(expected)
+    flags = duckdb.from_df(table).select(rules_of(own, "sql", [NAME])).df().flagged
+    assert flags.tolist() == (expected >= 0.4).tolist()
+    assert "risks of 0 and 1 count as 0.05 and 0.95" in rules_of(own, "text", [NAME])
+
+
 def test_new_data_and_the_rule_have_the_fit_on_the_whole_first_set():
     table, new = table_of(), table_of(seed=1)
     expected = expit(terms(new) @ by_statsmodels(table.y, terms(table)).params)
@@ -207,7 +220,6 @@ def but_for_the_first(table):
         (lambda t: t.assign(b=3.3), '"b" is the same for every case'),
         (lambda t: t.head(14), "too few events"),
         (lambda t: t.assign(b=t.b.mask(t.index < 2, 0)), "in 2 rows it has a value of 0 or less"),
-        (lambda t: t.assign(a=t.a.mask(t.index < 1, 1)), "a risk of 0 or 1"),
     ],
 )
 def test_what_cannot_be_fitted_has_a_cause(change, cause):

@@ -106,7 +106,7 @@ def drift_plot(study: Study, new: Unlabelled, work: Work, frame: Frame = WHOLE) 
         for name, shares, style in zip((FIRST, NEW), bars.shares, set_styles(study), strict=True)
     ]
     label = with_unit(subject.name, subject.model.column.unit) + (", log scale" if bars.is_log else "")
-    label += f" ({bars.beyond:,} out of view)" if bars.beyond else ""
+    label += f" ({bars.beyond:,} further out, in the end bars)" if bars.beyond else ""
     room = (bars.edges[1] - bars.edges[0]) / 2
     x = Axis(label, (bars.edges[0] - room, bars.edges[-1] + room), "log" if bars.is_log else "plain")
     y = Axis("Share of the set", (0, 1.08 * max(float(bars.shares.max()), 1e-4)), "percent", zooms=False)

@@ -116,7 +116,7 @@ def is_text(entry: Entry) -> bool:
     return isinstance(entry, str) or (isinstance(entry, Item) and entry.value is None and entry.is_right is None)
 
 
-def _with_even_places(rows: Sequence[Sequence[Entry]]) -> list[list[Entry]]:
+def _with_even_places(rows: Sequence[Sequence[Entry]], decimals: int | None = None) -> Sequence[Sequence[Entry]]:
     """A metric keeps one number of places in a row and, unless its values can differ by powers of ten, in all."""
     most: dict[Hashable, int] = {}
 
@@ -127,8 +127,8 @@ def _with_even_places(rows: Sequence[Sequence[Entry]]) -> list[list[Entry]]:
     for at, row in enumerate(rows):
         for one in row:
             if isinstance(one, Estimate):
-                own = places_for(one.metric, one.result, one.n) if one.places is None else one.places
-                most[kind(at, one)] = max(own, most.get(kind(at, one), 0))
+                key = kind(at, one)
+                most[key] = max(places_for(one.metric, one.result, one.n, decimals), most.get(key, 0))
     return [
         [one._replace(places=most[kind(at, one)]) if isinstance(one, Estimate) else one for one in row]
         for at, row in enumerate(rows)
@@ -181,17 +181,12 @@ class Sheet:
     unprintable: str = ""  # why only the window, where it can be mended, may show it
 
     def __post_init__(self) -> None:
-        object.__setattr__(self, "rows", _with_even_places(self.rows))
+        if any(one.places is None for one in self.estimates):
+            object.__setattr__(self, "rows", _with_even_places(self.rows))
 
     def with_decimals(self, decimals: int) -> "Sheet":
         """So many for a fraction such as an AUC, and two fewer for a percentage."""
-
-        def rounded(one: Entry) -> Entry:
-            if not isinstance(one, Estimate):
-                return one
-            return one._replace(places=places_for(one.metric, one.result, one.n, decimals))
-
-        return replace(self, rows=[list(map(rounded, row)) for row in self.rows])
+        return replace(self, rows=_with_even_places(self.rows, decimals))
 
     @property
     def estimates(self) -> list[Estimate]:

@@ -55,5 +55,6 @@ PROFIT = AmountMetric(
     scale=Scale(),
     requires="amounts",
     applies=lambda method: method.alert_cost is not None,
+    needs_option="--alert-cost",
     leads=True,
 )

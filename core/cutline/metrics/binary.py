@@ -251,6 +251,7 @@ _ALL: tuple[Metric, ...] = (
         requires="scores",
         needs=(POSITIVES, NEGATIVES),
         applies=lambda method: method.partial is not None,
+        needs_option="--partial",
         leads=True,
     ),
     ModelMetric(
@@ -266,6 +267,7 @@ _ALL: tuple[Metric, ...] = (
         requires="scores",
         needs=(POSITIVES, NEGATIVES),
         applies=lambda method: method.partial is not None,
+        needs_option="--partial",
     ),
     share_metric(
         lambda m: (m.fp, m.negatives),
@@ -471,6 +473,7 @@ _ALL: tuple[Metric, ...] = (
         form=_ppv_there,
         needs=(POSITIVES, NEGATIVES, FLAGGED),
         applies=lambda method: method.prevalence is not None and not method.reweigh,
+        needs_option="--prevalence, without --reweigh",
         leads=True,
     ),
     MatrixMetric(
@@ -487,6 +490,7 @@ _ALL: tuple[Metric, ...] = (
         form=_npv_there,
         needs=(POSITIVES, NEGATIVES, CLEARED),
         applies=lambda method: method.prevalence is not None and not method.reweigh,
+        needs_option="--prevalence, without --reweigh",
         leads=True,
     ),
     _out_of_bag("sensitivity", "positives"),

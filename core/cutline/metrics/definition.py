@@ -68,6 +68,7 @@ class Metric:
     why_no_test: str = ""  # where no difference, nor a mean of folds, has a valid interval
     near_the_ends: bool = False  # a percentage that may be tiny, or nearly 100, and then needs more places
     applies: Callable[[Method], bool] = lambda method: True  # listed without being asked for by name
+    needs_option: str = ""  # the one that makes it apply
 
     def estimator(self, subject: Any, method: Method) -> Estimator:
         """For a subject of its own task, which meets what it `requires`. This takes no time."""
@@ -91,7 +92,8 @@ class Metric:
         if self.unit is Unit.PERCENT:
             places, room = 2 if n >= 10_000 else 1, 100 * min(abs(value), abs(1 - value))
             is_close = (self.near_the_ends or (n >= 10_000 and room < 0.1)) and room > 1e-8
-            return max(places, 1 - math.floor(math.log10(room))) if is_close else places
+            digits = 2 if abs(value) < 0.5 else 1  # of what lies between it and the end
+            return max(places, digits - 1 - math.floor(math.log10(room))) if is_close else places
         if self.unit is Unit.RATIO:
             return next(places for places, least in enumerate((1000, 10, 1, 0)) if abs(value) >= least)
         digits = 4 if n >= 100_000 and self.unit is not Unit.AMOUNT else 3

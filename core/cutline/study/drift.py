@@ -91,7 +91,9 @@ def histograms(progress: Progress, model: Any, new: Unlabelled) -> Histograms:
     room = max(high - low, 1e-6 * abs(high)) / 100 or 0.5
     edges = np.linspace(low - room, high + room, bars + 1)
     cuts = 10**edges if is_log else edges
-    shares = [np.histogram(own, cuts, weights=sample.mass)[0] / sample.total for own, sample in sets]
+    shares = [
+        np.histogram(own.clip(*cuts[[0, -1]]), cuts, weights=sample.mass)[0] / sample.total for own, sample in sets
+    ]
     beyond = sum(
         sample.n - int(np.histogram(own, cuts[[0, -1]], weights=sample.frequency)[0][0]) for own, sample in sets
     )

@@ -73,7 +73,7 @@ def summarise(progress: Progress, study: Study, keys: Sequence[str] = ()) -> Sum
         if key not in known:
             raise CutlineError(f'There is no metric "{key}". The metrics are {listed(known, 99, quote=False)}.')
         if (metric := study.task.metrics.get(key)) and not metric.applies(study.setup.method):
-            raise CutlineError(f"{key} needs {'--prevalence' if 'prevalence' in key else '--partial'}.")
+            raise CutlineError(f"{key} needs {metric.needs_option}.")
     tidy = partial(give_back_after, study.cohort.sample.rows)
     first, *later = (_section(Work(progress, tidy=tidy), part, keys) for part in study.parts)
     return [first, *(_without_repeats(section, first) for section in later)]

@@ -24,6 +24,13 @@ def faded(color: str, alpha: int) -> QColor:
     return made
 
 
+def _log_text(power: float) -> str:
+    """Long rows of zeros would run into each other."""
+    if abs(power) > 4 - (power < 0) and abs(power - round(power)) < 1e-9:
+        return "10" + str(round(power)).translate(str.maketrans("-0123456789", "⁻⁰¹²³⁴⁵⁶⁷⁸⁹"))
+    return exact(float(f"{10**power:.10g}"))
+
+
 class AxisView(pg.AxisItem):
     def __init__(self, side: str) -> None:
         super().__init__(side)
@@ -60,7 +67,7 @@ class AxisView(pg.AxisItem):
 
     def tickStrings(self, values: list[float], scale: float, spacing: float) -> list[str]:
         if self._scale == "log":
-            return [exact(float(f"{10**value:.10g}")) for value in values]
+            return list(map(_log_text, values))
         factor, unit = (100, "%") if self._scale == "percent" else (1, "")
         rounded = (float(f"{round(value / spacing) * spacing * factor:.12g}") for value in values)
         return [exact(abs(value) if self._scale == "percent" else value).replace("-", "−") + unit for value in rounded]

@@ -33,6 +33,9 @@ def fitted_expression(model: FittedModel, parts: Sequence[Expression]) -> Expres
             remarks.append(f"{term.name} counts {', '.join(f'{k} as {v:g}' for k, v in part.levels.items())}.")
         elif part.words != f'"{term.name}"':
             remarks.append(f"{term.name} is {part.words}.")
+        if term.transform == "logit":
+            low, high = map(number, term.for_certainty)
+            value = f"(CASE {value} WHEN 0 THEN {low} WHEN 1 THEN {high} ELSE {value} END)"
         outside = {"": [], "log": [f"{value} <= 0"], "logit": [f"{value} <= 0 OR {value} >= 1"]}[term.transform]
         sides += [Side(when, math.nan) for when in outside]
         entered = {"": value, "log": f"LN({value})", "logit": f"LN({value} / (1e0 - {value}))"}[term.transform]
@@ -42,6 +45,8 @@ def fitted_expression(model: FittedModel, parts: Sequence[Expression]) -> Expres
         if term.has_limits:
             share = term.share_of_limit
             described[-1] |= {"share_of_lower_limit": share, "lowest_as": share * term.least, "highest_as": term.most}
+        if term.transform == "logit":
+            described[-1] |= dict(zip(("zero_as", "one_as"), term.for_certainty, strict=True))
     remarks.append("A value that has no log or logit gives no score.")
     if model.fitting.is_cross_fitted:
         remarks.append(

@@ -36,6 +36,7 @@ def fitted_notes(models: Iterable[BinaryModel]) -> list[Note]:
         which = "calibration" if len(model.terms) == 1 and fitting.slopes else "mean risk"
         text += f" Its {which} here is near perfect by construction; only new data can test that."
         notes.append(Note(phrase(text, name=name, source=model.ranks_like), warns=not fitting.is_cross_fitted))
+        notes += [Note(term.about_limits) for term in model.terms if term.has_limits]
         if (fewest := min(fitting.sample.clusters_by_class)) < AMPLE * fitting.slopes:
             text = f"With only {fewest} in the smaller class, the equation of {name} is unstable"
             notes.append(Note(f"{text}, and its risks are likely too extreme.", warns=True))
@@ -44,8 +45,7 @@ def fitted_notes(models: Iterable[BinaryModel]) -> list[Note]:
 
 def equation_sentence(model: FittedModel) -> str:
     logs = " The log is the natural one." if model.added.logged else ""
-    limits = "".join(f" {term.about_limits}" for term in model.terms if term.has_limits)
-    return f"{model.name}, fitted on all rows: {equation(model)}.{logs}{limits}"
+    return f"{model.name}, fitted on all rows: {equation(model)}.{logs}"
 
 
 def fitted_sentences(study: "BinaryStudy", work: Work) -> list[str]:

@@ -134,7 +134,7 @@ class BinaryModel(Model):
     def smooth_curve(self) -> SmoothCurve | None:
         """Of its risks. None where they take too few values."""
         has_curve = self.sweep.tally.last >= FEWEST_RISKS
-        return SmoothCurve(self.sample, self.sweep, self.predictions) if has_curve else None
+        return SmoothCurve(self.sample, self.sweep, self.predictions, self._known_order) if has_curve else None
 
     @lazy
     def ranking(self) -> Ranking:

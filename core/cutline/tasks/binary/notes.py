@@ -67,7 +67,8 @@ def model_notes(study: "BinaryStudy", cuts: list[Cut]) -> list[Note]:
             notes.append(Note(text + hint, warns=True))
     commoner = max(sample.totals)
     as_good = commoner * (1 + slack(commoner))
-    if no_better := [cut.model.name for cut in cuts if not cut.unknown and cut.matrix.tp + cut.matrix.tn <= as_good]:
+    for_accuracy = (cut for cut in cuts if not (cut.unknown or cut.threshold.rule))  # a goal may well give that up
+    if no_better := [cut.model.name for cut in for_accuracy if cut.matrix.tp + cut.matrix.tn <= as_good]:
         answer = study.cohort.classes.name(sample.prevalence > 0.5)
         notes.append(
             Note(

@@ -1,8 +1,9 @@
 """How each part enters a fitted model, what stands in for a value beyond a limit, and which values cannot enter."""
 
+import math
 from collections.abc import Sequence
 from itertools import compress
-from typing import Literal, NamedTuple
+from typing import Any, Literal, NamedTuple
 
 import numpy as np
 
@@ -17,9 +18,9 @@ from cutline.text import counted, listed
 class Term(NamedTuple):
     name: str
     transform: Literal["", "log", "logit"]
-    least: float  # of the first set's numbers and limits
+    least: float  # of the first set's numbers and limits; of risks, those between 0 and 1
     most: float
-    limits: tuple[bool, ...]  # whether the first set has cells such as <10, >50, ND and "high"
+    limits: tuple[bool, ...]  # whether the first set has cells such as <10, >50, ND and "high", and risks of 0 or 1
 
     @property
     def has_limits(self) -> bool:
@@ -31,14 +32,20 @@ class Term(NamedTuple):
         return 0.5 if self.least > 0 or self.transform else 1
 
     @property
+    def for_certainty(self) -> tuple[float, float]:
+        """What risks of 0 and 1 count as. They have no logit, and mostly come of rounding."""
+        return self.least / 2, min((1 + self.most) / 2, math.nextafter(1, 0))
+
+    @property
     def about_limits(self) -> str:
         ways = (
             f"a value below a limit counts as {'half of ' if self.share_of_limit < 1 else ''}that limit",
             "a value above a limit counts as that limit",
             f"a result lower than every number counts as {self.share_of_limit * self.least:.6g}",
             f"a result higher than every number counts as {self.most:.6g}",
+            "risks of 0 and 1 count as {:.6g} and {:.12g}".format(*self.for_certainty),
         )
-        return f"For {self.name}, {listed(compress(ways, self.limits), quote=False)}."
+        return f"In an equation, for {self.name}, {listed(compress(ways, self.limits), quote=False)}."
 
     @property
     def text(self) -> str:
@@ -53,8 +60,9 @@ class Term(NamedTuple):
             self._refuse(values <= 0, "a value of 0 or less, which has no log", "Use it without the log.")
             return np.asarray(np.log(values))
         if self.transform == "logit":
-            remedy = "Give its risks with more decimals or, to use it as it is, mark it as no risk (--not-risk)."
-            self._refuse((values <= 0) | (values >= 1), "a risk of 0 or 1, or beyond, which has no logit", remedy)
+            remedy = "To use it as it is, mark it as no risk (--not-risk)."
+            self._refuse((values < 0) | (values > 1), "a value beyond 0 to 1, which has no logit", remedy)
+            values[values == 0], values[values == 1] = self.for_certainty
             return np.asarray(np.log(values) - np.log1p(-values))
         return values
 
@@ -64,20 +72,19 @@ class Term(NamedTuple):
             raise CutlineError(f"{cause} {remedy}", field="models")
 
 
-def terms_of(added: AddedModel, parts: Sequence[BinaryModel]) -> tuple[Term, ...]:
-    def term(part: BinaryModel) -> Term:
-        is_finite = np.isfinite(part.predictions)
-        numbers = part.predictions[is_finite] if is_finite.any() else np.zeros(1)
-        least, most = widened(np.array([numbers.min(), numbers.max()])).tolist()
-        bounds = np.zeros(1) if part.bounds is None else part.bounds
-        kinds = bounds < 0, bounds > 0, np.isneginf(part.predictions), np.isposinf(part.predictions)
-        limits = least, most, tuple(bool(kind.any()) for kind in kinds)
-        if part.name in added.logged:
-            return Term(part.name, "log", *limits)
-        is_risk = part.is_risk and bool(((part.predictions > 0) & (part.predictions < 1)).any())  # not a yes or no
-        return Term(part.name, "logit" if is_risk else "", *limits)
+def _term(part: BinaryModel, is_logged: bool) -> Term:
+    scores, bounds = part.predictions, np.zeros(1) if part.bounds is None else part.bounds
+    is_risk = part.is_risk and not is_logged and bool(((scores > 0) & (scores < 1)).any())  # not a yes or no
+    is_usable = (scores > 0) & (scores < 1) if is_risk else np.isfinite(scores)
+    numbers = scores[is_usable] if is_usable.any() else np.zeros(1)
+    least, most = widened(np.array([numbers.min(), numbers.max()])).tolist()
+    kinds = bounds < 0, bounds > 0, np.isneginf(scores), np.isposinf(scores), is_risk & ~is_usable
+    transform: Any = "log" if is_logged else "logit" if is_risk else ""
+    return Term(part.name, transform, least, most, tuple(bool(kind.any()) for kind in kinds))
 
-    terms = tuple(map(term, parts))
+
+def terms_of(added: AddedModel, parts: Sequence[BinaryModel]) -> tuple[Term, ...]:
+    terms = tuple(_term(part, part.name in added.logged) for part in parts)
     if not added.free_slope and (terms[0].transform != "logit" or parts[0].column.lower_is_positive):
         raise CutlineError(f'"{parts[0].name}" gives no risks, so it needs a slope as well.', field="models")
     return terms

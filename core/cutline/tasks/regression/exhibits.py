@@ -6,7 +6,6 @@ import numpy as np
 
 from cutline.data.listing import CaseColumn, case_fields
 from cutline.errors import CutlineError
-from cutline.exhibits.chapter import Chapter
 from cutline.exhibits.figure import (
     ASIDE,
     GUIDE,
@@ -36,7 +35,7 @@ from cutline.study.wording import PENDING, with_interval
 from cutline.tasks.binary.cases import CELLS
 from cutline.tasks.binary.matrix import CAPTIONS
 from cutline.tasks.regression import scatter
-from cutline.tasks.regression.agreement import agreement_metrics, agreement_notes, agreement_sentence, why_no_ratios
+from cutline.tasks.regression.agreement import agreement_metrics, why_no_ratios
 from cutline.tasks.regression.cases import ErrorCases, tidy_errors
 from cutline.tasks.regression.scatter import ERROR, Cloud, Extent, Scatter, Window
 from cutline.tasks.regression.study import RegressionStudy
@@ -225,33 +224,3 @@ def largest_errors_sheet(study: RegressionStudy, work: Work, most: int = 20) -> 
         rows.append([replace(item, action=ErrorCases(row=at)) for item in (Item(text), *numbers)])
     headings = [name.heading, "Observed", "Predicted", "Error"]
     return sheet(study, "Largest errors", f"The largest errors of {model.name}.", headings, rows, model.name)
-
-
-class RegressionChapter(Chapter):
-    title = "Predicted values"
-
-    def results(self) -> None:
-        models, work = self.subjects, self.work
-        caption = self.study.words("Errors of each model, and of always predicting the mean")
-        self.metric_tables(models, self.study.listed_metrics(models, leading_only=False), caption, with_baseline=True)
-        kinds = Scatter.AGREEMENT, Scatter.RESIDUALS
-        scatters = (scatter_plot(one, work, kind) for one in self.each_model() for kind in kinds)
-        self.document.figures([*filter(None, scatters)])
-        self.document.figures([*filter(None, (spread_plot(one, work) for one in self.each_model()))])
-        self._agreement()
-
-    def _agreement(self) -> None:
-        work, each, as_ratios = self.work, list(self.each_model()), self.study.setup.method.agreement_ratios
-        self.document.heading("Agreement", 2)
-        for one in each:
-            self.document.paragraph(agreement_sentence(one, work), *(note.text for note in agreement_notes(one, work)))
-        plotted = (one for one in each if not (as_ratios and why_no_ratios(one.active, work)))
-        self.document.figures([*filter(None, (bland_altman_plot(one, work) for one in plotted))])
-
-    def methods(self) -> list[str]:
-        of_ratios = " Those of ratios were found on logarithms." if self.study.setup.method.agreement_ratios else ""
-        return [
-            "An error was the predicted minus the observed value, and R² was 1 minus the ratio of the squared errors "
-            "to those of predicting the mean.",
-            f"The limits of agreement were the mean error ± 1.96 standard deviations (Bland and Altman).{of_ratios}",
-        ]

@@ -14,8 +14,8 @@ from cutline.study.advice import Concern
 from cutline.study.study import Study
 from cutline.tasks.binary.task import BINARY
 from cutline.tasks.regression.both_sets import errors_of_both
+from cutline.tasks.regression.chapter import RegressionChapter
 from cutline.tasks.regression.cohort import RegressionCohort, regression_cohort
-from cutline.tasks.regression.exhibits import RegressionChapter
 from cutline.tasks.regression.plots import PLOTS
 from cutline.tasks.regression.proposals import is_measurement, value_models
 from cutline.tasks.regression.study import FAR_ABOVE, RegressionStudy
