@@ -142,7 +142,8 @@ def test_a_withheld_group_is_no_reference_and_takes_no_part_in_a_report():
 def test_each_group_has_its_own_curves():
     whole, work = analysed(group="site"), Work()
     roc, calibration = (
-        {(type(m), m.label): m for m in make(whole, work).marks} for make in (roc_by_group, calibration_by_group)
+        {(type(m), m.label.partition(ASIDE)[0]): m for m in make(whole, work).marks}
+        for make in (roc_by_group, calibration_by_group)
     )
     for name, rows in TABLE.groupby("site"):
         label, flagged = f"{name} (n = {len(rows)})", rows.a >= 0.5

@@ -73,7 +73,8 @@ def test_pooled_results_stay_and_the_verdict_follows_the_folds():
     assert f"p = {p:.3f}" in verdict
     report = report_of(TABLE, **BINARY | {"score": ["a", "b"]})
     assert verdict.replace("interval", "CI") in text_of(report)
-    assert "with the variance over folds multiplied by 1/8 + 1/3 and 7 deg" in text_of(report)
+    assert ", with the variance over folds multiplied by 1/8 + 1/3 and 7 deg" in text_of(report)
+    assert "Nadeau C, Bengio Y. Inference for the generalization error" in text_of(report)
     (sheet,) = (sheet for sheet in report.sheets if sheet.name == "Folds")
     areas = by_fold(TABLE, lambda t: sk.roc_auc_score(t.y, t.a))
     assert [item.value for item in sheet.rows[0][3:]] == pytest.approx([areas.std(ddof=1), areas.min(), areas.max()])

@@ -9,7 +9,6 @@ from scipy.stats import binomtest, ks_2samp
 from sklearn.metrics import roc_auc_score
 
 from cutline.errors import CutlineError
-from cutline.exhibits.document import Document
 from cutline.exhibits.figure import Ruler, Trace
 from cutline.metrics.binary import METRICS
 from cutline.options import Options
@@ -17,9 +16,9 @@ from cutline.project import schema
 from cutline.run import study_of
 from cutline.tasks.binary.bands import bands_of, bands_sheet
 from cutline.tasks.binary.gains import gains_plot, gains_sheet, lift_plot, profit_plot
-from cutline.tasks.binary.gains_report import add_gains
 from cutline.tasks.binary.sheets import expectation_sheet, zones_sheet
 from cutline.work import Work
+from support.reports import report_on
 
 RANDOM = np.random.default_rng(3)
 Y = RANDOM.random(400) < 0.25
@@ -197,8 +196,7 @@ def test_the_plots_pass_through_each_threshold(study):
 
 
 def test_a_report_has_gains_only_with_an_amount_or_bands(study):
-    def blocks(**options):
-        add_gains(document := Document("", ""), [study(**options)], Work())
-        return len(document.blocks)
+    def has_gains(**options):
+        return "Score bands" in [sheet.name for sheet in report_on(study(**options)).sheets]
 
-    assert 0 == blocks(amount=None) < blocks(amount=None, bands="tenths") < blocks()
+    assert [has_gains(amount=None), has_gains(amount=None, bands="tenths"), has_gains()] == [False, True, True]

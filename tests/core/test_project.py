@@ -58,12 +58,21 @@ def test_a_project_gives_the_same_results_and_notes_without_its_source(tmp_path,
     assert everything(opened(tmp_path / "p.cutline")) == expected
 
 
-@pytest.mark.parametrize("make", projects.STUDIES)
+@pytest.mark.parametrize("make", projects.OF_FORMAT_1)
 def test_projects_of_format_1_open_whole(tmp_path, make):
     """Never make these files anew: they stand for what users have saved."""
     stored, fresh = opened(FIXTURES / f"version1_{make.__name__}.cutline"), make(tmp_path)
     fresh = fresh.changed(method=replace(fresh.setup.method, auc_interval="logit"))  # what they were saved with
     assert stored.setup == replace(fresh.setup, columns=replace(fresh.setup.columns, answers=()))
+    for found, wanted in zip(everything(stored)[0], everything(fresh)[0], strict=True):
+        assert found == pytest.approx(wanted)
+
+
+@pytest.mark.parametrize("make", projects.OF_FORMAT_2)
+def test_projects_of_format_2_open_whole(tmp_path, make):
+    """Nor these, once the format is released."""
+    stored, fresh = opened(FIXTURES / f"version2_{make.__name__}.cutline"), make(tmp_path)
+    assert stored.setup == fresh.setup
     for found, wanted in zip(everything(stored)[0], everything(fresh)[0], strict=True):
         assert found == pytest.approx(wanted)
 

@@ -93,7 +93,5 @@ def test_a_drag_gives_the_counts_by_hand_and_they_last(window, show, settle, tmp
             first.setdefault((estimate.result.model, estimate.metric.key), estimate.result.value)
     assert first["a", "roc_auc"] == pytest.approx(roc_auc_score(own.positive, own.a, sample_weight=own.mass))
     for name, flagged in flags.items():
-        tp, fn, fp, tn = cells(own, flagged)
-        assert (first[name, "sensitivity"], first[name, "specificity"]) == pytest.approx(
-            (tp / (tp + fn), tn / (tn + fp))
-        )
+        tp, fn, fp, _ = cells(own, flagged)
+        assert (first[name, "sensitivity"], first[name, "ppv"]) == pytest.approx((tp / (tp + fn), tp / (tp + fp)))

@@ -313,7 +313,7 @@ def test_the_other_views_of_a_table_show_the_numbers_worked_out_by_hand(window, 
         check(BINARY, find(window, "export:Confusion matrix"))
     page("In practice")
     people = ", ".join(f"{count} {words}" for words, count in plots.thousand_people(BINARY).items())
-    assert find(window, "people").accessibleName() == f"Of 1,000 people: {people}"
+    assert find(window, "people").accessibleName() == people
     page("New data")
     said = find(window, "validation_sentence").text().replace("\u200b", "").replace("95% interval", "")
     areas = [[BINARY.value("Partial AUC", "b", NEW), BINARY.value("Partial AUC", "b")]]

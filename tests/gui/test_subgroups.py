@@ -3,6 +3,7 @@
 import numpy as np
 from sklearn.metrics import roc_auc_score
 
+from cutline.exhibits.figure import ASIDE
 from support.driver import choose, click, find, texts
 from support.tables import study
 
@@ -31,7 +32,7 @@ def test_from_a_suggestion_to_differences_curves_and_a_second_grouping(window, s
 
     choose(find(window, "group_subject"), "Curves by group")
     settle()
-    labels = {mark.label for mark in find(window, "group_roc").figure.marks}
+    labels = {mark.label.partition(ASIDE)[0] for mark in find(window, "group_roc").figure.marks}
     assert labels == {"Chance", "North (n = 144)", "South (n = 96)"}
 
     click(find(window, "group_add"))

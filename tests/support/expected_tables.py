@@ -103,7 +103,8 @@ def name_of_test(hand, name):
     """The textbook's, or else the one that is left for metrics of its kind."""
     if hand.p(name) is not None:
         return "paired DeLong" if name == "ROC AUC" else "exact McNemar"
-    is_counted = "Bias" not in hand.LEADING and name not in ("Average precision", "Partial AUC", "Standardised pAUC")
+    of_the_scores = "Average precision", "Partial AUC", "Standardised pAUC", "Brier score"
+    is_counted = "Bias" not in hand.LEADING and name not in of_the_scores
     return "paired delta method" if is_counted else "paired jackknife"
 
 

@@ -7,7 +7,10 @@ from cutline import output
 from cutline.options import Options
 from cutline.progress import unwatched
 from cutline.run import study_of
+from cutline.setup.composition import Composition, Kind, Section
+from cutline.setup.styles import AxisStyle, FigureStyle, Panel, SeriesStyle, Styles
 from cutline.study.summary import summarise
+from support.followed import followed
 from support.tables import columns_for, graded, measured, study
 
 ODD = ["=SUM(A1)", "<0.01 <b>x</b>", "_$x$ #1 & *a*", "Åβ@é"]  # texts that some format would read as markup
@@ -60,7 +63,37 @@ def values(folder):
     return study_of([folder / "values.csv"], Options.of(options))
 
 
-STUDIES = [joined, counted, classes, values]
+def followed_up(folder):
+    """Weights, competing events, a filter, names, periods, an added model, and all that styles a figure or a report."""
+    table = followed(160, competing=True).assign(w=np.arange(160) % 3 + 1, age=np.arange(160) % 60 + 20)
+    table["seen"] = pd.date_range("2020-01-01", periods=160, freq="4D").strftime("%Y-%m-%d")
+    table.to_csv(folder / "followed.csv", index=False)
+    options = {"truth": "event", "time": "days", "horizon": 730, "competing": 2, "score": "risk", "weight": "w"}
+    options |= {"where": "age>=25", "name": {"risk": "Two-year risk"}, "recalibrate": "risk", "resamples": 100}
+    options |= {"group": "seen", "period": "year", "vocabulary": "test"}
+    roc = FigureStyle("Ours", AxisStyle(high=0.5, numbers="fraction"), hidden=("bands",), joined=(Panel("incidence"),))
+    styles = Styles(font_size=9, series={"risk": SeriesStyle("Risk", "#000000", "dotted")}, figures={"ROC curve": roc})
+    sections, texts = (Section.SUMMARY, Section.DISCUSSION, Section.NOTES), {Section.DISCUSSION: ODD[1]}
+    report = Composition(
+        Kind.VALIDATION, "A title", "An author", sections, {Section.PERFORMANCE: ("npv",)}, texts, 2, ","
+    )
+    return study_of([folder / "followed.csv"], Options.of(options)).changed(styles=styles, composition=report)
+
+
+def in_folds(folder):
+    """Long form with folds and amounts, a ranking, bands, a pair and crossed groups."""
+    table = study(120, strengths=(2, 1, 0.5)).assign(id=range(120), part=np.arange(120) % 4, loss=np.arange(120) % 17)
+    table = table.assign(site=np.resize(["N", "S", "S"], 120), sex=np.resize(["F", "M"], 120))
+    kept = [name for name in table if name not in "abc"]
+    table.melt(kept, var_name="model", value_name="p").to_csv(folder / "folds.csv", index=False)
+    options = {"truth": "y", "score": "p", "model_column": "model", "id": "id", "fold": "part", "amount": "loss"}
+    options |= {"alert_cost": 2, "choose": "profit", "rank_by": "roc_auc", "bands": "0.3,0.6", "both": "a,b"}
+    options |= {"group": "site*sex", "fairness": True, "resamples": 100}
+    return study_of([folder / "folds.csv"], Options.of(options))
+
+
+OF_FORMAT_1, OF_FORMAT_2 = [joined, counted, classes, values], [joined, followed_up, in_folds]
+STUDIES = [*OF_FORMAT_1, followed_up, in_folds]
 
 
 def everything(found):

@@ -20,6 +20,7 @@ OF_RATIOS: dict[str, Any] = {
     "span": "above 0; 1 is ideal",
     "if_not_finite": phrase("ratios need two cases, and every value above 0"),
     "applies": lambda method: method.agreement_ratios,
+    "needs_option": "--agreement-ratios",
 }
 
 
