@@ -223,7 +223,8 @@ class Session(QObject):
 
     def draw(self) -> None:
         is_open = self.state.is_open
-        self._screens.setCurrentIndex(int(is_open))
+        if not self.workspace.arriving.isActive():
+            self._screens.setCurrentIndex(int(is_open))
         # Qt would take [*] in a file's name for the mark of unsaved changes, unless it is doubled.
         name = self.project.name.replace("[*]", "[*][*]") if is_open else ""
         self.window.setWindowTitle(f"{name}[*] – Cutline" if is_open else "Cutline[*]")

@@ -53,7 +53,7 @@ class Workspace(QWidget):
     def __init__(self, state: State) -> None:
         super().__init__()
         self._state = state
-        self._drawing = self._draw_again = self._awaits_question = self._takes_focus = False
+        self._drawing = self._draw_again = self._awaits_question = self._takes_focus = self._is_new = False
         self._built: dict[type[Page], QScrollArea] = {}
         self._kind: type[Page] = PAGES[0]
         self._is_about_the_whole = True  # and not about its yes-or-no question
@@ -75,6 +75,8 @@ class Workspace(QWidget):
         state.opened.connect(self._start)
         self.building = QTimer(self, singleShot=True, interval=RESTING_MS)
         self.building.timeout.connect(self._build_ahead)
+        self.arriving = QTimer(self, singleShot=True, interval=0)
+        self.arriving.timeout.connect(self._arrive)
         state.reworded.connect(self._drop_pages)
         buttons = row(self.filter_button, self.columns_button, self.report_button)
         header = row(
@@ -121,7 +123,17 @@ class Workspace(QWidget):
         self._kind, self._is_about_the_whole, self._awaits_question = PAGES[0], True, False
         self._drop_pages()
         self.sidebar.forget()
+        self._is_new = True
+        if self._state.is_open:
+            self._find_pages()
+            self.page_of(self._kind)
+            self.setUpdatesEnabled(False)
+            self.arriving.start()  # building, drawing and painting in one go would be a stall
         QTimer.singleShot(COLLECT_MS, self, _free_the_last_study)
+
+    def _arrive(self) -> None:
+        self.setUpdatesEnabled(True)
+        self._state.changed.emit()
 
     def _drop_pages(self) -> None:
         self._drawing = True  # a page that is taken away may ask to be drawn
@@ -177,7 +189,7 @@ class Workspace(QWidget):
     def draw(self) -> None:
         """Hidden pages are not drawn, and so ask for no work."""
         self._draw_again = True
-        if self._drawing:  # drawing can resize a widget, which asks for another drawing
+        if self._drawing or self.arriving.isActive():  # drawing can resize a widget, which asks for another drawing
             return
         self._drawing = True
         try:
@@ -224,7 +236,7 @@ class Workspace(QWidget):
         self._kind = fitting.get(self._kind.title) or next(iter(fitting.values()))
 
     def _show_pages(self) -> None:
-        was_shown = bool(self._built)
+        was_shown, self._is_new = bool(self._built) and not self._is_new, False
         titles, page = [literal(self._state.words(kind.title)) for kind in self.offered], self.page
         with QSignalBlocker(self.tabs):
             if titles != [self.tabs.tabText(at) for at in range(self.tabs.count())]:

@@ -1,12 +1,17 @@
 """The sidebar and the Ranking view, with more models than can be shown at once."""
 
+import gc
+import weakref
+
 import numpy as np
 import pandas as pd
-from PySide6.QtCore import QPoint, Qt
+from PySide6.QtCore import QEvent, QPoint, Qt
 from PySide6.QtTest import QTest
+from PySide6.QtWidgets import QApplication
 from sklearn.metrics import accuracy_score, roc_auc_score
 
-from support.driver import choose, click_cell, find
+from support.driver import choose, click_cell, find, menu
+from support.tables import study
 
 NAMES = list("abcdefghij")
 
@@ -50,3 +55,12 @@ def test_many_models_are_ranked_ticked_sorted_and_searched(window, show, page, s
 
     QTest.keyClicks(find(window, "model_search"), "C")
     assert [order[at] for at in range(10) if not models.isRowHidden(at)] == ["c"]
+
+
+def test_closing_frees_the_rows_of_a_ranking(window, show):
+    show(study(60, strengths=[1] * 10), resamples=0)
+    rows = weakref.ref(window.session.state.study.cohort.sample)
+    menu(window, "Close")
+    QApplication.sendPostedEvents(None, QEvent.Type.DeferredDelete)
+    gc.collect()
+    assert rows() is None

@@ -131,6 +131,7 @@ def is_idle(window):
         any(plot.settling.isActive() for plot in window.findChildren(FigureView)),
     )
     is_working = state.work.busy_seconds is not None and not state.work.paused
+    is_settling |= window.session.workspace.arriving.isActive()
     return not (state.errand.job or state.outputs.errand.job or is_working or is_settling)
 
 

@@ -5,7 +5,7 @@ import re
 from collections import Counter
 from collections.abc import Mapping, Set
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, lru_cache
 
 import numpy as np
 
@@ -33,6 +33,7 @@ def is_cycle_number(header: str) -> bool:
     return bool(words & {"ct", "cq"}) and not words & (MODEL | {"scan", "hu", "volume", "size", "diameter"})
 
 
+@lru_cache(4096)
 def words_in(header: str) -> frozenset[str]:
     return frozenset(word.lower() for word in re.findall(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+|\d+", header))
 

@@ -11,6 +11,7 @@ from cutline.errors import CutlineError
 from cutline.questions import NEED_A_HORIZON, ROLES, Answer, Question, Ruling
 from cutline.setup.names import Names, refuse_namesakes
 from cutline.text import exact, listed
+from cutline.work import lazy
 
 if TYPE_CHECKING:
     from cutline.tasks.task import Task
@@ -204,7 +205,15 @@ class Columns:
     def folding(self) -> tuple[str, ...]:
         return tuple(filter(None, [self.repeat, self.fold]))
 
-    @property
+    def __hash__(self) -> int:
+        return self._hash
+
+    @lazy
+    def _hash(self) -> int:
+        """It is asked for often, and there may be hundreds of models."""
+        return hash((self.truth, self.models, self.answers))
+
+    @lazy
     def request(self) -> ColumnRequest:
         if self.names != Names():
             return self.as_read.request

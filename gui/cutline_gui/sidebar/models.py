@@ -54,6 +54,10 @@ class Models(QListWidget):
         self.currentRowChanged.connect(self._selected)
         self.itemChanged.connect(self._ticked)
 
+    def forget(self) -> None:
+        """A ranking would keep its study's rows in memory."""
+        self._ranked = None, {}
+
     def draw(self, study: Study) -> None:
         if self._state.is_dragging and self._names[self.currentRow()] == study.active.name:
             if pairs := matrices_of_pairs(study):  # no other figure here depends on what is dragged

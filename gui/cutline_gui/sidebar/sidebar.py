@@ -41,6 +41,7 @@ class Sidebar(QFrame):
 
     def forget(self) -> None:
         self.threshold.drawn = None
+        self.models.forget()
         self.search.clear()
 
     def draw(self, shown: Any) -> None:
