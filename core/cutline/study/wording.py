@@ -109,8 +109,9 @@ def uncertainty(metric: Metric, result: Result, n: int, method: Method, words: V
         parts.append(
             f"{level(method.confidence)} interval: {interval_text(metric, result, n)} ({words(str(result.method))})."
         )
-    if result.reason and result.value is None:
-        parts.append(f"Undefined, because {result.reason}.")
-    elif result.reason:
-        parts.append(f"No interval, because {result.reason}." if result.low is None else f"Note: {result.reason}.")
+    reason = words.of(result.reason or "")
+    if reason and result.value is None:
+        parts.append(f"Undefined, because {reason}.")
+    elif reason:
+        parts.append(f"No interval, because {reason}." if result.low is None else f"Note: {reason}.")
     return " ".join(parts)
