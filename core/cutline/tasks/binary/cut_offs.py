@@ -46,5 +46,5 @@ def cut_offs_sheet(study: BinaryStudy, work: Work) -> Sheet:
             " Beside the chosen one, they are those that reach a sensitivity or a specificity of 80%, 90% and 95% in"
             " these data, and the intervals do not allow for that selection."
         )
-    headings = [say("Threshold"), *(metric_item(study, metric, is_short=True) for metric in metrics)]
+    headings: list[Entry] = [say("Threshold"), *(metric_item(study, metric, is_short=True) for metric in metrics)]
     return sheet(study, say("Several thresholds"), caption, headings, rows, active.name)

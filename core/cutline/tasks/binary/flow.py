@@ -47,7 +47,7 @@ def _arrow(*corners: tuple[float, float]) -> list[Mark]:
     path = np.array(corners)
     along = np.sign(path[-1] - path[-2])
     head = path[-1] - np.array([[0, 0], 1.6 * along + 0.7 * along[::-1], 1.6 * along - 0.7 * along[::-1]])
-    return [Trace(*path.T, PEN), Patch(*head.T, PEN)]
+    return [Trace(path[:, 0], path[:, 1], PEN), Patch(head[:, 0], head[:, 1], PEN)]
 
 
 def _down(source: Box, target: Box) -> list[Mark]:

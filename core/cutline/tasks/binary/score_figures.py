@@ -177,9 +177,8 @@ def _against_the_threshold(
 
 
 def trade_off(study: BinaryStudy, work: Work, frame: Frame = WHOLE) -> Figure:
-    keys, label = ("sensitivity", "specificity", "ppv"), "Sensitivity, specificity and PPV"
-    if has_cost(study):
-        keys, label = (*keys, "cost"), "Metrics and relative cost"
+    keys = "sensitivity", "specificity", "ppv", *(["cost"] if has_cost(study) else [])
+    label = "Metrics and relative cost" if has_cost(study) else "Sensitivity, specificity and PPV"
     return _against_the_threshold(study, work, frame, "At each threshold", keys, label)
 
 

@@ -64,7 +64,7 @@ class Term(NamedTuple):
             self._refuse((values < 0) | (values > 1), "a value beyond 0 to 1, which has no logit", remedy)
             values[values == 0], values[values == 1] = self.for_certainty
             return np.asarray(np.log(values) - np.log1p(-values))
-        return values
+        return np.asarray(values)
 
     def _refuse(self, rows: Array, what: str, remedy: str) -> None:
         if count := int(rows.sum()):
