@@ -38,18 +38,21 @@ def _output(parsed: argparse.Namespace) -> tuple[str, list[str], int]:
     """What to print, the notes that have no place in it, and the exit status."""
     from cutline import output, run
     from cutline.requirements import Requirement
-    from cutline.tasks.binary.decisions import rules_of
-    from cutline.tasks.binary.tabulation import roc_bands_as_csv
 
     if parsed.with_column and not parsed.cases:
         raise CutlineError("--with-column needs --cases.")
     if parsed.require and (parsed.cases or parsed.roc_band or parsed.rule):
         raise CutlineError("--require checks the results, so it does not go with --cases, --roc-band or --rule.")
     if parsed.rule:
-        return rules_of(run.study_of(parsed.files, options_of(parsed)), parsed.rule), [], 0
+        study = run.study_of(parsed.files, options_of(parsed))
+        return study.task.rules(study, parsed.rule), [], 0
     if parsed.cases or parsed.roc_band:
         study = run.study_of(parsed.files, options_of(parsed))
-        text = output.cases_as_csv(study, parsed.cases, parsed.with_column) if parsed.cases else roc_bands_as_csv(study)
+        text = (
+            output.cases_as_csv(study, parsed.cases, parsed.with_column)
+            if parsed.cases
+            else study.task.roc_bands(study)
+        )
         return text, output.notes_on_the_cases(study), 0
     summary, findings = run.run(parsed.files, options_of(parsed), list(map(Requirement.typed, parsed.require)))
     if parsed.format == "table":

@@ -7,6 +7,7 @@ from typing import Any
 
 from cutline.data.cohort import Cohort
 from cutline.data.rows import RowFilter
+from cutline.errors import CutlineError
 from cutline.exhibits.catalogue import Plot
 from cutline.exhibits.chapter import Chapter
 from cutline.exhibits.new_data import BothSets
@@ -22,6 +23,8 @@ from cutline.study.advice import Advice, Concern, advise
 from cutline.study.study import Study
 from cutline.study.tabulation import Tabulation
 from cutline.work import Work
+
+NEEDS_A_QUESTION = "needs a yes-or-no question: give --limit, or a class with --positive."
 
 
 class Task(ABC):
@@ -64,6 +67,14 @@ class Task(ABC):
     def tables_of_new_data(self, new: Any) -> dict[str, Callable[[Any, Work], Sheet]]:
         """By title, those of the active model besides its metrics."""
         return {}
+
+    def rules(self, study: Any, kind: str) -> str:
+        """Each model's rule as text, json or sql."""
+        raise CutlineError(f"--rule {NEEDS_A_QUESTION}")
+
+    def roc_bands(self, study: Any) -> str:
+        """As CSV."""
+        raise CutlineError(f"--roc-band {NEEDS_A_QUESTION}")
 
     def about_the_data(self, study: Study, work: Work) -> str:
         """What bears on the choice of a metric."""

@@ -22,7 +22,6 @@ from cutline.exhibits.decision import (
 from cutline.exhibits.pair_decision import PairDecision
 from cutline.questions import Answer, Ruling
 from cutline.statistics.decimals import highest_score_within, widened
-from cutline.study.study import Study
 from cutline.tasks.binary.classes import NEGATIVE, POSITIVE, roles_of_predictions
 from cutline.tasks.binary.fitted import FittedModel
 from cutline.tasks.binary.fitted_rule import fitted_expression
@@ -218,8 +217,6 @@ def _rule_of(study: BinaryStudy, name: str) -> Writable:
     return PairDecision(name, pair.model.needs_both, parts)
 
 
-def rules_of(study: Study, kind: str, names: Sequence[str] = ()) -> str:
+def rules_of(study: BinaryStudy, kind: str, names: Sequence[str] = ()) -> str:
     """As text, json or sql; by default for every model."""
-    if not isinstance(study, BinaryStudy):
-        raise CutlineError("--rule needs a yes-or-no question: give --limit, or a class with --positive.")
     return study.words.of(WRITERS[kind]([_rule_of(study, name) for name in names or study.cuts]))

@@ -20,7 +20,6 @@ from cutline.metrics.zones import OF_A_BAND, OF_A_ZONE, ZONE_METRICS
 from cutline.progress import unwatched
 from cutline.setup.names import Names
 from cutline.statistics.ranking import sensitivity_at
-from cutline.study.study import Study
 from cutline.study.tabulation import Tabulation
 from cutline.tasks.binary.added_value import ADDED_METRICS, added_results, has_added_value
 from cutline.tasks.binary.bands import bands_of
@@ -197,9 +196,7 @@ class BinaryTabulation(Tabulation):
         return f"{ZONES.get(result.zone, result.zone.replace('_', ' ')).lower()}, {self._condition(result)}"
 
 
-def roc_bands_as_csv(study: Study) -> str:
-    if not isinstance(study, BinaryStudy):
-        raise CutlineError("--roc-band needs a yes-or-no question: give --limit, or a class with --positive.")
+def roc_bands_as_csv(study: BinaryStudy) -> str:
     models = [model for model in study.models.values() if model.has_scores]
     if not (models and study.cohort.sample.has_both_classes):
         raise CutlineError("--roc-band needs scores, and cases of both classes.")

@@ -24,10 +24,11 @@ from cutline.tasks.binary.both_sets import carried_zones_sheet, plots_of_both
 from cutline.tasks.binary.chapter import BinaryChapter
 from cutline.tasks.binary.cohort import BinaryCohort, binary_cohort
 from cutline.tasks.binary.data_notes import RARE
+from cutline.tasks.binary.decisions import rules_of
 from cutline.tasks.binary.plots import PLOTS
 from cutline.tasks.binary.questions import binary_questions
 from cutline.tasks.binary.study import BinaryStudy
-from cutline.tasks.binary.tabulation import BinaryTabulation
+from cutline.tasks.binary.tabulation import BinaryTabulation, roc_bands_as_csv
 from cutline.tasks.task import Task
 from cutline.text import percent
 from cutline.vocabulary import either
@@ -71,6 +72,12 @@ class Binary(Task):
         self, progress: Progress, rows: RowFilter, columns: Columns, shown: list[ModelColumn], previous: Cohort | None
     ) -> Cohort:
         return binary_cohort(rows, columns, shown, previous)
+
+    def rules(self, study: BinaryStudy, kind: str) -> str:
+        return rules_of(study, kind)
+
+    def roc_bands(self, study: BinaryStudy) -> str:
+        return roc_bands_as_csv(study)
 
     def study(self, cohort: Cohort, setup: Setup) -> Study:
         assert isinstance(cohort, BinaryCohort)
