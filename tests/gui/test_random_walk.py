@@ -65,6 +65,24 @@ TABLES = {
         extras(study(90, strengths=(1.5, 1, 0.5))).assign(c=lambda t: np.exp(5 * t.c)),
         {"either": "a,b", "both": "c,a", "combine": "a,c", "log": "c", "recalibrate": "b"},
     ),
+    "all at once": (
+        extras(study(120, places=2)).assign(
+            months=np.arange(120) * 7 % 31,
+            share=np.arange(120) % 3 + 1,
+            id=np.arange(120) // 2,
+            part=np.arange(120) // 2 % 3,
+        ),
+        {
+            "time": "months",
+            "horizon": 20,
+            "weight": "share",
+            "id": "id",
+            "fold": "part",
+            "where": "age>=5",
+            "either": "a,b",
+            "recalibrate": "a",
+        },
+    ),
     "tiny": (extras(pd.DataFrame({"y": [1, 0, 0], "a": [1.0, 0.0, 1.0], "b": 0.3})), {}),
     "classes": (
         extras(graded(40)).assign(b=lambda t: t.b.replace("mild", "other")),
@@ -125,7 +143,23 @@ def command(window, choose, folder):
     """One action from the menus, or on a job that is running."""
     session = window.session
     action = choose.choice(
-        ["Columns", "Columns", "Statistics", "Which", "Reload", "save", "reopen", "open", "stop", "copy", "Close"]
+        [
+            "Columns",
+            "Columns",
+            "Statistics",
+            "Which",
+            "Reload",
+            "Filter",
+            "Names",
+            "Report",
+            "Close",
+            "save",
+            "reopen",
+            "open",
+            "stop",
+            "copy",
+            "figure",
+        ]
     )
     if action == "open" or not session.state.is_open:
         table, options = TABLES[name := choose.choice(list(TABLES))]
@@ -140,6 +174,10 @@ def command(window, choose, folder):
     elif action == "copy" and (buttons := [b for b in window.findChildren(ExportButton) if b.isVisible()]):
         exports = choose.choice(buttons)
         exports.request(choose.choice(list(exports.offered)), to_clipboard=True)
+    elif action == "figure" and (
+        buttons := [b for b in window.findChildren(ExportButton) if b.isVisible() and "figure" in b.offered]
+    ):
+        choose.choice(buttons).request("figure", to_clipboard=False)
     elif action[0].isupper() or action == "save":
         actions = [entry for menu in window.menuBar().findChildren(QMenu) for entry in menu.actions()]
         start = "Save project" if action == "save" else action
@@ -155,10 +193,12 @@ def answer_dialogs(window, choose, folder):
         dialog = QApplication.activeModalWidget() or dialogs[-1]
         if isinstance(dialog, QFileDialog):
             dialog.setOption(QFileDialog.Option.DontConfirmOverwrite)
-            saves = dialog.acceptMode() == QFileDialog.AcceptMode.AcceptSave
+            saves = dialog.acceptMode() == QFileDialog.AcceptMode.AcceptSave and dialog.defaultSuffix() == "cutline"
             driver.pick_file(window, folder / "p.cutline") if saves else dialog.reject()
         elif dialog.inherits("QMessageBox"):
             choose.choice(dialog.buttons()).click()
+        elif dialog.inherits("QColorDialog"):
+            dialog.accept()
         elif choose.random() < 0.7:
             act(window, dialog, choose)
         else:
@@ -199,6 +239,8 @@ def test_no_walk_raises_or_shows_a_stale_number(window, show, settle, tmp_path, 
             act(window, window.session.workspace, choose)
         answer_dialogs(window, choose, tmp_path)
         if step % 4 == 0:
+            settle()
+            answer_dialogs(window, choose, tmp_path)
             settle()
             if window.session.state.is_open and not window.session.state.work.paused:
                 assert_shows_what_the_core_computes(window)
