@@ -3,6 +3,7 @@
 from xml.etree import ElementTree
 
 from PySide6.QtGui import QGuiApplication
+from PySide6.QtWidgets import QMenu
 
 from cutline.project.style_file import styles_from
 from cutline.setup.styles import Styles
@@ -66,3 +67,20 @@ def test_two_panels_are_styled_exported_kept_and_undone(qtbot, window, show, set
     assert "(B) Decision" in find(editor, "figure_caption").toPlainText()
     click(find(editor, "dismiss"))
     assert state.study.setup.styles == Styles()
+
+
+def test_the_file_menu_opens_every_figure_in_the_editor(qtbot, window, show, settle):
+    show(study(60, risks=False), resamples=0)
+    (figures,) = (one for one in window.menuBar().findChildren(QMenu) if one.title() == "&Figure")
+    figures.aboutToShow.emit()
+    captions = {}
+    for action in figures.actions():
+        action.trigger()
+        settle()
+        editor = dialog_of(window, "figure_dialog")
+        qtbot.waitUntil(lambda editor=editor: not editor.is_busy, timeout=20_000)
+        assert (editor.preview.refusal, editor.preview.image.isNull()) == ("", False)
+        captions[action.text()] = find(editor, "figure_caption").toPlainText()
+        editor.reject()
+    assert len(set(captions.values())) == len(captions) > 10
+    assert captions["Flow of cases…"].startswith("Flow of cases: the result of a")

@@ -42,7 +42,7 @@ def can_be_percent(axis: Axis) -> bool:
 def can_be_log(figure: Figure, side: Side) -> bool:
     """Not where there are values below zero, nor under a grid of shades."""
     axis: Axis = getattr(figure, side)
-    is_positive = axis.scale == "log" or axis.has_strip or axis.span[0] >= -0.1 * axis.span[1]
+    is_positive = axis.scale == "log" or axis.has_strip or bool(axis.span[0] >= -0.1 * axis.span[1])
     return has_numbers(axis) and is_positive and not any(isinstance(mark, Shades) for mark in figure.marks)
 
 
