@@ -120,7 +120,21 @@ def start_wine(screen: Screen) -> None:
     os.environ.update(screen.environment)
     replace = ["wine", "reg", "add", r"HKCU\Software\Wine\Fonts\Replacements", "/f", "/d", "Liberation Sans", "/v"]
     fonts = ([*replace, name] for name in ("Segoe UI", "Tahoma"))
-    for line in (["wineserver", "--persistent"], ["wine", "wineboot"], *fonts):
+    no_dialog = [
+        "wine",
+        "reg",
+        "add",
+        r"HKCU\Software\Wine\WineDbg",
+        "/f",
+        "/v",
+        "ShowCrashDialog",
+        "/t",
+        "REG_DWORD",
+        "/d",
+        "0",
+    ]
+    forget = ["wine", "cmd", "/c", r"reg delete HKCU\Software\Cutline /f & rd /s /q %LOCALAPPDATA%\Cutline & exit 0"]
+    for line in (["wineserver", "--persistent"], ["wine", "wineboot"], *fonts, no_dialog, forget):
         subprocess.run(line, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL, check=True)
 
 

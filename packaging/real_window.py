@@ -106,8 +106,8 @@ def virtual_screen() -> Iterator[Screen]:
 def work_the_window(cutline: Command, screen: Screen, picture: str) -> None:
     """Of an app that has just been started. `cutline` is its command line, which reads what the window saved."""
     screen.expect("^Cutline$")
-    screen.do("key", "alt+f", "m")
-    screen.confirm("^breast_cancer.csv . Cutline")
+    screen.do("sleep", 3, "key", "--delay", 700, "alt+f", "m")
+    screen.press("Return", "^breast_cancer.csv . Cutline")  # once only: another would press the start screen's button
     heights = cycle(LINE_YS)
 
     def has_dragged() -> bool:
