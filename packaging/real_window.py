@@ -80,7 +80,7 @@ class Screen:
         self.until(lambda: re.search(then, self.title()) or self.do("key", "Return", "sleep", 0.5), then)
 
     def name_file(self, path: str, then: str) -> None:
-        self.do("key", "ctrl+a", "type", path)
+        self.do("sleep", 1, "key", "ctrl+a", "type", path)  # a dialog has its name before it takes keys
         self.press("Return", then)
 
     def close(self, app: "subprocess.Popen[str]") -> None:
