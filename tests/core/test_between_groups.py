@@ -149,7 +149,7 @@ def test_each_group_has_its_own_curves():
         label, flagged = f"{name} (n = {len(rows)})", rows.a >= 0.5
         line, point, smooth = (
             roc[Trace, label],
-            roc[Marker, f"{label}{ASIDE}the common threshold, ≥ 0.5"],
+            roc[Marker, label],
             calibration[Trace, label],
         )
         assert np.trapezoid(line.y, line.x) == pytest.approx(np.trapezoid(*roc_curve(rows.y, rows.a)[1::-1]), abs=0.002)

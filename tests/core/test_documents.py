@@ -255,7 +255,7 @@ def test_users_text_stays_text_in_a_report(tmp_path, kind):
 
 
 @pytest.mark.parametrize(
-    ("make", "key"), [*zip(projects.STUDIES, ["roc_auc", "roc_auc", "kappa_quadratic", "r2"], strict=True)]
+    ("make", "key"), [*zip(projects.OF_FORMAT_1, ["roc_auc", "roc_auc", "kappa_quadratic", "r2"], strict=True)]
 )
 def test_every_task_has_its_report(tmp_path, make, key):
     found = make(tmp_path)

@@ -62,6 +62,16 @@ def test_each_case_is_a_dot_in_view_at_its_score(table, is_counted):
     assert places(figure, marks(figure, Ruler)[0].x) == pytest.approx(23.7)
 
 
+def test_results_without_a_number_are_dots_at_the_end_of_a_log_axis(table):
+    skewed = np.exp(table.marker.clip(5, 40) / 4)
+    written = table.assign(marker=skewed.astype(str).mask(table.index % 10 == 0, "ND"))
+    figure = dots(study(written, lowest="ND"), Work())
+    x = np.concatenate([swarm.x for swarm in marks(figure, Points)])
+    assert figure.x.scale == "log"
+    assert (10 ** np.sort(x)[30:]) == pytest.approx(np.sort(skewed[table.index % 10 > 0]))
+    assert figure.x.span[0] < np.sort(x)[0] == np.sort(x)[29] < np.sort(x)[30]
+
+
 def test_too_many_dots_are_refused(table):
     with pytest.raises(CutlineError, match="10,000"):
         dots(study(table.assign(n=100), count="n"), Work())
@@ -113,13 +123,14 @@ def test_the_flow_accounts_for_every_case(table, ends):
     used, total = inside.dropna(), table.n.sum()
     results = used.groupby([sum(used.marker < end for end in ends), "y"]).n.sum()
     causes = [total - inside.n.sum(), inside.n.sum() - used.n.sum()]
+    assert "marker" in [words.text.removeprefix("Analysed, with ") for words in marks(figure, Words)]
     assert shown == [total, sum(causes), *causes, used.n.sum(), *results, *results.groupby(level=0).sum()]
 
 
 def test_several_cut_offs_have_their_own_counts_and_intervals(table):
     sheet = cut_offs_sheet(study(table, threshold=24, bands="18,24,30"), Work())
     ill, well = (table.marker[table.y == name] for name in ("ill", "well"))
-    assert [text_of(row[0]) for row in sheet.rows] == ["≥ 18", "≥ 24 (chosen)", "≥ 30"]
+    assert [text_of(row[0]) for row in sheet.rows] == ["≥ 18", "≥ 24 (in use)", "≥ 30"]
     for threshold, (_, *estimates) in zip((18, 24, 30), sheet.rows, strict=True):
         tp, fp = (ill >= threshold).sum(), (well >= threshold).sum()
         fn, tn = len(ill) - tp, len(well) - fp

@@ -21,6 +21,8 @@ from cutline.output import cases_as_csv
 from cutline.progress import unwatched
 from cutline.project.file import save_project
 from cutline.run import study_of
+from cutline.setup.added import AddedModel
+from cutline.setup.adding import with_one_added
 from cutline.setup.names import Names
 from cutline.study.opening import analyse
 from cutline.study.slices import new_data_of, unlabelled_of
@@ -225,3 +227,11 @@ def but_for_the_first(table):
 def test_what_cannot_be_fitted_has_a_cause(change, cause):
     with pytest.raises(CutlineError, match=cause):
         opened(change(table_of()))
+
+
+def test_a_combination_takes_on_the_goal_of_its_parts():
+    table = table_of()
+    before = opened(table, combine=None, log=None, choose="sensitivity=0.95")
+    setup = with_one_added(before.setup, AddedModel("combined", ("a", "b")))
+    risks = (cut := analyse(unwatched, before.cohort.dataset.files, setup).cuts["a + b"]).model.predictions
+    assert cut.matrix.tp == np.ceil(0.95 * table.y.sum()) == (risks[table.y == 1] >= cut.value).sum()

@@ -18,7 +18,7 @@ from cutline.tasks.binary.bands import bands_of, bands_sheet
 from cutline.tasks.binary.gains import gains_plot, gains_sheet, lift_plot, profit_plot
 from cutline.tasks.binary.sheets import expectation_sheet, zones_sheet
 from cutline.work import Work
-from support.reports import report_on
+from support.reports import report_of, report_on, text_of
 
 RANDOM = np.random.default_rng(3)
 Y = RANDOM.random(400) < 0.25
@@ -200,3 +200,9 @@ def test_a_report_has_gains_only_with_an_amount_or_bands(study):
         return "Score bands" in [sheet.name for sheet in report_on(study(**options)).sheets]
 
     assert [has_gains(amount=None), has_gains(amount=None, bands="tenths"), has_gains()] == [False, True, True]
+
+
+def test_the_decision_counts_the_cases_that_the_weights_stand_for():
+    table = pd.DataFrame({"y": [1, 1, 0, 0], "a": [0.9, 0.1, 0.8, 0.2], "w": [1, 1, 20, 20], "n": [30, 10, 5, 500]})
+    said = text_of(report_of(table.assign(loss=9), score="a", weight="w", count="n", amount="loss"))
+    assert "It flags 130 of the 10,140 cases that these data stand for, and finds 30 of the 40" in said

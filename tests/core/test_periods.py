@@ -92,7 +92,7 @@ def test_the_sentence_says_when_it_got_worse_and_only_then():
         said.append(trend_sentences(own, periods_of(own, work), own.main_metrics[0], work))
     assert said[0].startswith("No change in ROC AUC is clear")
     assert said[0].endswith("have not clearly shifted since 2023-11.")
-    assert "In 2024-03, it was clearly worse than in 2023-11." in said[1]
+    assert "In 2024-03, ROC AUC was clearly worse than in 2023-11." in said[1]
     assert "In 2024-03, the predictions had shifted from those of 2023-11 (PSI" in said[1]
 
 

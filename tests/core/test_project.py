@@ -204,16 +204,16 @@ STRANGE = [
 ]
 
 
-@given(st.sampled_from(projects.STUDIES), st.integers(1, 10**6), st.sampled_from(STRANGE))
-def test_a_manifest_with_a_strange_value_gives_data_or_a_refusal(tmp_path_factory, make, at, strange):
+@given(st.sampled_from(sorted(FIXTURES.glob("*.cutline"))), st.integers(1, 10**6), st.sampled_from(STRANGE))
+def test_a_manifest_with_a_strange_value_gives_data_or_a_refusal(tmp_path_factory, path, at, strange):
     def edit(manifest):
-        *path, last = (found := list(places(manifest))[1:])[at % len(found)]
-        for key in path:
+        *keys, last = (found := list(places(manifest))[1:])[at % len(found)]
+        for key in keys:
             manifest = manifest[key]
         manifest[last] = strange
 
     target = tmp_path_factory.getbasetemp() / "strange.cutline"
-    assert is_data_or_a_refusal(rewritten(FIXTURES / f"version1_{make.__name__}.cutline", target, edit))
+    assert is_data_or_a_refusal(rewritten(path, target, edit))
 
 
 def test_a_project_of_format_1_asks_nothing_and_keeps_the_numbers_that_it_had():

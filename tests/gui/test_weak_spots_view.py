@@ -21,9 +21,10 @@ def test_a_weak_spot_is_found_listed_and_kept(window, show, page, settle):
     for row, part in enumerate((table[true], table[~true])):
         expected = [f"{len(part):,}", f"{part.y.sum():,}", f"{roc_auc_score(part.y, part.p):.3f}"]
         assert [spots.item(row, at).text() for at in (1, 2, 3)] == expected
-    click(find(window, "weak_spots_reported"))
-    settle()
     assert state.study.setup.weak_spots
+    for is_reported in (False, True):
+        click(find(window, "weak_spots_reported"))
+        assert state.study.setup.weak_spots == is_reported
     assert set(contents_of(unwatched, state.study).names.data) == {"y", "p"}
 
     click_cell(spots, 0, spots.columnCount() - 1)

@@ -7,7 +7,7 @@ from typing import Any
 
 from cutline.exhibits.document import Document
 from cutline.exhibits.fold_sheets import folds_sheet
-from cutline.exhibits.group_report import report_groups
+from cutline.exhibits.group_report import groups_in_brief, report_groups
 from cutline.exhibits.kinds import kind_of, section_name
 from cutline.exhibits.new_data import TOO_FEW, report_both_sets, report_drift, summarise_drift
 from cutline.exhibits.over_time import report_over_time
@@ -203,8 +203,8 @@ class Chapter:
 
     def summary(self) -> None:
         """A business reads first what to do."""
-        steps = [self.opening, self._each_in_words, self._verdicts]
-        for step in [self.decision, self._verdicts, *steps[:2]] if self.kind is Kind.BUSINESS else steps:
+        about, findings = [self.opening, self._each_in_words], [self._verdicts, self._groups_in_brief]
+        for step in [self.decision, *findings, *about] if self.kind is Kind.BUSINESS else [*about, *findings]:
             step()
 
     def decision(self) -> None:
@@ -222,6 +222,11 @@ class Chapter:
         self.document.paragraph(*sentences)
         if Section.RANKING in self.wanted:
             summarise_ranking(self.document, study, self.work)
+
+    def _groups_in_brief(self) -> None:
+        """Of the model in front: figures for all cases would hide a group or a month in which it fails."""
+        groupings = zip(self.study.by_grouping, self.withheld, strict=True) if Section.SUBGROUPS in self.wanted else ()
+        self.document.paragraph(*(groups_in_brief(own, self.work, withheld) for own, withheld in groupings))
 
     def folds(self) -> None:
         if folds_of(self.study, self.work):

@@ -14,6 +14,7 @@ from cutline.setup.names import Names
 from cutline.study.between_groups import Compared, verdict_metric
 from cutline.study.slices import groups_of
 from cutline.study.study import Study
+from cutline.study.trend import is_by_period, periods_of, trend_sentences, usual_metric
 from cutline.text import counted, exact, listed
 from cutline.work import Work
 
@@ -63,6 +64,18 @@ def report_groups(
             document.table(calibration)
         for at in range(1, len(groups) + 1, GROUPS_DOWN):
             document.figures([forest_figure(table, [0, *range(at, min(at + GROUPS_DOWN, len(groups) + 1))])])
+
+
+def groups_in_brief(study: Study, work: Work, withheld: frozenset[str]) -> str:
+    """For the active model and the grouping in view."""
+    name, found = study.active.name, groups_of(study, work)
+    if is_by_period(study):
+        periods = periods_of(study, work, withheld)
+        return f"{name} over time: {trend_sentences(study, periods, usual_metric(study), work)}" if periods[1:] else ""
+    compared = found and Compared.of(study, found, withheld)
+    if not compared:
+        return ""
+    return f"By {grouping_title(study)}: {compared.verdict(name, verdict_metric(study), work, interval_name(study))}"
 
 
 def grouping_methods(study: Study) -> list[str]:

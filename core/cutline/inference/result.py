@@ -33,11 +33,11 @@ class Technique(Enum):
     )
     WALD = "Wald", "the Wald method"
     ORDER_STATISTICS = "order statistics", "order statistics"
-    DELTA = "delta method", "the delta method, with two cases spread over the cells of the matrix"
+    DELTA = "delta method", "the delta method, with two pseudo-observations added to the table"
     JACKKNIFE = "jackknife", "the jackknife with Satterthwaite's degrees of freedom, allowing for skewness"
     PAIRED_DELONG = "paired DeLong", "DeLong's method for paired curves"
     MCNEMAR = "exact McNemar", "the exact McNemar test, with a paired delta-method interval made to agree with it"
-    PAIRED_DELTA = "paired delta method", "the paired delta method, with four cases spread over the cells"
+    PAIRED_DELTA = "paired delta method", "the paired delta method, with four pseudo-observations added to the table"
     PAIRED_JACKKNIFE = "paired jackknife", "the paired jackknife, with Satterthwaite's degrees of freedom"
     CHOOSING_AGAIN = (
         "paired bootstrap, thresholds set again",

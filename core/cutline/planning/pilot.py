@@ -114,7 +114,10 @@ def pilot_of(study: Study, work: Work, name: str | None = None) -> Pilot:
         results = [study.result(cut, offered[key], work) for cut in cuts]
         for figure, result in zip(("expected", "other"), results, strict=False):
             if result.value is not None:
-                figures[figure] = round(result.value, PLACES)
+                # No plan can expect 100%, so that starts from the middle of its interval.
+                is_extreme = result.value in (0, 1) and result.low is not None and result.high is not None
+                middle = ((result.low or 0) + (result.high or 0)) / 2
+                figures[figure] = round(middle if is_extreme else result.value, PLACES)
         shown: list[Result] = [results[0], *study.family(cuts[-1], [own], offered[key], work)]
         for is_paired, result in zip((False, True), shown, strict=False):
             if result.low is not None:

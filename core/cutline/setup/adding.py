@@ -3,21 +3,33 @@
 from dataclasses import replace
 from typing import Any
 
+from cutline.metrics.goals import Rule
 from cutline.setup.added import AddedModel
 from cutline.setup.setup import MOST_SHOWN, Setup
 
 
 def with_one_added(setup: Setup, new: AddedModel, old: AddedModel | None = None) -> Setup:
-    """In place of `old`. Its thresholds carry over only where nothing but its name changes."""
+    """In place of `old`. Its thresholds carry over only where nothing but its name changes.
+
+    A new fitted model takes on the goal that its parts share.
+    """
     if old is None:
-        return setup.with_added([*setup.added, new])
+        grown = setup.with_added([*setup.added, new])
+        shared = {setup.thresholds.get(part) for part in new.parts}
+        if new.is_fitted and len(shared) == 1 and isinstance(rule := shared.pop(), Rule):  # so it is judged alike
+            return replace(grown, thresholds={**grown.thresholds, new.name: rule})
+        return grown
 
     def now(name: str) -> str:
         return new.name if name == old.name else name
 
     def carried(choices: Any) -> dict[str, Any]:
         is_same = replace(old, title="") == replace(new, title="")
-        return {now(name): own for name, own in choices.items() if is_same or name != old.name}
+        return {
+            now(name): own
+            for name, own in choices.items()
+            if is_same or name != old.name or (isinstance(own, Rule) and new.is_fitted)
+        }
 
     return replace(
         setup,

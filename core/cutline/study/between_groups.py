@@ -95,11 +95,13 @@ class Compared(NamedTuple):
 
 
 def reference_group(study: Study, groups: Sequence[Group]) -> Group:
-    """The one that the user chose, or else the largest that has a value. Rows that meet conditions are not it."""
+    """The one that the user chose, or else the first period or the largest group with a value. Never a weak spot."""
     grouping = study.grouping
     assert grouping is not None
     if chosen := next((group for group in groups if group.name == grouping.reference), None):
         return chosen
+    if grouping.period and not grouping.crossed:
+        return groups[0]
     return max(groups, key=lambda own: (own.name != NO_VALUE, own.name != grouping.text, own.cohort.sample.n))
 
 

@@ -1,5 +1,7 @@
 """A ranking as a sentence, and as results for the command line."""
 
+from itertools import pairwise
+
 from cutline.inference.result import Reason, Result
 from cutline.study.ranking import Ranking
 from cutline.study.wording import value_text
@@ -34,6 +36,8 @@ def ranking_sentence(
         which = f"all {rivals}" if rivals == len(ranked) else f"{rivals} of the {len(ranked)}"
         rest = words(f"but {which} models could {sure}")
     remarks = "the winner's own figure flatters it, since it was picked on these cases."
+    if any(later.could_be_best and not own.could_be_best for own, later in pairwise(ranked)):
+        remarks += " A model that differs from the first less predictably can stay in with a worse figure."
     if lacking := len(ranking.standings) - len(ranked):
         remarks += f" Not ranked, for want of a figure: {counted(lacking, 'model')}."
     if shown_cases not in (None, n):

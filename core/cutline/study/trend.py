@@ -104,9 +104,6 @@ def trend_sentence(study: Study, trend: Trend, metric: Metric) -> str:
 
     halves, sentences = trend.halves, []
     size = with_interval(metric, halves, n, f"{level(confidence)} CI") if halves and halves.p is not None else ""
-    if halves and halves.p_adjusted is not None and halves.is_significant(confidence):
-        which = words("the later half of the cases ({when}) than in the earlier", when=halves.group)
-        sentences.append(f"{words(metric.short)} was {way(halves)} in {which}: a change of {size}.")
     clear: dict[str, list[str]] = {}
     for own in trend.changes:
         if own.is_significant(confidence):
@@ -114,6 +111,9 @@ def trend_sentence(study: Study, trend: Trend, metric: Metric) -> str:
     for word, names in clear.items():
         when = listed(names, quote=False) if len(names) < 5 else f"{len(names)} periods from {names[0]} on"
         sentences.append(f"In {when}, {'it' if sentences else what} was clearly {word} than in {first}.")
+    if halves and halves.p_adjusted is not None and halves.is_significant(confidence):
+        which = words("the later half of the cases ({when}) than in the earlier", when=halves.group)
+        sentences.append(f"{words(metric.short)} was {way(halves)} in {which}: a change of {size}.")
     if sentences:
         return " ".join(sentences) + ("" if clear else f" No single period differs clearly from {first}.")
     unclear = f"No change in {what} is clear, which does not show that there was none."

@@ -96,6 +96,8 @@ class Plot(pg.PlotWidget):
 
     def show_only(self, message: str) -> None:
         """A message in place of the plot; with none, the plot."""
+        if self.colors is None:  # nothing has been drawn yet
+            self.setBackground(theme.colors().card)
         self.message.setText(message)
         self.message.setVisible(bool(message))
         for item in (self.view, self.getAxis("left"), self.getAxis("bottom")):

@@ -26,7 +26,14 @@ from cutline.tasks.binary.risk_figures import calibration_plot, decision_plot
 from cutline.tasks.binary.score_figures import scores, sensitivity_and_specificity
 from cutline.tasks.binary.sheets import at_one_threshold, counts_sheet, origins_sheet, zones_sheet
 from cutline.tasks.binary.study import BinaryStudy
-from cutline.tasks.binary.summary import aim_sentence, cases_sentence, decision_sentences, goal_of, model_sentence
+from cutline.tasks.binary.summary import (
+    aim_in_words,
+    aim_sentence,
+    cases_sentence,
+    decision_sentences,
+    goal_of,
+    model_sentence,
+)
 from cutline.tasks.binary.zones import zones_of
 from cutline.text import exact, level, listed, prevalence_text
 
@@ -247,7 +254,7 @@ class BinaryChapter(Chapter):
 def _how_set(cut: Cut, study: BinaryStudy) -> str:
     if rule := cut.threshold.rule:
         source = cite("youden") if rule.goal.key == "youden" else ""
-        return f'chosen on these data by the rule "{study.words(rule.words)}"{source}'
+        return f"chosen on these data to {aim_in_words(study, rule)}{source}"
     if cut.threshold.origin is Origin.GIVEN:
         return "supplied by the authors"
     return ("set to give the " if cut.leader else "") + study.words.of(cut.how_set)

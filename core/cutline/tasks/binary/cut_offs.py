@@ -38,12 +38,12 @@ def cut_offs_sheet(study: BinaryStudy, work: Work) -> Sheet:
     metrics, rows = [METRICS[key] for key in LISTED], list[list[Entry]]()
     for cut in sorted([*in_use, *others], key=lambda cut: cut.value):
         is_active = cut is active
-        name = Item(cut.condition, in_print=f"{cut.condition} (chosen)" if is_active else "", is_strong=is_active)
+        name = Item(cut.condition, in_print=f"{cut.condition} (in use)" if is_active else "", is_strong=is_active)
         rows.append([name, *(estimate_of(study, cut, metric, work) for metric in metrics)])
     caption = say("Accuracy of {name} at several thresholds.", name=active.name)
     if not typed and model.sweep.tally.last > FEW_SCORES:
         caption += (
-            " Beside the chosen one, they are those that reach a sensitivity or a specificity of 80%, 90% and 95% in"
+            " Beside the one in use, they are those that reach a sensitivity or a specificity of 80%, 90% and 95% in"
             " these data, and the intervals do not allow for that selection."
         )
     headings: list[Entry] = [say("Threshold"), *(metric_item(study, metric, is_short=True) for metric in metrics)]

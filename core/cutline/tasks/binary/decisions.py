@@ -62,7 +62,8 @@ def _with_its_place(study: BinaryStudy, score: Expression) -> Expression:
     table, own_name = study.cohort.dataset.files.columns[name]
     if shape := table.source.layout.shape:
         place = phrase(
-            "the model's own rows of {values}, as each model has rows of its own",
+            "the model's own rows of {values}, as each model has rows of its own{named}",
+            named=f", named in {listed(shape.by)}" if shape.by else "",
             values=listed(shape.values, last="or"),
         )
     elif element := re.fullmatch(r"(?s)(.+)\[(\d+)\]", own_name):

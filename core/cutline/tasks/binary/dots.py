@@ -40,9 +40,13 @@ def _axis_of_all(model: BinaryModel) -> ScoreAxis:
         and not has_whole_steps(model, usual)
         and (usual.is_log or np.median(finite) - low < CROWDED * (high - low))
     ):
-        return ScoreAxis(math.log10(low), math.log10(high), True)
-    room = 0.5 if has_whole_steps(model, usual) else 0
-    return ScoreAxis(low - room, high + room)
+        axis = ScoreAxis(math.log10(low), math.log10(high), True)
+    else:
+        room = 0.5 if has_whole_steps(model, usual) else 0
+        axis = ScoreAxis(low - room, high + room)
+    lowest, highest = np.isinf([model.predictions.min(), model.predictions.max()])
+    apart = (axis.high - axis.low) / 16  # for results such as ND, which have no number
+    return axis._replace(low=axis.low - (apart if lowest else 0), high=axis.high + (apart if highest else 0))
 
 
 def _swarm(places: Array, axis: ScoreAxis, has_steps: bool) -> Swarm:
@@ -63,7 +67,8 @@ def _swarm(places: Array, axis: ScoreAxis, has_steps: bool) -> Swarm:
 def _swarms(progress: Progress, model: BinaryModel, axis: ScoreAxis) -> list[Swarm | None]:
     """Of the positives, the negatives and the censored."""
     sample, has_steps = model.sample, has_whole_steps(model, axis)
-    places = np.clip(np.log10(model.predictions) if axis.is_log else model.predictions, axis.low, axis.high)
+    places = model.predictions.astype(float).clip(axis.score(axis.low), axis.score(axis.high))
+    places = np.log10(places) if axis.is_log else places
     cases = np.ones(sample.rows, int) if sample.frequency is None else sample.frequency
     rows = sample.is_of(True), sample.is_of(False), ~(sample.is_of(True) | sample.is_of(False))
     each = (np.repeat(places[own], cases[own]).astype(float) for own in rows)

@@ -61,15 +61,14 @@ def fitted_methods(study: "BinaryStudy") -> list[str]:
         return []
     sample, names = study.cohort.sample, listed((model.name for model in models), 99, quote=False)
     weights = "" if sample.weight is None else study.words(" with the cases' weights")
-    texts = [
-        f"{names} {'were' if models[1:] else 'was'} fitted by logistic regression{weights}, taking risks as logits."
-    ]
+    logits = ", taking risks as logits" if any(t.transform == "logit" for one in models for t in one.terms) else ""
+    texts = [f"{names} {'were' if models[1:] else 'was'} fitted by logistic regression{weights}{logits}."]
     if models[0].fitting.is_cross_fitted:
         ids = "" if sample.cluster is None else ", with the rows of an ID kept together"
         texts.append(
             f"Each case was predicted by a fit on the other folds of a {FOLDS}-fold split, stratified by outcome "
             f"(seed {study.setup.method.seed}){ids}. To allow for the fitting, the variance of a difference was "
-            "at least doubled, and that of an estimate raised by more the less signal the fit had."
+            "at least doubled, and that of an estimate was raised in inverse proportion to the fit's chi-squared."
         )
     else:
         texts.append("The rows held counts, so the fit was judged on the same cases, with widened intervals.")

@@ -108,7 +108,7 @@ def flow_figure(study: BinaryStudy, work: Work) -> Figure:
         level, top = (out.top + out.bottom) / 2, out.bottom + 3
         arrows += _arrow((middle, level), (out.middle - out.width / 2, level))
         arrows += _arrow((middle, read.bottom), (middle, top))
-    boxes.append(analysed := Box(middle, top, 50, [say("Cases analysed"), f"n = {sample.n:,}"]))
+    boxes.append(analysed := Box(middle, top, 62, [f"Analysed, with {name}", f"n = {sample.n:,}"]))
 
     share, outcomes = WIDTH / len(results), [classes.positive_name, classes.negative_name]
     outcomes += ["Censored"] if sample.censored else []

@@ -148,6 +148,7 @@ def lift_plot(study: BinaryStudy, work: Work, frame: Frame = WHOLE) -> Figure:
     marks, (left, right) = _by_share(study, work, frame, is_lift=True), frame.x or UNIT
     start = max(left, 0) + (right - left) / 100  # the first few cases would decide the height
     top = max(float(own.y[own.x >= start].max(initial=1)) for own in marks if isinstance(own, Trace))
+    top = max([top, *(own.y for own in marks if isinstance(own, Marker) and frame.is_printed)])
     y = Axis("Lift: PPV over prevalence", (0, 1.1 * top), zooms=False)
     return _figure(study, LIFT, study.words("Lift, from the most suspicious case down."), _share_axis(study), y, marks)
 

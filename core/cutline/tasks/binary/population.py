@@ -13,7 +13,7 @@ def denominator(prevalence: float, sensitivity: float | None) -> int:
     while 0 < min(prevalence, 1 - prevalence) * base < 9.999:
         base *= 10
     cells = () if sensitivity is None else (sensitivity * prevalence, (1 - sensitivity) * prevalence)
-    while any(0 < cell * base < 1 for cell in cells) and base < 100_000:
+    while any(0 < cell * base < 1.5 for cell in cells) and base < 100_000:
         base *= 10
     return base
 

@@ -210,7 +210,15 @@ def people(study: BinaryStudy, work: Work) -> Figure:
         own, start = slice(start, start + count), start + count
         label = f"{getattr(told, cell):,}" if getattr(told, cell) or not getattr(matrix, cell) else "<1"
         look: Any = "solid" if is_flagged else "hollow"
-        marks.append(Points(across[own], down[own], styles[cell], f"{label} {CAPTIONS[cell]}", look))
+        marks.append(
+            Points(
+                across[own],
+                down[own],
+                styles[cell],
+                f"{label} {CAPTIONS[cell].removesuffix('s' if label == '1' else '')}",
+                look,
+            )
+        )
     who = study.words.either(test="people", model="cases")
     context = f"{base:,} {who} with a prevalence of {percent(prevalence)}. Positive: {study.cohort.classes.definition}"
     each = f"Each dot stands for {base // PEOPLE:,} {who}" if base > PEOPLE else ""

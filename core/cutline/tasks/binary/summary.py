@@ -14,7 +14,7 @@ from cutline.tasks.binary.cuts import Cut
 from cutline.tasks.binary.risk_faults import NEEDED, calibration_sentence
 from cutline.tasks.binary.study import BinaryStudy
 from cutline.tasks.binary.zones import zones_of
-from cutline.text import counted, level, listed, percent, prevalence_text
+from cutline.text import count_text, counted, level, listed, percent, prevalence_text
 
 if TYPE_CHECKING:
     from cutline.tasks.binary.chapter import BinaryChapter
@@ -43,16 +43,16 @@ def goal_of(study: BinaryStudy) -> Rule | None:
     return next((study.single_cuts[name].threshold.rule for name in is_set if name in study.single_cuts), None)
 
 
-def aim_sentence(study: BinaryStudy) -> str:
-    if (rule := goal_of(study)) is None:
-        return ""
-    aim, _ = _AIMS.get(rule.goal.key, ("", ()))
-    if not aim:
-        return f"The aim was this: {study.words(rule.words.lower())}."
+def aim_in_words(study: BinaryStudy, rule: Rule) -> str:
+    """What follows "to"."""
     target = rule.goal.target_text(rule.target) + (" of the" if rule.is_share_of_cases else "")
     it = study.words.either(test="the target condition", model="the outcome")
     there = f", at a prevalence of {prevalence_text(rule.prevalence)}" if rule.prevalence else ""
-    return f"The aim was to {study.words(aim, it=it, target=target)}{there}."
+    return study.words(_AIMS[rule.goal.key][0], it=it, target=target) + there
+
+
+def aim_sentence(study: BinaryStudy) -> str:
+    return f"The aim was to {aim_in_words(study, rule)}." if (rule := goal_of(study)) else ""
 
 
 def cases_sentence(study: BinaryStudy) -> str:
@@ -83,11 +83,11 @@ def _figure(chapter: "BinaryChapter", cut: Cut, key: str) -> str:
 
 def _deeds(chapter: "BinaryChapter", cut: Cut, study: BinaryStudy) -> str:
     """What follows "it"."""
-    matrix, words = cut.cases_behind, study.words
+    matrix, words = cut.matrix, study.words
     sensitivity, specificity = (chapter.figure_of(METRICS[key], cut, study) for key in ("sensitivity", "specificity"))
     weighted = "" if cut.sample.weight is None or cut.sample.censored else "weighted "
     rates = [f"a {weighted}sensitivity of {sensitivity}", f"a {weighted}specificity of {specificity}"]
-    if cut.sample.censored:  # the counts would not give these rates
+    if cut.sample.weight is not None:  # the counts of cases would not give these rates
         return "has " + " and ".join(
             rate for rate, value in zip(rates, (sensitivity, specificity), strict=True) if value
         )
@@ -139,9 +139,11 @@ def model_sentence(chapter: "BinaryChapter", cut: Cut, study: BinaryStudy) -> st
     else:
         sentences = [f"{cut.name} has a ROC AUC of {auc}. {at} it {deeds}."]
     if goal:
-        figures = [*filter(None, (_figure(chapter, cut, key) for key in _AIMS.get(goal.goal.key, ("", ()))[1]))]
+        figures = [*filter(None, (_figure(chapter, cut, key) for key in _AIMS[goal.goal.key][1]))]
         sentences += [f"That gives {listed(figures, quote=False)}." if figures else "", _to_expect(chapter, cut)]
         sentences.append(f"Its ROC AUC is {auc}." if auc and not cut.parts else "")
+    if is_own and auc and cut.model.ranks_like != cut.name:
+        sentences.append(f"That AUC differs from the one of {cut.model.ranks_like} only through cross-fitting.")
     if is_own and (zones := zones_of(study, cut.name)):
         rule_in, _, rule_out = zones.conditions
         sentences.append(f"With a grey zone, it rules out at {rule_out} and rules in at {rule_in}.")
@@ -157,7 +159,7 @@ def decision_sentences(chapter: "BinaryChapter") -> list[str]:
     if cut.unprintable:
         raise CutlineError(cut.unprintable)
     when = cut.condition if cut.parts else f"{cut.name} is {cut.condition}"
-    rule, matrix = goal_of(study), cut.cases_behind
+    rule, total = goal_of(study), cut.sample.total
     sentences = [
         f"Flag a case when {when if cut.model.has_scores or cut.parts else f'{cut.name} predicts a positive'}."
     ]
@@ -169,11 +171,12 @@ def decision_sentences(chapter: "BinaryChapter") -> list[str]:
         )
     elif cut.model.has_scores:
         sentences.append(f"No goal was set for that threshold: it is {study.words.of(cut.how_set)}.")
-    if not cut.sample.censored:
-        sentences.append(
-            f"It flags {matrix.flagged:,} of these {counted(matrix.n, 'case')}, and finds {matrix.tp:,} of the "
-            f"{matrix.positives:,} with {study.cohort.classes.definition}."
-        )
+    counts = cut.matrix.flagged, total, cut.matrix.tp, cut.matrix.positives
+    flagged, cases, found, positives = (count_text(count, total) for count in counts)
+    whose = f"these {cases} cases" if cut.sample.weight is None else f"the {cases} cases that these data stand for"
+    sentences.append(
+        f"It flags {flagged} of {whose}, and finds {found} of the {positives} with {study.cohort.classes.definition}."
+    )
     keys = ("amount_found", "profit") if study.cohort.rows.amount else ("ppv", "lift")
     if figures := [*filter(None, (_figure(chapter, cut, key) for key in keys))]:
         sentences.append(f"That gives {listed(figures, quote=False)}.")

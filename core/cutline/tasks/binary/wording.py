@@ -29,7 +29,7 @@ def plain_sentence(
 
     def about(share: float, ends: tuple[float | None, float | None], of: int) -> tuple[str, str]:
         low, high = ends
-        has_range = low is not None and high is not None and among(high, of)
+        has_range = low is not None and high is not None and among(high, of) > among(low, of)
         plausible = f" (plausibly {among(low or 0, of):,} to {among(high or 0, of):,})" if has_range else ""
         if among(share, of):
             return f"about {among(share, of):,}", plausible

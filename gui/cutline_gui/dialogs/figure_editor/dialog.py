@@ -170,7 +170,8 @@ class FigureEditor(Dialog):
     def _fill_panels(self) -> None:
         draft, study = self.draft, self.draft.study
         several = len(draft.figures) > 1
-        names = {at: f"{letter(at)}: {own.name}" if several else own.name for at, own in enumerate(draft.figures)}
+        titles = (study.words(own.name) if study else own.name for own in draft.figures)
+        names = {at: f"{letter(at)}: {title}" if several else title for at, title in enumerate(titles)}
         self._panel.offer(names, draft.chosen)
         self._panel.setEnabled(several)
         self._add.setEnabled(len(draft.figures) < MOST_PANELS and self.errand.job is None)

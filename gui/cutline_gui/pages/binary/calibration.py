@@ -56,7 +56,9 @@ class CalibrationPage(BinaryPage):
         self.wire_threshold(self.decision)
         self.first_focus = self.decision
         self.table = SheetView(
-            "risk_metrics", self.words("Calibration and benefit of each model"), Layout(heading_height=2.3)
+            "risk_metrics",
+            self.words("Calibration and benefit of each model"),
+            Layout((-1.9, *[-1.1] * 12), heading_height=2.3),
         )
         self.table.setMinimumHeight(round(8 * self.table.line))
         self.sentence, self.notes = named(label(wrap=True), "calibration_sentence"), self.make_notes()

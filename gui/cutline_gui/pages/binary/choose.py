@@ -16,6 +16,7 @@ from cutline.tasks.binary.resampling import plausible_range
 from cutline.tasks.binary.sheets import expectation_sheet
 from cutline.tasks.binary.study import BinaryStudy
 from cutline.tasks.binary.wording import range_sentence
+from cutline.text import count_text
 from cutline.vocabulary import Vocabulary
 from cutline_gui.pages.binary.choose_views import PlotViews, TableViews
 from cutline_gui.pages.binary.page import BinaryPage
@@ -117,7 +118,7 @@ class ChoosePage(BinaryPage):
 
     def apply(self, rule: Rule, if_refused: Callable[[], None] = lambda: None) -> None:
         def refused(error: CutlineError) -> None:
-            self.refuse(self.advice, error)
+            self.refuse(self.advice, CutlineError(self.words("{why} The threshold stays as it was.", why=error.cause)))
             if_refused()
 
         for_all = self.for_all.isChecked()
@@ -142,7 +143,11 @@ class ChoosePage(BinaryPage):
         for goal in (goal for goal in self.goals if goal.needs_amounts):
             for part in (self.goals[goal], self.targets[goal], self._endings[goal]):
                 part.setVisible(study.cohort.sample.amount is not None)
-        self._endings[GOALS["top"]].setText(self.words("of the cases" if rule and rule.is_share_of_cases else "cases"))
+        sample = study.cohort.sample
+        weighted = "" if sample.weight is None else "weighted "
+        self._endings[GOALS["top"]].setText(
+            self.words(f"of the {count_text(sample.total, sample.total)} {weighted}cases")
+        )
         useless = _if_all_are_flagged(study.active, study.words) if rule else ""
         refused = self.say(
             self.advice, useless or (self.words(rule.goal.advice) if rule else ""), "warning" if useless else "muted"

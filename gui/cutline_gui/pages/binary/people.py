@@ -8,6 +8,7 @@ from cutline.exhibits.figure import Figure, Points
 from cutline.tasks.binary.cases import CELLS
 from cutline.tasks.binary.population import PEOPLE, PEOPLE_ACROSS
 from cutline_gui import theme
+from cutline_gui.views.axes import faded
 from cutline_gui.views.marks import color_of
 
 ACROSS, DOWN = PEOPLE_ACROSS, PEOPLE // PEOPLE_ACROSS
@@ -39,7 +40,7 @@ class People(QWidget):
         pixmap = QPixmap(round(size * scale), round(size * scale))
         pixmap.setDevicePixelRatio(scale)
         pixmap.fill(Qt.GlobalColor.transparent)
-        color = QColor({"tp": self._color, "fn": colors.warning, "fp": colors.muted, "tn": colors.border}[kind])
+        color = faded({"tp": self._color, "fn": colors.warning}.get(kind, colors.muted), 110 if kind == "tn" else 255)
         with QPainter(pixmap) as painter:
             painter.setRenderHint(QPainter.RenderHint.Antialiasing)
             painter.setPen(QPen(color, 1.5 if kind == "fn" else 1))

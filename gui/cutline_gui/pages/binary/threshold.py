@@ -51,7 +51,7 @@ class ThresholdPage(CurvesPage):
         ask = partial(self.requested.emit, Request.PLAN_PRECISION)
         self._plan = button("Wide intervals? Plan a study…", ask, "link", "plan_precision")
         cast(QBoxLayout, meaning.layout()).addLayout(row(self._plan, STRETCH))
-        matrix = self.offer(
+        matrix = self._matrix_card = self.offer(
             Card("Confusion matrix", self.matrix, self.shown),
             "Confusion matrix",
             *matrix_exhibits(matrix_sheet, self.shown),
@@ -84,9 +84,12 @@ class ThresholdPage(CurvesPage):
         plausible = plausible_range(cut, method, self.state.work)
         self.draw_third_plot(study)
         self.matrix.show_sheet(matrix_sheet(study, self.state.work, self.shown.value))
+        self._matrix_card.title.setText("Confusion matrix" if cut.sample.weight is None else "Weighted matrix")
         self._metrics_card.title.setText(f"Metrics of {cut.model.name}")
         table = self.metrics_of_active(study, with_baseline=False)(self.state.work)
-        has_room_for_counts = cut.sample.n < 1_000_000  # otherwise they are in the tooltips
+        has_room_for_counts = (
+            max(cut.sample.n, 0 if cut.sample.weight is None else 10 * cut.sample.total) < 1_000_000
+        )  # otherwise they are in the tooltips
         self.table.show_sheet(table if has_room_for_counts else table.without_column(2))
         rates = study.results(cut, [METRICS["sensitivity"], METRICS["specificity"]], self.state.work)
         self.sentence.setText(breakable(plain_sentence(cut, classes, rates[0], rates[1])))

@@ -9,6 +9,7 @@ from cutline.setup.grouping import Grouping
 from cutline.study.study import Study
 from cutline.work import Work
 from cutline_gui.pages.page import Page
+from cutline_gui.state import State
 
 
 class Suggestion(NamedTuple):
@@ -49,6 +50,10 @@ class GroupView(QWidget):
     def suggestions(cls, study: Study, work: Work) -> list[Suggestion]:
         """Asked of every view, whether or not it applies yet."""
         return []
+
+    @classmethod
+    def asked_for(cls, state: State) -> None:
+        """The user has just turned to it."""
 
     def draw(self, study: Any, groups: Groups) -> None:
         raise NotImplementedError

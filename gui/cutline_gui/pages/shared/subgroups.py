@@ -103,7 +103,7 @@ class SubgroupsPage(Page):
         self._wanted = (view, None) if view else None
         kept = self.state.study.setup.groupings
         if grouping is None:
-            self.redraw()
+            self._show(self._wanted)
         elif grouping in kept:
             self._choose_kept(kept.index(grouping))
         else:
@@ -159,6 +159,8 @@ class SubgroupsPage(Page):
 
     def _show(self, wanted: tuple[type[GroupView], Any] | None) -> None:
         self._wanted = wanted
+        if wanted:
+            wanted[0].asked_for(self.state)
         self.redraw()
 
     def _add(self) -> None:

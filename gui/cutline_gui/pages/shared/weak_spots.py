@@ -16,6 +16,7 @@ from cutline.study.weak_spots import WeakSpots, finding, search_notes, weak_spot
 from cutline.work import Work
 from cutline_gui.pages.page import Page, as_is
 from cutline_gui.pages.shared.group_view import GroupView, Suggestion
+from cutline_gui.state import State
 from cutline_gui.views.sheet_view import Layout, SheetView
 from cutline_gui.widgets.basics import STRETCH, Card, breakable, column, holder, label, named
 
@@ -48,6 +49,10 @@ class WeakSpotsView(GroupView):
             "Find weak spots", study.words("Search the other columns for the groups where the model does worst")
         )
         return [search] if cls.applies(study) and not study.cohort.dataset.files.is_stored else []
+
+    @classmethod
+    def asked_for(cls, state: State) -> None:
+        state.set(weak_spots=True)  # the report follows the window
 
     def _open(self, wanted: Grouping | Selection) -> None:
         if isinstance(wanted, Grouping):
