@@ -7,7 +7,7 @@ from importlib import import_module
 from pathlib import Path
 
 from PySide6.QtCore import QObject, QSettings, QTimer, Signal
-from PySide6.QtWidgets import QDialog, QMainWindow, QMenu, QMessageBox, QStackedWidget
+from PySide6.QtWidgets import QDialog, QFileDialog, QMainWindow, QMenu, QMessageBox, QStackedWidget
 
 from cutline.data.other_columns import other_columns
 from cutline.metrics.method import Method
@@ -97,7 +97,7 @@ class Session(QObject):
             lambda error: tell(self.window, "That did not work", state.words.of(error.cause))
         )
         state.opened.connect(self._offer_recovery)
-        state.opened.connect(self._close_dialogs)  # a close that waited for a save can come while one is open
+        state.opened.connect(self._close_outdated_dialogs)
         state.opened.connect(lambda: QTimer.singleShot(PAINTED_MS, self, _load_ahead))
         self.activity.clicked.connect(self._stop_or_resume)
         self.opener.recent_changed.connect(self._show_recent)
@@ -270,14 +270,16 @@ class Session(QObject):
             then()
         return bool(writing.job) or self.project.is_modified
 
-    def _close_dialogs(self) -> None:
+    def _close_outdated_dialogs(self) -> None:
+        """A close that waited for a save can come while one is open. Picking a file to open concerns no study."""
         for dialog in self.window.findChildren(QDialog):
-            if dialog.isVisible():
+            is_browsing = isinstance(dialog, QFileDialog) and dialog.fileMode() is QFileDialog.FileMode.ExistingFiles
+            if dialog.isVisible() and not is_browsing:
                 dialog.reject()
 
     def end(self) -> None:
         self.project.record.close()
-        self._close_dialogs()
+        self._close_outdated_dialogs()
         self.state.outputs.cancel()
         self.state.errand.cancel()
         self.state.work.clear()

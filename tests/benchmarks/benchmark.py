@@ -31,7 +31,10 @@ from sklearn.metrics import average_precision_score, roc_auc_score, roc_curve
 
 import cutline
 from benchmarks import frames, processes
+from benchmarks.features import feature_times
+from benchmarks.figure_editor import preview_after_an_edit
 from benchmarks.processes import CUTLINE, as_csv, scores
+from benchmarks.reports import report_times
 from cutline.configure import setup_from
 from cutline.data.binning import searchable
 from cutline.metrics.goals import GOALS, Rule
@@ -223,7 +226,14 @@ def tasks():
     peers = sk.mean_absolute_error, sk.mean_squared_error, sk.root_mean_squared_error, sk.r2_score
     peers += sk.median_absolute_error, sk.mean_absolute_percentage_error
     ours = seconds(lambda: cutline.evaluate(table, task="regression", truth="y", predicted="a", resamples=0))
-    report("regression", ours, seconds(lambda: [peer(y, a) for peer in peers]), "scikit-learn", 1)
+    theirs = seconds(lambda: [peer(y, a) for peer in peers])
+    report("regression, with intervals", ours, theirs, "scikit-learn's estimates", 1)
+
+    def estimates_alone():
+        own, work = study_of([table], Options.of({"task": "regression", "truth": "y", "predicted": "a"})), Work()
+        return [own.estimate(own.active, metric, work) for metric in own.metrics([own.active])]
+
+    report("regression, the estimates alone", seconds(estimates_alone), theirs, "scikit-learn's estimates", 1)
     for rows in (3000, MILLION):
         for action in ("pan", "zoom", "limit"):
             report(
@@ -251,14 +261,15 @@ def dragging():
     report("scrolling Cases, ten million rows", frames.scroll(study(10 * MILLION)), 0.016, "16 ms", 1)
 
 
+def candidates(count, size):
+    random, y = np.random.default_rng(1), np.arange(size) % 3 == 0
+    shared, strengths = random.normal(size=size), np.linspace(1.5, 1, count)
+    logits = {f"m{at}": own * y + shared + random.normal(size=size) for at, own in enumerate(strengths)}
+    return pd.DataFrame({"y": y.astype(int)} | {name: 1 / (1 + np.exp(-own)) for name, own in logits.items()})
+
+
 def ranking(models=100, rows=100_000, listed=500):
     """Ranks, intervals, differences and the set that could be the best; a drag beside the ranking"""
-
-    def candidates(count, size):
-        random, y = np.random.default_rng(1), np.arange(size) % 3 == 0
-        shared, strengths = random.normal(size=size), np.linspace(1.5, 1, count)
-        logits = {f"m{at}": own * y + shared + random.normal(size=size) for at, own in enumerate(strengths)}
-        return pd.DataFrame({"y": y.astype(int)} | {name: 1 / (1 + np.exp(-own)) for name, own in logits.items()})
 
     table = candidates(models, rows)
     names = list(table)[1:]
@@ -410,7 +421,7 @@ def added_models(rows=100_000):
 
 
 def commands():
-    """The command as a whole process: ten times the rows, memory, the report"""
+    """The command as a whole process: ten times the rows, memory"""
     earlier = None
     for rows in (MILLION, 10 * MILLION):
         with as_csv(table := study(rows, 0.3, FOUR)) as path:
@@ -423,12 +434,25 @@ def commands():
             report("  its time", took, earlier[0], "a tenth of the rows", 13)
             report("  its memory", peak, earlier[1], "a tenth of the rows", 11, "MB")
         earlier = took, peak
-    with as_csv(study(1000, strengths=FOUR[:3])) as path:
-        plain = min(processes.run(CUTLINE, "evaluate", path, *scores("abc"))[0] for _ in range(3))
-        for name in ("r.pdf", "r.docx"):
-            command = CUTLINE, "report", path, *scores("abc"), "-o", path.with_name(name)
-            took = min(processes.run(*command)[0] for _ in range(3))
-            report(f"report as {name[2:]}, three models, 1,000 rows", took, plain, "evaluate", 5)
+
+
+def publishing():
+    """The report beside `evaluate`, as whole commands; the figure editor's preview on a million rows"""
+    for what, took, plain in report_times():
+        report(what, took, plain, "evaluate", 3)
+    for added in ((), ("Calibration",)):
+        took = preview_after_an_edit(study(MILLION), added) / 1000
+        report(f"preview after an edit, {1 + len(added)} of panels", took, 0.15, "150 ms", 1)
+
+
+def features():
+    """Each kind of study through Python, the command and the window, beside a plain one of the same size"""
+    for rows in (10_000, 100_000):
+        plain = None
+        for what, times in feature_times(rows):
+            plain = plain or times
+            for interface, took in times.items():
+                report(f"{what}, {rows:,} rows, {interface}", took, plain[interface], "a plain study")
 
 
 def tours():
@@ -444,6 +468,7 @@ def tours():
         ("ten million rows", lambda: study(10 * MILLION, 0.3, FOUR), scores("abcd")),
         ("8 models, 0.1% positive", lambda: study(MILLION, 0.001, np.linspace(2, 0.5, 8)), scores("abcdefgh")),
         ("200 subgroups", lambda: study(100_000).assign(g=groups), [*scores("ab"), "--group", "g"]),
+        ("500 models", lambda: candidates(500, 10_000), ["--truth", "y", "--score", "m*"]),
         ("50 classes", lambda: graded(10_000, fifty), [*classes, "--predicted", "b"]),
         ("regression, ten million rows", lambda: measured(10 * MILLION), values),
     ):
@@ -478,6 +503,8 @@ SECTIONS = (
     weak_spots,
     added_models,
     commands,
+    publishing,
+    features,
     subgroups,
     tours,
 )

@@ -1,17 +1,12 @@
-"""From an edit in the figure editor to its painted preview: python tests/benchmarks/figure_editor.py [ROWS]"""
+"""From an edit in the figure editor to its painted preview."""
 
-import sys
 import time
-from pathlib import Path
 
 import numpy as np
 from PySide6.QtTest import QTest
 
-sys.path.insert(0, str(Path(__file__).parents[1]))
-
 from benchmarks.frames import application, opened, wait_until
 from support import driver
-from support.tables import study
 
 EDITS = 40
 
@@ -47,10 +42,3 @@ def preview_after_an_edit(table, added=(), **options):
             assert editor.preview.image != before
         editor.reject()
     return 1000 * np.percentile(times, 95)
-
-
-if __name__ == "__main__":
-    rows = study(int(sys.argv[1]) if sys.argv[1:] else 1_000_000)
-    for added in ((), ("Calibration",)):
-        took = preview_after_an_edit(rows, added)
-        print(f"Preview after an edit, {1 + len(added)} panel(s): {took:.0f} ms")

@@ -1,16 +1,9 @@
-"""The report beside `evaluate`, as whole commands: python tests/benchmarks/reports.py"""
-
-import sys
-from pathlib import Path
-
-sys.path.insert(0, str(Path(__file__).parent.parent))
+"""The report beside `evaluate`, as whole commands."""
 
 import numpy as np
 
 from benchmarks.processes import CUTLINE, as_csv, best_run, scores
 from support.tables import study
-
-AT_MOST = 3
 
 
 def studies():
@@ -30,9 +23,3 @@ def report_times():
             for ending in ("pdf", "docx"):
                 took = best_run(CUTLINE, "report", path, *options, "-o", path.with_suffix(f".{ending}"))
                 yield f"report as {ending}, {what}", took, plain
-
-
-if __name__ == "__main__":
-    for what, took, plain in report_times():
-        verdict = "ok" if took <= AT_MOST * plain else f"over {AT_MOST}"
-        print(f"{what:<58}{took:6.1f} s {took / plain:5.2f} x evaluate  {verdict}", flush=True)

@@ -27,11 +27,11 @@ from PySide6.QtWidgets import QApplication, QDialog
 
 from cutline.commands.parsing import options_of, parse, parser_for
 from cutline.metrics.goals import GOALS, Rule
-from cutline.project.file import save_project
 from cutline_gui.application import share_with_workers, start_session
 from cutline_gui.main_window import MainWindow
 from cutline_gui.widgets.export_button import ExportButton
 from support import driver
+from support.projects import save_project
 
 
 def peak_megabytes():

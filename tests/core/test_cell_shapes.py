@@ -15,13 +15,13 @@ import cutline
 from cutline import CutlineError
 from cutline.options import Options
 from cutline.progress import unwatched
-from cutline.project.file import save_project
 from cutline.project.reopening import reloaded
 from cutline.questions import Ruling, Unanswered
 from cutline.reading.formats import open_table
 from cutline.reading.lists import parse_lists
 from cutline.reading.source import Source
 from cutline.run import study_of
+from support.projects import save_project
 from support.tables import Results, coded, spread_over_rows, study
 
 TABLE = study(60, places=3)

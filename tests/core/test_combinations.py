@@ -13,9 +13,9 @@ from cutline.errors import CutlineError
 from cutline.exhibits.report import build_report
 from cutline.options import Options
 from cutline.progress import unwatched
-from cutline.project.file import save_project
 from cutline.run import study_of
 from cutline.work import Work
+from support.projects import save_project
 from support.tables import study
 
 FEATURES = [

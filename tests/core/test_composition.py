@@ -14,9 +14,9 @@ from cutline.exhibits.document import Bullets, Heading, Paragraph, Pictures, Ref
 from cutline.exhibits.references import SOURCES
 from cutline.options import Options
 from cutline.progress import unwatched
-from cutline.project.file import save_project
 from cutline.run import study_of
 from cutline.setup.composition import Cautions, Composition, Kind, Section
+from support.projects import save_project
 from support.reports import EVERYTHING, report_of, tables_of, text_of
 from support.tables import counted_by_hand, study
 from support.words import NAMED, OPTIONS, clinic, strays

@@ -20,11 +20,11 @@ from cutline.exhibits.styling import caption_of, styled
 from cutline.export import printing
 from cutline.options import Options
 from cutline.progress import unwatched
-from cutline.project.file import save_project
 from cutline.project.style_file import styles_from
 from cutline.run import study_of
 from cutline.setup.styles import AxisStyle, FigureStyle, Panel, SeriesStyle, Styles
 from cutline.work import Work
+from support.projects import save_project
 from support.tables import counted_by_hand, measured, study
 
 TABLE = study(150)

@@ -8,11 +8,12 @@ from cutline.errors import CutlineError
 from cutline.options import Options
 from cutline.output import cases_as_csv, records
 from cutline.progress import unwatched
-from cutline.project.file import names_held, save_project
+from cutline.project.file import names_held
 from cutline.reading.files import find_column
 from cutline.run import study_of
 from cutline.setup.conditions import TYPED, Condition
 from cutline.study.summary import summarise
+from support.projects import save_project
 from support.reports import report_of, tables_of, text_of
 from support.tables import Results, counted_by_hand, study
 

@@ -19,7 +19,6 @@ from cutline.metrics.binary import METRICS
 from cutline.options import Options
 from cutline.output import cases_as_csv
 from cutline.progress import unwatched
-from cutline.project.file import save_project
 from cutline.run import study_of
 from cutline.setup.added import AddedModel
 from cutline.setup.adding import with_one_added
@@ -30,6 +29,7 @@ from cutline.tasks.binary.added_value import added_value
 from cutline.tasks.binary.decisions import rules_of
 from cutline.tasks.binary.fitted import equation
 from cutline.work import Work
+from support.projects import save_project
 from support.reports import text_of
 from support.tables import study
 

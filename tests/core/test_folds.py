@@ -11,11 +11,11 @@ from cutline.errors import CutlineError
 from cutline.exhibits.sheets import metrics_sheet
 from cutline.options import Options
 from cutline.progress import unwatched
-from cutline.project.file import save_project
 from cutline.run import study_of
 from cutline.tasks.binary.curve_figures import roc
 from cutline.work import Work
 from support.folded import ROLES, by_fold, corrected, cross_validated
+from support.projects import save_project
 from support.reports import report_of, text_of
 
 TABLE = cross_validated()

@@ -13,7 +13,6 @@ from cutline import CutlineError
 from cutline.options import Options
 from cutline.progress import unwatched
 from cutline.project import recovery
-from cutline.project.file import save_project
 from cutline.project.restoring import restored
 from cutline.questions import Unanswered
 from cutline.reading.days import parse_dates
@@ -23,6 +22,7 @@ from cutline.study.opening import analyse
 from cutline.study.slices import new_data_of
 from cutline.work import Work
 from support.followed import dated, followed, incidence
+from support.projects import save_project
 
 TABLE = followed()
 RISK = incidence(TABLE.days, TABLE.event, 730)

@@ -14,10 +14,10 @@ import cutline
 from cutline import cli
 from cutline.options import Options
 from cutline.progress import unwatched
-from cutline.project.file import save_project
 from cutline.run import study_of
 from cutline.tasks.binary.decisions import rules_of
 from cutline.tasks.binary.zones import zones_of
+from support.projects import save_project
 from support.tables import Results, columns_for, counted_by_hand, graded, study
 
 T = study(80, places=1)

@@ -16,7 +16,7 @@ from cutline.options import Options
 from cutline.progress import unwatched
 from cutline.project import recovery
 from cutline.project.contents import contents_of
-from cutline.project.file import Saved, save_project
+from cutline.project.file import Saved
 from cutline.project.places import located
 from cutline.project.reopening import applied, reloaded
 from cutline.project.restoring import restored
@@ -28,6 +28,7 @@ from cutline.setup.grouping import Grouping
 from cutline.study.slices import new_data_of
 from cutline.work import Work
 from support import projects
+from support.projects import save_project
 from support.tables import study
 
 

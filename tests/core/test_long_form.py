@@ -8,12 +8,12 @@ import cutline
 from cutline.errors import CutlineError
 from cutline.options import Options
 from cutline.progress import unwatched
-from cutline.project.file import save_project
 from cutline.project.recovery import record, recorded
 from cutline.project.reopening import reloaded
 from cutline.project.restoring import restored
 from cutline.run import study_of
 from support.long_form import as_written_by, aucs, long_table
+from support.projects import save_project
 
 LONG = long_table()
 ONCE = LONG[LONG.rep == 1].drop(columns=["rep", "fold"]).reset_index(drop=True)

@@ -10,11 +10,11 @@ from cutline.exhibits.document import Pictures
 from cutline.options import Options
 from cutline.output import as_table, cases_as_csv, records
 from cutline.progress import unwatched
-from cutline.project.file import save_project
 from cutline.run import study_of
 from cutline.setup.names import Names
 from cutline.study.naming import renamed
 from cutline.study.summary import summarise
+from support.projects import save_project
 from support.reports import report_on, text_of
 from support.tables import graded, measured, study
 

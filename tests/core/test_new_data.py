@@ -12,7 +12,6 @@ from cutline.exhibits.new_data import changes_sheet, drift_plot, drift_sheet
 from cutline.exhibits.sheet import text_of
 from cutline.options import Options
 from cutline.progress import unwatched
-from cutline.project.file import save_project
 from cutline.run import study_of
 from cutline.study.slices import new_data_of, unlabelled_of
 from cutline.tasks.binary.both_sets import (
@@ -26,6 +25,7 @@ from cutline.tasks.binary.risk_figures import decision_plot
 from cutline.tasks.binary.score_figures import scores, trade_off
 from cutline.tasks.regression.both_sets import errors_of_both
 from cutline.work import Work
+from support.projects import save_project
 from support.reports import report_of
 from support.reports import text_of as report_text
 from support.tables import Results

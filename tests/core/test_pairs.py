@@ -15,12 +15,12 @@ from cutline.inference.result import EXPLORATORY
 from cutline.metrics.binary import METRICS
 from cutline.options import Options
 from cutline.progress import unwatched
-from cutline.project.file import save_project
 from cutline.run import study_of
 from cutline.study.opening import analyse_ahead
 from cutline.tasks.binary.cases import FlaggedCases
 from cutline.tasks.binary.decisions import rules_of
 from cutline.work import Work
+from support.projects import save_project
 from support.reports import report_of, text_of
 from support.tables import graded, measured, study
 

@@ -19,12 +19,11 @@ import cutline
 from cutline import CutlineError
 from cutline.options import Options
 from cutline.progress import Cancelled, unwatched
-from cutline.project.file import save_project
 from cutline.project.reopening import reloaded
 from cutline.reading.source import Source
 from cutline.run import study_of
 from support import projects
-from support.projects import everything
+from support.projects import everything, save_project
 from support.tables import counted_by_hand, study
 
 FIXTURES = Path(__file__).parent / "projects"

@@ -7,12 +7,12 @@ from cutline.options import Options
 from cutline.output import as_csv, as_table
 from cutline.plan_run import run_plan
 from cutline.progress import unwatched
-from cutline.project.file import save_project
 from cutline.run import study_of
 from cutline.study.summary import summarise
 from cutline.tasks.binary.decisions import rules_of
 from cutline.tasks.typed_counts import study_of_counts
 from cutline.vocabulary import Vocabulary, joined, phrase
+from support.projects import save_project
 from support.words import NAMED, OPTIONS, clinic, strays
 
 TEST, MODEL = Vocabulary.TEST, Vocabulary.MODEL

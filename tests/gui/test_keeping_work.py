@@ -12,10 +12,11 @@ from cutline import saving
 from cutline.metrics.method import Method
 from cutline.options import Options
 from cutline.progress import unwatched
-from cutline.project.file import names_held, save_project
+from cutline.project.file import names_held
 from cutline.run import study_of
 from cutline.tasks.typed_counts import study_of_counts
 from support.driver import answer, choose, click, dialog_of, find, menu, pick_file, shown_matrix, type_into
+from support.projects import save_project
 from support.tables import Results, counted_by_hand, measured, study
 
 

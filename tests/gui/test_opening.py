@@ -8,11 +8,12 @@ import pytest
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QGuiApplication
 from PySide6.QtTest import QTest
+from PySide6.QtWidgets import QFileDialog
 
 from cutline.options import Options
 from cutline_gui import opening
 from cutline_resources import samples
-from support.driver import choose, click, drop, find, pick_file, shown_matrix, texts, tick, type_into
+from support.driver import choose, click, drop, find, menu, pick_file, shown_matrix, texts, tick, type_into
 from support.tables import CLASSES, columns_for, counted_by_hand, graded, study
 
 CONTROL = Qt.KeyboardModifier.ControlModifier
@@ -290,3 +291,12 @@ def test_new_data_for_several_classes_are_found_on_their_sheet(window, show, pag
     accuracy = (np.array(CLASSES)[said] == new.y).mean()
     shown = {row[0]: row[2] for row in texts(find(window, "sets_metrics"))}
     assert shown["Accuracy"].startswith(f"{accuracy:.1%}")
+
+
+def test_browsing_goes_on_when_a_file_that_was_being_read_arrives(window, show, settle):
+    show(study(), wait=False)
+    menu(window, "Open…")
+    settle()
+    assert window.session.state.is_open
+    (browser,) = (dialog for dialog in window.findChildren(QFileDialog) if dialog.isVisible())
+    browser.reject()

@@ -85,7 +85,8 @@ def test_no_socket_is_opened_from_opening_to_the_report(tmp_path):
             import contextlib, os, re
             from cutline.work import Work
             from cutline.export.report_files import export_report
-            from cutline.project.file import save_project
+            from cutline.project.contents import contents_of
+            from cutline.project.file import write_project
             session, state, sockets = window.session, window.session.state, set()
 
             def idle():  # native code is beyond the audit hook, so its descriptors are looked at too
@@ -100,7 +101,7 @@ def test_no_socket_is_opened_from_opening_to_the_report(tmp_path):
                 session.workspace.show_page(page)
                 yield idle
             study, start = session.state.study, session.state.outputs.start
-            start("", lambda progress: save_project(progress, study, folder / "p.cutline"), print)
+            start("", lambda p: write_project(p, contents_of(p, study), folder / "p.cutline", {}), print)
             for name in ("r.pdf", "r.docx"):
                 start("", lambda progress, name=name: export_report(progress, study, Work(), folder / name), print)
             yield idle

@@ -8,10 +8,10 @@ from PySide6.QtWidgets import QApplication
 
 import cutline
 from cutline.progress import unwatched
-from cutline.project.file import save_project
 from cutline.reading.delimited import DelimitedTable
 from support import traps
 from support.driver import choose, click, dialog_of, drop, find, menu, pick_file, shown_matrix, texts, type_into
+from support.projects import save_project
 from support.tables import counted_by_hand, study
 
 CELLS = ("tp", "fp", "fn", "tn")

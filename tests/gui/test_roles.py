@@ -5,9 +5,9 @@ import pytest
 from PySide6.QtWidgets import QApplication, QWidget
 
 from cutline.progress import unwatched
-from cutline.project.file import save_project
 from support.driver import choose, click, drop, find, menu, type_into
 from support.followed import dated, followed, incidence
+from support.projects import save_project
 
 TABLE = followed()
 

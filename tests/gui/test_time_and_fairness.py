@@ -8,8 +8,8 @@ from sklearn.metrics import roc_auc_score
 import cutline
 from cutline.exhibits.figure import Points
 from cutline.progress import unwatched
-from cutline.project.file import save_project
 from support.driver import choose, click, find, grab, let_go, move, pixel, texts
+from support.projects import save_project
 
 
 def table():

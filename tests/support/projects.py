@@ -6,6 +6,8 @@ import pandas as pd
 from cutline import output
 from cutline.options import Options
 from cutline.progress import unwatched
+from cutline.project.contents import contents_of
+from cutline.project.file import write_project
 from cutline.run import study_of
 from cutline.setup.composition import Composition, Kind, Section
 from cutline.setup.styles import AxisStyle, FigureStyle, Panel, SeriesStyle, Styles
@@ -14,6 +16,10 @@ from support.followed import followed
 from support.tables import columns_for, graded, measured, study
 
 ODD = ["=SUM(A1)", "<0.01 <b>x</b>", "_$x$ #1 & *a*", "Åβ@é"]  # texts that some format would read as markup
+
+
+def save_project(progress, study, path):
+    write_project(progress, contents_of(progress, study), path, {})
 
 
 def joined(folder):

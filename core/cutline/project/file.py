@@ -13,7 +13,7 @@ import pyarrow as pa
 from cutline.errors import CutlineError
 from cutline.progress import Progress, part
 from cutline.project import schema, tables
-from cutline.project.contents import Contents, Names, contents_of
+from cutline.project.contents import Contents, Names
 from cutline.project.places import Places
 from cutline.project.schema import FORMAT, VERSION, Manifest, Stamp, StoredData
 from cutline.reading import limits, memory
@@ -23,7 +23,6 @@ from cutline.reading.table import refusing_failures
 from cutline.saving import replacing
 from cutline.setup.setup import Setup
 from cutline.setup.view import View
-from cutline.study.study import Study
 
 DATA, NEW_DATA = "data.parquet", "new_data.parquet"
 ROWS_AT_ONCE = 250_000
@@ -61,10 +60,6 @@ def names_held(path: Path) -> Names:
     except UNREADABLE:
         return Names([], [])
     return Names(names(manifest.data), names(manifest.new_data))
-
-
-def save_project(progress: Progress, study: Study, path: Path) -> None:
-    write_project(progress, contents_of(progress, study), path, {})
 
 
 def write_project(progress: Progress, contents: Contents, path: Path, places: Places) -> None:
