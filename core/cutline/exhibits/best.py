@@ -25,4 +25,4 @@ def with_best_marked(estimates: Sequence[Estimate]) -> list[Estimate]:
         return value is not None and math.isclose(value, best, rel_tol=1e-12)
 
     has_a_loser = not all(map(is_best, values))
-    return [one._replace(is_best=has_a_loser and is_best(one.result.value)) for one in estimates]
+    return [one._replace(is_best=True) if has_a_loser and is_best(one.result.value) else one for one in estimates]

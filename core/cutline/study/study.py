@@ -181,7 +181,16 @@ class Study:
 
     def metrics(self, subjects: Iterable[Any]) -> list[Metric]:
         """All that are worth listing for these."""
-        subjects, offered = list(subjects), (m for m in self.task.metrics.values() if m.applies(self.setup.method))
+        if (subjects := list(subjects)) == list(self.subjects.values()):
+            return list(self._own_metrics)
+        return self._metrics_for(subjects)
+
+    @lazy
+    def _own_metrics(self) -> list[Metric]:
+        return self._metrics_for(list(self.subjects.values()))
+
+    def _metrics_for(self, subjects: list[Any]) -> list[Metric]:
+        offered = (m for m in self.task.metrics.values() if m.applies(self.setup.method))
         return [metric for metric in offered if not all(subject.lacks(metric) for subject in subjects)]
 
     def listed_metrics(self, subjects: Iterable[Any], leading_only: bool) -> list[Metric]:

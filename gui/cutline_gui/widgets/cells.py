@@ -1,6 +1,7 @@
 """What one cell of a `Grid` holds, and how it is painted."""
 
 from collections.abc import Callable
+from functools import lru_cache
 from typing import Any, Literal, NamedTuple
 
 from PySide6.QtCore import QPointF, QRectF, Qt
@@ -16,10 +17,11 @@ Align = Literal["left", "centre", "right"]
 Tint = Literal["right", "wrong", None]
 
 PADDING, FOREST_PADDING, MARKER_ROOM = 4, 24, 16
+_ON_ONE_LINE = Qt.AlignmentFlag.AlignVCenter.value | Qt.TextFlag.TextDontClip.value
 _ALIGNMENTS = {
-    "left": Qt.AlignmentFlag.AlignLeft,
-    "centre": Qt.AlignmentFlag.AlignHCenter,
-    "right": Qt.AlignmentFlag.AlignRight,
+    "left": Qt.AlignmentFlag.AlignLeft.value | _ON_ONE_LINE,
+    "centre": Qt.AlignmentFlag.AlignHCenter.value | _ON_ONE_LINE,
+    "right": Qt.AlignmentFlag.AlignRight.value | _ON_ONE_LINE,
 }
 _TYPE = {
     "plain": (1.0, False),
@@ -62,9 +64,13 @@ class CellPainter:
         self.colors = theme.colors()
         self._fonts = {look: theme.font(*size) for look, size in _TYPE.items()}
         self._metrics = {look: QFontMetricsF(font) for look, font in self._fonts.items()}
+        self._heights = {look: metrics.height() for look, metrics in self._metrics.items()}
+        inks = {"muted": self.colors.muted, "link": self.colors.accent}
+        self._inks = {look: QColor(inks.get(look, self.colors.text)) for look in _TYPE}
+        self._advance = lru_cache(2048)(lambda text, look: self._metrics[look].horizontalAdvance(text))
 
     def width(self, text: str, look: str) -> float:
-        return self._metrics[look].horizontalAdvance(text) + 2 * PADDING
+        return self._advance(text, look) + 2 * PADDING
 
     def paint(self, painter: QPainter, rect: QRectF, cell: Cell) -> None:
         rect = rect.adjusted(cell.inset[0], 0, -cell.inset[1], 0)
@@ -93,7 +99,7 @@ class CellPainter:
             self._paint_texts(painter, rect.adjusted(padding, 0, -padding, 0), cell)
 
     def _paint_texts(self, painter: QPainter, rect: QRectF, cell: Cell) -> None:
-        line, detail_height = self._metrics[cell.look].height(), self._metrics["detail"].height() if cell.detail else 0
+        line, detail_height = self._heights[cell.look], self._heights["detail"] if cell.detail else 0
         if cell.marker:
             width = self._metrics[cell.look].horizontalAdvance(cell.text) + MARKER_ROOM
             if cell.look == "small":  # the marker goes above a name that needs the room
@@ -109,13 +115,11 @@ class CellPainter:
                 cell.text, cell.look, rect.width(), max(1, int((rect.height() - detail_height) / line + 0.2))
             )
         top = rect.center().y() - (line * len(lines) + detail_height) / 2
-        painter.setPen(
-            QColor({"muted": self.colors.muted, "link": self.colors.accent}.get(cell.look, self.colors.text))
-        )
+        painter.setPen(self._inks[cell.look])
         for at, text in enumerate(lines):
             self._paint_line(painter, QRectF(rect.left(), top + at * line, rect.width(), line), text, cell.look, cell)
         if cell.detail:
-            painter.setPen(QColor(self.colors.muted))
+            painter.setPen(self._inks["muted"])
             below = QRectF(rect.left(), top + len(lines) * line - 1, rect.width(), detail_height)
             self._paint_line(painter, below, cell.detail, "detail", cell)
 
@@ -132,12 +136,12 @@ class CellPainter:
         return [metrics.elidedText(line.rstrip(), Qt.TextElideMode.ElideMiddle, width + 1) for line in lines]
 
     def _paint_line(self, painter: QPainter, rect: QRectF, text: str, look: str, cell: Cell) -> None:
-        font, needed = self._fonts[look], self._metrics[look].horizontalAdvance(text)
+        font, needed = self._fonts[look], self._advance(text, look)
         if needed > rect.width() + PADDING:
             font = QFont(font)
             font.setPointSizeF(max(font.pointSizeF() * (rect.width() + PADDING) / needed, 4))
         painter.setFont(font)
-        painter.drawText(rect, _ALIGNMENTS[cell.align] | Qt.AlignmentFlag.AlignVCenter | Qt.TextFlag.TextDontClip, text)
+        painter.drawText(rect, _ALIGNMENTS[cell.align], text)
 
     def _paint_forest(self, painter: QPainter, rect: QRectF, cell: Cell, axis: ForestAxis) -> None:
         def x(value: float) -> float:

@@ -107,7 +107,7 @@ class BinaryStudy(Study):
 
     def metrics(self, subjects: Iterable[Cut]) -> list[Metric]:
         """Those that need scores are listed even for labels, to say why they are undefined."""
-        method, allowed = self.setup.method, super().metrics(subjects)
+        method, allowed = self.setup.method, set(super().metrics(subjects))
         listed = (m for m in METRICS.values() if m in allowed or (m.requires == "scores" and m.applies(method)))
         return [metric for metric in listed if method.resamples or metric.requires != "rule"]
 
