@@ -46,7 +46,7 @@ class Application(QApplication):
 
 def share_with_workers() -> object:
     """Settings for a process with background threads. Keep what is returned for as long as they run."""
-    sys.setswitchinterval(0.0005)  # a repaint takes the interpreter's lock many times, and must not wait long for it
+    sys.setswitchinterval(0.0001)  # a repaint takes the interpreter's lock many times, and must not wait long for it
     return GarbageCollector()  # collects on the main thread only: a Qt object must not be finalised by a worker
 
 

@@ -475,7 +475,9 @@ def tours():
         with as_csv(make()) as path:
             steps = processes.tour(path, *options)
         opened = dict(takewhile(lambda step: step[0] != "Close", steps.items()))
-        slowest, worst = (max(opened, key=lambda name: steps[name][key]) for key in ("seconds", "stall"))
+        worst = max(opened, key=lambda name: steps[name]["stall"])
+        del opened["At rest"]  # nobody waits for that
+        slowest = max(opened, key=lambda name: steps[name]["seconds"])
         times[what] = steps["Open, to curves"]["seconds"], sum(step["seconds"] for step in opened.values())
         print(f"  {what}: curves in {times[what][0]:.2f} s, the whole tour in {times[what][1]:.1f} s")
         report(f"  slowest: {slowest}", steps[slowest]["seconds"], 1, "1 s")

@@ -8,6 +8,7 @@ from PySide6.QtCore import QPoint, Qt
 from PySide6.QtTest import QTest
 from sklearn import metrics
 
+from cutline_gui.views.label import Label
 from support import driver
 from support.driver import choose, click, click_cell, click_tab, dialog_of, find, texts, type_into
 from support.shown import drawn
@@ -193,7 +194,7 @@ def test_a_typed_limit_gives_matrix_and_curves_and_a_dragged_one_follows(window,
     limit = float(find(window, "limit").text())
     expected = counted_by_hand(values.y >= limit, values.a, limit)
     assert 33 < limit < 45
-    assert f"{expected['fn']} missed" in [words.toPlainText() for words in drawn(plot, pg.TextItem)]
+    assert f"{expected['fn']} missed" in [label.words.text() for label in drawn(plot, Label)]
     driver.let_go(plot, start + QPoint(25, 0))
     click(find(window, "limit_curves"))
     settle()

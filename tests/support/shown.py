@@ -9,6 +9,7 @@ from PySide6.QtWidgets import QGraphicsPolygonItem, QTableView, QWidget
 from cutline.work import Work
 from cutline_gui import theme
 from cutline_gui.views.handles import OperatingPoint
+from cutline_gui.views.label import Label
 from cutline_gui.widgets.export_button import ExportButton
 from cutline_gui.widgets.legend import Legend
 from support.expected_plots import Drawing, Mark
@@ -115,9 +116,9 @@ def _marks(plot, item):
         start, stop = (item.mapToParent(QPointF(*corner)) for corner in ((0, 0), (item.width(), item.height())))
         opacity = item.image[..., 3].T if item.axisOrder == "col-major" else item.image[..., 3]
         return [Mark("image", np.array([start.x(), stop.x(), start.y(), stop.y()]), opacity)]
-    assert isinstance(item, pg.TextItem), f"{item} is a new kind of mark"
-    middle = item.mapToView(item.boundingRect().center())
-    return [Mark("text", middle.x(), middle.y(), None, item.toPlainText())]
+    assert isinstance(item, Label), f"{item} is a new kind of mark"
+    middle = item.parentItem().mapFromScene(item.scenePos() + item.rect().center())
+    return [Mark("text", middle.x(), middle.y(), None, item.words.text())]
 
 
 def drawing(plot):

@@ -69,6 +69,11 @@ class Sweep:
     def index(self, threshold: float) -> int:
         return int(self.index_of_key(highest_score_within(self.sign * threshold, self.keys.dtype)))
 
+    def indices(self, thresholds: Array) -> Array:
+        if self.keys.dtype == np.float64:  # which are as written
+            return np.asarray(self.index_of_key(self.sign * thresholds))
+        return np.array([self.index(threshold) for threshold in thresholds])
+
     def threshold(self, index: int) -> float:
         """The threshold with the fewest decimal places that gives this index, nearest to the observed score."""
         index = max(index, self.first)

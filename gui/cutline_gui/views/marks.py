@@ -14,6 +14,7 @@ from cutline.statistics.tally import Array
 from cutline_gui import theme
 from cutline_gui.views.axes import cached, faded
 from cutline_gui.views.handles import OperatingPoint, ThresholdLine
+from cutline_gui.views.label import Label
 from cutline_gui.views.plot import Plot
 
 LAYERS = {Stripe: -10, Patch: -5, Shades: -5, Bars: 0, Trace: 10, Points: 15, Ruler: 20, Words: 25}
@@ -95,7 +96,7 @@ def new_item(mark: Mark) -> Any:
         case Stripe():
             return pg.LinearRegionItem(movable=False, pen=pg.mkPen(None))
         case Words():
-            return pg.TextItem()
+            return Label()
         case Shades():
             return pg.ImageItem()
 
@@ -148,23 +149,9 @@ def _show_ruler(plot: Plot, line: Any, mark: Ruler) -> None:
     line.setHoverPen(plot.pen(theme.colors().accent, 2))
 
 
-def _show_words(plot: Plot, item: Any, mark: Words) -> None:
+def _show_words(plot: Plot, item: Label, mark: Words) -> None:
     """In a drag only their text and place change, and styling them again would take longer than that."""
-    if getattr(item, "look", None) != (look := mark._replace(x=0, y=0, text="")):
-        item.look = look
-        _style_words(item, mark)
-    item.setText(plot.fontMetrics().elidedText(mark.text, Qt.TextElideMode.ElideMiddle, LONGEST_WORDS))
+    if item.look != (look := mark._replace(x=0, y=0, text="")):
+        item.restyle(look)
+    item.show_text(plot.fontMetrics().elidedText(mark.text, Qt.TextElideMode.ElideMiddle, LONGEST_WORDS))
     item.setPos(mark.x, mark.y)
-
-
-def _style_words(item: Any, mark: Words) -> None:
-    colors = theme.colors()
-    behind = {None: colors.card, True: colors.right, False: colors.wrong}[mark.is_right]
-    if mark.is_tabular:
-        item.fill = pg.mkBrush(behind)
-        item.textItem.document().setDocumentMargin(0)
-    else:
-        item.fill = pg.mkBrush(None if mark.is_faint else faded(behind, 220))
-    item.setFont(theme.font(0.85 if mark.is_faint or mark.is_tabular else 0.9, bold=mark.is_right is not None))
-    item.setColor(colors.muted if mark.is_faint else colors.text)
-    item.setAnchor(mark.anchor)

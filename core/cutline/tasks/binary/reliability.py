@@ -67,7 +67,7 @@ def calibration_extent(found: Mapping[BinaryModel, Calibration], front: BinaryMo
 
 
 def decision_curve(model: BinaryModel, thresholds: Array) -> Line:
-    matrix = model.sweep.tally.matrix(np.array([model.sweep.index(threshold) for threshold in thresholds]))
+    matrix = model.sweep.tally.matrix(model.sweep.indices(thresholds))
     return Line(thresholds, net_benefit(matrix.as_floats(), thresholds))
 
 

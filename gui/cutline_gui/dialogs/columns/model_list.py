@@ -10,7 +10,7 @@ from cutline.setup.columns import UNORDERED, ModelColumn, Role
 from cutline_gui.dialogs.columns.draft import Draft
 from cutline_gui.widgets.basics import STRETCH, Choice, column, label, named, row, tooltip
 
-ROWS_AHEAD = 30
+ROWS_AHEAD = 20
 KINDS = {
     "higher": "Scores: higher means positive",
     "lower": "Scores: lower means positive",
@@ -95,7 +95,8 @@ class ModelList(QWidget):
 
     def _filter(self) -> None:
         for name, item in self._items.items():
-            item.setHidden(self.search.text().casefold() not in name.casefold())
+            if (is_hidden := self.search.text().casefold() not in name.casefold()) != item.isHidden():
+                item.setHidden(is_hidden)
         self._show_kinds()
 
     def _show_kind(self, item: QTreeWidgetItem, model: ModelColumn) -> None:
