@@ -43,7 +43,8 @@ def main() -> None:
         window.resize(1366, 740)
 
         def settle() -> None:
-            while window.session.state.errand.job or window.session.state.work.busy_seconds is not None:
+            state, arriving = window.session.state, window.session.workspace.arriving
+            while state.errand.job or arriving.isActive() or state.work.busy_seconds is not None:
                 application.processEvents()
             for _ in range(5):
                 application.processEvents()
