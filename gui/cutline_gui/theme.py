@@ -174,7 +174,6 @@ def _style_sheet(c: Colors) -> str:
         QLabel[role="muted"] {{ color: {c.muted}; }}
         QLabel[role="warning"] {{ color: {c.warning}; }}
         QPushButton {{ background: {c.card}; border: 1px solid {c.border}; border-radius: 5px; padding: 5px 14px; }}
-        QPushButton#report {{ padding-right: 24px; }}
         QPushButton:hover {{ background: {c.selected}; }}
         QPushButton:focus {{ border-color: {c.accent}; outline: none; }}
         QPushButton[role="primary"] {{ background: {c.accent}; color: {c.on_accent}; border-color: {c.accent}; }}

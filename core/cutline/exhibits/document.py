@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
+from itertools import compress
 from typing import NamedTuple
 
 from cutline.exhibits.figure import PAGE_MM, Figure, Panels, Printable, Size
@@ -183,8 +184,9 @@ def _widths(headings: list[str], rows: list[list[tuple[str, str]]], is_text: lis
     stacks = sum(needs) > CHARACTERS_ACROSS
     if stacks:
         needs = [_needs(heading, [part for cell in cells for part in cell]) for heading, cells in columns]
-    if is_text[0]:  # names can wrap, and numbers cannot
-        needs[0] = _narrowed(needs[0], sum(needs), least=14)
+    for least in (26, 14):  # names can wrap, and numbers cannot
+        for at in sorted(compress(range(len(needs)), is_text), key=needs.__getitem__, reverse=True):
+            needs[at] = _narrowed(needs[at], sum(needs), least)
     return needs, stacks
 
 
