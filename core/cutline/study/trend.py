@@ -102,7 +102,7 @@ def trend_sentence(study: Study, trend: Trend, metric: Metric) -> str:
             return "higher" if rose else "lower"
         return "better" if rose == (metric.better > 0) else "worse"
 
-    halves, sentences = trend.halves, []
+    halves, sentences = trend.halves, list[str]()
     size = with_interval(metric, halves, n, f"{level(confidence)} CI") if halves and halves.p is not None else ""
     clear: dict[str, list[str]] = {}
     for own in trend.changes:
