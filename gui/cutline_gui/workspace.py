@@ -136,11 +136,11 @@ class Workspace(QWidget):
         self._state.changed.emit()
 
     def _drop_pages(self) -> None:
-        self._drawing = True  # a page that is taken away may ask to be drawn
-        for area in self._built.values():
-            self._stack.removeWidget(area)
-            area.deleteLater()
-        self._built, self._drawing, self._takes_focus = {}, False, True
+        with QSignalBlocker(self._state):  # as each is taken away the next comes into view, and may ask to be drawn
+            for area in self._built.values():
+                self._stack.removeWidget(area)
+                area.deleteLater()
+        self._built, self._takes_focus = {}, True
 
     def _build_ahead(self) -> None:
         """One page at a time, as building and then drawing one at a click would be a stall."""

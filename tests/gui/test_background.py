@@ -6,8 +6,9 @@ from concurrent.futures import Future
 import pytest
 
 from cutline_gui import jobs
-from support.driver import choose, click, click_tab, drag_line, find, texts, type_into
-from support.tables import Results, study
+from cutline_gui.pages.page import Page
+from support.driver import choose, click, click_tab, drag_line, find, menu, shown_matrix, texts, type_into
+from support.tables import Results, counted_by_hand, study
 
 TABLE = study(150)
 REPEATED = TABLE.assign(id=[at // 2 for at in range(150)])  # so the interval of F1 takes a job
@@ -149,3 +150,16 @@ def test_a_job_that_is_no_longer_wanted_is_told_to_stop(qtbot, window):
     with work.drawing():
         pass
     assert stopped.wait(20)
+
+
+def test_pages_that_were_built_ahead_go_with_their_study(qtbot, window, show, page):
+    workspace = window.session.workspace
+    workspace.building.setInterval(0)
+    for seed in (1, 2):
+        table = show(study(seed=seed), resamples=0)
+        qtbot.waitUntil(lambda: not workspace.building.isActive())
+        assert len(window.findChildren(Page)) >= len(workspace.offered)
+        assert shown_matrix(window) == counted_by_hand(table.y, table.a, 0.5)
+    page("Compare")
+    menu(window, "Close")
+    assert not workspace.isVisible()
