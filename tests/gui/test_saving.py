@@ -130,7 +130,7 @@ def test_after_a_crash_the_setup_is_offered_back_and_no_case_data_were_kept(qtbo
     qtbot.waitUntil(lambda: again.has_session)
     assert "t.csv" in find(again, "interrupted").text()
     click(find(again, "restore"))
-    qtbot.waitUntil(lambda: again.session.state.is_open)
+    qtbot.waitUntil(again.session.workspace.isVisible)
     assert (shown_matrix(again), again.isWindowModified()) == (counted_by_hand(table.y, table.a, 0.35), True)
     assert again.session.project.record.interrupted() is None
 
