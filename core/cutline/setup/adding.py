@@ -9,7 +9,7 @@ from cutline.setup.setup import MOST_SHOWN, Setup
 
 
 def with_one_added(setup: Setup, new: AddedModel, old: AddedModel | None = None) -> Setup:
-    """In place of `old`. Its thresholds carry over only where nothing but its name changes.
+    """In place of `old`. A goal carries over to a fitted model; other choices only where just the name changes.
 
     A new fitted model takes on the goal that its parts share.
     """

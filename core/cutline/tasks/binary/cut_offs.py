@@ -18,11 +18,12 @@ FEW_SCORES = 10
 
 def _usual(sweep: Sweep) -> list[float]:
     """Every one where there are few; otherwise those that just reach each of `LEVELS` in either class."""
-    tally, indices = sweep.tally, set(range(min(sweep.tally.last, FEW_SCORES)))
-    if tally.last > FEW_SCORES:
-        shares = [1 - level + 1e-12 for level in LEVELS]
-        indices = {int(first_reaching(tally.tp, (1 - share) * tally.positives)) for share in shares}
-        indices |= {int(last_within(tally.fp, share * tally.negatives)) for share in shares}
+    tally = sweep.tally
+    if tally.last <= FEW_SCORES:
+        return [sweep.threshold(index) for index in range(1, tally.last)]
+    levels = [level - 1e-12 for level in LEVELS]  # 9 of 10 must count as 90%
+    indices = {int(first_reaching(tally.tp, level * tally.positives)) for level in levels}
+    indices |= {int(last_within(tally.fp, (1 - level) * tally.negatives)) for level in levels}
     return [sweep.threshold(index) for index in indices if 0 < index < tally.last]
 
 

@@ -12,7 +12,14 @@ from cutline.setup.names import with_unit
 from cutline.statistics.tally import Array
 from cutline.tasks.binary.distribution import CROWDED, ScoreAxis, has_whole_steps, reaching, score_axis
 from cutline.tasks.binary.model import BinaryModel
-from cutline.tasks.binary.score_figures import along_scores, line_marks, lines_of, scored, with_steps_named
+from cutline.tasks.binary.score_figures import (
+    along_scores,
+    first_step_flagged,
+    line_marks,
+    lines_of,
+    scored,
+    with_steps_named,
+)
 from cutline.tasks.binary.study import BinaryStudy
 from cutline.work import Work
 
@@ -96,7 +103,7 @@ def dots(study: BinaryStudy, work: Work, frame: Frame = WHOLE) -> Figure:
             marks.append(Trace(np.full(2, swarm.median), np.array([-0.2, 0.2]) - at, Style("ink", width=1.6)))
 
     def between_steps(threshold: float) -> float:
-        return float(np.floor(threshold) + 0.5 if model.column.lower_is_positive else np.ceil(threshold) - 0.5)
+        return first_step_flagged(model, threshold) + (0.5 if model.column.lower_is_positive else -0.5)
 
     marks += line_marks(study, between_steps if has_steps else axis.place)
     if has_steps:

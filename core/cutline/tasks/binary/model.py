@@ -13,7 +13,7 @@ from cutline.statistics.ranking import Area, Ranking, roc_area
 from cutline.statistics.sample import BinarySample
 from cutline.statistics.smooth_curve import FEWEST_RISKS, SmoothCurve
 from cutline.statistics.sweep import SortedScores, Sweep
-from cutline.statistics.tally import Array, Tally
+from cutline.statistics.tally import Array, Tally, Values
 from cutline.text import exact
 from cutline.work import lazy
 
@@ -26,8 +26,8 @@ class Range(NamedTuple):
     low: float
     high: float
 
-    def holds(self, threshold: float) -> bool:
-        return self.low < threshold <= self.high
+    def holds(self, threshold: Values) -> Values:
+        return (self.low < threshold) & (threshold <= self.high)
 
 
 @dataclass(frozen=True, eq=False)

@@ -113,7 +113,7 @@ def scored(study: BinaryStudy) -> Cut:
     return cut
 
 
-def _edge_before(model: BinaryModel, threshold: float) -> float:
+def first_step_flagged(model: BinaryModel, threshold: float) -> float:
     """Among whole numbers, the first that is flagged: there its bar begins."""
     return float(np.floor(threshold) if model.column.lower_is_positive else np.ceil(threshold))
 
@@ -128,7 +128,7 @@ def scores(study: BinaryStudy, work: Work, frame: Frame = WHOLE) -> Figure:
     bins = work.now(histogram, model, _in_view(axis, frame), False, lines) if frame.x else whole
     has_steps = has_whole_steps(model, axis)
     axis = axis._replace(low=float(whole.edges[0]), high=float(whole.edges[-1]))
-    place = partial(_edge_before, model) if has_steps else axis.place
+    place = partial(first_step_flagged, model) if has_steps else axis.place
     (left, right), top = frame.x or with_room(axis), HEADROOM * max(bins.positives.max(), bins.negatives.max(), 0.003)
     corner, is_lower = right - (right - left) / 200, model.column.lower_is_positive
     flagged = (-math.inf, place(cut.value)) if is_lower else (place(cut.value), math.inf)

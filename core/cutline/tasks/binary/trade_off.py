@@ -44,7 +44,7 @@ def trade_off_lines(
     lines = [_costs(model, indices, method) / worst if key == "cost" else _values(model, key, indices) for key in keys]
     is_unknown = np.zeros(len(places), bool)
     for one in model.ranges:
-        is_unknown |= (one.low < axis.score(places)) & (axis.score(places) <= one.high)
+        is_unknown |= one.holds(axis.score(places))
     return [Line(places, np.where(is_unknown, np.nan, line)) for line in lines]
 
 
