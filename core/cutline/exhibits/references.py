@@ -28,6 +28,11 @@ SOURCES = {
     "delong": "DeLong ER, DeLong DM, Clarke-Pearson DL. Comparing the areas under two or more correlated receiver "
     "operating characteristic curves: a nonparametric approach. Biometrics. 1988;44:837–845.",
     "efron": "Efron B. Bootstrap methods: another look at the jackknife. Ann Stat. 1979;7:1–26.",
+    "efron_error": "Efron B. Estimating the error rate of a prediction rule: improvement on cross-validation. "
+    "J Am Stat Assoc. 1983;78:316–331.",
+    "oehlert": "Oehlert GW. A note on the delta method. Am Stat. 1992;46:27–29.",
+    "yurdakul": "Yurdakul B, Naranjo J. Statistical properties of the population stability index. "
+    "J Risk Model Valid. 2020;14:89–100.",
     "hand": "Hand DJ, Till RJ. A simple generalisation of the area under the ROC curve for multiple class "
     "classification problems. Mach Learn. 2001;45:171–186.",
     "harrell": "Harrell FE Jr, Califf RM, Pryor DB, Lee KL, Rosati RA. Evaluating the yield of medical tests. "
@@ -81,6 +86,8 @@ OF_TECHNIQUES = {
     Technique.DELONG: ("delong",),
     Technique.DELONG_LOGIT: ("delong",),
     Technique.DELONG_GUARDED: ("delong", "newcombe_area"),
+    Technique.DELTA: ("oehlert",),
+    Technique.PAIRED_DELTA: ("oehlert",),
     Technique.JACKKNIFE: ("satterthwaite",),
     Technique.PAIRED_DELONG: ("delong",),
     Technique.MCNEMAR: ("mcnemar",),

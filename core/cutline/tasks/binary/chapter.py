@@ -277,7 +277,7 @@ def _threshold_methods(study: BinaryStudy) -> list[str]:
     if any(cut.threshold.rule and cut.splits for cut in cuts) and study.setup.method.resamples:
         text = (
             "To estimate performance on new cases, the threshold was chosen again in each bootstrap resample and "
-            "judged on the cases left out of it (out of bag)."
+            f"judged on the cases left out of it (out of bag){cite('efron_error')}."
         )
         sentences.append(words(text))
     return sentences
