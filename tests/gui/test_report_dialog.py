@@ -28,7 +28,8 @@ def test_a_composed_report_is_previewed_written_and_undone(window, show, settle,
     assert dialog.kind.value is Kind.DIAGNOSTIC
     assert dialog.minimumSizeHint().height() < 700
     dialog.resize(1260, 700)
-    first = previewed()
+    first, dropped = previewed(), {Section.FLOW, Section.DOTS, Section.CUT_OFFS}
+    assert dropped <= dialog.proof.places.keys()
     for name in ("Flow diagram", "A dot for each participant", "Other cut-offs", "Notes"):
         point_at(dialog.sections, name, on_its_box=True)
     type_into(find(dialog, "report_title"), "CRP <b>at</b> the door")
@@ -39,7 +40,8 @@ def test_a_composed_report_is_previewed_written_and_undone(window, show, settle,
     QTest.keyClicks(find(dialog, "report_text"), "It costs 2.5 #euros.")
     click(find(dialog, "report_up"))
     choose(find(dialog, "report_mark"), "With a comma")
-    assert 0 < len(previewed()) < len(first)
+    assert previewed()[0] != first[0]
+    assert dropped.isdisjoint(dialog.proof.places)
     assert dialog.pages.verticalScrollBar().value() > 0  # it has turned to the discussion
 
     click(find(dialog, "report_word"))
