@@ -2,6 +2,8 @@
 
 import numpy as np
 import pytest
+from PySide6.QtCore import QPointF
+from PySide6.QtGui import QColor
 
 from cutline.exhibits.figure import INK, Axis, Figure, Ruler, Trace
 from cutline_gui.views.figure_view import FigureView
@@ -44,4 +46,15 @@ def test_a_line_ends_above_the_numbers_under_a_plot(plot):
     draw(plot, Axis("y", (-0.5, 1), "percent", ticks=(0, 0.5, 1)), [Ruler(INK, x=0.5, grip="horizon")])
     plot.grab()
     line = plot.gripped("horizon")
-    assert abs(line.mapRectToView(line.boundingRect()).top()) < 1e-9
+    foot = plot.view.mapViewToScene(line.pos()) + line.point_at(0)
+    assert abs(plot.view.mapSceneToView(foot).y()) < 1e-9
+
+
+def test_a_line_stays_across_the_plot_after_a_zoom_and_a_resize(plot):
+    draw(plot, Axis("y", (0, 1)), [Ruler(INK, x=0.5, grip="horizon")])
+    plot.view.setRange(xRange=(0.3, 0.6), yRange=(0.2, 0.4), padding=0)
+    plot.resize(plot.width() + 50, plot.height() + 90)
+    picture, frame = plot.grab().toImage(), plot.view.sceneBoundingRect()
+    x, paper = plot.view.mapViewToScene(QPointF(0.5, 0)).toPoint().x(), QColor(plot.colors.card)
+    for y in (frame.top() + 3, frame.center().y(), frame.bottom() - 3):
+        assert any(picture.pixelColor(x + step, int(y)) != paper for step in (-1, 0, 1))

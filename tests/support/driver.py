@@ -38,7 +38,7 @@ def let_go(plot, at):
 
 def on_line(plot, line):
     """A pixel on the line, away from the operating point."""
-    if line.angle:
+    if line.is_upright:
         crossing = plot.horizontal.value() if hasattr(plot, "horizontal") else 1
         return pixel(plot, line.value(), 0.0 if crossing > 0.3 else 0.9)
     return pixel(plot, 0.03 if plot.vertical.value() > 0.5 else 0.97, line.value())
@@ -54,7 +54,7 @@ def drag(plot, start, end, release=True):
 
 def drag_line(plot, line, to, release=True):
     start = on_line(plot, line)
-    end = QPoint(pixel(plot, to, 0).x(), start.y()) if line.angle else QPoint(start.x(), pixel(plot, 0, to).y())
+    end = QPoint(pixel(plot, to, 0).x(), start.y()) if line.is_upright else QPoint(start.x(), pixel(plot, 0, to).y())
     drag(plot, start, end, release)
     return end
 

@@ -8,7 +8,7 @@ from PySide6.QtWidgets import QGraphicsPolygonItem, QTableView, QWidget
 
 from cutline.work import Work
 from cutline_gui import theme
-from cutline_gui.views.handles import OperatingPoint
+from cutline_gui.views.handles import CrossLine, OperatingPoint
 from cutline_gui.views.label import Label
 from cutline_gui.widgets.export_button import ExportButton
 from cutline_gui.widgets.legend import Legend
@@ -100,10 +100,8 @@ def _marks(plot, item):
         return [Mark("point", x, y, model) for x, y in zip(*item.getData(), strict=True)]
     if isinstance(item, OperatingPoint):
         return [Mark("point", item.x(), item.y(), _model(item._look[0].color))]
-    if isinstance(item, pg.InfiniteLine):
-        start, stop = (item.mapToParent(QPointF(along, 0)) for along in (0, 1))
-        marks = {90: Mark("upright", start.x(), []), 0: Mark("level", [], start.y())}
-        return [marks.get(item.angle, Mark("line", [start.x(), stop.x()], [start.y(), stop.y()]))]
+    if isinstance(item, CrossLine):
+        return [Mark("upright", item.x(), []) if item.is_upright else Mark("level", [], item.y())]
     if isinstance(item, pg.BarGraphItem):
         ends, color = np.array([item.opts["x0"], item.opts["x1"]]), pg.mkBrush(item.opts["brush"]).color()
         return [Mark("bars", ends, np.array(item.opts["height"]), _model(color))]

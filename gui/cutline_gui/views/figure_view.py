@@ -10,7 +10,7 @@ from PySide6.QtCore import QTimer, Signal
 from cutline.errors import CutlineError
 from cutline.exhibits.figure import Axis, Figure, Frame, Grip, Mark, Marker, Ruler, Trace
 from cutline.text import significant
-from cutline_gui.views.handles import Handle
+from cutline_gui.views.handles import CrossLine, Handle
 from cutline_gui.views.marks import color_of, dashes_of, in_pieces, new_item, show_mark
 from cutline_gui.views.plot import Plot
 from cutline_gui.widgets.legend import Key
@@ -70,6 +70,9 @@ class FigureView(Plot):
     def handles(self) -> list[Handle]:
         return [item for mark, item in self._drawn.values() if isinstance(mark, Marker | Ruler) and mark.grip]
 
+    def lines(self) -> list[CrossLine]:
+        return [item for _, item in self._drawn.values() if isinstance(item, CrossLine)]
+
     def gripped(self, grip: Grip) -> Any:
         """The handle with this grip, or None. Of several models' handles, the active model's."""
         found = [
@@ -113,7 +116,7 @@ class FigureView(Plot):
             kept.add(key := (kind, seen[kind]))
             before, item = self._drawn.get(key, (None, None))
             if item is None:
-                self.view.addItem(item := new_item(mark), ignoreBounds=True)
+                self.view.addItem(item := new_item(mark, self.view), ignoreBounds=True)
             if before is None or has_moved or not _are_same(before, mark):
                 show_mark(self, item, mark)
             self._drawn[key] = mark, item

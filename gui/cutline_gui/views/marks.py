@@ -13,7 +13,7 @@ from cutline.exhibits.figure import Bars, Mark, Marker, Patch, Points, Ruler, Sh
 from cutline.statistics.tally import Array
 from cutline_gui import theme
 from cutline_gui.views.axes import cached, faded
-from cutline_gui.views.handles import OperatingPoint, ThresholdLine
+from cutline_gui.views.handles import CrossLine, OperatingPoint, ThresholdLine
 from cutline_gui.views.label import Label
 from cutline_gui.views.plot import Plot
 
@@ -78,21 +78,23 @@ def in_pieces(marks: Iterable[Mark]) -> Iterator[Mark]:
             yield Marker(x, y, style, "", "", is_hollow=mark.look == "hollow")
 
 
-def new_item(mark: Mark) -> Any:
+def new_item(mark: Mark, view: pg.ViewBox) -> Any:
     match mark:
         case Trace():
             return cached(ThinnedCurve(connect="finite"))
         case Points():
             return cached(pg.ScatterPlotItem(pen=None))
         case Marker():
-            return OperatingPoint()
+            return OperatingPoint(view)
         case Patch():
             return cached(QGraphicsPolygonItem())
         case Bars():
             return cached(pg.BarGraphItem(x0=[0], x1=[0], height=[0]))
         case Ruler():
             grip_at = {"second": 0.3, "horizon": 0.95}.get(mark.grip or "", 0.2)
-            return ThresholdLine(True, grip_at, mark.grip == "second") if mark.grip else pg.InfiniteLine()
+            if mark.grip:
+                return ThresholdLine(view, True, grip_at, mark.grip == "second")
+            return CrossLine(view, is_upright=mark.x is not None)
         case Stripe():
             return pg.LinearRegionItem(movable=False, pen=pg.mkPen(None))
         case Words():
@@ -137,16 +139,15 @@ def show_mark(plot: Plot, item: Any, mark: Mark) -> None:
             item.setImage(picture, levels=None, autoLevels=False, rect=QRectF(left, bottom, right - left, top - bottom))
 
 
-def _show_ruler(plot: Plot, line: Any, mark: Ruler) -> None:
+def _show_ruler(plot: Plot, line: CrossLine, mark: Ruler) -> None:
     """A handle that lies beyond the plot waits at its edge, where it can be grabbed. Other lines stay out of view."""
     at, (low, high) = (mark.y or 0, plot.home[1]) if mark.x is None else (mark.x, plot.home[0])
     inset = (high - low) / 75 if mark.grip else low - high
-    line.setAngle(0 if mark.x is None else 90)
+    line.is_upright = mark.x is not None
     figure, (bottom, top) = getattr(plot, "figure", None), plot.home[1]
-    line.setSpan(bottom / (bottom - top) if mark.x is not None and figure and figure.y.has_strip else 0, 1)
-    line.setValue(float(np.clip(at, low + inset, high - inset)))
-    line.setPen(_pen(plot, mark.style))
-    line.setHoverPen(plot.pen(theme.colors().accent, 2))
+    strip = bottom / (bottom - top) if line.is_upright and figure and figure.y.has_strip else 0
+    line.move_to(float(min(max(at, low + inset), high - inset)), strip)
+    line.restyle(_pen(plot, mark.style), plot.pen(theme.colors().accent, 2))
 
 
 def _show_words(plot: Plot, item: Label, mark: Words) -> None:

@@ -9,7 +9,7 @@ from PySide6.QtGui import QColor, QFocusEvent, QFontMetrics, QKeyEvent, QMouseEv
 from cutline.exhibits.figure import Span
 from cutline_gui import theme
 from cutline_gui.views.axes import AxisView
-from cutline_gui.views.handles import REACH, Handle, OperatingPoint
+from cutline_gui.views.handles import REACH, CrossLine, Handle, OperatingPoint
 from cutline_gui.widgets.basics import button, label
 
 pg.setConfigOptions(antialias=True)
@@ -52,6 +52,7 @@ class Plot(pg.PlotWidget):
             overlay.setParent(self)
             overlay.hide()
         self.view.sigRangeChanged.connect(self._view_changed)
+        self.view.sigResized.connect(self._fit_lines)
 
     def sizeHint(self) -> QSize:
         return QSize(self.minimumSize())  # plots take the room that is left; they never make a page scroll
@@ -98,6 +99,8 @@ class Plot(pg.PlotWidget):
         """A message in place of the plot; with none, the plot."""
         if self.colors is None:  # nothing has been drawn yet
             self.setBackground(theme.colors().card)
+        if message == self.message.text():
+            return
         self.message.setText(message)
         self.message.setVisible(bool(message))
         for item in (self.view, self.getAxis("left"), self.getAxis("bottom")):
@@ -126,7 +129,15 @@ class Plot(pg.PlotWidget):
     def zoom_centre(self) -> QPointF | None:
         return None
 
+    def lines(self) -> list[CrossLine]:
+        return []
+
+    def _fit_lines(self) -> None:
+        for line in self.lines():
+            line.fit()
+
     def _view_changed(self) -> None:
+        self._fit_lines()
         self.reset_button.setVisible(self.is_zoomed)
         self.redraw()
 
@@ -154,7 +165,7 @@ class Plot(pg.PlotWidget):
     def _hover(self, handle: Handle | None) -> None:
         if handle is not self._hovered:
             for item in filter(None, (self._hovered, handle)):
-                item.setMouseHover(item is handle)
+                item.set_hovered(item is handle)
             self._hovered = handle
             self.viewport().setCursor(handle.pointer_shape if handle else Qt.CursorShape.ArrowCursor)
 

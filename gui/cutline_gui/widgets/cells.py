@@ -17,12 +17,7 @@ Align = Literal["left", "centre", "right"]
 Tint = Literal["right", "wrong", None]
 
 PADDING, FOREST_PADDING, MARKER_ROOM = 4, 24, 16
-_ON_ONE_LINE = Qt.AlignmentFlag.AlignVCenter.value | Qt.TextFlag.TextDontClip.value
-_ALIGNMENTS = {
-    "left": Qt.AlignmentFlag.AlignLeft.value | _ON_ONE_LINE,
-    "centre": Qt.AlignmentFlag.AlignHCenter.value | _ON_ONE_LINE,
-    "right": Qt.AlignmentFlag.AlignRight.value | _ON_ONE_LINE,
-}
+_ALIGNMENTS = {"left": 0, "centre": 0.5, "right": 1}  # the share of the spare room that goes before a text
 _TYPE = {
     "plain": (1.0, False),
     "muted": (0.92, False),
@@ -65,6 +60,7 @@ class CellPainter:
         self._fonts = {look: theme.font(*size) for look, size in _TYPE.items()}
         self._metrics = {look: QFontMetricsF(font) for look, font in self._fonts.items()}
         self._heights = {look: metrics.height() for look, metrics in self._metrics.items()}
+        self._baselines = {look: own.ascent() - own.height() / 2 for look, own in self._metrics.items()}
         inks = {"muted": self.colors.muted, "link": self.colors.accent}
         self._inks = {look: QColor(inks.get(look, self.colors.text)) for look in _TYPE}
         self._advance = lru_cache(2048)(lambda text, look: self._metrics[look].horizontalAdvance(text))
@@ -136,12 +132,15 @@ class CellPainter:
         return [metrics.elidedText(line.rstrip(), Qt.TextElideMode.ElideMiddle, width + 1) for line in lines]
 
     def _paint_line(self, painter: QPainter, rect: QRectF, text: str, look: str, cell: Cell) -> None:
-        font, needed = self._fonts[look], self._advance(text, look)
+        font, needed, scale = self._fonts[look], self._advance(text, look), 1.0
         if needed > rect.width() + PADDING:
-            font = QFont(font)
-            font.setPointSizeF(max(font.pointSizeF() * (rect.width() + PADDING) / needed, 4))
+            font, scale = QFont(font), max((rect.width() + PADDING) / needed, 4 / font.pointSizeF())
+            font.setPointSizeF(font.pointSizeF() * scale)
         painter.setFont(font)
-        painter.drawText(rect, _ALIGNMENTS[cell.align], text)
+        left = rect.left() + _ALIGNMENTS[cell.align] * (rect.width() - needed * scale)
+        painter.drawText(
+            QPointF(left, rect.center().y() + self._baselines[look] * scale), text
+        )  # quicker than in a box
 
     def _paint_forest(self, painter: QPainter, rect: QRectF, cell: Cell, axis: ForestAxis) -> None:
         def x(value: float) -> float:

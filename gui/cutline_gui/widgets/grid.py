@@ -173,9 +173,10 @@ class _Delegate(QStyledItemDelegate):
     ) -> None:
         grid, rect = self.parent(), QRectF(option.rect)
         assert isinstance(grid, Grid)
-        cell, colors = grid.cells[index.row()][index.column()], grid.painter.colors
+        row = index.row()
+        cell, colors = grid.cells[row][index.column()], grid.painter.colors
         painter.save()
-        if grid.ruled and index.row() and not cell.axis:
+        if grid.ruled and row and not cell.axis:
             painter.fillRect(QRectF(rect.left(), rect.top(), rect.width(), 1), QColor(colors.window))
         grid.painter.paint(painter, rect, cell)
         if grid.shows_focus and option.state & QStyle.StateFlag.State_HasFocus:

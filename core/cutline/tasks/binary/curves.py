@@ -64,7 +64,8 @@ class Curve(ABC):
             before = np.maximum(reached - 1, 0)
             is_corner = totals[reached] - totals[before] > (beyond - low) / steps / 4  # smaller ones cannot be seen
             picked += [reached, before[is_corner]]
-        return np.unique(np.concatenate(picked))
+        rising = np.sort(np.concatenate(picked))  # np.unique takes several times as long
+        return rising.compress(np.append(True, rising[1:] > rising[:-1]))
 
     def _best_for_sensitivity(self, sensitivity: float) -> int:
         if sensitivity > 1 + MARGIN:

@@ -15,7 +15,7 @@ from cutline.tasks.binary.study import BinaryStudy
 from cutline.work import Work
 from cutline_gui import theme
 from cutline_gui.views.figure_view import FigureView
-from cutline_gui.views.handles import REACH, Handle, ThresholdLine
+from cutline_gui.views.handles import REACH, CrossLine, Handle, ThresholdLine
 
 
 class ThresholdPlot(FigureView):
@@ -65,8 +65,8 @@ class CurvePlot(ThresholdPlot):
     def __init__(self, name: str, kind: type[Curve], all_alike: bool) -> None:
         super().__init__(name, kind.title)
         self._kind, self._all_alike = kind, all_alike
-        self.vertical = ThresholdLine(True, 0.08)
-        self.horizontal = ThresholdLine(False, 0.93 if kind is RocCurve else 0.07)
+        self.vertical = ThresholdLine(self.view, True, 0.08)
+        self.horizontal = ThresholdLine(self.view, False, 0.93 if kind is RocCurve else 0.07)
         for line in (self.vertical, self.horizontal):
             self.view.addItem(line, ignoreBounds=True)
 
@@ -78,7 +78,7 @@ class CurvePlot(ThresholdPlot):
         for line in (self.vertical, self.horizontal):
             line.setVisible(point is not None)
             if point:
-                line.setValue(point.x() if line is self.vertical else point.y())
+                line.move_to(point.x() if line is self.vertical else point.y())
             if is_restyled:
                 line.restyle(self.pen(theme.colors().muted), self.pen(theme.colors().accent, 2))
 
@@ -87,6 +87,9 @@ class CurvePlot(ThresholdPlot):
 
     def handles(self) -> list[Handle]:
         return [self.vertical, self.horizontal, *super().handles()]
+
+    def lines(self) -> list[CrossLine]:
+        return [self.vertical, self.horizontal, *super().lines()]
 
     def _curve(self, name: str) -> Curve:
         curve = curve_of(self.study.models[name], self._kind)

@@ -175,7 +175,7 @@ class Comparison(QFrame):
             with QSignalBlocker(self.tabs):  # or Qt would move on to the next tab
                 self.tabs.setCurrentIndex(0)
         for at in range(1, len(self._views)):
-            self.tabs.setTabEnabled(at, is_usable[at])
+            self._enable_tab(at, is_usable[at])
             if self.tabs.isTabVisible(at) != is_shown[at]:
                 self.tabs.setTabVisible(at, is_shown[at])
         if is_ranking:
@@ -196,11 +196,15 @@ class Comparison(QFrame):
             needed = self.notes.heightForWidth(self._stack.width() - 12) + 2
             self._notes_area.setFixedHeight(min(needed, self.height() // 5))
 
+    def _enable_tab(self, at: int, is_enabled: bool) -> None:
+        if self.tabs.isTabEnabled(at) != is_enabled:  # or Qt paints the tabs again at each frame of a drag
+            self.tabs.setTabEnabled(at, is_enabled)
+
     def _offer_ranking(self, study: Study) -> bool:
         """Says whether it is in view. With many models, the page opens on it."""
         has_rivals = len(study.setup.columns.models) > 1
         with QSignalBlocker(self.tabs):
-            self.tabs.setTabEnabled(self._ranking_tab, has_rivals)
+            self._enable_tab(self._ranking_tab, has_rivals)
             if self._is_new and study.has_many_models:
                 self.tabs.setCurrentIndex(self._ranking_tab)
         self._is_new = False
