@@ -31,11 +31,12 @@ def cell_text(value: Any) -> str:
 
 def distinct_values(column: "pd.Series[Any]") -> tuple[Any, Any]:
     """A code for each row (-1 where it is null), and the value of each code."""
-    if isinstance(column.dtype, np.dtype) and column.dtype.kind in "iub" and len(column):
+    if isinstance(column.dtype, np.dtype) and column.dtype.kind in "iubf" and len(column):
         values = column.to_numpy()
-        if (low := int(values.min())) >= (high := int(values.max())) - 1 and abs(low) < 100:
-            # Hashing a 0 or 1 for each row would add a fifth to the time of an AUC.
-            return values.astype(np.int8) - np.int8(low), np.arange(low, high + 1).astype(column.dtype)
+        low, high = float(values.min()), float(values.max())
+        # Hashing a 0 or 1 for each row would add a fifth to the time of an AUC.
+        if high - low <= 1 and abs(low) < 100 and np.array_equal(whole := values.astype(np.int8), values):
+            return whole - np.int8(low), np.arange(low, high + 1).astype(column.dtype)
     try:
         return pd.factorize(column)
     except (TypeError, NotImplementedError):  # lists or records in cells

@@ -293,7 +293,7 @@ class DelimitedTable(Table):
             "names": positions,
             "index_col": False,
             "skip_blank_lines": False,  # so that row numbers hold
-            "dtype": {at: float if at in floats or (typed and at >= self._width) else TEXT for at in positions},
+            "dtype": {at: float if at in floats else TEXT for at in positions},
             "keep_default_na": False,
             "na_values": {at: COMMON_MISSING if at in floats else [""] for at in positions},
         }

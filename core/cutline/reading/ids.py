@@ -33,8 +33,19 @@ def number_ids(ids: Any) -> Array:
     return numbers
 
 
+def are_rising(texts: Any) -> bool:
+    """As row numbers are: the shorter first, and then by letter. It shows quickly that no two are the same."""
+
+    def rise(own: Any) -> bool:
+        longer = np.diff(np.asarray(pc.binary_length(own)))
+        return bool(longer.min(initial=0) >= 0 and ((longer > 0) | np.asarray(pc.less(own[:-1], own[1:]))).all())
+
+    return len(texts) > 1 and not texts.null_count and rise(texts[:1000]) and rise(texts)
+
+
 def any_repeated(ids: Any) -> bool:
-    present = ids.drop_null()
+    if are_rising(present := ids.drop_null()):
+        return False
     if pc.all(pc.ascii_is_decimal(present)).as_py() and pc.max(pc.binary_length(present)).as_py() <= 18:
         as_numbers = np.sort(np.asarray(pc.cast(present, pa.int64())))  # ten times faster than hashing text
         if (as_numbers[1:] != as_numbers[:-1]).all():

@@ -6,10 +6,12 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
 
 from cutline.questions import Answer, Question, Reply, Ruling
+from cutline.reading.cells import is_text
 from cutline.reading.files import Files
-from cutline.reading.ids import any_repeated, number_ids, parse_ids
+from cutline.reading.ids import any_repeated, are_rising, number_ids, parse_ids
 from cutline.reading.proposals import COUNT, ID, NUMBERING, names_a_weight, profile_of, propose_count, words_in
 from cutline.reading.table import Table
 from cutline.statistics.tally import Array
@@ -42,6 +44,8 @@ def possible_ids(table: Table, taken: Collection[str]) -> list[str]:
 def id_question(name: str, column: "pd.Series[Any]", truth: Array) -> Question | None:
     """`column` and `truth` have an entry for each row that could be analysed."""
     if len(column) > 25 * CHECKED_IDS:
+        if is_text(column) and are_rising(pa.array(column)):
+            return None
         rows = column.isin(column.iloc[:: len(column) // CHECKED_IDS]).to_numpy(dtype=bool)
         column, truth = column[rows], truth[rows]
     if not len(column):

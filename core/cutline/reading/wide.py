@@ -352,7 +352,10 @@ def _joined(frames: Frames, name: str) -> "pd.Series[Any]":
 
 
 def _coded_in(frames: Frames, name: str, rows: range) -> Coded:
-    return coded(_joined(frames, name).iloc[rows.start : rows.stop : rows.step])
+    column = _joined(frames, name)
+    if rows.step > 1 and len(rows) <= limits.MODELS:  # to step through text, Arrow would first copy all of it
+        return coded(pd.concat([column.iloc[at : at + 1] for at in rows]))
+    return coded(column.iloc[rows.start : rows.stop : rows.step])
 
 
 def _named(parts: Sequence[Table]) -> list[str]:
