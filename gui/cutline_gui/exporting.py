@@ -52,7 +52,7 @@ class Exporter(QObject):
 
     def work_for(self) -> Callable[[Progress], Work]:
         """Work that waits for each piece, and starts from what the window has worked out already."""
-        done = {request: found for request, found in self._state.work.done.items() if not isinstance(found, Exception)}
+        done = self._state.work.results
         return lambda progress: Work(progress, done)
 
     def write(self, name: str, formats: Mapping[str, str], write: Callable[[Progress, Path], None]) -> None:

@@ -162,6 +162,11 @@ class BackgroundWork(QObject, Work):
         return time.monotonic() - min(self._wanted.values()) if self._wanted else None
 
     @property
+    def results(self) -> dict[Piece, Any]:
+        """What another `Work` can start from."""
+        return {request: found for request, found in self.done.items() if not isinstance(found, Exception)}
+
+    @property
     def fraction(self) -> float:
         done = self._finished + sum(job.fraction for job in self._running.values())
         return done / max(self._finished + len(self._wanted), 1)

@@ -69,7 +69,7 @@ class MainWindow(QMainWindow):
         self._apply_theme()
 
     def _apply_theme(self) -> None:
-        theme.apply(str(self._settings.value("theme", "System")))
+        theme.apply(str(self._settings.value("theme", "System")), self)
         if self.has_session:
             self.session.draw()
 

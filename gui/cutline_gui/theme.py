@@ -16,7 +16,7 @@ from PySide6.QtGui import (
     QPixmap,
     QTransform,
 )
-from PySide6.QtWidgets import QApplication
+from PySide6.QtWidgets import QApplication, QWidget
 
 from cutline.palette import MODEL_COLORS
 from cutline_resources import TICK
@@ -140,7 +140,8 @@ def font(scale: float = 1.0, bold: bool = False) -> QFont:
     return scaled
 
 
-def apply(choice: str) -> None:
+def apply(choice: str, window: QWidget) -> None:
+    """The style sheet is the window's. On the application, a widget would be styled again at each new parent."""
     application = QApplication.instance()
     assert isinstance(application, QApplication)
     system_is_dark = application.styleHints().colorScheme() == Qt.ColorScheme.Dark
@@ -158,10 +159,10 @@ def apply(choice: str) -> None:
             palette.setColor(one, QColor(color))
     for one in (role.WindowText, role.Text, role.ButtonText):
         palette.setColor(QPalette.ColorGroup.Disabled, one, QColor(c.muted))
-    if application.styleSheet() != (sheet := _style_sheet(c)):
+    if window.styleSheet() != (sheet := _style_sheet(c)):
         application.setStyle("Fusion")
         application.setPalette(palette)
-        application.setStyleSheet(sheet)
+        window.setStyleSheet(sheet)
 
 
 def _style_sheet(c: Colors) -> str:

@@ -132,8 +132,8 @@ class Workspace(QWidget):
         QTimer.singleShot(COLLECT_MS, self, _free_the_last_study)
 
     def _arrive(self) -> None:
-        self.setUpdatesEnabled(True)
         self._state.changed.emit()
+        QTimer.singleShot(0, self, lambda: self.setUpdatesEnabled(True))
 
     def _drop_pages(self) -> None:
         with QSignalBlocker(self._state):  # as each is taken away the next comes into view, and may ask to be drawn

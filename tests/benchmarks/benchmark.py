@@ -141,7 +141,7 @@ def reading():
 
 
 def long_form(cases=1_250_000):
-    """Eight models, opened as the window does: ten million rows against eight columns"""
+    """Opening eight models: ten million rows against eight columns"""
     wide = study(cases, strengths=[1] * 8, places=4)
     models = [name for name in wide if name != "y"]
     wide = wide.assign(id=np.arange(cases))
@@ -158,7 +158,12 @@ def long_form(cases=1_250_000):
                 getattr(table, f"to_{kind}")(Path(folder, f"{name}.{kind}"), index=False)
             ours = seconds(lambda: load(Path(folder, f"long.{kind}"), score="risk", model_column="model"), 3)
             theirs = seconds(lambda: load(Path(folder, f"wide.{kind}"), score=models), 3)
-            report(f"long form, {kind}", ours, theirs, "wide form", 2)
+            report(f"long form, {kind}, reading and sorting alone", ours, theirs, "wide form")
+            ours, theirs = (
+                min(frames.opening(Path(folder, f"{name}.{kind}"), id="id", **columns) for _ in range(3))
+                for name, columns in (("long", {"score": "risk", "model_column": "model"}), ("wide", {"score": models}))
+            )
+            report(f"long form, {kind}, to curves in the window", ours, theirs, "wide form", 2)
 
 
 def choosing():

@@ -43,7 +43,7 @@ def new_window():
 
 def open_in(window, path, **options):
     window.session.opener.open_paths([path], Options.of({"truth": "y"} | options))
-    wait_until(window.session.workspace.isVisible)
+    wait_until(lambda: driver.shows_a_study(window))
     application.processEvents()
 
 

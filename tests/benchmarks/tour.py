@@ -10,6 +10,7 @@ import sys
 import tempfile
 import time
 import weakref
+from functools import partial
 from itertools import pairwise
 from pathlib import Path
 
@@ -93,7 +94,8 @@ class Tour:
     def run(self, path, options):
         session, project = self.session, self.folder / "p.cutline"
         state, start = session.state, session.state.outputs.start
-        self.step("Open, to curves", lambda: session.opener.open_paths([path], options), session.workspace.isVisible)
+        is_shown = partial(driver.shows_a_study, self.window)
+        self.step("Open, to curves", lambda: session.opener.open_paths([path], options), is_shown)
         self.step("First intervals", lambda: None)
         self.step("At rest", lambda: None, lambda: not session.workspace.building.isActive())
         self.pages()
@@ -106,7 +108,7 @@ class Tour:
         self.step("Report", lambda: start("", lambda p: export_report(p, state.study, Work(p, work), report), id))
         earlier, work = weakref.ref(state.study.cohort.sample), None
         self.step("Close", lambda: session.project.start(None), lambda: earlier() is None)
-        self.step("Open the project", lambda: session.opener.open_paths([project]), session.workspace.isVisible)
+        self.step("Open the project", lambda: session.opener.open_paths([project]), is_shown)
         self.step("Cancel", session.activity.button.click, lambda: state.work.paused or driver.is_idle(self.window))
         QApplication.clipboard().clear()
         self.window.close_unasked()

@@ -125,13 +125,17 @@ def shown_threshold(window):
     return float(find(window, "threshold").text())
 
 
+def shows_a_study(window):
+    return window.session.workspace.isVisible() and window.session.workspace.updatesEnabled()
+
+
 def is_idle(window):
     state, is_settling = (
         window.session.state,
         any(plot.settling.isActive() for plot in window.findChildren(FigureView)),
     )
     is_working = state.work.busy_seconds is not None and not state.work.paused
-    is_settling |= window.session.workspace.arriving.isActive()
+    is_settling |= not window.session.workspace.updatesEnabled()
     return not (state.errand.job or state.outputs.errand.job or is_working or is_settling)
 
 

@@ -17,7 +17,7 @@ from support.expected_plots import Drawing, Mark
 
 def exhibits(window):
     """Every plot, table and button that exports one, whether in view or not."""
-    return [child for kind in (QTableView, pg.PlotWidget, ExportButton) for child in window.findChildren(kind)]
+    return [child for kind in (QTableView, pg.GraphicsView, ExportButton) for child in window.findChildren(kind)]
 
 
 def exported(button):
@@ -121,7 +121,7 @@ def _marks(plot, item):
 
 def drawing(plot):
     QWidget.grab(plot)  # texts take their places when painted
-    view, axes = plot.getViewBox(), [plot.getAxis(side) for side in ("bottom", "left")]
+    view, axes = plot.view, [plot.axes[side] for side in ("bottom", "left")]
     marks = [mark for item in view.childGroup.childItems() if item.isVisible() for mark in _marks(plot, item)]
     ticks = []
     for axis in axes:

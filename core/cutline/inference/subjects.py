@@ -93,7 +93,11 @@ def estimate(subject: Subject, metric: Metric, method: Method, work: Work) -> Re
         return subject.blank(metric)._replace(reason=reason)
     estimator = metric.estimator(subject, method)
     size = subject.sample.rows * max(len(estimator.parts), 1)
-    value = estimator.value if estimator.is_ready else work.get_for(size, _value, estimator)
+    value: float | None
+    if estimator.is_ready:
+        value = estimator.value
+    else:
+        value = work.get(_value, estimator) if estimator.is_slow else work.get_for(size, _value, estimator)
     if value is None or math.isfinite(value):
         return subject.blank(metric)._replace(value=value, pending=value is None)
     return subject.blank(metric)._replace(reason=Reason(metric.if_not_finite))

@@ -61,6 +61,7 @@ class Estimator(ABC):
     scale = Scale()  # the values that it can take
     form: Form | None = None  # what else is known of it, for an interval that is made for its kind
     is_counted = False  # it is a formula on a table of counts
+    is_slow = False  # even on few rows
     parts: Sequence["Estimator"] = ()  # worked out first, so that long work can be cancelled in between
 
     @property

@@ -125,7 +125,7 @@ class SmoothCurve:
 class CalibrationError(Estimator):
     """The mean of the cases' distances between the curve and the diagonal, or with `share` that quantile of them."""
 
-    scale = FRACTIONS
+    scale, is_slow = FRACTIONS, True
 
     def __init__(
         self, sample: BinarySample, risks: Array, curve: Callable[[], SmoothCurve | None], share: float | None = None

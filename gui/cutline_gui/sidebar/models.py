@@ -1,5 +1,7 @@
 """The list of models: which are shown, and which is active."""
 
+import re
+from functools import cache
 from itertools import chain, repeat
 
 from PySide6.QtCore import QRect, QSignalBlocker, QSize, Qt, Signal
@@ -114,14 +116,20 @@ class Models(QListWidget):
             self.takeItem(self.count() - 1)
         while self.count() < len(listed):
             self.addItem(QListWidgetItem())
+        metrics, room = self.fontMetrics(), QRect(0, 0, TEXT_WIDTH, 0)
+        measured = cache(lambda text: metrics.boundingRect(room, Qt.TextFlag.TextWordWrap, text).height())
+
+        def height_of(text: str) -> int:
+            """Digits are of one width, so hundreds of numbered models are measured once."""
+            return int(measured(re.sub(r"\d", "0", text)))
+
         before, self._listed, self._names = self._listed, listed, list(lines)
         for at, (now, was) in enumerate(zip(listed, chain(before, repeat(None)), strict=False)):
             name, line, number, is_shown, _ = now
             item = self.item(at)
             if now != was or at == self._ticked_row:
                 item.setText(text := f"{breakable(name)}\n{line}")
-                room = self.fontMetrics().boundingRect(QRect(0, 0, TEXT_WIDTH, 0), Qt.TextFlag.TextWordWrap, text)
-                item.setSizeHint(QSize(0, room.height() + 2))
+                item.setSizeHint(QSize(0, height_of(text) + 2))
                 item.setIcon(self._no_marker if number is None else theme.model_look(number).icon())
                 item.setToolTip(tooltip(name))
                 item.setCheckState(Qt.CheckState.Checked if is_shown else Qt.CheckState.Unchecked)

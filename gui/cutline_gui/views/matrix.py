@@ -1,6 +1,7 @@
 """The confusion matrix of one model, with class names and totals."""
 
 from collections.abc import Callable, Sequence
+from functools import partial
 from typing import Any
 
 from PySide6.QtCore import Qt
@@ -28,7 +29,12 @@ def count_cell(entry: Entry, is_clickable: bool = True) -> Cell:
     cell = cell_of(entry)._replace(look="strong", align="centre")
     if not is_clickable or cell.action is None:
         return cell._replace(action=None)
-    return cell._replace(tip=lambda: (cell.tip() if cell.tip else "") + tooltip("Click to list them."))
+    return cell._replace(tip=partial(count_tip, entry))
+
+
+def count_tip(entry: Entry) -> str:
+    own = cell_of(entry).tip
+    return (own() if own else "") + tooltip("Click to list them.")
 
 
 class ConfusionMatrix(Grid):

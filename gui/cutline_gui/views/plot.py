@@ -5,10 +5,11 @@ import html
 import pyqtgraph as pg
 from PySide6.QtCore import QEvent, QPointF, QSize, Qt, Signal
 from PySide6.QtGui import QColor, QFocusEvent, QFontMetrics, QKeyEvent, QMouseEvent, QPen, QResizeEvent
+from PySide6.QtWidgets import QSizePolicy
 
 from cutline.exhibits.figure import Span
 from cutline_gui import theme
-from cutline_gui.views.axes import AxisView
+from cutline_gui.views.axes import AxisView, framed
 from cutline_gui.views.handles import REACH, CrossLine, Handle, OperatingPoint
 from cutline_gui.widgets.basics import button, label
 
@@ -18,7 +19,9 @@ Key = Qt.Key
 KEYS_HELP = "Arrow keys move the line by one observed score, Page Up and Page Down by ten. + and − zoom; 0 resets."
 
 
-class Plot(pg.PlotWidget):
+class Plot(pg.GraphicsView):
+    """Not pyqtgraph's PlotWidget, which spends most of its time on building a menu that is never shown."""
+
     most_y_zoom = 150.0
 
     dropped = Signal()
@@ -26,16 +29,17 @@ class Plot(pg.PlotWidget):
     stepped = Signal(int, bool)  # this many more scores flagged; whether the key is being held
 
     def __init__(self, name: str, title: str) -> None:
-        super().__init__(axisItems={"bottom": AxisView("bottom"), "left": AxisView("left")}, enableMenu=False)
+        super().__init__()
+        self.view = pg.ViewBox(enableMenu=False)
+        self.axes = {side: AxisView(side, self.view) for side in ("bottom", "left")}
+        self.setCentralItem(framed(self.view, self.axes))
+        self.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Expanding)
         self.setObjectName(name)
         self.setAccessibleName(title)
         self.setAccessibleDescription(KEYS_HELP)
         self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
         self.setMinimumSize(200, 190)
-        self.view = self.getPlotItem().getViewBox()
         self.view.disableAutoRange()
-        self.getPlotItem().hideButtons()
-        self.getPlotItem().layout.setContentsMargins(2, 4, 8, 4)
         self.colors: theme.Colors | None = None
         self.right_flags_more = True
         self.home: tuple[Span, Span] = ((0, 1), (0, 1))
@@ -76,9 +80,9 @@ class Plot(pg.PlotWidget):
         self.colors = colors
         self.setBackground(colors.card)
         self._outline()
-        for side in ("left", "bottom"):
-            self.getAxis(side).setPen(colors.border)
-            self.getAxis(side).setTextPen(colors.muted)
+        for axis in self.axes.values():
+            axis.setPen(colors.border)
+            axis.setTextPen(colors.muted)
         return True
 
     def label_axis(self, side: str, text: str) -> None:
@@ -87,8 +91,8 @@ class Plot(pg.PlotWidget):
         if metrics.horizontalAdvance(text) > room - 40:
             text = metrics.elidedText(text.partition(" (")[0], Qt.TextElideMode.ElideMiddle, room)
         style = {"color": theme.colors().muted, "font-size": f"{font.pointSizeF():.1f}pt"}
-        self.getAxis(side).setLabel(html.escape(text), **style)
-        self.getAxis(side).resizeEvent()  # centres the label
+        self.axes[side].setLabel(html.escape(text), **style)
+        self.axes[side].resizeEvent()  # centres the label
 
     def pen(self, color: str | QColor, width: float = 1, dashes: tuple[float, ...] = ()) -> QPen:
         """pyqtgraph's widths are in device pixels, which are half as wide at 200%."""
@@ -103,7 +107,7 @@ class Plot(pg.PlotWidget):
             return
         self.message.setText(message)
         self.message.setVisible(bool(message))
-        for item in (self.view, self.getAxis("left"), self.getAxis("bottom")):
+        for item in (self.view, *self.axes.values()):
             item.setVisible(not message)
 
     def set_home(self, x: Span, y: Span) -> None:

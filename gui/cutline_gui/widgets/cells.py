@@ -79,6 +79,7 @@ class CellPainter:
             painter.setPen(Qt.PenStyle.NoPen)
             painter.setBrush(QColor(getattr(self.colors, cell.tint)))
             painter.drawRoundedRect(rect.adjusted(1.5, 1.5, -1.5, -1.5), 5, 5)
+            painter.setRenderHint(QPainter.RenderHint.Antialiasing, False)
         if cell.axis:
             painter.save()
             painter.setClipRect(rect)
@@ -97,6 +98,7 @@ class CellPainter:
     def _paint_texts(self, painter: QPainter, rect: QRectF, cell: Cell) -> None:
         line, detail_height = self._heights[cell.look], self._heights["detail"] if cell.detail else 0
         if cell.marker:
+            painter.save()
             width = self._metrics[cell.look].horizontalAdvance(cell.text) + MARKER_ROOM
             if cell.look == "small":  # the marker goes above a name that needs the room
                 cell.marker.paint_marker(painter, QPointF(rect.center().x(), rect.top() + 8), 5)
@@ -105,6 +107,7 @@ class CellPainter:
                 left = rect.center().x() - width / 2 if cell.align == "centre" else rect.left()
                 cell.marker.paint_marker(painter, QPointF(left + 5, rect.center().y() - detail_height / 2), 5)
                 rect = rect.adjusted(MARKER_ROOM, 0, 0, 0)
+            painter.restore()
         lines = [f"★ {cell.text}" if cell.is_best else cell.text]
         if cell.wraps:
             lines = self._wrapped(

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from PySide6.QtCore import QEvent, QModelIndex, QPersistentModelIndex, QPoint, QRect, QRectF, Qt, Signal
+from PySide6.QtCore import QEvent, QPoint, QRect, QRectF, Qt, Signal
 from PySide6.QtGui import (
     QColor,
     QFocusEvent,
@@ -10,15 +10,13 @@ from PySide6.QtGui import (
     QKeyEvent,
     QMouseEvent,
     QPainter,
+    QPaintEvent,
     QPen,
     QResizeEvent,
 )
 from PySide6.QtWidgets import (
     QFrame,
     QHeaderView,
-    QStyle,
-    QStyledItemDelegate,
-    QStyleOptionViewItem,
     QTableWidget,
     QTableWidgetItem,
     QToolTip,
@@ -45,7 +43,6 @@ class Grid(QTableWidget):
         self._widths: Sequence[float] = []
         self._heights: Sequence[float] = []
         self.setHorizontalHeader(_Header(self))
-        self.setItemDelegate(_Delegate(self))
         for header in (self.horizontalHeader(), self.verticalHeader()):
             header.setMinimumSectionSize(1)
             header.setSectionResizeMode(QHeaderView.ResizeMode.Fixed)
@@ -82,6 +79,8 @@ class Grid(QTableWidget):
             for column, cell in enumerate(line):
                 if reshaped or not cell.looks_like(before[row][column]):
                     self._set_item(row, column, cell)
+                    if not reshaped:
+                        self.update(self.model().index(row, column))
         headings_before, self.headings = self.headings, headings
         if len(headings) != len(headings_before) or not all(map(Cell.looks_like, headings, headings_before)):
             self.setHorizontalHeaderLabels([heading.text for heading in headings])
@@ -90,6 +89,7 @@ class Grid(QTableWidget):
             self.horizontalHeader().viewport().update()
         if reshaped:
             self._fit()
+            self.viewport().update()
 
     def fit_height(self) -> None:
         """For rows of a fixed height: all of them, and no more."""
@@ -101,14 +101,44 @@ class Grid(QTableWidget):
         return self.font().pointSizeF() * self.logicalDpiY() / 72 * 1.3
 
     def _set_item(self, row: int, column: int, cell: Cell) -> None:
+        """For screen readers, and for finding a row by typing."""
         if (item := self.item(row, column)) is None:
-            self.setItem(row, column, item := QTableWidgetItem())
+            self.setItem(row, column, item := QTableWidgetItem(cell.text))
+            if not (cell.detail or cell.is_best or cell.span > 1):
+                return
         item.setText(cell.text)
         item.setData(Qt.ItemDataRole.AccessibleDescriptionRole, cell.detail)
         item.setData(Qt.ItemDataRole.AccessibleTextRole, f"{cell.text}, best" if cell.is_best else None)
         if cell.span > 1 and self.columnSpan(row, column) != cell.span:
             self.setSpan(row, column, 1, cell.span)
-        self.viewport().update(self.visualItemRect(item))
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        """Without a delegate, whose call for each cell would take as long as the painting."""
+        region, area = event.region(), event.rect()
+        edges = [self.columnViewportPosition(at) for at in range(self.columnCount())]
+        edges.append(self.horizontalHeader().length() - self.horizontalHeader().offset())
+        with QPainter(self.viewport()) as painter:
+            for row in range(max(self.rowAt(area.top()), 0), len(self.cells)):
+                top, height, column = self.rowViewportPosition(row), self.rowHeight(row), 0
+                if top > area.bottom():
+                    break
+                while column < len(self.cells[row]):
+                    after = column + self.cells[row][column].span
+                    if region.intersects(rect := QRect(edges[column], top, edges[after] - edges[column], height)):
+                        self.paint_cell(painter, rect, row, column)
+                    column = after
+            if self.shows_focus and self.hasFocus():
+                painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+                painter.setPen(QPen(QColor(self.painter.colors.accent), 1))
+                painter.setBrush(Qt.BrushStyle.NoBrush)
+                if (focused := self.visualRect(self.currentIndex())).isValid():
+                    painter.drawRoundedRect(QRectF(focused).adjusted(1.5, 1.5, -1.5, -1.5), 4, 4)
+
+    def paint_cell(self, painter: QPainter, rect: QRect, row: int, column: int) -> None:
+        cell = self.cells[row][column]
+        if self.ruled and row and not cell.axis:
+            painter.fillRect(rect.left(), rect.top(), rect.width(), 1, QColor(self.painter.colors.window))
+        self.painter.paint(painter, QRectF(rect), cell)
 
     def _fit(self) -> None:
         for sizes, room, resize in (
@@ -142,6 +172,8 @@ class Grid(QTableWidget):
         if isinstance(event, QHelpEvent):
             self._explain(event.pos())
             return True
+        if event.type() in (QEvent.Type.WindowActivate, QEvent.Type.WindowDeactivate):
+            return True  # Qt would paint every cell again, and none looks any different
         return super().viewportEvent(event)
 
     def _explain(self, point: QPoint) -> None:
@@ -150,7 +182,12 @@ class Grid(QTableWidget):
 
     def focusInEvent(self, event: QFocusEvent) -> None:
         self.shows_focus = event.reason() in (Qt.FocusReason.TabFocusReason, Qt.FocusReason.BacktabFocusReason)
-        super().focusInEvent(event)
+        if not self.currentIndex().isValid():
+            super().focusInEvent(event)  # which makes the first cell the current one
+        self.update(self.currentIndex())
+
+    def focusOutEvent(self, event: QFocusEvent) -> None:
+        self.update(self.currentIndex())  # and not all, as Qt would
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         self.shows_focus = True
@@ -165,25 +202,6 @@ class Grid(QTableWidget):
 
 def _tip(cell: Cell) -> str:
     return cell.tip() if cell.tip else tooltip(cell.text) if cell.wraps else ""
-
-
-class _Delegate(QStyledItemDelegate):
-    def paint(
-        self, painter: QPainter, option: QStyleOptionViewItem, index: QModelIndex | QPersistentModelIndex
-    ) -> None:
-        grid, rect = self.parent(), QRectF(option.rect)
-        assert isinstance(grid, Grid)
-        row = index.row()
-        cell, colors = grid.cells[row][index.column()], grid.painter.colors
-        painter.save()
-        if grid.ruled and row and not cell.axis:
-            painter.fillRect(QRectF(rect.left(), rect.top(), rect.width(), 1), QColor(colors.window))
-        grid.painter.paint(painter, rect, cell)
-        if grid.shows_focus and option.state & QStyle.StateFlag.State_HasFocus:
-            painter.setPen(QPen(QColor(colors.accent), 1))
-            painter.setBrush(Qt.BrushStyle.NoBrush)
-            painter.drawRoundedRect(rect.adjusted(1.5, 1.5, -1.5, -1.5), 4, 4)
-        painter.restore()
 
 
 class _Header(QHeaderView):

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from typing import Any
 
 import numpy as np
-from PySide6.QtCore import QAbstractTableModel, QItemSelectionModel, QModelIndex, QPersistentModelIndex, Qt
+from PySide6.QtCore import QAbstractTableModel, QItemSelectionModel, QModelIndex, QPersistentModelIndex, QSize, Qt
 from PySide6.QtWidgets import QHeaderView, QTableView
 
 from cutline.statistics.tally import Array
@@ -48,12 +48,19 @@ class _Rows(QAbstractTableModel):
         return self.pages[key][at]
 
 
+class _Headings(QHeaderView):
+    def sizeHint(self) -> QSize:
+        """They are all of one line. Qt would measure each of hundreds."""
+        return QSize(0, self.sectionSizeFromContents(0).height() if self.count() else 0)
+
+
 class LongTable(QTableView):
     def __init__(self, name: str, accessible_name: str) -> None:
         super().__init__()
         self.setObjectName(name)
         self.setAccessibleName(accessible_name)
         self.rows = _Rows(self)
+        self.setHorizontalHeader(_Headings(Qt.Orientation.Horizontal, self))
         self.setModel(self.rows)
         self.setFont(theme.font())
         self.setFrameShape(QTableView.Shape.NoFrame)
@@ -65,6 +72,7 @@ class LongTable(QTableView):
         self.verticalHeader().hide()
         self.verticalHeader().setDefaultSectionSize(self.fontMetrics().height() + 8)
         header = self.horizontalHeader()
+        header.setSectionsClickable(True)
         header.setSectionResizeMode(QHeaderView.ResizeMode.Stretch)
         header.setDefaultAlignment(Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignVCenter)
         header.setTextElideMode(Qt.TextElideMode.ElideMiddle)

@@ -1,13 +1,14 @@
 """The matrix of true by predicted classes, as a heat map whose cells list their cases."""
 
 from collections.abc import Callable
+from functools import partial
 
 from PySide6.QtGui import QResizeEvent
 
 from cutline.exhibits.matrix import briefly
 from cutline.exhibits.sheet import Item, Sheet, text_of
 from cutline_gui import theme
-from cutline_gui.views.matrix import count_cell
+from cutline_gui.views.matrix import count_tip
 from cutline_gui.widgets.cells import Align, Cell, Look
 from cutline_gui.widgets.grid import Grid
 
@@ -22,10 +23,12 @@ class ClassMatrix(Grid):
         self._about: object = None
         self._drawn: object = None
 
-    def show_sheet(self, make: Callable[[], Sheet], about: object) -> None:
+    def show_sheet(self, make: Callable[[], Sheet | None], about: object) -> None:
         """A `confusion_sheet`. It may be large, and is made again only when it is `about` something else."""
-        if about != self._about:
-            self._sheet, self._about = make(), about
+        if about != self._about or self._sheet is None:
+            self._sheet, self._about, self._drawn = make(), about, None
+        if self._sheet is None:
+            self.fill([[Cell("Drawing…", look="muted")]], [-1], [-1])
         self._redraw()
 
     def resizeEvent(self, event: QResizeEvent) -> None:
@@ -58,11 +61,14 @@ class ClassMatrix(Grid):
         rows = []
         for true, name in enumerate(classes):
             cells = [
-                count_cell(item)._replace(
-                    text=text,
-                    detail=item.detail if has_room_for_details else "",
-                    look=look if item.value or look != "strong" else "muted",
+                Cell(
+                    text,
+                    item.detail if has_room_for_details else "",
+                    look if item.value or look != "strong" else "muted",
+                    tint="right" if item.is_right else "wrong",
                     strength=item.strength,
+                    action=item.action,
+                    tip=partial(count_tip, item),
                 )
                 for item, text in zip(items[true][:-1], texts[true], strict=False)
             ]

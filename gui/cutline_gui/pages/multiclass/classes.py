@@ -4,10 +4,14 @@ from functools import partial
 
 from PySide6.QtWidgets import QSizePolicy, QTabBar
 
+from cutline.exhibits.matrix import Shown
+from cutline.exhibits.sheet import Sheet
+from cutline.progress import Progress
 from cutline.study.folds import fold_notes
 from cutline.tasks.multiclass.sheets import class_matrix_sheet, classes_sheet, confusions_sheet
 from cutline.tasks.multiclass.study import MulticlassStudy
 from cutline.tasks.multiclass.task import MULTICLASS
+from cutline.work import Work
 from cutline_gui.pages.multiclass.class_matrix import ClassMatrix
 from cutline_gui.pages.page import Page, Request, as_is
 from cutline_gui.state import State
@@ -17,6 +21,11 @@ from cutline_gui.widgets.basics import Card, breakable, button, column, flow, ho
 from cutline_gui.widgets.notes import meaning_card
 
 FEW_CLASSES = 10  # with more, the matrix needs the whole page
+MOST_DRAWN_AT_ONCE = 30  # classes
+
+
+def _matrix(progress: Progress, study: MulticlassStudy, shown: Shown) -> Sheet:
+    return class_matrix_sheet(study, Work(progress), shown)
 
 
 class ClassesPage(Page):
@@ -81,9 +90,8 @@ class ClassesPage(Page):
         for part in (self._remarks, self._numbers):
             part.setVisible(shows_numbers)
         if shows_matrix:
-            self.matrix.show_sheet(
-                partial(class_matrix_sheet, study, work, self.shown.value), (model, self.shown.value)
-            )
+            fetch = work.get if len(model.classes) > MOST_DRAWN_AT_ONCE else work.now
+            self.matrix.show_sheet(partial(fetch, _matrix, study, self.shown.value), (model, self.shown.value))
         if shows_numbers:
             self._metrics_card.title.setText(f"Metrics of {model.name}")
             self.table.show_sheet(table := self.metrics_of_active(study, with_baseline=True)(work))

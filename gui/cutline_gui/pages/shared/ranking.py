@@ -4,9 +4,9 @@ from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
 
-from PySide6.QtCore import Qt
-from PySide6.QtGui import QKeyEvent, QResizeEvent
-from PySide6.QtWidgets import QStyledItemDelegate
+from PySide6.QtCore import QRect, Qt
+from PySide6.QtGui import QKeyEvent, QPainter, QResizeEvent
+from PySide6.QtWidgets import QStyleOptionViewItem
 
 from cutline.errors import CutlineError
 from cutline.exhibits.figure import Figure
@@ -41,7 +41,6 @@ class RankingView(SheetView):
         self._is_stale = False  # the sheet is of the last request, and only its names still hold
         self._rows: list[list[Cell]] = []
         self._made: set[int] = set()
-        self.setItemDelegateForColumn(TICK, QStyledItemDelegate(self))
         self.horizontalHeader().setSectionsClickable(True)
         self.horizontalHeader().sectionClicked.connect(self._sort)
         self.verticalScrollBar().valueChanged.connect(self._make_rows_in_view)
@@ -107,6 +106,16 @@ class RankingView(SheetView):
                 tick.setCheckState(Qt.CheckState.Checked if is_shown else Qt.CheckState.Unchecked)
                 tick.setFlags(Qt.ItemFlag.ItemIsEnabled)  # a click asks the state, which may refuse
                 tick.setData(Qt.ItemDataRole.AccessibleTextRole, f"Show {cells[MODEL].text}")
+                self.viewport().update()
+
+    def paint_cell(self, painter: QPainter, rect: QRect, row: int, column: int) -> None:
+        if column != TICK:
+            super().paint_cell(painter, rect, row, column)
+            return
+        option = QStyleOptionViewItem()
+        self.initViewItemOption(option)
+        option.rect = rect
+        self.itemDelegate().paint(painter, option, self.model().index(row, column))
 
     def _row(self, row: int) -> list[Cell]:
         assert self._sheet is not None
