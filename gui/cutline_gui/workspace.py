@@ -34,7 +34,7 @@ from cutline_gui.widgets.basics import (
 )
 from cutline_gui.widgets.focus import tab_in_reading_order
 
-COLLECT_MS, RESTING_MS = 50, 400
+PAINT_MS, COLLECT_MS, RESTING_MS = 5, 50, 400
 P = TypeVar("P", bound=Page)
 
 
@@ -133,7 +133,7 @@ class Workspace(QWidget):
 
     def _arrive(self) -> None:
         self._state.changed.emit()
-        QTimer.singleShot(0, self, lambda: self.setUpdatesEnabled(True))
+        QTimer.singleShot(PAINT_MS, self, lambda: self.setUpdatesEnabled(True))
 
     def _drop_pages(self) -> None:
         with QSignalBlocker(self._state):  # as each is taken away the next comes into view, and may ask to be drawn

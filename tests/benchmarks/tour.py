@@ -82,7 +82,7 @@ class Tour:
             buttons = [button for button in workspace.page.findChildren(ExportButton) if "figure" in button.offered]
             if buttons and buttons[0].isVisible() and (kind.title != "Subgroups" or self.session.state.study.grouping):
                 self.step(f"{kind.title}: copy a figure", lambda: buttons[0].request("figure", True))
-        workspace.show_page(workspace.offered[0])
+        self.step("Back to the first page", lambda: workspace.show_page(workspace.offered[0]))
 
     def thresholds(self):
         state, choose = self.session.state, self.session.workspace.page_of(ChoosePage)

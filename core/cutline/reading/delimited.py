@@ -33,6 +33,7 @@ PIECE_BYTES = 16 * 2**20
 HEAD_BYTES = 2**22
 LINES_AT_ONCE = 50_000
 TEXT = pd.ArrowDtype(pa.large_string())  # several times faster to read than `str`
+SPARE = pd.ArrowDtype(pa.string())  # for cells beyond the header, as the blank ones take least room
 _ID_NAME = re.compile(r"(?i)(.*[\W_])?id")
 _MISSING_WORD = "|".join(re.escape(word) for word in COMMON_MISSING if word)
 _LINE_OF_MISSING_WORDS = re.compile(rf'\n(?:[,;|\t "]*(?:{_MISSING_WORD}))+[,;|\t "\r]*(?:\n|$)'.encode())
@@ -293,7 +294,7 @@ class DelimitedTable(Table):
             "names": positions,
             "index_col": False,
             "skip_blank_lines": False,  # so that row numbers hold
-            "dtype": {at: float if at in floats else TEXT for at in positions},
+            "dtype": {at: float if at in floats else TEXT if at < self._width else SPARE for at in positions},
             "keep_default_na": False,
             "na_values": {at: COMMON_MISSING if at in floats else [""] for at in positions},
         }

@@ -14,7 +14,7 @@ from cutline.errors import CutlineError, Field
 from cutline.notes import Note
 from cutline.progress import Progress, part
 from cutline.reading import limits
-from cutline.reading.cells import as_text, cell_text
+from cutline.reading.cells import as_text, cell_text, distinct_values
 from cutline.reading.days import Dates
 from cutline.reading.files import find_column
 from cutline.reading.labels import Labels, natural_order
@@ -27,6 +27,7 @@ from cutline.text import counted, listed
 from cutline.vocabulary import phrase
 
 Frames = list[pd.DataFrame]  # one for each part
+FEW_VALUES = 10
 
 
 class WideTable(Table):
@@ -53,7 +54,9 @@ class WideTable(Table):
         if twice := [name for name in shape.by if name in (*shape.values, shape.id, shape.repeat, shape.fold)]:
             raise CutlineError(f'"{twice[0]}" names the models, so it can have no other role.', field="models")
         wanted = {*keys, *shape.values, *(name for name in ahead if name in first.names)}
-        self._as_numbers = wanted.difference(keys)
+        # An outcome stands once for each model. As text it is only compared, and one copy is parsed.
+        outcomes = {name for name in wanted.difference(shape.values) if shape.by and _has_few_values(first.head[name])}
+        self._as_numbers = wanted.difference(keys, outcomes)
         frames = self._frames(progress, wanted, self._as_numbers)
         self._kept: Frames | None = frames
         self._rows = [frame.index for frame in frames]
@@ -342,6 +345,10 @@ class WideTable(Table):
         self._kept = None
         for table in self._parts:
             table.release()
+
+
+def _has_few_values(column: "pd.Series[Any]") -> bool:
+    return len(distinct_values(column)[1]) <= FEW_VALUES
 
 
 def _joined(frames: Frames, name: str) -> "pd.Series[Any]":
