@@ -59,7 +59,7 @@ class Work:
 
     def prepare(self, cases: int, cells: int, ask: Callable[["Work"], object]) -> None:
         """Do the pieces that `ask` will need, several at a time. It must accept None for a piece, as in the window."""
-        if cases < WORTH_THREADS:
+        if cases <= QUICK_ROWS:  # asking twice would cost more than threads save
             return
         while True:
             ask(noting := _Noting(self.done))

@@ -11,7 +11,7 @@ from cutline.statistics.forms import Distance
 from cutline.statistics.intervals import FRACTIONS
 from cutline.statistics.sample import BinarySample
 from cutline.statistics.sweep import SortedScores, Sweep
-from cutline.statistics.tally import Array, chunks, ratio
+from cutline.statistics.tally import CHUNK, Array, chunks, ratio
 from cutline.work import lazy, remembered
 
 FEWEST_RISKS, MOST_BINS = 10, 1500
@@ -26,7 +26,9 @@ def equal_counts(sweep: Sweep, parts: int) -> Array:
     tally = sweep.tally
     wanted = np.linspace(0, tally.positives + tally.negatives, parts + 1)[:-1]
     wanted = wanted * (1 - 1e-9) if tally.tp.dtype.kind == "f" else wanted.round()
-    return np.unique([*map(tally.first_flagging, wanted), tally.last])
+    # One pass over few steps is quicker than a search for each.
+    edges = tally.flagged.searchsorted(wanted) if tally.last < CHUNK else list(map(tally.first_flagging, wanted))
+    return np.unique(np.append(edges, tally.last))
 
 
 def binned(sweep: Sweep, edges: Array) -> tuple[Sweep, Array]:
