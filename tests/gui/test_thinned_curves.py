@@ -1,6 +1,7 @@
 """A long curve is painted with fewer corners, and looks the same."""
 
 import numpy as np
+import pyqtgraph as pg
 import pytest
 from PySide6.QtCore import QPointF
 from PySide6.QtGui import QColor
@@ -8,6 +9,8 @@ from PySide6.QtGui import QColor
 from cutline.exhibits.figure import INK, Axis, Figure, Ruler, Trace
 from cutline_gui.views.figure_view import FigureView
 from cutline_gui.views.marks import ThinnedCurve
+from support.driver import find
+from support.words import OPTIONS, clinic
 
 
 @pytest.fixture
@@ -46,7 +49,7 @@ def test_a_line_ends_above_the_numbers_under_a_plot(plot):
     draw(plot, Axis("y", (-0.5, 1), "percent", ticks=(0, 0.5, 1)), [Ruler(INK, x=0.5, grip="horizon")])
     plot.grab()
     line = plot.gripped("horizon")
-    foot = plot.view.mapViewToScene(line.pos()) + line.point_at(0)
+    foot = plot.view.mapViewToScene(line.pos()) + line.point_at(0).transposed()
     assert abs(plot.view.mapSceneToView(foot).y()) < 1e-9
 
 
@@ -58,3 +61,13 @@ def test_a_line_stays_across_the_plot_after_a_zoom_and_a_resize(plot):
     x, paper = plot.view.mapViewToScene(QPointF(0.5, 0)).toPoint().x(), QColor(plot.colors.card)
     for y in (frame.top() + 3, frame.center().y(), frame.bottom() - 3):
         assert any(picture.pixelColor(x + step, int(y)) != paper for step in (-1, 0, 1))
+
+
+def test_the_first_page_has_the_widgets_that_outside_checks_look_for(window, show):
+    show(clinic(), **OPTIONS)
+    assert find(window, "confusion_matrix").isVisible()
+    for name in ("roc_plot", "pr_plot"):
+        plot = window.findChild(pg.PlotWidget, name)
+        lines = [item for item in plot.scene().items() if isinstance(item, pg.InfiniteLine) and item.movable]
+        assert plot.isVisible()
+        assert sorted(line.angle for line in lines) == [0, 90]

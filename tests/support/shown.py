@@ -17,7 +17,7 @@ from support.expected_plots import Drawing, Mark
 
 def exhibits(window):
     """Every plot, table and button that exports one, whether in view or not."""
-    return [child for kind in (QTableView, pg.GraphicsView, ExportButton) for child in window.findChildren(kind)]
+    return [child for kind in (QTableView, pg.PlotWidget, ExportButton) for child in window.findChildren(kind)]
 
 
 def exported(button):

@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 import pyqtgraph as pg
 from PySide6.QtGui import QColor, QFontMetrics
-from PySide6.QtWidgets import QGraphicsGridLayout, QGraphicsItem
+from PySide6.QtWidgets import QGraphicsItem
 
 from cutline.exhibits.figure import log_ticks
 from cutline.text import exact
@@ -32,9 +32,8 @@ def _log_text(power: float) -> str:
 
 
 class AxisView(pg.AxisItem):
-    def __init__(self, side: str, view: pg.ViewBox) -> None:
-        super().__init__(side, linkView=view)
-        self.setZValue(0.5)
+    def __init__(self, side: str) -> None:
+        super().__init__(side)
         self._scale = "plain"
         self._ticks: tuple[float, ...] = ()
         self.enableAutoSIPrefix(False)  # or a zoomed axis reads 0 to 1000
@@ -72,16 +71,3 @@ class AxisView(pg.AxisItem):
         factor, unit = (100, "%") if self._scale == "percent" else (1, "")
         rounded = (float(f"{round(value / spacing) * spacing * factor:.12g}") for value in values)
         return [exact(abs(value) if self._scale == "percent" else value).replace("-", "−") + unit for value in rounded]
-
-
-def framed(view: pg.ViewBox, axes: dict[str, AxisView]) -> pg.GraphicsWidget:
-    frame, grid = pg.GraphicsWidget(), QGraphicsGridLayout()
-    frame.setLayout(grid)
-    grid.setContentsMargins(2, 4, 8, 4)
-    grid.setSpacing(0)
-    grid.addItem(axes["left"], 0, 0)
-    grid.addItem(view, 0, 1)
-    grid.addItem(axes["bottom"], 1, 1)
-    grid.setRowStretchFactor(0, 100)
-    grid.setColumnStretchFactor(1, 100)
-    return frame

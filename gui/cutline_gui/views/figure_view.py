@@ -111,7 +111,8 @@ class FigureView(Plot):
         """An item stays with the same place among the marks of its kind, and is left alone while its mark is."""
         seen, kept = Counter[Hashable](), set[Hashable]()
         for mark in in_pieces(figure.marks):
-            kind = type(mark).__name__, getattr(mark, "grip", None), getattr(mark, "model", None)
+            is_level = isinstance(mark, Ruler) and mark.x is None
+            kind = type(mark).__name__, is_level, getattr(mark, "grip", None), getattr(mark, "model", None)
             seen[kind] += 1
             kept.add(key := (kind, seen[kind]))
             before, item = self._drawn.get(key, (None, None))

@@ -10,7 +10,7 @@ from typing import Any
 import pyqtgraph as pg
 from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QPainter, QPen
-from PySide6.QtWidgets import QGraphicsRectItem
+from PySide6.QtWidgets import QGraphicsItem, QGraphicsRectItem
 
 from cutline_gui.theme import ModelLook
 from cutline_gui.views.axes import cached
@@ -19,68 +19,56 @@ REACH = 10  # pixels within which a handle can be grabbed
 GRIP, HALF_WIDTH = 4, 7
 
 
-class PixelItem(QGraphicsRectItem):
-    """Its place is in the plot's units, and its shape in pixels around that."""
-
-    def __init__(self) -> None:
-        super().__init__()
-        self.is_hovered = False
-        self.setFlag(self.GraphicsItemFlag.ItemIgnoresTransformations)
-        self.setPen(Qt.PenStyle.NoPen)
-        cached(self)
-
-    def set_hovered(self, is_hovered: bool) -> None:
-        self.is_hovered = is_hovered
-        self.update()
+def _in_pixels(item: QGraphicsItem) -> None:
+    """Its place is then in the plot's units, and its shape in pixels around that."""
+    item.setFlag(QGraphicsItem.GraphicsItemFlag.ItemIgnoresTransformations)
+    cached(item)
 
 
-class CrossLine(PixelItem):
-    def __init__(self, view: pg.ViewBox, is_upright: bool) -> None:
-        super().__init__()
-        self.is_upright, self._view = is_upright, view
-        self._value = self._start = 0.0
-        self._pens = QPen(), QPen()
+class CrossLine(pg.InfiniteLine):
+    """pyqtgraph's own geometry and painting would take a tenth of a frame."""
+
+    def __init__(self, view: pg.ViewBox, is_upright: bool, movable: bool = False) -> None:
+        self._rect = QRectF()  # along its own x, which points down where it is upright
+        super().__init__(angle=90 if is_upright else 0, movable=movable)
+        self.is_upright, self._view, self._start = is_upright, view, 0.0
         self.setZValue(20)
-
-    def value(self) -> float:
-        return self._value
+        _in_pixels(self)
 
     def move_to(self, value: float, start: float = 0) -> None:
         """It leaves the share `start` of the view free, at the bottom or the left."""
-        self._value, self._start = value, start
-        self.fit()
+        (left, _), (bottom, _) = self._view.viewRange()
+        length, self._start = self._view.height() if self.is_upright else self._view.width(), start
+        self.setPos((value, bottom) if self.is_upright else (left, value))
+        rect = QRectF(-length if self.is_upright else start * length, -HALF_WIDTH, (1 - start) * length, 2 * HALF_WIDTH)
+        if rect != self._rect:
+            self.prepareGeometryChange()
+            self._rect = rect
 
     def fit(self) -> None:
         """To what is in view."""
-        (left, _), (bottom, _) = self._view.viewRange()
-        length = self._view.height() if self.is_upright else self._view.width()
-        free, drawn = self._start * length, (1 - self._start) * length
-        if self.is_upright:
-            self.setPos(self._value, bottom)
-            self.setRect(-HALF_WIDTH, -length, 2 * HALF_WIDTH, drawn)
-        else:
-            self.setPos(left, self._value)
-            self.setRect(free, -HALF_WIDTH, drawn, 2 * HALF_WIDTH)
+        self.move_to(self.value(), self._start)
 
     def restyle(self, pen: QPen, hovered: QPen) -> None:
-        if (pen, hovered) != self._pens:
-            self._pens = pen, hovered
-            self.update()
+        if (pen, hovered) != (self.pen, self.hoverPen):
+            self.setPen(pen)
+            self.setHoverPen(hovered)
+
+    def boundingRect(self) -> QRectF:
+        return self._rect
 
     def point_at(self, share: float) -> QPointF:
-        rect = self.rect()
-        if self.is_upright:
-            return QPointF(0, rect.bottom() - share * rect.height())
-        return QPointF(rect.left() + share * rect.width(), 0)
+        """From the bottom or the left."""
+        return QPointF(self._rect.left() + (1 - share if self.is_upright else share) * self._rect.width(), 0)
 
     def paint(self, painter: QPainter, *_: Any) -> None:
-        painter.setPen(self._pens[self.is_hovered])
+        painter.setPen(self.currentPen)
         painter.drawLine(self.point_at(0), self.point_at(1))
 
 
 class ThresholdLine(CrossLine):
     def __init__(self, view: pg.ViewBox, is_upright: bool, grip_at: float, is_second: bool = False) -> None:
-        super().__init__(view, is_upright)
+        super().__init__(view, is_upright, movable=True)
         self.is_second = is_second  # still so in a drag that hides it behind the first
         self.pointer_shape = Qt.CursorShape.SizeHorCursor if is_upright else Qt.CursorShape.SizeVerCursor
         self._grip_at = grip_at
@@ -96,15 +84,25 @@ class ThresholdLine(CrossLine):
         offset = self._view.mapViewToScene(self.pos()) - pointer
         return float(abs(offset.x() if self.is_upright else offset.y()))
 
+    def hoverEvent(self, event: Any) -> None:
+        pass
 
-class OperatingPoint(PixelItem):
+    def mouseDragEvent(self, event: Any) -> None:
+        pass
+
+
+class OperatingPoint(QGraphicsRectItem):
     pointer_shape = Qt.CursorShape.SizeAllCursor
 
     def __init__(self, view: pg.ViewBox) -> None:
-        super().__init__()
-        self._view = view
+        super().__init__(-12, -12, 24, 24)
+        self._view, self._hovered = view, False
         self._look: tuple[ModelLook, float, bool] | None = None
-        self.setRect(QRectF(-12, -12, 24, 24))
+        _in_pixels(self)
+
+    def setMouseHover(self, hovered: bool) -> None:
+        self._hovered = hovered
+        self.update()
 
     def show_at(self, x: float, y: float, look: ModelLook, active: bool, hollow: bool) -> None:
         self.setPos(x, y)
@@ -116,7 +114,7 @@ class OperatingPoint(PixelItem):
     def paint(self, painter: QPainter, *_: Any) -> None:
         if self._look:
             look, radius, hollow = self._look
-            look.paint_marker(painter, QPointF(), radius + 1.5 * self.is_hovered, hollow)
+            look.paint_marker(painter, QPointF(), radius + 1.5 * self._hovered, hollow)
 
     def distance(self, pointer: QPointF) -> float:
         offset = self._view.mapViewToScene(self.pos()) - pointer

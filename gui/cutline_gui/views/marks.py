@@ -143,7 +143,6 @@ def _show_ruler(plot: Plot, line: CrossLine, mark: Ruler) -> None:
     """A handle that lies beyond the plot waits at its edge, where it can be grabbed. Other lines stay out of view."""
     at, (low, high) = (mark.y or 0, plot.home[1]) if mark.x is None else (mark.x, plot.home[0])
     inset = (high - low) / 75 if mark.grip else low - high
-    line.is_upright = mark.x is not None
     figure, (bottom, top) = getattr(plot, "figure", None), plot.home[1]
     strip = bottom / (bottom - top) if line.is_upright and figure and figure.y.has_strip else 0
     line.move_to(float(min(max(at, low + inset), high - inset)), strip)

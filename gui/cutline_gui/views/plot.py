@@ -5,11 +5,10 @@ import html
 import pyqtgraph as pg
 from PySide6.QtCore import QEvent, QPointF, QSize, Qt, Signal
 from PySide6.QtGui import QColor, QFocusEvent, QFontMetrics, QKeyEvent, QMouseEvent, QPen, QResizeEvent
-from PySide6.QtWidgets import QSizePolicy
 
 from cutline.exhibits.figure import Span
 from cutline_gui import theme
-from cutline_gui.views.axes import AxisView, framed
+from cutline_gui.views.axes import AxisView
 from cutline_gui.views.handles import REACH, CrossLine, Handle, OperatingPoint
 from cutline_gui.widgets.basics import button, label
 
@@ -19,9 +18,7 @@ Key = Qt.Key
 KEYS_HELP = "Arrow keys move the line by one observed score, Page Up and Page Down by ten. + and − zoom; 0 resets."
 
 
-class Plot(pg.GraphicsView):
-    """Not pyqtgraph's PlotWidget, which spends most of its time on building a menu that is never shown."""
-
+class Plot(pg.PlotWidget):
     most_y_zoom = 150.0
 
     dropped = Signal()
@@ -29,11 +26,11 @@ class Plot(pg.GraphicsView):
     stepped = Signal(int, bool)  # this many more scores flagged; whether the key is being held
 
     def __init__(self, name: str, title: str) -> None:
-        super().__init__()
-        self.view = pg.ViewBox(enableMenu=False)
-        self.axes = {side: AxisView(side, self.view) for side in ("bottom", "left")}
-        self.setCentralItem(framed(self.view, self.axes))
-        self.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Expanding)
+        axes = {side: AxisView(side) for side in ("bottom", "left")}
+        super().__init__(axisItems=axes, enableMenu=False)
+        self.axes, self.view = axes, self.getPlotItem().getViewBox()
+        self.getPlotItem().hideButtons()
+        self.getPlotItem().layout.setContentsMargins(2, 4, 8, 4)
         self.setObjectName(name)
         self.setAccessibleName(title)
         self.setAccessibleDescription(KEYS_HELP)
@@ -169,7 +166,7 @@ class Plot(pg.GraphicsView):
     def _hover(self, handle: Handle | None) -> None:
         if handle is not self._hovered:
             for item in filter(None, (self._hovered, handle)):
-                item.set_hovered(item is handle)
+                item.setMouseHover(item is handle)
             self._hovered = handle
             self.viewport().setCursor(handle.pointer_shape if handle else Qt.CursorShape.ArrowCursor)
 
