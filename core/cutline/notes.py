@@ -13,6 +13,7 @@ class Note:
     flip: str | None = None  # the model whose direction the note offers to reverse
     goal: str | None = None  # the key of a rule for choosing a threshold, which the note offers
     is_bias: bool = False  # it says which way the results are off, and so comes before them
+    about_metric: str | None = None  # the key of one that a report must show, for the note to belong in it
     is_private: bool = False  # it names single rows, IDs or values, and so stays out of a report
     in_general: str = ""  # for a private note, the same without them
 

@@ -16,6 +16,7 @@ from cutline.options import Options
 from cutline.progress import unwatched
 from cutline.run import study_of
 from cutline.setup.composition import Cautions, Composition, Kind, Section
+from cutline.study.group_suggestions import suggested_groupings
 from support.projects import save_project
 from support.reports import EVERYTHING, report_of, tables_of, text_of
 from support.tables import counted_by_hand, study
@@ -120,6 +121,36 @@ def test_decimals_and_their_mark_reach_tables_sentences_and_figures_but_no_text_
     assert {figure.decimal_mark for figure in figures} == {","}
     text = text.partition("Scand")[0] + " ".join(mark.label for figure in figures for mark in figure.marks)
     assert set(re.findall(r"(?<![\d.])\d+\.\d+(?![\d.]\d|\d)", text)) == {"2.5", "1.5", "0.25", "1.2"}
+
+
+def test_decimals_reach_legends_and_forest_plots():
+    table = study(200).assign(site=np.resize(["North", "South"], 200))
+    report = report_of(table, composition=Composition(decimals=4), score="a", group="site")
+    figures = [figure for block in report.blocks if isinstance(block, Pictures) for figure in block.figures]
+    whole, north = (f"{roc_auc_score(own.y, own.a):.4f} (" for own in (table, table[table.site == "North"]))
+    assert any(f"AUC {whole}" in mark.label for figure in figures for mark in figure.marks)
+    assert any(text.startswith(north) for figure in figures for text in figure.y.opposite)
+
+
+@pytest.mark.parametrize("kind", [Kind.DIAGNOSTIC, Kind.VALIDATION])
+def test_a_paper_names_each_table_and_figure_in_its_text_before_it_appears(kind):
+    table, cited = study(200).assign(site=np.resize(["North", "South"], 200)), set()
+    blocks = report_of(table, composition=Composition(kind=kind), score=["a", "b"], group="site").blocks
+    for block in blocks:
+        for noun, first, last in re.findall(
+            r"(Table|Figure)s? (\d+)(?: (?:to|and) (\d+))?", getattr(block, "text", "")
+        ):
+            cited |= {f"{noun} {number}." for number in range(int(first), int(last or first) + 1)}
+        assert not hasattr(block, "label") or block.label in cited
+    assert cited == {block.label for block in blocks if hasattr(block, "label")}
+    assert len(cited) > 5
+
+
+def test_subgroups_are_not_suggested_by_another_prediction():
+    table = study(200).assign(age=np.arange(200) % 60 + 0.5).rename(columns={"b": ".pred_no"})
+    own = study_of([table], Options.of({"truth": "y", "score": "a"}))
+    suggested = suggested_groupings(unwatched, own.cohort.dataset.files, own.setup.columns)
+    assert [grouping.column for grouping, _ in suggested] == ["age"]
 
 
 @pytest.mark.parametrize("options", [{"id": "who", "where": "who!=P7"}, {"where": "who!=P7"}, {"split": "who=P7"}])

@@ -1,6 +1,7 @@
 """The dot plot, the flow, the bars by a cut-off and the table of cut-offs, against counts made with pandas."""
 
 import re
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
@@ -154,7 +155,7 @@ def test_the_usual_cut_offs_just_reach_their_levels(table):
 def test_a_row_keeps_one_number_of_decimals(table, decimals):
     both = study(table.assign(other=table.marker.round(-1)), score=["marker", "other"], threshold=19.5)
     sheet = metrics_sheet(both, Work(), both.subjects, both.metrics(both.subjects.values()))
-    sheet = sheet if decimals is None else sheet.with_decimals(decimals)
+    sheet = replace(sheet, decimals=decimals).in_print()
     rows = [[one for one in row if isinstance(one, Estimate) and one.result.low is not None] for row in sheet.rows]
     for row in filter(None, rows):
         texts = [re.findall(r"−?\d+\.?\d*", f"{one.text} {one.interval}") for one in row]

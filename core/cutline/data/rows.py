@@ -57,6 +57,19 @@ class KeptRows:
         return sum(len(group.row_numbers) for group in self.left_out)
 
     @property
+    def cases_read(self) -> int:
+        counts = self.dataset.counts
+        return len(self.dataset.rows) if counts is None else int(counts.clip(0).sum())
+
+    @property
+    def unmatched(self) -> list[LeftOut]:
+        """The rows of added files that found no case."""
+        return [group for groups in self.dataset.surplus.values() for group in groups]
+
+    def is_unmatched(self, group: LeftOut) -> bool:
+        return any(group is other for other in self.unmatched)
+
+    @property
     def biases(self) -> list[str]:
         """The notes that come before any result."""
         return [note.text for note in self.notes if note.is_bias]

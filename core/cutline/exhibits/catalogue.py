@@ -33,7 +33,6 @@ class MetricPlot(NamedTuple):
     applies: Callable[[Any], object] = lambda study: True
 
 
-_NEW_DATA = "--validate or --split", lambda study: study.new_files or study.setup.split
 _BY_PERIOD = "--group with --period", is_by_period
 TITLES = {
     "roc": "ROC curve",
@@ -67,7 +66,7 @@ TITLES = {
 }
 
 
-def of_both_sets(title: str) -> Plot:
+def of_both_sets(title: str, needs: str = "", applies: Callable[[Any], object] = lambda study: True) -> Plot:
     """One of `Task.plots_of_both_sets`."""
 
     def make(study: Study, work: Work) -> Figure | None:
@@ -75,7 +74,10 @@ def of_both_sets(title: str) -> Plot:
         plot = new and study.task.plots_of_both_sets(study, new.study).get(title)
         return plot(study, new.study, work) if new and plot else None
 
-    return Plot(make, *_NEW_DATA)
+    def has_both(study: Study) -> object:
+        return (study.new_files or study.setup.split) and applies(study)
+
+    return Plot(make, f"--validate or --split{needs}", has_both)
 
 
 def _drift(study: Study, work: Work) -> Figure | None:

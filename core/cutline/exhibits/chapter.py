@@ -26,7 +26,6 @@ from cutline.study.slices import groups_of, new_data_of, unlabelled_of
 from cutline.study.study import Study
 from cutline.study.verdict import verdict
 from cutline.study.weak_spots import WeakSpot
-from cutline.study.wording import interval_text, places_for, value_text
 from cutline.work import Work
 
 MODELS_ACROSS = 4
@@ -99,8 +98,8 @@ class Chapter:
         """Whichever sections the report has."""
         study, work = self.study, self.work
         notes = [*study.notes(self.subjects, work), *fold_notes(study, work), *ranking_notes(study)]
-        if all(metric.key != "accuracy" for metric in self.chosen(Section.PERFORMANCE)):
-            notes = [note for note in notes if note.warns or "no better than always answering" not in note.text]
+        shown = {None, *(metric.key for metric in self.chosen(Section.PERFORMANCE))}
+        notes = [note for note in notes if note.about_metric in shown]
         new = unlabelled_of(study, work) or new_data_of(study, work)
         return notes + (new.notes if new and self._new_people() >= FEWEST_PEOPLE else [])
 
@@ -147,12 +146,9 @@ class Chapter:
 
     def figure_of(self, metric: Metric, subject: Any, study: Study | None = None, name: str = "") -> str:
         """As in "0.95 (95% CI 0.93–0.97)", with the decimals of the tables. Empty where it is undefined."""
-        result, n = (study or self.study).result(subject, metric, self.work), subject.sample.n
-        if result.value is None:
-            return ""
-        places = places_for(metric, result, n, self.study.setup.composition.decimals)
-        ends = "" if result.low is None else f" ({name or self.interval} {interval_text(metric, result, n, places)})"
-        return value_text(metric, result, n, places) + ends
+        own = study or self.study
+        is_defined = own.result(subject, metric, self.work).value is not None
+        return own.stated(subject, metric, self.work, name or self.interval) if is_defined else ""
 
     def each_model(self) -> Iterator[Any]:
         return (self.study.viewed(active=subject.name) for subject in self.subjects)

@@ -70,8 +70,8 @@ class Finish(NamedTuple):
     text: Callable[[str], str] = str
     number: Callable[[str], str] = str  # for a cell that holds nothing of the user's
     figure: Callable[[Figure], Figure] = lambda figure: figure
-    decimals: int | None = None
     marks_best: bool = True
+    cites_its_parts: bool = False  # journals want each table and figure named in the text
 
 
 @dataclass
@@ -84,6 +84,7 @@ class Document:
     finish: Finish = field(default_factory=Finish)
     starts: dict[str, int] = field(default_factory=dict)  # by section, its first block
     _waiting: list[Block] = field(default_factory=list)
+    _citing: int | None = None  # the paragraph that names the tables and figures under the last heading
 
     def open_with(self, own_text: str) -> None:
         """The user's paragraphs wait for the headings of their section. Any that are still waiting go in first."""
@@ -92,7 +93,13 @@ class Document:
 
     def _add(self, block: Block) -> None:
         self.open_with("")
+        is_cited = self.finish.cites_its_parts and isinstance(block, PrintedTable | Pictures)
+        if is_cited and self._citing is None:
+            self._citing = len(self.blocks)
+            self.blocks.append(Paragraph(""))
         self.blocks.append(block)
+        if is_cited and self._citing is not None:
+            self.blocks[self._citing] = _citation(self.blocks[self._citing :])
 
     def _text(self, text: str) -> str:
         return printable(self.finish.text(text))
@@ -101,6 +108,7 @@ class Document:
         """It replaces one that nothing followed."""
         self.drop_idle_headings(level)
         self.blocks.append(Heading(self._text(text), level))
+        self._citing = None
 
     def drop_idle_headings(self, level: int = 1) -> None:
         while self.blocks and isinstance(last := self.blocks[-1], Heading) and last.level >= level:
@@ -122,9 +130,7 @@ class Document:
     def table(self, sheet: Sheet, *notes: str) -> None:
         if not sheet.printable().rows:
             return
-        if self.finish.decimals is not None:
-            sheet = sheet.with_decimals(self.finish.decimals)
-        self.sheets.append(sheet)
+        self.sheets.append(sheet := sheet.in_print())
         headings = [self._text(text_of(heading)) for heading in sheet.headings]
         are_texts = [sheet.is_text(at) for at in range(len(headings))]
         rows = [[self._cell(entry) for entry in row] for row in sheet.rows]
@@ -168,6 +174,17 @@ class Document:
             number = 1 + sum(isinstance(block, Pictures) for block in self.blocks)
             size = Size(PAGE_MM if own[0].is_wide or len(own) == 2 else LONE_MM)
             self._add(Pictures(f"Figure {number}.", printable(caption_of(_as_one(own))), own, size))
+
+
+def _citation(blocks: Sequence[Block]) -> Paragraph:
+    named = []
+    for noun, kind in (("Table", PrintedTable), ("Figure", Pictures)):
+        numbers = [block.label.removeprefix(noun).strip(" .") for block in blocks if isinstance(block, kind)]
+        if len(numbers) > 1:
+            named.append(f"{noun}s {numbers[0]} {'to' if len(numbers) > 2 else 'and'} {numbers[-1]}")
+        else:
+            named += [f"{noun} {number}" for number in numbers]
+    return Paragraph(f"See {', and '.join(named) if ' and ' in ''.join(named) else ' and '.join(named)}.")
 
 
 def _bracketed(estimate: Estimate, marks_best: bool) -> str:

@@ -34,8 +34,8 @@ def finish_for(study: Study, work: Work) -> Finish:
     def figure(own: Figure) -> Figure:
         return styled(replace(_reworded(own, text, number), decimal_mark=composition.decimal_mark), study)
 
-    # In a paper, a mark on the highest value would be read as a finding.
-    return Finish(text, number, figure, composition.decimals, marks_best=kind_of(study) is Kind.BUSINESS)
+    is_paper = kind_of(study) is not Kind.BUSINESS  # where a mark on the highest value would be read as a finding
+    return Finish(text, number, figure, marks_best=not is_paper, cites_its_parts=is_paper)
 
 
 def _could_name_someone(study: Study, condition: Condition) -> bool:

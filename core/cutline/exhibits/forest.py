@@ -10,7 +10,6 @@ from cutline.exhibits.figure import Axis, Figure, Mark, Points, Ruler, Style, Tr
 from cutline.exhibits.forest_axis import forest_axis
 from cutline.exhibits.sheet import Forest, ForestLine, Sheet, text_of
 from cutline.metrics.definition import Unit
-from cutline.study.wording import with_interval
 from cutline.text import exact
 from cutline.vocabulary import joined, phrase
 
@@ -33,8 +32,7 @@ def forest_figure(table: Sheet, rows: Sequence[int] | None = None) -> Figure:
     low, high, *_ = forest_axis(results, forest.axis.reference)
     room = (high - low) / 40
     x = Axis(f"{forest.label} ({table.interval})", (low - room, high + room), "percent" if as_percent else "plain")
-    values = [with_interval(line.estimate.metric, line.estimate.result, line.estimate.n) for line in lines]
-    y = Axis("", (len(lines) - 0.5, -0.5), names=[line.name for line in lines], opposite=values)
+    y = Axis("", (len(lines) - 0.5, -0.5), names=[line.name for line in lines], opposite=table.printed_values(lines))
     context = joined(". ", filter(None, [forest.context, forest.key]))
     return Figure(table.name, forest.caption, context, x, y, marks, is_wide=True, subject=_subject(table, forest))
 
@@ -55,13 +53,14 @@ def _point(line: ForestLine, at: int, unit: float = 1) -> list[Mark]:
 def _on_own_scales(table: Sheet, forest: Forest, lines: Sequence[ForestLine]) -> Figure:
     """Differences, with zero in the middle. Below each metric's lines is a row with its scale."""
     marks, names, values = list[Mark](), list[str](), list[str]()
+    printed = iter(table.printed_values(lines))
     for metric, own in groupby(lines, lambda line: line.estimate.metric):
         for line in own:
             assert line.axis is not None
             reach = line.axis.high
             marks += _point(line, len(names), reach)
             names.append(line.name)
-            values.append(with_interval(metric, line.estimate.result, line.estimate.n))
+            values.append(next(printed))
         factor, unit = (100, " points") if metric.unit is Unit.PERCENT else (1, "")
         end, at = exact(float(f"{factor * reach:.6g}")) + unit, len(names) - 0.45
         marks.append(Trace(np.array([-1, -1, 1, 1]), at + np.array([0.15, 0, 0, 0.15]), Style(width=0.5)))

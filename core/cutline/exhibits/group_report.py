@@ -81,13 +81,11 @@ def groups_in_brief(study: Study, work: Work, withheld: frozenset[str]) -> str:
 def grouping_methods(study: Study) -> list[str]:
     if not (groupings := study.setup.groupings):
         return []
-    shift = f"A shift in the predictions over time was measured by the population stability index{cite('yurdakul')}."
     ways = "; and by ".join(_in_words(own, study.setup.columns.names) for own in groupings)
     return [
         f"Subgroups were formed by {ways}. Within each grouping and metric, each group was compared with a reference "
         f"group, with Holm's adjustment{cite('holm')}, and one chi-squared test asked whether the groups "
         "differ at all.",
-        *([shift] if any(own.period for own in groupings) else []),
     ]
 
 

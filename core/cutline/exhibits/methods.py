@@ -18,6 +18,7 @@ from cutline.questions import Ruling
 from cutline.setup.composition import Kind, Section
 from cutline.study.both_sets import FIRST_SET
 from cutline.study.folds import folds_of
+from cutline.study.slices import unlabelled_of
 from cutline.study.study import Study
 from cutline.text import counted, level, listed
 from cutline.work import Work
@@ -60,6 +61,9 @@ def methods_paragraphs(study: Study, work: Work, document: Document, of_the_task
         analyses.append(folds_method(folds))
     analyses += ranking_methods(study, work) if Section.RANKING in document.starts else []
     analyses += grouping_methods(study) if Section.SUBGROUPS in document.starts else []
+    by_period = Section.SUBGROUPS in document.starts and any(own.period for own in study.setup.groupings)
+    if by_period or (Section.NEW_DATA in document.starts and unlabelled_of(study, work)):
+        analyses.append(f"A shift in the predictions was measured by the population stability index{cite('yurdakul')}.")
     paragraphs = [
         [*_cases(study), *_readings(study)],
         [*(text for own in of_the_tasks for text in own), *analyses],

@@ -30,8 +30,7 @@ def flow_sheet(study: Study) -> Sheet:
 
 def _read_and_left_out(cohort: Cohort) -> Iterator[_Step]:
     dataset, split, left_out = cohort.dataset, cohort.rows.split, cohort.rows.left_out
-    unmatched = [group for groups in dataset.surplus.values() for group in groups]  # rows of added files
-    cases = "" if dataset.counts is None else int(dataset.counts.clip(0).sum())
+    cases = "" if dataset.counts is None else cohort.rows.cases_read
     yield _Step(f"Read from {dataset.files.tables[0].name}", len(dataset.rows), cases)
 
     dropped = []
@@ -39,12 +38,12 @@ def _read_and_left_out(cohort: Cohort) -> Iterator[_Step]:
         name = f"Outside the filter ({cohort.rows.in_words(*filtered.conditions)})"
         dropped.append(_Step(name, filtered.rows_failing, filtered.cases_failing))
     for group in left_out:
-        if any(group is other for other in unmatched):
+        if cohort.rows.is_unmatched(group):
             yield _Step(f"Read from {group.file}, and left out: {group.cause}", len(group.row_numbers))
         else:
             dropped.append(_Step(f"Left out: {group.cause}", len(group.row_numbers), group.cases))
     if split and not split.held_out:
-        for group in unmatched:
+        for group in cohort.rows.unmatched:
             yield _Step(f"Read from {group.file}, and in neither set: {group.cause}", len(group.row_numbers))
     yield from dropped
     if not left_out:

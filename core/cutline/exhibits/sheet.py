@@ -11,7 +11,15 @@ from cutline.inference.subjects import Subject
 from cutline.metrics.definition import Metric, Unit
 from cutline.metrics.method import Method
 from cutline.progress import Progress
-from cutline.study.wording import UNDEFINED, explanation, interval_text, places_for, uncertainty, value_text
+from cutline.study.wording import (
+    UNDEFINED,
+    explanation,
+    interval_text,
+    places_for,
+    uncertainty,
+    value_text,
+    with_interval,
+)
 from cutline.text import count_text, percent
 from cutline.vocabulary import Vocabulary
 
@@ -179,14 +187,20 @@ class Sheet:
     head_rows: int = 0  # so many of them say what the columns are, above the estimates
     forest: Forest | None = None
     unprintable: str = ""  # why only the window, where it can be mended, may show it
+    decimals: int | None = None  # in print, so many for a fraction such as an AUC, and two fewer for a percentage
 
     def __post_init__(self) -> None:
         if any(one.places is None for one in self.estimates):
             object.__setattr__(self, "rows", _with_even_places(self.rows))
 
-    def with_decimals(self, decimals: int) -> "Sheet":
-        """So many for a fraction such as an AUC, and two fewer for a percentage."""
-        return replace(self, rows=_with_even_places(self.rows, decimals))
+    def in_print(self) -> "Sheet":
+        return self if self.decimals is None else replace(self, rows=_with_even_places(self.rows, self.decimals))
+
+    def printed_values(self, lines: Sequence[ForestLine]) -> list[str]:
+        """Each line's value with its interval."""
+        rows = _with_even_places([[line.estimate] for line in lines], self.decimals)
+        evened = (one for (one,) in rows if isinstance(one, Estimate))
+        return [with_interval(one.metric, one.result, one.n, places=one.places) for one in evened]
 
     @property
     def estimates(self) -> list[Estimate]:

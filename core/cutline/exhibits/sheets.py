@@ -36,7 +36,8 @@ def sheet(
 
     context = study.cohort.context | ({words("Model"): model} if model else {})
     headings, *rows = ([*map(worded, row)] for row in (headings, *rows))
-    return Sheet(words.of(name), words.of(caption), context, interval_name(study), headings, rows)
+    decimals = study.setup.composition.decimals
+    return Sheet(words.of(name), words.of(caption), context, interval_name(study), headings, rows, decimals=decimals)
 
 
 def for_print(name: str, study: Study) -> str:

@@ -47,10 +47,12 @@ def names_a_weight(header: str) -> bool:
     return bool(re.fullmatch(pattern, re.sub(r"[\W_]+", "_", header.lower()).strip("_")))
 
 
+def names_a_prediction(header: str) -> bool:
+    return not words_in(header).isdisjoint({"score", "model", "pred", "predicted", "prob", "probability", "risk", "p"})
+
+
 def names_an_amount(header: str) -> bool:
-    words = words_in(header)
-    of_a_model = {"score", "model", "pred", "predicted", "prob", "probability", "risk", "p"}
-    return not words.isdisjoint({"amount", "amt", "amnt"}) and words.isdisjoint(of_a_model)
+    return not words_in(header).isdisjoint({"amount", "amt", "amnt"}) and not names_a_prediction(header)
 
 
 def names_a_time(header: str) -> bool:

@@ -5,6 +5,7 @@ from cutline.progress import Progress
 from cutline.reading.cells import is_missing
 from cutline.reading.files import Files
 from cutline.reading.labels import natural_order
+from cutline.reading.proposals import names_a_prediction
 from cutline.setup.columns import Columns
 from cutline.setup.grouping import Grouping
 from cutline.text import exact, label_key, listed
@@ -22,6 +23,6 @@ def suggested_groupings(progress: Progress, files: Files, columns: Columns) -> l
             labelled.append((Grouping(name), listed(labels, most=4, quote=False)))
         elif len(labels) == len(cells) and (label_key(name).endswith("id") or all(map(str.isdigit, labels))):
             continue  # probably an ID
-        elif (cut := suggested_cut(cells)) is not None:
+        elif not names_a_prediction(name) and (cut := suggested_cut(cells)) is not None:
             measured.append((Grouping(name, (cut,)), f"Below {exact(cut)}, and from there up"))
     return [*labelled, *measured][:MOST_SUGGESTED]

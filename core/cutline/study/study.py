@@ -28,7 +28,7 @@ from cutline.statistics.sample import Sample
 from cutline.statistics.tally import Array
 from cutline.study.folds import mean_differences, mean_result
 from cutline.study.proposed_words import proposed_words
-from cutline.study.wording import with_interval
+from cutline.study.wording import places_for, with_interval
 from cutline.vocabulary import Vocabulary
 from cutline.work import Work, lazy, remembered, side_by_side
 
@@ -288,6 +288,11 @@ class Study:
             return ""
         figure = with_interval(metric, found, subject.sample.n, interval)
         return f"For {subject.name}, {self.words(metric.in_sentence)} is {figure}."
+
+    def stated(self, subject: Any, metric: Metric, work: Work, interval: str = "") -> str:
+        """For print: the value with its interval, in the decimals of the report."""
+        found, n = self.result(subject, metric, work), subject.sample.n
+        return with_interval(metric, found, n, interval, places_for(metric, found, n, self.setup.composition.decimals))
 
     def tendencies(self, subject: Any, predictions: Array, sample: Sample) -> list[Tendency]:
         """What sums up a subject's predictions for some cases, whatever their outcome. The truth of `sample` is 0."""

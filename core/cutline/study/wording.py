@@ -51,11 +51,10 @@ def interval_text(metric: Metric, result: Result, n: int, places: int | None = N
     return f"{low}{' to ' if is_difference or result.low < 0 else '–'}{high}"
 
 
-def with_interval(metric: Metric, result: Result, n: int, name: str = "") -> str:
+def with_interval(metric: Metric, result: Result, n: int, name: str = "", places: int | None = None) -> str:
     """As in "0.95 (95% CI 0.93–0.97)"."""
-    if result.low is None:
-        return value_text(metric, result, n)
-    return f"{value_text(metric, result, n)} ({f'{name} {interval_text(metric, result, n)}'.lstrip()})"
+    value, ends = value_text(metric, result, n, places), interval_text(metric, result, n, places)
+    return value if result.low is None else f"{value} ({f'{name} {ends}'.lstrip()})"
 
 
 def spread_texts(metric: Metric, result: Result, n: int) -> tuple[str, str]:

@@ -22,7 +22,6 @@ from cutline.exhibits.new_data import FIRST, NEW, BothSets, set_styles
 from cutline.exhibits.sheet import Sheet
 from cutline.exhibits.sheets import interval_name
 from cutline.metrics.binary import METRICS
-from cutline.study.wording import with_interval
 from cutline.tasks.binary.curve_figures import UNIT, curve_axes, curve_line, operating_point, precision_span
 from cutline.tasks.binary.curves import MARGIN, Curve, PrecisionRecallCurve, RocCurve
 from cutline.tasks.binary.reliability import calibration, calibration_extent
@@ -46,9 +45,7 @@ def plots_of_both(study: BinaryStudy, new: BinaryStudy) -> dict[str, BothSets]:
 def _label(name: str, study: BinaryStudy, work: Work, frame: Frame, key: str) -> str:
     if not frame.is_printed:
         return name
-    metric, cut = METRICS[key], study.active
-    figure = with_interval(metric, study.result(cut, metric, work), cut.sample.n)
-    return f"{name}:{PREFERRED_BREAK}{SHORT[key]} {figure}"
+    return f"{name}:{PREFERRED_BREAK}{SHORT[key]} {study.stated(study.active, METRICS[key], work)}"
 
 
 def _context(study: BinaryStudy) -> str:
@@ -103,7 +100,7 @@ def calibration_of_both(study: BinaryStudy, new: BinaryStudy, work: Work, frame:
 PLOTS_OF_NEW_DATA = {
     "new-roc": of_both_sets(RocCurve.title),
     "new-pr": of_both_sets(PrecisionRecallCurve.title),
-    "new-calibration": of_both_sets("Calibration"),
+    "new-calibration": of_both_sets("Calibration", ", and risks", lambda study: study.active.model.gives_risks),
 }
 
 

@@ -33,7 +33,6 @@ from cutline.notes import Note
 from cutline.progress import Progress
 from cutline.statistics.ranking import PartialRange
 from cutline.study.folds import folds_of
-from cutline.study.wording import with_interval
 from cutline.tasks.binary.curves import MARGIN, Curve, Line, PrecisionRecallCurve, RocCurve, curve_of
 from cutline.tasks.binary.cuts import Cut
 from cutline.tasks.binary.data_notes import RARE
@@ -154,7 +153,7 @@ def choices_label(study: BinaryStudy) -> str:
 
 def _label(study: BinaryStudy, work: Work, cut: Cut, kind: type[Curve]) -> str:
     name, metric = ("AUC", METRICS["roc_auc"]) if kind is RocCurve else ("AP", METRICS["average_precision"])
-    return f"{cut.name}:{PREFERRED_BREAK}{name} {with_interval(metric, study.result(cut, metric, work), cut.sample.n)}"
+    return f"{cut.name}:{PREFERRED_BREAK}{name} {study.stated(cut, metric, work)}"
 
 
 def _marked(study: BinaryStudy, cut: Cut, kind: type[Curve]) -> str:

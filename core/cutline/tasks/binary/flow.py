@@ -59,16 +59,14 @@ def _down(source: Box, target: Box) -> list[Mark]:
 
 def _not_analysed(study: BinaryStudy) -> dict[str, int]:
     """By cause, the cases of the first table that have no part in the results."""
-    rows, dataset, causes = study.cohort.rows, study.cohort.dataset, dict[str, int]()
-    unmatched = [group for groups in dataset.surplus.values() for group in groups]
+    rows, causes = study.cohort.rows, dict[str, int]()
     if rows.filtered:
         causes["outside the filter"] = rows.filtered.cases_failing
     for group in rows.left_out:
-        if not any(group is other for other in unmatched):
+        if not rows.is_unmatched(group):
             causes[group.cause] = causes.get(group.cause, 0) + group.cases
-    read = len(dataset.rows) if dataset.counts is None else int(dataset.counts.clip(0).sum())
     if rows.split:
-        causes["in the other set"] = read - study.cohort.sample.n - sum(causes.values())
+        causes["in the other set"] = rows.cases_read - study.cohort.sample.n - sum(causes.values())
     return {cause: cases for cause, cases in causes.items() if cases}
 
 

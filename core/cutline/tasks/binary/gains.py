@@ -34,7 +34,7 @@ from cutline.tasks.binary.curve_figures import FAINT, STEPS, UNIT
 from cutline.tasks.binary.curves import Line
 from cutline.tasks.binary.distribution import ScoreAxis, score_axis
 from cutline.tasks.binary.model import BinaryModel
-from cutline.tasks.binary.score_figures import along_scores, threshold_marks
+from cutline.tasks.binary.score_figures import along_scores, scored, threshold_marks
 from cutline.tasks.binary.study import BinaryStudy
 from cutline.text import exact, prevalence_text
 from cutline.work import Work
@@ -88,11 +88,7 @@ def _drawn(progress: Progress, gains: Gains, span: Span) -> Shares:
 
 
 def _check(study: BinaryStudy) -> None:
-    if not study.active.model.has_scores:
-        raise CutlineError(
-            study.words("{name} gives labels, so it has no scores and no threshold.", name=study.active.name)
-        )
-    if not study.cohort.sample.has_both_classes:
+    if not scored(study).sample.has_both_classes:
         raise CutlineError(study.words("A curve needs both positive and negative cases."))
 
 
@@ -155,9 +151,7 @@ def lift_plot(study: BinaryStudy, work: Work, frame: Frame = WHOLE) -> Figure:
 
 def _profits(progress: Progress, gains: Gains, axis: ScoreAxis, alert_cost: float) -> Line:
     sweep, places = gains.model.sweep, np.linspace(axis.low, axis.high, STEPS)
-    takings = Takings.of(
-        sweep.tally.sums(sweep.index_of_key((sweep.sign * axis.score(places)).astype(sweep.keys.dtype)))
-    )
+    takings = Takings.of(sweep.tally.sums(sweep.indices(axis.score(places))))
     takings = takings.at_prevalence(gains.prevalence) if gains.prevalence else takings
     return Line(places, profit(takings, alert_cost, gains.model.sample.total))
 

@@ -73,7 +73,8 @@ def model_notes(study: "BinaryStudy", cuts: list[Cut]) -> list[Note]:
         notes.append(
             Note(
                 f"The accuracy of {listed(no_better, quote=False)} is no better than always answering "
-                f'"{answer}" ({METRICS["accuracy"].show(commoner / sample.total, sample.n)}).'
+                f'"{answer}" ({METRICS["accuracy"].show(commoner / sample.total, sample.n)}).',
+                about_metric="accuracy",
             )
         )
     if any(not cut.is_fixed for cut in cuts):

@@ -24,7 +24,6 @@ from cutline.exhibits.figure import (
 from cutline.exhibits.sheets import interval_name
 from cutline.metrics.binary import METRICS
 from cutline.progress import Progress
-from cutline.study.wording import with_interval
 from cutline.tasks.binary.curves import Line
 from cutline.tasks.binary.cuts import Cut
 from cutline.tasks.binary.data_notes import RARE
@@ -61,8 +60,7 @@ def calibration_plot(study: BinaryStudy, work: Work, frame: Frame = WHOLE) -> Fi
     for cut in (cut for cut in cuts if cut.model in found):
         one, style, label = found[cut.model], model_style(study.number_of(cut.name), cut == front), cut.name
         if frame.is_printed:
-            figure = with_interval(slope, study.result(cut, slope, work), cut.sample.n)
-            label = f"{cut.name}:{PREFERRED_BREAK}slope {figure}"
+            label = f"{cut.name}:{PREFERRED_BREAK}slope {study.stated(cut, slope, work)}"
         if len(one.curve.x):
             marks.append(Trace(axes.place(one.curve.x), axes.place(one.curve.y), style, label))
             label = ASIDE + grouped_label(study, one, cut.name)

@@ -39,7 +39,7 @@ def trade_off_lines(
 ) -> list[Line]:
     """The cost is a share of the worse of flagging everyone and flagging no one."""
     sweep, places = model.sweep, np.linspace(axis.low, axis.high, 600)
-    indices = sweep.index_of_key((sweep.sign * axis.score(places)).astype(sweep.keys.dtype))
+    indices = sweep.indices(axis.score(places))
     worst = _costs(model, np.array([sweep.tally.last, 0]), method).max()
     lines = [_costs(model, indices, method) / worst if key == "cost" else _values(model, key, indices) for key in keys]
     is_unknown = np.zeros(len(places), bool)

@@ -40,7 +40,8 @@ def plain_sentence(
         if prevalence
         else cut.words("cases like these")
     )
-    what = f"have the event by {classes.by_when}" if classes.by_when else f"are {classes.positive_name}"
+    name = "positive" if classes.positive_name == "Positive" else classes.positive_name
+    what = f"have the event by {classes.by_when}" if classes.by_when else f"are {name}"
     aim = _AIMS.get(cut.threshold.rule.goal.key, "Of") if cut.threshold.rule and cut.splits else "Of"
     parts = [f"{aim} {base:,} {whom}, {positives:,} {what}"]
     if sensitivity.value is not None:

@@ -74,4 +74,5 @@ def over_time_sheet(study: FollowUpStudy, work: Work) -> Sheet:
         for horizon, results in (areas_over_time(study, work) or {}).items()
     ]
     headings, context = [study.time_label("Horizon"), *names], {"Event": study.event}
-    return Sheet(TITLE, "ROC AUC for the event by each horizon.", context, interval_name(study), headings, rows)
+    caption, decimals = "ROC AUC for the event by each horizon.", study.setup.composition.decimals
+    return Sheet(TITLE, caption, context, interval_name(study), headings, rows, decimals=decimals)

@@ -58,5 +58,6 @@ def class_notes(models: Sequence[MulticlassModel]) -> list[Note]:
     commonest = true.max() * (1 + 1e-12)  # sums of weights are rounded
     if no_better := [model.name for model in models if model.margins.right <= commonest]:
         text = f"The accuracy of {listed(no_better, quote=False)} is no better than always answering"
-        notes.append(Note(f'{text} "{classes[true.argmax()]}" ({percent(true.max() / true.sum())}).'))
+        text += f' "{classes[true.argmax()]}" ({percent(true.max() / true.sum())}).'
+        notes.append(Note(text, about_metric="accuracy"))
     return notes

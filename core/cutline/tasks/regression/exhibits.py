@@ -49,10 +49,8 @@ def _described(study: RegressionStudy, work: Work, frame: Frame, *keys: str) -> 
     model = study.active
     if not frame.is_printed:
         return ""
-    figures = []
-    for metric in (REGRESSION_METRICS[key] for key in keys):
-        figure = with_interval(metric, study.result(model, metric, work), model.sample.n)
-        figures.append(f"{metric.short} {figure}")
+    metrics = (REGRESSION_METRICS[key] for key in keys)
+    figures = [f"{metric.short} {study.stated(model, metric, work)}" for metric in metrics]
     return f"{model.name}:{PREFERRED_BREAK}" + f";{PREFERRED_BREAK}".join(figures)
 
 
