@@ -201,7 +201,7 @@ class Workspace(QWidget):
 
     def _draw_once(self) -> None:
         self._find_pages()
-        self._show_pages()
+        self._show_page()
         study = self.shown
         cohort = study.cohort
         self.file_name.setText(cohort.dataset.files.name)
@@ -234,10 +234,10 @@ class Workspace(QWidget):
         self.offered = list(by_title.values())
         fitting = {title: kind for title, kind in by_title.items() if kind.applies(self.shown)}
         self._kind = fitting.get(self._kind.title) or next(iter(fitting.values()))
+        self._show_tabs()
 
-    def _show_pages(self) -> None:
-        was_shown, self._is_new = bool(self._built) and not self._is_new, False
-        titles, page = [literal(self._state.words(kind.title)) for kind in self.offered], self.page
+    def _show_tabs(self) -> None:
+        titles = [literal(self._state.words(kind.title)) for kind in self.offered]
         with QSignalBlocker(self.tabs):
             if titles != [self.tabs.tabText(at) for at in range(self.tabs.count())]:
                 while self.tabs.count():
@@ -245,6 +245,9 @@ class Workspace(QWidget):
                 for title in titles:
                     self.tabs.addTab(title)
             self.tabs.setCurrentIndex(self.offered.index(self._kind))
+
+    def _show_page(self) -> None:
+        was_shown, self._is_new, page = bool(self._built) and not self._is_new, False, self.page
         if self._stack.currentWidget() is not self._built[self._kind]:
             self._takes_focus |= self._stack.isAncestorOf(self.focusWidget() or self)
             self._stack.setCurrentWidget(self._built[self._kind])

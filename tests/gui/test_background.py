@@ -3,12 +3,17 @@
 import threading
 from concurrent.futures import Future
 
+import pandas as pd
 import pytest
+from PySide6.QtCore import QPoint, QRect
+from PySide6.QtWidgets import QApplication, QWidget
 
 from cutline_gui import jobs
 from cutline_gui.pages.page import Page
+from cutline_gui.views.figure_view import FigureView
+from cutline_gui.widgets.grid import Grid
 from support.driver import choose, click, click_tab, drag_line, find, menu, shown_matrix, texts, type_into
-from support.tables import Results, counted_by_hand, study
+from support.tables import Results, counted_by_hand, graded, measured, study
 
 TABLE = study(150)
 REPEATED = TABLE.assign(id=[at // 2 for at in range(150)])  # so the interval of F1 takes a job
@@ -163,3 +168,46 @@ def test_pages_that_were_built_ahead_go_with_their_study(qtbot, window, show, pa
     page("Compare")
     menu(window, "Close")
     assert not workspace.isVisible()
+
+
+def test_a_large_matrix_arrives_from_the_background(window, show):
+    names = [f"k{at:02}" for at in range(35)]
+    table = show(graded(700, names)[["y", "b"]], task="multiclass", resamples=0)
+    counts = pd.crosstab(table.y, table.b).reindex(index=names, columns=names, fill_value=0)
+    shown = {row[0]: [int(text or 0) for text in row[1:-1]] for row in texts(find(window, "class_matrix"))[:-1]}
+    assert shown == {name: row.tolist() for name, row in counts.iterrows()}
+
+
+def test_the_tabs_are_those_of_a_new_study_before_it_is_drawn(window, show, settle):
+    state = window.session.state
+    show(measured(50), task="regression")
+    regression, titles = state.study, [kind.title for kind in window.session.workspace.offered]
+    show(TABLE)
+    state.open(regression)
+    tabs = find(window, "pages")
+    assert [tabs.tabText(at) for at in range(tabs.count())] == titles
+    click_tab(tabs, "New data")
+    settle()
+    assert window.session.workspace.page.title == "New data"
+
+
+@pytest.mark.parametrize(("title", "prefix"), [("Threshold", ""), ("Compare", "compare_")])
+def test_what_a_drag_repaints_leaves_the_picture_that_painting_it_all_would(window, show, page, settle, title, prefix):
+    def on_screen():
+        settle()
+        for _ in range(10):  # layouts and scroll bars follow one another, a turn at a time
+            QApplication.processEvents()
+        picture = window.screen().grabWindow(window.winId()).toImage()
+        parts = (own for kind in (Grid, FigureView) for own in window.findChildren(kind) if own.isVisible())
+        return [picture.copy(QRect(own.mapTo(window, QPoint()), own.size())) for own in parts]
+
+    show(TABLE, resamples=0)
+    page(title)
+    plot, before = find(window, f"{prefix}roc_plot"), on_screen()
+    for to in (0.6, 0.05):
+        drag_line(plot, plot.vertical, to)
+        dragged = on_screen()
+    for widget in window.findChildren(QWidget):
+        widget.update()
+    assert before != dragged
+    assert dragged == on_screen()

@@ -1,10 +1,11 @@
 """Subgroups opens on suggestions, tests its groups, and keeps several groupings."""
 
 import numpy as np
+import pytest
 from sklearn.metrics import roc_auc_score
 
 from cutline.exhibits.figure import ASIDE
-from support.driver import choose, click, find, texts
+from support.driver import choose, click, find, texts, type_into
 from support.tables import study
 
 TABLE = study(240).assign(site=np.resize(["North"] * 3 + ["South"] * 2, 240), age=np.arange(240) % 60 + 20)
@@ -46,3 +47,18 @@ def test_from_a_suggestion_to_differences_curves_and_a_second_grouping(window, s
     assert (state.study.grouping.text, state.study.grouping.reference) == ("site", "South")
     state.undo()
     assert len(state.study.setup.groupings) == 2
+
+
+def test_many_groups_show_no_number_until_it_is_that_of_the_threshold_in_force(window, show, page, settle):
+    table = show(study(1500).assign(ward=[f"W{at % 50}" for at in range(1500)]), score="a", group="ward", resamples=0)
+    page("Subgroups")
+    for threshold in (0.5, 0.3):
+        type_into(find(window, "threshold"), str(threshold))
+        if threshold != 0.5:
+            assert {row[1] for row in texts(find(window, "subgroups"))} == {"…"}
+        settle()
+        rows = {row[0]: row for row in texts(find(window, "subgroups"))}
+        assert len(rows) == 51
+        for name, own in table.groupby("ward"):
+            assert float(rows[name][3]) == pytest.approx(roc_auc_score(own.y, own.a), abs=0.00051)
+            assert float(rows[name][4][:-1]) == pytest.approx(100 * (own.a[own.y == 1] >= threshold).mean(), abs=0.051)
