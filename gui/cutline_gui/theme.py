@@ -178,7 +178,7 @@ def _style_sheet(c: Colors) -> str:
         QPushButton:hover {{ background: {c.selected}; }}
         QPushButton:focus {{ border-color: {c.accent}; outline: none; }}
         QPushButton[role="primary"] {{ background: {c.accent}; color: {c.on_accent}; border-color: {c.accent}; }}
-        QPushButton[role="primary"]:focus {{ border-color: {c.text}; }}
+        QPushButton[role="primary"]:focus {{ border: 2px solid {c.text}; padding: 4px 13px; }}
         QPushButton:disabled {{ background: {c.window}; color: {c.muted}; border-color: {c.border}; }}
         QPushButton[role="link"] {{ background: none; color: {c.accent}; border-color: transparent; padding: 2px 4px; }}
         QPushButton[role="link"]:hover {{ text-decoration: underline; }}
@@ -220,6 +220,10 @@ def _style_sheet(c: Colors) -> str:
         QScrollBar::add-page, QScrollBar::sub-page {{ background: none; }}
         QProgressBar {{ background: {c.border}; border: none; border-radius: 3px; max-height: 6px; }}
         QProgressBar::chunk {{ background: {c.accent}; border-radius: 3px; }}
+        QMenu {{ background: {c.card}; border: 1px solid {c.muted}; }}
+        QMenu::item:selected {{ background: {c.selected}; color: {c.text}; }}
+        QComboBox QAbstractItemView {{ border: 1px solid {c.muted}; }}
+        QDialogButtonBox {{ dialogbuttonbox-buttons-have-icons: 0; }}
         QStatusBar::item {{ border: none; }}
         QToolTip {{ background: {c.card}; color: {c.text}; border: 1px solid {c.border}; padding: 6px; }}
     """

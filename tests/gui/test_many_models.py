@@ -2,6 +2,7 @@
 
 import gc
 import weakref
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
@@ -10,7 +11,8 @@ from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication
 from sklearn.metrics import accuracy_score, roc_auc_score
 
-from support.driver import choose, click_cell, find, menu
+from cutline.setup.columns import ModelColumn
+from support.driver import choose, click, click_cell, find, menu
 from support.tables import study
 
 NAMES = list("abcdefghij")
@@ -64,3 +66,18 @@ def test_closing_frees_the_rows_of_a_ranking(window, show):
     QApplication.sendPostedEvents(None, QEvent.Type.DeferredDelete)
     gc.collect()
     assert rows() is None
+
+
+def test_a_goal_for_every_model_holds_for_those_that_are_shown_or_added_later(window, show, page, settle):
+    table, state = show(study(200, strengths=[2, 1, 1, 1]), score=list("abc"), resamples=0), window.session.state
+    state.show_or_hide("c")
+    page("Choose")
+    click(find(window, "goal:sensitivity"))
+    state.show_or_hide("c")
+    columns = state.study.setup.columns
+    state.rebuild(state.study.setup_with(replace(columns, models=(*columns.models, ModelColumn("d")))))
+    settle()
+    assert list(state.study.cuts) == list("abcd")
+    for name, cut in state.study.cuts.items():
+        positives = np.sort(table[name][table.y == 1])[::-1]
+        assert cut.matrix.tp == (positives >= cut.value).sum() == np.ceil(0.95 * len(positives))

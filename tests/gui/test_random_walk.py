@@ -21,6 +21,7 @@ from PySide6.QtWidgets import (
     QTableView,
 )
 
+from cutline.exhibits.sheets import metric_item
 from cutline.inference.result import FEW_DECIDE
 from cutline.options import Options
 from cutline.progress import unwatched
@@ -213,7 +214,7 @@ def assert_shows_what_the_core_computes(window):
     parts = analyse(unwatched, shown.cohort.dataset.files, shown.setup).following(shown).parts
     fresh = next((part for part in parts if part.task is workspace.shown.task), parts[0])
     for table in workspace.page.findChildren(MetricTable):
-        by_name = {fresh.words(metric.name): metric for metric in fresh.metrics([fresh.active])}
+        by_name = {metric_item(fresh, metric).text: metric for metric in fresh.metrics([fresh.active])}
         for name, value, interval, _ in driver.texts(table) if table.isVisible() else ():
             (result,), n = fresh.results(fresh.active, [by_name[name]], Work()), fresh.cohort.sample.n
             assert value == value_text(by_name[name], result, n)

@@ -2,7 +2,7 @@
 
 import numpy as np
 import pytest
-from sklearn.metrics import precision_score
+from sklearn.metrics import brier_score_loss, precision_score
 
 from support.driver import click, click_cell, drag_line, find, shown_threshold, texts, type_into
 from support.tables import study
@@ -46,3 +46,14 @@ def test_the_margin_lists_the_censored_cases(window, show, settle):
     rows = texts(find(window, "cases"))
     assert len(rows) == ((table.y == 0) & (table.days < 50) & (table.a >= 0.5)).sum()
     assert all("Censored, flagged" in row for row in rows)
+
+
+def test_a_rare_outcome_keeps_two_digits_of_its_brier_score_and_a_lone_note_has_room(window, show, page):
+    table = study(600, 0.3).assign(a=lambda own: own.a / 200, share=lambda own: np.where(own.y, 1, 150))
+    show(table, score="a", weight="share", resamples=0, threshold=0.002)
+    page("Calibration && benefit")
+    brier = brier_score_loss(table.y, table.a, sample_weight=table.share)
+    assert f"{brier:.4f}" in texts(find(window, "risk_metrics"))[0]
+    page("Compare")
+    notes = window.session.workspace.page.comparison.notes
+    assert notes.visibleRegion().boundingRect().height() >= notes.heightForWidth(notes.width()) > 10

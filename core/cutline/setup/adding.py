@@ -15,8 +15,7 @@ def with_one_added(setup: Setup, new: AddedModel, old: AddedModel | None = None)
     """
     if old is None:
         grown = setup.with_added([*setup.added, new])
-        shared = {setup.thresholds.get(part) for part in new.parts}
-        if new.is_fitted and len(shared) == 1 and isinstance(rule := shared.pop(), Rule):  # so it is judged alike
+        if new.is_fitted and (rule := setup.goal_of(new.parts)):
             return replace(grown, thresholds={**grown.thresholds, new.name: rule})
         return grown
 

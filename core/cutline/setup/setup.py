@@ -185,6 +185,11 @@ class Setup:
             bands={name: own for name, own in self.bands.items() if name in names},
         )
 
+    def goal_of(self, names: Iterable[str]) -> Rule | None:
+        """The one that these models share. A new model takes it on, so that it is judged alike."""
+        shared = {self.thresholds.get(name) for name in names}
+        return rule if len(shared) == 1 and isinstance(rule := shared.pop(), Rule) else None
+
     def with_columns(self, columns: Columns) -> "Setup":
         """What belonged to another task, outcome or model is dropped."""
         names = {model.name for model in columns.models}

@@ -8,10 +8,11 @@ from cutline.inference.result import MEAN_OF_FOLDS, Reason, Result
 from cutline.inference.subjects import Subject
 from cutline.metrics.definition import MatrixMetric, Metric, Unit
 from cutline.metrics.method import Method
-from cutline.text import count_text, exact, level, p_value
+from cutline.text import count_text, exact, level, p_value, places_of_digits
 from cutline.vocabulary import Vocabulary
 
 UNDEFINED, PENDING = "undefined", "…"
+MOST_PLACES = 6
 
 
 def places_for(metric: Metric, result: Result, n: int, decimals: int | None = None) -> int:
@@ -23,6 +24,8 @@ def places_for(metric: Metric, result: Result, n: int, decimals: int | None = No
     if metric.unit in (Unit.QUANTITY, Unit.AMOUNT):  # a value near 0 is not known to more digits than its interval
         of_the_ends = metric.usual_places(max(map(abs, ends), default=result.value), n)
         return min(places, of_the_ends + 1) if result.value else of_the_ends
+    if metric.unit is Unit.INDEX and result.versus is None and 0 < (size := max(map(abs, ends), default=0)) < 0.01:
+        places = max(places, min(places_of_digits(size, 2), MOST_PLACES))  # as a Brier score is, for a rare outcome
     if decimals is not None:
         places = {Unit.PERCENT: max(decimals - 2, 0), Unit.INDEX: decimals}.get(metric.unit, min(places, decimals))
     # The end of a share's interval may be rounded outwards to 0 or 100%. Any other must show its side of them.

@@ -73,6 +73,11 @@ class ThresholdLine(CrossLine):
         self.pointer_shape = Qt.CursorShape.SizeHorCursor if is_upright else Qt.CursorShape.SizeVerCursor
         self._grip_at = grip_at
 
+    def move_grip(self, share: float) -> None:
+        if share != self._grip_at:
+            self._grip_at = share
+            self.update()
+
     def paint(self, painter: QPainter, *_: Any) -> None:
         """With a grip, to show that the line moves."""
         super().paint(painter)

@@ -241,6 +241,7 @@ class Plot(pg.PlotWidget):
     def _outline(self) -> None:
         colors = theme.colors()
         self.view.setBorder(self.pen(colors.accent, 2) if self._ring else self.pen(colors.border))
+        self.viewport().update()  # the ring reaches beyond what the view repaints
 
     def resizeEvent(self, event: QResizeEvent | None) -> None:
         super().resizeEvent(event)

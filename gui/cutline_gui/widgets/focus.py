@@ -6,23 +6,25 @@ from itertools import pairwise
 from PySide6.QtCore import QEvent, QObject, QRectF, Qt
 from PySide6.QtGui import QColor, QGuiApplication, QPainter, QPaintEvent, QPen
 from PySide6.QtWidgets import (
+    QAbstractScrollArea,
     QAbstractSpinBox,
     QCheckBox,
     QComboBox,
+    QGraphicsView,
     QLayout,
-    QListView,
+    QPlainTextEdit,
     QRadioButton,
     QScrollArea,
-    QTableView,
     QTableWidget,
-    QTreeView,
+    QTextEdit,
     QWidget,
 )
 
 from cutline_gui import theme
 
-# The style marks these too faintly. Plots, buttons, tables of results and text fields mark themselves.
-RINGED = QComboBox, QCheckBox, QRadioButton, QAbstractSpinBox, QListView, QTreeView, QTableView, QScrollArea
+# The style marks these too faintly. Buttons and text fields mark themselves too.
+RINGED = QComboBox, QCheckBox, QRadioButton, QAbstractSpinBox, QAbstractScrollArea
+SELF_MARKED = QGraphicsView, QTableWidget, QPlainTextEdit, QTextEdit
 
 
 def tab_in_reading_order(parent: QWidget) -> None:
@@ -46,7 +48,7 @@ def _stops(part: QWidget | QLayout) -> Iterator[QWidget]:
 
 
 def ring_the_focus(now: QWidget | None) -> None:
-    if isinstance(now, RINGED) and not isinstance(now, QTableWidget) and not QGuiApplication.mouseButtons():
+    if isinstance(now, RINGED) and not isinstance(now, SELF_MARKED) and not QGuiApplication.mouseButtons():
         is_popup = now.window().windowType() == Qt.WindowType.Popup
         if not is_popup and not any(ring.isVisible() for ring in now.findChildren(_Ring)):
             _Ring(now)

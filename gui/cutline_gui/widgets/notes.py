@@ -53,6 +53,7 @@ class Notes(QWidget):
             own.text.setText(breakable(note.text))
             if self._column.indexOf(own) != at:
                 self._column.insertWidget(at, own)
+                own.show()  # at once, or its height would not count yet
             self._rows.append(own)
         for gone in spare:
             self._column.removeWidget(gone)

@@ -8,7 +8,6 @@ import numpy as np
 from cutline.errors import CutlineError
 from cutline.exhibits.figure import WHOLE, Axis, Figure, Frame, Mark, Points, Style, Trace, Words, model_style
 from cutline.progress import Progress
-from cutline.setup.names import with_unit
 from cutline.statistics.tally import Array
 from cutline.tasks.binary.distribution import CROWDED, ScoreAxis, has_whole_steps, reaching, score_axis
 from cutline.tasks.binary.model import BinaryModel
@@ -93,7 +92,7 @@ def dots(study: BinaryStudy, work: Work, frame: Frame = WHOLE) -> Figure:
     swarms = [row for row in zip(work.now(_swarms, model, axis), names, styles, strict=True) if row[0]]
     has_steps, has_medians = has_whole_steps(model, axis), sample.weight is None
     axis = reaching(axis, [line.value for line in lines_of(study)] if frame.is_printed else [])
-    x = along_scores(with_unit(cut.name, model.column.unit), axis)
+    x = along_scores(model.axis_label, axis)
     (left, right), marks = frame.x or x.span, list[Mark]()
     for at, (swarm, name, style) in enumerate(swarms):
         assert swarm

@@ -8,6 +8,7 @@ from typing import NamedTuple, Self
 import numpy as np
 
 from cutline.data.cohort import Model
+from cutline.setup.names import with_unit
 from cutline.setup.setup import Limit
 from cutline.statistics.ranking import Area, Ranking, roc_area
 from cutline.statistics.sample import BinarySample
@@ -44,6 +45,11 @@ class BinaryModel(Model):
     @property
     def has_scores(self) -> bool:
         return not self.column.predicts_labels
+
+    @property
+    def axis_label(self) -> str:
+        """The name of a fitted model alone would read as a sum of its parts."""
+        return f"Risk from {self.name}" if self.origin else with_unit(self.name, self.column.unit)
 
     @property
     def origin(self) -> str:

@@ -146,7 +146,7 @@ def scores(study: BinaryStudy, work: Work, frame: Frame = WHOLE) -> Figure:
     if bins.beyond and not frame.x:
         caption += f" The end bars include {counted(bins.beyond, 'outlying score')}."
     remark = f" ({bins.beyond:,} {'out of view' if frame.x else 'further out, in the end bars'})"
-    x = along_scores(with_unit(cut.name, model.column.unit), axis, remark if bins.beyond and frame != WHOLE else "")
+    x = along_scores(model.axis_label, axis, remark if bins.beyond and frame != WHOLE else "")
     if has_steps:
         steps = range(int(axis.low) + is_lower, int(axis.high) + is_lower)
         x = with_steps_named(x, model, steps, -0.5 if is_lower else 0.5)

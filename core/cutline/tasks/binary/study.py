@@ -243,9 +243,10 @@ class BinaryStudy(Study):
         active = self.active.model.name
         chosen = self.with_threshold(active, rule)
         if for_all:
-            chosen = chosen.changed(
-                thresholds=dict.fromkeys(self.setup.thresholds.keys() | self.cohort.single_models, rule), link=Link.OWN
-            )
+            # Hidden ones too: one that is shown later, or ranked, must be judged alike.
+            pairs = {own.name for own in self.setup.added if not own.is_fitted}
+            names = [name for name in self.setup.model_names if name not in pairs]
+            chosen = chosen.changed(thresholds=dict.fromkeys(names, rule), link=Link.OWN)
         if rule.goal.weight:  # the metrics and the cost that are shown take on the rule's weight
             chosen = chosen.changed(method=replace(self.setup.method, **{rule.goal.weight: rule.target}))  # type: ignore[arg-type]
         _ = chosen.cuts
@@ -347,9 +348,12 @@ class BinaryStudy(Study):
             if isinstance(standing.get(model.name), Rule)
             and replace(model, not_risk=False, lower_is_positive=False) in either_way
         }
+        thresholds = {name: threshold for name, threshold in standing.items() if name in kept}
+        if rule := setup.goal_of(own.name for own in columns.models if own.name in kept and not own.predicts_labels):
+            thresholds |= dict.fromkeys(names.difference(self.setup.model_names), rule)
         return replace(
             setup,
-            thresholds={name: threshold for name, threshold in standing.items() if name in kept},
+            thresholds=thresholds,
             zones={name: lines for name, lines in self.setup.zones.items() if name in same},
             link=self.setup.link if same == names or self.setup.link is not Link.VALUE else None,
             leader=self.leader if self.leader in kept else next((n for n in self.models if n in same), None),

@@ -177,8 +177,9 @@ def _limit(study: RegressionStudy, work: Work, shown: Window, frame: Frame) -> l
         count = count_text(getattr(matrix, cell), matrix.n) if matrix else PENDING
         text = f"{count} {CAPTIONS[cell]}"
         edge, end = shown.x[1] if is_right else shown.x[0], shown.y[1] if is_above else shown.y[0]
-        across = (edge - at if is_right else at - edge) / np.ptp(shown.x)
-        up = (end - at if is_above else at - end) / np.ptp(shown.y)
+        with np.errstate(over="ignore"):  # a limit may lie any distance away
+            across = (edge - at if is_right else at - edge) / np.ptp(shown.x)
+            up = (end - at if is_above else at - end) / np.ptp(shown.y)
         if across >= 0.022 * len(text) and 0.08 <= up <= 1:  # or it would hide its cell
             x, y, anchor = edge, at, (int(is_right), int(is_above))
             if frame.is_printed:  # the plot is small, so only its top and bottom are empty

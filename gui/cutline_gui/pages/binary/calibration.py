@@ -4,6 +4,7 @@ from dataclasses import replace
 
 from PySide6.QtCore import Qt
 
+from cutline.exhibits.sheet import Estimate, Sheet
 from cutline.exhibits.sheets import metric_item
 from cutline.inference.result import Result
 from cutline.inference.single import why_too_few_ids
@@ -41,6 +42,13 @@ def _parts_of_plot(study: BinaryStudy) -> str:
     return "smooth curve, and groups of cases"
 
 
+def _widths(table: Sheet) -> list[float]:
+    """In proportion to the intervals, which are long for a rare outcome. Net benefit, the last, moves in a drag."""
+    _, *columns, _ = zip(*table.rows, strict=True)
+    longest = (max((len(one.interval) for one in own if isinstance(one, Estimate)), default=0) for own in columns)
+    return [-19, *(-max(length, 11) for length in longest), -15]
+
+
 class CalibrationPage(BinaryPage):
     title = "Calibration & benefit"
     hint = "A well calibrated model follows the diagonal. It helps where its net benefit is above both grey lines."
@@ -58,7 +66,7 @@ class CalibrationPage(BinaryPage):
         self.table = SheetView(
             "risk_metrics",
             self.words("Calibration and benefit of each model"),
-            Layout((-1.9, *[-1.1] * 12), heading_height=2.3),
+            Layout(heading_height=2.3),
         )
         self.table.setMinimumHeight(round(8 * self.table.line))
         self.sentence, self.notes = named(label(wrap=True), "calibration_sentence"), self.make_notes()
@@ -112,6 +120,7 @@ class CalibrationPage(BinaryPage):
         table = risks_sheet(study, work).transposed("")
         own = {one.metric.key: one.result for one in table.estimates if one.subject.name == active.name}
         names = (metric_item(study, METRICS[key], is_short=True) for key in own)
+        self.table.arrangement = self.table.arrangement._replace(widths=_widths(table))
         self.table.show_sheet(replace(table, headings=["", *names]))
         self._table_card.title.setText(f"Measures, with {table.interval}. Net benefit at {active.text}")
         self.sentence.setText(breakable(self._meaning(study, own)))

@@ -17,6 +17,8 @@ from cutline_gui import theme
 from cutline_gui.views.figure_view import FigureView
 from cutline_gui.views.handles import REACH, CrossLine, Handle, ThresholdLine
 
+LOW_GRIP, HIGHER_GRIP = 0.08, 0.25  # as shares of the height
+
 
 class ThresholdPlot(FigureView):
     dragged = Signal(str, int, bool)  # a model, an index of its sweep, and whether it is the second threshold
@@ -65,7 +67,7 @@ class CurvePlot(ThresholdPlot):
     def __init__(self, name: str, kind: type[Curve], all_alike: bool) -> None:
         super().__init__(name, kind.title)
         self._kind, self._all_alike = kind, all_alike
-        self.vertical = ThresholdLine(self.view, True, 0.08)
+        self.vertical = ThresholdLine(self.view, True, LOW_GRIP)
         self.horizontal = ThresholdLine(self.view, False, 0.93 if kind is RocCurve else 0.07)
         for line in (self.vertical, self.horizontal):
             self.view.addItem(line, ignoreBounds=True)
@@ -75,6 +77,8 @@ class CurvePlot(ThresholdPlot):
         is_restyled = self.colors is not theme.colors()
         self.show_figure(partial(make, study, work, all_alike=self._all_alike), study.models.values())
         point = self.gripped("threshold") if study.active.model.has_scores else None
+        covers_the_label = self._kind is not RocCurve and study.cohort.sample.prevalence < LOW_GRIP
+        self.vertical.move_grip(HIGHER_GRIP if covers_the_label else LOW_GRIP)
         for line in (self.vertical, self.horizontal):
             line.setVisible(point is not None)
             if point:

@@ -119,6 +119,10 @@ class SubgroupsPage(Page):
 
     # What the user does
 
+    def _take_suggestion(self, grouping: Grouping | None, view: type[GroupView]) -> None:
+        self.first.column.setFocus()  # as the button goes away
+        self.open(grouping, view)
+
     def _keep(self, groupings: tuple[Grouping, ...], at: int) -> None:
         self._typing_problem, self._adding_to = "", None
         self.first.cuts.setModified(False)
@@ -237,6 +241,6 @@ class SubgroupsPage(Page):
             widget.hide()
             widget.deleteLater()
         for at, (view, own) in enumerate(suggested):
-            opens = partial(self.open, own.grouping, view)
+            opens = partial(self._take_suggestion, own.grouping, view)
             self._suggestions.addWidget(button(literal(shortened(own.text, 40)), opens, name=f"suggestion_{at}"), at, 0)
             self._suggestions.addWidget(ElidedLabel(own.detail), at, 1)
