@@ -1,5 +1,6 @@
 """Background work. Workers get plain values and a progress callback, never a Qt object; the main thread polls them."""
 
+import threading
 import time
 from collections.abc import Callable, Iterator
 from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
@@ -16,11 +17,24 @@ from cutline.work import Piece, Work, at_once
 POLL_MS = 15
 AT_ONCE = 2  # one fewer during a drag
 SETTLE_SECONDS = 0.15
+LONGEST_HOLD_SECONDS = 0.1  # a held worker may have a lock that the window needs
 LARGE_WORK_SECONDS = 0.5
 REMEMBERED_PIECES, REMEMBERED_BYTES = 3000, 300 * 2**20
 
 # More threads than run at once: a cancelled job may be stuck in a library for a while.
 workers = ThreadPoolExecutor(8, thread_name_prefix="cutline")
+_may_go_on = threading.Event()
+_may_go_on.set()
+
+
+@contextmanager
+def holding_workers() -> Iterator[None]:
+    """They wait at their next report of progress, as building widgets beside them takes half as long again."""
+    _may_go_on.clear()
+    try:
+        yield
+    finally:
+        _may_go_on.set()
 
 
 class Job:
@@ -42,6 +56,7 @@ class Job:
                 give_back()
 
     def _report(self, fraction: float) -> None:
+        _may_go_on.wait(LONGEST_HOLD_SECONDS)
         if self._cancelled:
             raise Cancelled
         self.fraction = fraction

@@ -13,7 +13,7 @@ from cutline.reading.memory import give_back
 from cutline.study.cases import Selection
 from cutline.study.study import Study
 from cutline.text import counted
-from cutline_gui.jobs import workers
+from cutline_gui.jobs import holding_workers, workers
 from cutline_gui.pages.binary.choose import ChoosePage
 from cutline_gui.pages.page import Page
 from cutline_gui.pages.registry import PAGES
@@ -93,19 +93,23 @@ class Workspace(QWidget):
 
     def page_of(self, kind: type[P]) -> P:
         if kind not in self._built:
-            built = kind(self._state)
-            built.cases_requested.connect(self._show_cases)
-            built.question_requested.connect(self._turn_to_question)
-            built.requested.connect(self.requested)
-            built.answers_requested.connect(self.answers_requested)
-            built.export_requested.connect(self.export_requested)
-            built.study_in_view = lambda: self.shown
-            self._built[kind] = scrolling(built)
-            self._stack.addWidget(self._built[kind])
-            tab_in_reading_order(self)
+            self._build(kind)
         page = self._built[kind].widget()
         assert isinstance(page, kind)
         return page
+
+    @holding_workers()
+    def _build(self, kind: type[Page]) -> None:
+        built = kind(self._state)
+        built.cases_requested.connect(self._show_cases)
+        built.question_requested.connect(self._turn_to_question)
+        built.requested.connect(self.requested)
+        built.answers_requested.connect(self.answers_requested)
+        built.export_requested.connect(self.export_requested)
+        built.study_in_view = lambda: self.shown
+        self._built[kind] = scrolling(built)
+        self._stack.addWidget(self._built[kind])
+        tab_in_reading_order(self)
 
     @property
     def shown(self) -> Study:
