@@ -1,6 +1,7 @@
 """The sidebar and the Ranking view, with more models than can be shown at once."""
 
 import gc
+import re
 import weakref
 from dataclasses import replace
 
@@ -12,7 +13,8 @@ from PySide6.QtWidgets import QApplication
 from sklearn.metrics import accuracy_score, roc_auc_score
 
 from cutline.setup.columns import ModelColumn
-from support.driver import choose, click, click_cell, find, menu
+from cutline.setup.thresholds import Link
+from support.driver import answer, choose, click, click_cell, find, menu
 from support.tables import study
 
 NAMES = list("abcdefghij")
@@ -81,3 +83,21 @@ def test_a_goal_for_every_model_holds_for_those_that_are_shown_or_added_later(wi
     for name, cut in state.study.cuts.items():
         positives = np.sort(table[name][table.y == 1])[::-1]
         assert cut.matrix.tp == (positives >= cut.value).sum() == np.ceil(0.95 * len(positives))
+
+
+def test_a_hidden_model_that_cannot_meet_the_goal_says_so_and_spoils_no_ranking(window, show, page, settle):
+    show(study(300, strengths=[2, 1.5]).assign(c=lambda own: 1 - own.a), resamples=0)
+    state = window.session.state
+    state.show_or_hide("c")
+    page("Choose")
+    click(find(window, "goal:ppv"))
+    page("Compare", "Ranking")
+    ranking = find(window, "ranking")
+    assert [ranking.item(row, 2).text() for row in range(3)] == list("abc")
+    assert [ranking.item(row, 3).text().endswith("%") for row in range(3)] == [True, True, False]
+    state.show_or_hide("c")
+    assert re.search("cannot be met for c.*first choose a goal that it can meet", answer(window, "OK"))
+    state.change(lambda own: own.with_link(Link.SPECIFICITY))
+    state.show_or_hide("c")
+    settle()
+    assert list(state.study.cuts) == list("abc")

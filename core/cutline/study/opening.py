@@ -80,5 +80,7 @@ def analyse_ahead(progress: Progress, files: Files, setup: Setup, previous: Coho
         if previous is None:
             raise
         text = "With the rows that this would leave, {cause} First give that model another threshold."
+        if study.source.models.keys() - previous.models.keys():
+            text = "{cause} To show that model, first choose a goal that it can meet, or link the thresholds."
         raise CutlineError(study.words(text, cause=error.cause)) from None
     return study
