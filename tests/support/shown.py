@@ -121,7 +121,7 @@ def _marks(plot, item):
 
 def drawing(plot):
     QWidget.grab(plot)  # texts take their places when painted
-    view, axes = plot.view, [plot.axes[side] for side in ("bottom", "left")]
+    view, axes = plot.getViewBox(), [plot.getAxis(side) for side in ("bottom", "left")]
     marks = [mark for item in view.childGroup.childItems() if item.isVisible() for mark in _marks(plot, item)]
     ticks = []
     for axis in axes:

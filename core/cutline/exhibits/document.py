@@ -93,12 +93,13 @@ class Document:
 
     def _add(self, block: Block) -> None:
         self.open_with("")
-        is_cited = self.finish.cites_its_parts and isinstance(block, PrintedTable | Pictures)
-        if is_cited and self._citing is None:
+        if not (self.finish.cites_its_parts and isinstance(block, PrintedTable | Pictures)):
+            self.blocks.append(block)
+        elif self._citing is None:
             self._citing = len(self.blocks)
-            self.blocks.append(Paragraph(""))
-        self.blocks.append(block)
-        if is_cited and self._citing is not None:
+            self.blocks += [_citation([block]), block]
+        else:
+            self.blocks.append(block)
             self.blocks[self._citing] = _citation(self.blocks[self._citing :])
 
     def _text(self, text: str) -> str:
@@ -177,14 +178,17 @@ class Document:
 
 
 def _citation(blocks: Sequence[Block]) -> Paragraph:
-    named = []
+    named, link = [], " and "
     for noun, kind in (("Table", PrintedTable), ("Figure", Pictures)):
         numbers = [block.label.removeprefix(noun).strip(" .") for block in blocks if isinstance(block, kind)]
-        if len(numbers) > 1:
-            named.append(f"{noun}s {numbers[0]} {'to' if len(numbers) > 2 else 'and'} {numbers[-1]}")
-        else:
-            named += [f"{noun} {number}" for number in numbers]
-    return Paragraph(f"See {', and '.join(named) if ' and ' in ''.join(named) else ' and '.join(named)}.")
+        if len(numbers) == 1:
+            named.append(f"{noun} {numbers[0]}")
+        elif len(numbers) == 2:
+            named.append(f"{noun}s {numbers[0]} and {numbers[1]}")
+            link = ", and "  # or one "and" would run into the next
+        elif numbers:
+            named.append(f"{noun}s {numbers[0]} to {numbers[-1]}")
+    return Paragraph(f"See {link.join(named)}.")
 
 
 def _bracketed(estimate: Estimate, marks_best: bool) -> str:

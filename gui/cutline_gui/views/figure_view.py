@@ -29,7 +29,7 @@ class FigureView(Plot):
         self.frame = UNZOOMED
         self._about: set[Hashable] = set()
         self._drawn: dict[Hashable, tuple[Mark, Any]] = {}
-        self._shown_axes: dict[str, Axis] = {}
+        self._axes: dict[str, Axis] = {}
         self._is_drawing = False
         self.settling = QTimer(self, singleShot=True, interval=self.settle_ms)
         self.settling.timeout.connect(self._reframe)
@@ -42,7 +42,7 @@ class FigureView(Plot):
             self.settling.stop()
         if self.restyle():
             self._clear(list(self._drawn))
-            self._shown_axes = {}
+            self._axes = {}
         try:
             figure, message = describe(self.frame), "Drawing…" if is_new else ""
         except CutlineError as error:
@@ -88,17 +88,17 @@ class FigureView(Plot):
     def _show_axes(self, figure: Figure, is_new: bool) -> bool:
         """Returns whether the whole of an axis has changed."""
         for side, axis in (("bottom", figure.x), ("left", figure.y)):
-            if axis != self._shown_axes.get(side):
-                self._shown_axes[side] = axis
-                self.axes[side].set_scale(axis.scale, axis.ticks)
+            if axis != self._axes.get(side):
+                self._axes[side] = axis
+                self.getAxis(side).set_scale(axis.scale, axis.ticks)
                 named = [list(zip(axis.ticks, axis.tick_names, strict=True))] if axis.tick_names else None
-                self.axes[side].setTicks(named)
+                self.getAxis(side).setTicks(named)
                 self.label_axis(side, axis.label)
         if not (is_new or (figure.x.span, figure.y.span) != self.home):
             return False
         ends = [10**end for end in figure.y.span] if figure.y.scale == "log" else figure.y.span
         widest = max((significant(end, 2) + "0" for end in ends), key=len)
-        self.axes["left"].make_room_for("99.9%" if figure.y.scale == "percent" else widest)
+        self.getAxis("left").make_room_for("99.9%" if figure.y.scale == "percent" else widest)
         self.view.setMouseEnabled(x=figure.x.zooms, y=figure.y.zooms)
         self.set_home(figure.x.span, figure.y.span)
         if self.frame == UNZOOMED and not self.settling.isActive():

@@ -26,17 +26,16 @@ class Plot(pg.PlotWidget):
     stepped = Signal(int, bool)  # this many more scores flagged; whether the key is being held
 
     def __init__(self, name: str, title: str) -> None:
-        axes = {side: AxisView(side) for side in ("bottom", "left")}
-        super().__init__(axisItems=axes, enableMenu=False)
-        self.axes, self.view = axes, self.getPlotItem().getViewBox()
-        self.getPlotItem().hideButtons()
-        self.getPlotItem().layout.setContentsMargins(2, 4, 8, 4)
+        super().__init__(axisItems={"bottom": AxisView("bottom"), "left": AxisView("left")}, enableMenu=False)
         self.setObjectName(name)
         self.setAccessibleName(title)
         self.setAccessibleDescription(KEYS_HELP)
         self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
         self.setMinimumSize(200, 190)
+        self.view = self.getPlotItem().getViewBox()
         self.view.disableAutoRange()
+        self.getPlotItem().hideButtons()
+        self.getPlotItem().layout.setContentsMargins(2, 4, 8, 4)
         self.colors: theme.Colors | None = None
         self.right_flags_more = True
         self.home: tuple[Span, Span] = ((0, 1), (0, 1))
@@ -77,9 +76,9 @@ class Plot(pg.PlotWidget):
         self.colors = colors
         self.setBackground(colors.card)
         self._outline()
-        for axis in self.axes.values():
-            axis.setPen(colors.border)
-            axis.setTextPen(colors.muted)
+        for side in ("left", "bottom"):
+            self.getAxis(side).setPen(colors.border)
+            self.getAxis(side).setTextPen(colors.muted)
         return True
 
     def label_axis(self, side: str, text: str) -> None:
@@ -88,8 +87,8 @@ class Plot(pg.PlotWidget):
         if metrics.horizontalAdvance(text) > room - 40:
             text = metrics.elidedText(text.partition(" (")[0], Qt.TextElideMode.ElideMiddle, room)
         style = {"color": theme.colors().muted, "font-size": f"{font.pointSizeF():.1f}pt"}
-        self.axes[side].setLabel(html.escape(text), **style)
-        self.axes[side].resizeEvent()  # centres the label
+        self.getAxis(side).setLabel(html.escape(text), **style)
+        self.getAxis(side).resizeEvent()  # centres the label
 
     def pen(self, color: str | QColor, width: float = 1, dashes: tuple[float, ...] = ()) -> QPen:
         """pyqtgraph's widths are in device pixels, which are half as wide at 200%."""
@@ -104,7 +103,7 @@ class Plot(pg.PlotWidget):
             return
         self.message.setText(message)
         self.message.setVisible(bool(message))
-        for item in (self.view, *self.axes.values()):
+        for item in (self.view, self.getAxis("left"), self.getAxis("bottom")):
             item.setVisible(not message)
 
     def set_home(self, x: Span, y: Span) -> None:

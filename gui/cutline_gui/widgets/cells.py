@@ -141,9 +141,8 @@ class CellPainter:
             font.setPointSizeF(font.pointSizeF() * scale)
         painter.setFont(font)
         left = rect.left() + _ALIGNMENTS[cell.align] * (rect.width() - needed * scale)
-        painter.drawText(
-            QPointF(left, rect.center().y() + self._baselines[look] * scale), text
-        )  # quicker than in a box
+        baseline = rect.center().y() + self._baselines[look] * scale
+        painter.drawText(QPointF(left, baseline), text)  # quicker than in a box
 
     def _paint_forest(self, painter: QPainter, rect: QRectF, cell: Cell, axis: ForestAxis) -> None:
         def x(value: float) -> float:
