@@ -5,6 +5,7 @@ import time
 from collections.abc import Callable, Iterator
 from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
 from contextlib import contextmanager
+from functools import partial
 from typing import Any
 
 from PySide6.QtCore import QObject, QTimer, Signal
@@ -150,6 +151,11 @@ class Outputs(QObject):
         self.changed.emit()
 
 
+def _run(request: Piece, progress: Progress) -> Any:
+    piece, args = request
+    return piece(progress, *args)
+
+
 class BackgroundWork(QObject, Work):
     """Does the pieces that the last drawing asked for and did not get, and cancels those that it no longer asks for."""
 
@@ -212,7 +218,7 @@ class BackgroundWork(QObject, Work):
     def _fetch(self, request: Piece, quick: bool) -> Any:
         self._used[request] = None
         if quick and request not in self.done:
-            self._keep(request, lambda: request[0](unwatched, *request[1]))
+            self._keep(request, partial(_run, request, unwatched))
         result = self.done.get(request)
         if isinstance(result, CutlineError):
             raise result.with_traceback(None)
@@ -245,13 +251,10 @@ class BackgroundWork(QObject, Work):
             request for request, since in self._wanted.items() if since <= latest and request not in self._running
         ]
         waiting.sort(key=self._wanted.__getitem__, reverse=True)  # what the user did last comes first
-        room = (
-            0
-            if self.paused or not start
-            else at_once(self.size, AT_ONCE - 1 if self._settling else AT_ONCE) - len(self._running)
-        )
-        for piece, args in waiting[: max(room, 0)]:
-            self._running[piece, args] = Job(lambda progress, piece=piece, args=args: piece(progress, *args))  # type: ignore[misc]
+        if start and not self.paused:
+            room = at_once(self.size, AT_ONCE - 1 if self._settling else AT_ONCE) - len(self._running)
+            for request in waiting[: max(room, 0)]:
+                self._running[request] = Job(partial(_run, request))
         if self.paused or not self._wanted:
             self._finished = 0
             self._timer.stop()

@@ -6,7 +6,7 @@ from importlib.metadata import version
 from itertools import zip_longest
 from typing import Any, Protocol
 
-from PySide6.QtCore import QObject, Qt, QTimer
+from PySide6.QtCore import QObject, QTimer
 from PySide6.QtGui import (
     QAction,
     QActionGroup,
@@ -66,58 +66,10 @@ class Menus(QObject):
         self._session = session
         self._needs_study: list[QAction] = []
         self._build_file(file, session)
-        self._undo = self._add(edit, "&Undo", session.state.undo, Keys.Undo)
-        self._redo = self._add(edit, "&Redo", session.state.redo, ["Ctrl+Shift+Z", "Ctrl+Y"])
-        edit.addSeparator()
-        self._add(edit, "&Paste cells as a new table", session.opener.paste, Keys.Paste)
-        self._add(edit, "&Columns…", session.opener.edit_columns, "Ctrl+L", needs_study=True)
-        self._add(edit, "&Filter the rows…", session.edit_filter, needs_study=True)
-        self._add(edit, "&Names…", session.edit_names, needs_study=True)
-        speaking, one_vocabulary = edit.addMenu("&Vocabulary"), QActionGroup(self)
-        self._needs_study.append(speaking.menuAction())
-        self._vocabularies = {
-            words: one_vocabulary.addAction(self._add(speaking, f"&{name}", partial(session.choose_vocabulary, words)))
-            for words, (name, _) in VOCABULARIES.items()
-        }
-        for action in self._vocabularies.values():
-            action.setCheckable(True)
-        models = session.workspace.sidebar.models
-        rename = QAction(
-            "Rename…", models, shortcut=QKeySequence("F2"), shortcutContext=Qt.ShortcutContext.WidgetShortcut
-        )
-        adding = session.workspace.sidebar.adding
-
-        def rename_current() -> None:
-            if adding.named(models.current_name):
-                adding.edit(models.current_name, renames=True)
-            else:
-                session.edit_names()
-
-        rename.triggered.connect(rename_current)
-        models.addAction(rename)
-        adding.offer_in_the_list()
-        models.setContextMenuPolicy(Qt.ContextMenuPolicy.ActionsContextMenu)
-        self._add(edit, "&Statistics…", session.edit_method, needs_study=True)
-        self._pages = [
-            self._add(view, "", partial(self._show_page, at), f"Ctrl+{at + 1}", needs_study=True) for at in range(9)
-        ]
-        view.addSeparator()
-        themes, one_of = view.addMenu("&Theme"), QActionGroup(self)
-        for choice in theme.CHOICES:
-            action = one_of.addAction(self._add(themes, f"&{choice}", partial(session.choose_theme, choice)))
-            action.setCheckable(True)
-            action.setChecked(choice == session.project.settings.value("theme", "System"))
-        plain = QMessageBox.Icon.NoIcon
-        self._add(about, "&Guide to the metrics", partial(session.show_guide, False), Keys.HelpContents)
-        self._add(about, "&Which metric should I use?", partial(session.show_guide, True))
-        self._add(
-            about,
-            "&Mouse and keyboard",
-            lambda: tell(session.window, "Mouse and keyboard", session.state.words(CONTROLS), plain),
-        )
-        self._add(
-            about, "&About", lambda: tell(session.window, "About", f"Cutline {version('cutline')}\n\n{ABOUT}", plain)
-        )
+        self._build_edit(edit, session)
+        self._build_view(view, session)
+        self._build_help(about, session)
+        session.workspace.sidebar.adding.offer_in_the_list(session.edit_names)
 
     def _build_file(self, file: QMenu, session: Commands) -> None:
         self._add(file, "&Open…", session.opener.browse, Keys.Open)
@@ -144,6 +96,44 @@ class Menus(QObject):
         close = partial(session.project.unless_unsaved, partial(session.project.start, None))
         self._add(file, "&Close", close, "Ctrl+W", needs_study=True)
         self._add(file, "&Quit", session.window.close, "Ctrl+Q")
+
+    def _build_edit(self, edit: QMenu, session: Commands) -> None:
+        self._undo = self._add(edit, "&Undo", session.state.undo, Keys.Undo)
+        self._redo = self._add(edit, "&Redo", session.state.redo, ["Ctrl+Shift+Z", "Ctrl+Y"])
+        edit.addSeparator()
+        self._add(edit, "&Paste cells as a new table", session.opener.paste, Keys.Paste)
+        self._add(edit, "&Columns…", session.opener.edit_columns, "Ctrl+L", needs_study=True)
+        self._add(edit, "&Filter the rows…", session.edit_filter, needs_study=True)
+        self._add(edit, "&Names…", session.edit_names, needs_study=True)
+        speaking, one_vocabulary = edit.addMenu("&Vocabulary"), QActionGroup(self)
+        self._needs_study.append(speaking.menuAction())
+        self._vocabularies = {
+            words: one_vocabulary.addAction(self._add(speaking, f"&{name}", partial(session.choose_vocabulary, words)))
+            for words, (name, _) in VOCABULARIES.items()
+        }
+        for action in self._vocabularies.values():
+            action.setCheckable(True)
+        self._add(edit, "&Statistics…", session.edit_method, needs_study=True)
+
+    def _build_view(self, view: QMenu, session: Commands) -> None:
+        self._pages = [
+            self._add(view, "", partial(self._show_page, at), f"Ctrl+{at + 1}", needs_study=True) for at in range(9)
+        ]
+        view.addSeparator()
+        themes, one_of = view.addMenu("&Theme"), QActionGroup(self)
+        for choice in theme.CHOICES:
+            action = one_of.addAction(self._add(themes, f"&{choice}", partial(session.choose_theme, choice)))
+            action.setCheckable(True)
+            action.setChecked(choice == session.project.settings.value("theme", "System"))
+
+    def _build_help(self, about: QMenu, session: Commands) -> None:
+        def show(title: str, text: str) -> None:
+            tell(session.window, title, text, QMessageBox.Icon.NoIcon)
+
+        self._add(about, "&Guide to the metrics", partial(session.show_guide, False), Keys.HelpContents)
+        self._add(about, "&Which metric should I use?", partial(session.show_guide, True))
+        self._add(about, "&Mouse and keyboard", lambda: show("Mouse and keyboard", session.state.words(CONTROLS)))
+        self._add(about, "&About", lambda: show("About", f"Cutline {version('cutline')}\n\n{ABOUT}"))
 
     def _add(
         self, menu: QMenu, text: str, run: Callable[[], object], keys: Any = None, needs_study: bool = False
@@ -190,9 +180,7 @@ class Menus(QObject):
 
     def draw(self) -> None:
         state = self._session.state
-        is_free = (
-            state.errand.job is None
-        )  # an edit made while the rows are being rebuilt would be lost when they arrive
+        is_free = state.errand.job is None  # an edit would be lost when the rows that are being rebuilt arrive
         for action in self._needs_study:
             action.setEnabled(state.is_open and is_free)
         self._vocabularies[state.words].setChecked(True)

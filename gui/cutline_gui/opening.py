@@ -158,7 +158,7 @@ class Opener(QObject):
 
         def refused(error: CutlineError) -> None:
             if isinstance(error, Unanswered):
-                QuestionsDialog(self._window, error.questions, try_again).open()
+                QuestionsDialog(self._window, error.questions, try_again, self._state.words).open()
             else:
                 self._refuse(error)
 
@@ -188,10 +188,8 @@ class Opener(QObject):
     def edit_columns(self, and_add_a_file: bool = False) -> None:
         cohort, columns = self._state.study.source, self._state.study.setup.columns
         files = cohort.dataset.files
-        setup, sources = (
-            replace(self._state.study.setup, columns=cohort.settled(columns)),
-            [table.source for table in files.tables],
-        )
+        setup = replace(self._state.study.setup, columns=cohort.settled(columns))
+        sources = [table.source for table in files.tables]
         dialog = ColumnsDialog(self._window, Draft(sources, files, setup, cohort.dataset, words=self._state.words))
         dialog.accepted.connect(lambda: self._change_columns(dialog))
         dialog.open()
@@ -286,5 +284,6 @@ def _load(
     except CutlineError as error:
         if error.field == "file" or (files and setup is None):
             raise
-    _ = files and files.tables[-1].preview  # for the dialog; with hundreds of columns it takes a while
+    if files:
+        _ = files.tables[-1].preview  # for the dialog; with hundreds of columns it takes a while
     return files, setup, None

@@ -18,7 +18,7 @@ from cutline.text import counted, listed
 from cutline_gui.crash_record import CrashRecord
 from cutline_gui.dialogs.dialog import Answers, ask, ask_where, tell
 from cutline_gui.jobs import Errand
-from cutline_gui.recent import remember_sources, source_places
+from cutline_gui.recent import last_folder, remember_sources, source_places
 from cutline_gui.state import State, identity
 
 Role = QMessageBox.ButtonRole
@@ -68,7 +68,7 @@ class Project(QObject):
 
     @property
     def folder(self) -> Path:
-        return Path(str(self.settings.value("folder", "")) or Path.home())
+        return last_folder(self.settings)
 
     def remember_folder(self, path: Path) -> None:
         self.settings.setValue("folder", str(path.absolute().parent))

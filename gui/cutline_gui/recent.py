@@ -11,6 +11,10 @@ MOST = 8
 PLACES = "sources"
 
 
+def last_folder(settings: QSettings) -> Path:
+    return Path(str(settings.value("folder", "")) or Path.home())
+
+
 def recent_files(settings: QSettings) -> list[Path]:
     stored: Any = settings.value("recent", [], list)
     return [Path(path) for path in stored]

@@ -2,15 +2,11 @@
 
 import os
 from collections.abc import Mapping, Sequence
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import pandas as pd
 
 from cutline.keywords import ArrowStream
-
-if TYPE_CHECKING:
-    pass
-
 
 Table = pd.DataFrame | ArrowStream | Mapping[Any, Any] | str | os.PathLike[str]
 Tables = Table | Sequence[Table] | None

@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from functools import partial
 from itertools import pairwise
+from typing import cast
 
 from PySide6.QtCore import QEvent, QObject, Qt, QTimer
 from PySide6.QtGui import QGuiApplication, QKeyEvent, QKeySequence
@@ -29,6 +30,7 @@ from cutline_gui.widgets.basics import (
     caption,
     column,
     holder,
+    is_enter,
     label,
     named,
     row,
@@ -64,10 +66,8 @@ class CountsDialog(Dialog):
         self._area.setFrameShape(QScrollArea.Shape.NoFrame)
         self._area.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         self.message = named(label(wrap=True), "counts_message")
-        self.table, self.each = (
-            MetricTable("counts_metrics"),
-            SheetView("counts_classes", "Metrics of each class", Layout(row_height=2.2, is_clickable=False)),
-        )
+        self.table = MetricTable("counts_metrics")
+        self.each = SheetView("counts_classes", "Metrics of each class", Layout(row_height=2.2, is_clickable=False))
         self._swap_button = button("Swap rows and columns", self._swap, name="swap")
         controls = row(caption("&Classes", self.classes), self.classes, self.ordered, STRETCH, self._swap_button)
         counts = column(controls, label(ABOUT, "muted", 0.92, wrap=True), self._area, self.message, stretch=[0, 0, 1])
@@ -143,19 +143,17 @@ class CountsDialog(Dialog):
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         """Enter goes on to the next cell, as in a spreadsheet."""
-        if event.key() in (Qt.Key.Key_Return, Qt.Key.Key_Enter) and isinstance(
-            self.focusWidget(), QLineEdit | QSpinBox
-        ):
+        if is_enter(event) and isinstance(self.focusWidget(), QLineEdit | QSpinBox):
             self.focusNextChild()
         else:
             super().keyPressEvent(event)
 
     def eventFilter(self, watched: QObject, event: QEvent) -> bool:
-        if not (isinstance(event, QKeyEvent) and event.type() == QEvent.Type.KeyPress):
+        """A block of cells that is pasted into one spreads over its neighbours."""
+        is_key = isinstance(event, QKeyEvent) and event.type() == QEvent.Type.KeyPress
+        if not (is_key and cast(QKeyEvent, event).matches(QKeySequence.StandardKey.Paste)):
             return False
-        block = (
-            pasted_block(QGuiApplication.clipboard().text()) if event.matches(QKeySequence.StandardKey.Paste) else []
-        )
+        block = pasted_block(QGuiApplication.clipboard().text())
         if sum(map(len, block)) < 2:
             return False
         top, left = map(int, watched.objectName().removeprefix("count:").split(","))

@@ -9,7 +9,10 @@ from PySide6.QtWidgets import QDialog, QDialogButtonBox, QFileDialog, QMessageBo
 from cutline_gui.widgets.basics import button, set_role
 
 Answers = Mapping[str, tuple[QMessageBox.ButtonRole, Callable[[], object]]]  # by their buttons' texts
-TABLES = "*.cutline *.csv *.tsv *.tab *.txt *.dat *.gz *.xlsx *.xlsm *.xlsb *.xls *.ods *.parquet *.feather *.arrow *.npy *.npz *.json *.jsonl *.ndjson *.sav *.zsav *.dta *.sas7bdat *.xpt"  # noqa: E501
+TABLES = (
+    "Tables and projects (*.cutline *.csv *.tsv *.tab *.txt *.dat *.gz *.xlsx *.xlsm *.xlsb *.xls *.ods *.parquet "
+    "*.feather *.arrow *.npy *.npz *.json *.jsonl *.ndjson *.sav *.zsav *.dta *.sas7bdat *.xpt)"
+)
 ARROWS = {
     "backButton": Qt.ArrowType.LeftArrow,
     "forwardButton": Qt.ArrowType.RightArrow,
@@ -97,19 +100,23 @@ def ask_where(
 
 
 def ask_for_files(parent: QWidget, title: str, folder: Path | None, then: Callable[[list[Path]], None]) -> None:
-    dialog = _opening_dialog(parent, title, folder, QFileDialog.FileMode.ExistingFiles)
+    dialog = _opening_dialog(parent, title, folder, TABLES, QFileDialog.FileMode.ExistingFiles)
     dialog.filesSelected.connect(lambda paths: then(list(map(Path, paths))))
     dialog.open()
 
 
-def _opening_dialog(parent: QWidget, title: str, folder: Path | None, mode: QFileDialog.FileMode) -> QFileDialog:
-    dialog = _file_dialog(parent, title, folder, f"Tables and projects ({TABLES});;All files (*)")
+def _opening_dialog(
+    parent: QWidget, title: str, folder: Path | None, kinds: str, mode: QFileDialog.FileMode
+) -> QFileDialog:
+    dialog = _file_dialog(parent, title, folder, f"{kinds};;All files (*)")
     dialog.setFileMode(mode)
     dialog.setOption(QFileDialog.Option.HideNameFilterDetails)
     return dialog
 
 
-def ask_for_file(parent: QWidget, title: str, folder: Path | None, then: Callable[[Path], None]) -> None:
-    dialog = _opening_dialog(parent, title, folder, QFileDialog.FileMode.ExistingFile)
+def ask_for_file(
+    parent: QWidget, title: str, folder: Path | None, then: Callable[[Path], None], kinds: str = TABLES
+) -> None:
+    dialog = _opening_dialog(parent, title, folder, kinds, QFileDialog.FileMode.ExistingFile)
     dialog.fileSelected.connect(lambda path: then(Path(path)))
     dialog.open()

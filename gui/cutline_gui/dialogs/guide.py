@@ -69,16 +69,13 @@ class GuideDialog(Dialog):
         for at in range(max(len(task.concerns) for task in TASK_TITLES)):
             self._concerns.addButton(named(QRadioButton(), f"concern:{at}"), at)
         self._concerns.idClicked.connect(self._advise)
-        self.data, self.answer = (
-            named(label(role="muted", wrap=True), "guide_data"),
-            label(scale=1.15, bold=True, wrap=True),
-        )
-        self.answer.setObjectName("guide_answer")
+        self.data = named(label(role="muted", wrap=True), "guide_data")
+        self.answer = named(label(scale=1.15, bold=True, wrap=True), "guide_answer")
         self.reasons = named(label(wrap=True), "guide_reasons")
         self.take = button("Lead with these metrics", self._take, "primary", "take_advice")
         asked = Card("What do errors cost you?", column(*self._concerns.buttons(), STRETCH, self.data))
         answered = Card("Advice", column(self.answer, self.reasons, STRETCH, row(self.take, STRETCH)))
-        caveats = Card("Whichever you use", column(*(label(self._words(text), wrap=True) for text in CAVEATS[::-1])))
+        caveats = Card("Whichever you use", column(*(label(self._words(text), wrap=True) for text in CAVEATS)))
         return scrolling(holder(column(row(asked, answered, stretch=[1, 1]), caveats, stretch=[1])))
 
     @property

@@ -31,7 +31,13 @@ class LeftOutDialog(Dialog):
             for position, owner in zip(rows, starts.searchsorted(rows, "right") - 1, strict=True):
                 group, within = groups[owner], position - starts[owner]
                 value = "" if group.texts is None else group.texts.iloc[within]
-                shown.append([group.file, str(group.row_numbers[within]), group.cause, value][at - len(headings)])
+                cells = {
+                    "File": group.file,
+                    "Row": str(group.row_numbers[within]),
+                    "Cause": group.cause,
+                    "Value": value,
+                }
+                shown.append(cells[headings[at]])
             return shown
 
         self.table = LongTable("left_out_rows", "Rows left out")
@@ -47,11 +53,10 @@ class LeftOutDialog(Dialog):
         )
         header = row(about, stretch=[1])
         if export:
-            header.addWidget(
-                exports := ExportButton("Rows left out", self, table=lambda: lambda _: left_out_sheet(kept))
-            )
+            exports = ExportButton("Rows left out", self, table=lambda: lambda work: left_out_sheet(kept))
+            header.addWidget(exports)
             exports.requested.connect(export)
         totals = [f"{counted(len(group.row_numbers), 'row')}: {group.cause}" for group in groups[:MOST_CAUSES]]
         causes = label(breakable("\n".join([*totals, "…"] if len(groups) > MOST_CAUSES else totals)), wrap=True)
         self.setLayout(column(causes, header, self.table, self.buttons(cancel=False), margin=14))
-        self.resize(720, 460)
+        self.fit_on_screen(720, 460)

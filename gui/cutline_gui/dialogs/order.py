@@ -2,13 +2,13 @@
 
 from collections.abc import Sequence
 
-from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QListWidget, QListWidgetItem, QWidget
 
 from cutline.reading.labels import matching
 from cutline.reading.proposals import propose_grades
 from cutline_gui.dialogs.dialog import Dialog
 from cutline_gui.widgets.basics import STRETCH, breakable, button, column, label, named, row
+from cutline_gui.widgets.ticks import is_ticked, tick
 
 
 class _OrderDialog(Dialog):
@@ -40,13 +40,13 @@ class GradesDialog(_OrderDialog):
         known = [grade for grade in order if grade in labels]
         super().__init__(parent, "grades", about, labels, known)
         for item in self.items():
-            item.setCheckState(Qt.CheckState.Checked if item.text() in known or not known else Qt.CheckState.Unchecked)
+            item.setCheckState(tick(item.text() in known or not known))
         self.list.itemChanged.connect(lambda: self.confirm.setEnabled(len(self.grades) > 1))
         self.confirm.setEnabled(len(self.grades) > 1)
 
     @property
     def grades(self) -> tuple[str, ...]:
-        return tuple(item.text() for item in self.items() if item.checkState() == Qt.CheckState.Checked)
+        return tuple(item.text() for item in self.items() if is_ticked(item))
 
 
 class ClassOrderDialog(_OrderDialog):
@@ -66,4 +66,4 @@ class ClassOrderDialog(_OrderDialog):
 
     @property
     def order(self) -> tuple[str, ...]:
-        return tuple(item.text() for item in self.items() if self._is_ordered)
+        return tuple(item.text() for item in self.items()) if self._is_ordered else ()

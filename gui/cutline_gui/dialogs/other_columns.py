@@ -2,13 +2,13 @@
 
 from collections.abc import Sequence
 
-from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QListWidget, QListWidgetItem, QWidget
+from PySide6.QtWidgets import QWidget
 
 from cutline.setup.names import Names
 from cutline.vocabulary import Vocabulary
 from cutline_gui.dialogs.dialog import Dialog
-from cutline_gui.widgets.basics import column, label, named
+from cutline_gui.widgets.basics import column, label
+from cutline_gui.widgets.ticks import TickList
 
 
 class OtherColumnsDialog(Dialog):
@@ -16,11 +16,9 @@ class OtherColumnsDialog(Dialog):
         self, parent: QWidget, offered: Sequence[str], chosen: Sequence[str], names: Names, words: Vocabulary
     ) -> None:
         super().__init__(parent, "More columns", "other_columns_dialog")
-        self._offered, self._list = offered, named(QListWidget(), "other_columns", "Columns. Space ticks one.")
-        self._list.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        self._list = TickList("other_columns", "Columns. Space ticks one.")
         for name in offered:
-            item = QListWidgetItem(names.of(name), self._list)
-            item.setCheckState(Qt.CheckState.Checked if name in chosen else Qt.CheckState.Unchecked)
+            self._list.add(name, names.of(name), name in chosen)
         self._list.setCurrentRow(0)
         about = label(words("Tick those to list and export with the cases. A project does not hold them."), wrap=True)
         self.setLayout(column(about, self._list, self.buttons(), margin=14))
@@ -28,5 +26,4 @@ class OtherColumnsDialog(Dialog):
 
     @property
     def chosen(self) -> tuple[str, ...]:
-        ticked = (self._list.item(at).checkState() == Qt.CheckState.Checked for at in range(len(self._offered)))
-        return tuple(name for name, is_ticked in zip(self._offered, ticked, strict=True) if is_ticked)
+        return self._list.ticked

@@ -27,13 +27,14 @@ from cutline_gui.widgets.basics import (
     caption,
     column,
     holder,
+    is_enter,
     label,
     named,
     row,
     set_role,
     tooltip,
 )
-from cutline_gui.widgets.export_button import Export, ExportButton
+from cutline_gui.widgets.export_button import Build, Export, ExportButton
 from cutline_gui.widgets.legend import Legend
 
 EXAMPLES = {"prevalence": 0.2, "expected": 0.85, "other": 0.8, "target": 0.75, "correlation": 0.5, "disagreement": 0.15}
@@ -55,10 +56,8 @@ class PlanDialog(Dialog):
         self._method, self._pilot, self._words = method, pilot, words
         self._typed: dict[tuple[str, str], str] = {}
         self.plan: Plan | None = None
-        self.question, self.metric_choice = (
-            Choice("plan_question", "The study is to", 26),
-            Choice("plan_metric", "Metric"),
-        )
+        self.question = Choice("plan_question", "The study is to", 26)
+        self.metric_choice = Choice("plan_metric", "Metric")
         self.question.offer({key: words(text) for key, text in QUESTIONS.items()}, asked[0])
         self._metric_row = holder(row(caption("Metric", self.metric_choice), self.metric_choice, stretch=[1, 0]))
         self._fields = {name: named(QLineEdit(), f"plan_{name}") for name in INPUTS}
@@ -72,8 +71,8 @@ class PlanDialog(Dialog):
         self._exact.setChecked(method.proportion_interval == "exact")
         self._uses_data = named(QCheckBox("Start from the open data"), "plan_from_data")
         self._uses_data.setChecked(pilot is not None)
-        self._source = named(label(f"{why_no_pilot} {TYPED}".strip(), wrap=True, scale=0.95), "plan_source")
-        self._source.setProperty("role", "warning" if why_no_pilot else "muted")
+        self._source = label(f"{why_no_pilot} {TYPED}".strip(), "warning" if why_no_pilot else "muted", 0.95, wrap=True)
+        self._source.setObjectName("plan_source")
         about = words(f"Intervals are {level(method.confidence)}. Recruit more if some cases will be lost.")
         form = holder(
             column(
@@ -98,7 +97,7 @@ class PlanDialog(Dialog):
         self._copy = button("Copy the sentence", self._copy_sentence, name="plan_copy")
         self.plot, self._legend = FigureView("plan_plot", words("Precision or power by the number of cases")), Legend()
         self._card = Card("", column(self.plot, self._legend, stretch=[1, 0]))
-        self._export = ExportButton("Study plan", self._card, lambda: lambda _, figure=self.plot.figure: figure)  # type: ignore[misc]
+        self._export = ExportButton("Study plan", self._card, self._figure)
         self._export.requested.connect(export)
         self._card.header.addWidget(self._export)
         head = row(self._headline, STRETCH, self._copy)
@@ -115,7 +114,7 @@ class PlanDialog(Dialog):
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         """Enter after a figure must not close the dialog on its answer."""
-        if event.key() not in (Qt.Key.Key_Return, Qt.Key.Key_Enter):
+        if not is_enter(event):
             super().keyPressEvent(event)
 
     @property
@@ -183,6 +182,10 @@ class PlanDialog(Dialog):
         self._copy.setText("Copy the sentence")
         for control in (self._copy, self._export):
             control.setEnabled(self.plan is not None)
+
+    def _figure(self) -> Build:
+        figure = self.plot.figure
+        return lambda work: figure
 
     def _copy_sentence(self) -> None:
         QGuiApplication.clipboard().setText(self._sentence.text())

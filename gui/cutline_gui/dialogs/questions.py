@@ -18,7 +18,7 @@ class QuestionsDialog(Dialog):
         parent: QWidget,
         questions: Sequence[Question],
         then: Callable[[list[Answer]], object],
-        words: Vocabulary = Vocabulary.MODEL,
+        words: Vocabulary,
     ) -> None:
         super().__init__(parent, "How should this be read?", "questions_dialog", "Go on")
         needs_columns = [question for question in questions if question.role in NEED_A_HORIZON]

@@ -21,10 +21,9 @@ from cutline_gui.dialogs.report_pages import PagesView, Proof, typeset
 from cutline_gui.jobs import Errand
 from cutline_gui.state import State
 from cutline_gui.widgets.basics import STRETCH, Choice, button, caption, column, holder, label, named, row, set_role
+from cutline_gui.widgets.ticks import TickList, key_of
 
 TYPING_MS = 350
-KEY = Qt.ItemDataRole.UserRole
-TICKS = {True: Qt.CheckState.Checked, False: Qt.CheckState.Unchecked}
 CAUTIONS = {Cautions.FIRST: "Before all else", Cautions.SUMMARY: "In the summary", Cautions.NOTES: "With the notes"}
 PLACES = {None: "By the size of the study"} | {n: f"{0.73142:.{n}f} and {73.142:.{n - 2}f}%" for n in DECIMALS}
 HINTS = {
@@ -33,29 +32,6 @@ HINTS = {
     Section.INTRODUCTION: "It appears once you write something.",
     Section.DISCUSSION: "It appears once you write something.",
 }
-
-
-class TickList(QListWidget):
-    def __init__(self, name: str, accessible_name: str) -> None:
-        super().__init__()
-        named(self, name, accessible_name)
-        self.setSpacing(2)
-        self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
-
-    @property
-    def entries(self) -> list[QListWidgetItem]:
-        return [self.item(at) for at in range(self.count())]
-
-    @property
-    def ticked(self) -> tuple[str, ...]:
-        return tuple(item.data(KEY) for item in self.entries if item.checkState() is Qt.CheckState.Checked)
-
-    def add(self, key: str, text: str, is_ticked: bool) -> QListWidgetItem:
-        item = QListWidgetItem(text, self)
-        item.setData(KEY, str(key))
-        item.setToolTip(text)
-        item.setCheckState(TICKS[is_ticked])
-        return item
 
 
 class ReportDialog(Dialog):
@@ -71,6 +47,8 @@ class ReportDialog(Dialog):
         self.kind = Choice("report_kind", "Kind of study")
         self.title, self.authors = named(QLineEdit(), "report_title"), named(QLineEdit(), "report_authors")
         self.sections, self.metrics = TickList("report_sections", "Sections"), TickList("report_metrics", "Metrics")
+        for ticks in (self.sections, self.metrics):
+            ticks.setSpacing(2)
         self.sections.setDragDropMode(QListWidget.DragDropMode.InternalMove)
         self.text = named(QPlainTextEdit(tabChangesFocus=True), "report_text", "Your own text in this section")
         self.text.setPlaceholderText("It opens the section. Each line is a paragraph.")
@@ -172,7 +150,7 @@ class ReportDialog(Dialog):
     def _select(self, item: QListWidgetItem | None) -> None:
         if item is not None:
             self._change()
-            self._section, self._turns = Section(item.data(KEY)), True
+            self._section, self._turns = Section(key_of(item)), True
             self._show_section()
             self._turn()
 
@@ -183,7 +161,7 @@ class ReportDialog(Dialog):
 
     def _tick_section(self, item: QListWidgetItem) -> None:
         with QSignalBlocker(self.sections):
-            if item.data(KEY) == Section.NOTES:
+            if key_of(item) == Section.NOTES:
                 item.setCheckState(Qt.CheckState.Checked)
         self.sections.setCurrentItem(item)
         self._keep_sections()

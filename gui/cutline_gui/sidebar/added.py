@@ -1,5 +1,7 @@
 """Adding, editing and removing the models that are made of others."""
 
+from collections.abc import Callable
+
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QAction, QKeySequence
 
@@ -26,18 +28,30 @@ class Adding:
         setup = self._state.study.setup
         self._state.rebuild(setup.with_added(own for own in setup.added if own.name != name))
 
-    def offer_in_the_list(self) -> None:
-        """Its own menu also reaches a hidden model."""
+    def offer_in_the_list(self, edit_names: Callable[[], None]) -> None:
+        """Its own menu, which also reaches a hidden model."""
         models = self._models
-        edit, remove = QAction("Edit…", models, visible=False), QAction("Remove", models, visible=False)
-        remove.setShortcut(QKeySequence.StandardKey.Delete)
-        remove.setShortcutContext(Qt.ShortcutContext.WidgetShortcut)
-        edit.triggered.connect(lambda: self.edit(models.current_name))
-        remove.triggered.connect(lambda: self.remove(models.current_name))
 
-        def offer() -> None:
-            for action in (edit, remove):
+        def rename() -> None:
+            if self.named(models.current_name):
+                self.edit(models.current_name, renames=True)
+            else:
+                edit_names()
+
+        def offer(text: str, run: Callable[[], None], keys: QKeySequence) -> QAction:
+            action = QAction(text, models, shortcut=keys, shortcutContext=Qt.ShortcutContext.WidgetShortcut)
+            action.triggered.connect(lambda: run())
+            models.addAction(action)
+            return action
+
+        def follow_the_current() -> None:
+            for action in of_added:
                 action.setVisible(self.named(models.current_name) is not None)
 
-        models.addActions([edit, remove])
-        models.current_changed.connect(offer)
+        offer("Rename…", rename, QKeySequence("F2"))
+        of_added = (
+            offer("Edit…", lambda: self.edit(models.current_name), QKeySequence()),
+            offer("Remove", lambda: self.remove(models.current_name), QKeySequence(QKeySequence.StandardKey.Delete)),
+        )
+        models.current_changed.connect(follow_the_current)
+        models.setContextMenuPolicy(Qt.ContextMenuPolicy.ActionsContextMenu)

@@ -16,10 +16,8 @@ from cutline.study.wording import PENDING, value_text
 from cutline_gui import theme
 from cutline_gui.pages.binary.added import matrices_of_pairs
 from cutline_gui.state import State
-from cutline_gui.widgets.basics import (
-    breakable,
-    tooltip,
-)
+from cutline_gui.widgets.basics import breakable, tooltip
+from cutline_gui.widgets.ticks import tick
 
 TEXT_WIDTH = 132
 BELOW_CHANCE = "\n▼ below chance"
@@ -103,8 +101,10 @@ class Models(QListWidget):
             return dict.fromkeys(self._names if set(self._names) == set(names) else names, PENDING)
         self.order = "Best first, by the mean of folds" if ranking.folds else "Best first"
         if ranking is not self._ranked[0]:
-            marks = {True: BELOW_CHANCE, False: ""}
-            lines = {own.name: _figure(metric, own.result) + marks[own.is_below_chance] for own in ranking.standings}
+            lines = {
+                own.name: _figure(metric, own.result) + (BELOW_CHANCE if own.is_below_chance else "")
+                for own in ranking.standings
+            }
             self._ranked = ranking, lines
         return self._ranked[1]
 
@@ -132,7 +132,7 @@ class Models(QListWidget):
                 item.setSizeHint(QSize(0, height_of(text) + 2))
                 item.setIcon(self._no_marker if number is None else theme.model_look(number).icon())
                 item.setToolTip(tooltip(name))
-                item.setCheckState(Qt.CheckState.Checked if is_shown else Qt.CheckState.Unchecked)
+                item.setCheckState(tick(is_shown))
         if listed != before:
             self.setMaximumHeight(2**20 if many else sum(self.sizeHintForRow(at) + 2 for at in range(len(lines))) + 6)
             self.show_only(self._sought)
@@ -140,8 +140,7 @@ class Models(QListWidget):
     def show_only(self, text: str) -> None:
         """The models whose names hold this."""
         if text or self._sought:
-            for at in range(self.count()):
-                name = self.item(at).text().partition("\n")[0].replace("\u200b", "")
+            for at, name in enumerate(self._names):
                 self.setRowHidden(at, text.casefold() not in name.casefold())
         self._sought = text
 

@@ -26,7 +26,7 @@ def faded(color: str, alpha: int) -> QColor:
 
 def _log_text(power: float) -> str:
     """Long rows of zeros would run into each other."""
-    if abs(power) > 4 - (power < 0) and abs(power - round(power)) < 1e-9:
+    if not -3 <= power <= 4 and abs(power - round(power)) < 1e-9:
         return "10" + str(round(power)).translate(str.maketrans("-0123456789", "⁻⁰¹²³⁴⁵⁶⁷⁸⁹"))
     return exact(float(f"{10**power:.10g}"))
 

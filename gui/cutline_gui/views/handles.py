@@ -119,7 +119,7 @@ class OperatingPoint(QGraphicsRectItem):
     def paint(self, painter: QPainter, *_: Any) -> None:
         if self._look:
             look, radius, hollow = self._look
-            look.paint_marker(painter, QPointF(), radius + 1.5 * self._hovered, hollow)
+            look.paint_marker(painter, QPointF(), radius + 1.5 if self._hovered else radius, hollow)
 
     def distance(self, pointer: QPointF) -> float:
         offset = self._view.mapViewToScene(self.pos()) - pointer

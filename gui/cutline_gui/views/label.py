@@ -22,8 +22,8 @@ class Label(QGraphicsRectItem):
     def restyle(self, look: Words) -> None:
         self.look, colors = look, theme.colors()
         behind = {None: colors.card, True: colors.right, False: colors.wrong}[look.is_right]
-        opacity = 255 if look.is_tabular else 0 if look.is_faint else 220
-        self.setBrush(faded(behind, opacity))
+        over_lines = 0 if look.is_faint else 220
+        self.setBrush(faded(behind, 255 if look.is_tabular else over_lines))
         self.words.setFont(theme.font(0.85 if look.is_faint or look.is_tabular else 0.9, look.is_right is not None))
         self.words.setBrush(QColor(colors.muted if look.is_faint else colors.text))
 

@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterable, Sequence
 from typing import Any, TypeVar
 
 from PySide6.QtCore import QSignalBlocker, QSize, Qt
-from PySide6.QtGui import QPainter, QPaintEvent, QWheelEvent
+from PySide6.QtGui import QKeyEvent, QPainter, QPaintEvent, QWheelEvent
 from PySide6.QtWidgets import (
     QBoxLayout,
     QComboBox,
@@ -50,6 +50,10 @@ def literal(text: str) -> str:
 def breakable(text: str) -> str:
     """Lets long names without spaces wrap."""
     return re.sub(r"\S{17,}", lambda word: re.sub(r"([_./-]|[^_./-]{12})", "\\1\u200b", word[0]), text)
+
+
+def is_enter(event: QKeyEvent) -> bool:
+    return event.key() in (Qt.Key.Key_Return, Qt.Key.Key_Enter)
 
 
 def label(text: str = "", role: str = "", scale: float = 1.0, bold: bool = False, wrap: bool = False) -> QLabel:
@@ -157,17 +161,24 @@ class ElidedLabel(QLabel):
             painter.drawText(self.rect(), self.alignment(), shown)
 
 
-class Choice(QComboBox):
-    """A drop-down of values with their texts."""
-
-    def __init__(self, name: str, accessible_name: str, characters: int = 12) -> None:
+class DropDown(QComboBox):
+    def __init__(self, name: str, accessible_name: str, characters: int) -> None:
         super().__init__()
-        self.setObjectName(name)
-        self.setAccessibleName(accessible_name)
+        named(self, name, accessible_name)
         self.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
         self.setMinimumContentsLength(characters)
         self.setMaxVisibleItems(20)
         self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
+
+    def wheelEvent(self, event: QWheelEvent) -> None:
+        event.ignore()  # scrolling past it must not change the analysis
+
+
+class Choice(DropDown):
+    """Values with their texts."""
+
+    def __init__(self, name: str, accessible_name: str, characters: int = 12) -> None:
+        super().__init__(name, accessible_name, characters)
         self._options: dict[Any, str] = {}
 
     @property
@@ -197,9 +208,6 @@ class Choice(QComboBox):
         with painter:
             painter.drawComplexControl(QStyle.ComplexControl.CC_ComboBox, option)
             painter.drawControl(QStyle.ControlElement.CE_ComboBoxLabel, option)
-
-    def wheelEvent(self, event: QWheelEvent) -> None:
-        event.ignore()  # scrolling past a choice must not change the analysis
 
 
 class Card(QFrame):

@@ -157,10 +157,8 @@ class CellPainter:
             painter.setPen(QColor(self.colors.muted))
             painter.setFont(self._fonts["detail"])
             every = 1 if rect.width() > 46 * len(axis.ticks) else 2
-            anchor = min(
-                range(len(axis.ticks)), key=lambda at: abs(axis.ticks[at][0]), default=0
-            )  # zero keeps its label
-            for value, text in axis.ticks[anchor % every :: every]:
+            zero = min(range(len(axis.ticks)), key=lambda at: abs(axis.ticks[at][0]), default=0)  # keeps its label
+            for value, text in axis.ticks[zero % every :: every]:
                 painter.drawText(QRectF(x(value) - 30, rect.bottom() - 20, 60, 18), Qt.AlignmentFlag.AlignCenter, text)
             painter.setFont(self._fonts["muted"])
             painter.drawText(rect.adjusted(0, 0, 0, -18), Qt.AlignmentFlag.AlignCenter, cell.text)

@@ -2,20 +2,15 @@
 
 from collections.abc import Iterable, Sequence
 
-from PySide6.QtCore import QObject, QSignalBlocker, Qt, Signal
-from PySide6.QtGui import QWheelEvent
-from PySide6.QtWidgets import QComboBox, QLineEdit
+from PySide6.QtCore import QObject, QSignalBlocker, Signal
+from PySide6.QtWidgets import QLineEdit
 
 from cutline.setup.conditions import TYPED, Condition, Sign
 from cutline.setup.names import Names
-from cutline_gui.widgets.basics import Choice, named
+from cutline_gui.widgets.basics import Choice
+from cutline_gui.widgets.fields import TypedChoice
 
 WORDS = {"=": "is", "≠": "is not"}
-
-
-class _Value(QComboBox):
-    def wheelEvent(self, event: QWheelEvent) -> None:
-        event.ignore()  # scrolling past it must not change the analysis
 
 
 class ConditionFields(QObject):
@@ -25,14 +20,8 @@ class ConditionFields(QObject):
         super().__init__(parent)
         self.column, self.sign = Choice(f"{prefix}_column", f"{title}: column", 12), Choice(f"{prefix}_sign", "Sign", 4)
         self.sign.offer({sign: WORDS.get(sign, sign) for sign in TYPED}, "=")
-        self.value, self._text = named(_Value(), f"{prefix}_value", "Value"), QLineEdit(placeholderText="(a value)")
-        self._text.setAccessibleName("Value")
-        self.value.setLineEdit(self._text)
-        self.value.setCompleter(None)  # type: ignore[arg-type]  # it would make 65 of a typed 6
-        self.value.setInsertPolicy(QComboBox.InsertPolicy.NoInsert)
-        self.value.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
-        self.value.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
-        self.value.setMinimumContentsLength(11)
+        self._text = QLineEdit(placeholderText="(a value)")
+        self.value = TypedChoice(f"{prefix}_value", "Value", self._text, 11)
         self.value.setToolTip("Pick a value, or type a number or a date such as 2024-10-31.")
         self._offered: Sequence[str] = ()
         self.column.on_choice(lambda _: self.value.setEditText(""))

@@ -1,12 +1,52 @@
-"""Fields for typing a number."""
+"""Fields for typing a number. The wheel changes none of them, as it also scrolls the page that they are on."""
 
+import re
 from collections.abc import Sequence
 
 from PySide6.QtCore import QEvent, QSignalBlocker, Qt, Signal
 from PySide6.QtGui import QFocusEvent, QKeyEvent, QKeySequence, QWheelEvent
-from PySide6.QtWidgets import QComboBox, QLineEdit
+from PySide6.QtWidgets import QComboBox, QLineEdit, QSpinBox
 
-from cutline_gui.widgets.basics import named
+from cutline.errors import CutlineError
+from cutline.text import typed_number
+from cutline_gui.widgets.basics import DropDown, named
+
+
+def typed_cuts(text: str) -> tuple[float, ...]:
+    """In order. Spaces or semicolons part them; commas alone do only where they cannot be part of a number."""
+    words = [word for word in re.split(r",?\s+|;|,$", text.strip()) if word]
+    if len(words) != 1 or "," not in words[0] or re.fullmatch(r"[-−]?0,\d+", words[0]):
+        return tuple(sorted(set(map(typed_number, words))))
+    cuts = tuple(map(typed_number, words[0].split(",")))
+    may_be_one = re.fullmatch(r"[-−]?(\d+,\d+|\d{1,3}(,\d{3})+(\.\d+)?)", words[0])
+    if may_be_one or list(cuts) != sorted(set(cuts)):
+        raise CutlineError(f'"{words[0]}" could be one cut or several. Leave out the commas, as in 2.5; 40; 1000.')
+    return cuts
+
+
+class WholeNumber(QSpinBox):
+    """It reports a number once that is typed in full."""
+
+    def __init__(self, name: str, lowest: int, highest: int) -> None:
+        super().__init__(minimum=lowest, maximum=highest)
+        self.setKeyboardTracking(False)
+        self.setObjectName(name)
+        self.setCorrectionMode(QSpinBox.CorrectionMode.CorrectToNearestValue)
+        self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
+
+    def wheelEvent(self, event: QWheelEvent) -> None:
+        event.ignore()
+
+
+class TypedChoice(DropDown):
+    """Values to pick with the mouse, and any other to type."""
+
+    def __init__(self, name: str, accessible_name: str, field: QLineEdit, characters: int) -> None:
+        super().__init__(name, accessible_name, characters)
+        field.setAccessibleName(accessible_name)
+        self.setLineEdit(field)
+        self.setInsertPolicy(QComboBox.InsertPolicy.NoInsert)
+        self.setCompleter(None)  # type: ignore[arg-type]  # it would make 65 of a typed 6
 
 
 class NumberField(QLineEdit):
@@ -52,20 +92,15 @@ class NumberField(QLineEdit):
             super().keyPressEvent(event)
 
 
-class PresetField(QComboBox):
-    """Usual values to pick with the mouse, and any other to type."""
+class PresetField(TypedChoice):
+    """A `NumberField` with its usual values."""
 
     entered = Signal(str)
 
     def __init__(self, name: str, accessible_name: str, presets: Sequence[str], characters: int) -> None:
-        super().__init__()
-        named(self, name, accessible_name)
-        self.field = NumberField("", accessible_name)
-        self.setLineEdit(self.field)
-        self.setInsertPolicy(QComboBox.InsertPolicy.NoInsert)
-        self.setCompleter(None)  # type: ignore[arg-type]
+        super().__init__(name, accessible_name, field := NumberField("", ""), characters)
+        self.field = field
         self.addItems(presets)
-        self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
         self.setFixedWidth(self.fontMetrics().horizontalAdvance("0" * characters) + 38)
         self.textActivated.connect(self.entered)
         self.field.entered.connect(self.entered)
@@ -82,6 +117,3 @@ class PresetField(QComboBox):
         was_blocked = self.blockSignals(not self.field.isModified())
         super().focusOutEvent(event)
         self.blockSignals(was_blocked)
-
-    def wheelEvent(self, event: QWheelEvent) -> None:
-        event.ignore()

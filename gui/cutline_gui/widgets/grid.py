@@ -23,7 +23,7 @@ from PySide6.QtWidgets import (
 )
 
 from cutline_gui import theme
-from cutline_gui.widgets.basics import tooltip
+from cutline_gui.widgets.basics import is_enter, tooltip
 from cutline_gui.widgets.cells import Cell, CellPainter
 
 SCROLL_BAR = 10
@@ -191,7 +191,7 @@ class Grid(QTableWidget):
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         self.shows_focus = True
-        if event.key() in (Qt.Key.Key_Return, Qt.Key.Key_Enter, Qt.Key.Key_Space):
+        if is_enter(event) or event.key() == Qt.Key.Key_Space:
             centre = self.visualRect(self.currentIndex()).center()
             if self._cell_at(centre).action is None:
                 self._explain(centre)
@@ -201,7 +201,9 @@ class Grid(QTableWidget):
 
 
 def _tip(cell: Cell) -> str:
-    return cell.tip() if cell.tip else tooltip(cell.text) if cell.wraps else ""
+    if cell.tip:
+        return cell.tip()
+    return tooltip(cell.text) if cell.wraps else ""
 
 
 class _Header(QHeaderView):

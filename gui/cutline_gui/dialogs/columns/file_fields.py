@@ -5,7 +5,7 @@ from dataclasses import replace
 from typing import Any
 
 from PySide6.QtCore import QSignalBlocker, Signal
-from PySide6.QtWidgets import QLineEdit, QSpinBox, QWidget
+from PySide6.QtWidgets import QLineEdit, QWidget
 
 from cutline.questions import Answer, Ruling
 from cutline.reading.encoding import all_encodings
@@ -13,6 +13,7 @@ from cutline.reading.source import SEPARATORS, Layout
 from cutline.reading.stored import StoredTable
 from cutline_gui.dialogs.columns.draft import Draft, Outcome
 from cutline_gui.widgets.basics import STRETCH, Choice, button, caption, column, holder, named, row, tooltip
+from cutline_gui.widgets.fields import WholeNumber
 
 BY_ROW_ORDER = 0  # a value that no column's name can be
 
@@ -36,9 +37,8 @@ class FileFields(QWidget):
         self._pairing = holder(row(caption("Pair rows by", self.pairing), self.pairing))
         self._remove = button("Remove this file", self._remove_file, "link", "remove_file")
         add = button(draft.words("Add models from another file…"), self.add_requested.emit, "link", "add_file")
-        self.header_row = named(QSpinBox(maximum=1000), "header_row")
+        self.header_row = WholeNumber("header_row", 0, 1000)
         self.header_row.setSpecialValueText("none")
-        self.header_row.setKeyboardTracking(False)
         self.header_row.valueChanged.connect(lambda number: self._set("header_row", number))
         self._choices = {
             "sheet": Choice("sheet", "Sheet", 16),
@@ -56,7 +56,10 @@ class FileFields(QWidget):
         )
         self.missing.textEdited.connect(self._codes_typed)
         fields: dict[str, QWidget] = {**self._choices, "header_row": self.header_row}
-        self._fields = {name: holder(row(caption(w.accessibleName(), w), w, spacing=5)) for name, w in fields.items()}
+        self._fields = {
+            name: holder(row(caption(field.accessibleName(), field), field, spacing=5))
+            for name, field in fields.items()
+        }
         files = row(caption("File", self.file), self.file, self._pairing, self._remove, STRETCH, add)
         self.setLayout(
             column(
@@ -77,7 +80,8 @@ class FileFields(QWidget):
 
     def _remove_file(self) -> None:
         del self._draft.sources[self.shown]
-        self._draft.keys = {at - (at > self.shown): key for at, key in self._draft.keys.items() if at != self.shown}
+        others = ((at, key) for at, key in self._draft.keys.items() if at != self.shown)
+        self._draft.keys = {at - 1 if at > self.shown else at: key for at, key in others}
         self._show_file(0)
 
     def _pair(self, key: Any) -> None:

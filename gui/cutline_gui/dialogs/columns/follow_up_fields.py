@@ -1,12 +1,13 @@
 """The fields that only follow-up has: what each status means, the unit of time, and the horizon."""
 
 from PySide6.QtCore import QSignalBlocker, Signal
-from PySide6.QtWidgets import QComboBox, QSizePolicy, QWidget
+from PySide6.QtWidgets import QLineEdit, QSizePolicy, QWidget
 
 from cutline.setup.columns import DAYS_IN, Timing
 from cutline.text import exact
 from cutline_gui.dialogs.columns.draft import MOST_STATUSES, Draft
 from cutline_gui.widgets.basics import Choice, ElidedLabel, column, holder, label, row, tooltip
+from cutline_gui.widgets.fields import TypedChoice
 
 MEANINGS = {
     "negatives": "Censored",
@@ -77,9 +78,7 @@ class HorizonField(QWidget):
     def __init__(self, draft: Draft) -> None:
         super().__init__()
         self._draft, self._presets = draft, list[float]()
-        self.box = QComboBox(editable=True, insertPolicy=QComboBox.InsertPolicy.NoInsert)
-        self.box.setObjectName("model_horizon")
-        self.box.setCompleter(None)  # type: ignore[arg-type]  # it would turn 1 into 10
+        self.box = TypedChoice("model_horizon", "Horizon", QLineEdit(), 5)
         self.box.setToolTip(
             tooltip(draft.words("The time by which the models predict the event. Pick one, or type it."))
         )

@@ -9,8 +9,10 @@ from cutline.reading.proposals import Profiles
 from cutline.setup.columns import UNORDERED, ModelColumn, Role
 from cutline_gui.dialogs.columns.draft import Draft
 from cutline_gui.widgets.basics import STRETCH, Choice, column, label, named, row, tooltip
+from cutline_gui.widgets.ticks import tick
 
 ROWS_AHEAD = 20
+FEW_COLUMNS = 7  # with more, the ticked ones come first, and there is a search
 KINDS = {
     "higher": "Scores: higher means positive",
     "lower": "Scores: lower means positive",
@@ -63,9 +65,9 @@ class ModelList(QWidget):
         names = [*families, *(name for name in profiles if name in models or name not in taken)]
         with QSignalBlocker(self.tree):
             if set(names) != set(self._items):
-                self._list(sorted(names, key=lambda name: len(names) > 7 and name not in models))
+                self._list(sorted(names, key=lambda name: len(names) > FEW_COLUMNS and name not in models))
             for name, item in self._items.items():
-                item.setCheckState(0, Qt.CheckState.Checked if name in models else Qt.CheckState.Unchecked)
+                item.setCheckState(0, tick(name in models))
                 holds = f"Probabilities: {', '.join(families[name].columns)}" if name in families else ""
                 item.setText(1, holds or (_plainly_holds(draft.task.roles) if name in models else ""))
                 item.setToolTip(1, tooltip(holds))
@@ -90,7 +92,7 @@ class ModelList(QWidget):
         self._items, self._kinds = {name: QTreeWidgetItem(self.tree, [name]) for name in names}, {}
         for name, item in self._items.items():
             item.setToolTip(0, tooltip(name))
-        self.search.setVisible(len(names) > 7)
+        self.search.setVisible(len(names) > FEW_COLUMNS)
         self._filter()
 
     def _filter(self) -> None:
@@ -104,12 +106,14 @@ class ModelList(QWidget):
             choice = self._kinds[model.name] = Choice(f"kind:{model.name}", f"What {model.name} holds")
             choice.activated.connect(lambda: self._kind_chosen(model.name))
             self.tree.setItemWidget(item, 1, choice)
-        kinds, kind = KINDS, "labels" if model.predicts_labels else "lower" if model.lower_is_positive else "higher"
+        kinds, kind = KINDS, "lower" if model.lower_is_positive else "higher"
         if model.grades == UNORDERED:
             kind = "order"
         elif model.grades:
             order = " > ".join(reversed(model.grades)) if model.lower_is_positive else " < ".join(model.grades)
             kinds, kind = {"graded": order} | KINDS, "graded"
+        elif model.predicts_labels:
+            kind = "labels"
         elif kind == "higher" and self._draft.is_survival(model.name):
             kinds = KINDS | {"higher": "1 minus it is the risk"}
         self._kinds[model.name].offer(kinds, kind)

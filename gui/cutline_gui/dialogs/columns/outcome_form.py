@@ -2,8 +2,8 @@
 
 from typing import Any
 
-from PySide6.QtCore import QSignalBlocker, Qt, Signal
-from PySide6.QtWidgets import QFormLayout, QLabel, QListWidget, QSizePolicy, QWidget
+from PySide6.QtCore import QSignalBlocker, Signal
+from PySide6.QtWidgets import QFormLayout, QLabel, QSizePolicy, QWidget
 
 from cutline.reading.proposals import names_an_amount
 from cutline.setup.columns import Role
@@ -21,10 +21,10 @@ from cutline_gui.widgets.basics import (
     column,
     holder,
     label,
-    named,
     row,
     tooltip,
 )
+from cutline_gui.widgets.ticks import TickList, tick
 
 
 class OutcomeForm(QWidget):
@@ -53,7 +53,7 @@ class OutcomeForm(QWidget):
             self._add_problem(role.name)
         self._more = button("Counts, weights…", self._unfold, "link", "more_roles")
         self._more.setToolTip(tooltip("More roles that a column can have."))
-        self._add("more", "", _line(self._more, STRETCH))
+        self._add("more", "", holder(row(self._more, STRETCH)))
 
     def _add(self, name: str, text: str, field: QWidget, buddy: QWidget | None = None) -> None:
         self._rows[name] = field
@@ -62,7 +62,7 @@ class OutcomeForm(QWidget):
     def _add_choice(self, name: str, text: str, beside: QWidget | None = None) -> None:
         self._choices[name] = choice = Choice(name, "")
         choice.on_choice(lambda value: self._choose(name, value))
-        self._add(name, text, _line(choice, beside, stretch=[1]) if beside else choice, choice)
+        self._add(name, text, holder(row(choice, beside, stretch=[1])) if beside else choice, choice)
 
     def _add_role(self, role: ColumnRole, beside: QWidget | None = None) -> None:
         self._add_choice(role.name, self._draft.words(role.caption), beside)
@@ -76,11 +76,11 @@ class OutcomeForm(QWidget):
         self._add_choice("positive", "&Positive is")
         self._negative = label(wrap=True)
         self._add("negative", "Negative is", self._negative)
-        self._lists = {name: named(QListWidget(), name) for name in ("negatives", "also_positive")}
+        self._lists = {name: TickList(name) for name in ("negatives", "also_positive")}
         for (name, labels), text in zip(self._lists.items(), ("&Negative are", "&Also positive"), strict=True):
             labels.setFixedHeight(56)
             labels.setToolTip(tooltip("Rows with a label that is ticked in neither list are left out."))
-            labels.itemChanged.connect(lambda _, name=name: self._labels_ticked(name))
+            labels.itemChanged.connect(lambda _, name=name: self._choose(name, self._lists[name].ticked))
             self._add(name, text, labels)
         self._statuses = Statuses(self._draft)
         self._statuses.edited.connect(self.edited)
@@ -111,10 +111,6 @@ class OutcomeForm(QWidget):
         self._choices[first].setFocus()  # before the link goes, and takes the focus with it
         self.unfolded.emit()
         self.edited.emit()
-
-    def _labels_ticked(self, name: str) -> None:
-        items = zip(self._other_labels(), map(self._lists[name].item, range(self._lists[name].count())), strict=True)
-        self._choose(name, tuple(text for text, item in items if item.checkState() == Qt.CheckState.Checked))
 
     def _other_labels(self) -> list[str]:
         return [name for name in self._draft.totals if name != self._draft.positive]
@@ -176,16 +172,12 @@ class OutcomeForm(QWidget):
         for role, labels in self._lists.items():
             self._show(role, len(others) > 1)
             with QSignalBlocker(labels):
-                if [texts[name] for name in others] != [labels.item(at).text() for at in range(labels.count())]:
+                if [texts[name] for name in others] != [item.text() for item in labels.entries]:
                     labels.clear()
-                    labels.addItems([texts[name] for name in others])
-                for at, name in enumerate(others):
-                    ticked = draft.status_of(name) == role
-                    labels.item(at).setCheckState(Qt.CheckState.Checked if ticked else Qt.CheckState.Unchecked)
+                    for name in others:
+                        labels.add(name, texts[name], False).setToolTip("")  # the list's own says more
+                for name, item in zip(others, labels.entries, strict=True):
+                    item.setCheckState(tick(draft.status_of(name) == role))
         endings = self._other_labels() if draft.has_follow_up else []
         self._show("statuses", bool(endings))
         self._statuses.draw(endings)
-
-
-def _line(*parts: QWidget | None, stretch: tuple[int, ...] | list[int] = ()) -> QWidget:
-    return holder(row(*parts, stretch=stretch))

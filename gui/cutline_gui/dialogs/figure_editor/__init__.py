@@ -1,0 +1,1 @@
+"""The dialog in which a figure is styled and exported."""

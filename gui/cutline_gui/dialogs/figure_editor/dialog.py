@@ -4,11 +4,10 @@ from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 
-from PySide6.QtCore import QSettings, Qt, Signal
+from PySide6.QtCore import QSettings, Signal
 from PySide6.QtGui import QGuiApplication, QKeyEvent, QKeySequence, QShortcut
 from PySide6.QtWidgets import (
     QAbstractSpinBox,
-    QFileDialog,
     QLineEdit,
     QMenu,
     QPlainTextEdit,
@@ -27,12 +26,25 @@ from cutline.project.style_file import styles_from
 from cutline.setup.styles import MOST_PANELS, Panel, Styles
 from cutline.study.study import Study
 from cutline.work import Work
-from cutline_gui.dialogs.dialog import Dialog, tell
+from cutline_gui.dialogs.dialog import Dialog, ask_for_file, tell
 from cutline_gui.dialogs.figure_editor.draft import Draft
 from cutline_gui.dialogs.figure_editor.forms import AxesForm, LegendForm, LinesForm, PageForm
 from cutline_gui.dialogs.figure_editor.preview import Preview
 from cutline_gui.jobs import Errand
-from cutline_gui.widgets.basics import STRETCH, Choice, button, column, holder, label, literal, named, row, scrolling
+from cutline_gui.recent import last_folder
+from cutline_gui.widgets.basics import (
+    STRETCH,
+    Choice,
+    button,
+    column,
+    holder,
+    is_enter,
+    label,
+    literal,
+    named,
+    row,
+    scrolling,
+)
 
 SIDE = 330
 
@@ -105,10 +117,8 @@ class FigureEditor(Dialog):
         menu.addAction("Take from a style file or project…").triggered.connect(self._ask_for_styles)
         menu.addAction("Save to a style file…").triggered.connect(lambda: self.save_requested.emit(self.draft.styles))
         menu.addAction("Reset this figure").triggered.connect(self.draft.reset)
-        self._undo, self._status = (
-            button("&Undo", partial(self.draft.step, -1), name="figure_undo"),
-            label(role="muted"),
-        )
+        self._undo = button("&Undo", partial(self.draft.step, -1), name="figure_undo")
+        self._status = label(role="muted")
         keep = button("&Keep", self._keep, name="figure_keep")
         keep.setToolTip("Close, and keep these styles for the project and its report")
         keep.setVisible(self.draft.study is not None)
@@ -139,10 +149,13 @@ class FigureEditor(Dialog):
             form.fill(panels, size, draft.is_typing)
         self._fill_panels()
         self._undo.setEnabled(draft.can_undo)
+        self._offer_export()
+
+    def _offer_export(self) -> None:
         self.confirm.setEnabled(self.errand.job is None and not self.preview.refusal)
 
     def _follow_preview(self) -> None:
-        self.confirm.setEnabled(self.errand.job is None and not self.preview.refusal)
+        self._offer_export()
         if self.preview.page and not self.preview.is_busy and not self.preview.refusal:
             self._page.show_height(self.preview.page.height)
 
@@ -215,18 +228,12 @@ class FigureEditor(Dialog):
         self._copy.setText("&Copied")
 
     def _ask_for_styles(self) -> None:
-        folder, filters = (
-            str(self._settings.value("folder", "")),
-            "Styles and projects (*.json *.cutline);;All files (*)",
-        )
-        dialog = QFileDialog(self, "Take the styles from", folder, filters, fileMode=QFileDialog.FileMode.ExistingFile)
-        dialog.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
-        dialog.fileSelected.connect(self._take_styles)
-        dialog.open()
+        folder, kinds = last_folder(self._settings), "Styles and projects (*.json *.cutline)"
+        ask_for_file(self, "Take the styles from", folder, self._take_styles, kinds)
 
-    def _take_styles(self, name: str) -> None:
+    def _take_styles(self, path: Path) -> None:
         try:
-            self.draft.set(styles_from(Path(name)))
+            self.draft.set(styles_from(path))
         except CutlineError as error:
             tell(self, "Styles", str(error))
 
@@ -236,8 +243,7 @@ class FigureEditor(Dialog):
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         """Enter ends what is typed into a field, and does not export."""
-        is_enter = event.key() in (Qt.Key.Key_Return, Qt.Key.Key_Enter)
-        if not (is_enter and isinstance(self.focusWidget(), QLineEdit | QAbstractSpinBox)):
+        if not (is_enter(event) and isinstance(self.focusWidget(), QLineEdit | QAbstractSpinBox)):
             super().keyPressEvent(event)
 
     def done(self, result: int) -> None:

@@ -83,7 +83,8 @@ class Draft(QObject):
     def set(self, styles: Styles, typing: Hashable = None) -> None:
         """Letters that are typed into one field are one step to undo."""
         if styles != self.styles:
-            self._at += typing is None or typing != self._typing
+            if typing is None or typing != self._typing:
+                self._at += 1
             self._history[self._at :], self._typing = [styles], typing
             self.changed.emit()
 

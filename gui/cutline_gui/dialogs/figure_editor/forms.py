@@ -7,7 +7,7 @@ from typing import Any
 
 from PySide6.QtCore import QSignalBlocker
 from PySide6.QtGui import QColor, QIcon, QPixmap
-from PySide6.QtWidgets import QCheckBox, QColorDialog, QFormLayout, QLineEdit, QSpinBox, QWidget
+from PySide6.QtWidgets import QCheckBox, QColorDialog, QFormLayout, QLineEdit, QWidget
 
 from cutline.errors import CutlineError
 from cutline.exhibits.figure import COLUMN_MM, PAGE_MM, Figure, Panels, Size, Style
@@ -23,6 +23,7 @@ from cutline.text import counted, exact, typed_number
 from cutline.vocabulary import Vocabulary
 from cutline_gui.dialogs.figure_editor.draft import Draft
 from cutline_gui.widgets.basics import STRETCH, Choice, caption, column, holder, label, named, row
+from cutline_gui.widgets.fields import WholeNumber
 
 KINDS = {
     "pdf": "PDF (vector)",
@@ -135,10 +136,9 @@ class PageForm(Form):
         self.setTabOrder(self._down, self._fits)
         self.kind.offer(KINDS, kind if kind in KINDS else "pdf")
 
-    def _number(self, name: str, ends: tuple[int, int], unit: str, edit: Callable[[int], None]) -> QSpinBox:
-        field = named(QSpinBox(minimum=ends[0], maximum=ends[1], suffix=unit), name)
-        field.setKeyboardTracking(False)
-        field.setCorrectionMode(QSpinBox.CorrectionMode.CorrectToNearestValue)
+    def _number(self, name: str, ends: tuple[int, int], unit: str, edit: Callable[[int], None]) -> WholeNumber:
+        field = WholeNumber(name, *ends)
+        field.setSuffix(unit)
         field.valueChanged.connect(edit)
         return field
 
@@ -208,8 +208,8 @@ class AxisFields(QWidget):
         self._set("label", label=None if text == getattr(self._draft.figure, self._side).label else text)
 
     def _set_percent(self, is_on: bool) -> None:
-        is_usual = is_on == getattr(self._draft.figure, self._side).is_percent
-        self._set(numbers="" if is_usual else "percent" if is_on else "fraction")
+        wanted = "percent" if is_on else "fraction"
+        self._set(numbers="" if is_on == getattr(self._draft.figure, self._side).is_percent else wanted)
 
     def _set_log(self, is_on: bool) -> None:
         self._set(log=None if is_on == (getattr(self._draft.figure, self._side).scale == "log") else is_on)
@@ -253,8 +253,12 @@ class AxisFields(QWidget):
         self._percent.setChecked(axis.is_percent)
         self._log.setVisible(can_be_log(self._draft.figure, self._side))
         self._log.setChecked(axis.scale == "log")
-        if not is_typing:
-            self._check_range() if has_numbers(usual) else self._say("")
+        if is_typing:
+            return
+        if has_numbers(usual):
+            self._check_range()
+        else:
+            self._say("")
 
 
 class AxesForm(Form):

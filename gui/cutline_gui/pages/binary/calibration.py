@@ -55,11 +55,8 @@ class CalibrationPage(BinaryPage):
 
     def __init__(self, state: State) -> None:
         super().__init__(state)
-        self.plot, self.decision, self._legend = (
-            FigureView("calibration_plot", CALIBRATION),
-            ScorePlot("decision_plot", DECISION, decision_plot),
-            Legend(),
-        )
+        self.plot = FigureView("calibration_plot", CALIBRATION)
+        self.decision, self._legend = ScorePlot("decision_plot", DECISION, decision_plot), Legend()
         self.wire(self.plot)
         self.wire_threshold(self.decision)
         self.first_focus = self.decision

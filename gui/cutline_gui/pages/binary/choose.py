@@ -43,11 +43,8 @@ def _if_all_are_flagged(cut: Cut, words: Vocabulary) -> str:
     nearest = replace(cut, threshold=Threshold(cut.model.sweep.threshold(cut.index - 1), Origin.HAND))
     share, rule = nearest.matrix.tp / cut.matrix.positives, cut.threshold.rule
     found = METRICS["sensitivity"].show(share, cut.sample.n)
-    unsure = (
-        ", too thin a margin to be sure of"
-        if rule and rule.goal.leaves_open == "specificity" and share >= rule.target
-        else ""
-    )
+    seems_enough = rule and rule.goal.leaves_open == "specificity" and share >= rule.target
+    unsure = ", too thin a margin to be sure of" if seems_enough else ""
     only = words("Only flagging every case meets this goal, which decides nothing. The next threshold")
     return f"{only}, {nearest.condition}, finds {found} of the positives{unsure}."
 
@@ -58,7 +55,6 @@ class ChoosePage(BinaryPage):
 
     def __init__(self, state: State) -> None:
         super().__init__(state)
-        self._listed: object = None
         self._group = QButtonGroup(self)
         self.goals = {goal: named(QRadioButton(), f"goal:{goal.key}") for goal in GOALS.values()}
         self.targets: dict[Goal, PresetField] = {}

@@ -1,6 +1,5 @@
 """The plot and the table on Choose, each with its several views."""
 
-import re
 from collections.abc import Callable
 from functools import partial
 from typing import Any
@@ -18,7 +17,7 @@ from cutline.tasks.binary.score_figures import has_cost, sensitivity_and_specifi
 from cutline.tasks.binary.sheets import thresholds_sheet
 from cutline.tasks.binary.study import BinaryStudy
 from cutline.tasks.binary.trade_off import HEADINGS, LISTED, trade_off_texts
-from cutline.text import exact, prevalence_text, typed_number
+from cutline.text import exact, prevalence_text
 from cutline.work import Work
 from cutline_gui.pages.binary.dragging import drag
 from cutline_gui.pages.binary.page import BinaryPage
@@ -26,7 +25,7 @@ from cutline_gui.pages.binary.plots import ScorePlot
 from cutline_gui.views.handles import Handle
 from cutline_gui.views.sheet_view import Layout, SheetView
 from cutline_gui.widgets.basics import Card, Choice, column, holder, label, named, row, tooltip
-from cutline_gui.widgets.fields import NumberField
+from cutline_gui.widgets.fields import NumberField, typed_cuts
 from cutline_gui.widgets.legend import Legend
 from cutline_gui.widgets.long_table import LongTable
 
@@ -156,10 +155,8 @@ class TableViews:
         self._page.state.change(lambda study: study.with_bands(cuts))
 
     def _cuts_typed(self, text: str) -> None:
-        """A lone comma between digits is a decimal mark, as in every other field."""
-        parts = re.split(r",?\s+|;" if text.count(",") < 2 or " " in text or ";" in text else ",", text)
         try:
-            self._keep(tuple(sorted({typed_number(part) for part in parts if part and part.lower() != "tenths"})))
+            self._keep(() if text.lower() == "tenths" else typed_cuts(text))
         except CutlineError as error:
             self._page.refuse(self._problem, error)
 

@@ -52,9 +52,8 @@ class People(QWidget):
         caption_height = self.fontMetrics().height() + 8
         size = max(min(self.width() // ACROSS, (self.height() - (2 if self._scale else 1) * caption_height) // DOWN), 5)
         left, placed = (self.width() - size * ACROSS) // 2, 0
-        gap = (
-            self.width() - sum(self.fontMetrics().horizontalAdvance(text) + 16 for text in self._captions.values())
-        ) / 5
+        keys = sum(self.fontMetrics().horizontalAdvance(text) + 16 for text in self._captions.values())
+        gap = (self.width() - keys) / (len(CELLS) + 1)
         x = round(max(gap, 0))
         with QPainter(self) as painter:
             painter.setPen(QColor(theme.colors().text))

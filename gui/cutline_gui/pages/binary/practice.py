@@ -99,7 +99,9 @@ class PracticePage(BinaryPage):
         self.state.rebuild(replace(setup, method=replace(setup.method, reweigh=wanted)))
 
     def _toggle_zone(self, wanted: bool) -> None:
-        self.state.change(lambda a: a.with_grey_zone() if wanted else a.with_second(a.active.model.name, None))
+        self.state.change(
+            lambda study: study.with_grey_zone() if wanted else study.with_second(study.active.model.name, None)
+        )
 
     def _type_second(self, text: str) -> None:
         try:

@@ -9,6 +9,7 @@ from cutline.inference.result import Interval
 from cutline.metrics.binary import METRICS
 from cutline.notes import Note
 from cutline.planning.pilot import too_wide
+from cutline.statistics.sample import Sample
 from cutline.study.folds import fold_notes
 from cutline.tasks.binary.curve_figures import about_fold_curves
 from cutline.tasks.binary.resampling import plausible_range
@@ -26,6 +27,11 @@ from cutline_gui.widgets.basics import STRETCH, Card, breakable, button, column,
 from cutline_gui.widgets.notes import meaning_card
 
 SCORES = "Scores by outcome"
+
+
+def _has_short_counts(sample: Sample) -> bool:
+    """Longer ones have no room beside the metrics, and are in the tooltips. A weighted count has a decimal more."""
+    return sample.n < 1_000_000 and (sample.weight is None or sample.total < 100_000)
 
 
 class ThresholdPage(CurvesPage):
@@ -87,10 +93,7 @@ class ThresholdPage(CurvesPage):
         self._matrix_card.title.setText("Confusion matrix" if cut.sample.weight is None else "Weighted matrix")
         self._metrics_card.title.setText(f"Metrics of {cut.model.name}")
         table = self.metrics_of_active(study, with_baseline=False)(self.state.work)
-        has_room_for_counts = (
-            max(cut.sample.n, 0 if cut.sample.weight is None else 10 * cut.sample.total) < 1_000_000
-        )  # otherwise they are in the tooltips
-        self.table.show_sheet(table if has_room_for_counts else table.without_column(2))
+        self.table.show_sheet(table if _has_short_counts(cut.sample) else table.without_column(2))
         rates = study.results(cut, [METRICS["sensitivity"], METRICS["specificity"]], self.state.work)
         self.sentence.setText(breakable(plain_sentence(cut, classes, rates[0], rates[1])))
         if not self.state.is_dragging:

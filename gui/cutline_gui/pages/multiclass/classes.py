@@ -39,10 +39,8 @@ class ClassesPage(Page):
         self.confusions = SheetView("confusions", "The commonest confusions", Layout((-1, -1.1, -0.75, -0.9), 1.5))
         for grid in (self.matrix, self.confusions):
             grid.chosen.connect(self.cases_requested)
-        self.table, self.each = (
-            MetricTable("class_metrics"),
-            SheetView("each_class", "Metrics of each class", Layout(row_height=2.2)),
-        )
+        self.table = MetricTable("class_metrics")
+        self.each = SheetView("each_class", "Metrics of each class", Layout(row_height=2.2))
         self.each.chosen.connect(self._pick)
         self.sentence, self.notes = named(label(wrap=True), "classes_sentence"), self.make_notes()
         self.views = named(QTabBar(expanding=False), "class_views", "View of the classes")

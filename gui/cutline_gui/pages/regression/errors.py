@@ -60,10 +60,7 @@ class ErrorsPage(Page):
     def __init__(self, state: State) -> None:
         super().__init__(state)
         self.agreement = ErrorPlot("agreement_plot", Scatter.AGREEMENT.value)
-        self.residuals, self.spread = (
-            ErrorPlot("residual_plot", SECOND),
-            ErrorPlot("spread_plot", SPREAD),
-        )
+        self.residuals, self.spread = ErrorPlot("residual_plot", SECOND), ErrorPlot("spread_plot", SPREAD)
         for plot in (self.agreement, self.residuals, self.spread):
             self.wire(plot)
             plot.point_clicked.connect(lambda row: self.cases_requested.emit(ErrorCases(row=row)))
@@ -76,10 +73,8 @@ class ErrorsPage(Page):
         )
         self.limit.clicked.connect(self._toggle_limit)
         self.log.clicked.connect(lambda wanted: state.view(log_axes=wanted))
-        self.table, self.largest = (
-            MetricTable("error_metrics"),
-            SheetView("largest_errors", "The largest errors", Layout((-1, -1, -1, -0.9), 1.5)),
-        )
+        self.table = MetricTable("error_metrics")
+        self.largest = SheetView("largest_errors", "The largest errors", Layout((-1, -1, -1, -0.9), 1.5))
         self.largest.chosen.connect(self.cases_requested)
         self.sentence, self.notes = named(label(wrap=True), "errors_sentence"), self.make_notes()
         self.curves = button(
@@ -93,13 +88,13 @@ class ErrorsPage(Page):
         )
         self.view = Choice("residual_view", "Residuals, or a Bland–Altman plot of agreement")
         self.view.on_choice(self._choose_view)
-        cards = agreement, Card("", self.residuals, self.view), Card(SPREAD, self.spread)
-        cards[1].title.hide()
-        cards[1].header.setStretchFactor(self.view, 1)
+        residuals, spread = Card("", self.residuals, self.view), Card(SPREAD, self.spread)
+        residuals.title.hide()
+        residuals.header.setStretchFactor(self.view, 1)
         self.offer(agreement, Scatter.AGREEMENT.value, as_is(partial(scatter_plot, kind=Scatter.AGREEMENT)))
-        self.offer(cards[1], SECOND, as_is(_second_plot))
-        self.offer(cards[2], SPREAD, as_is(spread_plot))
-        self._plots = row(agreement, row(*cards[1:], stretch=[1, 1]), stretch=[9, 14])
+        self.offer(residuals, SECOND, as_is(_second_plot))
+        self.offer(spread, SPREAD, as_is(spread_plot))
+        self._plots = row(agreement, row(residuals, spread, stretch=[1, 1]), stretch=[9, 14])
         self._metrics_card = self.offer(
             Card("", self.table), "Metrics", table=partial(self.metrics_of_active, with_baseline=True)
         )

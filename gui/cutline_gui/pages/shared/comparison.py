@@ -38,8 +38,6 @@ from cutline_gui.widgets.basics import (
 from cutline_gui.widgets.export_button import Build
 
 ALONE = "To compare, tick a second model on the left, or add one under Columns."
-
-
 DIFFERENCES = Layout((-1.15, -1.3, -1.0, -1.2, -1.15, -2.15), 2.2, 2.4, is_one_line=True, groups_rows=True)
 FOLDS = Layout((-1.5, -1.4, -0.9, -1.1, -0.7, -0.7, -0.7), 1.9, is_one_line=True, groups_rows=True)
 DISAGREEMENTS = Layout((-1.2, -1, -1, -1.2, -1.2, -1), 2.7, 2.6, groups_rows=True)
@@ -59,7 +57,7 @@ class Table(NamedTuple):
 
 
 class Comparison(QFrame):
-    def __init__(self, page: Page, more_views: Mapping[str, "Table"] | None = None) -> None:
+    def __init__(self, page: Page, more_views: Mapping[str, Table] | None = None) -> None:
         super().__init__()
         self._page, state = page, page.state
         self._is_new = True
@@ -171,7 +169,8 @@ class Comparison(QFrame):
         self._offer_choices(study)
         if not state.is_dragging:  # or the table below would jump
             self._plan.setVisible(several and not is_ranking and undecided(study, state.work) is not None)
-        if not (is_ranking or [*is_usable, False][self.tabs.currentIndex()]):
+        in_view = self.tabs.currentIndex()
+        if not is_ranking and (in_view == self._ranking_tab or not is_usable[in_view]):
             with QSignalBlocker(self.tabs):  # or Qt would move on to the next tab
                 self.tabs.setCurrentIndex(0)
         for at in range(1, len(self._views)):

@@ -1,7 +1,5 @@
 """The fields for one column to split by: which, and where to cut it."""
 
-import re
-
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QLineEdit, QWidget
 
@@ -10,8 +8,9 @@ from cutline.errors import CutlineError
 from cutline.reading.cells import looks_numeric
 from cutline.setup.grouping import Grouping
 from cutline.study.study import Study
-from cutline.text import exact, typed_number
+from cutline.text import exact
 from cutline_gui.widgets.basics import Choice, caption, holder, named, row, tooltip
+from cutline_gui.widgets.fields import typed_cuts
 
 
 class FactorFields(QWidget):
@@ -48,12 +47,8 @@ class FactorFields(QWidget):
         if not self.cuts.isModified():
             return
         try:
-            if both := re.search(r"([1-9]\d*),(\d+)", self.cuts.text()):
-                raise CutlineError(
-                    f'"{both[0]}" could be one cut or two. Type {both[1]}.{both[2]} or {both[1]}; {both[2]}.'
-                )
-            cuts = {typed_number(word) for word in re.split(r",?\s+|;|,$", self.cuts.text().strip()) if word}
+            cuts = typed_cuts(self.cuts.text())
         except CutlineError as error:
             self.refused.emit(error.cause)
         else:
-            self.cuts_typed.emit(tuple(sorted(cuts)))
+            self.cuts_typed.emit(cuts)

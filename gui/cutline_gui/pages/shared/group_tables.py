@@ -173,7 +173,7 @@ class GroupTables(GroupView):
         """The rows stay, so that the table keeps its place."""
         self.verdict.setText(f"Working out the {len(groups.groups):,} groups…")
         self.notes.show_notes(list(groups.notes))
-        names = [self.page.words("All cases")] * (self.page.aspect is not Aspect.BETWEEN)
+        names = [] if self.page.aspect is Aspect.BETWEEN else [self.page.words("All cases")]
         names += [group.name for group in groups.groups]
         rows = [[Cell(name, align="left", wraps=True), Cell(PENDING, look="muted", align="left")] for name in names]
         self.table.fill(rows, [-1, -4], [self.table.arrangement.row_height] * len(rows))

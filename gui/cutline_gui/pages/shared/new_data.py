@@ -264,9 +264,8 @@ class NewDataPage(Page):
             return
         tables = study.task.tables_of_new_data(new.study)
         for choice, titles in ((self.plot_choice, list(plots)), (self.table_choice, [CHANGES, *tables])):
-            choice.offer(
-                {title: title for title in titles}, choice.value if choice.value in titles else [*titles, None][0]
-            )
+            chosen = choice.value if choice.value in titles else next(iter(titles), None)
+            choice.offer({title: title for title in titles}, chosen)
             choice.setVisible(len(titles) > 1)
         if title := self.plot_choice.value:
             self._plot_card.title.setText("Both sets" if len(plots) > 1 else f"{title} in both sets")

@@ -21,8 +21,9 @@ from cutline.work import Work
 from cutline_gui import theme
 from cutline_gui.state import State
 from cutline_gui.views.sheet_view import Layout, SheetView
-from cutline_gui.widgets.basics import tooltip
+from cutline_gui.widgets.basics import is_enter, tooltip
 from cutline_gui.widgets.cells import Cell
+from cutline_gui.widgets.ticks import tick
 
 TICK, RANK, MODEL, VALUE, INTERVAL, COULD, PLOT = range(7)
 LAYOUT = Layout((1.7, 3.2, -2.1, -1.0, -1.3, -0.9, -2.9), 1.6, 2.5, is_one_line=True)
@@ -83,10 +84,8 @@ class RankingView(SheetView):
         headings.append(Cell(sheet.forest.heading, axis=sheet.forest.axis, tip=partial(tooltip, sheet.forest.key)))
         if self._is_stale:
             headings[VALUE], headings[PLOT] = Cell(), Cell()
-        self._rows, empty = (
-            [],
-            [list[Cell]()] * len(sheet.rows),
-        )  # rows without cells give `fill` nothing to compare or to make
+        self._rows = []
+        empty = [list[Cell]()] * len(sheet.rows)  # rows without cells give `fill` nothing to compare or to make
         self.fill(empty, LAYOUT.widths, [LAYOUT.row_height] * len(empty), headings, LAYOUT.heading_height)
         self._rows, self._made = [[Cell()] * len(headings)] * len(empty), set()
         self.cells = self._rows
@@ -101,11 +100,11 @@ class RankingView(SheetView):
                 self._rows[row] = cells = self._row(row)
                 for column, cell in enumerate(cells):
                     self._set_item(row, column, cell)
-                tick, is_shown = self.item(row, TICK), cells[TICK].action in self._shown
-                assert tick is not None
-                tick.setCheckState(Qt.CheckState.Checked if is_shown else Qt.CheckState.Unchecked)
-                tick.setFlags(Qt.ItemFlag.ItemIsEnabled)  # a click asks the state, which may refuse
-                tick.setData(Qt.ItemDataRole.AccessibleTextRole, f"Show {cells[MODEL].text}")
+                box = self.item(row, TICK)
+                assert box is not None
+                box.setCheckState(tick(cells[TICK].action in self._shown))
+                box.setFlags(Qt.ItemFlag.ItemIsEnabled)  # a click asks the state, which may refuse
+                box.setData(Qt.ItemDataRole.AccessibleTextRole, f"Show {cells[MODEL].text}")
                 self.viewport().update()
 
     def paint_cell(self, painter: QPainter, rect: QRect, row: int, column: int) -> None:
@@ -124,17 +123,17 @@ class RankingView(SheetView):
         own = line.estimate.subject
         assert isinstance(own, Standing)
         rank, name, value, interval, could = self._cells(self._sheet.rows[row])
-        tick = Cell(action=own.name, tip=partial(tooltip, self._state.words("Show this model on every page.")))
+        box = Cell(action=own.name, tip=partial(tooltip, self._state.words("Show this model on every page.")))
         name = name._replace(action=own.name, inset=(8 if name.marker else 24, 0))
         if self._is_stale:
-            return [tick, Cell(), name, Cell(PENDING, look="muted", align="right"), Cell(), Cell(), Cell()]
+            return [box, Cell(), name, Cell(PENDING, look="muted", align="right"), Cell(), Cell(), Cell()]
         value = value._replace(look="strong", tint="right") if own.rank == 1 else value._replace(look="plain")
         could = could._replace(align="centre")
         if not own.could_be_best and own.rank != 1:
             rank, name, value, could = (cell._replace(look="muted") for cell in (rank, name, value, could))
         marker = name.marker or theme.ModelLook(theme.colors().muted, 0)
         plot = Cell(axis=line.axis, interval=own.result, marker=marker, hollow=line.is_hollow, tip=value.tip)
-        return [tick, rank, name, value, interval, could, plot]
+        return [box, rank, name, value, interval, could, plot]
 
     def _sort(self, column: int) -> None:
         if column in ORDERS:
@@ -148,7 +147,7 @@ class RankingView(SheetView):
     def keyPressEvent(self, event: QKeyEvent) -> None:
         if event.key() == Qt.Key.Key_Space:
             self._choose(self.currentRow(), TICK)
-        elif event.key() in (Qt.Key.Key_Return, Qt.Key.Key_Enter) and self.currentColumn() in ORDERS:
+        elif is_enter(event) and self.currentColumn() in ORDERS:
             self._sort(self.currentColumn())
         else:
             super().keyPressEvent(event)

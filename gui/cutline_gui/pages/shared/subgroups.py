@@ -35,11 +35,7 @@ from cutline_gui.widgets.basics import (
     row,
 )
 
-VIEWS: list[type[GroupView]] = [
-    OverTimeView,
-    GroupTables,
-    WeakSpotsView,
-]
+VIEWS: list[type[GroupView]] = [OverTimeView, GroupTables, WeakSpotsView]
 
 INVITATION = "Pick a column above, such as sex, site or age, to see how the model does in each group."
 SAVED_COLUMNS = " A project holds only the columns that were in use; File > Reload source brings back the rest."
@@ -206,7 +202,8 @@ class SubgroupsPage(Page):
 
     def _draw_controls(self, study: Study, grouping: Grouping | None) -> None:
         kept, names = study.setup.groupings, study.setup.columns.names
-        first, second = (*(grouping.factors if grouping else ()), None, None)[:2]
+        factors = iter(grouping.factors if grouping else ())
+        first, second = next(factors, None), next(factors, None)
         self.first.show_factor(study, first, "(choose a column)")
         self.second.show_factor(study, second, "(nothing)", but=first.column if first else "")
         self.second.setVisible(first is not None)
