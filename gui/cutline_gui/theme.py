@@ -217,6 +217,7 @@ def _style_sheet(c: Colors) -> str:
         QProgressBar {{ background: {c.border}; border: none; border-radius: 3px; max-height: 6px; }}
         QProgressBar::chunk {{ background: {c.accent}; border-radius: 3px; }}
         QMenu {{ background: {c.card}; border: 1px solid {c.muted}; }}
+        QMenu::separator {{ height: 1px; background: {c.border}; margin: 3px 8px; }}
         QMenu::item:selected {{ background: {c.selected}; color: {c.text}; }}
         QComboBox QAbstractItemView {{ border: 1px solid {c.muted}; }}
         QDialogButtonBox {{ dialogbuttonbox-buttons-have-icons: 0; }}

@@ -209,7 +209,8 @@ class Workspace(QWidget):
         study = self.shown
         cohort = study.cohort
         self.file_name.setText(cohort.dataset.files.name)
-        self.file_name.setMinimumWidth(min(self.file_name.sizeHint().width(), 120))  # beside a long filter too
+        needed = self.file_name.fontMetrics().horizontalAdvance(self.file_name.text())
+        self.file_name.setMinimumWidth(min(needed, 120))  # beside a long filter too
         self.positive.setText(study.statement.replace(cohort.rows.among, "", 1))
         self.filtered.setText(cohort.rows.filter_summary)
         for widget in (self.filtered, self.unfilter):

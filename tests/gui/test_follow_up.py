@@ -3,13 +3,14 @@
 import pytest
 from PySide6.QtCore import Qt
 from PySide6.QtTest import QTest
-from PySide6.QtWidgets import QApplication
+from PySide6.QtWidgets import QApplication, QLabel
 
 from cutline.exhibits.figure import Trace
 from cutline.metrics.goals import GOALS, Rule
 from cutline.tasks.follow_up import over_time
 from cutline_gui.pages.follow_up import horizon
-from support.driver import choose, click, drag, find, let_go, menu, move, pixel, texts, type_into
+from cutline_resources import samples
+from support.driver import choose, click, drag, drop, find, let_go, menu, move, pixel, texts, type_into
 from support.incidence import at_risk_in, followed
 
 TABLE = followed().drop(columns=["w", "k"])
@@ -114,3 +115,17 @@ def test_the_auc_over_time_is_worked_out_once(window, plot, settle, page, monkey
     assert find(window, "compare_over_time_plot").gripped("horizon").value() == 5
     click(find(window, "compare_all_metrics"))
     assert {"Harrell's C", "Uno's C"} <= {row[0] for row in texts(find(window, "differences"))}
+
+
+def test_a_budget_counts_cases_and_not_their_censoring_weights(window, plot, page):
+    page("Choose")
+    assert "of the 300 cases" in [own.text() for own in window.findChildren(QLabel)]
+
+
+def test_a_horizon_that_is_lacking_has_the_focus_so_that_enter_does_not_cancel(window, wait_for, settle):
+    drop(window, samples()[4].path)
+    dialog = wait_for()
+    QTest.keyClicks(dialog.focusWidget(), "5")
+    QTest.keyClick(dialog.focusWidget(), Qt.Key.Key_Return)
+    settle()
+    assert window.session.state.study.horizon == 5

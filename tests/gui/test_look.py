@@ -4,7 +4,7 @@ import pandas as pd
 import pytest
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QAccessible, QColor
-from PySide6.QtWidgets import QAbstractScrollArea, QLabel, QScrollArea, QWidget
+from PySide6.QtWidgets import QAbstractScrollArea, QApplication, QLabel, QScrollArea, QWidget
 
 from cutline_gui import theme
 from support.driver import click_tab, find
@@ -84,3 +84,33 @@ def test_the_plots_follow_the_theme(window, show):
         for name in ("roc_plot", "confusion_matrix"):
             assert find(window, name).grab().toImage().pixelColor(2, 2) in (QColor(colors.card), QColor(colors.window))
         assert find(window, "roc_plot").grab().toImage().pixelColor(2, 2) == QColor(colors.card)
+
+
+def test_an_axis_label_that_is_too_long_keeps_its_brackets_whole(window, show):
+    name = "log(troponin (ng/L)) + log(copeptin (pmol/L)) + age (years) + sex"
+    show(study().rename(columns={"a": name}), score=name, resamples=0)
+    shown = find(window, "score_plot").getAxis("bottom").labelText
+    assert shown.startswith("log(troponin")
+    assert shown.endswith("+ sex")
+
+
+@pytest.mark.parametrize(("width", "has_all"), [(1200, False), (1900, True)])
+def test_long_intervals_take_the_room_of_the_minor_measures_of_calibration(window, show, page, width, has_all):
+    rare = study(600, 0.3).assign(a=lambda own: own.a / 200, share=lambda own: 150 - 149 * own.y)
+    show(rare, score="a", weight="share", resamples=0, threshold=0.002)
+    page("Calibration && benefit")
+    window.resize(width, 740)
+    QApplication.processEvents()
+    table = find(window, "risk_metrics")
+    headings = {cell.text for cell in table.headings}
+    assert {"Calibration slope", "Brier score", "Net benefit"} <= headings
+    assert ("E90" in headings) is has_all
+    for at, cell in enumerate(table.cells[0]):
+        assert table.painter.width(cell.detail, "detail") <= table.columnWidth(at) + 4
+
+
+def test_a_notice_goes_with_its_study(window, show):
+    show(study(), resamples=0)
+    window.session.state.outputs.say("Copied.")
+    show(study(50), resamples=0)
+    assert find(window, "status").text().startswith("Drag a line")

@@ -22,7 +22,9 @@ class LeftOutDialog(Dialog):
         super().__init__(parent, f"{counted(kept.rows_left_out, 'row')} left out", "left_out_dialog", "Close")
         groups = kept.left_out
         starts = np.cumsum([0, *(len(group.row_numbers) for group in groups)])
-        headings = ["Row", "Cause", "Value"]
+        headings = ["Row", "Cause"]
+        if any(group.texts is not None and (group.texts != "").any() for group in groups):
+            headings.append("Value")
         if len(kept.dataset.files.tables) > 1:
             headings.insert(0, "File")
 

@@ -24,6 +24,11 @@ def faded(color: str, alpha: int) -> QColor:
     return made
 
 
+def _plain_text(value: float) -> str:
+    is_long = 10_000 <= abs(value) < 1e15 and value.is_integer()  # a year keeps its four digits together
+    return (f"{value:,.0f}" if is_long else exact(value)).replace("-", "−")
+
+
 def _log_text(power: float) -> str:
     """Long rows of zeros would run into each other."""
     if not -3 <= power <= 4 and abs(power - round(power)) < 1e-9:
@@ -70,4 +75,4 @@ class AxisView(pg.AxisItem):
             return list(map(_log_text, values))
         factor, unit = (100, "%") if self._scale == "percent" else (1, "")
         rounded = (float(f"{round(value / spacing) * spacing * factor:.12g}") for value in values)
-        return [exact(abs(value) if self._scale == "percent" else value).replace("-", "−") + unit for value in rounded]
+        return [_plain_text(abs(value) if self._scale == "percent" else value) + unit for value in rounded]

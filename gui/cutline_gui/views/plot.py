@@ -1,6 +1,7 @@
 """What all plots share: zooming, and the mouse and keys that move the threshold."""
 
 import html
+import re
 
 import pyqtgraph as pg
 from PySide6.QtCore import QEvent, QPointF, QSize, Qt, Signal
@@ -82,10 +83,11 @@ class Plot(pg.PlotWidget):
         return True
 
     def label_axis(self, side: str, text: str) -> None:
+        """One that is too long first loses the brackets at its end."""
         self._labels[side], font = text, theme.font(0.9)
         metrics, room = QFontMetrics(font), self.width() - 20 if side == "bottom" else self.height() - 10
         if metrics.horizontalAdvance(text) > room - 40:
-            text = metrics.elidedText(text.partition(" (")[0], Qt.TextElideMode.ElideMiddle, room)
+            text = metrics.elidedText(re.sub(r" \([^()]*\)$", "", text), Qt.TextElideMode.ElideMiddle, room)
         style = {"color": theme.colors().muted, "font-size": f"{font.pointSizeF():.1f}pt"}
         self.getAxis(side).setLabel(html.escape(text), **style)
         self.getAxis(side).resizeEvent()  # centres the label

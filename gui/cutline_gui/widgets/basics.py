@@ -69,6 +69,7 @@ def caption(text: str, buddy: QWidget) -> QLabel:
     """A field's label, which also names the field for screen readers."""
     made = QLabel(text)
     made.setBuddy(buddy)
+    made.setContentsMargins(0, 0, 2, 0)  # an underlined letter is not kerned, which Qt does not allow for
     buddy.setAccessibleName(buddy.accessibleName() or text.replace("&", ""))
     return made
 

@@ -1,5 +1,6 @@
 """What one cell of a `Grid` holds, and how it is painted."""
 
+import re
 from collections.abc import Callable
 from functools import lru_cache
 from typing import Any, Literal, NamedTuple
@@ -68,6 +69,11 @@ class CellPainter:
     def width(self, text: str, look: str) -> float:
         return self._advance(text, look) + 2 * PADDING
 
+    @property
+    def character(self) -> float:
+        """The mean width of one in an interval."""
+        return self._advance("0.000–0.000", "detail") / 11
+
     def paint(self, painter: QPainter, rect: QRectF, cell: Cell) -> None:
         rect = rect.adjusted(cell.inset[0], 0, -cell.inset[1], 0)
         if cell.tint and cell.strength is not None:
@@ -127,7 +133,7 @@ class CellPainter:
         if metrics.horizontalAdvance(text) <= width:
             return [text]
         lines = [""]
-        for word in breakable(text).replace(" ", " \u200b").split("\u200b"):
+        for word in re.split(r"\u200b|(?<=[^<>≤≥] )", breakable(text)):  # a sign stays with its number
             if lines[-1] and len(lines) < most and metrics.horizontalAdvance((lines[-1] + word).rstrip()) > width:
                 lines.append("")
             lines[-1] += word

@@ -31,6 +31,7 @@ SCROLL_BAR = 10
 
 class Grid(QTableWidget):
     chosen = Signal(object)  # the action of a clicked cell
+    widened = Signal()  # or narrowed
 
     def __init__(self, name: str, accessible_name: str, ruled: bool = True) -> None:
         super().__init__()
@@ -154,6 +155,8 @@ class Grid(QTableWidget):
     def resizeEvent(self, event: QResizeEvent) -> None:
         super().resizeEvent(event)
         self._fit()
+        if event.size().width() != event.oldSize().width():
+            self.widened.emit()
 
     def _cell_at(self, point: QPoint) -> Cell:
         index = self.indexAt(point)

@@ -34,6 +34,9 @@ class Legend(QWidget):
     def sizeHint(self) -> QSize:
         return QSize(sum(self._width(key) for key in self._keys), self.fontMetrics().height())
 
+    def minimumSizeHint(self) -> QSize:
+        return QSize(0, self.fontMetrics().height())
+
     def _width(self, key: Key) -> int:
         return SAMPLE + 4 + self.fontMetrics().horizontalAdvance(key.name) + GAP
 

@@ -166,6 +166,8 @@ class ColumnsDialog(Dialog):
         self.summary.setText(breakable(closing_sentence(self.draft, outcome)) if cohort else waiting)
         self.left_out.setVisible(bool(cohort and cohort.rows.left_out))
         self.left_out.setText(f"{counted(cohort.rows.rows_left_out, 'row')} left out" if cohort else "")
+        if outcome.problem and self.focusWidget() is self.confirm:  # or it would pass to Cancel, and Enter with it
+            self._field_at_fault(outcome.problem).setFocus()
         self.confirm.setEnabled(outcome.problem is None)
         self._confirmed &= outcome.problem is None
         if self._confirmed:
@@ -192,6 +194,11 @@ class ColumnsDialog(Dialog):
             if name not in self.form.problems:
                 shown.setVisible(name == at)
         self.form.draw(at)
+
+    def _field_at_fault(self, problem: CutlineError) -> QWidget:
+        if problem.field == "models":
+            return self.models.tree
+        return self.form.field_for(problem.field) or self.file_fields.file
 
     def _show_progress(self) -> None:
         self.activity.show_progress("Reading", self.work.fraction, self.work.busy_seconds)

@@ -123,6 +123,12 @@ class OutcomeForm(QWidget):
         shown.setText(text)
         self._choices[name].setAccessibleName(text.replace("&", ""))
 
+    def field_for(self, name: str | None) -> QWidget | None:
+        """The one that mends a problem with this role, if it is in view."""
+        if name == "time" and self._draft.roles["time"]:
+            return self._horizon.box
+        return self._choices[name] if name in self._choices and self._form.isRowVisible(self._rows[name]) else None
+
     def offer(self, names: list[str]) -> None:
         draft = self._draft
         others = {name: name for name in names if name != draft.truth}

@@ -4,7 +4,7 @@ from dataclasses import replace
 
 from PySide6.QtCore import Qt
 
-from cutline.exhibits.sheet import Estimate, Sheet
+from cutline.exhibits.sheet import Sheet
 from cutline.exhibits.sheets import metric_item
 from cutline.inference.result import Result
 from cutline.inference.single import why_too_few_ids
@@ -30,6 +30,9 @@ from cutline_gui.widgets.legend import Legend
 from cutline_gui.widgets.notes import meaning_card
 
 CALIBRATION, DECISION = "Calibration", "Decision curve"
+NAMES_COLUMN, SHORTEST_COLUMN = 17, 13  # in characters
+MOST_SQUEEZE = 1.07  # that still leaves a gap between two intervals
+SPARED = "e90", "log_loss", "scaled_brier"  # in this order, while the table is too wide; its export has them all
 NEEDS_RISKS = "Calibration and net benefit ask whether predicted risks come true, so they need probabilities."
 
 
@@ -42,11 +45,12 @@ def _parts_of_plot(study: BinaryStudy) -> str:
     return "smooth curve, and groups of cases"
 
 
-def _widths(table: Sheet) -> list[float]:
-    """In proportion to the intervals, which are long for a rare outcome. Net benefit, the last, moves in a drag."""
-    _, *columns, _ = zip(*table.rows, strict=True)
-    longest = (max((len(one.interval) for one in own if isinstance(one, Estimate)), default=0) for own in columns)
-    return [-19, *(-max(length, 11) for length in longest), -15]
+def _characters(table: Sheet, is_rare: bool) -> dict[str, int]:
+    """What each metric's column needs for its intervals. Net benefit's does not follow them, as they move in a drag."""
+    needs = dict.fromkeys((one.metric.key for one in table.estimates), SHORTEST_COLUMN)
+    for one in table.estimates:
+        needs[one.metric.key] = max(needs[one.metric.key], len(one.interval) + 2)
+    return needs | {"net_benefit": 22 if is_rare else 16}
 
 
 class CalibrationPage(BinaryPage):
@@ -66,6 +70,7 @@ class CalibrationPage(BinaryPage):
             Layout(heading_height=2.3),
         )
         self.table.setMinimumHeight(round(8 * self.table.line))
+        self.table.widened.connect(self.redraw)
         self.sentence, self.notes = named(label(wrap=True), "calibration_sentence"), self.make_notes()
         self.message = named(label(role="muted", scale=1.1, wrap=True), "not_risks")
         self.message.setAlignment(Qt.AlignmentFlag.AlignCenter)
@@ -116,14 +121,24 @@ class CalibrationPage(BinaryPage):
         self._legend.show_keys(self.decision.keys)
         table = risks_sheet(study, work).transposed("")
         own = {one.metric.key: one.result for one in table.estimates if one.subject.name == active.name}
-        names = (metric_item(study, METRICS[key], is_short=True) for key in own)
-        self.table.arrangement = self.table.arrangement._replace(widths=_widths(table))
-        self.table.show_sheet(replace(table, headings=["", *names]))
-        self._table_card.title.setText(f"Measures, with {table.interval}. Net benefit at {active.text}")
+        self._draw_table(study, table)
         self.sentence.setText(breakable(self._meaning(study, own)))
         self._recalibrate.setVisible(may_fit and risks_are_off(active.model, own, study.setup.method, work))
         absent = [Note(why_not_risks(model)) for model in study.models.values() if not model.gives_risks]
         self.notes.show_notes([*risk_notes(cuts), *absent, *cautions(table)])
+
+    def _draw_table(self, study: BinaryStudy, table: Sheet) -> None:
+        needs = _characters(table, is_rare=study.cohort.sample.prevalence < 0.02)
+        room = MOST_SQUEEZE * self.table.width() / self.table.painter.character - NAMES_COLUMN
+        more = ""
+        for key in SPARED:
+            if sum(needs.values()) > room:
+                table, more = table.without_column(1 + list(needs).index(key)), ". The export has more"
+                del needs[key]
+        names = (metric_item(study, METRICS[key], is_short=True) for key in needs)
+        self.table.arrangement = self.table.arrangement._replace(widths=[-n for n in (NAMES_COLUMN, *needs.values())])
+        self.table.show_sheet(replace(table, headings=["", *names]))
+        self._table_card.title.setText(f"Measures, with {table.interval}. Net benefit at {study.active.text}{more}")
 
     def _meaning(self, study: BinaryStudy, results: dict[str, Result]) -> str:
         active = study.active

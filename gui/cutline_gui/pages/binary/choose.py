@@ -33,6 +33,7 @@ STANDARD_TERMS = {
     "ppv": "PPV",
     "npv": "NPV",
 }
+RULING = "To rule out, go by sensitivity or NPV; to rule in, by specificity or PPV."
 NO_RULE = "Pick a goal above to see how its threshold is likely to do on new cases."
 NO_SCORES = "A goal sets a threshold on scores. Select a model on the left that has scores of its own."
 
@@ -140,14 +141,14 @@ class ChoosePage(BinaryPage):
             for part in (self.goals[goal], self.targets[goal], self._endings[goal]):
                 part.setVisible(study.cohort.sample.amount is not None)
         sample = study.cohort.sample
-        weighted = "" if sample.weight is None else "weighted "
-        self._endings[GOALS["top"]].setText(
-            self.words(f"of the {count_text(sample.total, sample.total)} {weighted}cases")
-        )
+        is_weighted = sample.has_sampling_weights or sample.is_reweighed  # and not only for censoring
+        cases = f"{count_text(sample.total, sample.total)} weighted" if is_weighted else f"{sample.n:,}"
+        self._endings[GOALS["top"]].setText(self.words(f"of the {cases} cases"))
         useless = _if_all_are_flagged(study.active, study.words) if rule else ""
-        refused = self.say(
-            self.advice, useless or (self.words(rule.goal.advice) if rule else ""), "warning" if useless else "muted"
-        )
+        advice = self.words(rule.goal.advice) if rule else ""
+        if self.words is Vocabulary.TEST and not (rule and rule.goal.leaves_open):
+            advice = f"{advice} {RULING}".strip()
+        refused = self.say(self.advice, useless or advice, "warning" if useless else "muted")
         if rule and rule.goal.target and not refused:
             self.targets[rule.goal].show_text(rule.goal.target_text(rule.target))
 

@@ -179,7 +179,9 @@ class TableViews:
         if not lack:
             sheet = TABLES[kind](study, self._page.state.work)
             counts = (-0.7, -0.7) if kind == BANDS else ()
-            self._sheet.arrangement = SHEET_LAYOUT._replace(widths=(-1.3, *counts, *[-1.1] * len(sheet.headings)))
+            self._sheet.arrangement = SHEET_LAYOUT._replace(
+                widths=(-1.9 if kind == BANDS else -1.3, *counts, *[-1.1] * len(sheet.headings))
+            )
             self._sheet.show_sheet(sheet)
 
     def _draw_thresholds(self, study: BinaryStudy) -> None:

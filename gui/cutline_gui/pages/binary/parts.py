@@ -34,7 +34,7 @@ class _Part(QWidget):
         self._state, self._at = state, at
         self._name, self._sign = ElidedLabel(), label(bold=True)
         self._field = NumberField(f"part{at + 1}_threshold", "")
-        self._field.setFixedWidth(76)
+        self._field.setFixedWidth(64)
         self._field.entered.connect(self._typed)
         self._field.stepped.connect(self._step)
         self._field.reverted.connect(state.changed)
@@ -44,8 +44,8 @@ class _Part(QWidget):
         self._origin = named(label(role="muted", scale=0.92, wrap=True), f"part{at + 1}_origin")
         self._origin.setAlignment(Qt.AlignmentFlag.AlignTop)
         self._origin.setFixedHeight(2 * self._origin.fontMetrics().lineSpacing())  # so nothing moves in a drag
-        entry = row(self._name, self._sign, self._field, spacing=4, stretch=[1])
-        self.setLayout(column(entry, self._slider, self._origin, spacing=2))
+        entry = row(self._sign, self._field, self._slider, spacing=4, stretch=[0, 0, 1])
+        self.setLayout(column(self._name, entry, self._origin, spacing=2))
 
     @property
     def _cut(self) -> Cut:
