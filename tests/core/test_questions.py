@@ -311,3 +311,32 @@ def test_a_flag_that_does_worse_than_chance_is_asked_about_though_it_is_mostly_r
     table = pd.DataFrame({"y": ["cat"] * 100 + ["dog"] * 900, "pred": [0] * 100 + [1] * 270 + [0] * 630})
     with pytest.raises(Unanswered, match="right in 63% of the rows, but in 37%"):
         cutline.evaluate(table, truth="y", positive="cat", predicted="pred")
+
+
+def labelled_scores(tmp_path, table, labels):
+    pyreadstat.write_sav(table, path := tmp_path / "t.sav", variable_value_labels={"a": labels})
+    return path
+
+
+def test_a_grade_that_is_labelled_none_is_a_result(tmp_path):
+    table = study(80).assign(a=lambda t: np.floor(4 * t.a))
+    path = labelled_scores(tmp_path, table, {0: "None", 1: "Mild", 2: "Moderate", 3: "Severe"})
+    assert answered(path, score="a").values("n", "roc_auc") == pytest.approx((80, roc_auc_score(table.y, table.a)))
+
+
+@pytest.mark.parametrize(
+    "labels",
+    [{98: "Don't know", 99: "Refused"}, {-8: "Don’t know", -9: "Refusal"}, {-3: "Not asked", -2: "No answer"}],
+)
+def test_neighbouring_codes_that_are_labelled_as_no_result_are_left_out(tmp_path, labels):
+    table = study(80)
+    table.loc[:3, "a"] = [*labels, *labels]
+    results = answered(labelled_scores(tmp_path, table, labels), score="a")
+    assert results.values("n", "roc_auc") == pytest.approx((76, roc_auc_score(table.y[4:], table.a[4:])))
+
+
+@pytest.mark.parametrize("labels", [{}, {98: "Weiß nicht", 99: "Verweigert"}, {-9: "Verweigert", -8: "Weiß nicht"}])
+def test_a_code_is_asked_about_although_another_lies_next_to_it(tmp_path, labels):
+    table = study(80)
+    table.loc[:1, "a"] = list(labels) or [-8, -9]
+    assert len(asked(labelled_scores(tmp_path, table, labels), score="a").questions) == 2

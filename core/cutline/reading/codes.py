@@ -9,16 +9,23 @@ import numpy as np
 import pandas as pd
 
 from cutline.reading.numbers import Numbers
+from cutline.statistics.decimals import as_written
 from cutline.statistics.tally import Array
 from cutline.text import exact
 
-means_no_result = re.compile(
-    r"(?i)\b(missing|unknown|refused|invalid|not (measured|done|available|applicable|tested|recorded))\b"
-    r"|^\s*(n[/.]?a\.?|none|nat|\?+|\\N)\s*$"
-).search
-is_usual_code = re.compile(r"-?(99+|88+|77+|9+[678])(\.9+)?|-[19]|-100").fullmatch
+_NO_RESULT = re.compile(
+    r"(?i)\b(missing|unknown|refused|refusal|invalid|inapplicable|no answer|do(n['’]?t| not) know"
+    r"|not (measured|done|available|applicable|tested|recorded|asked|answered|assessed|known|stated))\b"
+    r"|^\s*(n[/.]?a\.?|\?+)\s*$"
+)
+_NULL = re.compile(r"(?i)\s*(none|nat|\\N)\s*")  # as programs write it. As a value label, "None" is the lowest grade
+is_usual_code = re.compile(r"-?(99+|88+|77+|9+[678])(\.9+)?|-[1789]|-100").fullmatch
 MOST_CODES = 4  # at each end of one column
 FEWEST_OTHERS = 5  # to tell -1 or -9 from them
+
+
+def means_no_result(cell: str) -> bool:
+    return bool(_NO_RESULT.search(cell) or _NULL.fullmatch(cell))
 
 
 def with_labelled_codes_as_text(numbers: Numbers, labels: Mapping[Any, str]) -> Numbers:
@@ -26,8 +33,9 @@ def with_labelled_codes_as_text(numbers: Numbers, labels: Mapping[Any, str]) -> 
     values, texts = numbers.values, numbers.texts
     apart = codes_apart(values) if labels else []
     for code, label in labels.items():
-        off_the_scale = code in apart and code + 1 not in labels  # -1 beside a labelled 0 is a grade
-        if (means_no_result(label) or off_the_scale) and len(rows := np.flatnonzero(values == code)):
+        # -1 beside a labelled 0 is a grade, but 98 beside a labelled 99 is another code.
+        off_the_scale = code in apart and (code + 1 not in labels or is_usual_code(exact(code + 1)))
+        if (_NO_RESULT.search(label) or off_the_scale) and len(rows := np.flatnonzero(values == code)):
             texts = pd.concat([texts, pd.Series(label, rows, dtype="str")]).sort_index()
             values = np.where(values == code, np.nan, values)
     return replace(numbers, values=values, texts=texts)
@@ -40,11 +48,10 @@ def codes_apart(values: Array) -> list[float]:
     for extreme in (np.fmax, np.fmin):
         for _ in range(MOST_CODES):
             end = extreme.reduce(others, initial=np.nan)
-            if np.isinf(end) or is_usual_code(exact(float(str(end)))):
-                suspects.append(float(str(end)))
-                others = others[others != end]
-            else:
+            if not (np.isinf(end) or is_usual_code(exact(as_written(end)))):
                 break
+            suspects.append(as_written(end))
+            others = others[others != end]
     if not suspects or len(others := others[np.isfinite(others)]) < 2:
         return []
     low, high = float(others.min()), float(others.max())
