@@ -140,6 +140,11 @@ def _is_renumbered(index: "pd.Index[Any]") -> bool:
     return index.name is None and index.equals(pd.RangeIndex(len(index)))
 
 
+def _are_positions(columns: "pd.Index[Any]") -> bool:
+    """pandas holds the labels 2, 1, 0 as a range too, and those are names."""
+    return isinstance(columns, pd.RangeIndex) and columns.step > 0
+
+
 def _paired(parts: list[_Part]) -> tuple[pd.DataFrame, tuple[Note, ...]]:
     if not parts:
         raise CutlineError("The dict has no columns.")
@@ -277,7 +282,7 @@ class _Gathering:
         title, start = f'class_scores "{model}"' if model else "class_scores", f"{model or 'p'}_"
         if isinstance(value, Mapping):
             return [self._add(title, own, self._exactly(start + cell_text(key))) for key, own in value.items()]
-        if (frame := _frame(value)) is not None and not isinstance(frame.columns, pd.RangeIndex):
+        if (frame := _frame(value)) is not None and not _are_positions(frame.columns):
             names = [self._exactly(start + cell_text(name)) for name in frame.columns]
         else:
             if (array := _array(title, value)).ndim != 2:

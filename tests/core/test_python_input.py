@@ -118,3 +118,10 @@ def test_the_window_gets_the_same_data():
     assert list(got.cohort.dataset.files.columns) == ["case", "y", "a", "b"]
     for name in "ab":
         np.testing.assert_array_equal(got.models[name].predictions, sent.models[name].predictions, strict=True)
+
+
+def test_class_columns_that_count_down_are_named_and_not_taken_as_sorted():
+    truth = np.arange(60) % 3
+    chances = pd.DataFrame(0.1 + 0.7 * np.eye(3)[truth]).iloc[:, ::-1]
+    results = cutline.evaluate(truth=truth, class_scores=chances, task="multiclass", metric="accuracy")
+    assert list(results.value) == [1]
