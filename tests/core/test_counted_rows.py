@@ -5,10 +5,12 @@ import tracemalloc
 from pathlib import Path
 
 import duckdb
+import pandas as pd
 import pytest
 from pandas.testing import assert_frame_equal
 
 import cutline
+from cutline import CutlineError
 from support.tables import Results, study
 
 QUERY = re.search(r"```sql\n(.*?)```", (Path(__file__).parents[2] / "docs" / "files.md").read_text("utf-8"), re.DOTALL)[
@@ -52,3 +54,10 @@ def test_ten_billion_cases_are_never_expanded(tmp_path):
         assert 0 < results(key, "a").high - results(key, "a").low < 1e-3
     assert results("roc_auc", "b", versus="a").p < 1e-10
     assert peak < 200 * 2**20
+
+
+@pytest.mark.parametrize("count", ["<5", ">100", "<0.5"])
+def test_a_suppressed_count_is_refused_as_it_was_written(count):
+    table = pd.DataFrame({"y": [0, 1, 0, 1], "s": [0, 0, 1, 1], "n": ["10", count, "20", "30"]})
+    with pytest.raises(CutlineError, match=f'holds "{count}" in row 2'):
+        Results(table, score="s", count="n")

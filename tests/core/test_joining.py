@@ -58,3 +58,20 @@ def test_columns_of_one_name_stay_apart_and_differing_outcomes_are_reported():
     results = Results([TABLE[["id", "y", "a"]], second], score=["a", "a (table 2)"], id="id")
     assert results("roc_auc", "a (table 2)").value == pytest.approx(roc_auc_score(TABLE.y, TABLE.b))
     assert "in 2 of the 30 paired rows" in results.notes
+
+
+@pytest.mark.parametrize("outcomes", ["y\n0\n\n1\n0\n1\n", "y\n\n0\n1\n0\n1\n"])
+def test_empty_rows_in_different_places_stop_a_pairing_by_row_order(tmp_path, outcomes):
+    paths = [tmp_path / "y.csv", tmp_path / "s.csv"]
+    paths[0].write_text(outcomes)
+    paths[1].write_text('s\n0.1\n0.5\n0.9\n""\n0.8\n')
+    with pytest.raises(CutlineError, match="empty rows in different places"):
+        Results(paths, score="s", by_row_order=True)
+
+
+@pytest.mark.parametrize("scores", ["Scores\n\ns\n0.1\n\n0.9\n0.2\n0.8\n\n", "s\n0.1\n0.9\n0.2\n0.8\n"])
+def test_empty_rows_that_move_no_case_are_skipped_in_a_pairing_by_row_order(tmp_path, scores):
+    paths = [tmp_path / "y.csv", tmp_path / "s.csv"]
+    paths[0].write_text("y\n0\n\n1\n0\n1\n")
+    paths[1].write_text(scores)
+    assert Results(paths, score="s", by_row_order=True).values("n", "roc_auc") == (4, 1)

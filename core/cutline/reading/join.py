@@ -96,3 +96,13 @@ def by_row_order(is_case: Array, added_rows: int, first_name: str, added_name: s
         )
     partner = np.where(is_case, is_case.cumsum() - 1, -1)
     return Pairing(partner, {}, {}, f"{added_name} was paired with {first_name} by row order, as asked.")
+
+
+def check_empty_rows(first_places: Array, added_places: Array, first_name: str, added_name: str) -> None:
+    """Empty rows are skipped. Where they are missing values, one in each file shifts the cases between the two."""
+    if len(first_places) and len(added_places) and not np.array_equal(first_places, added_places):
+        raise CutlineError(
+            f"{first_name} and {added_name} have empty rows in different places, so they cannot be paired by row "
+            "order. Write NA in those that are missing values, and delete the others.",
+            field="id",
+        )

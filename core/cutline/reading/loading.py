@@ -158,12 +158,25 @@ def _pair(dataset: Dataset, table: Table, cells: dict[Table, Cells], keys: dict[
     else:
         is_case = ~dataset.rows.isin(list(cells[first].not_cases))
         pairing = join.by_row_order(is_case, len(frame), first.name, table.name)
+        if not (dataset.spread or isinstance(first, WideTable)):  # those skip rows that are not empty
+            join.check_empty_rows(
+                _empty_rows(first, cells[first]), _empty_rows(table, cells[table]), first.name, table.name
+            )
     dataset.row_numbers[table] = pd.Index(np.append(frame.index, 0)[pairing.partner])
     dataset.unusable[table] = pairing.unpaired
     surplus = [(cause, frame.index[rows].to_numpy()) for cause, rows in pairing.surplus.items() if len(rows)]
     surplus += [(cause, np.array([row])) for row, cause in cells[table].not_cases.items()]
     dataset.surplus[table] = [LeftOut(cause, table.name, rows, len(rows)) for cause, rows in surplus]
     dataset.notes.append(Note(pairing.report, is_private=True))
+
+
+def _empty_rows(table: Table, cells: Cells) -> Array:
+    """The places of the cases that follow an empty row, counted from 0."""
+    if (header_row := table.layout.header_row) is None:  # only text and workbooks have rows that are skipped
+        return np.empty(0, dtype=int)
+    rows = cells.frame.index
+    follows_one = np.diff(rows, prepend=header_row) > 1
+    return np.flatnonzero(follows_one[~rows.isin(list(cells.not_cases))])
 
 
 def _repeats_question(dataset: Dataset, column: "pd.Series[Any]") -> Question | None:
@@ -244,12 +257,22 @@ def _numbered_alike(ours: Labels, theirs: Labels) -> tuple[Array, Array]:
     return ours.mapped([keys.index(key) for key in keys], np.nan), theirs.mapped(numbers, np.nan)
 
 
+def _written(numbers: Numbers, at: int) -> str:
+    """A cell such as "<5" is held as the number just below 5."""
+    value = numbers.values[at]
+    if at in numbers.below:
+        return f"<{exact(np.nextafter(value, np.inf))}"
+    if at in numbers.above:
+        return f">{exact(np.nextafter(value, -np.inf))}"
+    return exact(value)
+
+
 def _counts(numbers: Numbers, name: str, rows: "pd.Index[Any]") -> Array:
     values = numbers.values.astype(float)
     wrong = ~np.isnan(values) & ((values < 0) | (values != np.floor(values)) | np.isinf(values))
     if wrong.any() or len(numbers.texts):
         at = wrong.argmax() if wrong.any() else numbers.texts.index[0]
-        held = exact(values[at]) if wrong.any() else cell_text(numbers.texts.iloc[0])
+        held = _written(numbers, int(at)) if wrong.any() else cell_text(numbers.texts.iloc[0])
         raise CutlineError(
             f'Column "{name}" holds {listed([held])} in row {rows[at]}, but a count is a whole number, 0 or more.',
             field="count",
