@@ -77,3 +77,13 @@ def test_a_damaged_file_gives_data_or_a_refusal(tmp_path, kind):
         else:
             assert 1 <= results.value[0] <= 2 * rows
     assert refused > 0
+
+
+@pytest.mark.parametrize(("kind", "above"), [("csv", 1), ("jsonl", 0)])
+@pytest.mark.parametrize(("encoding", "rows"), [("utf-8", 20), ("utf-8", 3000), ("cp1252", 20)])
+def test_a_byte_that_the_encoding_lacks_is_refused_with_its_line(tmp_path, kind, above, encoding, rows):
+    table, path = study(rows).assign(id=[f"P{at}" for at in range(1, rows)] + ["QQ"]), tmp_path / f"t.{kind}"
+    text = table.to_csv(index=False) if kind == "csv" else table.to_json(orient="records", lines=True)
+    path.write_bytes(text.encode().replace(b"QQ", b"Q\x81"))
+    with pytest.raises(CutlineError, match=f"the encoding {encoding} throughout: see line {rows + above}\\."):
+        cutline.evaluate(path, truth="y", score="a", id="id", encoding=encoding)

@@ -202,3 +202,16 @@ def test_new_data_take_the_same_shape():
     results = cutline.evaluate(ONCE, validate=new, metric="roc_auc", resamples=0, **PAIRED)
     there = results[results.group.notna() & results.versus.isna()]
     assert dict(zip(there.model, there.value, strict=True)) == pytest.approx(aucs(new))
+
+
+@pytest.mark.parametrize("pairing", [{"id": "case"}, {"by_row_order": True}])
+@pytest.mark.parametrize("kind", ["csv", "parquet"])
+def test_a_damaged_name_of_a_model_is_refused_with_its_row(tmp_path, kind, pairing):
+    table, path = ONCE.assign(model=ONCE.model.mask(ONCE.index == 7, "QQQQ")), tmp_path / f"t.{kind}"
+    if kind == "csv":
+        table.to_csv(path, index=False)
+    else:
+        table.to_parquet(path, compression=None)
+    path.write_bytes(path.read_bytes().replace(b"QQQQ", b"Q\xffQQ"))
+    with pytest.raises(CutlineError, match=rf'"Q.+QQ" has only 1 row \(row {9 if kind == "csv" else 8}\)'):
+        values(path, **PLAIN, model_column="model", **pairing)

@@ -21,7 +21,7 @@ from cutline.reading.aligned import Alignment, cells_of
 from cutline.reading.cells import COMMON_MISSING, as_text, looks_numeric
 from cutline.reading.descriptions import describing_rows
 from cutline.reading.dialect import find_separator, split
-from cutline.reading.encoding import survey
+from cutline.reading.encoding import refusing_undecodable, survey
 from cutline.reading.header import Grid, column_names, find_header, without_titles
 from cutline.reading.numbers import DecimalMark, marks_shown
 from cutline.reading.short_rows import REMARK, ShortRows, all_lines_are_full
@@ -43,7 +43,10 @@ class DelimitedTable(Table):
     def __init__(self, progress: Progress, source: Source, named: Collection[str]) -> None:
         super().__init__(source)
         self._encoding, self._size = survey(progress, source, limits.STREAMED_BYTES)
-        with io.TextIOWrapper(source.open(), self._encoding, newline="") as text:
+        with (
+            refusing_undecodable(source, self._encoding),
+            io.TextIOWrapper(source.open(), self._encoding, newline="") as text,
+        ):
             lines = list(islice(iter(lambda: text.readline(HEAD_BYTES), ""), 60))
             room = HEAD_BYTES // max(map(len, lines), default=1)
             lines += islice(iter(lambda: text.readline(HEAD_BYTES), ""), min(room, PREVIEW_ROWS))
@@ -154,8 +157,12 @@ class DelimitedTable(Table):
 
     def _read(self, progress: Progress, names: list[str], numbers: Collection[str]) -> Cells:
         memory.check_room_for_rows(self.name, self._size / self._bytes_per_row, len(names))
-        if self._is_ragged:
-            return self._read_by_position(progress, names)
+        with refusing_undecodable(self.source, self._encoding):
+            if self._is_ragged:
+                return self._read_by_position(progress, names)
+            return self._read_by_separator(progress, names, numbers)
+
+    def _read_by_separator(self, progress: Progress, names: list[str], numbers: Collection[str]) -> Cells:
         # pandas reads plain numbers fastest itself. If it meets anything else, all cells are read as text.
         trusted = not (self._is_small or self._describing) and (self.decimal.known or self.decimal.never_groups)
         plain = re.compile(rf"-?\d+(\{self.decimal.mark}\d+)?([eE][+-]?\d+)?").fullmatch

@@ -2,9 +2,12 @@
 
 import codecs
 import encodings
+import io
 import pkgutil
-from contextlib import suppress
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from functools import cache
+from typing import cast
 
 import chardet
 
@@ -33,6 +36,9 @@ ENCODING_NAMES = {
 }
 BLOCK_BYTES = 2**17
 _NOT_FOR_FILES = {"charmap", "idna", "mbcs", "oem", "punycode", "raw_unicode_escape", "undefined", "unicode_escape"}
+_MARKING, _MARK = "cutline-mark", "\ud800"  # an error handler, and what it puts in place of bytes: no text holds that
+
+codecs.register_error(_MARKING, lambda error: (_MARK, cast(UnicodeDecodeError, error).end))
 
 
 @cache
@@ -65,3 +71,20 @@ def survey(progress: Progress, source: Source, size_limit: int) -> tuple[str, in
     if encoding is None:
         raise CutlineError(f"{source.name} is not a table: it is neither text nor a format that Cutline reads.")
     return codecs.lookup(encoding).name, size
+
+
+@contextmanager
+def refusing_undecodable(source: Source, encoding: str) -> Iterator[None]:
+    """A decoder does not know the line that it fails in, so the source is then read again to find it."""
+    try:
+        yield
+    except UnicodeDecodeError:
+        with io.TextIOWrapper(source.open(), encoding, _MARKING) as text:
+            number = next((number for number, line in enumerate(text, 1) if _MARK in line), None)
+        if number is None:
+            raise
+        raise CutlineError(
+            f"{source.name} is not text in the encoding {encoding} throughout: see line {number}.",
+            "Mend that line, or name the file's encoding with --encoding.",
+            field="layout",
+        ) from None

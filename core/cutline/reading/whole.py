@@ -17,7 +17,7 @@ from cutline.errors import CutlineError
 from cutline.progress import Progress
 from cutline.reading import limits
 from cutline.reading.cells import cell_text
-from cutline.reading.encoding import survey
+from cutline.reading.encoding import refusing_undecodable, survey
 from cutline.reading.header import column_names
 from cutline.reading.source import Source
 from cutline.reading.table import PREVIEW_ROWS, Cells, Table
@@ -65,11 +65,15 @@ class FrameTable(WholeTable):
 class JsonTable(WholeTable):
     def __init__(self, progress: Progress, source: Source) -> None:
         super().__init__(source)
-        self.layout = replace(self.layout, encoding=survey(progress, source, limits.WHOLE_BYTES)[0])
+        self._encoding, _ = survey(progress, source, limits.WHOLE_BYTES)
+        self.layout = replace(self.layout, encoding=self._encoding)
         self._keep(self._load(progress))
 
     def _load(self, progress: Progress) -> pd.DataFrame:
-        with io.TextIOWrapper(self.source.open(), self.layout.encoding) as file:
+        with (
+            refusing_undecodable(self.source, self._encoding),
+            io.TextIOWrapper(self.source.open(), self._encoding) as file,
+        ):
             text = file.read().removeprefix("\ufeff")
         count, expected = 0, text.count("}") or 1
 

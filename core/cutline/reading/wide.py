@@ -28,6 +28,7 @@ from cutline.vocabulary import phrase
 
 Frames = list[pd.DataFrame]  # one for each part
 FEW_VALUES = 10
+STRAY_SHARE = 0.25  # of the rows of the largest model
 
 
 class WideTable(Table):
@@ -168,7 +169,7 @@ class WideTable(Table):
             fewest, most = self.models[sizes.argmin()], self.models[sizes.argmax()]
             raise CutlineError(
                 f'"{fewest}" has {counted(int(sizes.min()), "row")} and "{most}" has {sizes.max():,}, '
-                "so they cannot be paired by row order. Pair them by an ID column.",
+                f"so they cannot be paired by row order. {self._stray_name(sizes) or 'Pair them by an ID column.'}",
                 field="id",
             )
         return turns(models)
@@ -210,7 +211,7 @@ class WideTable(Table):
     def _place_cases(self, frames: Frames, models: Array, cases: Array) -> list[int]:
         """Notes where each model has each case, and returns how many it has."""
         if len(self.models) * len(self._first) > max(4 * len(cases), 10**7):
-            raise self._no_shared_cases()
+            raise self._no_shared_cases(np.bincount(models))
         self._cases = cases.astype(np.int32)
         self._positions = np.full((len(self.models), len(self._first)), -1, np.int32)
         self._positions[models, cases] = positions = np.arange(len(cases), dtype=np.int32)
@@ -219,16 +220,25 @@ class WideTable(Table):
             at = int((self._positions[models, cases] != positions).argmax())
             raise self._twice(frames, self.models[models[at]], at, int(self._positions[models[at], cases[at]]))
         if not has.all(axis=0).any():
-            raise self._no_shared_cases()
+            raise self._no_shared_cases(np.bincount(models))
         return [int(np.count_nonzero(own)) for own in has]
 
-    def _no_shared_cases(self) -> CutlineError:
+    def _no_shared_cases(self, sizes: Array) -> CutlineError:
         what = f"values of {listed(self.shape.by)}" if self.shape.by else "files"
+        advice = self._stray_name(sizes) or "If they are parts of one table, open them as one."
         return CutlineError(
-            f'The {what} have different cases, by "{self.shape.id}", so they cannot be compared as models. '
-            "If they are parts of one table, open them as one.",
+            f'The {what} have different cases, by "{self.shape.id}", so they cannot be compared as models. {advice}',
             field="id",
         )
+
+    def _stray_name(self, sizes: Array) -> str:
+        """Advice, where a model has so few rows that its name may be a slip. `sizes` are each model's rows."""
+        model, size = int(sizes.argmin()), int(sizes.min())
+        if not self.shape.by or size > STRAY_SHARE * sizes.max():
+            return ""
+        place = self._place(self._model_starts[model])
+        where = place if size == 1 else f"the first is {place}"
+        return f'"{self.models[model]}" has only {counted(size, "row")} ({where}): is that name damaged or misspelt?'
 
     def _twice(self, frames: Frames, model: str, at: int, again: int) -> CutlineError:
         keys = filter(None, (self.shape.id, self.shape.repeat, self.shape.fold))
