@@ -197,3 +197,9 @@ def test_projects_and_crash_records_keep_it_all(tmp_path, options):
         tmp_path / "a.csv", validate=tmp_path / "b.csv", metric=metrics, weight="w", **PLAIN, **options
     )
     pd.testing.assert_frame_equal(cutline.evaluate(path, metric=metrics), direct)
+
+
+@pytest.mark.parametrize("clock", ["18:00 CET", "18:00:00 CEST", "6:00 PM EST", "6:00 p.m.", "18:00 UTC"])
+def test_a_time_zone_is_ignored_by_its_name_too(clock):
+    (days,) = parse_dates(pd.Series([f"1970-01-11 {clock}"]), DecimalMark()).values
+    assert days == 10.75

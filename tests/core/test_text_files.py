@@ -4,6 +4,7 @@ import csv
 import gzip
 import io
 import warnings
+from decimal import Decimal
 
 import numpy as np
 import pandas as pd
@@ -18,6 +19,7 @@ from cutline.reading import delimited, limits
 from cutline.reading.files import Files
 from cutline.reading.formats import open_table
 from cutline.reading.loading import load_dataset
+from cutline.reading.numbers import DecimalMark, parse_numbers
 from cutline.reading.source import Layout, Source
 from cutline.setup.columns import Columns, ModelColumn
 from cutline.tasks.binary.task import BINARY
@@ -431,3 +433,13 @@ def test_cells_that_pandas_would_drop_are_refused_even_where_warnings_are_ignore
     path = saved("\n".join(["id,y,s", *rows, ""]))
     with warnings.catch_warnings(action="ignore"), pytest.raises(CutlineError, match="cannot be read as a table"):
         read(path)
+
+
+def test_decimals_of_a_database_are_numbers_whatever_the_decimal_mark():
+    scores = pd.Series([Decimal("1.234"), Decimal("0.500"), None, Decimal("10.000")])
+    numbers = parse_numbers(scores, DecimalMark(",", known=True, stated=True))
+    np.testing.assert_array_equal(numbers.values, [1.234, 0.5, np.nan, 10])
+
+
+def test_a_percentage_with_both_marks_is_in_no_doubt():
+    assert list(parse_numbers(pd.Series(["1%", "1,234.5%"]), DecimalMark()).values) == [0.01, 12.345]

@@ -24,8 +24,9 @@ SECONDS = 86_400  # in a day
 YEARS = range(1800, 2200)  # any other is a slip, or a code such as 9999-12-31
 ORDERS = {Ruling.DAY_FIRST: "the day before the month", Ruling.MONTH_FIRST: "the month before the day"}
 
-_CLOCK = r"(?P<hour>[01]?\d|2[0-3]):(?P<minute>[0-5]\d)(?::(?P<second>[0-5]\d(?:\.\d+)?))?\s*(?P<half>[ap]m)?"
-_MOMENT = rf"(?s)^\s*(?P<day>.*?)(?:[t ,:]+{_CLOCK}\s*(?:z|utc|gmt|[+-]\d\d(?::?\d\d)?)?)?\s*$"
+_CLOCK = r"(?P<hour>[01]?\d|2[0-3]):(?P<minute>[0-5]\d)(?::(?P<second>[0-5]\d(?:\.\d+)?))?\s*(?:(?P<half>[ap])\.?m\.?)?"
+_ZONE = r"z|utc|[a-z]{2,4}t|[+-]\d\d(?::?\d\d)?"  # names such as GMT and CEST end in T
+_MOMENT = rf"(?s)^\s*(?P<day>.*?)(?:[t ,:]+{_CLOCK}\s*(?:{_ZONE})?)?\s*$"
 _PLAIN_NUMBER = r"^[+-]?\d+([.,]\d+)?$"
 _MONTHS = (  # how each begins in English, German, French, Spanish, Italian, Dutch and Portuguese
     *("jan|jän|ene|gen", "feb|f[eé]v", "mar|mär|mrz|maa|mrt", "apr|avr|abr", "may|mai|mag|mei", "jun|juin|giu"),
@@ -99,8 +100,9 @@ def _time_of_day(parts: Any) -> Array:
     def number(name: str) -> Array:
         return np.asarray(pc.cast(pc.utf8_lpad(parts.field(name), 1, "0"), pa.float64()))
 
-    is_am, is_pm = (np.asarray(pc.equal(parts.field("half"), half)) for half in ("am", "pm"))
-    hour = np.where(is_am | is_pm, number("hour") % 12 + 12 * is_pm, number("hour"))
+    is_am, is_pm = (np.asarray(pc.equal(parts.field("half"), half)) for half in ("a", "p"))
+    hour = number("hour")
+    hour = np.select([is_am, is_pm], [hour % 12, hour % 12 + 12], hour)
     return np.asarray((3600 * hour + 60 * number("minute") + number("second")) / SECONDS)
 
 

@@ -1,6 +1,7 @@
 """Cells to numbers: decimal commas, thousands separators, percentages and detection limits."""
 
 from dataclasses import dataclass, field
+from decimal import Decimal
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -22,6 +23,7 @@ _PARTS = rf"(?s)^\s*{MARK_BEFORE}?\s*(?P<bound>[<>≤≥]?)=?\s*(?P<number>.*?)\
 _SPACED_THOUSANDS = r"^[+-]?\d{1,3}([ '’]\d{3})+([.,]\d+)?$"
 _INFINITY = r"(?i)^[+-]?inf(inity)?$"
 _OTHER_MARK = {".": ",", ",": "."}
+_NUMBER_TYPES = int, float, Decimal
 
 
 def _written_with(mark: str) -> str:
@@ -74,7 +76,7 @@ def parse_numbers(column: "pd.Series[Any]", decimal: DecimalMark) -> Numbers:
         is_typed, texts = np.zeros(len(distinct), dtype=bool), pa.array(distinct, pa.large_string())
     else:  # a spreadsheet's true numbers need no reading, and say nothing about the text beside them
         cells = np.asarray(distinct, dtype=object)
-        is_typed = np.array([isinstance(cell, int | float) and abs(cell) < 1e308 for cell in cells], dtype=bool)
+        is_typed = np.array([isinstance(cell, _NUMBER_TYPES) and abs(cell) < 1e308 for cell in cells], dtype=bool)
         values[:-1][is_typed] = cells[is_typed]
         texts = pa.array(["" if typed else cell_text(cell) for cell, typed in zip(cells, is_typed, strict=True)], "str")
 
@@ -111,7 +113,7 @@ def parse_numbers(column: "pd.Series[Any]", decimal: DecimalMark) -> Numbers:
         # 4.690 among values such as 2,27 is more likely a slip of the mark than a value 2,000 times as large.
         lone = grouped & forms.fits["."] & forms.fits[","]
         others = np.abs(values[:-1][readable & ~lone])
-        if not decimal.stated and len(others) and others.max() < 100:
+        if not decimal.stated and lone.any() and len(others) and others.max() < 100:
             raise _ambiguous(f'Column "{column.name}"', place(lone))
         notes.append(
             Note(
