@@ -53,7 +53,9 @@ def call_of(table: Any, validate: Any, keywords: Mapping[str, Any]) -> Call:
 
 
 def _as_list(tables: Any) -> list[Any]:
-    return [] if tables is None else list(tables) if isinstance(tables, list | tuple) else [tables]
+    if tables is None:
+        return []
+    return list(tables) if isinstance(tables, list | tuple) else [tables]
 
 
 def _tables(given: list[Any], keyword: str) -> list[TableLike]:
@@ -248,7 +250,8 @@ class _Gathering:
     def _free(self, wanted: str) -> str:
         name, number = wanted, 1
         while name in self._taken:
-            name = f"{wanted} {(number := number + 1)}"
+            number += 1
+            name = f"{wanted} {number}"
         self._taken.add(name)
         return name
 

@@ -62,7 +62,7 @@ def searchable(progress: Progress, cohort: Cohort, times: tuple[str, ...]) -> Se
             step(0.5 + done / len(own) / 2)
             try:
                 holding = dataset.holding(name, dataset.lined_up(table, cells, name))
-                column, conditions = _binned(unwatched, holding, cohort, name, kinds[name])
+                column, conditions = _binned(holding, cohort, name, kinds[name])
                 if copied := next((what for what, original in originals if _is_copy(column, original)), None):
                     raise _Skip(phrase(f"a copy of {copied}"))
             except _Skip as cause:
@@ -85,22 +85,16 @@ def _kind(preview: list[str]) -> type[Labels] | type[Numbers]:
     return Numbers if is_numeric and len(set(present)) > CUTS else Labels
 
 
-def _binned(
-    progress: Progress, dataset: Dataset, cohort: Cohort, name: str, kind: type
-) -> tuple[Binned, list[Condition]]:
-    if kind is Labels:
-        try:
-            labels = dataset.labels_of(progress, name)
-        except CutlineError as error:
-            if isinstance(error, Unanswered) or error.field != "group":
-                raise
-            labels = None
+def _binned(dataset: Dataset, cohort: Cohort, name: str, kind: type) -> tuple[Binned, list[Condition]]:
+    """`dataset` holds the column's cells already, so there is no progress to watch."""
+    if kind is Labels and (labels := dataset.labels_if_few(unwatched, name)):
         # The first rows may be blank or all alike, so what the column holds is known only now.
-        is_numeric = labels is None or all(map(looks_numeric, labels.names))
-        if labels and not (is_numeric and (len(labels.names) > CUTS or any(x[0] in "<>≤≥" for x in labels.names))):
-            numbers = dataset.numbers_of(progress, name) if is_numeric and len(labels.names) > 2 else None
+        is_numeric = all(map(looks_numeric, labels.names))
+        has_limits = any(label[0] in "<>≤≥" for label in labels.names)
+        if not (is_numeric and (len(labels.names) > CUTS or has_limits)):
+            numbers = dataset.numbers_of(unwatched, name) if is_numeric and len(labels.names) > 2 else None
             return _by_label(cohort, name, labels, numbers)
-    numbers = (dataset.dates_of if kind is Dates else dataset.numbers_of)(progress, name)
+    numbers = (dataset.dates_of if kind is Dates else dataset.numbers_of)(unwatched, name)
     if len(numbers.unreadable) > np.isfinite(numbers.values).sum():
         raise _Skip(TEXT)
     return _by_cut(cohort, name, numbers)
@@ -164,8 +158,10 @@ def _counts_rows(values: Array, ordered: Array) -> bool:
 
 def _roundest(low: float, high: float) -> float:
     """Above `low` and up to `high`."""
-    if low < 0 <= high or not low < high:
-        return 0.0 if low < high else high
+    if low >= high:
+        return high
+    if low < 0 <= high:
+        return 0.0
     start = math.floor(math.log10(max(abs(low), abs(high))))
     for power in range(start, max(start - 16, -300), -1):
         for step in (10, 5):
@@ -193,7 +189,8 @@ def _originals(cohort: Cohort, times: Sequence[str]) -> Iterator[tuple[str, Arra
         if name in dataset.labels:
             yield what, cohort.rows.of_kept(dataset.labels[name].codes) + 1
         elif name in dataset.numbers:
-            _, steps, sizes = np.unique(cohort.rows.of_kept(dataset.numbers[name].values), False, True, True)
+            values = cohort.rows.of_kept(dataset.numbers[name].values)
+            _, steps, sizes = np.unique(values, return_inverse=True, return_counts=True)
             yield what, (sizes.cumsum() - sizes / 2)[steps]
 
 

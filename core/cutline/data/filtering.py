@@ -11,7 +11,6 @@ import pandas as pd
 from cutline.errors import CutlineError
 from cutline.notes import Note
 from cutline.progress import Progress
-from cutline.questions import Unanswered
 from cutline.reading.cells import as_text, is_missing
 from cutline.reading.dataset import Dataset
 from cutline.reading.days import SECONDS, Dates
@@ -43,8 +42,8 @@ def rows_where(progress: Progress, dataset: Dataset, conditions: Iterable[Condit
         column = column_for(progress, dataset, condition)
         own = _by_number(column, condition) if isinstance(column, Numbers) else _by_label(column, condition)
         if strict and not condition.is_ordered and not (own.meets if condition.sign == "=" else own.fails).any():
-            is_short = isinstance(column, Labels) and column.names and len(column.names) < 100
-            held = f" It holds {listed(column.names)}." if isinstance(column, Labels) and is_short else ""
+            names = column.names if isinstance(column, Labels) else ()
+            held = f" It holds {listed(names)}." if 0 < len(names) < 100 else ""
             raise CutlineError(f'No row of "{condition.column}" holds "{condition.value}".{held}')
         meets &= own.meets
         fails |= own.fails
@@ -77,11 +76,8 @@ def column_for(progress: Progress, dataset: Dataset, condition: Condition) -> La
 
 def _labels(progress: Progress, dataset: Dataset, condition: Condition) -> Labels | None:
     """None for numbers that are too many to be labels."""
-    try:
-        return dataset.labels.get(condition.column) or dataset.labels_of(progress, condition.column)
-    except CutlineError as error:
-        if isinstance(error, Unanswered) or error.field != "group":
-            raise
+    if labels := dataset.labels.get(condition.column) or dataset.labels_if_few(progress, condition.column):
+        return labels
     if condition.number is not None:
         return None
     codes, texts = pd.factorize(as_text(dataset.cells_of(progress, condition.column)).str.strip())
@@ -130,12 +126,8 @@ def _by_number(numbers: Numbers, condition: Condition) -> Match:
 
 def values_to_offer(progress: Progress, dataset: Dataset, name: str) -> tuple[str, ...]:
     """The column's labels; none where it has too many."""
-    try:
-        return (dataset.labels.get(name) or dataset.labels_of(progress, name)).names
-    except CutlineError as error:
-        if isinstance(error, Unanswered) or error.field != "group":
-            raise
-        return ()
+    labels = dataset.labels.get(name) or dataset.labels_if_few(progress, name)
+    return labels.names if labels else ()
 
 
 def starts_of_months(progress: Progress, dataset: Dataset, name: str) -> tuple[str, ...]:

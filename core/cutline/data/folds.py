@@ -168,7 +168,7 @@ def _naming(cohort: Cohort, rows: Array, where: str, effect: str) -> Note:
     names = ", ".join(f'"{name}"' for name in ids[:4].to_pylist()) + ("…" if len(ids) > 4 else "")
     return Note(
         joined(". ", [f"{fact}: {names}", phrase(effect)]),
-        True,
+        warns=True,
         is_private=True,
         in_general=phrase(f"{fact}. {effect}"),
     )

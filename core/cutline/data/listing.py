@@ -154,10 +154,8 @@ def _matches(listing: Listing, search: str) -> Array:
     dataset, in_dataset = listing.cohort.dataset, listing.cohort.rows.in_dataset(listing.rows)
     found = np.zeros(len(listing.rows), dtype=bool)
     if outcome := dataset.labels.get(dataset.request.truth):
-        found |= outcome.mapped(
-            [search.casefold() in name.casefold() for name in map(listing.cohort.rows.names.of_class, outcome.names)],
-            False,
-        )[in_dataset]
+        shown = map(listing.cohort.rows.names.of_class, outcome.names)
+        found |= outcome.mapped([search.casefold() in name.casefold() for name in shown], False)[in_dataset]
     if dataset.ids is not None:
         holds = pc.match_substring(dataset.ids, search, ignore_case=True).fill_null(pa.scalar(False))
         found |= np.asarray(holds)[in_dataset]

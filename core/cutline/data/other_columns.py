@@ -36,11 +36,9 @@ def other_field(progress: Progress, cohort: Cohort, name: str) -> CaseField:
         own = cells.iloc[at(rows)]
         if dataset.is_settled(name) and own.dtype.kind == "f" and table.head[own_name].dtype.kind != "f":
             return shown_days(own.to_numpy())  # a project holds dates as numbers
-        return (
-            [value_labels.get(cell, text) for cell, text in zip(own, as_text(own), strict=True)]
-            if value_labels
-            else list(as_text(own))
-        )
+        if value_labels:
+            return [value_labels.get(cell, text) for cell, text in zip(own, as_text(own), strict=True)]
+        return list(as_text(own))
 
     return CaseField(cohort.rows.names.of(name), lambda rows: _keys(dataset, cells)[at(rows)], texts)
 

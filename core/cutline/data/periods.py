@@ -69,10 +69,10 @@ def period_labels(progress: Progress, cohort: Cohort, column: str, period: str) 
     names = tuple(period_name(number, period) for number in numbers.tolist())
     if len(names) > MOST_PERIODS:
         longer = next((own for own in PERIODS if len(pd.unique(period_numbers(days, own))) <= MOST_PERIODS), None)
+        advice = f"Group them by {longer}, or keep fewer rows" if longer else "Keep fewer rows"
         raise CutlineError(
             f'The dates in "{column}" fall in {counted(len(names), period)}, from {names[0]} to {names[-1]}, and at '
-            f"most {MOST_PERIODS} can be shown. {f'Group them by {longer}, or k' if longer else 'K'}eep fewer rows "
-            "with a filter."
+            f"most {MOST_PERIODS} can be shown. {advice} with a filter."
         )
     notes = list(dates.notes)
     if len(unreadable := dates.unreadable):

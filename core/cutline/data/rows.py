@@ -185,7 +185,8 @@ class RowFilter:
         used = {files.tables[0], *(files.columns[name][0] for name in (*used_columns, count) if name)}
         self._tables = [table for table in files.tables if table in used]
         self._start_with(np.ones(len(dataset.rows), dtype=bool))
-        self.left_out += [group for table in self._tables for group in dataset.surplus.get(table, [])]
+        self._surplus = [group for table in self._tables for group in dataset.surplus.get(table, [])]
+        self.left_out += self._surplus
 
     def _start_with(self, rows: Array) -> None:
         self.left_out: list[LeftOut] = []
@@ -206,10 +207,7 @@ class RowFilter:
 
     def keep(self, progress: Progress, where: tuple[Condition, ...], split: Split | None, is_new: bool) -> None:
         """Comes first. Rows that fail the filter, or lie on the other side of the split, are not left out."""
-        dataset, surplus = (
-            self.dataset,
-            [group for table in self._tables for group in self.dataset.surplus.get(table, [])],
-        )
+        dataset = self.dataset
         match = rows_where(progress, dataset, where, strict=not is_new)
         if not match.meets.any():
             raise CutlineError(f"No row has {in_words(where)}.")
@@ -234,7 +232,8 @@ class RowFilter:
         self._start_with(ours)
         for cause, rows in unknown:
             self.remove(cause, np.flatnonzero(rows))
-        self.left_out += [] if split else surplus  # those of an added file are on neither side
+        if not split:  # those of an added file are on neither side
+            self.left_out += self._surplus
 
     def remove_by_label(
         self, name: str, labels: Labels, roles: list[int], neither: str, if_missing: int = MISSING

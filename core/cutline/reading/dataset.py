@@ -132,6 +132,15 @@ class Dataset:
         """Of a column that was not wanted at first. It may raise a question."""
         return self._another(progress, name, Labels, lambda column: self.as_labels(column, "group"))
 
+    def labels_if_few(self, progress: Progress, name: str) -> Labels | None:
+        """Like `labels_of`, but None where the column has too many different values to hold groups."""
+        try:
+            return self.labels_of(progress, name)
+        except CutlineError as error:
+            if error.field != "group":
+                raise
+            return None
+
     def numbers_of(self, progress: Progress, name: str) -> Numbers:
         return self._another(progress, name, Numbers, self.as_numbers)
 

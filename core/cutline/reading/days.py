@@ -45,18 +45,14 @@ class Dates(Numbers):
 def parse_dates(column: "pd.Series[Any]", decimal: DecimalMark) -> Dates:
     """The column's name and its index of row numbers appear in messages."""
     if column.dtype.kind == "M" and isinstance(column.dtype, np.dtype):
-        column = pd.Series(np.datetime_as_string(column.to_numpy(), "ms"), column.index, name=column.name).where(
-            column.notna()
-        )
+        written = np.datetime_as_string(column.to_numpy(), "ms")
+        column = pd.Series(written, column.index, name=column.name).where(column.notna())
     codes, distinct = pd.factorize(as_text(column))
     texts = pa.array(distinct, pa.large_string())
     is_missing = np.asarray(pc.match_substring_regex(texts, MISSING))
     parts = pc.extract_regex(pc.utf8_lower(texts), _MOMENT)
     day_codes, days = pd.factorize(parts.field("day").to_pandas())
     day_first, month_first = (_days(days, first)[day_codes] + _time_of_day(parts) for first in (True, False))
-
-    def cases(which: Array) -> int:
-        return int(np.count_nonzero(which[codes]))
 
     def place(which: Array) -> str:
         code = int(which.argmax())
@@ -77,7 +73,7 @@ def parse_dates(column: "pd.Series[Any]", decimal: DecimalMark) -> Dates:
     bad = np.flatnonzero((np.isnan(values) & ~is_missing)[codes])
     dates = Dates(values[codes], pd.Series(texts.take(codes[bad]), index=bad, dtype="str"))
     is_short = np.array([not re.search(r"\d{4}", day) for day in days], dtype=bool)[day_codes]
-    if cases(is_short & ~np.isnan(values)):
+    if (is_short & ~np.isnan(values)).any():
         dates = replace(dates, notes=(Note(f'In "{column.name}", two-digit years were read as 1969 to 2068.'),))
     if only_day.any() or only_month.any():
         return replace(dates, order=Ruling.MONTH_FIRST if only_month.any() else Ruling.DAY_FIRST)

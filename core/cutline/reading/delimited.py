@@ -166,13 +166,11 @@ class DelimitedTable(Table):
         # pandas reads plain numbers fastest itself. If it meets anything else, all cells are read as text.
         trusted = not (self._is_small or self._describing) and (self.decimal.known or self.decimal.never_groups)
         plain = re.compile(rf"-?\d+(\{self.decimal.mark}\d+)?([eE][+-]?\d+)?").fullmatch
-        typed = [
-            n
-            for n in names
-            if trusted
-            and n in numbers
-            and all(plain(c) or c in COMMON_MISSING for c in set(self.head[n].to_numpy()[:100]))
-        ]
+
+        def starts_plain(name: str) -> bool:
+            return all(plain(cell) or cell in COMMON_MISSING for cell in set(self.head[name].to_numpy()[:100]))
+
+        typed = [name for name in names if trusted and name in numbers and starts_plain(name)]
         try:
             return self._gather(progress, names, typed)
         except ValueError as error:
@@ -301,7 +299,7 @@ class DelimitedTable(Table):
             "names": positions,
             "index_col": False,
             "skip_blank_lines": False,  # so that row numbers hold
-            "dtype": {at: float if at in floats else TEXT if at < self._width else SPARE for at in positions},
+            "dtype": {at: TEXT if at < self._width else SPARE for at in positions} | dict.fromkeys(floats, float),
             "keep_default_na": False,
             "na_values": {at: COMMON_MISSING if at in floats else [""] for at in positions},
         }
@@ -352,7 +350,6 @@ class DelimitedTable(Table):
 
 
 def _are_measurements(cells: list[str]) -> bool:
-    return all(re.fullmatch(r"-?\d+[.,]\d+", cell.strip()) for cell in cells) and any(
-        cell.strip().startswith(("0", "-"))
-        for cell in cells  # unlike R's 1.1 and 1.2 for copies of row 1
-    )
+    """Decimals, of which some are below 1: unlike R's row names 1.1 and 1.2, for copies of row 1."""
+    are_decimals = all(re.fullmatch(r"-?\d+[.,]\d+", cell.strip()) for cell in cells)
+    return are_decimals and any(cell.strip().startswith(("0", "-")) for cell in cells)

@@ -47,12 +47,15 @@ def _tidiness(lines: list[str], separator: str) -> float:
     start = next(at for at, row in enumerate(rows) if len(row) == usual_width)
     # Below a row of names, "Stage 2" is a label.
     has_names = not any(re.match(r"\W*\d", cell) for cell in rows[start])
-    other_separator, total = re.compile(_MARK if has_names else f"{_MARK}|{_SPACED_NUMBER}").search, 0.0
+    other_separator = re.compile(_MARK if has_names else f"{_MARK}|{_SPACED_NUMBER}").search
+    total = 0.0
     for row in rows[start:]:
+        if len(row) == 1:
+            continue
         cells = row[:20]
         # A cell that still holds a separator may be a row cut in the wrong place, or merely a comment.
         doubtful = sum(bool(other_separator(cell)) and not _is_one_number(cell) for cell in cells)
-        total += (1 if len(row) == usual_width else 0.7 if len(row) > 1 else 0) * (1 - 0.8 * doubtful / len(cells))
+        total += (1 if len(row) == usual_width else 0.7) * (1 - 0.8 * doubtful / len(cells))
     return round(total / len(rows) * (0.999 if separator.startswith("space") else 1), 6)
 
 

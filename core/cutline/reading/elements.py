@@ -111,7 +111,8 @@ class ElementTable(Table):
 
     def as_numbers(self, column: "pd.Series[Any]", own_name: str) -> Numbers:
         if own_name in self._of_lists:
-            example = (self._elements_of(own_name) or [f"{own_name}[0]"])[:2][-1]
+            offered = self._elements_of(own_name) or [f"{own_name}[0]"]
+            example = offered[1] if len(offered) > 1 else offered[0]
             cause = f'Column "{own_name}" holds lists. Use one of their elements, counted from 0, such as "{example}".'
             raise CutlineError(cause, field="models")
         if own_name not in self._elements or column.dtype != object:
@@ -124,9 +125,9 @@ class ElementTable(Table):
 def _shown(cell: Any) -> str:
     if isinstance(cell, dict) and cell.get("type"):
         cell = cell["values"]
-    text = list_text(
-        cell[: MOST_OFFERED + 8] if isinstance(cell, list) or (isinstance(cell, np.ndarray) and cell.ndim) else cell
-    )
+    if isinstance(cell, list) or (isinstance(cell, np.ndarray) and cell.ndim):
+        cell = cell[: MOST_OFFERED + 8]
+    text = list_text(cell)
     return text if len(text) <= SHOWN_CHARACTERS else f"{text[:SHOWN_CHARACTERS]}…"
 
 

@@ -29,25 +29,26 @@ def find_header(grid: Grid, named: Collection[str] = ()) -> int:
     wanted = {" ".join(name.casefold().split()) for name in named}
 
     def merit(index: int) -> tuple[int, int]:
-        row, top = grid[index], grid[index] == next(filter(any, grid))
+        row = grid[index]
         words = [(at, cell) for at, cell in enumerate(row) if not (is_missing(cell) or looks_numeric(cell))]
         # A header may be repeated where files were joined end to end.
-        once = grid.count(row) if top and len(words) == len(row) and 3 * grid.count(row) < len(grid) else 1
-        return len(wanted.intersection(" ".join(cell.casefold().split()) for cell in row)), sum(
-            uses[at][w.casefold()] <= once for at, w in words
-        )
+        may_repeat = row == next(filter(any, grid)) and len(words) == len(row) and 3 * grid.count(row) < len(grid)
+        most_uses = grid.count(row) if may_repeat else 1
+        named_columns = wanted.intersection(" ".join(cell.casefold().split()) for cell in row)
+        return len(named_columns), sum(uses[at][word.casefold()] <= most_uses for at, word in words)
 
     filled = [index for index, row in enumerate(grid) if any(row)]
     merits = {index: merit(index) for index in filled if index < SEARCHED_ROWS}
     if not merits:
         return filled[0] + 1 if filled else NO_HEADER
     best = max(merits.values())
+    most_named, most_words = best
     tied = [index for index in merits if merits[index] == best]
-    if not best[0] and (not best[1] or len(tied) > max(len(merits) / 2, 3)):
+    if not most_named and (not most_words or len(tied) > max(len(merits) / 2, 3)):
         # No row stands out. A first row without numbers is still a header.
         return NO_HEADER if any(map(looks_numeric, grid[filled[0]])) else filled[0] + 1
-    first_with_numbers = next((index for index in merits if sum(map(bool, map(looks_numeric, grid[index])))), None)
-    if not best[0] and first_with_numbers == filled[0] and _same_shape(grid[filled[0]], grid[filled[-1]]):
+    first_with_numbers = next((index for index in merits if any(map(looks_numeric, grid[index]))), None)
+    if not most_named and first_with_numbers == filled[0] and _same_shape(grid[filled[0]], grid[filled[-1]]):
         return NO_HEADER  # the odd row out is a data row with text where a number belongs
     after_a_gap = [index for index in tied if index and not any(grid[index - 1]) and _above_data(grid, index)]
     return (after_a_gap or tied)[0] + 1
@@ -81,7 +82,10 @@ def column_names(header: list[str], width: int) -> list[str]:
     uses = Counter(written)
     names: dict[str, None] = {}
     for number, name in enumerate(written, 1):
-        name = f"Column {number}" if not name else name if uses[name] == 1 else f"{name} (column {number})"
+        if not name:
+            name = f"Column {number}"
+        elif uses[name] > 1:
+            name = f"{name} (column {number})"
         while name in names:
             name += "*"
         names[name] = None
@@ -101,7 +105,10 @@ def find_footer(last_rows: dict[int, list[str]], first_rows: Grid) -> dict[int, 
         if not is_a_value and _SUMMARY.fullmatch(word):
             footer[number] = word
         elif not is_a_value and _COULD_BE_A_NAME.fullmatch(word) and at == filled[0][0]:
-            (footer if number - 1 not in last_rows else doubtful)[number] = word
+            if number - 1 in last_rows:
+                doubtful[number] = word
+            else:  # an empty row sets it apart
+                footer[number] = word
         elif len(filled) > 1:
             break
-    return footer | doubtful if footer or len(doubtful) > 1 else {}
+    return (footer | doubtful) if footer or len(doubtful) > 1 else {}

@@ -67,11 +67,9 @@ def list_text(cell: Any) -> str:
     """With all its digits, which NumPy's own text would round."""
     if isinstance(cell, dict) and "values" in cell:
         values = list_text(cell["values"])
-        return (
-            values
-            if cell.get("type")
-            else f"({cell_text(cell.get('size'))}, {list_text(cell.get('indices'))}, {values})"
-        )
+        if cell.get("type"):  # Spark's 1 is dense, and 0 sparse
+            return values
+        return f"({cell_text(cell.get('size'))}, {list_text(cell.get('indices'))}, {values})"
     return cell_text(cell.tolist() if isinstance(cell, np.ndarray) else cell)
 
 

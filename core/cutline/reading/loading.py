@@ -56,11 +56,15 @@ def _read(progress: Progress, files: Files, request: ColumnRequest) -> Dataset:
     possible_times = [name for timing in timings for name in timing.columns]
     cells = {}
     for done, table in enumerate(files.tables):
-        others = possible_ids if table is first else [name for name in table.names if name == request.truth]
-        others = [*others, keys.get(table, table.names[0])] if added else others
-        others += _shared_folding(files, table, request) if table is not first else []
-        spare = possible_times if table is first else []
-        cells[table] = _cells(part(progress, done, len(files.tables)), files, table, request, others, spare)
+        if table is first:
+            texts, numbers = list(possible_ids), possible_times
+        else:
+            texts, numbers = _shared_folding(files, table, request), []
+            if request.truth in table.names:
+                texts.append(request.truth)
+        if added:  # by row order, any column will do to count the rows
+            texts.append(keys.get(table, table.names[0]))
+        cells[table] = _cells(part(progress, done, len(files.tables)), files, table, request, texts, numbers)
 
     if spread := find_spread(files, request, cells[first], request.id):
         cells[first] = spread.gathered_cells(cells[first])
@@ -107,12 +111,12 @@ def _read(progress: Progress, files: Files, request: ColumnRequest) -> Dataset:
 
 
 def _cells(
-    progress: Progress, files: Files, table: Table, request: ColumnRequest, as_text: list[str], spare: list[str]
+    progress: Progress, files: Files, table: Table, request: ColumnRequest, texts: list[str], more_numbers: list[str]
 ) -> Cells:
-    """`as_text` and `spare`, which holds numbers, are read besides the requested columns."""
+    """The columns `texts` and `more_numbers` are read besides those that are requested."""
     own = {name: files.columns[name][1] for name in request.names if files.columns[name][0] is table}
-    names = {*own.values(), *as_text, *spare}
-    numbers = {own[name] for name in own if name != request.id}.union(spare).difference(as_text)
+    names = {*own.values(), *texts, *more_numbers}
+    numbers = {own[name] for name in own if name != request.id}.union(more_numbers).difference(texts)
     cells = table.read(progress, names, numbers)
     # Labels are read fastest as numbers, but then 3.1 and 3.10 are the same.
     labels = (cells.frame[own[name]] for name in own if name in request.labels)

@@ -55,7 +55,7 @@ def long_form_question(
     packed = next((name for name in free if are_packed(table.preview[name])), None)
     fold = packed or _named_as(table, free, _FOLD)
     others = [n for n in free if n not in (*named, repeat, fold) and not words_in(n) & (_OF_A_PATIENT | PREDICTION)]
-    ids = [name for name in repeated_ids if not len(_conflicts(table.head, name, request.truth))]
+    ids = [name for name in repeated_ids if not _outcomes_conflict(table.head, name, request.truth)]
     candidates = [*named, *filter(None, [repeat]), *others][:MOST_CANDIDATES] if ids else named
     if not candidates:
         return None
@@ -72,20 +72,20 @@ def long_form_question(
     return _question(by[:1], repeat, roles, is_sure=False) if by else None
 
 
-def _conflicts(frame: pd.DataFrame, name: str, truth: str) -> Array:
-    """The rows whose outcome is not that of their ID's first row, if they are too many to be slips."""
+def _outcomes_conflict(frame: pd.DataFrame, name: str, truth: str) -> bool:
+    """Whether the rows whose outcome is not that of their ID's first row are too many to be slips."""
     cases = coded(frame[name]).codes
     leaders = np.where(cases < 0, np.arange(len(cases)), np.append(first_rows(cases), 0)[cases])
-    rows = differing(frame[truth], leaders)
-    return rows if len(rows) > 0.01 * len(frame) else rows[:0]
+    return len(differing(frame[truth], leaders)) > 0.01 * len(frame)
 
 
 def _crossed(frame: pd.DataFrame, name: str, truth: str, candidates: list[str]) -> list[str]:
     """The columns with each of whose values nearly every case comes, and that each tell more of its rows apart."""
     cases = coded(frame[name]).codes
-    chosen = (cases >= 0) & (cases % (int(cases.max()) // CHECKED_CASES + 1) == 0) if cases.max() >= 0 else cases >= 0
+    step = int(cases.max(initial=0)) // CHECKED_CASES + 1
+    chosen = (cases >= 0) & (cases % step == 0)
     frame, cases = frame[chosen], pd.factorize(cases[chosen])[0]
-    if len(frame) < 2 or len(_conflicts(frame, name, truth)):
+    if len(frame) < 2 or _outcomes_conflict(frame, name, truth):
         return []
     found, groups, size = list[str](), np.zeros(len(cases), np.int64), int(cases.max()) + 1
     cells = size
@@ -111,19 +111,17 @@ def _question(by: list[str], repeat: str | None, roles: dict[Ruling, str | None]
 
     names = [*by, *filter(None, [repeat])]
     as_models = tuple(Answer(Ruling.MODEL_COLUMN, name) for name in by or names)
-    models = Reply(
-        f"Each {listed(by or names)} is a model",
-        "",
-        as_models + giving(roles | {Ruling.REPEAT: (by and repeat) or None}),
-    )
+    beside_models = giving(roles | {Ruling.REPEAT: repeat if by else None})
+    models = Reply(f"Each {listed(by or names)} is a model", "", as_models + beside_models)
     repeats = Reply("They are repeats of one model", "", giving({Ruling.REPEAT: names[0]} | roles))
     as_is = Reply(
         "All rows are of one model",
         f'All rows count for one model, whatever their "{names[0]}".',
         (Answer(Ruling.AS_IS, names[0], "models"),),
     )
-    replies = [models, repeats] if by else [repeats, models]
-    evidence = f"Each case is there once for each {listed(names)}."
     if not is_sure:
-        evidence = f'"{names[0]}" seems to name models, each with about as many rows.'
-    return Question(names[0], evidence, (*(replies if is_sure and len(names) == 1 else [models]), as_is))
+        return Question(names[0], f'"{names[0]}" seems to name models, each with about as many rows.', (models, as_is))
+    evidence = f"Each case is there once for each {listed(names)}."
+    if len(names) > 1:
+        return Question(names[0], evidence, (models, as_is))
+    return Question(names[0], evidence, (models, repeats, as_is) if by else (repeats, models, as_is))

@@ -1,5 +1,6 @@
 """Cells to numbers: decimal commas, thousands separators, percentages and detection limits."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from decimal import Decimal
 from typing import Any, NamedTuple
@@ -23,7 +24,6 @@ _PARTS = rf"(?s)^\s*{MARK_BEFORE}?\s*(?P<bound>[<>≤≥]?)=?\s*(?P<number>.*?)\
 _SPACED_THOUSANDS = r"^[+-]?\d{1,3}([ '’]\d{3})+([.,]\d+)?$"
 _INFINITY = r"(?i)^[+-]?inf(inity)?$"
 _OTHER_MARK = {".": ",", ",": "."}
-_NUMBER_TYPES = int, float, Decimal
 
 
 def _written_with(mark: str) -> str:
@@ -76,7 +76,7 @@ def parse_numbers(column: "pd.Series[Any]", decimal: DecimalMark) -> Numbers:
         is_typed, texts = np.zeros(len(distinct), dtype=bool), pa.array(distinct, pa.large_string())
     else:  # a spreadsheet's true numbers need no reading, and say nothing about the text beside them
         cells = np.asarray(distinct, dtype=object)
-        is_typed = np.array([isinstance(cell, _NUMBER_TYPES) and abs(cell) < 1e308 for cell in cells], dtype=bool)
+        is_typed = np.array([isinstance(cell, (int, float, Decimal)) and -1e308 < cell < 1e308 for cell in cells], bool)
         values[:-1][is_typed] = cells[is_typed]
         texts = pa.array(["" if typed else cell_text(cell) for cell, typed in zip(cells, is_typed, strict=True)], "str")
 
@@ -163,7 +163,7 @@ def _certain_marks(forms: _Forms) -> set[str]:
     return {mark for mark, other in _OTHER_MARK.items() if (forms.fits[mark] & ~forms.fits[other]).any()}
 
 
-def _marks(forms: _Forms, decimal: DecimalMark, subject: str, place: Any) -> Array:
+def _marks(forms: _Forms, decimal: DecimalMark, subject: str, place: Callable[[Array], str]) -> Array:
     """The decimal mark to read each text with."""
     if decimal.stated:
         return np.where(forms.fits[decimal.mark], decimal.mark, _OTHER_MARK[decimal.mark])

@@ -155,7 +155,8 @@ def repeats_in(folds: Coded, cases: Array | None) -> Coded | None:
         seen_in, repeat, repeats = np.zeros(int(cases.max()) + 2, np.int64), 1, [""] * len(names)
         for fold in sorted(range(len(names)), key=lambda at: natural_order(names[at])):
             own = cases[order[ends[fold] : ends[fold + 1]]]
-            repeat += bool((seen_in[own[own >= 0]] == repeat).any())
+            if (seen_in[own[own >= 0]] == repeat).any():
+                repeat += 1
             seen_in[own], repeats[fold] = repeat, str(repeat)
         if len(sizes := set(Counter(repeats).values())) > 1 or sizes == {1}:
             return None  # those are no rounds of cross-validation, but cases that are there twice

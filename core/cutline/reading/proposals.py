@@ -91,25 +91,13 @@ ILL = POSITIVE_WORDS | _words(
 WELL = NEGATIVE_WORDS | _words("neg - n f benign b good well healthy alive survived control normal absent none low")
 GRADES = [
     *("none", "negative", "absent", "normal", "very low", "trace", "minimal", "low", "mild", "weak", "+", "borderline"),
-    *(
-        "equivocal",
-        "intermediate",
-        "medium",
-        "moderate",
-        "++",
-        "high",
-        "severe",
-        "strong",
-        "+++",
-        "very high",
-        "positive",
-        "critical",
-    ),
+    *("equivocal", "intermediate", "medium", "moderate", "++", "high", "severe", "strong", "+++", "very high"),
+    *("positive", "critical"),
 ]
-_MARKS = re.compile(rf"^\s*{MARK_BEFORE}|{MARK_AFTER}\s*$")
 QUALITIES = ["very poor", "bad", "poor", "fair", "moderate", "sufficient", "good", "very good", "high", "excellent"]
 MEASURED = OUTCOME | _words("measured measurement meas lab gemessen gemeten medido")
 MODELLED = PREDICTION | _words("model modell modelo modelled modeled sim simulated forecast estimated")
+_MARKS = re.compile(rf"^\s*{MARK_BEFORE}|{MARK_AFTER}\s*$")
 
 
 @dataclass(frozen=True, eq=False)
@@ -276,9 +264,8 @@ def propose_positive(totals: Mapping[str, int]) -> str:
 
 def propose_negatives(totals: Mapping[str, int], positive: str) -> tuple[str, ...]:
     others = [label for label in totals if label != positive]
-    return tuple(label for label in others if label_key(label) in WELL) or tuple(
-        sorted(others, key=totals.__getitem__)[-1:]
-    )
+    commonest = sorted(others, key=totals.__getitem__)[-1:]
+    return tuple([label for label in others if label_key(label) in WELL] or commonest)
 
 
 def propose_id(profiles: Profiles) -> str | None:
@@ -342,7 +329,7 @@ def holds_labels(column: Profile, truth: Profile) -> bool:
     strangers = keys - set(truth.labels)
     if not keys or (column.is_numeric and len(keys) > 2):
         return False
-    return keys <= POSITIVE_WORDS | NEGATIVE_WORDS or not strangers or len(strangers) == 1 < len(keys) - 1
+    return keys <= POSITIVE_WORDS | NEGATIVE_WORDS or not strangers or (len(strangers) == 1 and len(keys) > 2)
 
 
 def _without_complements(columns: list[Profile], truth: Profile, positive: str) -> list[Profile]:

@@ -66,7 +66,9 @@ class Source:
 
     @property
     def name(self) -> str:
-        return self.path.name if self.path else self.held.name if self.held else "Pasted cells"
+        if self.path:
+            return self.path.name
+        return self.held.name if self.held else "Pasted cells"
 
     @property
     def parts(self) -> list["Source"]:
@@ -79,8 +81,10 @@ class Source:
 
     def stamp(self) -> tuple[int, int] | None:
         """Changes when the file does."""
-        status = self.path.stat() if self.path else None
-        return status and (status.st_size, status.st_mtime_ns)
+        if self.path is None:
+            return None
+        status = self.path.stat()
+        return status.st_size, status.st_mtime_ns
 
     def is_gzipped(self) -> bool:
         if self.path is None:

@@ -113,9 +113,8 @@ class Table(ABC):
     def checksum(self) -> str | None:
         """The SHA-256 of the file as it was opened; None once it has changed, and for cells given from Python."""
         if self.source.path is None:
-            return (
-                hashlib.sha256(self.source.pasted.encode(errors="replace")).hexdigest() if self.source.pasted else None
-            )
+            pasted = self.source.pasted.encode(errors="replace")
+            return hashlib.sha256(pasted).hexdigest() if pasted else None
         try:
             digest = self._file_checksum()
             return digest if self.source.stamp() == self._stamp else None
@@ -160,7 +159,8 @@ def without_empty_rows(frame: pd.DataFrame) -> pd.DataFrame:
         column = frame.iloc[:, at].iloc[empty]
         blank = column.isna() if column.dtype.kind == "f" else as_text(column).str.strip() == ""
         found = np.flatnonzero(blank.to_numpy(dtype=bool))
-        if not len(empty := found if isinstance(empty, slice) else empty[found]):
+        empty = found if isinstance(empty, slice) else empty[found]
+        if not len(empty):
             return frame
     return frame.drop(frame.index[empty])
 

@@ -107,7 +107,10 @@ class JsonTable(WholeTable):
         if isinstance(records, dict):  # records under a key such as "data", or a single record
             nested = [value for value in records.values() if _are_records(value)]
             is_flat = not any(isinstance(value, list | dict) for value in records.values())
-            records = nested[0] if len(nested) == 1 else [records] if is_flat else None
+            if len(nested) == 1:
+                records = nested[0]
+            elif is_flat:
+                records = [records]
         if not _are_records(records):
             raise CutlineError(
                 f'{self.name} is JSON, but not a list of records such as {{"outcome": 1, "score": 0.8}}. '

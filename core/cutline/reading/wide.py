@@ -77,8 +77,10 @@ class WideTable(Table):
     @cached_property
     def checksum(self) -> str | None:
         sums = [table.checksum for table in self._parts]
-        if len(sums) == 1 or None in sums:
-            return None if None in sums else sums[0]
+        if None in sums:
+            return None
+        if len(sums) == 1:
+            return sums[0]
         return hashlib.sha256("".join(map(str, sums)).encode()).hexdigest()
 
     @property
@@ -268,7 +270,8 @@ class WideTable(Table):
         self.value_labels = dict(first.value_labels)
         for name in self.spread:
             table, value = self._origin(name)
-            self.value_labels |= {name: table.value_labels[value]} if value in table.value_labels else {}
+            if value in table.value_labels:
+                self.value_labels[name] = table.value_labels[value]
 
     def _make_head(self, frames: Frames) -> None:
         index, columns = self._index[:PREVIEW_ROWS], {}
@@ -305,7 +308,8 @@ class WideTable(Table):
         long = {name: self._origin(name)[1] for name in names if not (self._repeats and name == self.repeat)}
         texts = {own for name, own in long.items() if name not in numbers}
         kept = self._kept or [pd.DataFrame(index=rows) for rows in self._rows]
-        frames, unread = kept, {own for own in long.values() if own not in kept[0]} | texts & self._as_numbers
+        frames = kept
+        unread = {own for own in long.values() if own not in kept[0]} | (texts & self._as_numbers)
         if unread:
             fresh = self._frames(progress, unread, unread - texts)
             frames = [
