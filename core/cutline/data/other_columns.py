@@ -22,7 +22,7 @@ MOST_NATURAL = 100_000  # more texts than these are sorted letter by letter
 def other_columns(cohort: Cohort) -> list[str]:
     """Those that a list of cases does not have anyway."""
     request = cohort.dataset.request
-    listed = {request.truth, request.id, request.count, *cohort.measures}
+    listed = {request.truth, request.id, request.count, cohort.rows.amount, *cohort.measures}
     listed |= {name for model in cohort.models.values() for name in model.column.columns}
     return [name for name in cohort.dataset.files.columns if name not in listed]
 
