@@ -3,6 +3,7 @@
 import io
 import json
 from dataclasses import replace
+from decimal import Decimal
 
 import duckdb
 import numpy as np
@@ -30,8 +31,8 @@ from cutline.tasks.binary.decisions import rules_of
 from cutline.tasks.binary.fitted import equation
 from cutline.work import Work
 from support.projects import save_project
-from support.reports import text_of
-from support.tables import study
+from support.reports import report_of, text_of
+from support.tables import Results, study
 
 NAME = "a + log(b)"
 
@@ -235,3 +236,32 @@ def test_a_combination_takes_on_the_goal_of_its_parts():
     setup = with_one_added(before.setup, AddedModel("combined", ("a", "b")))
     risks = (cut := analyse(unwatched, before.cohort.dataset.files, setup).cuts["a + b"]).model.predictions
     assert cut.matrix.tp == np.ceil(0.95 * table.y.sum()) == (risks[table.y == 1] >= cut.value).sum()
+
+
+@pytest.mark.parametrize("sign", [1, -1])
+@pytest.mark.parametrize("is_lower", [False, True])
+def test_a_recalibration_restates_its_marker_only_where_it_keeps_its_order(sign, is_lower):
+    table = study(300, strengths=(1.5,), risks=False).assign(a=lambda own: sign * own.a)
+    options = {"score": "a", "recalibrate": "a", "resamples": 0, **({"lower_is_positive": "a"} if is_lower else {})}
+    keeps_order = roc_auc_score(table.y, -table.a if is_lower else table.a) > 0.5
+    found = Results(table, rank_by="roc_auc", **options)
+    assert (found("roc_auc", "a (recalibrated)", "a").p is None) == keeps_order
+    assert found("could_be_best", "a").value == keeps_order
+    assert ("lowers its AUC" in found.notes) == keeps_order
+    assert ("reverses the order of a" in found.notes) != keeps_order
+    assert ("only through cross-fitting" in text_of(report_of(table, **options))) == keeps_order
+
+
+def test_a_fit_to_counted_rows_is_not_said_to_be_cross_fitted():
+    table = pd.DataFrame({"y": [0] * 4 + [1] * 4, "a": [1, 2, 3, 4] * 2, "k": [90, 50, 30, 10, 10, 30, 50, 60]})
+    assert "cross-fitting" not in text_of(report_of(table, score="a", recalibrate="a", count="k"))
+
+
+@pytest.mark.parametrize("prevalence", [0.02, 0.98])
+def test_extreme_risks_are_listed_to_six_digits_of_their_distance_from_certainty(prevalence):
+    table = study(3000, prevalence, strengths=(3,))
+    own = study_of([table], Options.of({"truth": "y", "score": "a", "recalibrate": "a"}))
+    listed = pd.read_csv(io.StringIO(cases_as_csv(own, ["all"])), dtype=str).iloc[:, -1].map(Decimal)
+    distances = [min(risk, 1 - risk) for risk in listed]
+    assert 0 < min(distances) < Decimal("0.00001")
+    assert max(len(distance.normalize().as_tuple().digits) for distance in distances) == 6

@@ -82,8 +82,7 @@ class Fitting:
             fit = fit_without(self.problem, self.whole, truth, self.mass, in_order == number)
             rows = np.flatnonzero(fold == number)
             logits[rows] = logits_of(self._as_given(fit), self.values.take(rows, axis=1))
-        risks = risk_of(logits)
-        return np.where(np.abs(risks - 0.5) < 0.499, risks.round(6), risks)  # further digits are the folds' noise
+        return _rounded(risk_of(logits))
 
     @lazy
     def allowance(self) -> Allowance:
@@ -91,6 +90,18 @@ class Fitting:
         knowing_nothing = -2 * self.mass.sum() * (share * math.log(share) + (1 - share) * math.log1p(-share))
         chi_square = (knowing_nothing - self.deviance) * sample.clusters / sample.n
         return allowance(chi_square, self.slopes, self.is_cross_fitted)
+
+
+def _rounded(risks: Array) -> Array:
+    """Further digits are the folds' noise. Within 0.001 of 0 or 1, six digits of that distance keep risks apart."""
+    rounded = risks.round(6)
+    tails = np.flatnonzero(np.abs(risks - 0.5) >= 0.499)
+    extreme = risks[tails]
+    least = np.where(extreme < 0.5, 1e-300, 1e-10)  # a float near 1 has only 15 places
+    distance = np.maximum(np.minimum(extreme, 1 - extreme), least)
+    scale = 10 ** (5 - np.floor(np.log10(distance)))
+    rounded[tails] = (extreme * scale).round() / scale
+    return rounded
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -117,8 +128,13 @@ class FittedModel(BinaryModel):
         return self.sample is self.fitting.sample
 
     @property
+    def reverses_its_part(self) -> bool:
+        """Whether it is a recalibration whose slope runs against the direction in which its part is judged."""
+        return len(self.terms) == 1 and bool(self.fitting.coefficients[1] < 0) != self.terms[0].lower_is_positive
+
+    @property
     def ranks_like(self) -> str:
-        return self.added.parts[0] if len(self.terms) == 1 else self.name
+        return self.added.parts[0] if len(self.terms) == 1 and not self.reverses_its_part else self.name
 
     def predict(self, scores: Mapping[str, Array], bounds: Mapping[str, Array | None]) -> Array:
         """By the fit on all rows."""
@@ -131,7 +147,7 @@ class FittedModel(BinaryModel):
 
 
 def fitted_model(
-    added: AddedModel, parts: Sequence[BinaryModel], seed: int, others: Callable[[], Iterable[Array]] = tuple
+    added: AddedModel, parts: Sequence[BinaryModel], seed: int, others: Callable[[], Iterable[Array]]
 ) -> FittedModel:
     """Refuses, with the cause, what cannot be fitted. `others` gives further columns, to tell tied rows apart."""
     sample, terms = parts[0].sample, terms_of(added, parts)
@@ -180,7 +196,7 @@ def _why_too_few(fitting: Fitting) -> str:
 def equation(model: FittedModel, digits: int = 4) -> str:
     """Of the fit on all rows, as in "logit(risk) = −1.2 + 0.53 × log(s100b) + 0.02 × age"."""
     intercept, *slopes = model.fitting.coefficients.tolist()
-    text = f"logit(risk) = {'−' * (intercept < 0)}{abs(intercept):.{digits}g}"
+    text = f"logit(risk) = {'−' if intercept < 0 else ''}{abs(intercept):.{digits}g}"
     for slope, term in zip(slopes, model.terms, strict=True):
         factor = f"{abs(slope):.{digits}g} × " if model.added.free_slope else ""
         text += f" {'−' if slope < 0 else '+'} {factor}{term.text}"

@@ -28,14 +28,16 @@ def fitted_notes(models: Iterable[BinaryModel]) -> list[Note]:
         name, fitting = model.name, model.fitting
         if fitting.is_cross_fitted:
             text = "{name} is cross-fitted: each case's risk comes from a fit that did not see it."
-            if len(model.terms) == 1:
+            if model.ranks_like != name:
                 text += " That blurs the order of {source} and lowers its AUC; its equation does neither."
         else:
             text = "Rows with large counts cannot be held out, so {name} is judged on the cases that fitted it."
             text += " That flatters it a little, and its intervals are wider for it."
+        if model.reverses_its_part:
+            text += " Its equation reverses the order of {source}."
         which = "calibration" if len(model.terms) == 1 and fitting.slopes else "mean risk"
         text += f" Its {which} here is near perfect by construction; only new data can test that."
-        notes.append(Note(phrase(text, name=name, source=model.ranks_like), warns=not fitting.is_cross_fitted))
+        notes.append(Note(phrase(text, name=name, source=model.added.parts[0]), warns=not fitting.is_cross_fitted))
         notes += [Note(term.about_limits) for term in model.terms if term.has_limits]
         if (fewest := min(fitting.sample.clusters_by_class)) < AMPLE * fitting.slopes:
             text = f"With only {fewest} in the smaller class, the equation of {name} is unstable"
@@ -62,7 +64,7 @@ def fitted_methods(study: "BinaryStudy") -> list[str]:
     sample, names = study.cohort.sample, listed((model.name for model in models), 99, quote=False)
     weights = "" if sample.weight is None else study.words(" with the cases' weights")
     logits = ", taking risks as logits" if any(t.transform == "logit" for one in models for t in one.terms) else ""
-    texts = [f"{names} {'were' if models[1:] else 'was'} fitted by logistic regression{weights}{logits}."]
+    texts = [f"{names} {'were' if len(models) > 1 else 'was'} fitted by logistic regression{weights}{logits}."]
     if models[0].fitting.is_cross_fitted:
         ids = "" if sample.cluster is None else ", with the rows of an ID kept together"
         texts.append(

@@ -11,6 +11,7 @@ from cutline.metrics.goals import Rule
 from cutline.setup.composition import Kind
 from cutline.setup.thresholds import Origin
 from cutline.tasks.binary.cuts import Cut
+from cutline.tasks.binary.fitted import FittedModel
 from cutline.tasks.binary.risk_faults import NEEDED, calibration_sentence
 from cutline.tasks.binary.study import BinaryStudy
 from cutline.tasks.binary.zones import zones_of
@@ -118,6 +119,14 @@ def _to_expect(chapter: "BinaryChapter", cut: Cut) -> str:
     return f"In {cases}, expect {_named(chapter.study, here, value)}."
 
 
+def _against_its_source(model: FittedModel) -> str:
+    """Why a recalibration has another AUC than the model whose order it restates."""
+    if model.ranks_like == model.name or not model.fitting.is_cross_fitted:
+        return ""
+    stand_ins = " and the numbers that stand in for some of its values" if model.terms[0].has_limits else ""
+    return f"That AUC differs from the one of {model.ranks_like} only through cross-fitting{stand_ins}."
+
+
 def model_sentence(chapter: "BinaryChapter", cut: Cut, study: BinaryStudy) -> str:
     """`study` is the chapter's own, or that of its new data."""
     if cut.unprintable:
@@ -142,8 +151,8 @@ def model_sentence(chapter: "BinaryChapter", cut: Cut, study: BinaryStudy) -> st
         figures = [*filter(None, (_figure(chapter, cut, key) for key in _AIMS[goal.goal.key][1]))]
         sentences += [f"That gives {listed(figures, quote=False)}." if figures else "", _to_expect(chapter, cut)]
         sentences.append(f"Its ROC AUC is {auc}." if auc and not cut.parts else "")
-    if is_own and auc and cut.model.ranks_like != cut.name:
-        sentences.append(f"That AUC differs from the one of {cut.model.ranks_like} only through cross-fitting.")
+    if is_own and auc and isinstance(cut.model, FittedModel):
+        sentences.append(_against_its_source(cut.model))
     if is_own and (zones := zones_of(study, cut.name)):
         rule_in, _, rule_out = zones.conditions
         sentences.append(f"With a grey zone, it rules out at {rule_out} and rules in at {rule_in}.")

@@ -3,7 +3,7 @@
 import math
 from collections.abc import Sequence
 from itertools import compress
-from typing import Any, Literal, NamedTuple
+from typing import Literal, NamedTuple
 
 import numpy as np
 
@@ -14,10 +14,13 @@ from cutline.statistics.tally import Array
 from cutline.tasks.binary.model import BinaryModel
 from cutline.text import counted, listed
 
+Transform = Literal["", "log", "logit"]
+
 
 class Term(NamedTuple):
     name: str
-    transform: Literal["", "log", "logit"]
+    transform: Transform
+    lower_is_positive: bool  # as its part is judged alone
     least: float  # of the first set's numbers and limits; of risks, those between 0 and 1
     most: float
     limits: tuple[bool, ...]  # whether the first set has cells such as <10, >50, ND and "high", and risks of 0 or 1
@@ -41,8 +44,8 @@ class Term(NamedTuple):
         ways = (
             f"a value below a limit counts as {'half of ' if self.share_of_limit < 1 else ''}that limit",
             "a value above a limit counts as that limit",
-            f"a result lower than every number counts as {self.share_of_limit * self.least:.6g}",
-            f"a result higher than every number counts as {self.most:.6g}",
+            f"a result lower than every number counts as {self.share_of_limit * self.least:.6g}".replace("-", "−"),
+            f"a result higher than every number counts as {self.most:.6g}".replace("-", "−"),
             "risks of 0 and 1 count as {:.6g} and {:.12g}".format(*self.for_certainty),
         )
         return f"In an equation, for {self.name}, {listed(compress(ways, self.limits), quote=False)}."
@@ -79,8 +82,13 @@ def _term(part: BinaryModel, is_logged: bool) -> Term:
     numbers = scores[is_usable] if is_usable.any() else np.zeros(1)
     least, most = widened(np.array([numbers.min(), numbers.max()])).tolist()
     kinds = bounds < 0, bounds > 0, np.isneginf(scores), np.isposinf(scores), is_risk & ~is_usable
-    transform: Any = "log" if is_logged else "logit" if is_risk else ""
-    return Term(part.name, transform, least, most, tuple(bool(kind.any()) for kind in kinds))
+    transform: Transform = ""
+    if is_logged:
+        transform = "log"
+    elif is_risk:
+        transform = "logit"
+    limits = tuple(bool(kind.any()) for kind in kinds)
+    return Term(part.name, transform, part.column.lower_is_positive, least, most, limits)
 
 
 def terms_of(added: AddedModel, parts: Sequence[BinaryModel]) -> tuple[Term, ...]:
