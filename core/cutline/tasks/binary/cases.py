@@ -139,12 +139,11 @@ def _score_field(cohort: BinaryCohort, cut: Cut) -> CaseField:
             return list(np.where(cut.on_unknown_side(rows), "Unknown", known).tolist())
 
         return CaseField(name, scores.take, answers)
-    if name in cohort.dataset.labels:
-        return column_field(cohort, cohort.rows.names.column_behind(name))._replace(keys=scores.take)
-    field, column = (
-        number_field(with_unit(name, cohort.models[name].origin or cohort.models[name].column.unit), scores.take),
-        cohort.dataset.numbers.get(cohort.rows.names.column_behind(name)),
-    )
+    source = cohort.rows.names.column_behind(name)
+    if source in cohort.dataset.labels:
+        return column_field(cohort, source)._replace(keys=scores.take)
+    field = number_field(with_unit(name, cut.model.origin or cut.model.column.unit), scores.take)
+    column = cohort.dataset.numbers.get(source)
     if column is None or not len(column.texts):
         return field
 

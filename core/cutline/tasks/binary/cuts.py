@@ -50,6 +50,10 @@ _HELD_BY_LINK = {
 }
 
 
+def rule_in_sentence(rule: Rule) -> str:
+    return f"{rule.words[0].lower()}{rule.words[1:]}"
+
+
 @dataclass(frozen=True)
 class Flagging:
     """A model that flags the steps of its sweep from `start` to `stop`: at a threshold, or in one zone."""
@@ -273,7 +277,7 @@ class Cut(Subject):
         if self.leader is not None:
             return phrase("{link} as {leader}, on these data", link=LINK_NAMES[self.link], leader=self.leader.name)
         rule = self.threshold.rule
-        return phrase(self.threshold.origin.value + (f": {rule.words[0].lower()}{rule.words[1:]}" if rule else ""))
+        return phrase(self.threshold.origin.value + (f": {rule_in_sentence(rule)}" if rule else ""))
 
     @property
     def owner(self) -> BinaryModel:

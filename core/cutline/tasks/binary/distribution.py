@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from cutline.exhibits.figure import Span
 from cutline.progress import Progress
 from cutline.statistics.decimals import round_step
 from cutline.statistics.tally import Array, first_reaching
@@ -40,6 +41,9 @@ class ScoreAxis(NamedTuple):
 
     def score(self, place: Any) -> Any:
         return 10.0**place if self.is_log else place
+
+    def zoomed_to(self, span: Span | None) -> "ScoreAxis":
+        return ScoreAxis(*span, self.is_log) if span else self
 
 
 @remembered

@@ -163,13 +163,13 @@ def profit_plot(study: BinaryStudy, work: Work, frame: Frame = WHOLE) -> Figure:
     if cut.sample.amount is None:
         raise CutlineError(study.words("Profit needs an amount for each case."), "Name its column with --amount.")
     axis, style = score_axis(cut.model), model_style(study.number_of(cut.name))._replace(dashes=())
-    in_view = ScoreAxis(*frame.x, axis.is_log) if frame.x else axis
-    line = work.now(_profits, gains_of(study, cut.name), in_view, cost or 0.0)
+    line = work.now(_profits, gains_of(study, cut.name), axis.zoomed_to(frame.x), cost or 0.0)
+    known = np.where(cut.model.is_unknown_at(axis.score(line.x)), np.nan, line.y)
     name = "Amount found" if cost is None else study.words("Profit, if a flag costs {cost}", cost=exact(cost))
     marks = [
         Ruler(GUIDE, y=0),
-        Trace(*line, style, "" if frame.is_printed else name + _there(study)),
-        *for_caption(threshold_marks(study, work, axis, False)),
+        Trace(line.x, known, style, "" if frame.is_printed else name + _there(study)),
+        *for_caption(threshold_marks(study, work, axis)),
     ]
     low, high = min(float(line.y.min()), 0), max(float(line.y.max()), 0)
     low = max(low, -high) if high else low  # the loss from flagging everyone would flatten the peak

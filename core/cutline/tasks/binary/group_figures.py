@@ -11,13 +11,14 @@ from cutline.exhibits.figure import ASIDE, GUIDE, WHOLE, Axis, Figure, Frame, Ma
 from cutline.exhibits.group_sheets import grouping_title
 from cutline.setup.setup import MOST_SHOWN
 from cutline.study.slices import groups_of
+from cutline.tasks.binary.curve_figures import UNIT
 from cutline.tasks.binary.curves import MARGIN, RocCurve, curve_of
 from cutline.tasks.binary.reliability import calibration, calibration_extent
 from cutline.tasks.binary.risk_figures import OBSERVED
 from cutline.tasks.binary.study import BinaryStudy
 from cutline.work import Work
 
-UNIT, STEPS = (-MARGIN, 1 + MARGIN), 400
+STEPS = 400
 
 
 def drawn_groups(study: BinaryStudy, work: Work, withheld: Collection[str] = ()) -> list[Group]:
@@ -53,6 +54,8 @@ def roc_by_group(study: BinaryStudy, work: Work, frame: Frame = WHOLE, withheld:
         if cut.model.has_scores:
             line = curve.through(curve.indices(frame.x or UNIT, frame.y or UNIT, STEPS))
             marks.append(Trace(*line, style, _label(group)))
+        if cut.unknown:
+            continue
         (x,), (y,) = curve.at(np.array([cut.index]))
         at = ASIDE + study.words("the common threshold, {at}", at=study.active.condition)
         marks.append(

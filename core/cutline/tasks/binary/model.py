@@ -169,6 +169,13 @@ class BinaryModel(Model):
             *(Range(f">{exact(math.nextafter(held, -math.inf))}", held, held, sys.float_info.max) for held in above),
         ]
 
+    def is_unknown_at(self, thresholds: Array) -> Array:
+        """For each threshold, whether it lies inside one of `ranges`."""
+        is_unknown = np.zeros(len(thresholds), dtype=bool)
+        for one in self.ranges:
+            is_unknown |= one.holds(thresholds)
+        return is_unknown
+
     @property
     def is_risk(self) -> bool:
         return self.lies_within_unit and not self.column.not_risk

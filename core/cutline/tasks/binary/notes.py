@@ -36,59 +36,74 @@ def model_notes(study: "BinaryStudy", cuts: list[Cut]) -> list[Note]:
     if sample.why_unknown or not sample.has_both_classes:
         return []
     if lack := why_too_few_ids(sample):
-        notes.append(
-            Note(
-                phrase(f"Only counted shares and their ratios have intervals, and nothing is tested, because {lack}."),
-                True,
-            )
-        )
-    for cut in cuts:
-        if cut.model.has_scores and cut.model.roc_area.value < 0.5:
-            other = "higher" if cut.model.column.lower_is_positive else "lower"
-            positive = study.cohort.classes.positive_name
-            text = f"The AUC of {cut.model.name} is below 0.5. Do {other} values mean {positive}?"
-            worse = Note(
-                phrase("The AUC of {name} is below 0.5: it ranks these cases worse than guessing.", name=cut.name), True
-            )
-            notes.append(worse if study.whole or cut.model.origin else Note(text, True, flip=cut.model.name))
+        text = f"Only counted shares and their ratios have intervals, and nothing is tested, because {lack}."
+        notes.append(Note(phrase(text), warns=True))
+    notes += [_below_chance(study, cut) for cut in cuts if cut.model.has_scores and cut.model.roc_area.value < 0.5]
     if study.setup.one_class is not None and any(cut.model.has_scores for cut in cuts):
         text = "Here a threshold on this class's score decides. Among all classes the highest score does"
         notes.append(Note(phrase(f"{text}, so the counts can differ.")))
     notes += _default_notes(cuts) + _link_notes(study, cuts)
-    lines = [*cuts, *filter(None, (study.second_cut(cut.model.name) for cut in cuts))]
-    for cut in (cut for cut in lines if cut.threshold.typed and cut.index in (0, cut.model.sweep.tally.last)):
-        low, high = sorted(cut.model.sweep.score(at) for at in (1, cut.model.sweep.tally.last))
-        if not low <= cut.value <= high:
-            hint = f" For a percentage, write {cut.text}%." if cut.model.is_risk and 1 < cut.value <= 100 else ""
-            span = f"{low:.4g} to {high:.4g}"
-            if float(f"{low:.4g}") <= cut.value <= float(f"{high:.4g}"):  # rounding would take the threshold in
-                span = f"{exact(low)} to {exact(high)}"
-            text = f"{study.words('The threshold')} {cut.text} lies outside the scores of {cut.model.name} ({span})."
-            notes.append(Note(text + hint, warns=True))
+    second_cuts = filter(None, (study.second_cut(cut.name) for cut in cuts))
+    notes += filter(None, map(_outside_the_scores, [*cuts, *second_cuts]))
+    return notes + _accuracy_notes(study, cuts) + _choice_notes(cuts)
+
+
+def _below_chance(study: "BinaryStudy", cut: Cut) -> Note:
+    """It offers to reverse the model's direction, where that is the user's to set."""
+    if study.whole or cut.model.origin:
+        text = "The AUC of {name} is below 0.5: it ranks these cases worse than guessing."
+        return Note(phrase(text, name=cut.name), warns=True)
+    other = "higher" if cut.model.column.lower_is_positive else "lower"
+    text = f"The AUC of {cut.name} is below 0.5. Do {other} values mean {study.cohort.classes.positive_name}?"
+    return Note(text, warns=True, flip=cut.name)
+
+
+def _outside_the_scores(cut: Cut) -> Note | None:
+    """For a typed threshold. One inside a range such as "<10" may lie among the scores."""
+    model = cut.model
+    if not cut.threshold.typed or cut.unknown or 0 < cut.index < model.sweep.tally.last:
+        return None
+    low, high = sorted(model.sweep.score(at) for at in (1, model.sweep.tally.last))
+    if low <= cut.value <= high:
+        return None
+    ends = [float(f"{end:.4g}") for end in (low, high)]
+    if ends[0] <= cut.value <= ends[1]:  # rounding would take the threshold in
+        ends = [low, high]
+    as_given = {one.held_as: one.text for one in model.ranges}
+    span = " to ".join(as_given.get(end, exact(shown)) for end, shown in zip((low, high), ends, strict=True))
+    value, span = cut.text.replace("-", "−"), span.replace("-", "−")
+    hint = f" For a percentage, write {cut.text}%." if model.is_risk and 1 < cut.value <= 100 else ""
+    text = f"{cut.words('The threshold')} {value} lies outside the scores of {cut.name} ({span})."
+    return Note(text + hint, warns=True)
+
+
+def _accuracy_notes(study: "BinaryStudy", cuts: list[Cut]) -> list[Note]:
+    sample = study.cohort.sample
     commoner = max(sample.totals)
     as_good = commoner * (1 + slack(commoner))
-    for_accuracy = (cut for cut in cuts if not (cut.unknown or cut.threshold.rule))  # a goal may well give that up
-    if no_better := [cut.model.name for cut in for_accuracy if cut.matrix.tp + cut.matrix.tn <= as_good]:
-        answer = study.cohort.classes.name(sample.prevalence > 0.5)
-        notes.append(
-            Note(
-                f"The accuracy of {listed(no_better, quote=False)} is no better than always answering "
-                f'"{answer}" ({METRICS["accuracy"].show(commoner / sample.total, sample.n)}).',
-                about_metric="accuracy",
-            )
-        )
+    judged = (cut for cut in cuts if not (cut.unknown or cut.threshold.rule))  # a goal may well give accuracy up
+    if not (no_better := [cut.name for cut in judged if cut.matrix.tp + cut.matrix.tn <= as_good]):
+        return []
+    answer = study.cohort.classes.name(sample.prevalence > 0.5)
+    accuracy = METRICS["accuracy"].show(commoner / sample.total, sample.n)
+    text = f'The accuracy of {listed(no_better, quote=False)} is no better than always answering "{answer}"'
+    return [Note(f"{text} ({accuracy}).", about_metric="accuracy")]
+
+
+def _choice_notes(cuts: list[Cut]) -> list[Note]:
+    notes = []
     if any(not cut.is_fixed for cut in cuts):
         notes.append(Note(phrase("A threshold chosen on these data tends to do worse on new cases than it does here.")))
     for cut in cuts:
-        if cut.threshold.rule and not cut.splits:
+        if (rule := cut.threshold.rule) is None:
+            continue
+        if not cut.splits:
             whom = "every case" if cut.matrix.flagged else "no case"
             text = phrase(f"To meet this goal, {{name}} flags {whom}, so it decides nothing.", name=cut.name)
             notes.append(Note(text, warns=True))
-        if cut.threshold.rule and (equals := choose(cut.model, cut.threshold.rule).equals):
+        if equals := choose(cut.model, rule).equals:
             others = listed(map(exact, equals), quote=False)
-            notes.append(
-                Note(f"For {cut.model.name} the rule is met as well at {others}; the most sensitive was taken.")
-            )
+            notes.append(Note(f"For {cut.name} the rule is met as well at {others}; the most sensitive was taken."))
     return notes
 
 
@@ -115,14 +130,15 @@ def _default_notes(cuts: list[Cut]) -> list[Note]:
     if not idle:
         return []
     found = max(cut.matrix.tp / cut.matrix.positives for cut in idle)
-    share = f"{'at most' if idle[1:] else 'only'} {percent(found)}" if found else "none"
-    who = f"{listed((cut.name for cut in idle), 4, quote=False)} {'find' if idle[1:] else 'finds'}"
+    verb, bound = ("find", "at most") if len(idle) > 1 else ("finds", "only")
+    share = f"{bound} {percent(found)}" if found else "none"
+    who = f"{listed((cut.name for cut in idle), 4, quote=False)} {verb}"
     text = phrase(f"At the default of 0.5, {{who}} {share} of the positives. Choose a threshold by a goal.", who=who)
     return [Note(text, warns=True, goal="youden")]
 
 
 def _link_notes(study: "BinaryStudy", cuts: list[Cut]) -> list[Note]:
-    """Tied scores can keep a model far from the one that it should match."""
+    """Tied scores and unequal weights can keep a model far from the one that it should match."""
     matched: dict[Link, Callable[[Matrix], float]] = {
         Link.SENSITIVITY: lambda m: m.tp / m.positives,
         Link.SPECIFICITY: lambda m: m.tn / m.negatives,
@@ -130,14 +146,31 @@ def _link_notes(study: "BinaryStudy", cuts: list[Cut]) -> list[Note]:
     }
     if (share := matched.get(study.link)) is None:
         return []
-    lead, notes = study.single_cuts[study.leader], []
-    for cut in (cut for cut in cuts if not cut.parts):
-        if abs(share(cut.matrix) - share(lead.matrix)) > LINK_SLACK:
-            shares = f"{percent(share(cut.matrix))} against {percent(share(lead.matrix))}"
-            cause = "its scores are tied" if cut.model.has_scores else "it gives labels"
-            text = f"{cut.name} cannot have the {study.words(LINK_NAMES[study.link])} as {lead.name} ({shares})"
-            notes.append(Note(f"{text}, as {cause}. They are not compared on equal terms.", warns=True))
+    lead, link = study.single_cuts[study.leader], study.words(LINK_NAMES[study.link])
+    notes = []
+    for cut in cuts:
+        if cut.parts or cut.unknown:
+            continue
+        if lead.unknown:
+            fault = f", as the results of {lead.name} are undefined there"
+        elif abs(share(cut.matrix) - share(lead.matrix)) > LINK_SLACK:
+            fault = f" ({percent(share(cut.matrix))} against {percent(share(lead.matrix))}), as {_why_coarse(cut)}"
+        else:
+            continue
+        text = f"{cut.name} cannot have the {link} as {lead.name}{fault}. They are not compared on equal terms."
+        notes.append(Note(text, warns=True))
     return notes
+
+
+def _why_coarse(cut: Cut) -> str:
+    """Why its threshold has no step that matches another model's."""
+    model, sample = cut.model, cut.sample
+    if not model.has_scores:
+        return "it gives labels"
+    if sample.weight is None:
+        return "its scores are tied"
+    has_ties = model.sweep.tally.last < sample.positives + sample.negatives
+    return cut.words(f"{'its scores are tied and ' if has_ties else ''}the cases have unequal weights")
 
 
 def by_hand_notes(cuts: Iterable[Cut]) -> list[Note]:

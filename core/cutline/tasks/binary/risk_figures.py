@@ -106,18 +106,20 @@ def decision_plot(study: BinaryStudy, work: Work, frame: Frame = WHOLE) -> Figur
     (cuts, front), sample = _with_risks(study), study.cohort.sample
     most = sample.prevalence or 1 / sample.n
     axis, lowest = work.now(_decision_axes, tuple(cut.model for cut in cuts), most)
-    shown = ScoreAxis(*frame.x, axis.is_log) if frame.x else axis
+    shown = axis.zoomed_to(frame.x)
     marks: list[Mark] = []
     for cut in cuts:
         style = model_style(study.number_of(cut.name), cut == front)
-        marks.append(Trace(*work.now(_net_benefits, cut.model, shown, 4 * lowest, False), style, cut.name))
+        places, benefits = work.now(_net_benefits, cut.model, shown, 4 * lowest, False)
+        is_unknown = cut.model.is_unknown_at(axis.score(places))
+        marks.append(Trace(places, np.where(is_unknown, np.nan, benefits), style, cut.name))
     everyone = work.now(_net_benefits, front.model, shown, 4 * lowest, True)
     marks.append(Trace(*everyone, Style(dashes=(6, 3), width=0.9), study.words("Flag all")))
     marks.append(
         Trace(np.array([axis.low, axis.high]), np.zeros(2), GUIDE._replace(width=0.9), study.words("Flag none"))
     )
     marks += for_caption(
-        threshold_marks(study.viewed(active=front.name) if front != study.active else study, work, axis, False)
+        threshold_marks(study.viewed(active=front.name) if front != study.active else study, work, axis)
     )
     label = "Threshold risk" if frame.is_printed else "Threshold (the risk at which acting is worthwhile)"
     y = Axis("Net benefit", (lowest, 1.1 * most), zooms=False)

@@ -58,8 +58,9 @@ def lines_of(study: BinaryStudy, with_zones: bool = True) -> dict[Cut, str]:
     return labels
 
 
-def threshold_marks(study: BinaryStudy, work: Work, axis: ScoreAxis, with_zones: bool) -> list[Mark]:
-    return [*range_marks(study, work, axis.place), *line_marks(study, axis.place, with_zones)]
+def threshold_marks(study: BinaryStudy, work: Work, axis: ScoreAxis) -> list[Mark]:
+    """The threshold and the range of a rule's choices, without a grey zone."""
+    return [*range_marks(study, work, axis.place), *line_marks(study, axis.place, with_zones=False)]
 
 
 def range_marks(study: BinaryStudy, work: Work, place: Callable[[float], float]) -> list[Mark]:
@@ -84,10 +85,6 @@ def line_marks(study: BinaryStudy, place: Callable[[float], float], with_zones: 
 def with_room(axis: ScoreAxis) -> Span:
     room = MARGIN * (axis.high - axis.low)
     return axis.low - room, axis.high + room
-
-
-def _in_view(axis: ScoreAxis, frame: Frame) -> ScoreAxis:
-    return ScoreAxis(*frame.x, axis.is_log) if frame.x else axis
 
 
 def along_scores(label: str, axis: ScoreAxis, remark: str = "") -> Axis:
@@ -125,7 +122,7 @@ def scores(study: BinaryStudy, work: Work, frame: Frame = WHOLE) -> Figure:
     lines = tuple(line.value for line in lines_of(study)) if frame.is_printed else ()
     axis = reaching(score_axis(model), lines)
     whole = work.now(histogram, model, axis, True, lines)
-    bins = work.now(histogram, model, _in_view(axis, frame), False, lines) if frame.x else whole
+    bins = work.now(histogram, model, axis.zoomed_to(frame.x), False, lines) if frame.x else whole
     has_steps = has_whole_steps(model, axis)
     axis = axis._replace(low=float(whole.edges[0]), high=float(whole.edges[-1]))
     place = partial(first_step_flagged, model) if has_steps else axis.place
@@ -160,7 +157,7 @@ def _against_the_threshold(
     cut, say = scored(study), study.words
     axis = reaching(score_axis(cut.model), [cut.value] if frame.is_printed else [])
     own = model_style(study.number_of(cut.name))
-    lines = work.now(trade_off_lines, cut.model, _in_view(axis, frame), study.setup.method, keys)
+    lines = work.now(trade_off_lines, cut.model, axis.zoomed_to(frame.x), study.setup.method, keys)
     marks: list[Mark] = [
         Trace(*line, COST_LINE, "Cost")
         if key == "cost"

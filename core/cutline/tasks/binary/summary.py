@@ -1,5 +1,6 @@
 """The summary of a report on a yes-or-no question. It leads with what the user set out to do."""
 
+from collections.abc import Iterable
 from typing import TYPE_CHECKING
 
 from cutline.errors import CutlineError
@@ -10,7 +11,7 @@ from cutline.metrics.definition import Metric, Unit
 from cutline.metrics.goals import Rule
 from cutline.setup.composition import Kind
 from cutline.setup.thresholds import Origin
-from cutline.tasks.binary.cuts import Cut
+from cutline.tasks.binary.cuts import Cut, rule_in_sentence
 from cutline.tasks.binary.fitted import FittedModel
 from cutline.tasks.binary.risk_faults import NEEDED, calibration_sentence
 from cutline.tasks.binary.study import BinaryStudy
@@ -37,11 +38,14 @@ _AIMS = {
 }
 
 
+def _own_goal(study: BinaryStudy, cut: Cut) -> Rule | None:
+    """The rule that chose this threshold, if the user set it. Youden's rule is also where a score starts."""
+    return cut.threshold.rule if isinstance(study.setup.thresholds.get(cut.name), Rule) else None
+
+
 def goal_of(study: BinaryStudy) -> Rule | None:
-    """One that the user set. Youden's rule is also where a score starts."""
-    names = (study.active.name, study.leader)
-    is_set = (name for name in names if isinstance(study.setup.thresholds.get(name), Rule))
-    return next((study.single_cuts[name].threshold.rule for name in is_set if name in study.single_cuts), None)
+    """What the user set out to do: the goal of the active model, or else of the leading one."""
+    return _own_goal(study, study.active) or _own_goal(study, study.single_cuts[study.leader])
 
 
 def aim_in_words(study: BinaryStudy, rule: Rule) -> str:
@@ -167,26 +171,48 @@ def decision_sentences(chapter: "BinaryChapter") -> list[str]:
     study, cut = chapter.study, chapter.study.active
     if cut.unprintable:
         raise CutlineError(cut.unprintable)
-    when = cut.condition if cut.parts else f"{cut.name} is {cut.condition}"
-    rule, total = goal_of(study), cut.sample.total
-    sentences = [
-        f"Flag a case when {when if cut.model.has_scores or cut.parts else f'{cut.name} predicts a positive'}."
-    ]
-    if rule:
-        sentences.append(f"The goal for that threshold: {rule.words[0].lower()}{rule.words[1:]}.")
-    elif cut.threshold.rule:
-        sentences.append(
-            "No goal was set for that threshold, so it balances sensitivity and specificity on these data."
-        )
+    if cut.parts:
+        when = cut.condition
     elif cut.model.has_scores:
-        sentences.append(f"No goal was set for that threshold: it is {study.words.of(cut.how_set)}.")
-    counts = cut.matrix.flagged, total, cut.matrix.tp, cut.matrix.positives
-    flagged, cases, found, positives = (count_text(count, total) for count in counts)
-    whose = f"these {cases} cases" if cut.sample.weight is None else f"the {cases} cases that these data stand for"
-    sentences.append(
-        f"It flags {flagged} of {whose}, and finds {found} of the {positives} with {study.cohort.classes.definition}."
-    )
+        when = f"{cut.name} is {cut.condition}"
+    else:
+        when = f"{cut.name} predicts a positive"
+    sentences = [f"Flag a case when {when}.", *_why_that_threshold(study, cut), _flags_and_finds(study, cut)]
     keys = ("amount_found", "profit") if study.cohort.rows.amount else ("ppv", "lift")
     if figures := [*filter(None, (_figure(chapter, cut, key) for key in keys))]:
         sentences.append(f"That gives {listed(figures, quote=False)}.")
-    return [*sentences, _to_expect(chapter, cut) if rule else ""]
+    return [*sentences, _to_expect(chapter, cut) if _own_goal(study, cut) else ""]
+
+
+def _why_that_threshold(study: BinaryStudy, cut: Cut) -> list[str]:
+    """A goal is told only of the threshold that it chose, as no other need meet it."""
+
+    def goals_of(cuts: Iterable[Cut]) -> list[str]:
+        goals = ((own.name, _own_goal(study, own)) for own in cuts)
+        return [f"The goal for the threshold of {name}: {rule_in_sentence(goal)}." for name, goal in goals if goal]
+
+    if cut.parts:
+        return goals_of(cut.parts)
+    if not cut.model.has_scores:
+        return []
+    if cut.leader:
+        return [f"That threshold was set to give the {study.words.of(cut.how_set)}.", *goals_of([cut.leader])]
+    if goal := _own_goal(study, cut):
+        return [f"The goal for that threshold: {rule_in_sentence(goal)}."]
+    if cut.threshold.rule:
+        return ["No goal was set for that threshold, so it balances sensitivity and specificity on these data."]
+    return [f"No goal was set for that threshold: it is {study.words.of(cut.how_set)}."]
+
+
+def _flags_and_finds(study: BinaryStudy, cut: Cut) -> str:
+    sample, matrix = cut.sample, cut.matrix
+    counts = matrix.flagged, sample.total, matrix.tp, matrix.positives
+    flagged, cases, found, positives = (count_text(count, sample.total) for count in counts)
+    if sample.has_sampling_weights or sample.is_reweighed:
+        flags = f"{flagged} of the {cases} cases that these data stand for"
+    elif sample.censored:  # whether a case is flagged is known, even where its outcome is not
+        flags = f"{cut.cases_behind.flagged + cut.censored[0]:,} of these {sample.n:,} cases"
+        found = f"an estimated {found}"
+    else:
+        flags = f"{flagged} of these {cases} cases"
+    return f"It flags {flags}, and finds {found} of the {positives} with {study.cohort.classes.definition}."

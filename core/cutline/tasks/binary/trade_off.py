@@ -1,7 +1,6 @@
 """Metrics and cost at every threshold, for a plot and for a table."""
 
 import math
-from typing import Any
 
 import numpy as np
 
@@ -42,24 +41,28 @@ def trade_off_lines(
     indices = sweep.indices(axis.score(places))
     worst = _costs(model, np.array([sweep.tally.last, 0]), method).max()
     lines = [_costs(model, indices, method) / worst if key == "cost" else _values(model, key, indices) for key in keys]
-    is_unknown = np.zeros(len(places), bool)
-    for one in model.ranges:
-        is_unknown |= one.holds(axis.score(places))
+    is_unknown = model.is_unknown_at(axis.score(places))
     return [Line(places, np.where(is_unknown, np.nan, line)) for line in lines]
 
 
+def _column(model: BinaryModel, key: str, indices: Array, method: Method) -> Array:
+    if key in METRICS:
+        return _values(model, key, indices)
+    if key == "cost":
+        costs = _costs(model, indices, method)
+        return costs.round(2) if model.sample.weight is None else costs
+    return np.asarray(getattr(model.sweep.tally.matrix(indices), key))
+
+
 def trade_off_values(model: BinaryModel, key: str, indices: Array, method: Method) -> list[float]:
+    """One of `LISTED`, at these indices of the sweep. NaN where it is undefined."""
     if key == "threshold":
         return [model.sweep.threshold(index) for index in indices.tolist()]
-    matrix = model.sweep.tally.matrix(indices)
-    counted: Any = _costs(model, indices, method) if key == "cost" else getattr(matrix, key, None)
-    if key == "cost" and model.sample.weight is None:
-        counted = np.round(counted, 2)
-    values = list((_values(model, key, indices) if counted is None else counted).tolist())
+    values = list(_column(model, key, indices, method).tolist())
     if model.ranges:
-        for at, threshold in enumerate(trade_off_values(model, "threshold", indices, method)):
-            if any(one.holds(threshold) for one in model.ranges):
-                values[at] = math.nan
+        thresholds = np.array(trade_off_values(model, "threshold", indices, method))
+        for at in np.flatnonzero(model.is_unknown_at(thresholds)):
+            values[at] = math.nan
     return values
 
 
