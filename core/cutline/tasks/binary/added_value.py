@@ -117,8 +117,10 @@ def added_value(study: "BinaryStudy", name: str, work: Work) -> AddedValue | Non
 
 
 def added_results(study: "BinaryStudy", keys: Sequence[str], work: Work) -> list[Result]:
+    if ADDED_METRICS.keys().isdisjoint(keys):
+        return []
     results = []
-    for name in study.models if ADDED_METRICS.keys() & keys else ():
+    for name in study.models:
         if value := added_value(study, name, work):
             results += [value.test, *(gain._replace(metric=f"added_{gain.metric}") for gain in value.gains)]
     return [result for result in results if result.metric in keys]

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import replace
-from typing import TypeVar
+from typing import TypeVar, cast
 
 from cutline.data.unlabelled import Unlabelled
 from cutline.setup.added import AddedModel
@@ -20,38 +20,36 @@ def with_added(cohort: C, setup: Setup) -> C:
     """`cohort` has its final weights and horizon, and the models of the columns that were read."""
     if not setup.shown_added:
         return cohort
-    known, key = cohort.last_added, (setup.shown_added, setup.hidden, setup.method.seed)
+    seed, last = setup.method.seed, cohort.last_added
+    if (found := last.get((setup.shown_added, setup.hidden, seed))) is not None:
+        return cast(C, found)
 
     def others() -> Iterator[Array]:
         return (cohort.rows.of_kept(own.values) for _, own in sorted(cohort.dataset.numbers.items()))
 
-    if (found := known.get(key)) is None:
-        fits = {
-            (own, setup.method.seed): known.get((own, setup.method.seed))
-            or fitted_model(own, [cohort.models[name] for name in own.parts], setup.method.seed, others)
-            for own in setup.shown_added
-            if own.is_fitted
-        }
-        added = {own.name: fits.get((own, setup.method.seed)) or _pair(own, cohort) for own in setup.shown_added}
-        found = _showing(cohort, added, setup.hidden)
-        known.clear()  # only the last is kept, so that another edit does not fit again
-        known.update(fits)
-        known[key] = found
-    return found
+    added, fits = dict[str, BinaryModel](), {}
+    for own in setup.shown_added:
+        if own.is_fitted:
+            parts = [cohort.models[name] for name in own.parts]
+            added[own.name] = fits[own, seed] = last.get((own, seed)) or fitted_model(own, parts, seed, others)
+        else:
+            added[own.name] = _pair(own, cohort)
+    made = _showing(cohort, added, setup.hidden)
+    last.clear()  # only the last cohort and its fits are kept, so that another edit does not fit again
+    last.update(fits)
+    last[setup.shown_added, setup.hidden, seed] = made
+    return made
 
 
 def carried_over(first: BinaryCohort, new: C) -> C:
     """New data get the fit on the whole first set."""
-    made = [model for model in first.models.values() if isinstance(model, FittedModel | PairModel)]
-    if not (made or first.hidden_parts):
-        return new
-    added = {
-        own.name: _pair(own.added, new)
-        if isinstance(own, PairModel)
-        else own.applied_to([new.models[name] for name in own.added.parts])
-        for own in made
-    }
-    return _showing(new, dict(added), frozenset(first.hidden_parts))
+    added: dict[str, BinaryModel] = {}
+    for name, model in first.models.items():
+        if isinstance(model, PairModel):
+            added[name] = _pair(model.added, new)
+        elif isinstance(model, FittedModel):
+            added[name] = model.applied_to([new.models[part] for part in model.added.parts])
+    return _showing(new, added, frozenset(first.hidden_parts)) if added or first.hidden_parts else new
 
 
 def _pair(added: AddedModel, cohort: BinaryCohort) -> PairModel:

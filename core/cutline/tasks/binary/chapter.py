@@ -45,11 +45,11 @@ _REVIEWED = "flagged_share", "sensitivity", "ppv", "ppv_at_prevalence", "lift"
 _PERFORMANCE = {
     Kind.DIAGNOSTIC: (*_RATES, "lr_positive", "lr_negative", *_AREAS, *_OUT_OF_BAG),
     Kind.VALIDATION: (*_AREAS, *_RATES, *_MONEY, *_OUT_OF_BAG),
-    Kind.BUSINESS: (*_MONEY, *_REVIEWED, *_AREAS, "average_precision", "gini", "ks", _OUT_OF_BAG[0]),
+    Kind.BUSINESS: (*_MONEY, *_REVIEWED, *_AREAS, "average_precision", "gini", "ks", "sensitivity_out_of_bag"),
 }
 _COMPARED = {
-    Kind.DIAGNOSTIC: (*_AREAS[:2], "sensitivity", "specificity"),
-    Kind.VALIDATION: (*_AREAS[:3], "brier", "sensitivity", "specificity"),
+    Kind.DIAGNOSTIC: ("roc_auc", "partial_auc", "sensitivity", "specificity"),
+    Kind.VALIDATION: ("roc_auc", "partial_auc", "concordance_harrell", "brier", "sensitivity", "specificity"),
     Kind.BUSINESS: ("profit", "roc_auc", "average_precision", "sensitivity", "ppv"),
 }
 _CALIBRATION = [
@@ -136,8 +136,9 @@ class BinaryChapter(Chapter):
 
     def grouping(self, study: BinaryStudy, withheld: frozenset[str]) -> None:
         super().grouping(study, withheld)
-        for name in study.subjects if study.setup.fairness else ():
-            report_fairness(self.document, study.viewed(active=name), self.work, withheld)
+        if study.setup.fairness:
+            for name in study.subjects:
+                report_fairness(self.document, study.viewed(active=name), self.work, withheld)
 
     def notes(self) -> list[Note]:
         notes = [*super().notes(), *risk_notes(self.subjects)]
@@ -152,11 +153,11 @@ class BinaryChapter(Chapter):
         whose = self.words("each model") if len(self.subjects) > 1 else self.subjects[0].name
         self.metric_tables(study.compared, self.chosen(Section.PERFORMANCE), f"{caption} of {whose}")
         share = self.figure_of(METRICS["prevalence"], study.reference)
-        has_weights = study.cohort.sample.weight is not None
-        for is_weighted in [False, True] if has_weights else [False]:
-            document.table(
-                counts_sheet(study, is_weighted), f"The prevalence is {share}." if is_weighted == has_weights else ""
-            )
+        tables = [counts_sheet(study)]
+        if study.cohort.sample.weight is not None:
+            tables.append(counts_sheet(study, is_weighted=True))
+        for table in tables:
+            document.table(table, f"The prevalence is {share}." if table is tables[-1] else "")
         if study.setup.zones or any(cut.parts or not cut.is_fixed for cut in self.subjects):
             document.table(origins_sheet(study, work))
 

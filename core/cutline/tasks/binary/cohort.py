@@ -144,12 +144,14 @@ class BinaryCohort(Cohort):
         return f"fewer than {SMALL_CLASS} positives or negatives" if is_small else ""
 
     def notes(self) -> list[Note]:
-        text = "These data were sampled by outcome, so all results are weighted to a prevalence of "
-        reweighed = [Note(f"{text}{percent(self.sample.prevalence)}.")] if self.sample.is_reweighed else []
-        return [*balance_notes(self.sample), *reweighed, *self.rows.notes_for(self.sample)]
+        notes = balance_notes(self.sample)
+        if self.sample.is_reweighed:
+            text = "These data were sampled by outcome, so all results are weighted to a prevalence of"
+            notes.append(Note(f"{text} {percent(self.sample.prevalence)}."))
+        return [*notes, *self.rows.notes_for(self.sample)]
 
     def doubts_about(self, new: Self) -> list[Note]:
-        return new_data_doubts(*(own.single_models for own in (self, new)))
+        return new_data_doubts(self.single_models, new.single_models)
 
     def predictions_in(self, rows: RowFilter, columns: Columns, model: ModelColumn) -> Array:
         return scores_of(rows.dataset, columns, model, self.classes, rows)
@@ -242,6 +244,8 @@ def _flags(dataset: Dataset, columns: Columns, name: str, classes: Classes, rows
     labels = dataset.labels[name]
     used = rows.labels_in_use(labels)
     found, note = roles_of_predictions(name, [labels.names[code] for code in used], classes, bool(columns.negatives))
-    rows.notes += [Note(note)] if note else []
-    roles = [dict(zip(used, found, strict=True)).get(code, NEITHER) for code in range(len(labels.names))]
+    if note:
+        rows.notes.append(Note(note))
+    role_of = dict(zip(used, found, strict=True))
+    roles = [role_of.get(code, NEITHER) for code in range(len(labels.names))]
     return rows.remove_by_label(name, labels, roles, NEITHER_CLASS)

@@ -75,15 +75,8 @@ def _curves(study: BinaryStudy, work: Work, frame: Frame, kind: type[Curve], all
         is_active = cut.name == study.active.name
         style = model_style(study.number_of(cut.name), is_active)
         if not cut.model.has_scores:
-            marks.append(
-                operating_point(
-                    cut,
-                    curve,
-                    style,
-                    f"{cut.name}: {study.words.of(cut.condition) if cut.parts else 'predicted labels'}",
-                    None,
-                )
-            )
+            label = f"{cut.name}: {cut.condition if cut.parts else 'predicted labels'}"
+            marks.append(operating_point(cut, curve, style, label, None))
             continue
         label = _label(study, work, cut, kind) if frame.is_printed else cut.name
         opacity = 1 if is_active or all_alike else FAINT

@@ -169,8 +169,12 @@ class Cut(Subject):
     def lacks(self, metric: Metric) -> Reason | None:
         if metric.requires == "risks" and self.model.is_risk and self.model.other_horizon:
             return Reason(f"its risks are for {self.model.other_horizon}, and not for this horizon")
-        has = {"scores": self.model.has_scores, "risks": self.model.gives_risks, "rule": self.threshold.rule}
-        has["amounts"] = self.sample.amount is not None
+        has = {
+            "scores": self.model.has_scores,
+            "risks": self.model.gives_risks,
+            "amounts": self.sample.amount is not None,
+            "rule": self.threshold.rule is not None,
+        }
         return None if metric.requires is None or has[metric.requires] else LACKING[metric.requires]
 
     def why_undefined(self, metric: Metric) -> Reason | None:
@@ -202,8 +206,9 @@ class Cut(Subject):
         if are_linked and any(metric.key in _HELD_BY_LINK.get(one.link, ()) for one in (reference, self)):
             return Pairing(no_interval=HELD_EQUAL)
         by_hand = reference.is_by_hand or self.is_by_hand
-        is_held = any(one.parts and not one.is_fixed for one in (reference, self))  # the other may be its part
-        if is_held or (reference.stays and self.stays):
+        # No resample sets a pair's thresholds again, so nor may it set the other's, which could be one of its parts.
+        has_chosen_pair = any(one.parts and not one.is_fixed for one in (reference, self))
+        if has_chosen_pair or (reference.stays and self.stays):
             return Pairing(is_exploratory=by_hand)
         if is_priced:
             return Pairing(no_interval=EXPLORATORY)

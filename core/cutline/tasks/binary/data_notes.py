@@ -19,15 +19,11 @@ def balance_notes(sample: BinarySample) -> list[Note]:
     notes = []
     for count, kind in ((sample.positives, "positive"), (sample.negatives, "negative")):
         if not count:
-            notes.append(
-                Note(phrase(f"There are no {kind} cases, so there are no curves and some metrics are undefined."), True)
-            )
+            text = f"There are no {kind} cases, so there are no curves and some metrics are undefined."
+            notes.append(Note(phrase(text), warns=True))
         elif count < FEW_CASES:
-            notes.append(
-                Note(
-                    phrase(f"With only {counted(count, kind + ' case')}, no answer is firm: read the intervals."), True
-                )
-            )
+            text = f"With only {counted(count, kind + ' case')}, no answer is firm: read the intervals."
+            notes.append(Note(phrase(text), warns=True))
     if sample.weight is not None and sample.has_both_classes:
         for kind, total, heavy in zip(("positives", "negatives"), sample.totals, sample.unseen_weights, strict=True):
             if total / heavy < FEW_EFFECTIVE and not notes:
@@ -54,13 +50,10 @@ def new_data_doubts(known: Mapping[str, BinaryModel], new: Mapping[str, BinaryMo
         and np.array_equal(first.tally.cells(), second.tally.cells())
         and (np.count_nonzero(np.diff(first.tally.fp, 2)) > 9 or np.array_equal(first.keys, second.keys))
     ):
-        return [
-            Note(
-                phrase("Both sets rank their cases in exactly the same way, so they are probably the same data."), True
-            )
-        ]
+        text = "Both sets rank their cases in exactly the same way, so they are probably the same data."
+        return [Note(phrase(text), warns=True)]
     return [
-        Note(f"The middle score of {name} is over ten times larger in one set. Do the units differ?", True)
+        Note(f"The middle score of {name} is over ten times larger in one set. Do the units differ?", warns=True)
         for name, model in new.items()
         if all(one.has_scores and one.predictions.min() >= 0 for one in (model, known[name]))
         and max(sizes := [middle(model), middle(known[name])]) > 10 * min(sizes) > 0

@@ -24,7 +24,7 @@ from cutline.questions import Answer, Ruling
 from cutline.statistics.decimals import highest_score_within, widened
 from cutline.tasks.binary.classes import NEGATIVE, POSITIVE, roles_of_predictions
 from cutline.tasks.binary.fitted import FittedModel
-from cutline.tasks.binary.fitted_rule import fitted_expression
+from cutline.tasks.binary.fitted_rule import ABOUT_RANGES, fitted_expression
 from cutline.tasks.binary.model import BinaryModel
 from cutline.tasks.binary.pairs import PairCut
 from cutline.tasks.binary.study import BinaryStudy
@@ -36,13 +36,13 @@ _ENDS = {Ruling.MISSING: math.nan, Ruling.LOWEST: -math.inf, Ruling.HIGHEST: mat
 _MEANINGS = {Ruling.MISSING: "no score", Ruling.LOWEST: "below every number", Ruling.HIGHEST: "above every number"}
 
 
-def decision_of(study: BinaryStudy, name: str, score: Expression | None = None) -> Decision:
-    """`score` is for a model that is no column of the file."""
-    cut, zones = study.single_cuts[name], zones_of(study, name) if name in study.cuts else None
+def decision_of(study: BinaryStudy, name: str) -> Decision:
+    cut = study.single_cuts[name]
+    zones = zones_of(study, name) if name in study.cuts else None
     return Decision(
         name,
         study.cohort.classes.definition,
-        score or _score(study, cut.model),
+        _score(study, cut.model),
         cut.model.column.lower_is_positive,
         cut.value,
         cut.how_set if cut.model.has_scores else "",
@@ -138,7 +138,7 @@ def _numbers(study: BinaryStudy, name: str, score: Callable[[str], str] = str, d
     special = {ruling: own for ruling in _ENDS if (own := [a.value for a in answers if a.ruling is ruling])}
     remarks = [f'In "{name}", {listed(own, 99, last="or")} means {_MEANINGS[key]}.' for key, own in special.items()]
     if has_bounds:
-        remarks.append("A value such as <10 gets an answer only where its whole range lies on one side.")
+        remarks.append(ABOUT_RANGES)
     described = {"column": name, **{ruling.value: own for ruling, own in special.items()}}
     return Expression(f'"{name}"', score(value), described, sides, remarks)
 

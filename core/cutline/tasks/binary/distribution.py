@@ -9,6 +9,7 @@ import numpy as np
 from cutline.exhibits.figure import Span
 from cutline.progress import Progress
 from cutline.statistics.decimals import round_step
+from cutline.statistics.sweep import Sweep
 from cutline.statistics.tally import Array, first_reaching
 from cutline.tasks.binary.data_notes import RARE
 from cutline.tasks.binary.model import BinaryModel
@@ -52,13 +53,19 @@ def score_axis(model: BinaryModel) -> ScoreAxis:
     if model.is_risk and (axis := _small_risks(model)):
         return axis
     sweep, (low, high) = model.sweep, _score_range(model)
-    finite = min(1 + sweep.first, sweep.tally.last), max(sweep.tally.last - int(sweep.keys[-1] == np.inf), 1)
-    least, most = sorted(map(sweep.score, finite))
+    first, last = _finite_steps(sweep)
+    least, most = sorted(map(sweep.score, (min(first, sweep.tally.last), max(last, 1))))
     if not model.is_risk and least > 1e-100 and 30 * least <= most <= min(1e8 * least, 1e100):
         beyond = sweep.matrix(low + CROWDED * (high - low)).flagged / model.sample.total
         if (beyond if sweep.sign == 1 else 1 - beyond) > 0.5:
             return ScoreAxis(math.log10(least), math.log10(most), True)
     return ScoreAxis(low, high)
+
+
+def _finite_steps(sweep: Sweep) -> tuple[int, int]:
+    """The indices of the first and the last finite score. Without any, the first is the greater."""
+    last = sweep.tally.last
+    return sweep.first + 1, last - 1 if sweep.keys[-1] == np.inf else last
 
 
 def _small_risks(model: BinaryModel) -> ScoreAxis | None:
@@ -79,7 +86,7 @@ def _score_range(model: BinaryModel) -> tuple[float, float]:
     if model.is_risk:
         return 0.0, 1.0
     sweep = model.sweep
-    first, last = 1 + sweep.first, sweep.tally.last - int(sweep.keys[-1] == np.inf)
+    first, last = _finite_steps(sweep)
     if first > last:
         return -1.0, 1.0
     low, high = sorted((sweep.score(first), sweep.score(last)))

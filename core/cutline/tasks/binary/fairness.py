@@ -46,10 +46,8 @@ def fairness_of(study: BinaryStudy, work: Work, withheld: Collection[str] = ()) 
     if (compared := Compared.of(study, groups_of(study, work), withheld)) is None:
         return None
     reference, sides = compared.reference, compared.sides(study.active.name)
-    first, others = (
-        sides.pop(compared.groups.index(reference)),
-        [own for own in compared.groups if own is not reference],
-    )
+    first = sides.pop(compared.groups.index(reference))
+    others = [own for own in compared.groups if own is not reference]
     measures, method = [metric for metric in FAIRNESS if not study.active.lacks(metric)], study.setup.method
     both = {metric: gaps_and_ratios(first, sides, metric, method, work) for metric in measures}
     family = iter(with_holm([gap for own, _ in both.values() for gap in own]))
@@ -104,4 +102,6 @@ def fairness_results(study: BinaryStudy, keys: Sequence[str], work: Work) -> tup
             ratios = (own for group in zip(*found.ratios.values(), strict=True) for own in group)
             results += [own._replace(**about) for own in ratios if not keys or own.metric in keys]
             sentences.append(f"Fairness of {name}, by {by.grouping.text}: {fairness_sentence(by, found)}")
-    return results, [*sentences, CANNOT_ALL_BE_EQUAL, HOW_TESTED] if sentences else []
+    if sentences:
+        sentences += [CANNOT_ALL_BE_EQUAL, HOW_TESTED]
+    return results, sentences

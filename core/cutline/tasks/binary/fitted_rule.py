@@ -7,6 +7,9 @@ from cutline.exhibits.decision import Expression, Side, among, number
 from cutline.tasks.binary.fitted import FittedModel, equation
 from cutline.tasks.binary.terms import Term
 
+# True of a score alone. In an equation, a number stands in for such a value.
+ABOUT_RANGES = "A value such as <10 gets an answer only where its whole range lies on one side."
+
 
 def _in_place_of(side: Side, term: Term) -> str:
     if math.isnan(side.score):
@@ -24,8 +27,9 @@ def fitted_expression(model: FittedModel, parts: Sequence[Expression]) -> Expres
     for slope, term, part in zip(slopes, model.terms, parts, strict=True):
         ways = [f"WHEN {side.sql} THEN {_in_place_of(side, term)}" for side in part.sides]
         value = f"(CASE {' '.join(ways)} ELSE {part.sql} END)" if ways else f"({part.sql})"
-        remarks += [term.about_limits] if term.has_limits else []
-        remarks += [remark for remark in part.remarks if not remark.startswith("A value such as")]
+        if term.has_limits:
+            remarks.append(term.about_limits)
+        remarks += [remark for remark in part.remarks if remark != ABOUT_RANGES]
         if part.levels:
             column = part.described["column"]
             ways = [f"WHEN {among(column, [k], part.by_case)} THEN {number(v)}" for k, v in part.levels.items()]

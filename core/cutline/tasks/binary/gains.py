@@ -105,7 +105,7 @@ def _by_share(study: BinaryStudy, work: Work, frame: Frame, is_lift: bool) -> li
             Line(flagged[flagged > 0], found[flagged > 0] / flagged[flagged > 0]) if is_lift else Line(flagged, found)
         )
 
-    marks: list[Mark] = [Trace(np.array([0.0, 1]), np.array([float(is_lift), 1]), GUIDE, "Chance")]
+    marks: list[Mark] = [Trace(np.array([0.0, 1]), np.array([1.0 if is_lift else 0.0, 1]), GUIDE, "Chance")]
     for cut in (cut for cut in study.cuts.values() if cut.model.has_scores):
         gains, is_active = gains_of(study, cut.name), cut.name == study.active.name
         style = model_style(study.number_of(cut.name), is_active)
@@ -188,7 +188,9 @@ def profit_plot(study: BinaryStudy, work: Work, frame: Frame = WHOLE) -> Figure:
 
 def gains_sheet(study: BinaryStudy, work: Work) -> Sheet:
     listed = study.metrics(study.cuts.values())
-    money = [metric for metric in listed if metric.requires == "amounts"][-2:]
+    money = [metric for metric in listed if metric.requires == "amounts"]
+    if METRICS["profit"] in money:  # which takes the place of the amount found
+        money.remove(METRICS["amount_found"])
     metrics = [METRICS["flagged_share"], METRICS["lift"], *(money or [METRICS["sensitivity"]])]
     metrics += [METRICS["ks"], METRICS["gini"]]
     rows: list[list[Entry]] = [

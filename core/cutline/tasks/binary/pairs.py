@@ -42,8 +42,10 @@ class PairModel(BinaryModel):
         return f"PairModel({self.name!r})"
 
     def at(self, cuts: Sequence[Cut]) -> "PairCut":
-        model, last = PairModel(self.added, [cut.model for cut in cuts], cuts), self._last
-        self._last = model = last if last is not None and last == model else model  # it may have counted already
+        model = PairModel(self.added, [cut.model for cut in cuts], cuts)
+        if self._last is not None and self._last == model:
+            model = self._last  # it may have counted already
+        self._last = model
         # No resample sets a part's threshold again, so one that these data chose counts as chosen by hand.
         origin = Origin.DEFAULT if all(cut.is_fixed for cut in cuts) else Origin.HAND
         return PairCut(

@@ -19,14 +19,19 @@ def _ranks(study: BinaryStudy) -> bool:
     return study.cohort.sample.has_both_classes and any(model.has_scores for model in study.models.values())
 
 
+def _active_ranks(study: BinaryStudy) -> bool:
+    return study.cohort.sample.has_both_classes and study.active.model.has_scores
+
+
 def _has_risks(study: BinaryStudy) -> bool:
     return study.cohort.sample.has_both_classes and any(model.gives_risks for model in study.models.values())
 
 
-_RANKING = "scores, and cases of both classes", _ranks
+_FOR_A_CURVE = "scores, and cases of both classes"
+_RANKING = _FOR_A_CURVE, _ranks
 _RISKS = "scores that are risks, and cases of both classes", _has_risks
 _SCORES = "a model with scores", lambda study: study.active.model.has_scores
-_RANKED = _RANKING[0], lambda study: study.active.model.has_scores and _ranks(study)
+_RANKED = _FOR_A_CURVE, _active_ranks
 
 PLOTS = {
     "roc": Plot(roc, *_RANKING),
@@ -44,13 +49,13 @@ PLOTS = {
     "gains": Plot(gains_plot, *_RANKED),
     "lift": Plot(lift_plot, *_RANKED),
     "profit": Plot(
-        profit_plot, f"an amount, {_RANKED[0]}", lambda study: bool(study.cohort.rows.amount) and _RANKED[1](study)
+        profit_plot, f"an amount, {_FOR_A_CURVE}", lambda study: bool(study.cohort.rows.amount) and _active_ranks(study)
     ),
     "people": Plot(people, "cases of both classes", lambda study: study.cohort.sample.has_both_classes),
     "calibration": Plot(calibration_plot, *_RISKS),
     "fairness": Plot(fairness_figure, "--group", lambda study: study.grouping),
     "decision": Plot(decision_plot, *_RISKS),
-    "group-roc": Plot(roc_by_group, f"--group, {_RANKING[0]}", lambda study: study.grouping and _ranks(study)),
+    "group-roc": Plot(roc_by_group, f"--group, {_FOR_A_CURVE}", lambda study: study.grouping and _ranks(study)),
     "group-calibration": Plot(
         calibration_by_group, "--group, and risks", lambda study: study.grouping and study.active.model.gives_risks
     ),

@@ -55,7 +55,9 @@ def _time_question(dataset: Dataset, columns: Columns) -> Question | None:
     events = [name for name, rows in cases.items() if is_open or name == likely or (rows & positives).any()]
     found: dict[tuple[Timing, str], float] = {}
     for timing, times in dataset.possible_times.items():
-        for event in events if _starts_near_zero(times[dataset.has_outcome]) else ():
+        if not _starts_near_zero(times[dataset.has_outcome]):
+            continue
+        for event in events:
             # A competing event cuts follow-up short too, so the censored cases may be only one status of the rest.
             others = [rows for name, rows in cases.items() if name != event and len(cases) > 2]
             for longer in (dataset.has_outcome & ~cases[event], *others):
@@ -76,7 +78,8 @@ def _starts_near_zero(times: Array) -> bool:
 
 def _about_time(truth: str, timing: Timing, status: str) -> Question:
     name, answers = timing.time, [Answer(Ruling.TIME, timing.time)]
-    answers += [Answer(Ruling.START, timing.start)] if timing.start else []
+    if timing.start:
+        answers.append(Answer(Ruling.START, timing.start))
     subject = f'The time from "{timing.start}" to "{name}"' if timing.start else f'"{name}"'
     replies = (
         Reply(phrase("It is how long each case was followed"), "", tuple(answers)),

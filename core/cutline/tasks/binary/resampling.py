@@ -81,7 +81,9 @@ def expectation(cut: Cut, method: Method, work: Work) -> Expectation | None:
 
 
 def plausible_range(cut: Cut, method: Method, work: Work) -> Span | None:
-    low, high = found.threshold[:2] if (found := expectation(cut, method, work)) else (None, None)
+    if (found := expectation(cut, method, work)) is None:
+        return None
+    low, high = found.threshold.low, found.threshold.high
     return None if low is None or high is None else (low, high)
 
 
@@ -97,10 +99,8 @@ def _expect(progress: Progress, cut: Cut, method: Method) -> Expectation:
         picked, left_out = _chosen(cut, tally), (drawn == 0).astype(drawn.dtype)
         tp, fp, *found = ((left_out * own[picked]).sum(axis=1, dtype=float) for own in flagged)
         positives, negatives, *amount = ((left_out @ own[-1]).astype(float) for own in flagged)
-        matrix, figures = (
-            Matrix(tp, fp, positives - tp, negatives - fp),
-            [ratio(tp, positives), 1 - ratio(fp, negatives)],
-        )
+        matrix = Matrix(tp, fp, positives - tp, negatives - fp)
+        figures = [ratio(tp, positives), 1 - ratio(fp, negatives)]
         if aim and isinstance(aim.here, AmountMetric):
             figures.append(aim.here.of(Takings(matrix, found[0], amount[0] - found[0]), given))
         elif aim and isinstance(aim.here, MatrixMetric):

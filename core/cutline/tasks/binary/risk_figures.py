@@ -118,9 +118,8 @@ def decision_plot(study: BinaryStudy, work: Work, frame: Frame = WHOLE) -> Figur
     marks.append(
         Trace(np.array([axis.low, axis.high]), np.zeros(2), GUIDE._replace(width=0.9), study.words("Flag none"))
     )
-    marks += for_caption(
-        threshold_marks(study.viewed(active=front.name) if front != study.active else study, work, axis)
-    )
+    in_front = study if front == study.active else study.viewed(active=front.name)
+    marks += for_caption(threshold_marks(in_front, work, axis))
     label = "Threshold risk" if frame.is_printed else "Threshold (the risk at which acting is worthwhile)"
     y = Axis("Net benefit", (lowest, 1.1 * most), zooms=False)
     caption = study.words("Decision curves: net benefit at each threshold.")

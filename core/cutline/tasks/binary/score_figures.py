@@ -3,7 +3,6 @@
 import math
 from collections.abc import Callable
 from functools import partial
-from typing import Any
 
 import numpy as np
 
@@ -145,8 +144,9 @@ def scores(study: BinaryStudy, work: Work, frame: Frame = WHOLE) -> Figure:
     remark = f" ({bins.beyond:,} {'out of view' if frame.x else 'further out, in the end bars'})"
     x = along_scores(model.axis_label, axis, remark if bins.beyond and frame != WHOLE else "")
     if has_steps:
-        steps = range(int(axis.low) + is_lower, int(axis.high) + is_lower)
-        x = with_steps_named(x, model, steps, -0.5 if is_lower else 0.5)
+        low, high = int(axis.low), int(axis.high)
+        steps, shift = (range(low + 1, high + 1), -0.5) if is_lower else (range(low, high), 0.5)
+        x = with_steps_named(x, model, steps, shift)
     y = Axis("Share of the class", (-top, top), "percent", zooms=False)
     return Figure("Scores by outcome", caption, study.cohort.statement, x, y, marks, 0.7)
 
@@ -164,7 +164,8 @@ def _against_the_threshold(
         else Trace(*line, own._replace(dashes=DASHES[key]), METRICS[key].short)
         for key, line in zip(keys, lines, strict=True)
     ]
-    marks += [] if frame.is_printed else range_marks(study, work, axis.place)
+    if not frame.is_printed:
+        marks += range_marks(study, work, axis.place)
     marks += line_marks(study, axis.place, with_zones=False)
     x = along_scores(with_unit(say("Threshold on {name}", name=cut.name), cut.model.column.unit), axis)
     if cut.model.column.grades:
@@ -206,15 +207,9 @@ def people(study: BinaryStudy, work: Work) -> Figure:
         count = getattr(drawn, cell)
         own, start = slice(start, start + count), start + count
         label = f"{getattr(told, cell):,}" if getattr(told, cell) or not getattr(matrix, cell) else "<1"
-        look: Any = "solid" if is_flagged else "hollow"
+        what = CAPTIONS[cell].removesuffix("s") if label == "1" else CAPTIONS[cell]
         marks.append(
-            Points(
-                across[own],
-                down[own],
-                styles[cell],
-                f"{label} {CAPTIONS[cell].removesuffix('s' if label == '1' else '')}",
-                look,
-            )
+            Points(across[own], down[own], styles[cell], f"{label} {what}", "solid" if is_flagged else "hollow")
         )
     who = study.words.either(test="people", model="cases")
     context = f"{base:,} {who} with a prevalence of {percent(prevalence)}. Positive: {study.cohort.classes.definition}"

@@ -165,7 +165,9 @@ class BinaryStudy(Study):
         def rank(model: BinaryModel) -> None:
             progress(list(self.cohort.single_models).index(model.name) / len(self.cohort.single_models))
             model.prepare()
-            _ = model.cases_behind, model.sample.censored and model.with_censored
+            _ = model.cases_behind
+            if model.sample.censored:
+                _ = model.with_censored
             if model.has_scores and model.sample.has_both_classes:
                 _ = [m.estimator(model, self.setup.method).value for m in areas if m.applies(self.setup.method)]
                 _ = cast(PrecisionRecallCurve, curve_of(model, PrecisionRecallCurve)).best_precisions

@@ -93,10 +93,14 @@ class Binary(Task):
 
     def advice(self, concern: Concern, study: Study | None) -> Advice:
         sizes = list(study.cohort.sample.totals) if isinstance(study, BinaryStudy) else []
-        if not sizes or sizes[0] < RARE * sum(sizes):
-            rare = "Where positives are rare, read the precision–recall curve, which average precision sums up."
-            place = "first" if "roc_auc" in concern.keys else "last"
-            concern = concern._replace(besides=rare, **{place: ("average_precision",) if sizes else ()})  # type: ignore[arg-type]
+        rare = "Where positives are rare, read the precision–recall curve, which average precision sums up."
+        if not sizes:
+            concern = concern._replace(besides=rare)
+        elif sizes[0] < RARE * sum(sizes):
+            if "roc_auc" in concern.keys:
+                concern = concern._replace(besides=rare, first=("average_precision",))
+            else:
+                concern = concern._replace(besides=rare, last=("average_precision",))
         return advise(self, concern, study, sizes)
 
     def plots_of_both_sets(self, study: BinaryStudy, new: BinaryStudy) -> dict[str, BothSets]:

@@ -11,9 +11,13 @@ from cutline.text import level
 from cutline.vocabulary import phrase
 
 _RULING_OUT, _RULING_IN = "For ruling out: of", "For ruling in: of"
-_AIMS = dict.fromkeys(("assured-sensitivity", "sensitivity", "npv"), _RULING_OUT) | dict.fromkeys(
-    ("specificity", "ppv"), _RULING_IN
-)
+_AIMS = {
+    "assured-sensitivity": _RULING_OUT,
+    "sensitivity": _RULING_OUT,
+    "npv": _RULING_OUT,
+    "specificity": _RULING_IN,
+    "ppv": _RULING_IN,
+}
 
 
 def plain_sentence(
@@ -27,10 +31,10 @@ def plain_sentence(
     base = denominator(share, sensitivity.value)
     positives = among(share, base)
 
-    def about(share: float, ends: tuple[float | None, float | None], of: int) -> tuple[str, str]:
-        low, high = ends
-        has_range = low is not None and high is not None and among(high, of) > among(low, of)
-        plausible = f" (plausibly {among(low or 0, of):,} to {among(high or 0, of):,})" if has_range else ""
+    def about(share: float, low: float | None, high: float | None, of: int) -> tuple[str, str]:
+        plausible = ""
+        if low is not None and high is not None and among(high, of) > among(low, of):
+            plausible = f" (plausibly {among(low, of):,} to {among(high, of):,})"
         if among(share, of):
             return f"about {among(share, of):,}", plausible
         return "hardly any" if share else "none", plausible
@@ -45,13 +49,13 @@ def plain_sentence(
     aim = _AIMS.get(cut.threshold.rule.goal.key, "Of") if cut.threshold.rule and cut.splits else "Of"
     parts = [f"{aim} {base:,} {whom}, {positives:,} {what}"]
     if sensitivity.value is not None:
-        found, plausible = about(sensitivity.value, (sensitivity.low, sensitivity.high), positives)
+        found, plausible = about(sensitivity.value, sensitivity.low, sensitivity.high, positives)
         missed = positives - among(sensitivity.value, positives)
         rest = f"{missed:,}" if missed or sensitivity.value == 1 else "hardly any"
         parts[0] += f": {found} are found{plausible} and {rest} missed"
     if specificity.value is not None:
-        ends = [None if end is None else 1 - end for end in (specificity.high, specificity.low)]
-        alarms, plausible = about(1 - specificity.value, (ends[0], ends[1]), base - positives)
+        low, high = [None if end is None else 1 - end for end in (specificity.high, specificity.low)]
+        alarms, plausible = about(1 - specificity.value, low, high, base - positives)
         parts.append(cut.words(f"Of the others, {alarms}{plausible} are flagged in error"))
         if aim == _RULING_OUT:
             # Whoever sets out to miss few wants to know how many are then spared.
