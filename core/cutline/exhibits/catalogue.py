@@ -12,6 +12,7 @@ from cutline.exhibits.over_time import metric_over_time, outcome_over_time, shif
 from cutline.exhibits.sheets import differences_sheet, models_sheet
 from cutline.metrics.definition import Metric
 from cutline.setup.styles import Panel
+from cutline.study.folds import as_judged
 from cutline.study.slices import new_data_of, unlabelled_of
 from cutline.study.study import Study
 from cutline.study.trend import is_by_period
@@ -85,19 +86,23 @@ def _drift(study: Study, work: Work) -> Figure | None:
     return None if new is None else drift_plot(study.parts[0], new, work)
 
 
+def _models(study: Study, work: Work, metric: Metric) -> Figure:
+    return forest_figure(models_sheet(as_judged(study, work), work, metric))
+
+
+def _differences(study: Study, work: Work, metric: Metric) -> Figure:
+    return forest_figure(differences_sheet(as_judged(study, work), work, [metric]))
+
+
 FOR_EVERY_TASK: dict[str, Plot | MetricPlot] = {
     "time": MetricPlot(metric_over_time, *_BY_PERIOD),
     "time-outcome": Plot(outcome_over_time, *_BY_PERIOD),
     "time-shift": Plot(shift_over_time, *_BY_PERIOD),
     "new-predictions": Plot(_drift, "--validate, with new data that have no outcome", lambda study: study.new_files),
-    "models": MetricPlot(lambda study, work, metric: forest_figure(models_sheet(study, work, metric))),
-    "differences": MetricPlot(
-        lambda study, work, metric: forest_figure(differences_sheet(study, work, [metric])),
-        "two models or more",
-        lambda study: len(study.subjects) > 1,
-    ),
+    "models": MetricPlot(_models),
+    "differences": MetricPlot(_differences, "two models or more", lambda study: len(study.subjects) > 1),
     "group-differences": MetricPlot(
-        lambda study, work, metric: forest_figure(group_differences_sheet(study, work, [metric]).printable()),
+        lambda study, work, metric: forest_figure(group_differences_sheet(study, work, [metric])),
         "--group",
         lambda study: study.grouping,
     ),
