@@ -2,6 +2,7 @@
 
 import json
 import math
+import re
 import sys
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
@@ -31,7 +32,11 @@ def as_text_in_sql(column: str) -> str:
 
 def among(column: str, labels: Iterable[str], by_case: bool = False) -> str:
     """Whether the column holds one of the labels. A whole number may have been stored as a float."""
-    spellings = [own for text in map(str.strip, labels) for own in (text, *[f"{text}.0"][: text.isdigit()])]
+    spellings = []
+    for text in map(str.strip, labels):
+        spellings.append(text)
+        if re.fullmatch(r"-?\d+", text):
+            spellings.append(f"{text}.0")
     if by_case:
         return f"{as_text_in_sql(column)} IN ({', '.join(map(literal, spellings))})"
     # Databases differ in how they lower other letters, so each does that itself.
