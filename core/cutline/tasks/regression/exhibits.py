@@ -95,11 +95,11 @@ def scatter_plot(study: RegressionStudy, work: Work, kind: Scatter, frame: Frame
     else:
         x, y = predicted, Axis(with_unit(ERROR, study.unit), home.y)
         marks.append(Ruler(NO_ERROR, y=0, label="No error"))
-    figure = _cloud_figure(study, kind, cloud, extent.hidden, (x, y), marks)
-    counts = (
-        limit_sentence(study, work) if is_agreement and frame.is_printed else ""
-    )  # a cell may have no room for its own
-    return replace(figure, caption=f"{figure.caption} {counts}".rstrip())
+    hidden = extent.hidden if is_agreement else extent.hidden_predictions
+    figure = _cloud_figure(study, kind, cloud, hidden, (x, y), marks)
+    if is_agreement and frame.is_printed:  # a cell of the limit may have no room for its count
+        return replace(figure, caption=f"{figure.caption} {limit_sentence(study, work)}".rstrip())
+    return figure
 
 
 def _cloud_mark(cloud: Cloud, style: Style, label: str) -> Mark:

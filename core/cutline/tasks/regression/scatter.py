@@ -50,7 +50,8 @@ class Extent(NamedTuple):
     agreement: Window
     residuals: Window
     usual_errors: Span  # all, but for a few far outliers that would squash the rest
-    hidden: int  # rows that a logarithmic axis cannot show
+    hidden: int  # rows whose true or predicted value a logarithmic axis cannot show
+    hidden_predictions: int  # of those, the ones that the plot of residuals lacks too
 
     def of(self, kind: Scatter) -> Window:
         return self.agreement if kind is Scatter.AGREEMENT else self.residuals
@@ -93,7 +94,8 @@ def extent(progress: Progress, model: Model, log: bool) -> Extent:
     usual = min(largest, 4 * float(np.quantile(sizes[:: max(1, len(sizes) // 100_000)], 0.95)) or largest)
     residuals = Window(with_room(lows[1], highs[1]), with_room(-largest, largest))
     hidden = int((np.isnan(truth) | np.isnan(predicted)).sum()) if log else 0
-    return Extent(Window(both, both), residuals, with_room(-usual, usual), hidden)
+    hidden_predictions = int(np.isnan(predicted).sum()) if log else 0
+    return Extent(Window(both, both), residuals, with_room(-usual, usual), hidden, hidden_predictions)
 
 
 def window_of(progress: Progress, model: Model, kind: Scatter, log: bool) -> tuple[Window, int]:
