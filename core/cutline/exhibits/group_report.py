@@ -44,7 +44,7 @@ def report_groups(
     compared, is_whole = Compared.of(study, found, withheld), len(groups) == len(found.groups)
     document.paragraph(
         how_judged,
-        f"A small group has {small}, and says little." if small else "",
+        f"A small group has {study.words.of(small)}, and says little." if small else "",
         "" if is_whole else left_out,
         "Only the groups that are shown were tested." if compared and not is_whole else "",
         *(note.for_print for note in found.notes),
@@ -78,15 +78,15 @@ def groups_in_brief(study: Study, work: Work, withheld: frozenset[str]) -> str:
     return f"By {grouping_title(study)}: {compared.verdict(name, verdict_metric(study), work, interval_name(study))}"
 
 
-def grouping_methods(study: Study) -> list[str]:
-    if not (groupings := study.setup.groupings):
-        return []
-    ways = "; and by ".join(_in_words(own, study.setup.columns.names) for own in groupings)
-    return [
+def grouping_method(study: Study) -> str:
+    ways = "; and by ".join(_in_words(own, study.setup.columns.names) for own in study.setup.groupings)
+    has_ids = study.cohort.sample.cluster is not None
+    with_ids = " Where IDs spanned the groups, that test was Hotelling's F instead." if has_ids else ""
+    return (
         f"Subgroups were formed by {ways}. Within each grouping and metric, each group was compared with a reference "
         f"group, with Holm's adjustment{cite('holm')}, and one chi-squared test asked whether the groups "
-        "differ at all.",
-    ]
+        f"differ at all.{with_ids}"
+    )
 
 
 def _in_words(grouping: Grouping, names: Names) -> str:

@@ -7,7 +7,7 @@ from importlib.metadata import version
 
 from cutline.exhibits.document import Document
 from cutline.exhibits.fold_sheets import folds_method
-from cutline.exhibits.group_report import grouping_methods
+from cutline.exhibits.group_report import grouping_method
 from cutline.exhibits.kinds import kind_of
 from cutline.exhibits.ranking import ranking_methods
 from cutline.exhibits.references import OF_METRICS, OF_TECHNIQUES, cite
@@ -58,9 +58,11 @@ def methods_paragraphs(study: Study, work: Work, document: Document, of_the_task
     estimates = [estimate for sheet in document.sheets for estimate in sheet.estimates if estimate.result.method]
     analyses = _definitions(study, estimates)
     if folds := folds_of(study, work):
-        analyses.append(folds_method(folds))
-    analyses += ranking_methods(study, work) if Section.RANKING in document.starts else []
-    analyses += grouping_methods(study) if Section.SUBGROUPS in document.starts else []
+        analyses.append(study.words(folds_method(folds)))
+    if Section.RANKING in document.starts:
+        analyses += ranking_methods(study, work)
+    if Section.SUBGROUPS in document.starts:
+        analyses.append(grouping_method(study))
     by_period = Section.SUBGROUPS in document.starts and any(own.period for own in study.setup.groupings)
     if by_period or (Section.NEW_DATA in document.starts and unlabelled_of(study, work)):
         analyses.append(f"A shift in the predictions was measured by the population stability index{cite('yurdakul')}.")
@@ -159,16 +161,26 @@ def _uncertainty(study: Study, estimates: Sequence[Estimate]) -> list[str]:
     if between := _by_method(study, apart):
         sentences.append(words("Differences between sets of cases were assessed as follows: {how}.", how=between))
     if any(one.result.p is not None for one in estimates):
-        adjusted = words("adjusted across the models by Holm's method") + cite("holm")
-        sentences.append(f"P values were two-sided{f' and {adjusted}' if len(study.subjects) > 2 else ''}.")
-        if len(study.subjects) == 2 and any(one.result.versus == FIRST_SET for one in apart):
-            sentences.append(f"Those for the new data were {adjusted}.")
+        sentences.append(_p_values(study, apart))
     if resampled := [one.result.method for one in estimates if one.result.method and one.result.method.resamples]:
         resamples = f"{method.resamples:,} unstratified resamples (seed {method.seed})"
         sentences.append(f"Bootstraps{cite('efron')} had {resamples}.")
     if any(procedure.skipped for procedure in resampled):
         sentences.append("Resamples in which a figure was undefined were skipped for that figure.")
     return sentences
+
+
+def _p_values(study: Study, between_sets: Sequence[Estimate]) -> str:
+    """Those between subgroups are adjusted across the groups of one model, which `grouping_method` tells."""
+    adjusted = study.words("adjusted across the models by Holm's method") + cite("holm")
+    references = {one.result.versus for one in between_sets}
+    if len(study.subjects) > 2 and references - {FIRST_SET}:
+        return f"P values were two-sided and, apart from those between subgroups, {adjusted}."
+    if len(study.subjects) > 2:
+        return f"P values were two-sided and {adjusted}."
+    if len(study.subjects) == 2 and FIRST_SET in references:
+        return f"P values were two-sided. Those for the new data were {adjusted}."
+    return "P values were two-sided."
 
 
 def _guideline(study: Study) -> list[str]:

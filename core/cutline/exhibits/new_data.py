@@ -128,7 +128,8 @@ def summarise_drift(document: Document, study: Study, new: Unlabelled, work: Wor
 def report_drift(document: Document, study: Study, new: Unlabelled, work: Work) -> None:
     if new.sample.clusters >= FEWEST_PEOPLE:
         document.heading(f"New data: {new.name}", 2)
-        document.table(drift_sheet(study, new, work), f"PSI is the population stability index. {SHIFT.limits}")
+        note = f"PSI is the population stability index. {study.words(SHIFT.limits)}"
+        document.table(drift_sheet(study, new, work), note)
         scored = (study.viewed(active=own.name) for own in study.subjects.values() if not study.predicts_classes(own))
         document.figures([figure for own in scored if (figure := drift_plot(own, new, work))])
 

@@ -7,6 +7,7 @@ from cutline.setup.composition import Section
 from cutline.tasks.regression.agreement import agreement_notes, agreement_sentence, why_no_ratios
 from cutline.tasks.regression.exhibits import bland_altman_plot, scatter_plot, spread_plot
 from cutline.tasks.regression.scatter import Scatter
+from cutline.text import counted
 
 _ERRORS = "rmse", "mae", "r2", "bias"
 _AGREEMENT = "limit_of_agreement_low", "limit_of_agreement_high", "mean_ratio", "ratio_limit_low", "ratio_limit_high"
@@ -42,9 +43,18 @@ class RegressionChapter(Chapter):
         self.document.figures([*filter(None, (bland_altman_plot(one, work) for one in plotted))])
 
     def methods(self) -> list[str]:
-        of_ratios = " Those of ratios were found on logarithms." if self.study.setup.method.agreement_ratios else ""
-        return [
+        setup, cohort = self.study.setup, self.study.cohort
+        sentences = [
             "An error was the predicted minus the observed value, and R² was 1 minus the ratio of the squared errors "
-            "to those of predicting the mean.",
-            f"The limits of agreement were the mean error ± 1.96 standard deviations{cite('bland')}.{of_ratios}",
+            "to those of predicting the mean."
         ]
+        if setup.limit and len(unknown := cohort.on_unknown_side(setup.limit)):
+            sentences.append(
+                f"The errors were those of all {counted(cohort.sample.n, self.words('case'))}, including the "
+                f"{cohort.sample.take(unknown).n:,} that may lie on either side of the limit."
+            )
+        if Section.AGREEMENT in self.wanted or self.shows(*_AGREEMENT):
+            sentences.append(f"The limits of agreement were the mean error ± 1.96 standard deviations{cite('bland')}.")
+            if setup.method.agreement_ratios:
+                sentences.append("Those of ratios were found on logarithms.")
+        return sentences
