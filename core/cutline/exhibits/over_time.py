@@ -96,6 +96,11 @@ def _are_small(periods: Sequence[Group]) -> Array:
     return np.array([bool(own.cohort.why_small) for own in periods], dtype=bool)
 
 
+def _name_of(result: Result, usual: str) -> str:
+    """The outcome of several classes is followed by the share of one. A metric's own texts never hold its name."""
+    return usual if result.of_class is None else f"Share of {result.of_class}"
+
+
 def _with_band(
     study: Study, calendar: _Calendar, metric: Metric, results: Sequence[Result], whole: Result, style: Style, name: str
 ) -> tuple[Axis, list[Mark]]:
@@ -106,9 +111,9 @@ def _with_band(
         marks.append(Ruler(GUIDE, y=whole.value, label=study.words("All cases")))
     bottom, top, *_ = forest_axis(results, whole.value)
     room = (top - bottom) / 30
-    scale = "percent" if metric.unit is Unit.PERCENT else "plain"
-    label = metric_item(study, metric, is_short=True).text
-    return Axis(label, (bottom - room, top + room), scale, zooms=False), marks  # type: ignore[arg-type]
+    label = _name_of(whole, metric_item(study, metric, is_short=True).text)
+    y = Axis(label, (bottom - room, top + room), "percent" if metric.unit is Unit.PERCENT else "plain", zooms=False)
+    return y, marks
 
 
 def metric_over_time(study: Study, work: Work, metric: Metric, withheld: Collection[str] = ()) -> Figure:
@@ -128,8 +133,9 @@ def outcome_over_time(study: Study, work: Work, withheld: Collection[str] = ()) 
     calendar, (subject, metric) = _Calendar(study, work, withheld), study.outcome_measure
     results = [result for _, result in outcome_results(study, calendar.periods, work)]
     whole = study.estimate(subject, metric, work)
-    y, marks = _with_band(study, calendar, metric, results, whole, Style("ink", width=1.3, marker="o"), metric.short)
-    caption = f"{metric.short}, {calendar.by}."
+    name = _name_of(whole, metric.short)
+    y, marks = _with_band(study, calendar, metric, results, whole, Style("ink", width=1.3, marker="o"), name)
+    caption = f"{name}, {calendar.by}."
     return Figure("Outcome over time", caption, study.statement, calendar.axis(4), y, marks, 0.6)
 
 
@@ -149,12 +155,13 @@ def shift_over_time(study: Study, work: Work, withheld: Collection[str] = ()) ->
     return Figure("Shift over time", caption, study.statement, calendar.axis(4), y, marks, 0.6)
 
 
-def _shift_item(shifted: Shifted, confidence: float) -> Item:
+def _shift_item(study: Study, shifted: Shifted) -> Item:
     result, limit = shifted
     text, chance = value_text(SHIFT, result, 0), "" if limit is None else f"chance: to {fixed(limit, 3)}"
-    tip = Tip(SHIFT.name, SHIFT.meaning, SHIFT.limits)
+    tip = Tip(*map(study.words, (SHIFT.name, SHIFT.meaning, SHIFT.limits)))
     printed = f"{text} ({chance})" if chance else ""
-    return Item(text, result.value, chance, printed, is_strong=result.is_significant(confidence), tip=lambda: tip)
+    is_clear = result.is_significant(study.setup.method.confidence)
+    return Item(text, result.value, chance, printed, is_strong=is_clear, tip=lambda: tip)
 
 
 def periods_sheet(study: Study, work: Work, metric: Metric, withheld: Collection[str] = ()) -> Sheet:
@@ -170,11 +177,12 @@ def periods_sheet(study: Study, work: Work, metric: Metric, withheld: Collection
     for at, period in enumerate(periods):
         own = study.within(period.cohort)
         rows.append([period.name, period.cohort.sample.n, estimate_of(own, own.active, metric, work)])
-        rows[-1] += [*tested(trend.changes[at - 1]), _shift_item(shifts[at - 1], method.confidence)] if at else [""] * 3
+        rows[-1] += [*tested(trend.changes[at - 1]), _shift_item(study, shifts[at - 1])] if at else [""] * 3
     headings: list[Entry] = [calendar.column, study.words("Cases"), metric_item(study, metric, is_short=True)]
     headings += [f"Change from {periods[0].name}", "p (adjusted)", SHIFT.name]
     if study.outcome_measure:
-        headings.insert(2, (measure := study.outcome_measure[1]).short)
+        whole, measure = study.outcome_measure
+        headings.insert(2, _name_of(whole.blank(measure), measure.short))
         for row, (measured, result) in zip(rows, outcome_results(study, periods, work), strict=True):
             row.insert(2, Estimate(measure, result, measured, method))
     return sheet(study, "Over time", f"{subject.caption}, {calendar.by}.", headings, rows, subject.caption)

@@ -24,6 +24,8 @@ from cutline.tasks.multiclass.notes import class_notes, commonest_confusions
 from cutline.text import counted, percent
 from cutline.work import Work, lazy
 
+COMMONEST_SHARE = replace(METRICS["prevalence"], short="Share of the commonest class", alias="")
+
 
 @dataclass(frozen=True, eq=False)
 class MulticlassStudy(Study):
@@ -43,8 +45,7 @@ class MulticlassStudy(Study):
     @lazy
     def outcome_measure(self) -> tuple[OneClass, Metric]:
         number = int(self.active.margins.true.argmax())
-        share = replace(METRICS["prevalence"], short=f"Share of {self.active.classes[number]}", alias="commonest class")
-        return self.active.each_class[number], share
+        return self.active.each_class[number], COMMONEST_SHARE
 
     @property
     def usual_deciding_key(self) -> str:
