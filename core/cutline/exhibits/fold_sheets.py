@@ -5,9 +5,9 @@ from collections.abc import Sequence
 from cutline.data.folds import Folds
 from cutline.exhibits.best import with_best_marked
 from cutline.exhibits.references import cite
-from cutline.exhibits.sheet import Entry, Item, Percentage, Sheet
-from cutline.exhibits.sheets import estimate_of, metric_item, model_item, sheet
-from cutline.metrics.definition import Metric, Unit
+from cutline.exhibits.sheet import Entry, Sheet
+from cutline.exhibits.sheets import estimate_of, metric_item, model_item, sheet, value_item
+from cutline.metrics.definition import Metric
 from cutline.study.folds import folds_of
 from cutline.study.study import Study
 from cutline.work import Work
@@ -17,9 +17,8 @@ def folds_sheet(study: Study, work: Work, metrics: Sequence[Metric]) -> Sheet:
     rows, folds = list[list[Entry]](), folds_of(study, work)
     for metric in (metric for metric in metrics if metric.requires != "rule"):
         estimates = [estimate_of(study.averaged, subject, metric, work) for subject in study.subjects.values()]
-        kind = Percentage if metric.unit is Unit.PERCENT else float
         for one in with_best_marked(estimates):
-            spread: list[Entry] = [Item(metric.show(value, one.n), kind(value)) for value in one.result.spread or ()]
+            spread: list[Entry] = [value_item(study, metric, value, one.n) for value in one.result.spread or ()]
             rows.append([metric_item(study, metric), model_item(study, one.subject.name), one, *(spread or [""] * 3)])
     caption = f"Mean and spread over {folds.design if folds else 'the folds'}. SD is the standard deviation."
     return sheet(study, "Folds", caption, ["Metric", study.words("Model"), "Mean", "SD", "Lowest", "Highest"], rows)

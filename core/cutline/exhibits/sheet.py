@@ -35,6 +35,10 @@ class Percentage(float):
 Value = str | float | int
 
 
+def for_spreadsheet(metric: Metric, value: float) -> float:
+    return Percentage(value) if metric.unit is Unit.PERCENT else float(value)
+
+
 class Tip:
     """What the window says of an entry that is pointed at."""
 
@@ -103,9 +107,9 @@ class Estimate(NamedTuple):
 
     @property
     def values(self) -> list[Value]:
-        kind, result = Percentage if self.metric.unit is Unit.PERCENT else float, self.result
-        ends = ["" if end is None else kind(end) for end in (result.low, result.high)]
-        return [UNDEFINED if result.value is None else kind(result.value), *ends]
+        metric, result = self.metric, self.result
+        ends = ["" if end is None else for_spreadsheet(metric, end) for end in (result.low, result.high)]
+        return [UNDEFINED if result.value is None else for_spreadsheet(metric, result.value), *ends]
 
 
 Entry = str | int | Item | Estimate

@@ -6,12 +6,13 @@ from typing import Any
 
 from cutline.exhibits.best import with_best_marked
 from cutline.exhibits.forest_axis import centred_axis, forest_axis
-from cutline.exhibits.sheet import Entry, Estimate, Forest, ForestLine, Item, Percentage, Sheet, Tip
+from cutline.exhibits.sheet import Entry, Estimate, Forest, ForestLine, Item, Sheet, Tip, for_spreadsheet
+from cutline.inference.result import Result
 from cutline.inference.subjects import Subject
 from cutline.metrics.definition import Metric, Unit
 from cutline.setup.names import with_unit
 from cutline.study.study import RIGHT_OR_WRONG, Agreement, Study
-from cutline.study.wording import PENDING, counts_text, p_text
+from cutline.study.wording import PENDING, counts_text, p_text, places_for
 from cutline.text import level, prevalence_text, shortened
 from cutline.vocabulary import Vocabulary
 from cutline.work import Work
@@ -65,11 +66,17 @@ def estimate_of(study: Study, subject: Subject, metric: Metric, work: Work) -> E
     return Estimate(metric, study.result(subject, metric, work), subject, study.setup.method, words=study.words)
 
 
+def value_item(study: Study, metric: Metric, value: float, n: int) -> Item:
+    """A value without an interval, from `n` cases. In print it has the decimals of the estimates around it."""
+    places = places_for(metric, Result("", metric.key, value), n, study.setup.composition.decimals)
+    return Item(metric.show(value, n), for_spreadsheet(metric, value), in_print=metric.show(value, n, places=places))
+
+
 def _yardstick(study: Study, metric: Metric, work: Work) -> Entry:
     """What the baseline achieves, which needs no interval."""
     if (value := study.estimate(study.baseline, metric, work).value) is None:
         return ""
-    return Item(metric.show(value, study.cohort.sample.n), Percentage(value) if metric.unit is Unit.PERCENT else value)
+    return value_item(study, metric, value, study.cohort.sample.n)
 
 
 def model_sheet(study: Study, work: Work, metrics: Sequence[Metric], with_baseline: bool) -> Sheet:

@@ -5,6 +5,7 @@ from collections.abc import Iterable, Mapping
 from dataclasses import replace
 from typing import NamedTuple, TypeVar, cast
 
+from cutline.exhibits.decimal_comma import DecimalComma
 from cutline.exhibits.figure import ASIDE, Axis, Figure, Look, Mark, Panels, Printable, Trace, letter, panels_of
 from cutline.exhibits.legend import explanations, part_of, tone_of
 from cutline.exhibits.rescaling import points_out_of_view, rescaled
@@ -82,7 +83,10 @@ def _styled(figure: Figure, study: Study | None, styles: Styles) -> Figure:
         return figure
     before, figure = points_out_of_view(figure), rescaled(figure, style.x, style.y)
     if (lost := points_out_of_view(figure) - before) > 0:
-        return replace(figure, caption=f"{figure.caption} Beyond the axes: {counted(lost, 'point')}.")
+        points = counted(lost, "point")
+        if figure.decimal_mark == ",":  # the rest of the caption has it already
+            points = DecimalComma()(points)
+        return replace(figure, caption=f"{figure.caption} Beyond the axes: {points}.")
     return figure
 
 

@@ -8,10 +8,10 @@ import numpy as np
 
 from cutline.data.groups import Group, Groups
 from cutline.exhibits.document import Document
-from cutline.exhibits.sheet import Entry, Item, Percentage, Sheet, Tip
-from cutline.exhibits.sheets import metric_item, sheet
+from cutline.exhibits.sheet import Entry, Item, Sheet, Tip
+from cutline.exhibits.sheets import metric_item, sheet, value_item
 from cutline.exhibits.withholding import FEWEST_PEOPLE, exposes
-from cutline.metrics.definition import Metric, Unit
+from cutline.metrics.definition import Metric
 from cutline.study.slices import groups_of
 from cutline.study.study import Study
 from cutline.study.weak_spots import WeakSpot, finding, search_method, search_notes, searched_metric, weak_spots_of
@@ -30,8 +30,9 @@ def weak_spots_sheet(study: Study, work: Work, spots: Sequence[WeakSpot] | None 
     metrics = [metric for metric in metrics if not study.active.lacks(metric)][:4]
     rows = list[list[Entry]]()
     for spot in spots:
-        tip = partial(Tip, spot.name, spot.cohort.why_small and f"It has {spot.cohort.why_small}.")
-        name = Item(spot.name, detail="small group" if spot.cohort.why_small else "", is_strong=True, tip=tip)
+        why_small = study.words.of(spot.cohort.why_small)
+        tip = partial(Tip, spot.name, f"It has {why_small}." if why_small else "")
+        name = Item(spot.name, detail="small group" if why_small else "", is_strong=True, tip=tip)
         p = Item(p_value(spot.p_adjusted), spot.p_adjusted)
         for cohort, title, last in ((spot.cohort, name, p), (spot.rest, Item(study.words(REST)), Item(""))):
             figures = (_figure(study.within(cohort), metric, work, cohort is spot.cohort) for metric in metrics)
@@ -52,9 +53,9 @@ def weak_spots_sheet(study: Study, work: Work, spots: Sequence[WeakSpot] | None 
 
 def _figure(study: Study, metric: Metric, work: Work, is_strong: bool) -> Item:
     result = study.estimate(study.active, metric, work)
-    value = Percentage(result.value) if result.value is not None and metric.unit is Unit.PERCENT else result.value
-    tip = partial(Tip, metric.name, str(result.reason or metric.meaning))
-    return Item(value_text(metric, result, 0), value, is_strong=is_strong, tip=tip)
+    item = Item(value_text(metric, result, 0)) if result.value is None else value_item(study, metric, result.value, 0)
+    about = study.words.of(result.reason) if result.reason else study.words(metric.meaning)
+    return replace(item, is_strong=is_strong, tip=partial(Tip, study.words(metric.name), about))
 
 
 def report_weak_spots(
