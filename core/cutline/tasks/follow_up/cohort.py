@@ -87,15 +87,17 @@ class FollowUpCohort(BinaryCohort):
     def notes(self) -> list[Note]:
         sample, notes = self.sample, []
         if sample.censored:
+            count = "counts" if sample.censored == 1 else "count"
             text = (
-                f"{counted(sample.censored, 'case')} censored before {{when}} count through the weights of the others. "
-                "That assumes that censoring is independent of the scores."
+                f"{counted(sample.censored, 'case')} censored before {{when}} {count} through the weights of the "
+                "others. That assumes that censoring is independent of the scores."
             )
             notes.append(Note(phrase(text, when=self.classes.by_when)))
             followed = sample.still_followed
             if followed < FEW_FOLLOWED or sample.follow_up.uncensored[self._last_step] < SMALL_SHARE:
-                text = f"Only {counted(followed, 'case')} of {sample.n:,} are still followed at {{when}}, and they "
-                text += "stand for many. An earlier horizon is firmer."
+                are, they_stand = ("is", "it stands") if followed == 1 else ("are", "they stand")
+                text = f"Only {counted(followed, 'case')} of {sample.n:,} {are} still followed at {{when}}, and "
+                text += f"{they_stand} for many. An earlier horizon is firmer."
                 notes.append(Note(phrase(text, when=self.classes.by_when), warns=True))
         return [*notes, *super().notes()]
 
