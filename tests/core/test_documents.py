@@ -5,6 +5,7 @@ import hashlib
 import io
 import re
 import xml.etree.ElementTree as ElementTree
+from dataclasses import replace
 
 import docx
 import numpy as np
@@ -17,7 +18,7 @@ from sklearn.metrics import roc_auc_score
 
 import cutline
 from cutline import CutlineError, cli
-from cutline.exhibits.figure import Size
+from cutline.exhibits.figure import Look, Size
 from cutline.exhibits.long_sheets import cases_sheet
 from cutline.exhibits.sheets import differences_sheet, metrics_sheet
 from cutline.exhibits.styling import caption_of
@@ -298,4 +299,4 @@ def test_a_size_that_leaves_no_room_for_the_plot_is_refused_and_the_legend_can_g
     figure = roc(analysed(), Work())
     with pytest.raises(CutlineError, match="no room for the plot"):
         render(figure, "pdf", Size(30, 30))
-    assert "AUC" not in pdf_text(render(figure, "pdf", Size(50, 50, has_legend=False)))
+    assert "AUC" not in pdf_text(render(replace(figure, look=Look(legend="none")), "pdf", Size(50, 50)))

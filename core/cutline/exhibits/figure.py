@@ -237,7 +237,6 @@ class Size(NamedTuple):
     width: float  # in millimetres
     height: float | None = None  # None: what suits the figure
     dpi: int = 300
-    has_legend: bool = True
 
     @property
     def is_landscape(self) -> bool:

@@ -36,12 +36,14 @@ def composed(
         raise CutlineError(f"A figure has from 1 to {MOST_PANELS} panels.")
     if len(metrics) > 1:
         raise CutlineError("A figure shows one metric.")
-    work, asked = Work(), [own.partition(":")[::2] for own in kinds]
+    work, asked = Work(), [own.partition(":") for own in kinds]
+    names = [kind for kind, _, _ in asked]
     of_a_metric = {name for name, (plot, _) in plots_of(study).items() if isinstance(plot, MetricPlot)}
-    takers = of_a_metric & {kind for kind, _ in asked} or {asked[0][0]}  # with none, the first refuses it
-    figures = [
-        named_figure(study, kind, work, own or model, *(metrics if kind in takers else ())) for kind, own in asked
-    ]
+    taking_the_metric = of_a_metric.intersection(names) or {names[0]}  # with none, the first refuses it
+    figures = []
+    for kind, _, own_model in asked:
+        metric = metrics[0] if metrics and kind in taking_the_metric else None
+        figures.append(named_figure(study, kind, work, own_model or model, metric))
     style = style_of(figures[0], study, styles)
     if len(figures) == 1 and not alone:
         figures += filter(None, (panel_figure(study, panel, work) for panel in style.joined))

@@ -115,10 +115,8 @@ def _sketch_ticks(axes: Any, cell: Cell, is_across: bool) -> None:
     ticks, axis = (cell.x_ticks, cell.figure.x) if is_across else (cell.y_ticks, cell.figure.y)
     length, points = 0 if axis.names else layout.TICK, cell.type.points
     out = -(length + layout.TICK_GAP) * cell.type.em / (cell.height if is_across else cell.width)
-    zeros, transform = (
-        np.zeros(len(ticks.places)),
-        axes.get_xaxis_transform() if is_across else axes.get_yaxis_transform(),
-    )
+    zeros = np.zeros(len(ticks.places))
+    transform = axes.get_xaxis_transform() if is_across else axes.get_yaxis_transform()
     look = {"marker": 3 if is_across else 0, "ms": length * points, "mew": 0.08 * points, "color": "black", "ls": ""}
     places = (ticks.places, zeros) if is_across else (zeros, ticks.places)
     axes.add_artist(Line2D(*places, transform=transform, clip_on=False, **look))  # type: ignore[arg-type]

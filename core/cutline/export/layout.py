@@ -147,10 +147,9 @@ class Cell:
             widest = self.wrapped_legend(self.width - 2 * inset)
             broken = widest._replace(texts=["\n".join(map(printable, key.split(PREFERRED_BREAK))) for key in self.keys])
             narrow, small = self.wrapped_legend(0.5 * self.width), widest.type.times(SMALLER)
+            most_breaks = sum(own.count(PREFERRED_BREAK) or 1 for own in self.keys)
             for legend in (widest, broken, narrow, *(own._replace(type=small) for own in (widest, broken, narrow))):
-                if sum(text.count("\n") for text in legend.texts) > sum(
-                    own.count(PREFERRED_BREAK) or 1 for own in self.keys
-                ):
+                if sum(text.count("\n") for text in legend.texts) > most_breaks:
                     continue
                 across, up = legend.width + 2 * inset, legend.height + 2 * inset
                 if found := free_place(grid, across / self.width, up / self.height):
@@ -198,13 +197,16 @@ def lay_out(figure: Printable, size: Size) -> Page:
     figures, numbers = panels_of(figure), _rows(figure)
     look, columns = figures[0].look, max(map(len, numbers))
     type, rows = Type(family_for(look.font), look.points or size.points), list[list[Cell]]()
+    has_usual_columns = isinstance(figure, Panels) and not figure.columns
     for row in numbers:
         rows.append([])
-        is_whole = len(row) == 1 and (figures[row[0]].is_wide or len(figures) == 1)
-        across = 1 if is_whole else max(columns, 1 if getattr(figure, "columns", 1) else 2)
+        if len(row) == 1 and (figures[row[0]].is_wide or len(figures) == 1):
+            across = 1
+        else:
+            across = 2 if has_usual_columns else columns
         pitch = (size.width + GUTTER * type.em) / across
         for column, own in enumerate(figures[at] for at in row):
-            keys, name = entries(own) if size.has_legend else {}, letter(row[column]) if len(figures) > 1 else ""
+            keys, name = entries(own), letter(row[column]) if len(figures) > 1 else ""
             cell = Cell(own, type, name, pitch - GUTTER * type.em, keys, own.look.legend if keys else "none")
             is_alone = columns == 1  # between wide ones, it goes in the middle
             cell.start, cell.width = ((across - 1) / 2 if is_alone else column) * pitch, 0.8 * cell.outer

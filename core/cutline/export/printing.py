@@ -153,7 +153,8 @@ def _settings(page: Page) -> dict[Any, Any]:
     family, points = page.cells[0].type
     missing = "".join(lacking(_all_text(page), family))
     others = [FONT] if missing else []  # each family is looked up for each text, so there are no more than are needed
-    others += [*fallbacks(unusual), LAST_RESORT] if (unusual := lacking(missing)) else []
+    if unusual := lacking(missing):
+        others += [*fallbacks(unusual), LAST_RESORT]
     return {
         "font.size": points,
         "font.family": [*dict.fromkeys([family, *others])],

@@ -47,10 +47,8 @@ def write_xlsx(progress: Progress, table: Flat, file: BinaryIO) -> None:
     content = io.BytesIO()
     book = xlsxwriter.Workbook(content, {"in_memory": True})  # otherwise the cells pass through temporary files
     sheet = book.add_worksheet(re.sub(r"[^\w -]", "", table.name)[:31])
-    heading, share = (
-        book.add_format({"bold": True, "text_wrap": True, "valign": "top"}),
-        book.add_format({"num_format": "0.0#%"}),
-    )
+    heading = book.add_format({"bold": True, "text_wrap": True, "valign": "top"})
+    share = book.add_format({"num_format": "0.0#%"})
     widths = [12] * (len(table.headings) + len(table.context))
     for down, row in enumerate(_with_context(part(progress, 0, 2), table)):
         for across, cell in enumerate(row):
