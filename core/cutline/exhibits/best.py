@@ -12,9 +12,8 @@ def with_best_marked(estimates: Sequence[Estimate]) -> list[Estimate]:
     metric, first = estimates[0].metric, estimates[0].subject
     values = [one.result.value for one in estimates if one.result.value is not None]
     unknown = [one.result for one in estimates if one.result.value is None]
-    if not (metric.better and values) or any(
-        own.pending or (own.reason and own.reason.has_lower_end) for own in unknown
-    ):
+    is_undecided = any(own.pending or (own.reason and own.reason.has_lower_end) for own in unknown)
+    if not (metric.better and values) or is_undecided:
         return list(estimates)
     pairings = (one.subject.paired_with(first, metric) for one in estimates[1:])
     if any(own.no_difference or own.no_interval == HELD_EQUAL for own in pairings):

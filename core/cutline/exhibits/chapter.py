@@ -129,9 +129,8 @@ class Chapter:
         return self._among_offered(section, keys)
 
     def chosen(self, section: Section) -> list[Metric]:
-        return self._among_offered(section, self.study.setup.composition.metrics.get(section, ())) or self.usual(
-            section
-        )
+        keys = self.study.setup.composition.metrics.get(section, ())
+        return self._among_offered(section, keys) or self.usual(section)
 
     def _among_offered(self, section: Section, keys: Sequence[str]) -> list[Metric]:
         offered = {metric.key: metric for metric in self.offered(section)}
@@ -173,8 +172,10 @@ class Chapter:
 
     def _without_aliases(self, table: Sheet) -> Sheet:
         """A paper on a test says "sensitivity", and has no use for "recall"."""
+        if self.kind is not Kind.DIAGNOSTIC:
+            return table
         rows = [list(row) for row in table.rows]
-        for row in rows if self.kind is Kind.DIAGNOSTIC else ():
+        for row in rows:
             if one := next((entry for entry in row if isinstance(entry, Estimate)), None):
                 row[0] = metric_item(self.study, one.metric, is_short=True)
         return replace(table, rows=rows)
@@ -189,10 +190,12 @@ class Chapter:
                     study.results(subject, self.chosen(section), noting)
             if Section.COMPARISON in sections:
                 study.differences(self.chosen(Section.COMPARISON), noting)
-            groups = groups_of(study, noting) if Section.SUBGROUPS in sections else None
-            for own in (study.within(group.cohort) for group in (groups.groups if groups else ())):
-                for subject in own.subjects.values():
-                    own.results(subject, [*self.chosen(Section.SUBGROUPS), *study.calibration_metrics], noting)
+            if Section.SUBGROUPS in sections and (found := groups_of(study, noting)):
+                metrics = [*self.chosen(Section.SUBGROUPS), *study.calibration_metrics]
+                for group in found.groups:
+                    own = study.within(group.cohort)
+                    for subject in own.subjects.values():
+                        own.results(subject, metrics, noting)
 
         study.prepare_models()
         self.work.prepare(study.cohort.sample.rows, study.size, ask)
@@ -221,8 +224,9 @@ class Chapter:
 
     def _groups_in_brief(self) -> None:
         """Of the model in front: figures for all cases would hide a group or a month in which it fails."""
-        groupings = zip(self.study.by_grouping, self.withheld, strict=True) if Section.SUBGROUPS in self.wanted else ()
-        self.document.paragraph(*(groups_in_brief(own, self.work, withheld) for own, withheld in groupings))
+        if Section.SUBGROUPS in self.wanted:
+            groupings = zip(self.study.by_grouping, self.withheld, strict=True)
+            self.document.paragraph(*(groups_in_brief(own, self.work, withheld) for own, withheld in groupings))
 
     def folds(self) -> None:
         if folds_of(self.study, self.work):

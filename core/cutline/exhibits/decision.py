@@ -78,6 +78,10 @@ class Band(NamedTuple):
     answer: int | str
 
 
+def _written(answer: int | str) -> str:
+    return literal(answer) if isinstance(answer, str) else str(answer)
+
+
 @dataclass(frozen=True)
 class Decision:
     model: str
@@ -108,7 +112,8 @@ class Decision:
 
         if score.levels:
             for verb, labels in (("Flag", self.labels(True)), ("Do not flag", self.labels(False))):
-                lines += [when(verb, listed(labels, 999, last="or"))] if labels else []
+                if labels:
+                    lines.append(when(verb, listed(labels, 999, last="or")))
         else:
             lines.append(when("Flag", f"{sign} {exact(self.threshold)}"))
         if self.how_set:
@@ -148,7 +153,7 @@ class Decision:
     def case(self, bands: list[Band], otherwise: int | str) -> str:
         def answer(score: float) -> str:
             found = next((band.answer for band in bands if self.reaches(score, band.threshold)), otherwise)
-            return "NULL" if math.isnan(score) else literal(found) if isinstance(found, str) else str(found)
+            return "NULL" if math.isnan(score) else _written(found)
 
         score, branches, ends = self.score, [], [band.threshold for band in bands]
         for side in score.sides:
@@ -165,8 +170,7 @@ class Decision:
         else:
             limits = [number(score.boundary(end)) for end in ends]
             branches += [(f"{score.sql} {self.sign} {at}", answer(end)) for at, end in zip(limits, ends, strict=True)]
-            rest = literal(otherwise) if isinstance(otherwise, str) else str(otherwise)
-            branches.append((f"{score.sql} {'>' if self.lower_is_positive else '<'} {limits[-1]}", rest))
+            branches.append((f"{score.sql} {'>' if self.lower_is_positive else '<'} {limits[-1]}", _written(otherwise)))
         return "\n".join(["CASE", *(f"  WHEN {when} THEN {then}" for when, then in branches), "END"])
 
 

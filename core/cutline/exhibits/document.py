@@ -136,9 +136,8 @@ class Document:
         are_texts = [sheet.is_text(at) for at in range(len(headings))]
         rows = [[self._cell(entry) for entry in row] for row in sheet.rows]
         needs, stacks = _widths(headings, rows, are_texts)
-        width = (
-            NARROW if len(needs) == 2 and sum(needs) < NARROW * CHARACTERS_ACROSS else 1
-        )  # the eye loses a row that is mostly space
+        # The eye loses a row that is mostly space.
+        width = NARROW if len(needs) == 2 and sum(needs) < NARROW * CHARACTERS_ACROSS else 1
         about = [f"In brackets: {sheet.interval}."] if sheet.estimates else []
         if self.finish.marks_best and (best := next((one for one in sheet.estimates if one.is_best), None)):
             about.append(f"† {best.words(BEST)}")

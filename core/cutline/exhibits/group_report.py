@@ -49,7 +49,9 @@ def report_groups(
         "Only the groups that are shown were tested." if compared and not is_whole else "",
         *(note.for_print for note in found.notes),
     )
-    for name in study.subjects if groups else ():
+    if not groups:
+        return
+    for name in study.subjects:
         one = study.viewed(active=name)
         metrics, tested = one.group_metrics, verdict_metric(one)
         plotted = forest_metric(one) if forest_metric(one) in metrics else tested

@@ -93,11 +93,16 @@ def _shared_out(figure: Figure, mark: Mark) -> tuple[str, list[str]]:
     return gist, [aside]
 
 
+def _labelled(figure: Figure) -> list[Mark]:
+    """Those in a model's colour come first."""
+    return sorted((mark for mark in figure.marks if mark.label), key=lambda mark: tone_of(mark) is None)
+
+
 def entries(figure: Figure) -> dict[str, list[Mark]]:
-    """The legend. Marks with the same text share an entry, and those in a model's colour come first."""
+    """The legend. Marks with the same text share an entry."""
     found: dict[str, list[Mark]] = {}
-    for mark in sorted(figure.marks, key=lambda mark: tone_of(mark) is None):
-        if mark.label and (text := _shared_out(figure, mark)[0]):
+    for mark in _labelled(figure):
+        if text := _shared_out(figure, mark)[0]:
             found.setdefault(text, []).append(mark)
     return found
 
@@ -106,22 +111,34 @@ def explanations(figure: Figure) -> list[str]:
     """What the legend leaves unsaid, as in "Dotted line: chance"."""
     by_look: dict[str, list[str]] = {}
     said = {""}
-    for mark in sorted(figure.marks, key=lambda mark: tone_of(mark) is None):
-        for text in _shared_out(figure, mark)[1] if mark.label else ():
+    for mark in _labelled(figure):
+        for text in _shared_out(figure, mark)[1]:
             if text not in said:
                 said.add(text)
                 if mark.label == text and part_of(figure, mark) in ("bands", "guides") and _starts_as_a_word(mark):
                     text = text[0].lower() + text[1:]
                 by_look.setdefault(_look_of(figure, mark), []).append(text.replace(PREFERRED_BREAK, " "))
-    return [
-        (f"{look}{'s' if len(texts) > 1 and not look.endswith('s') else ''}: " if look else "") + "; ".join(texts)
-        for look, texts in by_look.items()
-    ]
+    return [_explanation(look, texts) for look, texts in by_look.items()]
+
+
+def _explanation(look: str, texts: list[str]) -> str:
+    if not look:
+        return "; ".join(texts)
+    plural = "s" if len(texts) > 1 and not look.endswith("s") else ""
+    return f"{look}{plural}: {'; '.join(texts)}"
 
 
 def _starts_as_a_word(mark: Mark) -> bool:
     """And not with a name, as the label of a model's line does."""
     return mark.label[1:2].islower() and not (isinstance(mark, Trace) and tone_of(mark) is not None)
+
+
+def _name_of_dashes(dashes: tuple[float, ...]) -> str:
+    if not dashes:
+        return "solid"
+    if len(dashes) > 2:
+        return "dash-dotted"
+    return "dotted" if dashes[0] < 2 else "dashed"
 
 
 def _look_of(figure: Figure, mark: Mark) -> str:
@@ -142,8 +159,7 @@ def _look_of(figure: Figure, mark: Mark) -> str:
             return "Hollow points" if mark.look == "hollow" else "Points"
     if mark.style.opacity < 0.3:
         return "Broad line" if mark.style.width > 2 else "Thin lines"
-    dashes = dashes_of(mark.style)
-    words = ["solid" if not dashes else "dash-dotted" if len(dashes) > 2 else "dotted" if dashes[0] < 2 else "dashed"]
+    words = [_name_of_dashes(dashes_of(mark.style))]
     if tone_of(mark) is not None:
         words.append(COLOR_NAMES.get(color_of(figure, mark.style), ""))
     if isinstance(mark, Ruler):

@@ -148,9 +148,8 @@ def _by_method(study: Study, estimates: Sequence[Estimate]) -> str:
 
 def _uncertainty(study: Study, estimates: Sequence[Estimate]) -> list[str]:
     method, words, sentences = study.setup.method, study.words, []
-    if single := _by_method(
-        study, [one for one in estimates if not one.result.versus and one.metric.requires != "rule"]
-    ):
+    alone = [one for one in estimates if not one.result.versus and one.metric.requires != "rule"]
+    if single := _by_method(study, alone):
         sentences.append(
             f"The {level(method.confidence)} confidence intervals (CI) were obtained as follows: {single}."
         )

@@ -14,7 +14,6 @@ from cutline.exhibits.sheets import metric_item, model_item, sheet
 from cutline.exhibits.withholding import FEWEST_PEOPLE
 from cutline.inference.result import Result
 from cutline.metrics.without_outcome import SHIFT
-from cutline.notes import Note
 from cutline.setup.names import with_unit
 from cutline.study.both_sets import Change, changes, compared_metrics
 from cutline.study.drift import drift_sentence, drifts, histograms
@@ -32,9 +31,8 @@ BothSets = Callable[..., Figure | None]  # from a study, that of its new data, t
 
 def set_styles(study: Study) -> tuple[Style, Style]:
     """The first set lies behind, in grey and dashed."""
-    return Style(dashes=(4, 2), width=1.0, marker="s"), model_style(study.number_of(study.active.name))._replace(
-        dashes=(), marker="o"
-    )
+    new = model_style(study.number_of(study.active.name))._replace(dashes=(), marker="o")
+    return Style(dashes=(4, 2), width=1.0, marker="s"), new
 
 
 def _p(result: Result) -> Item:
@@ -114,15 +112,13 @@ def drift_plot(study: Study, new: Unlabelled, work: Work, frame: Frame = WHOLE) 
     return Figure("Predictions in both sets", caption, f"{NEW}: {new.name}", x, y, marks, 0.7)
 
 
-def summarise_drift(document: Document, study: Study, new: Unlabelled, work: Work) -> list[Note]:
-    """Returns the notes on the new data."""
+def summarise_drift(document: Document, study: Study, new: Unlabelled, work: Work) -> None:
     if new.sample.clusters < FEWEST_PEOPLE:
         document.paragraph(TOO_FEW)
-        return []
+        return
     document.paragraph(study.words("The models were also applied to new data ({name}).", name=new.name))
     found = drifts(study, new, work) or {}
     document.bullets([*filter(None, (drift_sentence(study, name, drift, new) for name, drift in found.items()))])
-    return new.notes
 
 
 def report_drift(document: Document, study: Study, new: Unlabelled, work: Work) -> None:

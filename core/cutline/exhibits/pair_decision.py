@@ -38,9 +38,7 @@ class PairDecision:
     def sql(self, prefix: str) -> str:
         cases = [part.case([Band(part.threshold, 1)], 0) for part in self.parts]
         settling = 0 if self.needs_both else 1
-        one, each = (
-            word.join(f"({case}) = {answer}" for case in cases)
-            for word, answer in ((" OR ", settling), (" AND ", 1 - settling))
-        )
+        one = " OR ".join(f"({case}) = {settling}" for case in cases)
+        each = " AND ".join(f"({case}) = {1 - settling}" for case in cases)
         case = f"CASE\n  WHEN {one} THEN {settling}\n  WHEN {each} THEN {1 - settling}\nEND"
         return f"{as_comments(self.sentences())}{case} AS {identifier(prefix + 'flagged')}"

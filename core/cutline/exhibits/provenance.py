@@ -78,8 +78,9 @@ def missing_sheet(study: Study) -> Sheet:
         *(name for model in shown for name in model.columns),
     ]
     missing = {name: _missing_in(dataset, name) for name in used}
-    shares = {name: count / len(dataset.rows) for name, count in missing.items() if any(missing.values())}
-    rows: list[list[Entry]] = [[names.of(name), missing[name], share_item(share)] for name, share in shares.items()]
+    rows: list[list[Entry]] = []
+    if any(missing.values()):
+        rows = [[names.of(name), count, share_item(count / len(dataset.rows))] for name, count in missing.items()]
     caption = "Of all the rows read, those without a usable value in each column."
     return sheet(study, "Missing data", caption, ["Column", "Rows", "Share of the rows read"], rows)
 

@@ -48,10 +48,8 @@ def ranking_sheet(study: Study, ranking: Ranking, order: Order = Order.CONTENDER
     label = study.words(metric.short) + (", mean of folds" if ranking.folds else "")
     caption = study.words(f"All {len(rows)} models, ranked by {metric.in_sentence}")
     caption += f": the mean of {ranking.folds}." if ranking.folds else "."
-    better, key = (
-        "better →" if metric.better > 0 else "← better",
-        study.words("A hollow marker is a model that cannot be the best"),
-    )
+    better = "better →" if metric.better > 0 else "← better"
+    key = study.words("A hollow marker is a model that cannot be the best")
     forest = Forest(label, better, caption, ranking.statement, axis, lines, "The best value", key)
     return replace(
         sheet(study, "Ranking", caption, ["Rank", study.words("Model"), label, "Could be best"], rows), forest=forest

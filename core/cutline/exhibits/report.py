@@ -90,15 +90,18 @@ class _Report:
         self.warnings = list(dict.fromkeys(note.for_print for note in notes if note.warns))
         self.remarks = [note.for_print for note in notes if not note.warns]
         has_no_place = self.composition.cautions is Cautions.SUMMARY and Section.SUMMARY not in self.sections
-        self._methods_at = 0
         self.place = Cautions.FIRST if has_no_place else self.composition.cautions
+        self._methods_at = 0
 
     def written(self) -> Document:
         document = self.document
         if self.place is Cautions.FIRST:
             self._cautions([*self.biases, *self.warnings])
         for are_results, sections in groupby(self.sections, lambda own: own not in (*OF_THE_STUDY, Section.FLOW)):
-            (self._results if are_results else self._frame)(list(sections))
+            if are_results:
+                self._results(list(sections))
+            else:
+                self._frame(list(sections))
         document.drop_idle_headings()
         if Section.METHODS in self.sections:
             self._methods()
@@ -149,12 +152,15 @@ class _Report:
 
     def _summary(self) -> None:
         are_here = self.place is Cautions.SUMMARY
-        self._cautions(self.biases if are_here else [])
+        if are_here:
+            self._cautions(self.biases)
         for chapter in self.chapters:
             chapter.summary()
-        for chapter in self.chapters if Section.NEW_DATA in self.sections else ():
-            chapter.new_data_summary()
-        self._cautions(self.warnings if are_here else [])
+        if Section.NEW_DATA in self.sections:
+            for chapter in self.chapters:
+                chapter.new_data_summary()
+        if are_here:
+            self._cautions(self.warnings)
 
     def _data(self) -> None:
         rows = self.study.cohort.rows
@@ -172,7 +178,8 @@ class _Report:
                 write()
 
     def _notes(self) -> None:
-        self._cautions([*self.biases, *self.warnings] if self.place is Cautions.NOTES else [])
+        if self.place is Cautions.NOTES:
+            self._cautions([*self.biases, *self.warnings])
         self.document.bullets(self.remarks)
 
     def _methods(self) -> None:

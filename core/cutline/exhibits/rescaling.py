@@ -138,7 +138,7 @@ def _kept_at_edge(mark: Mark, side: Side, old: tuple[float, float], new: tuple[f
         and not new[0] < mark.x < new[1]
     ):
         is_right = mark.x >= new[1]  # the name of a class, whose tallest bar has gone out of view
-        return mark._replace(x=new[1] if is_right else new[0], anchor=(int(is_right), mark.anchor[1]))
+        return mark._replace(x=new[1] if is_right else new[0], anchor=(1 if is_right else 0, mark.anchor[1]))
     return mark
 
 

@@ -50,7 +50,7 @@ def for_print(name: str, study: Study) -> str:
 def metric_item(study: Study, metric: Metric, is_short: bool = False) -> Item:
     unit = study.unit if metric.unit is Unit.QUANTITY and study.whole is None else ""
     name = study.words(metric.short if is_short else metric.name)
-    name = with_unit(name, unit and unit + ", squared" * (metric.key == "mse"))
+    name = with_unit(name, f"{unit}, squared" if unit and metric.key == "mse" else unit)
 
     def tip() -> Tip:
         return Tip(*map(study.words, (metric.name, metric.meaning, metric.formula, metric.limits)))
@@ -129,11 +129,8 @@ def models_sheet(study: Study, work: Work, metric: Metric) -> Sheet:
     axis = forest_axis(results, estimates[study.reference.name].result.value, metric.unit is Unit.PERCENT)
     lines = [ForestLine(name, estimate, study.number_of(name), axis) for name, estimate in estimates.items()]
     better, line = "better →" if metric.better > 0 else "← better", f"The reference, {study.reference.name}"
-    caption, rows = (
-        study.words(f"{metric.short} of each model{', as a mean of folds' if study.over_folds else ''}."),
-        list(estimates.items()),
-    )
-    short = study.words(metric.short)
+    caption = study.words(f"{metric.short} of each model{', as a mean of folds' if study.over_folds else ''}.")
+    short, rows = study.words(metric.short), list(estimates.items())
     forest = Forest(short, better, caption, study.statement, axis, lines, line)
     return replace(sheet(study, short, caption, [study.words("Model"), short], rows), forest=forest)
 

@@ -62,7 +62,7 @@ def report_weak_spots(
     document: Document, study: Study, work: Work, withheld: Sequence[frozenset[str]], told: list[WeakSpot]
 ) -> None:
     """`withheld` are those of each grouping. `told` are the spots that the report has shown, and it grows."""
-    if not study.setup.weak_spots or (found := weak_spots_of(study, work)) is None:
+    if (found := weak_spots_of(study, work)) is None:
         return
     shown, subgroups = [], [groups_of(own, work) or Groups([], []) for own in study.by_grouping]
     for spot in found.spots:

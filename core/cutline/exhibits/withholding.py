@@ -68,7 +68,7 @@ def _across(sample: Sample, first: list[Place], second: list[Place], third: list
     nodes = len(places) + 2
     ends[0], ends[1] = nodes - 2, nodes - 1
     for node, (_, group) in enumerate(places):
-        ends[int(node >= len(first)), group.rows] = node
+        ends[0 if node < len(first) else 1, group.rows] = node
     edge_of_row, is_left = ends[0] * nodes + ends[1], np.ones(sample.rows, bool)
     cells = [place for place in third if np.ptp(edge_of_row[place[1].rows]) == 0]
     for _, group in cells:
