@@ -32,7 +32,9 @@ class FollowUpChapter(BinaryChapter):
     def sentence(self, subject: Cut, study: Study) -> str:
         harrell = self.figure_of(CONCORDANCES["concordance_harrell"], subject, study)
         text = super().sentence(subject, study) + (f" Harrell's C is {harrell}." if harrell else "")
-        return f"For the event by {self._by_when}, {text[0].lower() + text[1:] if text.startswith('At ') else text}"
+        if text.startswith("At "):  # any other starts with the model's name
+            text = "at " + text.removeprefix("At ")
+        return f"For the event by {self._by_when}, {text}"
 
     def about_the_cases(self) -> list[str]:
         risk = self.figure_of(METRICS["prevalence"], self.study.reference)

@@ -44,10 +44,8 @@ class FollowUpCohort(BinaryCohort):
 
         def make() -> FollowUpCohort:
             assert self.timing.horizon is not None
-            sample, own_horizon = (
-                _at(self.sample.follow_up, horizon, self.timing),
-                self.timing.moment(self.timing.horizon),
-            )
+            sample = _at(self.sample.follow_up, horizon, self.timing)
+            own_horizon = self.timing.moment(self.timing.horizon)
             models = {name: model.on(sample, own_horizon) for name, model in self.models.items()}
             classes = replace(self.classes, by_when=self.timing.moment(horizon))
             return replace(self, sample=sample, models=models, classes=classes)
@@ -152,9 +150,8 @@ def _statuses(
         cause = f'Column "{columns.truth}" has no label "{absent[0]}". Its labels are {listed(known)}.'
         raise CutlineError(cause, field="positive")
     competing = [name for name in known if key(name) in map(key, timing.competing)]
-    if both := [
-        name for name in (columns.positive, *columns.also_positive) if name and key(name) in map(key, competing)
-    ]:
+    events = filter(None, (columns.positive, *columns.also_positive))
+    if both := [name for name in events if key(name) in map(key, competing)]:
         raise CutlineError(f'"{both[0]}" cannot be both the event and a competing one.', field="positive")
     others = [name for name in occurring if name not in competing]
     if columns.positive is None and is_named_for_censoring(columns.truth):

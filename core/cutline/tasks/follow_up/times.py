@@ -34,7 +34,8 @@ def ticks_of(follow_up: FollowUp) -> list[float]:
 def horizon_beside(follow_up: FollowUp, horizon: float, steps: int) -> float:
     """So many round times later, or earlier, as far as follow-up goes."""
     times = round_times(0, float(follow_up.times[-1]), KEY_STEPS)[1:]
-    beyond = [time for time in times if time > horizon] if steps > 0 else [t for t in times[::-1] if t < horizon]
+    later, earlier = [time for time in times if time > horizon], [time for time in reversed(times) if time < horizon]
+    beyond = later if steps > 0 else earlier
     return beyond[: abs(steps)][-1] if beyond else horizon
 
 
@@ -45,4 +46,6 @@ def firm_horizons(follow_up: FollowUp) -> list[float]:
     events = np.bincount(follow_up.steps, (follow_up.truth == EVENT) * cases).cumsum()
     later = follow_up.n - np.bincount(follow_up.steps, follow_up.frequency).cumsum()
     firm = times[(events >= FEWEST_CASES) & (later >= FEWEST_CASES) & (follow_up.uncensored[1:] >= LEAST_UNCENSORED)]
-    return [time for time in round_times(float(firm[0]), float(firm[-1]), MOST_HORIZONS) if time] if len(firm) else []
+    if not len(firm):
+        return []
+    return [time for time in round_times(float(firm[0]), float(firm[-1]), MOST_HORIZONS) if time > 0]

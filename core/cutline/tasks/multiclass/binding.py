@@ -71,10 +71,12 @@ def binding_question(dataset: Dataset, columns: Columns, model: ModelColumn) -> 
     if most - plain > STANDARD_ERRORS * np.sqrt(most + plain):
         orders.reverse()
         evidence += f"; in another, in {percent(most / counts.sum(), 0)}"
-    orders += permutations(classes) if len(classes) <= 4 else ()
+    if len(classes) <= 4:
+        orders += permutations(classes)
     if given := _given(columns, model):
         key = matching(classes)
-        orders += [given] if all(list(map(key, given)) != list(map(key, order)) for order in orders) else []
+        if all(list(map(key, given)) != list(map(key, order)) for order in orders):
+            orders.append(given)
     replies = (
         Reply(
             _in_words(_shortened(model.columns), order),

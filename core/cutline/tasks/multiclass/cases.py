@@ -60,10 +60,10 @@ class ClassCases(Selection):
     def prediction_fields(self, study: Any) -> dict[CaseColumn, CaseField]:
         judge, models = self.judge(study), study.subjects.items()
         fields = {CaseColumn("score", key): label_field(key, own.predictions.take, own.classes) for key, own in models}
+        if not judge.has_scores:
+            return fields
         what = "Probability" if judge.gives_risks else "Score"
-        for whose, classes in (
-            (("answer", judge.predictions), ("truth", judge.sample.truth)) if judge.has_scores else ()
-        ):
+        for whose, classes in (("answer", judge.predictions), ("truth", judge.sample.truth)):
             fields[CaseColumn("chance", whose)] = number_field(f"{what}: {whose}", partial(_chances, judge, classes))
         return fields
 

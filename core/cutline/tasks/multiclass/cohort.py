@@ -132,7 +132,8 @@ def multiclass_cohort(progress: Progress, rows: RowFilter, columns: Columns) -> 
             continue
         by_key = {key(name): kept.of_kept(scores[column]) for name, column in bound[model].items()}
         checked, are_risks, remarks = checked_scores(rows.names.of(model.name), list(by_key.values()))
-        own = tuple(map(dict(zip(by_key, checked, strict=True)).get, keys))
+        by_key = dict(zip(by_key, checked, strict=True))
+        own = tuple(by_key.get(class_key) for class_key in keys)
         answers, ties = highest_class(own)
         if ties:
             text = (

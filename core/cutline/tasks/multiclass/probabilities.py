@@ -25,8 +25,10 @@ def checked_scores(name: str, columns: list[Array]) -> tuple[list[Array], bool, 
     within = lowest >= 0 and highest <= whole
     off = ~(np.abs(total / whole - 1) <= max(LEAST_SLACK, _rounding(columns, whole)))
     if within and not off.any():
-        notes = [Note(f"The scores of {name} add up to 100, and were read as percentages.")] if whole == 100 else []
-        return ([(column.astype(float) / 100).round(14) for column in columns] if notes else columns), True, notes
+        if whole == 1:
+            return columns, True, []
+        fractions = [(column.astype(float) / 100).round(14) for column in columns]
+        return fractions, True, [Note(f"The scores of {name} add up to 100, and were read as percentages.")]
     cause = "they do not all lie within 0 to 1"
     if within and whole == 1:
         cause = f"in {counted(int(off.sum()), 'row')} they add up to {significant(total[off.argmax()], 3)} or the like"

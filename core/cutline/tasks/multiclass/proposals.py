@@ -29,9 +29,11 @@ def _unnamed_families(columns: list[Profile], classes: int) -> list[tuple[str, .
     fractions, families = [column for column in columns[:MOST_PROPOSED] if column.is_fraction], []
     while 1 < classes <= len(fractions):
         values = [column.values for column in fractions[:classes]]
-        if is_family := len(set(map(len, values))) == 1 and add_up_to_one(values):
+        if len(set(map(len, values))) == 1 and add_up_to_one(values):
             families.append(tuple(column.name for column in fractions[:classes]))
-        del fractions[: classes if is_family else 1]
+            del fractions[:classes]
+        else:
+            del fractions[0]
     return families
 
 

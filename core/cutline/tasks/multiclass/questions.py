@@ -29,7 +29,9 @@ def _readings(
         return matched, dict(zip(predicted, sorted(true, key=natural_order), strict=True))
     strangers = [name for name in predicted if name not in matched]
     never = [name for name in true if name not in matched.values()]
-    return matched, matched | {strangers[0]: never[0]} if len(strangers) == len(never) == 1 else {}
+    if len(strangers) == len(never) == 1:
+        return matched, matched | {strangers[0]: never[0]}
+    return matched, {}
 
 
 def _class_code_questions(dataset: Dataset, columns: Columns) -> Iterator[Question]:
@@ -44,7 +46,9 @@ def _class_code_questions(dataset: Dataset, columns: Columns) -> Iterator[Questi
             if code not in known and not any(code in header for header in headers):
                 yield _about_class_code(columns.truth, truth, code, "which no model ever predicts")
     for name, labels in predicted.items():
-        for code in _codes_among(labels) if not dataset.is_settled(name) else ():
+        if dataset.is_settled(name):
+            continue
+        for code in _codes_among(labels):
             if code not in truth.names:
                 yield _about_class_code(name, labels, code, "which no case truly is")
 

@@ -14,6 +14,8 @@ from cutline.tasks.multiclass.study import MulticlassStudy
 from cutline.text import count_text, counted, percent
 from cutline.work import Work
 
+MOST_CONFUSIONS = 20
+
 
 def class_matrix_sheet(study: MulticlassStudy, work: Work, shown: Shown = Shown.COUNTS) -> Sheet:
     """With weights, the cases behind each cell are its second line, and stand again below the totals for exports."""
@@ -33,8 +35,9 @@ def class_matrix_sheet(study: MulticlassStudy, work: Work, shown: Shown = Shown.
         return Tip(title, " ".join([f"{counted(cases[true][predicted], study.words('case'))}{weight}.", *shares]))
 
     def described(true: int, predicted: int, item: Item) -> Item:
-        detail = counted(behind := cases[true][predicted], "case")
-        detail = study.words.either(test=f"n = {behind:,}", model=detail) if is_weighted and item.value else ""
+        behind, detail = cases[true][predicted], ""
+        if is_weighted and item.value:
+            detail = study.words.either(test=f"n = {behind:,}", model=counted(behind, "case"))
         action = ClassCases(classes[true], classes[predicted])
         return replace(item, detail=detail, action=action, tip=partial(tip, true, predicted))
 
@@ -44,12 +47,11 @@ def class_matrix_sheet(study: MulticlassStudy, work: Work, shown: Shown = Shown.
         [*row[:-1], replace(cast(Item, row[-1]), action=ClassCases(name))]
         for row, name in zip(rows, classes, strict=True)
     )
-    behind = (
-        [study.words("{name} (cases)", name=name), *own, sum(own)]
-        for name, own in zip(classes, cases, strict=True)
-        if is_weighted
-    )
-    return replace(table, rows=[*listing, totals, *behind])
+    rows = [*listing, totals]
+    if is_weighted:
+        for name, own in zip(classes, cases, strict=True):
+            rows.append([study.words("{name} (cases)", name=name), *own, sum(own)])
+    return replace(table, rows=rows)
 
 
 def classes_sheet(study: MulticlassStudy, work: Work) -> Sheet:
@@ -87,9 +89,9 @@ def class_differences_sheet(study: MulticlassStudy, work: Work, metric: Metric) 
     return sheet(study, "Each class", caption, ["Class", model_item(study, reference.name), *headings], rows)
 
 
-def confusions_sheet(study: MulticlassStudy, work: Work, most: int = 20) -> Sheet:
+def confusions_sheet(study: MulticlassStudy, work: Work) -> Sheet:
     model, rows, is_weighted = study.active, [], study.active.sample.weight is not None
-    for true, predicted, cases, count, share in commonest_confusions(model, most):
+    for true, predicted, cases, count, share in commonest_confusions(model, MOST_CONFUSIONS):
         names = model.classes[true], model.classes[predicted]
         counts = (count_item(own, model.sample.total) for own in ((cases, count) if is_weighted else (cases,)))
         items = *map(Item, names), *counts, share_item(share)

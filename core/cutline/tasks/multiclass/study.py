@@ -78,12 +78,8 @@ class MulticlassStudy(Study):
         return warnings_first([*class_notes(subjects), *self.cohort.notes()])
 
     def sentence(self, subject: MulticlassModel, work: Work, interval: str = "plausibly") -> str:
-        metric, n, classes, true = (
-            MULTICLASS_METRICS["accuracy"],
-            subject.sample.n,
-            subject.classes,
-            subject.margins.true,
-        )
+        metric, n = MULTICLASS_METRICS["accuracy"], subject.sample.n
+        classes, true = subject.classes, subject.margins.true
         own = with_interval(metric, self.result(subject, metric, work), n, interval)
         text = f"{subject.name} gives {own} of the {self.words('cases')} their true class."
         text += f" Always answering {classes[true.argmax()]} would get {metric.show(true.max() / true.sum(), n)} right."

@@ -68,10 +68,8 @@ class RegressionCohort(Cohort):
             cause = f'"{self.outcome_name}" has a < or >, and may lie on either side of {exact(limit.value)}'
             numbers = self.dataset.rows[kept.in_dataset(unknown)].to_numpy()
             group = LeftOut(cause, self.dataset.files.tables[0].name, numbers, sample.take(unknown).n)
-            kept, sample = (
-                replace(kept, kept=kept.in_dataset(rows), left_out=(*kept.left_out, group)),
-                sample.take(rows),
-            )
+            kept = replace(kept, kept=kept.in_dataset(rows), left_out=(*kept.left_out, group))
+            sample = sample.take(rows)
         asked = sample.asking(reaches(sample.truth, limit))
         column = partial(ModelColumn, lower_is_positive=limit.lower_is_positive, not_risk=True)
         models = {
@@ -98,10 +96,8 @@ def reaches(values: Array, limit: Limit) -> Array:
 
 def regression_cohort(rows: RowFilter, truth_name: str, shown: list[ModelColumn]) -> RegressionCohort:
     def finite(name: str) -> Array:
-        values, numbers = (
-            widened(rows.numbers(name, "For classes, give --task multiclass.")),
-            rows.dataset.numbers[name],
-        )
+        values = widened(rows.numbers(name, "For classes, give --task multiclass."))
+        numbers = rows.dataset.numbers[name]
         rows.remove(f'"{name}" is infinite', np.flatnonzero(np.isinf(values)))
         if bounded := len(numbers.below) + len(numbers.above):
             text = f'In RMSE, MAE and the like, a value with < or > in "{name}" is taken as that number'

@@ -152,7 +152,8 @@ def bland_altman_plot(study: RegressionStudy, work: Work, frame: Frame = WHOLE) 
             marks.append(Patch(np.repeat(home.x, 2), np.array([low, high, high, low]), Style(opacity=0.16), bands))
         if shown.y[0] < at < shown.y[1]:
             text = metric.show(results[metric].value or 0, n)
-            marks.append(Words(shown.x[1], float(at), text, (1, int(not metric.key.endswith("low")))))
+            anchor = (1, 0) if metric.key.endswith("low") else (1, 1)  # below the lower limit, and above the others
+            marks.append(Words(shown.x[1], float(at), text, anchor))
     x = Axis(with_unit("Mean of predicted and observed", study.unit), home.x, "log" if log else "plain")
     y = Axis(with_unit("Predicted − observed", study.unit), home.y)
     if as_ratios:
@@ -181,10 +182,12 @@ def _limit(study: RegressionStudy, work: Work, shown: Window, frame: Frame) -> l
             across = (edge - at if is_right else at - edge) / np.ptp(shown.x)
             up = (end - at if is_above else at - end) / np.ptp(shown.y)
         if across >= 0.022 * len(text) and 0.08 <= up <= 1:  # or it would hide its cell
-            x, y, anchor = edge, at, (int(is_right), int(is_above))
+            x, y = edge, at
+            anchor = (1 if is_right else 0, 1 if is_above else 0)
             if frame.is_printed:  # the plot is small, so only its top and bottom are empty
                 is_on_diagonal = is_right == is_above
-                x, y, anchor = at if is_on_diagonal else edge, end, (int(not is_above), int(not is_above))
+                x, y = at if is_on_diagonal else edge, end
+                anchor = (0, 0) if is_above else (1, 1)
             marks.append(Words(x, y, text, anchor, sides[0] == sides[1]))
     return marks
 
@@ -194,9 +197,8 @@ def spread_plot(study: RegressionStudy, work: Work, frame: Frame = WHOLE) -> Fig
     model, name = study.active, "Distribution of the residuals"
     if (extent := extent_of(study, work)) is None:
         return None
-    if (
-        bars := work.get_for(model.sample.rows, scatter.spread, model, frame.x or extent.usual_errors, not frame.x)
-    ) is None:
+    bars = work.get_for(model.sample.rows, scatter.spread, model, frame.x or extent.usual_errors, not frame.x)
+    if bars is None:
         return None
     style, label = model_style(study.number_of(model.name)), _described(study, work, frame, "mae")
     share = study.words("Share of the cases") if model.sample.weight is None else "Share, by weight"
@@ -216,7 +218,9 @@ def spread_plot(study: RegressionStudy, work: Work, frame: Frame = WHOLE) -> Fig
 def largest_errors_sheet(study: RegressionStudy, work: Work, most: int = 20) -> Sheet:
     model, fields, rows = study.active, case_fields(study.cohort), []
     found = work.get_for(model.sample.rows, scatter.largest_errors, model, most)
-    found, name = np.arange(0) if found is None else found, fields.get(CaseColumn("id")) or fields[CaseColumn("row")]
+    if found is None:  # not ready yet
+        found = np.arange(0)
+    name = fields.get(CaseColumn("id")) or fields[CaseColumn("row")]
     for at, text, error in zip(found.tolist(), name.texts(found), tidy_errors(model, found).tolist(), strict=True):
         values = float(model.sample.truth[at]), float(model.predictions[at])
         numbers = *(Item(significant(value, 3), value) for value in values), Item(significant(error, 3, True), error)

@@ -119,7 +119,8 @@ def cloud(progress: Progress, model: Model, kind: Scatter, log: bool, view: Wind
         )
         density += np.bincount(across * GRID + up, None if sample.mass is None else sample.mass[start + rows], GRID**2)
         cases += len(rows) if sample.frequency is None else int(sample.frequency[start + rows].sum())
-        found += [(start + rows, x, y)] if seen <= MOST_POINTS else []
+        if seen <= MOST_POINTS:
+            found.append((start + rows, x, y))
     if cases > MOST_POINTS:
         density *= sample.n / sample.total
         return Cloud(view, np.empty(0, dtype=int), np.empty(0), np.empty(0), density.reshape(GRID, GRID))
