@@ -20,11 +20,13 @@ from cutline import CutlineError
 from cutline.options import Options
 from cutline.progress import Cancelled, unwatched
 from cutline.project.reopening import reloaded
+from cutline.reading import memory
 from cutline.reading.source import Source
 from cutline.run import study_of
 from support import projects
 from support.projects import everything, save_project
-from support.tables import counted_by_hand, study
+from support.reports import report_on, text_of
+from support.tables import counted_by_hand, spread_over_rows, study
 
 FIXTURES = Path(__file__).parent / "projects"
 
@@ -231,3 +233,65 @@ def test_the_missing_codes_of_format_1_still_apply_to_the_reloaded_source(tmp_pa
     table = study(40, places=2).assign(version="A")
     table.assign(a=table.a.where(table.index > 2, 77)).to_csv(path := tmp_path / "t.csv", index=False)
     assert reloaded(unwatched, stored, [Source(path)]).cohort.sample.n == 37
+
+
+def sizes(found):
+    return {record["group"]: record["value"] for record in everything(found)[0] if record["metric"] == "n"}
+
+
+@pytest.mark.parametrize(
+    ("cells", "options", "expected"),
+    [
+        (["ND", "7", "17", "27"], {"lowest": "x=ND", "where": ["x!=7", "x<20"]}, {None: 60}),
+        (
+            ["ND", "7", "17", "27"],
+            {"lowest": "x=ND", "where": "x!=7", "group": "x", "cut": 20},
+            {None: 90, "< 20": 60, "≥ 20": 30},
+        ),
+        (
+            ["01", "02", "03"],
+            {"where": "x>=2", "group": "x", "relabel": "x=03=late"},
+            {None: 80, "02": 40, "late": 40},
+        ),
+        (
+            ["15/01/2020", "15/01/2021", "15/01/2022"],
+            {"where": "x!=15/01/2020", "split": "x>=2022-01-01"},
+            {None: 40, "validation set": 40},
+        ),
+    ],
+)
+def test_a_column_that_is_used_both_as_labels_and_as_numbers_or_dates_is_kept_as_both(
+    tmp_path, cells, options, expected
+):
+    table = study(120).assign(x=cells * (120 // len(cells)))
+    found = opened(table, truth="y", score="a", resamples=0, **options)
+    for _ in range(2):
+        assert sizes(found) == expected
+        save_project(unwatched, found, tmp_path / "p.cutline")
+        found = opened(tmp_path / "p.cutline")
+    assert sizes(found) == expected
+
+
+def test_a_caution_that_names_ids_still_reaches_the_report_of_a_project(tmp_path):
+    table = spread_over_rows(study(60))
+    found = opened(pd.concat([table, table[:1].assign(a=0.9)]), truth="y", score="a", id="record_id", resamples=0)
+    save_project(unwatched, found, tmp_path / "p.cutline")
+    again = opened(tmp_path / "p.cutline")
+    assert [note.warns for note in again.cohort.notes() if "were not merged" in note.text] == [True]
+    text = text_of(report_on(again))
+    assert "were not merged." in text
+    assert "R0" not in text
+
+
+def test_the_grouping_in_view_stays_in_view_when_an_earlier_one_cannot_be_saved(tmp_path):
+    table = study(60).assign(code=["AA", "Aa"] * 30, sex=["F", "M"] * 30, site=["N", "S", "W"] * 20)
+    found = opened(table, truth="y", score="a", group=["code", "sex", "site"])  # "code" raises a question
+    save_project(unwatched, found.viewed(grouping=1), tmp_path / "p.cutline")
+    again = opened(tmp_path / "p.cutline")
+    assert ([own.column for own in again.setup.groupings], again.grouping.column) == (["sex", "site"], "sex")
+
+
+def test_a_project_that_memory_cannot_hold_is_not_called_damaged(monkeypatch):
+    monkeypatch.setattr(memory, "BYTES_PER_ROW", 2**50)
+    with pytest.raises(CutlineError, match=r"^There is not enough memory for this project"):
+        opened(FIXTURES / "version1_values.cutline")

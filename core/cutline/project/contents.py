@@ -1,6 +1,6 @@
 """What goes into a project: the columns in use. What could not be read is not on screen, and is left out."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -13,7 +13,6 @@ from cutline.data.groups import column_to_group
 from cutline.errors import CutlineError
 from cutline.progress import Progress
 from cutline.reading.dataset import Dataset
-from cutline.reading.days import Dates
 from cutline.reading.files import Files
 from cutline.reading.labels import Labels
 from cutline.reading.numbers import Numbers
@@ -23,10 +22,13 @@ from cutline.setup.view import View
 from cutline.study.slices import as_named_in_new_data, new_dataset
 from cutline.study.study import Study
 
+Reading = tuple[str, Labels | Numbers]  # a column's name, and one way in which it was read
+
 
 class Data(NamedTuple):
     dataset: Dataset
     columns: dict[str, Any]  # by name, `Labels`, `Numbers` or an Arrow array of IDs
+    second_readings: dict[str, Labels | Numbers]  # labels for those that are numbers above, and the reverse
 
 
 class Names(NamedTuple):
@@ -56,27 +58,28 @@ def names_in_use(study: Study) -> list[str]:
 
 
 def contents_of(progress: Progress, study: Study) -> Contents:
-    dataset, setup = study.cohort.dataset, study.setup
-    columns, omissions = _wanted_columns(dataset), []
-    columns = _for_conditions(progress, dataset, setup.conditions) | columns
+    dataset, setup, omissions = study.cohort.dataset, study.setup, []
+    readings, kept = _for_conditions(progress, dataset, setup.conditions), []
     for grouping in setup.groupings:
         try:
             own = _for_conditions(progress, dataset, grouping.conditions)
-            own |= {one.column: column_to_group(progress, dataset, one) for one in grouping.factors}
+            own += [(one.column, column_to_group(progress, dataset, one)) for one in grouping.factors]
         except CutlineError as error:
-            setup = replace(setup, groupings=tuple(one for one in setup.groupings if one != grouping))
             omissions.append(f'The subgroups by "{grouping.text}" are left out. {error.cause}')
         else:
-            columns = own | columns
+            readings += own
+            kept.append(grouping)
+    setup = replace(setup, groupings=tuple(kept))
+    view = replace(study.view, grouping=kept.index(study.grouping) if study.grouping in kept else 0)
     new_data = None
     if study.new_files:
         try:
             new = _new_dataset(progress, study, study.new_files)
             where = as_named_in_new_data(study.new_files, setup.where)
-            new_data = _in_order(new, _for_conditions(progress, new, where) | _wanted_columns(new))
+            new_data = _data(new, _for_conditions(progress, new, where))
         except CutlineError as error:
             omissions.append(f"The new data ({study.new_files.name}) are left out. {error.cause}")
-    return Contents(setup, study.view, study.source_paths, _in_order(dataset, columns), new_data, omissions)
+    return Contents(setup, view, study.source_paths, _data(dataset, readings), new_data, omissions)
 
 
 def _new_dataset(progress: Progress, study: Study, files: Files) -> Dataset:
@@ -86,10 +89,8 @@ def _new_dataset(progress: Progress, study: Study, files: Files) -> Dataset:
         return new_dataset(progress, study.source, study.setup.columns, files)[0]
 
 
-def _for_conditions(progress: Progress, dataset: Dataset, conditions: Iterable[Condition]) -> dict[str, Any]:
-    """Where a column is read in two ways, the one that the other can be made of."""
-    read = [(one.column, column_for(progress, dataset, one)) for one in conditions]
-    return dict(sorted(read, key=lambda pair: [Numbers, Labels, Dates].index(type(pair[1]))))
+def _for_conditions(progress: Progress, dataset: Dataset, conditions: Iterable[Condition]) -> list[Reading]:
+    return [(one.column, column_for(progress, dataset, one)) for one in conditions]
 
 
 def _wanted_columns(dataset: Dataset) -> dict[str, Any]:
@@ -102,5 +103,11 @@ def _wanted_columns(dataset: Dataset) -> dict[str, Any]:
     return columns
 
 
-def _in_order(dataset: Dataset, columns: dict[str, Any]) -> Data:
-    return Data(dataset, {name: columns[name] for name in dataset.files.columns if name in columns})
+def _data(dataset: Dataset, readings: Sequence[Reading]) -> Data:
+    """Labels and numbers cannot be made of each other: "02" is not "2", and only as a number is "ND" the lowest."""
+    columns, second_readings = _wanted_columns(dataset), {}
+    for name, reading in readings:
+        first = columns.setdefault(name, reading)
+        if isinstance(first, Numbers if isinstance(reading, Labels) else Labels):
+            second_readings[name] = reading
+    return Data(dataset, {name: columns[name] for name in dataset.files.columns if name in columns}, second_readings)

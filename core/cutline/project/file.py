@@ -3,6 +3,8 @@
 import hashlib
 import zipfile
 import zlib
+from collections.abc import Iterator
+from contextlib import contextmanager
 from importlib.metadata import version
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -66,10 +68,10 @@ def write_project(progress: Progress, contents: Contents, path: Path, places: Pl
     import pyarrow.parquet as pq
 
     folder, setup, parquets = path.absolute().parent, schema.store(contents.setup, contents.view), {}
-    data, parquets[DATA] = tables.pack(*contents.data, folder, places)
+    data, parquets[DATA] = tables.pack(contents.data, folder, places)
     manifest = Manifest(FORMAT, VERSION, f"Cutline {version('cutline')}", setup=setup, data=data)
     if contents.new_data:
-        manifest.new_data, parquets[NEW_DATA] = tables.pack(*contents.new_data, folder, places)
+        manifest.new_data, parquets[NEW_DATA] = tables.pack(contents.new_data, folder, places)
     with replacing(path, contents.sources) as file, zipfile.ZipFile(file, "w") as archive:
         archive.writestr(MANIFEST, schema.encode(manifest), zipfile.ZIP_DEFLATED)
         for done, (name, table) in enumerate(parquets.items()):
@@ -84,54 +86,70 @@ def write_project(progress: Progress, contents: Contents, path: Path, places: Pl
 
 
 def read_project(progress: Progress, path: Path, places: Places) -> Saved:
-    with refusing_failures(path.name), path.open("rb") as file:
-        try:
-            with zipfile.ZipFile(file) as archive:
-                limits.check_size(
-                    path.name, sum(entry.file_size for entry in archive.infolist()), limits.STREAMED_BYTES
-                )
-                stamp = schema.decode(text := archive.read(MANIFEST), Stamp)
-                if stamp.format == FORMAT and 1 <= stamp.version <= VERSION:
-                    return _contents(
-                        progress, archive, schema.decode_any_version(text, Manifest), path.absolute().parent, places
-                    )
-        except MemoryError:
-            raise
-        except UNREADABLE as error:
-            detail = str(error).strip("'\"").split("\n")[0][:160]
-            raise CutlineError(
-                f"The project {path.name} is damaged or cut short ({detail}). Use another copy."
-            ) from None
+    name, folder = path.name, path.absolute().parent
+    with refusing_failures(name), path.open("rb") as file:
+        with _refusing_damage(name):
+            archive = zipfile.ZipFile(file)
+        limits.check_size(name, sum(entry.file_size for entry in archive.infolist()), limits.STREAMED_BYTES)
+        manifest = _manifest(archive, name)
+        with _refusing_damage(name):
+            setup, view = schema.restore(manifest.setup)
+            used = {*setup.columns.request.names, *setup.slicing_columns}
+
+        def files_of(data: StoredData, member: str) -> Files:
+            table = _parquet(progress, archive, member, name)
+            with _refusing_damage(name):
+                return tables.unpack(data, table, folder, places)
+
+        files = files_of(manifest.data, DATA)
+        memory.give_back()
+        if used - files.columns.keys():
+            raise _damaged(name, "it lacks a column that it uses")
+        return Saved(files, setup, view, files_of(manifest.new_data, NEW_DATA) if manifest.new_data else None)
+
+
+def _damaged(name: str, detail: str) -> CutlineError:
+    return CutlineError(f"The project {name} is damaged or cut short ({detail}). Use another copy.")
+
+
+@contextmanager
+def _refusing_damage(name: str) -> Iterator[None]:
+    """Any refusal within counts as damage, so those for size and memory are made outside it."""
+    try:
+        yield
+    except MemoryError:  # Arrow's is also one of the unreadable
+        raise
+    except UNREADABLE as error:
+        raise _damaged(name, str(error).strip("'\"").split("\n")[0][:160]) from None
+
+
+def _manifest(archive: zipfile.ZipFile, name: str) -> Manifest:
+    with _refusing_damage(name):
+        text = archive.read(MANIFEST)
+        stamp = schema.decode(text, Stamp)
     if stamp.format != FORMAT or stamp.version < 1:
-        raise CutlineError(f"{path.name} is not a Cutline project.")
-    raise CutlineError(
-        f"{path.name} was saved by a newer version ({stamp.written_by[:40]}, format {stamp.version}). "
-        f"This is Cutline {version('cutline')}, which reads up to format {VERSION}. Update Cutline to open it."
-    )
+        raise CutlineError(f"{name} is not a Cutline project.")
+    if stamp.version > VERSION:
+        raise CutlineError(
+            f"{name} was saved by a newer version ({stamp.written_by[:40]}, format {stamp.version}). "
+            f"This is Cutline {version('cutline')}, which reads up to format {VERSION}. Update Cutline to open it."
+        )
+    with _refusing_damage(name):
+        return schema.decode_any_version(text, Manifest)
 
 
-def _contents(progress: Progress, archive: zipfile.ZipFile, manifest: Manifest, folder: Path, places: Places) -> Saved:
-    setup, view = schema.restore(manifest.setup)
-    files = tables.unpack(manifest.data, _parquet(progress, archive, DATA), folder, places)
-    memory.give_back()
-    if {*setup.columns.request.names, *setup.slicing_columns} - files.columns.keys():
-        raise CutlineError("it lacks a column that it uses")
-    if manifest.new_data is None:
-        return Saved(files, setup, view, None)
-    return Saved(
-        files, setup, view, tables.unpack(manifest.new_data, _parquet(progress, archive, NEW_DATA), folder, places)
-    )
-
-
-def _parquet(progress: Progress, archive: zipfile.ZipFile, name: str) -> Any:
+def _parquet(progress: Progress, archive: zipfile.ZipFile, member: str, name: str) -> Any:
     import pyarrow.parquet as pq
 
-    content, size = bytearray(), archive.getinfo(name).file_size
-    with archive.open(name) as member:  # read to its end, so that its checksum is verified
-        while block := member.read(2**24):
-            content += block
-            progress(0.5 * len(content) / size)
-    parquet = pq.ParquetFile(pa.BufferReader(content))
-    limits.check_shape(name, parquet.metadata.num_rows, parquet.metadata.num_columns)
-    memory.check_room_for_rows("this project", parquet.metadata.num_rows, parquet.metadata.num_columns - 1)
-    return parquet.read(use_threads=False)  # threads would each keep memory of their own
+    with _refusing_damage(name):
+        content, size = bytearray(), archive.getinfo(member).file_size
+        with archive.open(member) as stream:  # read to its end, so that its checksum is verified
+            while block := stream.read(2**24):
+                content += block
+                progress(0.5 * len(content) / size)
+        parquet = pq.ParquetFile(pa.BufferReader(content))
+        rows, columns = parquet.metadata.num_rows, parquet.metadata.num_columns
+    limits.check_shape(name, rows, columns)
+    memory.check_room_for_rows("this project", rows, columns - 1)
+    with _refusing_damage(name):
+        return parquet.read(use_threads=False)  # threads would each keep memory of their own

@@ -109,6 +109,8 @@ class StoredSetup(Struct, forbid_unknown_fields=True):
 class StoredNote(Struct):
     text: str
     kind: Literal["plain", "caution", "particular"] = "plain"
+    warns: bool = False  # of a particular one, which names rows or IDs: it is a caution too
+    in_general: str = ""  # and what a report says in its place
 
 
 class StoredColumn(Struct):
@@ -129,6 +131,7 @@ class StoredSource(Struct):
     from_project: str | None = None  # the path relative to the project's folder, if the file lay in it
     place: str | None = None  # a random key, under which the user's own settings hold the whole path
     columns: list[StoredColumn] = []
+    second_readings: list[StoredColumn] = []  # of those columns that are in use both as labels and as numbers or dates
     unusable: dict[str, list[Count]] = {}  # by cause, the positions that it has no case for
     surplus: dict[str, list[Count]] = {}  # by cause, its own row numbers that have no position
 
