@@ -106,6 +106,12 @@ def setup_from(options: Options, files: Files, columns: Columns | None = None) -
         vocabulary=Vocabulary(options.vocabulary) if options.vocabulary else None,
         horizon=number_for("horizon", options.horizon) if options.horizon and options.risk_horizon else None,
     )
+    for name in setup.slicing_columns:
+        if Answer(Ruling.SURVIVAL, name) in columns.answers:  # "surv>0.7" would pick the rows whose risk is that high
+            raise CutlineError(
+                f'--survival turns "{name}" into a risk, so --where, --split and --group cannot go by its values.',
+                "Give them a copy of that column.",
+            )
     titles = [(own, text) for own in added for text in options.name if text.startswith(f"{own.name}=")]
     for own, text in titles:
         setup = with_one_added(setup, own.titled(text[len(own.name) + 1 :]), own)
@@ -325,7 +331,7 @@ def _roles(options: Options, find: Find) -> Columns:
     grades = {}
     for given in options.grades:
         column, _, listed_grades = given.partition("=")
-        if len(steps := tuple(listed_grades.split(","))) < 2 or len(set(steps)) < len(steps):
+        if len(steps := tuple(comma_list(listed_grades))) < 2 or len(set(steps)) < len(steps):
             raise CutlineError('--grades takes a column and its different grades, as in "result=low,medium,high".')
         grades[_one_of(find(column), scores, "grades")] = steps
     lower, not_risk = marked("lower_is_positive"), marked("not_risk")
@@ -349,7 +355,8 @@ def _roles(options: Options, find: Find) -> Columns:
 def _timing(options: Options, find: Find) -> Timing:
     if not (options.time and options.horizon):
         raise CutlineError("Follow-up takes --time, and with --horizon the time by which the event is predicted.")
-    horizon = number_for("horizon", options.risk_horizon or options.horizon)
+    name = "risk_horizon" if options.risk_horizon else "horizon"
+    horizon = number_for(name, getattr(options, name))
     start = options.start and find(options.start)
     return Timing(find(options.time), horizon, start, options.time_unit, options.competing)
 

@@ -21,6 +21,7 @@ from cutline.text import listed, parse_prevalence, typed_number
 FROM_PYTHON = "--from-python"  # the whole command line of a window that `cutline.show()` starts
 # scikit-learn's names
 _ELSEWHERE = {"y_true": "truth", "y_score": "score", "y_pred": "predicted", "pos_label": "positive"}
+_WEIGHTS = {"beta": "betas", "cost_ratio": "cost ratios", "alert_cost": "costs of a flag"}
 _RULES = ", ".join(key + {"share": "=Q", "count": "=N[%]"}.get(goal.target or "", "") for key, goal in GOALS.items())
 
 
@@ -184,27 +185,8 @@ class Options:
                 close = get_close_matches(_ELSEWHERE.get(name, name), declared, 1)
                 hint = f"Did you mean {close[0]}?" if close else f"The options are {', '.join(declared)}."
                 raise UnknownOption(f"There is no option {name!r}. {hint}")
-            if value is None:
-                continue
-            if name == "class_order" and not isinstance(value, str) and len(_texts(value)) > 1:
-                value = _joined(value)
-            if name in ("class_scores", "either", "both", "combine") and not isinstance(value, str | int):
-                value = [value] if isinstance(value, Mapping) else value
-                is_one_model = all(isinstance(item, str) and "," not in item for item in value) and len(value) > 1
-                value = [
-                    item if isinstance(item, str) else _joined(item) for item in ([value] if is_one_model else value)
-                ]
-            if name == "bands" and not isinstance(value, str | Mapping) and not any("=" in x for x in _texts(value)):
-                value = ",".join(_texts(value))
-            if declared[name].metadata["section"] == "answers" and isinstance(value, Mapping):
-                value = _pairs(value)
-            default, choices = declared[name].default, declared[name].metadata["choices"]
-            if default is False:
-                values[name] = bool(value)
-            else:
-                values[name] = _texts(value) if default == () else ",".join(dict.fromkeys(_texts(value)))
-            if choices and values[name] not in choices:
-                raise CutlineError(f"{flag(name)} is one of {listed(choices)}, not {listed([values[name]])}.")
+            if value is not None:
+                values[name] = _as_typed(declared[name], value)
         return cls(**values, given=tuple(name for name, value in values.items() if value not in (False, ())))
 
     @property
@@ -240,21 +222,24 @@ class Options:
             _whole("seed", self.seed, 2**53),
             self.auc_interval,
             self.proportion_interval,
-            number_for("beta", self.beta),
-            number_for("cost_ratio", self.cost_ratio),
+            self._weight("beta"),
+            self._weight("cost_ratio"),
             None if self.partial is None else parse_partial(self.partial),
             None if self.prevalence is None else parse_prevalence(self.prevalence),
             self.reweigh,
-            self._alert_cost(),
+            self._weight("alert_cost"),
             self.agreement_ratios,
         )
 
-    def _alert_cost(self) -> float | None:
-        given, rule = None if self.alert_cost is None else number_for("alert_cost", self.alert_cost), self.rule()
-        cost = rule.target if rule and rule.goal.weight == "alert_cost" else given
-        if given not in (None, cost):
-            raise CutlineError("--choose and --alert-cost give two different costs of a flag.")
-        return cost
+    def _weight(self, name: str) -> Any:
+        """One that a rule can bring along, as in --choose cost=3. The metrics then take it on, as in the window."""
+        text, rule = getattr(self, name), self.rule()
+        own = None if text is None else number_for(name, text)
+        if rule is None or rule.goal.weight != name:
+            return own
+        if name in self.given and own != rule.target:
+            raise CutlineError(f"--choose and {flag(name)} give two different {_WEIGHTS[name]}.")
+        return rule.target
 
     def rule(self) -> Rule | None:
         if self.choose is None:
@@ -279,19 +264,49 @@ def parse_partial(text: str) -> PartialRange:
     return PartialRange(name, *[number_for("partial", end) for end in ends.split(":", 1)])
 
 
+def _as_typed(declared: "Field[Any]", value: Any) -> Any:
+    """A Python value as the command line would give it: a switch, a text, or a text for each repeat."""
+    name, choices = declared.name, declared.metadata["choices"]
+    if declared.default is False:
+        return bool(value)
+    texts = _texts(_with_comma_lists(name, value))
+    if declared.default == ():
+        return texts
+    if len(set(texts)) > 1:
+        raise CutlineError(f"{name} takes one value, not {listed(texts, quote=False)}.")
+    text = texts[0] if texts else ""
+    if choices and text not in choices:
+        raise CutlineError(f"{flag(name)} is one of {listed(choices)}, not {listed([text])}.")
+    return text
+
+
+def _with_comma_lists(name: str, value: Any) -> Any:
+    """Only these options take lists with commas. In any other, "40,60" would be read as the number 40.6."""
+    if isinstance(value, str):
+        return value
+    if name == "class_order" and len(_texts(value)) > 1:
+        return _joined(value)
+    if name == "grades" and isinstance(value, Mapping):
+        return {column: own if isinstance(own, str) else _joined(own) for column, own in value.items()}
+    if name == "bands" and isinstance(value, Mapping):
+        return {model: ",".join(_texts(cuts)) for model, cuts in value.items()}
+    if name == "bands" and not any("=" in text for text in _texts(value)):
+        return ",".join(_texts(value))
+    if name in ("class_scores", "either", "both", "combine") and not isinstance(value, int):
+        if isinstance(value, Mapping):
+            return _joined(value)
+        is_one_model = len(value) > 1 and all(isinstance(item, str) and "," not in item for item in value)
+        return _joined(value) if is_one_model else [item if isinstance(item, str) else _joined(item) for item in value]
+    return value
+
+
 def _texts(value: Any) -> tuple[str, ...]:
+    """From {"age": [98, 99]}, "age=98" and "age=99"."""
     if isinstance(value, Mapping):
-        return tuple(f"{key}={','.join(_texts(item))}" for key, item in value.items())
+        return tuple(f"{key}={text}" for key, item in value.items() for text in _texts(item))
     if isinstance(value, str | numbers.Number | os.PathLike) or not hasattr(value, "__iter__"):
         return (str(value),)
     return tuple(map(str, value))
-
-
-def _pairs(value: Any) -> list[str]:
-    """From {"age": [98, 99]}, "age=98" and "age=99"."""
-    if isinstance(value, Mapping):
-        return [f"{key}={text}" for key, item in value.items() for text in _pairs(item)]
-    return list(_texts(value))
 
 
 def comma_list(text: str) -> list[str]:

@@ -20,6 +20,8 @@ def run_plan(
     question: str, metric: str | None, figures: Mapping[str, object], tables: Sequence[TableLike], options: Options
 ) -> Plan:
     checked_metric(question, metric)
+    if options.reweigh:
+        raise CutlineError("--reweigh does not apply to a plan, whose --prevalence is that of the planned study.")
     if tables:
         study, work = study_of(tables, options), Work()
         return answer(question, metric, figures, study.setup.method, pilot_of(study, work), study.words)

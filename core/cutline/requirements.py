@@ -56,7 +56,8 @@ def check(study: Study, summary: Summary, requirements: Sequence[Requirement]) -
         group, held = _held_to(requirement.key, study, summary)
         failures = [f"Failed: {requirement} {_WHERE[group]}. {what}" for what in _failures(requirement, study, held)]
         findings.failed.extend(failures)
-        findings.met.extend([] if failures else [study.words(f"Met by every model: {requirement} {_WHERE[group]}.")])
+        if not failures:
+            findings.met.append(f"{study.words('Met by every model')}: {requirement} {_WHERE[group]}.")
     return findings
 
 

@@ -21,6 +21,7 @@ from cutline.reading.table import Table
 from cutline.requirements import Findings, Requirement, check
 from cutline.reshaping import configured, shaped_like
 from cutline.setup.setup import Setup
+from cutline.study.group_results import refuse_unfit_group_metrics
 from cutline.study.naming import refuse_unknown_classes
 from cutline.study.opening import analyse
 from cutline.study.ranking import refuse_unfit_metric
@@ -68,6 +69,7 @@ def study_of(given: Sequence[TableLike], options: Options, validate: Sequence[Ta
     refuse_unused_files(files, setup)
     study = analyse(unwatched, files, setup)
     refuse_unfit_metric(study)
+    refuse_unfit_group_metrics(study)
     refuse_unknown_classes(study)
     return with_new_data(study, validate or options.validate, options)
 

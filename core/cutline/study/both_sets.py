@@ -85,18 +85,19 @@ def p_phrase(p: float) -> str:
     return "p < 0.001" if p < 0.001 else f"p = {p_value(p)}"
 
 
-def _judged_on(study: Study, subject: Any) -> Metric:
+def _judged_on(study: Study, new: Study, name: str) -> Metric:
     """The first that can be tested. The results have no part in choosing it."""
-    usable = [own for own in (study.ranking_metric, *study.main_metrics) if own.better and not subject.lacks(own)]
-    return next(
-        (own for own in usable if not study.owes_to_these_data(subject, own)), (usable or study.main_metrics)[0]
-    )
+    first, second = study.subjects[name], new.subjects[name]
+    candidates = (own for own in (study.ranking_metric, *study.main_metrics) if own.better)
+    usable = [own for own in candidates if not (first.lacks(own) or second.lacks(own))]
+    unflattered = [own for own in usable if not study.owes_to_these_data(first, own)]
+    return (unflattered or usable or study.main_metrics)[0]
 
 
 def set_verdict(study: Study, new: Study, name: str, work: Work) -> str:
     """Empty until it is ready."""
     subject, confidence = study.subjects[name], study.setup.method.confidence
-    metric = _judged_on(study, subject)
+    metric = _judged_on(study, new, name)
     change = changes(study, new, metric, work)[list(study.subjects).index(name)]
     found, n = change.difference, subject.sample.n
     if found.pending or found.value is None:
@@ -121,7 +122,8 @@ def validation_sentence(study: Study, new: Study, work: Work) -> str:
     """The verdict on the active model, and its other figures on both sets."""
     verdict, sentences = set_verdict(study, new, study.active.name, work), []
     name = f"{level(study.setup.method.confidence)} interval"
-    for metric in (own for own in study.carried_metrics if not verdict or own is not _judged_on(study, study.active)):
+    in_the_verdict = _judged_on(study, new, study.active.name) if verdict else None
+    for metric in (own for own in study.carried_metrics if own is not in_the_verdict):
         old, there = study.estimate(study.active, metric, work), new.result(new.active, metric, work)
         if old.value is not None and there.value is not None:
             sentences.append(

@@ -2,16 +2,28 @@
 
 from collections.abc import Sequence
 
+from cutline.errors import CutlineError
 from cutline.inference.result import Reason, Result
 from cutline.metrics.definition import Metric
 from cutline.study.between_groups import Compared, grouping_named, verdict_metric
 from cutline.study.slices import groups_of
 from cutline.study.study import Study
+from cutline.text import listed
 from cutline.work import Work
 
 ALL_GROUPS, EACH_OTHER = "all groups", "each other"  # the group and the versus of the test that they differ at all
 MOST_IN_FULL = 50  # groups that get every metric unasked
 ONLY_A_TEST = Reason("it tests whether the groups differ at all, and estimates nothing")
+
+
+def refuse_unfit_group_metrics(study: Study) -> None:
+    """The main metrics would otherwise take the place of one that the study cannot have, without a word."""
+    offered = dict.fromkeys(metric.key for part in study.parts for metric in part.possible_group_metrics)
+    for key in study.setup.group_metrics:
+        if not study.setup.groupings:
+            raise CutlineError("--group-metric needs --group, to name a column.")
+        if key not in offered:
+            raise CutlineError(f'--group-metric is one of {listed(offered, 99, quote=False)} here; not "{key}".')
 
 
 class GroupResults:

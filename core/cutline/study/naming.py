@@ -1,5 +1,6 @@
 """Giving a study's models, outcome and classes the names that people see."""
 
+import re
 from dataclasses import replace
 from functools import partial
 from typing import Any
@@ -38,12 +39,11 @@ def refuse_unknown_classes(study: Study) -> None:
 
 def as_in_the_file(record: dict[str, Any], setup: Setup) -> dict[str, Any]:
     """A result for a program to read, which no name or unit changes."""
-    columns, names, record = setup.columns, setup.columns.names, dict(record)
+    names, record = setup.columns.names, dict(record)
     if names == Names() and not any(own.title for own in setup.added):
         return record
-    unit = next((model.unit for model in columns.models if model.name == record["model"]), "")
-    if record.get("flagged_when") and unit:
-        record["flagged_when"] = record["flagged_when"].replace(f" {unit}", "")
+    if record.get("flagged_when"):
+        record["flagged_when"] = _condition_in_the_file(record["flagged_when"], record["model"], setup)
     usual = {own.name: own.renamed(names.column_behind).usual_name for own in setup.added}
 
     def model(name: str) -> str:
@@ -53,3 +53,17 @@ def as_in_the_file(record: dict[str, Any], setup: Setup) -> dict[str, Any]:
         if record.get(key):
             record[key] = behind(record[key])
     return record
+
+
+def _condition_in_the_file(text: str, name: str, setup: Setup) -> str:
+    """Of one model, as in "≥ 50 years", or of a pair, as in "Age ≥ 50 years or PSA ≥ 4"."""
+    parts = next((own.parts for own in setup.added if own.name == name and not own.is_fitted), ())
+    models = [model for model in setup.columns.models if model.name in (name, *parts)]
+    for unit in (model.unit for model in models if model.unit):
+        text = re.sub(rf"([≥≤<>] \S+) {re.escape(unit)}(?= |$)", r"\1", text)
+    if not parts:
+        return text
+    in_the_file = {model.name: model.as_read.name for model in models}
+    shown = "|".join(map(re.escape, in_the_file))
+    a_name = rf"(^| or | and )({shown})(?= (?:[≥≤<>] |predicted ))"
+    return re.sub(a_name, lambda found: found[1] + in_the_file[found[2]], text)

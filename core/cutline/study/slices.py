@@ -195,7 +195,7 @@ def _unused_weights(dataset: Dataset) -> list[Note]:
 
 
 def _as_named_in(files: Files, columns: Columns, needs_ids: bool) -> Columns:
-    """Only an ID column whose IDs never repeated may be absent: the others change the results."""
+    """The outcome and the amounts may be absent, and so may IDs that never repeated. The others change the results."""
     try:
         ids = columns.id and files.find(columns.id)
     except CutlineError:
@@ -225,10 +225,17 @@ def _as_named_in(files: Files, columns: Columns, needs_ids: bool) -> Columns:
     is_there = any(name.startswith(f"{columns.truth} (column ") for name in files.columns)
     is_there = is_there or label_key(columns.truth) in spelt
     truth = files.find(columns.truth) if is_there else columns.truth
-    columns = replace(columns, amount=files.find(columns.amount) if columns.amount and is_there else None)
     if timing := columns.timing if is_there else None:
         timing = replace(timing, time=files.find(timing.time), start=timing.start and files.find(timing.start))
-    columns = replace(columns, weight=columns.weight and files.find(columns.weight), timing=timing)
-    if columns.amount:  # new data without it are judged on all else
-        columns = replace(columns, amount=found if (found := as_spelt(columns.amount)) in files.columns else None)
-    return replace(columns, truth=truth, models=models, count=count, id=ids, answers=answers)
+    has_amounts = is_there and label_key(columns.amount or "") in spelt  # without them, they are judged on all else
+    return replace(
+        columns,
+        truth=truth,
+        models=models,
+        count=count,
+        id=ids,
+        answers=answers,
+        weight=columns.weight and files.find(columns.weight),
+        timing=timing,
+        amount=files.find(columns.amount) if columns.amount and has_amounts else None,
+    )

@@ -205,9 +205,13 @@ class Study:
         return self.listed_metrics(self.subjects.values(), leading_only=False)[:4]
 
     @property
+    def possible_group_metrics(self) -> list[Metric]:
+        return [metric for metric in self.metrics(self.subjects.values()) if metric.requires != "rule"]
+
+    @property
     def group_metrics(self) -> list[Metric]:
         """Those that the user chose for the subgroups, or else the main ones."""
-        offered = {metric.key: metric for metric in self.metrics(self.subjects.values()) if metric.requires != "rule"}
+        offered = {metric.key: metric for metric in self.possible_group_metrics}
         return [offered[key] for key in self.setup.group_metrics if key in offered] or self.main_metrics
 
     @property

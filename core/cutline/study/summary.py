@@ -1,5 +1,6 @@
 """All results and notes of a study, as the command line and `cutline.evaluate()` give them."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property, partial
@@ -72,8 +73,9 @@ def summarise(progress: Progress, study: Study, keys: Sequence[str] = ()) -> Sum
     for key in keys:
         if key not in known:
             raise CutlineError(f'There is no metric "{key}". The metrics are {listed(known, 99, quote=False)}.')
-        if (metric := study.task.metrics.get(key)) and not metric.applies(study.setup.method):
-            raise CutlineError(f"{key} needs {metric.needs_option}.")
+        for part in study.parts:
+            if (metric := part.task.metrics.get(key)) and not metric.applies(study.setup.method):
+                raise CutlineError(f"{key} needs {metric.needs_option}.")
     tidy = partial(give_back_after, study.cohort.sample.rows)
     first, *later = (_section(Work(progress, tidy=tidy), part, keys) for part in study.parts)
     return [first, *(_without_repeats(section, first) for section in later)]
@@ -149,5 +151,7 @@ def _with_advice(note: Note, study: Study) -> str:
         return f"{note.text} For example, give --choose {note.goal}."
     if note.flip is None:
         return note.text
-    verb = "leave out" if study.cohort.models[note.flip].column.lower_is_positive else "give"
-    return f"{note.text} If so, {verb} --lower-is-positive {note.flip}."
+    column = study.cohort.models[note.flip].column.as_read  # options take the names in the file
+    verb = "leave out" if column.lower_is_positive else "give"
+    name = column.name if re.fullmatch(r"[\w.-]+", column.name) else f'"{column.name}"'
+    return f"{note.text} If so, {verb} --lower-is-positive {name}."
