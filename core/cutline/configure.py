@@ -112,6 +112,12 @@ def setup_from(options: Options, files: Files, columns: Columns | None = None) -
                 f'--survival turns "{name}" into a risk, so --where, --split and --group cannot go by its values.',
                 "Give them a copy of that column.",
             )
+    return _named(setup, options, find)
+
+
+def _named(setup: Setup, options: Options, find: Find) -> Setup:
+    """An added model holds its own title. All other names and units belong to the columns."""
+    columns, added = setup.columns, setup.added
     titles = [(own, text) for own in added for text in options.name if text.startswith(f"{own.name}=")]
     for own, text in titles:
         setup = with_one_added(setup, own.titled(text[len(own.name) + 1 :]), own)
@@ -178,10 +184,10 @@ def _question(options: Options, columns: Columns) -> tuple[Limit | None, str | N
 
 
 def _as_asked(columns: Columns, limit: Limit | None) -> Columns:
-    lower = bool(limit and limit.lower_is_positive)
-    return (
-        replace(columns, models=tuple(replace(m, lower_is_positive=True) for m in columns.models)) if lower else columns
-    )
+    """With a limit such as <50, lower predictions mean positive."""
+    if not (limit and limit.lower_is_positive):
+        return columns
+    return replace(columns, models=tuple(replace(model, lower_is_positive=True) for model in columns.models))
 
 
 def _linked_thresholds(
@@ -205,9 +211,10 @@ def _zones(options: Options, find: Find, columns: Columns) -> dict[str, ZoneLine
     outs, ins = _thresholds(options, "rule_out", find, columns), _thresholds(options, "rule_in", find, columns)
     if outs.keys() != ins.keys():
         raise CutlineError("A grey zone needs both --rule-out and --rule-in, for the same models.")
-    for model in columns.models:
-        lower = model.lower_is_positive
-        if model.name in outs and (outs[model.name].value - ins[model.name].value) * (-1 if lower else 1) > 0:
+    for model in (model for model in columns.models if model.name in outs):
+        lower, rule_out, rule_in = model.lower_is_positive, outs[model.name].value, ins[model.name].value
+        is_reversed = rule_out < rule_in if lower else rule_out > rule_in
+        if is_reversed:
             side = "above --rule-in, as lower" if lower else "below --rule-in, as higher"
             raise CutlineError(f"For {model.name}, --rule-out must lie {side} values mean positive.")
     return {name: ZoneLines(ins[name], outs[name]) for name in outs}
@@ -338,18 +345,25 @@ def _roles(options: Options, find: Find) -> Columns:
     models = [ModelColumn(name, False, name in lower, name in not_risk, grades.get(name, ())) for name in scores]
     implied = task_with(Role.FOLLOW_UP) if options.time else USUAL_TASK
     task = task_named(options.task) if options.task else implied
-    ids = options.id and find(options.id)
     models += named_models(families, [truth, *scores, *predicted])
     models += [ModelColumn(name, predicts_labels=Role.LABELS in task.roles) for name in predicted]
-    order = tuple(comma_list(options.class_order or ""))
-    columns = Columns(task, truth, tuple(models), negatives=options.negative, count=count, id=ids, class_order=order)
-    timing = _timing(options, find) if Role.FOLLOW_UP in task.roles else None
-    columns = replace(columns, weight=options.weight and find(options.weight), timing=timing)
-    columns = replace(columns, amount=options.amount and find(options.amount))
-    columns = replace(columns, fold=options.fold and find(options.fold), repeat=options.repeat and find(options.repeat))
-    if Role.POSITIVE_CLASS in task.roles and options.positive:
-        return replace(columns, positive=options.positive[0], also_positive=options.positive[1:])
-    return columns
+    positives = options.positive if Role.POSITIVE_CLASS in task.roles else ()
+    return Columns(
+        task,
+        truth,
+        tuple(models),
+        positive=positives[0] if positives else None,
+        also_positive=positives[1:],
+        negatives=options.negative,
+        class_order=tuple(comma_list(options.class_order or "")),
+        count=count,
+        id=options.id and find(options.id),
+        timing=_timing(options, find) if Role.FOLLOW_UP in task.roles else None,
+        weight=options.weight and find(options.weight),
+        amount=options.amount and find(options.amount),
+        fold=options.fold and find(options.fold),
+        repeat=options.repeat and find(options.repeat),
+    )
 
 
 def _timing(options: Options, find: Find) -> Timing:

@@ -136,10 +136,7 @@ def _details(section: Section, is_whole: bool) -> list[str]:
             tables.setdefault((result.model, result.versus, result.zone, result.of_class), []).append(result)
         for (model, versus, _, of_class), results in tables.items():
             if versus == EACH_OTHER:
-                tests = [
-                    [*_row(section.tabulation, one, 0)[::3], study.words.of(one.method or one.reason)]
-                    for one in results
-                ]
+                tests = [_row_of_a_test(section.tabulation, one) for one in results]
                 title = f"{model}{_where(section, group, grouping)}: do the groups differ at all?"
                 blocks.append("\n".join([title, *_aligned([["", "p", "Method"], *tests])]))
                 continue
@@ -187,6 +184,11 @@ def _row(tabulation: Tabulation, result: Result, n: int) -> list[str]:
     words = tabulation.study.words
     how = "; ".join(filter(None, [spread, _method_text(result, words), words.of(result.reason or "")]))
     return [words(cells[0]), *cells[1:], how]
+
+
+def _row_of_a_test(tabulation: Tabulation, result: Result) -> list[str]:
+    name, _value, _interval, p, *_ = _row(tabulation, result, 0)
+    return [name, p, tabulation.study.words.of(result.method or result.reason)]
 
 
 def _aligned(rows: list[list[str]]) -> list[str]:

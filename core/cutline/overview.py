@@ -1,7 +1,6 @@
 """The compact comparison that the table format leads with."""
 
 from cutline.inference.result import MEAN_OF_FOLDS, Result
-from cutline.metrics.definition import Metric
 from cutline.study.summary import Section
 from cutline.study.tabulation import RANKS
 from cutline.study.wording import p_text, value_text, with_interval
@@ -33,7 +32,7 @@ def overview(section: Section, group: str | None) -> Table:
     def each(key: str) -> dict[str, Result]:
         return {name: found[name, key] for name in names if (name, key) in found}
 
-    metrics = [metric for metric in _main_metrics(section) if each(metric.key)]
+    metrics = [metric for metric in dict.fromkeys([study.deciding_metric, *study.main_metrics]) if each(metric.key)]
     if not metrics:
         return []
     could = {name: "yes" if one.value else "no" for name, one in each("could_be_best").items() if one.value is not None}
@@ -58,11 +57,6 @@ def overview(section: Section, group: str | None) -> Table:
     return table if is_across else [list(row) for row in zip(*table, strict=True)]
 
 
-def _main_metrics(section: Section) -> list[Metric]:
-    study = section.study
-    return list(dict.fromkeys([study.deciding_metric, *study.main_metrics]))
-
-
 def without_each_rule(statements: list[str], names: list[str], words: Vocabulary) -> list[str]:
     """Where models have a rule in common, one sentence says it. The table has the thresholds."""
     alike: dict[str, list[str]] = {}
@@ -76,5 +70,5 @@ def without_each_rule(statements: list[str], names: list[str], words: Vocabulary
         return [*others, words("Each model") + next(iter(alike))]
     return [
         *others,
-        *(f"{'Each of ' if own[1:] else ''}{listed(own, 3, quote=False)}{rule}" for rule, own in alike.items()),
+        *(f"{'Each of ' if len(own) > 1 else ''}{listed(own, 3, quote=False)}{rule}" for rule, own in alike.items()),
     ]

@@ -17,7 +17,7 @@ from cutline.text import listed
 from cutline.work import Work
 
 Choice = TypeVar("Choice", bound=StrEnum)
-Names = str | Sequence[str]  # each may be several, with commas between them
+NameList = str | Sequence[str]  # each may be several, with commas between them
 _MARKS = {"point": ".", "comma": ",", ".": ".", ",": ","}
 
 
@@ -27,11 +27,11 @@ class Wishes:
 
     kind: str | None = None
     title: str | None = None
-    authors: Names | None = None
-    sections: Names | None = None
-    add: Names | None = None
-    without: Names | None = None
-    table_metrics: Mapping[str, Names] | None = None
+    authors: NameList | None = None
+    sections: NameList | None = None
+    add: NameList | None = None
+    without: NameList | None = None
+    table_metrics: Mapping[str, NameList] | None = None
     text: Mapping[str, str] | None = None
     decimals: int | None = None
     decimal_mark: str | None = None
@@ -64,11 +64,11 @@ def _as_list(given: object) -> list[object]:
     return list(given) if isinstance(given, Iterable) and not isinstance(given, str) else [given]
 
 
-def _each(names: Names | None) -> list[str]:
+def _each(names: NameList | None) -> list[str]:
     return [name.strip() for own in _as_list(names or ()) for name in str(own).split(",") if name.strip()]
 
 
-def _sections(names: Names | None) -> list[Section]:
+def _sections(names: NameList | None) -> list[Section]:
     return [_one_of(Section, name) for name in _each(names)]
 
 

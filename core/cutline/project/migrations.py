@@ -8,9 +8,9 @@ Json = dict[str, Any]
 
 
 def upgraded(stored: Json) -> Json:
-    for migrate in (_from_version_1,)[stored["version"] - 1 :]:
-        migrate(stored)
-        stored["version"] += 1
+    if stored["version"] == 1:
+        _from_version_1(stored)
+        stored["version"] = 2
     if "groupings" not in (setup := stored["setup"]):  # there was one at most
         setup["groupings"] = list(filter(None, [setup.pop("grouping")]))
     return stored

@@ -1,4 +1,4 @@
-"""From a crash record back to an study: on the data that it had, or else with a word about the difference."""
+"""From a crash record back to a study: on the data that it had, or else with a word about the difference."""
 
 from collections.abc import Sequence
 from pathlib import Path

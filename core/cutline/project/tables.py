@@ -85,7 +85,7 @@ class _ProjectTable(StoredTable):
         if (second := self.second_readings) is not None and name in second.names:
             cells = second.read(unwatched, [name]).frame[name]
             if (cells.dtype.kind != "f") == as_labels:
-                return second, cells.rename(column.name)
+                return second, cells.rename(str(column.name))
         return self, column
 
     def as_labels(self, column: "pd.Series[Any]", own_name: str, role: Field) -> Labels:

@@ -64,7 +64,7 @@ class AddedModel:
         """Of a combination: what its last part is added to."""
         parts = self.parts[:-1]
         logged = tuple(name for name in self.logged if name in parts)
-        return AddedModel("combined" if parts[1:] else "recalibrated", parts, logged)
+        return AddedModel("combined" if len(parts) > 1 else "recalibrated", parts, logged)
 
     def renamed(self, now: Callable[[str], str]) -> "AddedModel":
         return replace(self, parts=tuple(map(now, self.parts)), logged=tuple(map(now, self.logged)))

@@ -165,11 +165,9 @@ class Columns:
     @property
     def as_read(self) -> "Columns":
         """Under the names in the file, which are those that a dataset knows."""
-        return (
-            self
-            if self.names == Names()
-            else replace(self, models=tuple(m.as_read for m in self.models), names=Names())
-        )
+        if self.names == Names():
+            return self
+        return replace(self, models=tuple(model.as_read for model in self.models), names=Names())
 
     @property
     def outcome_name(self) -> str:
@@ -217,23 +215,29 @@ class Columns:
     def request(self) -> ColumnRequest:
         if self.names != Names():
             return self.as_read.request
-        as_labels = frozenset(model.name for model in self.models if model.predicts_labels or model.grades)
-        as_labels |= frozenset(() if Role.MEASURED_OUTCOME in self.task.roles else [self.truth])
+        roles, measures, folding = self.task.roles, frozenset(self.measures), frozenset(self.folding)
         used = frozenset([self.truth, *(name for model in self.models for name in model.columns)])
-        beside_confidences = frozenset(filter(None, map(self.labels_beside, self.models)))
+        as_labels = {model.name for model in self.models if model.predicts_labels or model.grades}
+        if Role.MEASURED_OUTCOME not in roles:
+            as_labels.add(self.truth)
+        beside_confidences = filter(None, map(self.labels_beside, self.models))
         answers: list[Answer] = []
         for answer in sorted(self.answers, key=lambda answer: answer.column is not None):  # the later one holds
             is_general = answer.column is None and answer.ruling is not Ruling.HIDDEN_ROWS
             answers += [replace(answer, column=name) for name in sorted(used)] if is_general else [answer]
-        measures = frozenset(self.measures)
-        dates = frozenset(self.timing.columns if self.timing and self.timing.start else ())
-        labels, numbers = as_labels | beside_confidences, used - as_labels | measures
-        request = ColumnRequest(
-            self.truth, labels, numbers, self.count, self.id, tuple(answers), measures - used, dates
+        return ColumnRequest(
+            self.truth,
+            labels=folding.union(as_labels, beside_confidences),
+            numbers=(used - as_labels) | measures,
+            count=self.count,
+            id=self.id,
+            answers=tuple(answers),
+            measures=measures - used,
+            dates=frozenset(self.timing.columns if self.timing and self.timing.start else ()),
+            weight=self.weight,
+            may_lack_a_time=Role.POSITIVE_CLASS in roles and Role.FOLLOW_UP not in roles,
+            folding=folding,
         )
-        is_yes_or_no = Role.POSITIVE_CLASS in self.task.roles and Role.FOLLOW_UP not in self.task.roles
-        request = replace(request, labels=labels.union(self.folding), folding=frozenset(self.folding))
-        return replace(request, weight=self.weight, may_lack_a_time=is_yes_or_no)
 
     def labels_beside(self, model: ModelColumn) -> str | None:
         """Where the model's scores are its confidence in predicted labels, the column of those."""

@@ -65,9 +65,9 @@ class Limit:
     @property
     def first_value(self) -> float:
         """The nearest value that meets it."""
-        return {">": math.nextafter(self.value, math.inf), "<": math.nextafter(self.value, -math.inf)}.get(
-            self.sign, self.value
-        )
+        if self.sign in "≥≤":
+            return self.value
+        return math.nextafter(self.value, math.inf if self.sign == ">" else -math.inf)
 
     @property
     def opposite(self) -> "Limit":

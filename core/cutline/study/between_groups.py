@@ -10,8 +10,8 @@ from cutline.inference.subjects import with_holm
 from cutline.metrics.definition import Metric
 from cutline.notes import Note
 from cutline.study.study import Study
-from cutline.study.wording import with_interval
-from cutline.text import counted, level, p_value
+from cutline.study.wording import p_phrase, with_interval
+from cutline.text import counted, level
 from cutline.work import Work
 
 MOST_NAMED = 2  # in a verdict
@@ -73,7 +73,7 @@ class Compared(NamedTuple):
         what, n = f"{self.study.words(metric.in_sentence)} of {model}", self.study.cohort.sample.n
         if test.p is None:
             return f"The groups cannot be tested on the {what}, because {self.study.words.of(test.reason)}."
-        p = f"p {text}" if (text := p_value(test.p))[0] in "<>≤" else f"p = {text}"
+        p = p_phrase(test.p)
         which = "the groups" if test.sides == len(self.groups) else f"the {test.sides} groups that can be tested"
         differs, interval = test.p < 1 - confidence, interval or f"{level(confidence)} interval"
         if differs:
@@ -90,7 +90,8 @@ class Compared(NamedTuple):
         if not named:
             return f"{lead} No one group differs clearly from {self.reference.name}." if tested else lead
         each = [f"{own.group}, {with_interval(metric, own, n, interval)}" for own in named[:MOST_NAMED]]
-        each += [f"and {counted(len(named) - MOST_NAMED, 'more group')}"] if named[MOST_NAMED:] else []
+        if len(named) > MOST_NAMED:
+            each.append(f"and {counted(len(named) - MOST_NAMED, 'more group')}")
         return f"{lead} Against {self.reference.name}: {'; '.join(each)}."
 
 

@@ -13,8 +13,8 @@ from cutline.metrics.method import Method
 from cutline.progress import Progress
 from cutline.reading.ids import number_ids
 from cutline.study.study import Study
-from cutline.study.wording import interval_text, value_text, with_interval
-from cutline.text import level, p_value
+from cutline.study.wording import interval_text, p_phrase, value_text, with_interval
+from cutline.text import level
 from cutline.vocabulary import phrase
 from cutline.work import Work
 
@@ -79,10 +79,6 @@ def compared_metrics(study: Study) -> list[Metric]:
     """The few that the sets are compared on where there is no room for all."""
     calibration = [metric for metric in study.calibration_metrics if metric.key == "observed_expected"]
     return list(dict.fromkeys([*study.main_metrics, study.ranking_metric, *calibration]))
-
-
-def p_phrase(p: float) -> str:
-    return "p < 0.001" if p < 0.001 else f"p = {p_value(p)}"
 
 
 def _judged_on(study: Study, new: Study, name: str) -> Metric:

@@ -7,15 +7,14 @@ import numpy as np
 from cutline.data.unlabelled import Unlabelled
 from cutline.inference import subjects as inference
 from cutline.inference.result import Reason, Result
-from cutline.metrics.definition import Metric
 from cutline.metrics.without_outcome import SHIFT
 from cutline.progress import Progress
 from cutline.statistics.sample import Sample
-from cutline.statistics.shift import LARGE, MODERATE, Binned
+from cutline.statistics.shift import Binned
 from cutline.statistics.tally import Array
-from cutline.study.both_sets import Change, p_phrase, set_difference
+from cutline.study.both_sets import Change, set_difference
 from cutline.study.study import Study, Tendency
-from cutline.study.wording import with_interval
+from cutline.study.wording import p_phrase, shift_size, with_interval
 from cutline.text import counted, level
 from cutline.vocabulary import phrase
 from cutline.work import Work, remembered
@@ -150,21 +149,20 @@ def drift_results(found: dict[str, Drift]) -> list[Result]:
 def drift_sentence(study: Study, name: str, drift: Drift, new: Unlabelled) -> str:
     method, sentences = study.setup.method, []
     most_moved = max(drift.changes, key=lambda one: abs(one.difference.value or 0))
-    metric: Metric = most_moved.metric
+    metric = most_moved.metric
     if most_moved.before.value is not None and most_moved.after.value is not None:
-        what = study.words(metric.in_sentence) + (
-            f' as "{of_class}"' if (of_class := most_moved.after.of_class) else ""
-        )
+        what = study.words(metric.in_sentence)
+        if of_class := most_moved.after.of_class:
+            what += f' as "{of_class}"'
         there = with_interval(metric, most_moved.after, 0, f"{level(method.confidence)} interval")
         sentences.append(
             f"For {name}, the {what} among the {counted(new.sample.n, study.words('new case'))} is {there}, "
             f"against {metric.show(most_moved.before.value, 0)} in the first set."
         )
     if (shift := drift.shift).value is not None and shift.p_adjusted is not None:
-        size = "large" if shift.value >= LARGE else "moderate" if shift.value >= MODERATE else "small"
         figures = f"PSI {SHIFT.show(shift.value, 0)}, {p_phrase(shift.p_adjusted)}"
         sentences.append(
-            f"Its predictions show a {size} shift ({figures})."
+            f"Its predictions show a {shift_size(shift.value)} shift ({figures})."
             if shift.is_significant(method.confidence)
             else f"Its predictions show no clear shift ({figures})."
         )

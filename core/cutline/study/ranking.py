@@ -6,6 +6,7 @@ A hidden model is sorted, judged and let go of, so that hundreds take the memory
 import math
 from collections.abc import Hashable, Sequence
 from dataclasses import dataclass, field, fields, replace
+from itertools import pairwise
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -128,9 +129,9 @@ def rank_models(progress: Progress, study: Study, metric: Metric, work: Work, va
         lacking = [Standing(Result(name, metric.key, reason=reason), study.cohort.sample, False) for name in names]
         return Ranking(metric, lacking, study.cohort.statement, no_set=reason)
     sample, folds = everyone.cohort.sample, folds_of(everyone, work)
-    shown = _among(everyone, {name: everyone.cohort.models[name] for name in study.cohort.models})
-    if not study.setup.hidden:
-        shown = study
+    shown = study
+    if study.setup.hidden:
+        shown = _among(everyone, {name: everyone.cohort.models[name] for name in study.cohort.models})
     influences = None if folds or values_only else Influences(sample, len(names))
 
     def judge(at: int) -> _Entry:
@@ -217,10 +218,10 @@ def _too_few(sample: Sample) -> Reason | None:
 
 def _ranks(merits: Sequence[float]) -> list[int]:
     """Sums of weights that were added in another order still tie."""
-    ranks, before = [0] * len(merits), None
-    for place, at in enumerate(sorted(range(len(merits)), key=merits.__getitem__, reverse=True), 1):
-        is_tied = before is not None and math.isclose(merits[at], merits[before], rel_tol=1e-13)
-        ranks[at], before = ranks[before] if before is not None and is_tied else place, at
+    ranks, order = [1] * len(merits), sorted(range(len(merits)), key=merits.__getitem__, reverse=True)
+    for place, (before, at) in enumerate(pairwise(order), 2):
+        is_tied = math.isclose(merits[at], merits[before], rel_tol=1e-13)
+        ranks[at] = ranks[before] if is_tied else place
     return ranks
 
 
@@ -233,7 +234,9 @@ def with_the_best_shown(progress: Progress, study: Study) -> Study:
     named = [name for name in (setup.reference, setup.leader if len(setup.thresholds) == 1 else None) if name in names]
     few = analyse(part(progress, 0, 10), files, replace(setup, hidden=everyone - {*named, names[0]}), study.source)
     first = few.parts[0]
-    order = rank_models(lambda done: progress(0.1 + 0.8 * done), first, first.ranking_metric, Work(), True).standings
-    best = [own.name for own in order[:SHOWN_AT_FIRST]]
+    ranking = rank_models(
+        lambda done: progress(0.1 + 0.8 * done), first, first.ranking_metric, Work(), values_only=True
+    )
+    best = [own.name for own in ranking.standings[:SHOWN_AT_FIRST]]
     setup = replace(setup, hidden=everyone - {*best, *named}, reference=setup.reference or best[0], colours=tuple(best))
     return analyse(part(progress, 9, 10), files, setup, few.source).viewed(active=best[0])

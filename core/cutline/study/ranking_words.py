@@ -9,9 +9,7 @@ from cutline.text import counted, level, listed
 from cutline.vocabulary import Vocabulary, phrase
 
 
-def ranking_sentence(
-    ranking: Ranking, confidence: float, shown_cases: int | None = None, words: Vocabulary = Vocabulary.MODEL
-) -> str:
+def ranking_sentence(ranking: Ranking, confidence: float, shown_cases: int, words: Vocabulary) -> str:
     """`shown_cases` is the number of cases behind the study's other results."""
     metric, ranked = ranking.metric, [own for own in ranking.standings if own.rank]
     subject = words(f"On {metric.in_sentence}") + (f" (mean of {ranking.folds})" if ranking.folds else "")
@@ -23,8 +21,8 @@ def ranking_sentence(
     figure, rivals = value_text(metric, ranked[0].result, n), sum(bool(own.could_be_best) for own in ranked)
     if len(first) == len(ranked):
         return f"{subject}, " + words(f"all {len(ranked)} models tie at {figure}.")
-    verb = "comes" if len(first) == 1 else "share"
-    lead = f"{listed(first, 3, quote=False)} {verb} first{'' if len(first) == 1 else ' place'} ({figure})"
+    place = "comes first" if len(first) == 1 else "share first place"
+    lead = f"{listed(first, 3, quote=False)} {place} ({figure})"
     sure = f"be the best ({level(confidence)} confidence)"
     if ranking.no_set:
         rest = f"but there is no telling which could be the best, because {words.of(ranking.no_set)}"
@@ -40,7 +38,7 @@ def ranking_sentence(
         remarks += " A model that differs from the first less predictably can stay in with a worse figure."
     if lacking := len(ranking.standings) - len(ranked):
         remarks += f" Not ranked, for want of a figure: {counted(lacking, 'model')}."
-    if shown_cases not in (None, n):
+    if shown_cases != n:
         remarks += f" This is on the {counted(n, 'case')} that every model has."
     return f"{subject}, {lead}, {rest}; {words(remarks)}"
 

@@ -13,11 +13,11 @@ from cutline.inference.subjects import with_holm
 from cutline.metrics.definition import Metric
 from cutline.metrics.without_outcome import SHIFT
 from cutline.progress import Progress
-from cutline.statistics.shift import LARGE, MODERATE, Binned, Shift
+from cutline.statistics.shift import Binned, Shift
 from cutline.study.between_groups import Compared, grouping_named
 from cutline.study.slices import groups_of
 from cutline.study.study import Study
-from cutline.study.wording import with_interval
+from cutline.study.wording import shift_size, with_interval
 from cutline.text import fixed, level, listed
 from cutline.work import Work
 
@@ -164,8 +164,7 @@ def shift_sentence(study: Study, shifts: Sequence[Shifted], first: str) -> str:
         return f"The predictions have not clearly shifted since {first}."
     most = max(clear, key=lambda own: own.value or 0)
     value = most.value or 0
-    size = "large" if value > LARGE else "moderate" if value > MODERATE else "small"
-    how_far = f"PSI {fixed(value, 2)}, by convention {size}"
+    how_far = f"PSI {fixed(value, 2)}, by convention {shift_size(value)}"
     if len(clear) == 1:
         return f"In {most.group}, the predictions had shifted from those of {first} ({how_far})."
     when = f"In {len(clear)} periods from {clear[0].group} on"
@@ -197,16 +196,15 @@ def period_results(study: Study, keys: Sequence[str], work: Work) -> tuple[list[
     has_shifts = study.whole is None and (not keys or SHIFT.key in keys)  # a limit's question would repeat them
     for by in filter(is_by_period, study.by_grouping):
         periods, among = periods_of(by, work), grouping_named(by)
-        for name in study.subjects if has_shifts else ():
-            results += [own.result._replace(grouping=among) for own in shifts_of(by, name, periods, work)]
-        for name in study.subjects if not keys or asked else ():
+        for name in study.subjects:
+            if has_shifts:
+                results += [shift.result._replace(grouping=among) for shift in shifts_of(by, name, periods, work)]
             own = by.viewed(active=name)
-            metric = asked[0] if asked else usual_metric(own)
-            if keys:
-                text = trend_sentence(own, trend_of(own, periods, metric, work), metric)
-            else:
-                text = trend_sentences(own, periods, metric, work)
-            sentences.append(f"{name} over time: {text}")
+            if asked:
+                text = trend_sentence(own, trend_of(own, periods, asked[0], work), asked[0])
+                sentences.append(f"{name} over time: {text}")
+            elif not keys:
+                sentences.append(f"{name} over time: {trend_sentences(own, periods, usual_metric(own), work)}")
     return results, sentences
 
 

@@ -3,8 +3,8 @@
 from cutline.inference.result import EXPLORATORY, MEAN_OF_FOLDS, Result
 from cutline.metrics.definition import Metric
 from cutline.metrics.method import Method
-from cutline.study.wording import interval_text, places_for, value_text
-from cutline.text import level, listed, p_value
+from cutline.study.wording import interval_text, p_phrase, places_for, value_text
+from cutline.text import level, listed
 from cutline.vocabulary import Vocabulary, either
 
 
@@ -74,5 +74,5 @@ def _evidence(metric: Metric, tested: list[Result], n: int, method: Method, inte
     facts = [f"difference {value_text(metric, result, n, places)}"]
     if result.low is not None:
         facts.append(f"{interval} {interval_text(metric, result, n, places)}")
-    facts.append(f"p = {p_value(result.p_adjusted)}".replace("= <", "< "))
+    facts.append(p_phrase(result.p_adjusted))
     return ", ".join(facts)

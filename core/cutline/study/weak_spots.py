@@ -127,15 +127,16 @@ def _results(study: Study, found: WeakSpots, work: Work) -> list[Result]:
     results = []
     for spot in found.spots:
         own, rest = _both_sides(study, spot, work)
+        gap = None if own.value is None or rest.value is None else own.value - rest.value
         results.append(
             Result(
                 study.active.name,
                 WEAK_SPOT,
-                None if own.value is None or rest.value is None else own.value - rest.value,
+                gap,
                 p=spot.p,
                 p_adjusted=spot.p_adjusted,
                 group=" and ".join(condition.text for condition in spot.conditions),
-                reason=own.reason or rest.reason if None in (own.value, rest.value) else PICKED,
+                reason=PICKED if gap is not None else (own.reason or rest.reason),
                 origin=f"{searched_metric(study).short} minus the rest's, on all rows; "
                 "p from the half that did not find the group",
             )

@@ -8,6 +8,7 @@ from cutline.inference.result import MEAN_OF_FOLDS, Reason, Result
 from cutline.inference.subjects import Subject
 from cutline.metrics.definition import MatrixMetric, Metric, Unit
 from cutline.metrics.method import Method
+from cutline.statistics.shift import LARGE, MODERATE
 from cutline.text import count_text, exact, level, p_value, places_of_digits
 from cutline.vocabulary import Vocabulary
 
@@ -72,6 +73,17 @@ def p_text(result: Result) -> str:
     if result.p_adjusted is not None:
         return p_value(result.p_adjusted)
     return PENDING if result.pending else (result.reason or Reason("")).in_place_of_p
+
+
+def p_phrase(p: float) -> str:
+    return "p < 0.001" if p < 0.001 else f"p = {p_value(p)}"
+
+
+def shift_size(index: float) -> str:
+    """What convention calls a population stability index."""
+    if index >= LARGE:
+        return "large"
+    return "moderate" if index >= MODERATE else "small"
 
 
 def range_text(low: float | None, high: float | None) -> str:
