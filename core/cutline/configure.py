@@ -106,12 +106,6 @@ def setup_from(options: Options, files: Files, columns: Columns | None = None) -
         vocabulary=Vocabulary(options.vocabulary) if options.vocabulary else None,
         horizon=number_for("horizon", options.horizon) if options.horizon and options.risk_horizon else None,
     )
-    for name in setup.slicing_columns:
-        if Answer(Ruling.SURVIVAL, name) in columns.answers:  # "surv>0.7" would pick the rows whose risk is that high
-            raise CutlineError(
-                f'--survival turns "{name}" into a risk, so --where, --split and --group cannot go by its values.',
-                "Give them a copy of that column.",
-            )
     return _named(setup, options, find)
 
 

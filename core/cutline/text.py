@@ -114,6 +114,18 @@ def typed_number(typed: str) -> float:
     return value
 
 
+def typed_cuts(text: str) -> tuple[float, ...]:
+    """In order. Spaces or semicolons part them; commas alone do only where they cannot be part of a number."""
+    words = [word for word in re.split(r",?\s+|;|,$", text.strip()) if word]
+    if len(words) != 1 or "," not in words[0] or re.fullmatch(r"[-−]?0,\d+", words[0]):
+        return tuple(sorted(set(map(typed_number, words))))
+    cuts = tuple(map(typed_number, words[0].split(",")))
+    may_be_one = re.fullmatch(r"[-−]?(\d+,\d+|\d{1,3}(,\d{3})+(\.\d+)?)", words[0])
+    if may_be_one or list(cuts) != sorted(set(cuts)):
+        raise CutlineError(f'"{words[0]}" could be one cut or several. Leave out the commas, as in 2.5; 40; 1000.')
+    return cuts
+
+
 def as_spreadsheet_text(text: str) -> str:
     """Text that a spreadsheet will show, not run as a formula."""
     could_run = text.lstrip().startswith(("=", "+", "-", "@"))

@@ -10,7 +10,7 @@ from PySide6.QtWidgets import QMessageBox, QWidget
 
 from cutline.progress import Progress
 from cutline.project import recovery
-from cutline.project.contents import Contents, Names, contents_of, names_in_use
+from cutline.project.contents import Contents, HeldColumns, contents_of, names_in_use
 from cutline.project.file import fingerprint, names_held, write_project
 from cutline.saving import is_same_file
 from cutline.study.study import Study
@@ -121,10 +121,10 @@ class Project(QObject):
         study, opened, seen = self.state.study, self._opened, self._seen
         is_own = self.path is not None and (path == self.path or is_same_file(path, self.path))
 
-        def gather(progress: Progress) -> tuple[Contents, Names]:
-            return contents_of(progress, study), names_held(path) if is_own else Names([], [])
+        def gather(progress: Progress) -> tuple[Contents, HeldColumns]:
+            return contents_of(progress, study), names_held(path) if is_own else HeldColumns([], [])
 
-        def gathered(contents: Contents, held: Names) -> None:
+        def gathered(contents: Contents, held: HeldColumns) -> None:
             def write() -> None:
                 self._write(study, contents, path, opened, then)
 
@@ -204,7 +204,7 @@ def _case_level(study: Study, columns: list[str]) -> str:
     )
 
 
-def _dropped(held: Names, kept: Names) -> str:
+def _dropped(held: HeldColumns, kept: HeldColumns) -> str:
     own = [name for name in held.data if name not in kept.data]
     new = [name for name in held.new_data if name not in kept.new_data]
     parts = [listed(own)] if own else []

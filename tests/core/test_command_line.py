@@ -171,3 +171,23 @@ def test_csv_redirected_on_windows_is_marked_as_utf_8_and_gains_no_cr(tmp_path, 
     assert written.startswith("\ufeff") == is_csv
     assert "≥" in (written if is_csv else str(json.loads(written)))
     assert "\r\r" not in written
+
+
+def test_only_a_cell_with_a_sign_is_listed_as_a_limit(run):
+    cells = ["0.30000000000000004", "0.9999999999999999", ">0", "<1234.5678", "0.5", "<0.25"]
+    table = pd.DataFrame({"y": [0, 1] * 3, "a": cells})
+    _, out, _ = run("--truth", "y", "--score", "a", "--threshold", "2000", "--cases", "all", table=table)
+    assert sorted(row["a"] for row in csv.DictReader(io.StringIO(out))) == sorted(cells)
+
+
+def test_the_cases_of_the_first_file_are_not_given_for_those_of_new_data(run, tmp_path):
+    status, out, said = run("--truth", "y", "--score", "a", "--cases", "fn", "--validate", str(tmp_path / "study.csv"))
+    assert (status, out) == (2, "")
+    assert "are of the first file" in said
+
+
+def test_two_cuts_with_a_comma_are_not_taken_for_one(run):
+    table = study().assign(age=range(200))
+    status, _, said = run("--truth", "y", "--score", "a", "--group", "age", "--cut", "40,60", table=table)
+    assert status == 2
+    assert '"40,60" could be one cut or several' in said

@@ -18,6 +18,7 @@ from cutline.exhibits.catalogue import named_figure
 from cutline.exhibits.figure import Axis, Figure, Panels, Patch, Size, Style
 from cutline.exhibits.styling import caption_of, styled
 from cutline.export import printing
+from cutline.export.printing import drawn
 from cutline.options import Options
 from cutline.progress import unwatched
 from cutline.project.style_file import styles_from
@@ -154,3 +155,13 @@ def test_a_slip_in_a_style_file_is_named(tmp_path, written, said):
     (path := tmp_path / "s.json").write_text(json.dumps(written))
     with pytest.raises(CutlineError, match=said):
         styles_from(path)
+
+
+def test_a_percent_axis_keeps_its_minus_sign_unless_it_shows_a_second_class_below_zero():
+    def texts(axis):
+        figure = Figure("", "", "", Axis("", (0, 1)), axis, [])
+        return [own.get_text() for own in drawn(figure, Size(85)).axes[0].get_yticklabels()]
+
+    plain = texts(Axis("", (-0.2, 0.2), "percent"))
+    assert plain[0].startswith("−")
+    assert texts(Axis("", (-0.2, 0.2), "percent", is_mirrored=True)) == [text.lstrip("−") for text in plain]

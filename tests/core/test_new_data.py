@@ -185,3 +185,20 @@ def test_ordinary_risks_keep_plain_axes_and_get_no_such_note(tmp_path):
     study, work = opened(tmp_path, risks(), score="a"), Work()
     assert {make(study, work).x.scale for make in (scores, trade_off, decision_plot)} == {"plain"}
     assert not any(note.goal for note in study.notes([study.active], work))
+
+
+def test_a_metric_that_tells_little_does_not_hide_a_fall_in_the_auc():
+    old, new = risks(), risks(seed=1, signal=0.3)
+    notes = Results(old, score="a", validate=new, threshold=0.9, rank_by="specificity", resamples=0).notes
+    after, before = (f"{roc_auc_score(own.y, own.a):.3f}" for own in (new, old))
+    assert f"On ROC AUC, a does worse on the new data: it is {after}, against {before} in the first set" in notes
+    assert "On specificity, a shows no clear change" in notes
+
+
+@pytest.mark.parametrize(("kind", "options"), [("new-calibration", {}), ("group-calibration", {"group": "site"})])
+def test_small_risks_get_root_axes_in_every_calibration_plot(kind, options):
+    old, new = (risks(6000, seed, middle=-4.5).assign(site=np.resize(["N", "S"], 6000)) for seed in (0, 1))
+    axes = cutline.figure(kind, old, validate=new, truth="y", score="a", resamples=0, **options).axes[0]
+    assert "√ scale" in axes.get_xlabel()
+    for place, text in zip(axes.get_xticks(), axes.get_xticklabels(), strict=True):
+        assert 100 * place**2 == pytest.approx(float(text.get_text().removesuffix("%")))

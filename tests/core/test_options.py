@@ -71,7 +71,7 @@ def test_an_option_that_would_have_no_effect_is_refused(table, options, message)
 @pytest.mark.parametrize("options", [{"where": "alive>0.7"}, {"split": "alive>0.7"}, {"group": "alive", "cut": 0.7}])
 def test_rows_are_not_picked_by_the_risk_under_the_name_of_the_survival(options):
     table = followed().assign(alive=lambda own: 1 - own.risk)
-    with pytest.raises(CutlineError, match='turns "alive" into a risk'):
+    with pytest.raises(CutlineError, match='"alive" was turned from a chance of no event into a risk'):
         Results(table, truth="event", time="days", horizon=730, score="alive", survival="alive", **options)
 
 

@@ -6,7 +6,7 @@ from PySide6.QtGui import QWheelEvent
 from PySide6.QtWidgets import QAbstractSpinBox, QApplication, QComboBox
 
 from cutline.errors import CutlineError
-from cutline_gui.widgets.fields import typed_cuts
+from cutline.text import typed_cuts
 from support.driver import choose, find, menu, type_into
 from support.incidence import followed
 from support.tables import study

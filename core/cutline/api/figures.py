@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Unpack, cast
 
 from cutline.api.tables import Tables
+from cutline.api.threads import one_blas_thread
 from cutline.errors import CutlineError
 from cutline.inputs import call_of
 from cutline.keywords import Keywords
@@ -16,10 +17,12 @@ if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
 
+@one_blas_thread()
 def figure(
     kind: str | Sequence[str],
     table: Tables = None,
     *,
+    validate: Tables = None,
     model: str | None = None,
     width: float | None = None,
     height: float | None = None,
@@ -50,7 +53,7 @@ def figure(
         raise CutlineError("style is the path of a style file or of a project.")
     FigureStyle(columns=columns, width=width, height=height)  # a slip is reported before a large file is read
     given = None if style is None else styles_from(Path(style))
-    tables, chosen = call_of(table, None, options)
+    tables, chosen = call_of(table, validate, options)
     study = study_of(tables, chosen)
     panels, size = composed(
         study, kinds, given or study.setup.styles, model, chosen.metric, alone, columns, width, height

@@ -6,12 +6,14 @@ from pathlib import Path
 from typing import Unpack
 
 from cutline.api.tables import Tables
+from cutline.api.threads import one_blas_thread
 from cutline.errors import CutlineError
 from cutline.inputs import call_of
 from cutline.keywords import Keywords
 from cutline.report_run import Wishes, write_report
 
 
+@one_blas_thread()
 def report(
     table: Tables = None,
     output: str | os.PathLike[str] | None = None,

@@ -10,6 +10,7 @@ import pandas as pd
 
 from cutline import output
 from cutline.api.tables import Tables
+from cutline.api.threads import one_blas_thread
 from cutline.errors import CutlineError, RequirementNotMet
 from cutline.inputs import call_of
 from cutline.keywords import Keywords
@@ -26,6 +27,7 @@ from cutline.study.slices import new_data_of
 from cutline.work import Work
 
 
+@one_blas_thread()
 def evaluate(
     table: Tables = None, *, validate: Tables = None, require: str | Sequence[str] = (), **options: Unpack[Keywords]
 ) -> pd.DataFrame:
@@ -42,8 +44,9 @@ def evaluate(
     `attrs["notes"]`. Raises `CutlineError` for wrong input, and `RequirementNotMet`, which holds the results, if a
     model fails one of `require`, such as "roc_auc>=0.8".
     """
-    texts = require if isinstance(require, list | tuple) else [] if require is None else [require]
-    summary, findings = run(*call_of(table, validate, options), list(map(Requirement.typed, texts)))
+    texts = require if isinstance(require, list | tuple) else [require]
+    requirements = [Requirement.typed(text) for text in texts if text is not None]
+    summary, findings = run(*call_of(table, validate, options), requirements)
     records, numeric = output.records(summary), ("value", "low", "high", "p", "p_adjusted")
     results = pd.DataFrame(
         {
@@ -57,6 +60,7 @@ def evaluate(
     return results
 
 
+@one_blas_thread()
 def plan(question: str, table: Tables = None, *, metric: str | None = None, **given: Any) -> Plan:
     """How many cases a study takes. The keywords are the options of `cutline plan`, with `_` for `-`.
 

@@ -43,6 +43,8 @@ def _output(parsed: argparse.Namespace) -> tuple[str, list[str], int]:
         raise CutlineError("--with-column needs --cases.")
     if parsed.require and (parsed.cases or parsed.roc_band or parsed.rule):
         raise CutlineError("--require checks the results, so it does not go with --cases, --roc-band or --rule.")
+    if parsed.validate and (parsed.cases or parsed.roc_band):
+        raise CutlineError("--cases and --roc-band are of the first file. For the new data's, evaluate that file.")
     if parsed.rule:
         study = run.study_of(parsed.files, options_of(parsed))
         return study.task.rules(study, parsed.rule), [], 0

@@ -33,6 +33,7 @@ class CaseField(NamedTuple):
     keys: Callable[[Array], Array]  # to sort by
     texts: Callable[[Array], list[str]]
     is_number: bool = False
+    bounds: Array | None = None  # see `KeptRows.bounds_of`
 
     def values(self, rows: Array) -> list[Any]:
         """For a spreadsheet: numbers as numbers, but for a detection limit, which stays as it was written."""
@@ -41,11 +42,9 @@ class CaseField(NamedTuple):
         numbers = widened(self.keys(rows))
         values = numbers.tolist()
         if numbers.dtype.kind == "f":
-            with np.errstate(all="ignore"):
-                beside_round = [(n := np.nextafter(numbers, end)) == n.round(6) for end in (np.inf, -np.inf)]
-            odd = np.flatnonzero(beside_round[0] | beside_round[1] | np.isinf(numbers))
-            for at, text in zip(odd, self.texts(rows[odd]), strict=True):
-                values[at] = text if text[0] in "<>" or np.isinf(numbers[at]) else float(text)
+            is_text = np.isinf(numbers) if self.bounds is None else np.isinf(numbers) | (self.bounds[rows] != 0)
+            for at, text in zip(np.flatnonzero(is_text), self.texts(rows[is_text]), strict=True):
+                values[at] = text
         return list(values)
 
 
@@ -90,10 +89,14 @@ class Listing:
         return text.getvalue()
 
 
-def number_field(heading: str, values: Callable[[Array], Any]) -> CaseField:
-    return CaseField(
-        heading, lambda rows: np.asarray(values(rows)), lambda rows: [*map(_text, np.asarray(values(rows)))], True
-    )
+def number_field(heading: str, values: Callable[[Array], Any], bounds: Array | None = None) -> CaseField:
+    def numbers(rows: Array) -> Array:
+        return np.asarray(values(rows))
+
+    def texts(rows: Array) -> list[str]:
+        return list(map(_text, numbers(rows)) if bounds is None else map(_text, numbers(rows), bounds[rows].tolist()))
+
+    return CaseField(heading, numbers, texts, is_number=True, bounds=bounds)
 
 
 def label_field(heading: str, codes: Callable[[Array], Array], names: tuple[str, ...]) -> CaseField:
@@ -108,7 +111,8 @@ def column_field(cohort: Cohort, name: str) -> CaseField:
         are_grades = any(model.column.grades and name in model.column.columns for model in cohort.models.values())
         shown = labels.names if are_grades else tuple(map(names.of_class, labels.names))
         return label_field(heading, lambda rows: labels.codes[cohort.rows.in_dataset(rows)], shown)
-    return number_field(heading, lambda rows: dataset.numbers[name].values[cohort.rows.in_dataset(rows)])
+    values = dataset.numbers[name].values
+    return number_field(heading, lambda rows: values[cohort.rows.in_dataset(rows)], cohort.rows.bounds_of(name))
 
 
 def case_fields(cohort: Cohort) -> dict[CaseColumn, CaseField]:
@@ -171,13 +175,8 @@ def _matches(listing: Listing, search: str) -> Array:
     return found
 
 
-def _text(value: Any) -> str:
-    """A detection limit is held as the float next to the limit, and is shown as it was written."""
-    if value.dtype.kind != "f":
-        return str(value)
-    text = exact(as_written(value))
-    if len(text) > 16 and value.dtype == np.float64:
-        for sign, towards in (("<", np.inf), (">", -np.inf)):
-            if len(limit := exact(np.nextafter(value, towards))) < 8:
-                return sign + limit
-    return text
+def _text(value: Any, bound: int = 0) -> str:
+    """A cell such as <10 is held as the float next to its limit, and is shown as it was written."""
+    if bound:
+        return ("<" if bound < 0 else ">") + exact(as_written(np.nextafter(value, -bound * np.inf)))
+    return exact(as_written(value)) if value.dtype.kind == "f" else str(value)

@@ -86,7 +86,7 @@ def _drift(study: Study, work: Work) -> Figure | None:
     return None if new is None else drift_plot(study.parts[0], new, work)
 
 
-def _models(study: Study, work: Work, metric: Metric) -> Figure:
+def models_forest(study: Study, work: Work, metric: Metric) -> Figure:
     return forest_figure(models_sheet(as_judged(study, work), work, metric))
 
 
@@ -99,7 +99,7 @@ FOR_EVERY_TASK: dict[str, Plot | MetricPlot] = {
     "time-outcome": Plot(outcome_over_time, *_BY_PERIOD),
     "time-shift": Plot(shift_over_time, *_BY_PERIOD),
     "new-predictions": Plot(_drift, "--validate, with new data that have no outcome", lambda study: study.new_files),
-    "models": MetricPlot(_models),
+    "models": MetricPlot(models_forest),
     "differences": MetricPlot(_differences, "two models or more", lambda study: len(study.subjects) > 1),
     "group-differences": MetricPlot(
         lambda study, work, metric: forest_figure(group_differences_sheet(study, work, [metric])),

@@ -53,6 +53,7 @@ class Axis(NamedTuple):
     tick_names: tuple[str, ...] = ()  # for the ticks, in place of their numbers
     is_rooted: bool = False  # positions are square roots
     numbers: str = ""  # in print: "percent" or "fraction", whatever the scale
+    is_mirrored: bool = False  # what lies below 0 is another class's share, and has no minus sign
 
     def place(self, values: Any) -> Any:
         if self.scale == "log":

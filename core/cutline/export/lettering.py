@@ -87,7 +87,7 @@ def number_ticks(axis: Axis, type: Type, decimal_mark: str, length: float, is_ac
 
 def _numbers(axis: Axis, places: list[float]) -> list[str]:
     values = axis.value(np.array(places, dtype=float)) * (100 if axis.is_percent else 1)
-    if axis.scale == "percent":  # a share that is drawn below the line is no less than 0
+    if axis.is_mirrored:
         values = np.abs(values)
     if axis.scale != "log":
         values[np.abs(values) < 1e-9 * np.abs(values).max(initial=0)] = 0

@@ -31,8 +31,8 @@ class Data(NamedTuple):
     second_readings: dict[str, Labels | Numbers]  # labels for those that are numbers above, and the reverse
 
 
-class Names(NamedTuple):
-    """Of the columns in a project."""
+class HeldColumns(NamedTuple):
+    """The names of those in a project."""
 
     data: list[str]
     new_data: list[str]
@@ -48,8 +48,8 @@ class Contents:
     omissions: list[str] = field(default_factory=list)  # sentences
 
     @property
-    def names(self) -> Names:
-        return Names(list(self.data.columns), list(self.new_data.columns) if self.new_data else [])
+    def names(self) -> HeldColumns:
+        return HeldColumns(list(self.data.columns), list(self.new_data.columns) if self.new_data else [])
 
 
 def names_in_use(study: Study) -> list[str]:

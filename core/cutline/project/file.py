@@ -15,7 +15,7 @@ import pyarrow as pa
 from cutline.errors import CutlineError
 from cutline.progress import Progress, part
 from cutline.project import schema, tables
-from cutline.project.contents import Contents, Names
+from cutline.project.contents import Contents, HeldColumns
 from cutline.project.places import Places
 from cutline.project.schema import FORMAT, VERSION, Manifest, Stamp, StoredData
 from cutline.reading import limits, memory
@@ -51,7 +51,7 @@ def fingerprint(path: Path) -> str | None:
     return hashlib.sha256(repr(members).encode()).hexdigest()
 
 
-def names_held(path: Path) -> Names:
+def names_held(path: Path) -> HeldColumns:
     def names(data: StoredData | None) -> list[str]:
         return [column.name for source in data.sources for column in source.columns] if data else []
 
@@ -60,8 +60,8 @@ def names_held(path: Path) -> Names:
             limits.check_size(path.name, archive.getinfo(MANIFEST).file_size, limits.STREAMED_BYTES)
             manifest = schema.decode_any_version(archive.read(MANIFEST), Manifest)
     except UNREADABLE:
-        return Names([], [])
-    return Names(names(manifest.data), names(manifest.new_data))
+        return HeldColumns([], [])
+    return HeldColumns(names(manifest.data), names(manifest.new_data))
 
 
 def write_project(progress: Progress, contents: Contents, path: Path, places: Places) -> None:

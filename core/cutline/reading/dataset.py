@@ -132,6 +132,14 @@ class Dataset:
         """Of a column that was not wanted at first. It may raise a question."""
         return self._another(progress, name, Labels, lambda column: self.as_labels(column, "group"))
 
+    def refuse_slicing_by_survival(self, name: str) -> None:
+        """Such a column is held as a risk, so that "surv > 0.7" would pick the rows below 0.3."""
+        if Answer(Ruling.SURVIVAL, name) in self.request.answers:
+            raise CutlineError(
+                f'"{name}" was turned from a chance of no event into a risk, so rows cannot be picked or grouped by '
+                "its values. Use a copy of that column."
+            )
+
     def labels_if_few(self, progress: Progress, name: str) -> Labels | None:
         """Like `labels_of`, but None where the column has too many different values to hold groups."""
         try:

@@ -8,7 +8,7 @@ from typing import Literal
 from cutline.errors import CutlineError
 from cutline.setup.conditions import Condition, in_words
 from cutline.setup.names import Names
-from cutline.text import listed, typed_number
+from cutline.text import listed, typed_cuts
 
 Period = Literal["week", "month", "quarter", "year"]
 
@@ -59,7 +59,7 @@ def groupings_typed(
     cuts_of: dict[str, tuple[float, ...]] = dict.fromkeys(columns, ())
     for column, cut in (_bound(text, columns, "--cut", "50") for text in cuts):
         try:
-            cuts_of[column] += (typed_number(cut),)
+            cuts_of[column] += typed_cuts(cut)
         except CutlineError as error:
             raise CutlineError(f"--cut: {error.cause}") from None
     chosen = dict(_bound(text, [own.text for own in groupings], "--reference-group", "NAME") for text in references)

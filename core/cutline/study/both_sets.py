@@ -81,45 +81,56 @@ def compared_metrics(study: Study) -> list[Metric]:
     return list(dict.fromkeys([*study.main_metrics, study.ranking_metric, *calibration]))
 
 
-def _judged_on(study: Study, new: Study, name: str) -> Metric:
-    """The first that can be tested. The results have no part in choosing it."""
+def _judged_on(study: Study, new: Study, name: str) -> list[Metric]:
+    """The first main metric and the one that ranks the models, or else the first that can be tested.
+
+    The results have no part in choosing them.
+    """
     first, second = study.subjects[name], new.subjects[name]
     candidates = (own for own in (study.ranking_metric, *study.main_metrics) if own.better)
     usable = [own for own in candidates if not (first.lacks(own) or second.lacks(own))]
     unflattered = [own for own in usable if not study.owes_to_these_data(first, own)]
-    return (unflattered or usable or study.main_metrics)[0]
+    leading = [own for own in dict.fromkeys([study.main_metrics[0], study.ranking_metric]) if own in unflattered]
+    return leading or (unflattered or usable or study.main_metrics)[:1]
 
 
 def set_verdict(study: Study, new: Study, name: str, work: Work) -> str:
     """Empty until it is ready."""
-    subject, confidence = study.subjects[name], study.setup.method.confidence
-    metric = _judged_on(study, new, name)
-    change = changes(study, new, metric, work)[list(study.subjects).index(name)]
-    found, n = change.difference, subject.sample.n
-    if found.pending or found.value is None:
+    metrics, at = _judged_on(study, new, name), list(study.subjects).index(name)
+    found = [changes(study, new, metric, work)[at] for metric in metrics]
+    if any(change.difference.pending for change in found):
         return ""
+    known = [change for change in found if change.difference.value is not None]
+    return " ".join(_verdict(study, change, is_alone=len(known) == 1) for change in known)
+
+
+def _verdict(study: Study, change: Change, is_alone: bool) -> str:
+    """One of two starts with its metric, as they may disagree."""
+    metric, found, name, n = change.metric, change.difference, change.first.name, change.first.sample.n
+    confidence, what = study.setup.method.confidence, study.words(metric.in_sentence)
     before, after = (value_text(metric, own, n) for own in (change.before, change.after))
-    figures = f"{study.words(metric.in_sentence)} is {after}, against {before} in the first set"
+    figures = f"is {after}, against {before} in the first set"
     if found.p_adjusted is None:
-        return (
-            f"For {name} the sets cannot be tested, because {study.words.of(found.reason)}. On the new data {figures}."
-        )
+        why = study.words.of(found.reason)
+        return f"For {name} the sets cannot be tested, because {why}. On the new data {what} {figures}."
     adjusted = "Holm's " if found.p_adjusted != found.p else ""
     test = f"{value_text(metric, found, n)}, {level(confidence)} interval {interval_text(metric, found, n)}"
     test += f", {adjusted}{p_phrase(found.p_adjusted)}"
-    if not found.is_significant(confidence):
-        return f"{name} shows no clear change on the new data, which does not rule one out: {figures} ({test})."
-    return (
-        f"{name} does {'better' if found.value * metric.better > 0 else 'worse'} on the new data: {figures} ({test})."
-    )
+    if found.value and found.is_significant(confidence):
+        finding = f"does {'better' if found.value * metric.better > 0 else 'worse'} on the new data"
+    else:
+        finding = "shows no clear change on the new data, which does not rule one out"
+    if is_alone:
+        return f"{name} {finding}: {what} {figures} ({test})."
+    return f"On {what}, {name} {finding}: it {figures} ({test})."
 
 
 def validation_sentence(study: Study, new: Study, work: Work) -> str:
     """The verdict on the active model, and its other figures on both sets."""
     verdict, sentences = set_verdict(study, new, study.active.name, work), []
     name = f"{level(study.setup.method.confidence)} interval"
-    in_the_verdict = _judged_on(study, new, study.active.name) if verdict else None
-    for metric in (own for own in study.carried_metrics if own is not in_the_verdict):
+    in_the_verdict = _judged_on(study, new, study.active.name) if verdict else []
+    for metric in (own for own in study.carried_metrics if own not in in_the_verdict):
         old, there = study.estimate(study.active, metric, work), new.result(new.active, metric, work)
         if old.value is not None and there.value is not None:
             sentences.append(

@@ -62,11 +62,11 @@ class Selection:
         return None
 
     def prediction_fields(self, study: Any) -> dict[CaseColumn, CaseField]:
-        models = study.cohort.models.items()
-        return {
-            CaseColumn("score", name): number_field(with_unit(name, model.column.unit), model.predictions.take)
-            for name, model in models
-        }
+        rows, fields = study.cohort.rows, {}
+        for name, model in study.cohort.models.items():
+            heading, bounds = with_unit(name, model.column.unit), rows.bounds_of(rows.names.column_behind(name))
+            fields[CaseColumn("score", name)] = number_field(heading, model.predictions.take, bounds)
+        return fields
 
     def usual_order(self, study: Any) -> str:
         return "As in the file"

@@ -47,12 +47,12 @@ def _verdict(
     ]
     if undecided := names(0):
         clauses.append(f"these data cannot tell {_named(undecided, 'or', words)} apart from {reference}")
-    if untested := [result.model for result in family if result.p_adjusted is None]:
-        clauses.append(f"{listed(untested, quote=False)} could not be tested")
+    untested = listed((result.model for result in family if result.p_adjusted is None), quote=False)
     evidence = _evidence(metric, tested, n, method, interval or f"{level(method.confidence)} interval", decimals)
     if family[0].group == MEAN_OF_FOLDS:
         evidence = f"corrected resampled t test, {evidence}"
-    return f"{subject}, {'; '.join(clauses)} ({evidence})."
+    sentence = f"{subject}, {'; '.join(clauses)} ({evidence})"
+    return f"{sentence}; {untested} could not be tested." if untested else f"{sentence}."
 
 
 def _named(models: list[str], last: str, words: Vocabulary) -> str:

@@ -7,7 +7,7 @@ import pyqtgraph as pg
 from PySide6.QtGui import QColor, QFontMetrics
 from PySide6.QtWidgets import QGraphicsItem
 
-from cutline.exhibits.figure import log_ticks
+from cutline.exhibits.figure import Axis, log_ticks
 from cutline.text import exact
 from cutline_gui import theme
 
@@ -41,6 +41,7 @@ class AxisView(pg.AxisItem):
         super().__init__(side)
         self._scale = "plain"
         self._ticks: tuple[float, ...] = ()
+        self._is_mirrored = False
         self.enableAutoSIPrefix(False)  # or a zoomed axis reads 0 to 1000
         self.setStyle(tickFont=theme.font(0.85), maxTickLevel=0, maxTextLevel=0, tickLength=0, tickTextOffset=4)
         self.setStyle(hideOverlappingLabels=False)  # which would hide the label at the end
@@ -55,9 +56,9 @@ class AxisView(pg.AxisItem):
         metrics = QFontMetrics(theme.font(0.85))
         self.setWidth(metrics.horizontalAdvance(text) + metrics.height() + 9)
 
-    def set_scale(self, scale: str, ticks: tuple[float, ...]) -> None:
-        if (scale, ticks) != (self._scale, self._ticks):
-            self._scale, self._ticks, self.picture = scale, ticks, None
+    def set_scale(self, axis: Axis) -> None:
+        if (wanted := (axis.scale, axis.ticks, axis.is_mirrored)) != (self._scale, self._ticks, self._is_mirrored):
+            (self._scale, self._ticks, self._is_mirrored), self.picture = wanted, None
             self.update()
 
     def tickValues(self, low: float, high: float, size: float) -> list[tuple[float, list[float]]]:
@@ -75,4 +76,4 @@ class AxisView(pg.AxisItem):
             return list(map(_log_text, values))
         factor, unit = (100, "%") if self._scale == "percent" else (1, "")
         rounded = (float(f"{round(value / spacing) * spacing * factor:.12g}") for value in values)
-        return [_plain_text(abs(value) if self._scale == "percent" else value) + unit for value in rounded]
+        return [_plain_text(abs(value) if self._is_mirrored else value) + unit for value in rounded]

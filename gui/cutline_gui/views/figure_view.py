@@ -90,7 +90,7 @@ class FigureView(Plot):
         for side, axis in (("bottom", figure.x), ("left", figure.y)):
             if axis != self._axes.get(side):
                 self._axes[side] = axis
-                self.getAxis(side).set_scale(axis.scale, axis.ticks)
+                self.getAxis(side).set_scale(axis)
                 named = [list(zip(axis.ticks, axis.tick_names, strict=True))] if axis.tick_names else None
                 self.getAxis(side).setTicks(named)
                 self.label_axis(side, axis.label)

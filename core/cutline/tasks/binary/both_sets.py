@@ -10,7 +10,6 @@ from cutline.exhibits.figure import (
     GUIDE,
     PREFERRED_BREAK,
     WHOLE,
-    Axis,
     Figure,
     Frame,
     Mark,
@@ -23,8 +22,9 @@ from cutline.exhibits.sheet import Sheet
 from cutline.exhibits.sheets import interval_name
 from cutline.metrics.binary import METRICS
 from cutline.tasks.binary.curve_figures import UNIT, curve_axes, curve_line, operating_point, precision_span
-from cutline.tasks.binary.curves import MARGIN, Curve, PrecisionRecallCurve, RocCurve
+from cutline.tasks.binary.curves import Curve, PrecisionRecallCurve, RocCurve
 from cutline.tasks.binary.reliability import calibration, calibration_extent
+from cutline.tasks.binary.risk_axes import RiskAxes
 from cutline.tasks.binary.risk_figures import OBSERVED, grouped_label
 from cutline.tasks.binary.sheets import zones_sheet
 from cutline.tasks.binary.study import BinaryStudy
@@ -80,19 +80,19 @@ def calibration_of_both(study: BinaryStudy, new: BinaryStudy, work: Work, frame:
     found = {model: one for model in models if (one := work.get(calibration, model, method.for_intervals))}
     if len(found) < 2:
         return None
+    axes = RiskAxes.up_to(calibration_extent(found, new.active.model), new.active.model)
     marks: list[Mark] = [Trace(np.array([0, 1]), np.array([0, 1]), GUIDE)]
     for name, own, style in zip((FIRST, NEW), (study, new), set_styles(study), strict=True):
         one, label = found[own.active.model], _label(name, own, work, frame, "calibration_slope")
-        marks.append(Trace(*(one.curve if len(one.curve.x) else one.points), style, label))
+        marks.append(Trace(*axes.placed(one.curve if len(one.curve.x) else one.points), style, label))
         if own is new:
-            bars = one.bars and (one.bars.low, one.bars.high)
-            marks.append(Points(*one.points, style, ASIDE + grouped_label(study, one, "the new data"), "hollow", bars))
+            bars = one.bars and axes.placed((one.bars.low, one.bars.high))
+            label = grouped_label(study, one, "the new data")
+            marks.append(Points(*axes.placed(one.points), style, ASIDE + label, "hollow", bars))
         if own is new and one.band:
             label = f"Pointwise {level(method.confidence)} band of the new data"
-            marks.append(Patch(*one.band.outline, style._replace(opacity=0.15), label))
-    top = calibration_extent(found, new.active.model)
-    span = -MARGIN * top, (1 + MARGIN) * top
-    x, y = Axis("Predicted risk", span, "percent"), Axis(OBSERVED, span, "percent")
+            marks.append(Patch(*axes.placed(one.band.outline), style._replace(opacity=0.15), label))
+    x, y = axes.axis("Predicted risk", frame.x), axes.axis(OBSERVED, frame.y)
     caption = f"Calibration in both sets, of {study.active.name}. The diagonal is perfect."
     return Figure("Calibration of both sets", caption, _context(study), x, y, marks)
 

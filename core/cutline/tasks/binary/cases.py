@@ -142,7 +142,8 @@ def _score_field(cohort: BinaryCohort, cut: Cut) -> CaseField:
     source = cohort.rows.names.column_behind(name)
     if source in cohort.dataset.labels:
         return column_field(cohort, source)._replace(keys=scores.take)
-    field = number_field(with_unit(name, cut.model.origin or cut.model.column.unit), scores.take)
+    heading = with_unit(name, cut.model.origin or cut.model.column.unit)
+    field = number_field(heading, scores.take, cohort.rows.bounds_of(source))
     column = cohort.dataset.numbers.get(source)
     if column is None or not len(column.texts):
         return field

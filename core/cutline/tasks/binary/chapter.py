@@ -21,7 +21,7 @@ from cutline.tasks.binary.fitted_words import fitted_among, fitted_methods, fitt
 from cutline.tasks.binary.flow import flow_figure
 from cutline.tasks.binary.gains_report import add_gains, money_methods
 from cutline.tasks.binary.notes import risk_notes
-from cutline.tasks.binary.reliability import benefit_sentence, has_curve
+from cutline.tasks.binary.reliability import benefit_sentence
 from cutline.tasks.binary.risk_figures import calibration_plot, decision_plot
 from cutline.tasks.binary.score_figures import scores, sensitivity_and_specificity
 from cutline.tasks.binary.sheets import at_one_threshold, counts_sheet, origins_sheet, zones_sheet
@@ -242,7 +242,7 @@ class BinaryChapter(Chapter):
                 f"Predictive values were also worked out for a prevalence of {prevalence_text(method.prevalence)}."
             )
         if (risks := at_one_threshold(study)) and study.cohort.sample.has_both_classes:
-            is_smoothed = any(has_curve(cut.model) for cut in risks)
+            is_smoothed = any(cut.model.has_curve for cut in risks)
             plotted = f"by a local quadratic smoother{cite('cleveland')}" if is_smoothed else "in groups of cases"
             sentences.append(
                 f"Calibration was assessed by logistic regression on the logit of the risk{cite('cox')} and {plotted}."

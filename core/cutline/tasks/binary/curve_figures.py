@@ -75,7 +75,7 @@ def _curves(study: BinaryStudy, work: Work, frame: Frame, kind: type[Curve], all
         is_active = cut.name == study.active.name
         style = model_style(study.number_of(cut.name), is_active)
         if not cut.model.has_scores:
-            label = f"{cut.name}: {cut.condition if cut.parts else 'predicted labels'}"
+            label = f"{cut.name}{ASIDE}{cut.condition}" if cut.parts else f"{cut.name}: predicted labels"
             marks.append(operating_point(cut, curve, style, label, None))
             continue
         label = _label(study, work, cut, kind) if frame.is_printed else cut.name

@@ -12,8 +12,9 @@ from cutline.exhibits.group_sheets import grouping_title
 from cutline.setup.setup import MOST_SHOWN
 from cutline.study.slices import groups_of
 from cutline.tasks.binary.curve_figures import UNIT
-from cutline.tasks.binary.curves import MARGIN, RocCurve, curve_of
+from cutline.tasks.binary.curves import RocCurve, curve_of
 from cutline.tasks.binary.reliability import calibration, calibration_extent
+from cutline.tasks.binary.risk_axes import RiskAxes
 from cutline.tasks.binary.risk_figures import OBSERVED
 from cutline.tasks.binary.study import BinaryStudy
 from cutline.work import Work
@@ -72,16 +73,15 @@ def calibration_by_group(
     if not study.active.model.gives_risks:
         raise CutlineError(study.words("This needs a model whose scores are risks."))
     marks: list[Mark] = [Trace(np.array([0, 1]), np.array([0, 1]), GUIDE, "Perfect calibration")]
-    tops, without_band = [], replace(study.setup.method.for_intervals, resamples=0)
-    for number, group in enumerate(groups := drawn_groups(study, work, withheld)):
-        model, style = study.within(group.cohort).active.model, model_style(number)
-        if found := work.get(calibration, model, without_band):
-            has_curve = len(found.curve.x) > 0
-            marks.append(
-                Trace(*found.curve, style, _label(group)) if has_curve else Points(*found.points, style, _label(group))
-            )
-            tops.append(calibration_extent({model: found}, model))
-    span = -MARGIN * max(tops, default=1), (1 + MARGIN) * max(tops, default=1)
-    across, up = Axis("Predicted risk", span, "percent"), Axis(OBSERVED, span, "percent")
+    groups, without_band = drawn_groups(study, work, withheld), replace(study.setup.method.for_intervals, resamples=0)
+    models = [study.within(group.cohort).active.model for group in groups]
+    found = {model: one for model in models if (one := work.get(calibration, model, without_band))}
+    top = max((calibration_extent({model: one}, model) for model, one in found.items()), default=1)
+    axes = RiskAxes.up_to(top, study.active.model)
+    for number, (group, model) in enumerate(zip(groups, models, strict=True)):
+        if one := found.get(model):
+            draw, line = (Trace, one.curve) if len(one.curve.x) else (Points, one.points)
+            marks.append(draw(*axes.placed(line), model_style(number), _label(group)))
+    across, up = axes.axis("Predicted risk", frame.x), axes.axis(OBSERVED, frame.y)
     caption = f"Smoothed calibration curves of {_whose(study, work, len(groups))}."
     return _of_groups(study, Figure("Calibration by group", caption, study.statement, across, up, marks), groups)

@@ -139,8 +139,11 @@ class BinaryModel(Model):
     @lazy
     def smooth_curve(self) -> SmoothCurve | None:
         """Of its risks. None where they take too few values."""
-        has_curve = self.sweep.tally.last >= FEWEST_RISKS
-        return SmoothCurve(self.sample, self.sweep, self.predictions, self._known_order) if has_curve else None
+        return SmoothCurve(self.sample, self.sweep, self.predictions, self._known_order) if self.has_curve else None
+
+    @property
+    def has_curve(self) -> bool:
+        return self.sweep.tally.last >= FEWEST_RISKS
 
     @lazy
     def ranking(self) -> Ranking:

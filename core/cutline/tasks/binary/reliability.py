@@ -11,7 +11,7 @@ from cutline.metrics.binary import net_benefit
 from cutline.metrics.method import Method
 from cutline.progress import Progress
 from cutline.statistics.intervals import wilson
-from cutline.statistics.smooth_curve import FEWEST_RISKS, binned, equal_counts
+from cutline.statistics.smooth_curve import binned, equal_counts
 from cutline.statistics.sweep import Sweep
 from cutline.statistics.tally import Array, Matrix, Values
 from cutline.tasks.binary.curves import Line
@@ -27,10 +27,6 @@ class Calibration(NamedTuple):
     band: Band | None
     points: Line
     bars: Band | None  # an interval for each point
-
-
-def has_curve(model: BinaryModel) -> bool:
-    return model.sweep.tally.last >= FEWEST_RISKS
 
 
 def calibration(progress: Progress, model: BinaryModel, method: Method) -> Calibration:

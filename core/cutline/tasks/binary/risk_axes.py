@@ -25,13 +25,21 @@ class RiskAxes(NamedTuple):
 
     @classmethod
     def suiting(cls, top: float, model: BinaryModel) -> "RiskAxes":
-        """With all of this model's cases in view; and rooted, where most of them would lie in the corner."""
-        top = max(top, min(1.0, 1.02 * float((model.sweep.sign * model.sweep.keys[[0, -1]]).max())))
+        """With all of this model's cases in view."""
+        highest = float((model.sweep.sign * model.sweep.keys[[0, -1]]).max())
+        return cls.up_to(max(top, min(1.0, 1.02 * highest)), model)
+
+    @classmethod
+    def up_to(cls, top: float, model: BinaryModel) -> "RiskAxes":
+        """Rooted, where most of this model's cases would lie in the corner."""
         below = model.sweep.matrix(CORNER * top)
         return cls(top, bool(below.cleared > 0.6 * below.n))
 
     def place(self, risks: Array) -> Array:
         return np.sqrt(np.maximum(risks, 0)) if self.is_rooted else risks
+
+    def placed(self, line: tuple[Array, Array]) -> tuple[Array, Array]:
+        return self.place(line[0]), self.place(line[1])
 
     @property
     def end(self) -> float:

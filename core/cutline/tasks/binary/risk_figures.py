@@ -62,15 +62,14 @@ def calibration_plot(study: BinaryStudy, work: Work, frame: Frame = WHOLE) -> Fi
         if frame.is_printed:
             label = f"{cut.name}:{PREFERRED_BREAK}slope {study.stated(cut, slope, work)}"
         if len(one.curve.x):
-            marks.append(Trace(axes.place(one.curve.x), axes.place(one.curve.y), style, label))
+            marks.append(Trace(*axes.placed(one.curve), style, label))
             label = ASIDE + grouped_label(study, one, cut.name)
         if cut == front or not len(one.curve.x):
             ends = one.bars and (axes.place(one.bars.low), axes.place(one.bars.high))
-            marks.append(Points(axes.place(one.points.x), axes.place(one.points.y), style, label, "hollow", ends))
+            marks.append(Points(*axes.placed(one.points), style, label, "hollow", ends))
         if cut == front and one.band:
             label = f"Pointwise {level(method.confidence)} band of {cut.name}"
-            along, heights = map(axes.place, one.band.outline)
-            marks.append(Patch(along, heights, style._replace(opacity=0.15), label))
+            marks.append(Patch(*axes.placed(one.band.outline), style._replace(opacity=0.15), label))
     if front.model in found:
         style = model_style(study.number_of(front.name))
         marks += axes.spread(front.model, style, (classes.positive_name, classes.negative_name))

@@ -147,7 +147,7 @@ def scores(study: BinaryStudy, work: Work, frame: Frame = WHOLE) -> Figure:
         low, high = int(axis.low), int(axis.high)
         steps, shift = (range(low + 1, high + 1), -0.5) if is_lower else (range(low, high), 0.5)
         x = with_steps_named(x, model, steps, shift)
-    y = Axis("Share of the class", (-top, top), "percent", zooms=False)
+    y = Axis("Share of the class", (-top, top), "percent", zooms=False, is_mirrored=True)
     return Figure("Scores by outcome", caption, study.cohort.statement, x, y, marks, 0.7)
 
 

@@ -63,7 +63,8 @@ def aim_sentence(study: BinaryStudy) -> str:
 def cases_sentence(study: BinaryStudy) -> str:
     cohort, sample = study.cohort, study.cohort.sample
     share = f" ({percent(sample.prevalence)})" if sample.weight is None else ""
-    censored = f", and {sample.censored:,} were censored earlier" if sample.censored else ""
+    were = "was" if sample.censored == 1 else "were"
+    censored = f", and {sample.censored:,} {were} censored earlier" if sample.censored else ""
     cases = counted(sample.n, study.words("case"))
     what = study.words.either(test="the target condition ({})", model="{}").format(cohort.classes.definition)
     weighting = study.words.of(cohort.weighting) if cohort.rows.weight or sample.is_reweighed else ""

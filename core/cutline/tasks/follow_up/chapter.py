@@ -32,7 +32,7 @@ class FollowUpChapter(BinaryChapter):
     def sentence(self, subject: Cut, study: Study) -> str:
         harrell = self.figure_of(CONCORDANCES["concordance_harrell"], subject, study)
         text = super().sentence(subject, study) + (f" Harrell's C is {harrell}." if harrell else "")
-        if text.startswith("At "):  # any other starts with the model's name
+        if text.startswith("At ") and not text.startswith(subject.name):
             text = "at " + text.removeprefix("At ")
         return f"For the event by {self._by_when}, {text}"
 

@@ -13,7 +13,7 @@ from cutline.notes import Note
 from cutline.study.study import Study
 from cutline.tasks.binary.notes import risk_notes
 from cutline.tasks.binary.proposed_parts import may_recalibrate
-from cutline.tasks.binary.reliability import benefit_sentence, has_curve, why_not_risks
+from cutline.tasks.binary.reliability import benefit_sentence, why_not_risks
 from cutline.tasks.binary.risk_faults import calibration_sentence, risks_are_off
 from cutline.tasks.binary.risk_figures import calibration_plot, decision_plot
 from cutline.tasks.binary.sheets import at_one_threshold, risks_sheet
@@ -38,7 +38,7 @@ NEEDS_RISKS = "Calibration and net benefit ask whether predicted risks come true
 
 def _parts_of_plot(study: BinaryStudy) -> str:
     method = study.setup.method
-    if not has_curve(study.active.model):
+    if not study.active.model.has_curve:
         return "groups of cases"
     if not why_too_few_ids(study.cohort.sample):
         return f"smooth curve, {level(method.confidence)} band, and groups of cases"

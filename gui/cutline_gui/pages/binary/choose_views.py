@@ -17,7 +17,7 @@ from cutline.tasks.binary.score_figures import has_cost, sensitivity_and_specifi
 from cutline.tasks.binary.sheets import thresholds_sheet
 from cutline.tasks.binary.study import BinaryStudy
 from cutline.tasks.binary.trade_off import HEADINGS, LISTED, trade_off_texts
-from cutline.text import exact, prevalence_text
+from cutline.text import exact, prevalence_text, typed_cuts
 from cutline.work import Work
 from cutline_gui.pages.binary.dragging import drag
 from cutline_gui.pages.binary.page import BinaryPage
@@ -25,7 +25,7 @@ from cutline_gui.pages.binary.plots import ScorePlot
 from cutline_gui.views.handles import Handle
 from cutline_gui.views.sheet_view import Layout, SheetView
 from cutline_gui.widgets.basics import Card, Choice, column, holder, label, named, row, tooltip
-from cutline_gui.widgets.fields import NumberField, typed_cuts
+from cutline_gui.widgets.fields import NumberField
 from cutline_gui.widgets.legend import Legend
 from cutline_gui.widgets.long_table import LongTable
 

@@ -5,23 +5,16 @@ from functools import partial
 
 from PySide6.QtWidgets import QBoxLayout
 
-from cutline.exhibits.figure import Figure
-from cutline.exhibits.forest import forest_figure
+from cutline.exhibits.catalogue import models_forest
 from cutline.exhibits.sheet import Item
 from cutline.exhibits.sheets import models_sheet
-from cutline.metrics.definition import Metric
 from cutline.study.folds import as_judged
 from cutline.study.study import Study
-from cutline.work import Work
 from cutline_gui.pages.page import Page
 from cutline_gui.pages.shared.comparison import Comparison, Table
 from cutline_gui.state import State
 from cutline_gui.views.sheet_view import Layout, SheetView
 from cutline_gui.widgets.basics import Card, row
-
-
-def _forest(study: Study, metric: Metric, work: Work) -> Figure:
-    return forest_figure(models_sheet(as_judged(study, work), work, metric))
 
 
 class ComparePage(Page):
@@ -38,11 +31,7 @@ class ComparePage(Page):
         )
         self._forest_card = Card("", self.forest)
         chosen = self.comparison.metric_choice
-        self.offer(
-            self._forest_card,
-            "Each model",
-            lambda study: partial(_forest, study, chosen.value),
-        )
+        self.offer(self._forest_card, "Each model", lambda study: partial(models_forest, study, metric=chosen.value))
         self._both = row(self._forest_card, self.comparison, stretch=[3, 7])
         self.first_focus = self.comparison.tabs
         self.setLayout(self._both)

@@ -8,9 +8,8 @@ from cutline.errors import CutlineError
 from cutline.reading.cells import looks_numeric
 from cutline.setup.grouping import Grouping
 from cutline.study.study import Study
-from cutline.text import exact
+from cutline.text import exact, typed_cuts
 from cutline_gui.widgets.basics import Choice, caption, holder, named, row, tooltip
-from cutline_gui.widgets.fields import typed_cuts
 
 
 class FactorFields(QWidget):
