@@ -11,6 +11,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 from sklearn.metrics import average_precision_score
 
+from cutline import CutlineError
+from cutline.metrics.goals import GOALS, Rule
 from cutline.progress import unwatched
 from cutline.setup.columns import ModelColumn
 from cutline.statistics.sample import BinarySample
@@ -145,3 +147,22 @@ def test_skewed_scores_get_a_log_axis_whose_bars_hold_the_right_cases(lower):
     nudged = np.log10(scores[truth]) + (-1e-9 if lower else 1e-9)  # a score on an edge is on its flagged side
     assert bins.positives * truth.sum() == pytest.approx(np.histogram(nudged, bins.edges)[0])
     assert not score_axis(BinaryModel(ModelColumn("a"), BinarySample(truth), np.log(scores) + 5)).is_log
+
+
+@pytest.mark.parametrize(
+    ("goal", "typed", "target"),
+    [("profit", "0,125", 0.125), ("profit", "1,250.5", 1250.5), ("top", "0,050", 0.05), ("top", "2,500%", None)],
+)
+def test_a_comma_in_a_typed_target_groups_thousands_only_where_it_can(goal, typed, target):
+    if target is None:
+        with pytest.raises(CutlineError, match="could be"):
+            Rule.typed(GOALS[goal], typed)
+    else:
+        assert Rule.typed(GOALS[goal], typed).target == target
+
+
+@pytest.mark.parametrize(("goal", "truth", "scores"), [("ppv", [1, 0], [2, 2, 1, 1]), ("npv", [0, 1], [1, 1, 2, 2])])
+def test_a_refusal_does_not_round_the_best_value_up_to_the_target(goal, truth, scores):
+    table = pd.DataFrame({"y": truth * 2, "s": scores, "n": [2000, 21, 100, 3000]})  # 2,000 of 2,021 is 98.96%
+    with pytest.raises(CutlineError, match=r"at any threshold is 98\.96%"):
+        Results(table, score="s", count="n", choose=f"{goal}=0.99")

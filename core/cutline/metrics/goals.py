@@ -16,6 +16,8 @@ from cutline.statistics.tally import Array, Matrix, Tally, Values, ratio, slack
 from cutline.text import exact, level, percent, prevalence_text, typed_number
 from cutline.vocabulary import phrase
 
+_IN_THOUSANDS = re.compile(r"\+?[1-9]\d{0,2}(,\d{3})+(\.\d*)?")  # any other comma is a decimal one
+
 
 class Setting(NamedTuple):
     """What a rule needs to know besides the counts."""
@@ -85,10 +87,12 @@ class Rule:
         """In a sentence about percentages, 95 means 95%."""
         if goal.target is None:
             return cls(goal)
-        target = goal.number(re.sub(r",(?=\d{3}\b)", "", text) if goal.target in ("count", "price") else text)
-        return cls(
-            goal, typed_number(f"{text}%") if goal.target == "share" and target > 1 and "%" not in text else target
-        )
+        if goal.target in ("count", "price") and _IN_THOUSANDS.fullmatch(text.strip()):
+            text = text.replace(",", "")
+        target = goal.number(text)
+        if goal.target == "share" and target > 1 and "%" not in text:
+            target = typed_number(f"{text}%")
+        return cls(goal, target)
 
     @property
     def words(self) -> str:
@@ -172,8 +176,15 @@ def _precise(tally: Tally, setting: Setting) -> Values:
     )
 
 
+def _short_of(target: float, best: float) -> str:
+    """With enough places to show that it is less: 98.96% is not 99%."""
+    places = next((places for places in range(1, 12) if round(100 * best, places) < round(100 * target, 10)), 12)
+    return percent(best, places)
+
+
 def _best_precision(tally: Tally, setting: Setting) -> str:
-    return phrase(f"the highest PPV at any threshold is {percent(float((tally.tp[1:] / tally.flagged[1:]).max()))}")
+    best = float((tally.tp[1:] / tally.flagged[1:]).max())
+    return phrase(f"the highest PPV at any threshold is {_short_of(setting.target, best)}")
 
 
 def _reassuring(tally: Tally, setting: Setting) -> Values:
@@ -187,7 +198,7 @@ def _reassuring(tally: Tally, setting: Setting) -> Values:
 def _best_npv(tally: Tally, setting: Setting) -> str:
     matrix = _everywhere(tally)
     values = np.nan_to_num(ratio(matrix.tn, matrix.cleared))[setting.first :]
-    return phrase(f"the highest NPV at any threshold is {percent(float(values.max()))}")
+    return phrase(f"the highest NPV at any threshold is {_short_of(setting.target, float(values.max()))}")
 
 
 def _most_profitable(tally: Tally, setting: Setting) -> Values:
