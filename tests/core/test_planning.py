@@ -125,3 +125,11 @@ def test_the_command_agrees_with_python(capsys, tmp_path):
     assert cli.main("plan", ["target", *arguments, "--format", "json", "--figure", str(tmp_path / "plan.svg")]) == 0
     assert json.loads(capsys.readouterr().out)["sentence"] == cutline.plan("target", **TARGET).sentence
     assert "<svg" in (tmp_path / "plan.svg").read_text()
+
+
+def test_either_model_may_be_nearly_perfect():
+    one_way, other_way = (
+        cutline.plan("compare", metric="sensitivity", expected=a, other=b, disagreement=0.02, prevalence=0.5)
+        for a, b in ((0.9997, 0.98), (0.98, 0.9997))
+    )
+    assert one_way.cases == other_way.cases

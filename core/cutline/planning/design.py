@@ -30,7 +30,9 @@ class Input(NamedTuple):
 INPUTS = {
     "prevalence": Input("Prevalence", "the share of positives among the cases to be recruited", 1e-5, 1, is_share=True),
     "expected": Input("Expected {}", "the true value that is assumed", high=0.9999, is_share=None),
-    "other": Input("The other model's {}", "the true value that is assumed for the other model", is_share=None),
+    "other": Input(
+        "The other model's {}", "the true value that is assumed for the other model", high=0.9999, is_share=None
+    ),
     "width": Input("Width of the {} interval", "the interval's whole width: 10% is about ±5%", 1e-4, 0.9, 0.1, None),
     "target": Input("Target to exceed", "what the lower end of the interval is to exceed", 0.1, is_share=True),
     "correlation": Input("Correlation of the scores", "of the two models' scores, within each class", -0.99, 0.999),
