@@ -10,19 +10,22 @@ from typing import NamedTuple
 import numpy as np
 
 from cutline.inference.result import Interval, Procedure, Reason, Technique
-from cutline.inference.single import TOO_FEW_FOR_DELONG, why_too_few_ids
+from cutline.inference.single import TOO_FEW_DIFFER, TOO_FEW_FOR_A_MEDIAN, TOO_FEW_FOR_DELONG, why_too_few_ids
 from cutline.inference.spread import p_within_reach, reaches, spread_of, unseen_variances
 from cutline.metrics.method import Method
 from cutline.progress import Progress
 from cutline.statistics import intervals, significance
 from cutline.statistics.estimators import Estimator, Influence, MatrixEstimator
-from cutline.statistics.forms import Mean, RocArea, Share
+from cutline.statistics.forms import Mean, Median, RocArea, Share
 from cutline.statistics.intervals import ROOTS, Scale
 from cutline.statistics.tally import Array
 from cutline.vocabulary import phrase
 
 NO_DIFFERENCE = Reason(phrase("the variance of the difference is zero here, so there is no interval or test"))
-MOST_UNMET = 0.05  # of the resamples
+OFTEN_UNMET = Reason(phrase("the rule cannot be met in too many resamples, so there is no interval or test"))
+OFTEN_UNDEFINED = Reason(phrase("it is undefined in too many resamples, so there is no interval or test"))
+MOST_SKIPPED = 0.05  # of the resamples
+FEWEST_FOR_A_MEDIAN = 5  # cases: with fewer it has no 95% interval
 AROUND = np.linspace(0, 2 * np.pi, 121)
 
 
@@ -42,10 +45,14 @@ class _Pair(NamedTuple):
 def difference_of(progress: Progress, first: Estimator, second: Estimator, method: Method) -> Interval:
     """For the second less the first, where the data had no part in setting a threshold."""
     sample, form, hits = first.sample, first.form, first.hits()
+    if why := first.why_no_interval:
+        return Interval(reason=Reason(why))
     if lack := why_too_few_ids(sample, form.total if hits and isinstance(form, Share) else None):
         return Interval(reason=lack)
     if isinstance(form, RocArea) and min(form) < 2:
         return Interval(reason=TOO_FEW_FOR_DELONG)
+    if isinstance(form, Median) and form.cases < FEWEST_FOR_A_MEDIAN:
+        return Interval(reason=TOO_FEW_FOR_A_MEDIAN)
     scale, centres = _common_scale(first, second)
     influences, slopes = [first.influence(), second.influence()], [scale.slope(centre) for centre in centres]
     spread = spread_of(progress, sample, influences, slopes)
@@ -73,28 +80,36 @@ def resampled_difference(
     A rule's pick jumps about, so the resamples do not centre on the estimate. Only their variance is used.
     """
     sample, counts = first.sample, resampled.counts[np.isfinite(resampled.counts).all(axis=(1, 2))]
-    skipped = method.resamples - len(counts)
+    if why := first.why_no_interval:
+        return Interval(reason=Reason(why))
     if lack := why_too_few_ids(sample):
         return Interval(reason=lack)
-    if skipped > MOST_UNMET * method.resamples or len(counts) < 3:
-        return Interval(
-            reason=Reason(phrase("the rule cannot be met in too many resamples, so there is no interval or test"))
-        )
+    if _are_too_few(len(counts), method):
+        return Interval(reason=OFTEN_UNMET)
     scale, centres = _common_scale(first, second)
-    start, end = scale.stretched(first.smoothed(counts[:, 0])), scale.stretched(second.smoothed(counts[:, 1]))
-    (variance, covariance), (_, first_variance) = np.cov(end - start, start)
+    firsts, seconds = scale.stretched(first.smoothed(counts[:, 0])), scale.stretched(second.smoothed(counts[:, 1]))
+    is_defined = np.isfinite(firsts) & np.isfinite(seconds)
+    firsts, changes = firsts[is_defined], seconds[is_defined] - firsts[is_defined]
+    if _are_too_few(len(changes), method):
+        return Interval(reason=OFTEN_UNDEFINED)
+    (variance, covariance), (_, first_variance) = np.cov(changes, firsts)
     unseen = unseen_variances([first.influence(), second.influence()], [scale.slope(centre) for centre in centres])
     variances = np.array([variance, first_variance, covariance])
     if variance < unseen[0]:
         variances = unseen
-    changes, (start, end) = end - start, map(scale.stretched, centres)
-    degrees = max(min(len(counts), resampled.units) - 1, 1)
+    start, end = map(scale.stretched, centres)
+    degrees = max(min(len(changes), resampled.units) - 1, 1)
     if resampled.is_matched:
         variances[0] = max(variances[0], _variance_towards_zero(changes, end - start))
         degrees = max(degrees // 2, 1)  # only the cases near the threshold inform this variance
     found = _tested(_Pair(scale, start, end - start, degrees, *variances), first, second, method.confidence)
+    skipped = method.resamples - len(changes)
     procedure = Procedure(Technique.CHOOSING_AGAIN, method.resamples, skipped).on(sample)
     return found._replace(method=procedure) if found.p else found
+
+
+def _are_too_few(usable: int, method: Method) -> bool:
+    return method.resamples - usable > MOST_SKIPPED * method.resamples or usable < 3
 
 
 def _variance_towards_zero(resampled: Array, change: float) -> float:
@@ -136,7 +151,9 @@ def _common_scale(first: Estimator, second: Estimator) -> tuple[Scale, tuple[flo
 def _tested(pair: _Pair, first: Estimator, second: Estimator, confidence: float) -> Interval:
     """The interval holds the differences within the confidence ellipse of the two estimates."""
     size = max(abs(pair.first), abs(pair.first + pair.change)) if pair.scale == Scale() or pair.scale is ROOTS else 1
-    if not 1e-13 * size < (error := math.sqrt(max(pair.variance, 0))) < math.inf:
+    if not math.isfinite(pair.variance):
+        return Interval(reason=TOO_FEW_DIFFER)
+    if not 1e-13 * size < (error := math.sqrt(max(pair.variance, 0))):
         return Interval(reason=NO_DIFFERENCE)
     below, above = reaches(confidence, pair.degrees, pair.skewness)
     reach, along = np.where(np.cos(AROUND) < 0, below, above), pair.covariance / error

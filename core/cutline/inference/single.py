@@ -50,6 +50,8 @@ FEW_ROWS = 3000  # a pass over these fits into a frame of a drag
 OF_COUNTS = Share, LikelihoodRatio, PredictiveValue, OddsRatio, SumOfShares
 GIVEN = Reason(phrase("it was given, and the cases were weighted to it"))
 TOO_FEW_FOR_DELONG = Reason(phrase("DeLong's method needs two cases of each class"))
+TOO_FEW_FOR_A_MEDIAN = Reason(phrase("there are too few cases to bound a median"))
+TOO_FEW_DIFFER = Reason(phrase("too few cases differ to give it a variance"))
 
 
 def why_too_few_ids(sample: Sample, behind: float | None = None) -> Reason | None:
@@ -79,6 +81,8 @@ def takes_no_time(estimator: Estimator) -> bool:
 
 def interval_of(progress: Progress, estimator: Estimator, method: Method) -> Interval:
     sample, form = estimator.sample, estimator.form
+    if estimator.why_no_interval:
+        return Interval(reason=Reason(estimator.why_no_interval))
     if not isinstance(form, OF_COUNTS) and (lack := why_too_few_ids(sample)):
         return Interval(reason=lack)
     if isinstance(form, Distance):
@@ -154,7 +158,7 @@ def _in_closed_form(form: Form, value: float, effect: float, method: Method) -> 
         case Median(quantile, cases):
             reach = critical_z(confidence) / 2 * math.sqrt(effect / cases) + 0.25 / cases
             if reach >= 0.5:
-                return Interval(reason=Reason(phrase("there are too few cases to bound a median")))
+                return Interval(reason=TOO_FEW_FOR_A_MEDIAN)
             low, high = quantile(0.5 - reach), quantile(0.5 + reach)
             is_tied = high - low <= 1e-12 * high
             return Interval(reason=NO_VARIANCE) if is_tied else _by(Technique.ORDER_STATISTICS, (low, high))
@@ -200,7 +204,7 @@ def _from_influences(progress: Progress, estimator: Estimator, method: Method) -
     if isinstance(form, RocArea | OtherArea):
         return _of_area(estimator, influence, spread, error, method)
     if not math.isfinite(error):
-        return Interval(reason=Reason(phrase("too few cases differ to give it a variance")))
+        return Interval(reason=TOO_FEW_DIFFER)
     if error <= 1e-12 * abs(value):
         return Interval(reason=NO_VARIANCE)
     if estimator.is_counted:

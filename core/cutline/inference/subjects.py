@@ -119,8 +119,11 @@ def result(subject: Subject, metric: Metric, method: Method, work: Work) -> Resu
     factor = 1 if metric.key == "prevalence" else subject.allowance.alone
     method = wider(method.for_intervals, factor)
     if takes_no_time(estimator):
-        return found.with_interval(allowing(interval_of(unwatched, estimator, method), factor))
-    return found.with_interval(allowing(work.get(interval_of, estimator, method), factor))
+        interval: Interval | None = interval_of(unwatched, estimator, method)
+    else:
+        interval = work.get(interval_of, estimator, method)
+    found = found.with_interval(allowing(interval, factor))
+    return found._replace(high=metric.ceiling) if found.high and found.high > metric.ceiling else found
 
 
 def differences(

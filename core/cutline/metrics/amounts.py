@@ -1,5 +1,7 @@
 """The metrics on what the positives are worth."""
 
+import numpy as np
+
 from cutline.metrics.definition import AmountMetric, Need, Unit
 from cutline.statistics.amounts import Takings
 from cutline.statistics.intervals import FRACTIONS, POSITIVE_NUMBERS, Scale
@@ -9,7 +11,8 @@ from cutline.vocabulary import phrase
 
 def profit(takings: Takings, alert_cost: float, total: float) -> Values:
     """For `total` cases like these."""
-    return (takings.found - alert_cost * takings.matrix.flagged) * ratio(total, takings.matrix.n)
+    with np.errstate(invalid="ignore"):  # a resample may leave no case out
+        return (takings.found - alert_cost * takings.matrix.flagged) * ratio(total, takings.matrix.n)
 
 
 FOUND = AmountMetric(

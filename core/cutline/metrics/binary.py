@@ -515,7 +515,7 @@ _ALL: tuple[Metric, ...] = (
         span="any number; 1 is ideal",
         use="To find overfitting, which makes risks too extreme.",
         limits="A slope of 1 does not mean that the risks are right on average.",
-        if_not_finite="it needs risks strictly between 0 and 1 on which the two classes overlap",
+        if_not_finite="it needs risks strictly between 0 and 1 that vary, and on which the two classes overlap",
     ),
     ModelMetric(
         of=_observed_over_expected,
@@ -556,6 +556,7 @@ _ALL: tuple[Metric, ...] = (
         span="0 to 1; lower is better",
         use="For one figure that rewards both ranking and calibration.",
         limits="It is small wherever positives are rare, so compare it only within one data set.",
+        ceiling=1.0,
         better=-1,
     ),
     ModelMetric(
@@ -594,6 +595,7 @@ _ALL: tuple[Metric, ...] = (
         if_not_finite=phrase("it needs a threshold from 0 to below 1"),
         of=lambda m, given: net_benefit(m, given.threshold),
         scale=Scale(),
+        ceiling=1.0,
         requires="risks",
     ),
 )

@@ -66,6 +66,7 @@ class Metric:
     requires: Literal["scores", "risks", "rule", "order", "amounts", None] = None  # of the subject
     if_not_finite: str = "it is infinite"
     why_no_test: str = ""  # where no difference, nor a mean of folds, has a valid interval
+    ceiling: float = math.inf  # where its interval is cut off, if that is made on a scale without an upper limit
     near_the_ends: bool = False  # a percentage that may be tiny, or nearly 100, and then needs more places
     applies: Callable[[Method], bool] = lambda method: True  # listed without being asked for by name
     needs_option: str = ""  # the one that makes it apply

@@ -17,14 +17,13 @@ from cutline.metrics.binary import (
 from cutline.metrics.definition import Metric, ModelMetric, Unit
 from cutline.statistics import confusion
 from cutline.statistics.class_scores import MeanArea, PairwiseArea, log_loss
-from cutline.statistics.confusion import ConfusionEstimator, Margins, mean_of_defined
+from cutline.statistics.confusion import ONE_CLASS, ConfusionEstimator, Margins, mean_of_defined
 from cutline.statistics.estimators import Estimator
 from cutline.statistics.forms import Form, Share, SumOfShares
 from cutline.statistics.intervals import CORRELATIONS, FRACTIONS, Scale
 from cutline.statistics.tally import Values, ratio
 from cutline.vocabulary import phrase
 
-ONE_CLASS = phrase("all cases are of one class")
 ONE_CLASS_THROUGHOUT = phrase("all cases and all predictions are of one class")
 
 

@@ -10,6 +10,7 @@ import numpy as np
 from cutline.statistics.estimators import Influence, MatrixEstimator, Rows, gradient
 from cutline.statistics.sample import BinarySample
 from cutline.statistics.tally import Array, Matrix, Values
+from cutline.vocabulary import phrase
 from cutline.work import remembered
 
 # The largest amounts are the likeliest to be lacking, so this many large positives are taken to be unseen.
@@ -58,6 +59,11 @@ class AmountEstimator(MatrixEstimator):
     @cached_property
     def centre(self) -> float:
         return self.value
+
+    @property
+    def why_no_interval(self) -> str:
+        has_amounts = self.table.sums[4:].any()
+        return "" if has_amounts else phrase("no positive case has an amount, to show how large one can be")
 
     def smoothed(self, counts: Array) -> Values:
         """`counts` has shape (6,) or (k, 6)."""

@@ -10,7 +10,10 @@ from cutline.statistics.forms import Form, Share
 from cutline.statistics.intervals import Scale
 from cutline.statistics.sample import Pair, Sample
 from cutline.statistics.tally import Array, Matrix, Values, ratio
+from cutline.vocabulary import phrase
 from cutline.work import lazy, remembered
+
+ONE_CLASS = phrase("all cases are of one class")
 
 
 class Margins(NamedTuple):
@@ -170,10 +173,22 @@ class ConfusionEstimator(Estimator):
         return float(self._formula(self._confusion.margins))
 
     @lazy
+    def _occurring(self) -> Array:
+        return np.flatnonzero(self._confusion.margins.true)
+
+    @property
+    def why_no_interval(self) -> str:
+        """With one class, only a figure that is a share of its cases has a variance that means anything."""
+        return ONE_CLASS if len(self._occurring) == 1 and self.form is None else ""
+
+    @lazy
     def _possible(self) -> tuple[Array, Array]:
-        """The cells of the classes that occur, as an index into the matrix."""
-        occurring = np.flatnonzero(self._confusion.margins.true)
-        return occurring[:, None], occurring
+        """The cells of the unseen cases, as an index into the matrix: those of the classes that occur.
+
+        A lone class can be taken for any other, as no unseen case could otherwise be wrong.
+        """
+        answers = self._occurring if len(self._occurring) > 1 else np.arange(self._confusion.classes)
+        return self._occurring[:, None], answers
 
     @lazy
     def _smoothed_counts(self) -> Array:

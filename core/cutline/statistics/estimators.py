@@ -86,6 +86,11 @@ class Estimator(ABC):
         """Whether asking for the value takes no time."""
         return self.is_counted or is_known(self, "value")
 
+    @property
+    def why_no_interval(self) -> str:
+        """Empty unless the sample has nothing to show how uncertain the value is. Then there is no test either."""
+        return ""
+
     def hits(self) -> Influence | None:
         """For a share whose total is the same for all models: 1 for the cases that count towards it, else 0.
 
