@@ -5,6 +5,7 @@ import warnings
 import numpy as np
 import pandas as pd
 import pytest
+from scipy.stats import norm
 from statsmodels.stats.proportion import proportion_confint
 
 from support.tables import Results, study
@@ -98,3 +99,17 @@ def test_a_resample_that_leaves_no_case_out_raises_no_warning():
     with warnings.catch_warnings():
         warnings.simplefilter("error", RuntimeWarning)
         assert Results(table, score="a", amount="amount", alert_cost=3, choose="profit")("profit").value == 33
+
+
+@pytest.mark.parametrize("auc", [0.9, 0.97])
+def test_average_precision_holds_its_level_where_negatives_are_few(auc):
+    random, gap, prevalence = np.random.default_rng(0), np.sqrt(2) * norm.ppf(auc), 0.98
+    found = prevalence * (recall := (np.arange(100_000) + 0.5) / 100_000)
+    true = np.mean(found / (found + (1 - prevalence) * norm.sf(gap + norm.isf(recall))))
+    covered = []
+    for _ in range(200):
+        y = random.random(1000) < prevalence
+        table = pd.DataFrame({"y": y.astype(int), "a": random.normal(gap * y)})
+        low, high = Results(table, score="a", metric="average_precision", resamples=0).interval("average_precision")
+        covered.append(low <= true <= high)
+    assert np.mean(covered) > 0.93

@@ -86,7 +86,10 @@ def roc_area(ranking: Ranking) -> Area:
 
 def precision_recall_area(ranking: Ranking) -> Area:
     sample = ranking.sample
-    form = OtherArea(sample.effective_by_class[0] / (1 - sample.prevalence or 1), sample.units[1] / sample.units[0])
+    positives, heavier = sample.effective_by_class[0], sample.units[1] / sample.units[0]
+    # However few the negatives are, one that ranks high takes about its own weight from the positives' total.
+    most = 2 * positives / min(heavier, 1)
+    form = OtherArea(min(positives / (1 - sample.prevalence or 1), most), heavier)
     return Area(ranking, average_precision, average_precision_influence, form)
 
 
