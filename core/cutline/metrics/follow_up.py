@@ -4,7 +4,7 @@ from typing import Any
 
 from cutline.metrics.binary import POSITIVES
 from cutline.metrics.definition import Metric, ModelMetric
-from cutline.statistics.concordance import Concordance, Pairs, pairs_of
+from cutline.statistics.concordance import ConcordanceIndex, Pairs, pairs_of
 from cutline.vocabulary import phrase
 from cutline.work import remembered
 
@@ -16,7 +16,7 @@ def _pairs(model: Any) -> Pairs:
 
 def _concordance(is_unos: bool, **description: Any) -> ModelMetric:
     return ModelMetric(
-        of=lambda model: Concordance(model.sample, lambda: _pairs(model), is_unos),
+        of=lambda model: ConcordanceIndex(model.sample, lambda: _pairs(model), is_unos),
         span="0 to 1; 0.5 for guessing",
         requires="scores",
         needs=(POSITIVES._replace(reason=phrase("no case has the event by the horizon")),),

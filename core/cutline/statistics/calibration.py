@@ -63,15 +63,12 @@ class Recalibration(Estimator):
 
     def __init__(self, sample: Sample, risks: Array, sweep: Sweep, free_slope: bool) -> None:
         self._sample, self._risks, self._sweep, self._free_slope = sample, risks, sweep, free_slope
+        # The steps of the sweep, without those for risks of exactly 1 and 0.
         self._first, self._stop = int(sweep.score(1) >= 1), len(sweep.keys) - int(sweep.score(len(sweep.keys)) <= 0)
 
     @property
     def sample(self) -> Sample:
         return self._sample
-
-    @lazy
-    def _fit(self) -> _Fit | None:
-        return self._solve(self._sweep.tally)
 
     @lazy
     def value(self) -> float:
@@ -103,14 +100,15 @@ class Recalibration(Estimator):
             return np.stack([np.ones_like(logits), logits]), coefficients[0] + coefficients[1] * logits
         return np.ones((1, len(logits))), coefficients[0] + logits
 
-    def _pieces(self, tally: Tally) -> Iterator[tuple[Array, Array, Array]]:
+    def _pieces(self) -> Iterator[tuple[Array, Array, Array]]:
+        """For some of the different risks at a time: their logits, and the positives and the cases with each."""
         for at in chunks(self._stop - self._first):
             steps = slice(self._first + at.start, self._first + at.stop)
-            hits, others = tally.added(steps)
+            hits, others = self._sweep.tally.added(steps)
             yield _logits(self._sweep.scores_at(steps)), hits, hits + others
 
-    def _has_maximum(self, tally: Tally) -> bool:
-        spans = []
+    def _has_maximum(self) -> bool:
+        tally, spans = self._sweep.tally, []  # for each class, the indices of its first and its last case
         for totals in (tally.tp, tally.fp):
             if totals[self._first] == totals[max(self._stop, self._first)]:
                 return False
@@ -118,17 +116,18 @@ class Recalibration(Estimator):
         (first_hit, last_hit), (first_other, last_other) = spans
         return not (self._free_slope and (last_hit <= first_other or last_other <= first_hit))  # separated classes
 
-    def _solve(self, tally: Tally) -> _Fit | None:
-        if not self._has_maximum(tally):
+    @lazy
+    def _fit(self) -> _Fit | None:
+        if not self._has_maximum():
             return None
         start = np.zeros(2 if self._free_slope else 1)
         if self._stop - self._first <= CHUNK:
-            pieces = list(self._pieces(tally))
+            pieces = list(self._pieces())
             return self._newton(lambda: pieces, start, 1e-9)
         # Runs of neighbouring risks give so close a start that a step or two over all of them finishes the fit.
-        runs = [_in_runs(*piece) for piece in self._pieces(tally)]
+        runs = [_in_runs(*piece) for piece in self._pieces()]
         rough = self._newton(lambda: [tuple(map(np.concatenate, zip(*runs, strict=True)))], start, 1e-9)
-        return self._newton(lambda: self._pieces(tally), rough.coefficients if rough else start, 1e-7)
+        return self._newton(self._pieces, rough.coefficients if rough else start, 1e-7)
 
     def _newton(self, pieces: Callable[[], Iterable[tuple[Array, ...]]], start: Array, tolerance: float) -> _Fit | None:
         coefficients, step, previous = start.copy(), np.zeros(len(start)), -np.inf

@@ -32,7 +32,10 @@ class Pairs(NamedTuple):
 
 @remembered
 def _by_time(sample: AtHorizon) -> tuple[Array, Array, Array, Array, Array]:
-    """What is the same for all models. For each row: its place, its mass, and three of the fields of `Pairs`."""
+    """What is the same for all models.
+
+    For each row: its place in time, its mass, and `compared_as_first`, `compared_as_second` and `of_event` of `Pairs`.
+    """
     follow_up = sample.follow_up
     steps = np.minimum(follow_up.steps, follow_up.times.searchsorted(sample.horizon, "right"))
     # A case comes after each one that it can be the second of a pair with.
@@ -45,7 +48,7 @@ def _by_time(sample: AtHorizon) -> tuple[Array, Array, Array, Array, Array]:
 
 
 def pairs_of(sample: AtHorizon, ordered: SortedScores) -> Pairs:
-    place, mass, *compared, of_event = _by_time(sample)
+    place, mass, compared_as_first, compared_as_second, of_event = _by_time(sample)
     rows, places = sample.rows, int(place.max()) + 1
     # From the least suspicious score up. Tied scores go by their places, so that no such pair is an inversion.
     order, tie = ordered.order[::-1], None
@@ -61,9 +64,9 @@ def pairs_of(sample: AtHorizon, ordered: SortedScores) -> Pairs:
         later, earlier = _among_ties(tie, tie * places + place.take(tied), mass.take(tied), firsts.take(tied))
         np.add.at(as_first, tied, later / 2)
         np.add.at(as_second, tied, earlier / 2)
-    concordant = np.empty(rows), np.empty(rows, dtype=complex)
-    concordant[0][order], concordant[1][order] = as_first, as_second
-    return Pairs(concordant[0], compared[0], concordant[1], compared[1], of_event)
+    concordant_as_first, concordant_as_second = np.empty(rows), np.empty(rows, dtype=complex)
+    concordant_as_first[order], concordant_as_second[order] = as_first, as_second
+    return Pairs(concordant_as_first, compared_as_first, concordant_as_second, compared_as_second, of_event)
 
 
 def _concordant(place: Array, seconds: Array, firsts: Array) -> tuple[Array, Array]:
@@ -72,7 +75,8 @@ def _concordant(place: Array, seconds: Array, firsts: Array) -> tuple[Array, Arr
     is_last = place > place.max(where=firsts != 0, initial=0)
     as_first, as_second = (seconds * is_last).cumsum(), sums_after(firsts)
     inner = np.flatnonzero(~is_last)
-    ranks = np.sort(place.take(inner) << 32 | np.arange(len(inner))).astype(np.int32)  # the lower half of each
+    # A quick stable argsort by place: each row's number rides in the lower 32 bits, which the cast keeps.
+    ranks = np.sort((place.take(inner) << 32) | np.arange(len(inner))).astype(np.int32)
     later, earlier = _inversions(ranks, seconds.take(inner), firsts.take(inner))
     as_first[inner] += later
     as_second[inner] = earlier
@@ -85,7 +89,7 @@ def _inversions(ranks: Array, seconds: Array, firsts: Array) -> tuple[Array, Arr
     The ranks are split in halves again and again, keeping their order, and each split counts the pairs that it parts.
     """
     count, are_ones = len(ranks), bool((seconds == 1).all())
-    size = 2 << max(count - 1, 1).bit_length() - 1
+    size = 2 ** max(count - 1, 1).bit_length()
     seconds, firsts = np.pad(seconds, (0, size - count)), np.pad(firsts, (0, size - count))
     later, earlier = np.zeros_like(seconds), np.zeros_like(firsts)
     waiting = [(np.r_[ranks, np.arange(count, size)], size // 2)]
@@ -130,7 +134,7 @@ def _among_ties(tie: Array, tie_and_place: Array, seconds: Array, firsts: Array)
     return seconds.take(stop) - seconds.take(own_stop), firsts.take(own_start) - firsts.take(start)
 
 
-class Concordance(Estimator):
+class ConcordanceIndex(Estimator):
     """Uno's weighs each pair by the inverse of its chance of being uncensored, and Harrell's weighs all alike."""
 
     scale = FRACTIONS

@@ -44,8 +44,9 @@ def simplest_between(above: float, at_most: float) -> float:
         return at_most
     if at_most == math.inf:
         return 0.0 if above == -math.inf else max(math.floor(above) + 1.0, math.nextafter(above, math.inf))
+    # "<5" is kept as the float just below 5, which has many more digits than 5 has.
     if above == -math.inf and len(repr(math.nextafter(at_most, math.inf))) + 8 < len(repr(at_most)):
-        return 0.0 if at_most >= 0 else -math.inf  # it stands for "<5", which only 0 is sure to take in
+        return 0.0 if at_most >= 0 else -math.inf  # only 0 is sure to take such a case in
     written = Decimal(repr(at_most))
     rounded = (float(written.scaleb(places).to_integral_value(ROUND_FLOOR).scaleb(-places)) for places in count())
     return next(value for value in rounded if value > above)
@@ -53,7 +54,8 @@ def simplest_between(above: float, at_most: float) -> float:
 
 def round_value_near(value: float, reach: float) -> float:
     """The roundest number within `reach`, for a limit that is dragged or proposed."""
-    scale = 10.0 ** max(math.ceil(math.log10(abs(value) + reach or 1)), 0)
-    return (
-        float(f"{simplest_between((value - reach) / scale, (value + reach) / scale) * scale:.12g}") if reach else value
-    )
+    if not reach:
+        return value
+    scale = 10.0 ** max(math.ceil(math.log10(abs(value) + reach)), 0)
+    roundest = simplest_between((value - reach) / scale, (value + reach) / scale) * scale
+    return float(f"{roundest:.12g}")

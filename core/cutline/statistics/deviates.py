@@ -61,7 +61,8 @@ def _half(estimate: float, end: float, scale: Scale, errors: Array) -> tuple[Arr
         # It is treated as a share of as many cases as would give Wilson's interval this end.
         share, far = min(max((estimate - scale.low) / width, 0), 1), (end - scale.low) / width
         cases = _Z**2 * far * (1 - far) / (far - share) ** 2
-        shares = wilson_ends(np.asarray(share), cases, errors)[int(end > estimate)]  # type: ignore[arg-type]
+        lower, upper = wilson_ends(share, cases, errors)
+        shares = upper if end > estimate else lower
         # Near a limit the score overstates what a few cases show, and the likelihood ratio does not.
         deviance = sum(own * np.log(own / other) for own, other in ((share, shares), (1 - share, 1 - shares)) if own)
         deviates = _capped(errors, np.sqrt(2 * cases * np.maximum(deviance, 0)))

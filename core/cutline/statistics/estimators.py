@@ -136,7 +136,7 @@ class MatrixEstimator(Estimator):
     parameters: Hashable
     scale: Scale
     form: Form | None = None
-    hit_by_cell: tuple[int, ...] = ()
+    hit_by_cell: tuple[int, ...] = ()  # for McNemar's test: 1 for each field of the matrix that is in the numerator
     is_counted = True
 
     @property
@@ -166,12 +166,13 @@ class MatrixEstimator(Estimator):
         counts = np.array(self.table.matrix, dtype=float) + UNSEEN_CASES / 4 * self._units
         slopes = gradient(self._of_counts, counts)
         # The other forms are of counts that have been divided by their class's unit.
-        textbook = float(counts * slopes @ (slopes if isinstance(self.form, Share) else slopes * self._units))
-        by_class, sample = slopes.reshape(2, 2).T, self.sample
+        per_case = slopes if isinstance(self.form, Share) else slopes * self._units
+        textbook = float((counts * slopes) @ per_case)
+        by_class, sample = slopes.reshape(2, 2).T, self.sample  # the rows are (tp, fn) and (fp, tn)
         is_reweighed = isinstance(sample, BinarySample) and sample.is_reweighed
         if is_reweighed:  # a case cannot change its class's total
             by_class = by_class - np.average(by_class, 1, counts.reshape(2, 2).T, keepdims=True)
-        table = by_class * np.c_[list(self.table.unseen_weights)]
+        table = by_class * np.array(self.table.unseen_weights)[:, None]
         of = listed_in(by_class.T.ravel()[self.table.places])
         return Influence(of, self.table.cells, table, textbook_variance=textbook, is_adjusted=is_reweighed)
 
@@ -221,9 +222,9 @@ class RatioOfSums(Estimator):
         """The jackknife's: the change from leaving the case out."""
         (top, bottom), weight = self._sums, self.sample.weight
         quotient = top / bottom
-        slope = (
-            1.0 if self._then is np.positive else float(gradient(lambda at: self._then(at[:, 0]), np.r_[quotient])[0])
-        )
+        slope = 1.0
+        if self._then is not np.positive:
+            slope = float(gradient(lambda at: self._then(at[:, 0]), np.array([quotient]))[0])
 
         def of(rows: Rows) -> Array:
             above, below = self._known_terms(rows)
@@ -242,7 +243,7 @@ class ObservedOverExpected(Estimator):
     def __init__(self, sample: BinarySample, risks: Array) -> None:
         assert sample.adjustment is not None
         self._sample, self._risks = sample, risks
-        self._given = Sample(sample.truth, sample.frequency, sample.adjustment.given)
+        self._given = Sample(sample.truth, sample.frequency, sample.sampling_weight)
 
     @property
     def sample(self) -> BinarySample:

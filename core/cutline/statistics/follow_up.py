@@ -53,25 +53,27 @@ class FollowUp(Sample):
 
     def at(self, horizon: float) -> "AtHorizon":
         """Each case whose outcome is known by then also stands for those like it that were censored earlier."""
-        sample = self._weighted_for(horizon)
-        return sample if self.amount is None else replace(sample, amount=self.amount)
-
-    def _weighted_for(self, horizon: float) -> "AtHorizon":
         last = int(self.times.searchsorted(horizon))
         steps = np.minimum(self.steps, last, dtype=np.intp)  # which take and bincount need not convert
         is_censored = (self.truth == CENSORED) & (steps < last)
         is_positive = (self.truth == EVENT) & (self.time <= horizon)
-        if not is_censored.any():
-            return AtHorizon(
-                is_positive,
-                self.frequency,
-                self.weight,
-                self.cluster,
-                None,
-                is_censored,
-                follow_up=self,
-                horizon=horizon,
-            )
+        weight, adjustment = self.weight, None
+        if is_censored.any():
+            weight, adjustment = self._censoring_weights(is_censored, steps, last)
+        return AtHorizon(
+            is_positive,
+            self.frequency,
+            weight,
+            self.cluster,
+            adjustment,
+            is_censored,
+            amount=self.amount,
+            follow_up=self,
+            horizon=horizon,
+        )
+
+    def _censoring_weights(self, is_censored: Array, steps: Array, last: int) -> tuple[Array, Adjustment]:
+        """`steps` has each row's place in `times`, or `last`, that of the horizon, if that is earlier."""
         weight = ratio(~is_censored, self.uncensored.take(steps))
         if self.weight is not None:
             weight *= self.weight
@@ -79,10 +81,7 @@ class FollowUp(Sample):
             steps = steps * MOST_STAGES // last
         stage, stages = 2 * steps + is_censored, 2 * min(last, MOST_STAGES) + 2
         correction = partial(_through_censoring, np.bincount(stage, self.mass, stages))
-        adjustment = Adjustment(self.weight, stage, stages, correction)
-        return AtHorizon(
-            is_positive, self.frequency, weight, self.cluster, adjustment, is_censored, follow_up=self, horizon=horizon
-        )
+        return weight, Adjustment(self.weight, stage, stages, correction)
 
 
 def sums_after(values: Array) -> Array:

@@ -28,8 +28,10 @@ class Scale(NamedTuple):
         return from_low - (np.log(self.high - value) if self.high < math.inf else 0)
 
     def slope(self, value: float) -> float:
-        """Of `stretched`."""
-        return 1 / (value - self.low) + 1 / (self.high - value) or 1.0
+        """The derivative of `stretched`."""
+        if self == Scale():
+            return 1.0
+        return 1 / (value - self.low) + 1 / (self.high - value)
 
     def restored(self, stretched: Any) -> Any:
         if self == Scale():
@@ -37,7 +39,9 @@ class Scale(NamedTuple):
         grown = np.exp(np.clip(stretched, -700, 700))
         if self.high == math.inf:
             return self.low + grown
-        return self.high - (1 / grown if self.low == -math.inf else (self.high - self.low) / (1 + grown))
+        if self.low == -math.inf:
+            return self.high - 1 / grown
+        return self.high - (self.high - self.low) / (1 + grown)
 
     def around(self, value: float, margin: float) -> Ends:
         """Symmetric once stretched. `margin` is on the value's own scale."""
@@ -82,8 +86,8 @@ def wilson(hits: float, total: float, confidence: float) -> Ends:
     return (low if hits else 0.0), (high if hits < total else 1.0)
 
 
-def wilson_ends(shares: Array, total: Values, z: float) -> tuple[Array, Array]:
-    """Wilson's interval for many shares, of one total or each of its own."""
+def wilson_ends(shares: Values, total: Values, z: Values) -> tuple[Array, Array]:
+    """Wilson's interval for many shares, totals or levels at once."""
     centre, spread = shares * total + z * z / 2, z * np.sqrt(shares * (1 - shares) * total + z * z / 4)
     return ((centre - spread) / (total + z * z)).clip(0, 1), ((centre + spread) / (total + z * z)).clip(0, 1)
 
@@ -104,13 +108,17 @@ def newcombe_sum(counts: Sequence[tuple[float, float]], confidence: float) -> En
     return sum(shares) - math.dist(shares, lows), sum(shares) + math.dist(shares, highs)
 
 
+def newcombe_variance(area: float, positives: float, negatives: float) -> float:
+    """Of an AUC: Hanley and McNeil's, with the mean of the two class sizes in place of each."""
+    overlap = (1 - area) / (2 - area) + area / (1 + area)
+    return area * (1 - area) * (1 + ((positives + negatives) / 2 - 1) * overlap) / (positives * negatives)
+
+
 def newcombe_auc(area: float, positives: float, negatives: float, confidence: float) -> Ends:
     """Newcombe's score interval: the areas whose variance, in a model of the scores, puts this one within reach."""
 
     def score(true: float) -> float:
-        overlap = (1 - true) / (2 - true) + true / (1 + true)
-        variance = true * (1 - true) * (1 + ((positives + negatives) / 2 - 1) * overlap) / (positives * negatives)
-        return (area - true) / math.sqrt(max(variance, 1e-300))
+        return (area - true) / math.sqrt(max(newcombe_variance(true, positives, negatives), 1e-300))
 
     z = critical_z(confidence)
     return _where_it_falls_to(z, score, 0, area), _where_it_falls_to(-z, score, area, 1)

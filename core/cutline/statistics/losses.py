@@ -47,11 +47,11 @@ def losses_of(sample: Sample, predictions: Array, lower_is_positive: bool = Fals
         stratum = truth.astype(np.uint8)
         return Losses(placements(steps, stratum, mass), stratum, cases, weight, sample.cluster, steps)
     if truth.dtype.kind == "f":
-        truth = _bands(truth, cases)
-        loss = _ranks_within(truth, np.abs(predictions - sample.truth), cases)
+        kinds = _bands(truth, cases)
+        loss = _ranks_within(kinds, np.abs(predictions - truth), cases)
     else:
-        loss = (predictions != truth).astype(float)
-    loss -= _means(truth, loss, mass)[truth]
+        kinds, loss = truth, (predictions != truth).astype(float)
+    loss -= _means(kinds, loss, mass)[kinds]
     return Losses(loss, np.zeros(sample.rows, np.uint8), cases, weight, sample.cluster)
 
 
@@ -107,9 +107,8 @@ def _excess(losses: Losses, inside: Array) -> Excess:
     share = losses.weight / totals[cells]  # of one case, in the mean of its cell
     influence = share * (losses.loss - means[cells]) * np.where(inside, 1, -1)
     # A small group's own spread is too low just when its mean is off, so the pooled spread is a floor.
-    pooled = _means(
-        losses.stratum, (losses.loss - _means(losses.stratum, losses.loss, mass)[losses.stratum]) ** 2, mass
-    )
+    centred = losses.loss - _means(losses.stratum, losses.loss, mass)[losses.stratum]
+    pooled = _means(losses.stratum, centred**2, mass)
     squares = np.bincount(cells, losses.cases * share**2, size)
     floors = squares * pooled.repeat(2)
     own = np.bincount(cells, losses.cases * influence**2, size)

@@ -99,6 +99,7 @@ def partial_area(ranking: Ranking, span: PartialRange, standardised: bool) -> Ar
     slope = 0.5 / (width - chance) if standardised else 1
     shift = 0.5 - slope * chance if standardised else 0
     sample = ranking.sample
+    # The effective sizes of the class whose rate is the curve's height, and of that whose rate is within the range.
     across, along = np.divide(sample.totals, np.add(sample.units, sample.lacking_weights)).tolist()
     if span.axis == "sensitivity":
         along, across = across, along
@@ -136,8 +137,10 @@ def doubled_placements(tally: Tally, steps: slice = slice(None)) -> Array:
 
 def roc_auc_influence(tally: Tally, area: float, units: Pair) -> Array:
     """Its squares add up to DeLong's variance."""
-    sizes, one = np.array([[tally.positives], [tally.negatives]], dtype=float), np.c_[list(units)]
-    centres, factors = 2 * sizes[::-1] * area, 1 / (2 * sizes[::-1] * np.sqrt(sizes * np.maximum(sizes - one, one)))
+    # Each of these has shape (2, 1): for the positives, and for the negatives.
+    sizes, one_case = np.array([[tally.positives], [tally.negatives]], dtype=float), np.array(units)[:, None]
+    other_class, without_one = sizes[::-1], np.maximum(sizes - one_case, one_case)
+    centres, factors = 2 * other_class * area, 1 / (2 * other_class * np.sqrt(sizes * without_one))
     influence = _room_for_influences(tally)
     for steps in chunks(tally.last, 2**17):
         placements = doubled_placements(tally, steps).reshape(2, -1)

@@ -105,8 +105,8 @@ class MedianError(Estimator):
         """A case moves the share of errors up to the median, and the median follows at the quantiles' slope there."""
         n = self.sample.effective_n
         reach = min(n**-0.5, 0.5)
-        slope = (self._quantile(0.5 + reach) - self._quantile(0.5 - reach)) / (2 * reach)
-        jump = self._jump(self._quantile(0.5 - reach), self._quantile(0.5 + reach), 2 * reach * n)
+        low, high = self._quantile(0.5 - reach), self._quantile(0.5 + reach)
+        slope, jump = (high - low) / (2 * reach), self._jump(low, high, 2 * reach * n)
         return Influence(
             lambda rows: np.sign(self._sizes(rows) - self.value) * (slope / (2 * self.sample.total)),
             coarseness=0.7 * jump,

@@ -62,7 +62,7 @@ class Sample:
 
     @lazy
     def unit(self) -> float:
-        """The weight of a typical case: cases that all had it would know as much as these do."""
+        """The weight of a typical case, Σw² / Σw: cases that all had it would know as much as these do."""
         return 1 if self.weight is None else float(self.weight @ self.mass) / (self.total or 1)
 
     @property
@@ -96,7 +96,7 @@ class Sample:
         return unit * totals, np.where(totals > 0, unit * ratio(squares, totals), self.unit or 1)
 
     def _weights_by_class(self, classes: int) -> Array:
-        """Shape (3, classes): a light, the mean and a heavy weight of each."""
+        """Shape (3, classes): for each, a light weight (the harmonic mean), the mean, and a heavy one (Σw³ / Σw²)."""
         unit, sums = self._powers_by_class(classes)
         return np.where(sums[3] > 0, unit * ratio(sums[[1, 2, 4]], sums[[0, 1, 3]]), self.unit or 1)
 
@@ -116,9 +116,18 @@ class Sample:
         return np.asarray(unseen)
 
     @property
+    def sampling_weight(self) -> Array | None:
+        """Each row's weight as it was given, before any allowance for censoring or a prevalence."""
+        return self.adjustment.given if self.adjustment else self.weight
+
+    @property
+    def sampling_mass(self) -> Array | None:
+        """Like `mass`, with those weights."""
+        return Sample(self.truth, self.frequency, self.sampling_weight).mass
+
+    @property
     def has_sampling_weights(self) -> bool:
-        """Besides any that were estimated."""
-        return (self.adjustment.given if self.adjustment else self.weight) is not None
+        return self.sampling_weight is not None
 
     @property
     def why_unknown(self) -> str:

@@ -52,12 +52,12 @@ class Binned:
     @classmethod
     def of(cls, predictions: Array, sample: Sample | None = None, are_classes: bool = False) -> "Binned":
         """Shape (rows,), without NaN. Classes are numbered from 0. Without a sample, each row is one plain case."""
-        return cls._within(None if are_classes else _tenths(predictions, _weights(sample)[1]), predictions, sample)
+        return cls._within(None if are_classes else _tenths(predictions, _mass(sample)), predictions, sample)
 
     @classmethod
     def _within(cls, edges: Array | None, predictions: Array, sample: Sample | None) -> "Binned":
         bins = predictions.astype(np.intp) if edges is None else edges.searchsorted(predictions)
-        totals = np.bincount(bins, _weights(sample)[1], 0 if edges is None else len(edges) + 1)
+        totals = np.bincount(bins, _mass(sample), 0 if edges is None else len(edges) + 1)
         shares = totals / totals.sum()
         return cls(edges, shares, _size(bins, shares, sample))
 
@@ -98,12 +98,9 @@ def _index(first: Array, second: Array, sizes: tuple[int, int]) -> Array:
     return np.asarray(((second - first) * np.log(ratios)).sum(axis=-1))
 
 
-def _weights(sample: Sample | None) -> tuple[Array | None, Array | None]:
-    """Each row's weight and mass. Predictions are known whatever the outcome, so censoring plays no part."""
-    if sample is None:
-        return None, None
-    weight = sample.adjustment.given if sample.adjustment else sample.weight
-    return weight, Sample(sample.truth, sample.frequency, weight).mass
+def _mass(sample: Sample | None) -> Array | None:
+    """Predictions are known whatever the outcome, so censoring plays no part."""
+    return None if sample is None else sample.sampling_mass
 
 
 def _tenths(values: Array, mass: Array | None) -> Array:
@@ -125,7 +122,7 @@ def _size(bins: Array, shares: Array, sample: Sample | None) -> float:
     """Kish's size, or less where the shares' variance by ID or weight says so (Rao and Scott's mean design effect)."""
     if sample is None:
         return len(bins)
-    weight, mass = _weights(sample)
+    weight, mass = sample.sampling_weight, sample.sampling_mass
     if mass is None:
         mass = np.ones(len(bins))
     total = float(mass.sum())

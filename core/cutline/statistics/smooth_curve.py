@@ -16,6 +16,7 @@ from cutline.work import lazy, remembered
 
 FEWEST_RISKS, MOST_BINS = 10, 1500
 DRAWS, TYPICAL_CASES = 400, 60  # for the curve's noise
+# The true distances that are tried, as multiples of the curve's own departure from the diagonal.
 STRETCHES = np.array([0, 0.15, 0.3, 0.5, 0.7, 0.85, 1, 1.2, 1.5, 2, 3, 5])
 
 
@@ -158,6 +159,7 @@ class CalibrationError(Estimator):
         return Influence(of)
 
     def _replicas(self, seed: int, effect: float) -> tuple[Array, Array]:
+        """As `Distance.replicas`. The errors and curves below have shape (stretches, DRAWS or 1, TYPICAL_CASES)."""
         curve = self._curve()
         assert curve is not None
         (typical, noise), gaps = curve.noise(seed), curve.gaps
@@ -171,12 +173,12 @@ class CalibrationError(Estimator):
         # Other cases would also have had other risks.
         cases = self.sample.effective_n / effect
         if self._share is None:
-            mix = np.average((gaps.sizes - self.value) ** 2, weights=gaps.cases) ** 0.5 / cases**0.5
+            error = np.average((gaps.sizes - self.value) ** 2, weights=gaps.cases) ** 0.5 / cases**0.5
         else:
             reach = (self._share * (1 - self._share) / cases) ** 0.5
-            mix = (gaps.quantile(self._share + reach) - gaps.quantile(self._share - reach)) / 2
-        mixed = self.value + mix * np.random.default_rng([seed, 3]).standard_normal(DRAWS)
-        return STRETCHES * self.value, STRETCHES[:, None] * mixed + added
+            error = (gaps.quantile(self._share + reach) - gaps.quantile(self._share - reach)) / 2
+        drawn = self.value + error * np.random.default_rng([seed, 3]).standard_normal(DRAWS)
+        return STRETCHES * self.value, STRETCHES[:, None] * drawn + added
 
     def _summary(self, gaps: Array) -> Array:
         """Over the typical cases, which are on the last axis."""

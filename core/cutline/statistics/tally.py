@@ -115,11 +115,9 @@ class Tally:
 
     def at_prevalence(self, prevalence: float) -> "Tally":
         """As shares of a population in which positives are so common."""
-        tp, fp = (own / own[..., -1:].astype(float).clip(1e-300) for own in (self.tp, self.fp))  # a class may be empty
-        amount = (
-            None if self.amount is None else self.amount * prevalence / self.tp[..., -1:].astype(float).clip(1e-300)
-        )
-        return Tally(tp * prevalence, fp * (1 - prevalence), amount)
+        positives, negatives = (own[..., -1:].astype(float).clip(1e-300) for own in (self.tp, self.fp))  # one may be 0
+        amount = None if self.amount is None else self.amount * prevalence / positives
+        return Tally(self.tp / positives * prevalence, self.fp / negatives * (1 - prevalence), amount)
 
     def added(self, steps: slice) -> tuple[Array, Array]:
         """The positives and the negatives that each of these steps adds, as floats."""

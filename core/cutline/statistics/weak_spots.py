@@ -14,7 +14,9 @@ from cutline.statistics.tally import Array
 LEVEL = 0.05
 MOST_SPOTS, DEEPEST = 4, 3
 FEWEST_CASES, FEWEST_OF_A_CLASS, LARGEST_SHARE = 10, 4, 0.8  # in the half that searches
-MOST_PAIRED, BEAM, TRIED = 40, 12, 6
+MOST_PAIRED = 40  # columns, of which all pairs are tried
+BEAM = 12  # pairs of conditions that get a third
+TRIED = 6  # groups, of which the first that passes in its own half goes to the other
 COST_OF_A_CONDITION = 9.0  # in z², about what the best of the useless conditions adds
 
 Path = tuple[tuple[int, int], ...]  # for each condition: its column, and its row in that column's `members`
@@ -46,9 +48,11 @@ def search(progress: Progress, losses: Losses, columns: Sequence[Binned], deepes
     found = [
         spot for at in (0, 1) for spot in _in_turn(part(progress, at, 2), halves[at], halves[1 - at], columns, deepest)
     ]
-    whole = _Tally(losses, columns, losses.cases > 0) if found else None
+    if not found:
+        return []
+    whole = _Scorer(losses, columns, losses.cases > 0)
     kept: list[tuple[Spot, Array]] = []
-    for spot in sorted(found, key=lambda spot: -whole.score(spot.path) if whole else 0):
+    for spot in sorted(found, key=lambda spot: -whole.score(spot.path)):
         rows = rows_of(columns, spot.path)
         sizes = ((losses.cases @ (rows & other), min(losses.cases @ rows, losses.cases @ other)) for _, other in kept)
         if all(2 * shared <= smaller for shared, smaller in sizes):
@@ -79,10 +83,10 @@ def _in_turn(
         here, there = (left & (own.cases > 0) for own in (finding, testing))
         if not (here.any() and there.any()):
             break
-        tally = _Tally(finding, columns, here)
-        if not (paths := tally.best(part(progress, turn, MOST_SPOTS), deepest)):
+        scorer = _Scorer(finding, columns, here)
+        if not (paths := scorer.best(part(progress, turn, MOST_SPOTS), deepest)):
             break
-        passing = (one for one in paths if p_of_weakness(tally.losses, rows_of(tally.columns, one)) < LEVEL)
+        passing = (one for one in paths if p_of_weakness(scorer.losses, rows_of(scorer.columns, one)) < LEVEL)
         inside = rows_of(columns, path := next(passing, paths[0]))
         p = p_of_weakness(testing.take(there), inside[there])
         highest = max(highest, 2 * p)  # either half may find something
@@ -93,7 +97,7 @@ def _in_turn(
     return spots
 
 
-class _Tally:
+class _Scorer:
     """Scores all conditions on a column, or on a pair of columns, from the sums in their bins."""
 
     def __init__(self, losses: Losses, columns: Sequence[Binned], chosen: Array) -> None:
@@ -178,10 +182,12 @@ class _Tally:
             chosen = [path[0][0] for _, path in sorted(singles, reverse=True)[:MOST_PAIRED]]
             # Extending a single condition also gives ranges of one column.
             pairs = self._pairs(progress, chosen) + [one for _, path in found[:3] for one in self._extended(path)]
-            found += (pairs := _ranked(pairs))
-            for _, path in pairs[:BEAM] if deepest > 2 else ():
-                progress(1.0)
-                found += self._extended(path)
+            pairs = _ranked(pairs)
+            found += pairs
+            if deepest > 2:
+                for _, path in pairs[:BEAM]:
+                    progress(1.0)
+                    found += self._extended(path)
             for _, path in _ranked(found)[:1]:  # each of its cuts may lie better, now that the others are known
                 found += [one for others in combinations(path, len(path) - 1) for one in self._extended(others)]
         return [path for _, path in _ranked(found)[:TRIED]]
