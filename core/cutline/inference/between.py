@@ -5,8 +5,9 @@ difference exactly where its test rejects, and a difference and its ratio have t
 """
 
 import math
+import operator
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
@@ -27,7 +28,8 @@ from cutline.statistics.tally import Array
 from cutline.vocabulary import phrase
 from cutline.work import Work
 
-MOST_CORRELATION = 0.9  # set by tests/benchmarks/simulation_groups.py
+# What the correlations between sides are multiplied by. Set by tests/benchmarks/simulation_groups.py.
+MOST_CORRELATION = 0.9
 OF_A_RULE = Reason(phrase("it judges the rule that chose the threshold, which was not chosen again on these rows"))
 
 
@@ -64,15 +66,15 @@ class _Measured(NamedTuple):
     pending: bool = False
 
 
-def between(first: Side, second: Side, metric: Metric, method: Method, work: Work, as_ratio: bool = False) -> Result:
-    """The second less the first, or over it. `versus` is the first's name, and `group` the second's."""
-    return against(first, [second], metric, method, work, as_ratio)[0]
+def between(first: Side, second: Side, metric: Metric, method: Method, work: Work) -> Result:
+    """The second less the first. `versus` is the first's name, and `group` the second's."""
+    return against(first, [second], metric, method, work)[0]
 
 
 def against(
     reference: Side, others: Sequence[Side], metric: Metric, method: Method, work: Work, as_ratio: bool = False
 ) -> list[Result]:
-    """`between` for each of the others. `subjects.with_holm` adjusts them."""
+    """`between`, or the ratio, for each of the others. `subjects.with_holm` adjusts them."""
     first = _measured(reference, metric, method, work)
     return [_contrast(first, _measured(own, metric, method, work), metric, method, work, as_ratio) for own in others]
 
@@ -82,7 +84,8 @@ def gaps_and_ratios(
 ) -> tuple[list[Result], list[Result]]:
     """`against` both ways, with each side measured once."""
     first, *rest = (_measured(own, metric, method, work) for own in (reference, *others))
-    gaps, ratios = ([_contrast(first, own, metric, method, work, way) for own in rest] for way in (False, True))
+    gaps = [_contrast(first, own, metric, method, work, as_ratio=False) for own in rest]
+    ratios = [_contrast(first, own, metric, method, work, as_ratio=True) for own in rest]
     return gaps, ratios
 
 
@@ -141,9 +144,7 @@ def _measured(side: Side, metric: Metric, method: Method, work: Work) -> _Measur
 
 def _as_usual(method: Method) -> Method:
     """A p depends neither on the confidence level, nor on a kind of interval that was chosen to match a paper."""
-    usual = Method()
-    kinds = {"auc_interval": usual.auc_interval, "proportion_interval": usual.proportion_interval}
-    return replace(method.for_intervals, confidence=LEVEL, **kinds)  # type: ignore[arg-type]
+    return Method(LEVEL, method.resamples, method.seed)
 
 
 def _degrees(estimator: Estimator) -> float:
@@ -165,9 +166,9 @@ def _contrast(
     if as_ratio and not (first.value > 0 and second.value >= 0):
         lacking = second if first.value > 0 else first
         return found._replace(reason=Reason(f"for {lacking.side.name}, it is not above zero"))
+    null, contrast = (1.0, operator.truediv) if as_ratio else (0.0, operator.sub)
     is_rounding = math.isclose(first.value, second.value, rel_tol=1e-13)
-    null = 1.0 if as_ratio else 0.0
-    value = null if is_rounding else second.value / first.value if as_ratio else second.value - first.value
+    value = null if is_rounding else contrast(second.value, first.value)
     found = found._replace(value=value)
     if pending:
         return found._replace(pending=True)
@@ -179,7 +180,7 @@ def _contrast(
     firsts, seconds = within_reach(first.curve, second.curve, correlation, method.confidence)
     if as_ratio and firsts.min() <= 0:
         return found._replace(reason=Reason(f"for {first.side.name}, it could be zero, so the ratio has no bounds"))
-    contrasts = seconds / firsts if as_ratio else seconds - firsts
+    contrasts = contrast(seconds, firsts)
     low, high = min(float(contrasts.min()), value), max(float(contrasts.max()), value)
     p = normal_p(math.sqrt(max(least_distance([first.curve, second.curve], shared.correlations), 0)), 1)
     if (low > null or high < null) != (rejects := p < 1 - method.confidence):  # both were found on a grid

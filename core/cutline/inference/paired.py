@@ -5,6 +5,7 @@ Both come from one statistic, so the interval excludes zero exactly where the te
 
 import math
 from collections.abc import Sequence
+from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
@@ -27,6 +28,15 @@ OFTEN_UNDEFINED = Reason(phrase("it is undefined in too many resamples, so there
 MOST_SKIPPED = 0.05  # of the resamples
 FEWEST_FOR_A_MEDIAN = 5  # cases: with fewer it has no 95% interval
 AROUND = np.linspace(0, 2 * np.pi, 121)
+
+
+@dataclass(frozen=True, eq=False)
+class Matrices:
+    """Two models' matrices in each resample."""
+
+    counts: Array  # shape (resamples, 2, 4 or 6), as `Tally.sums`; NaN where a rule could not be met
+    units: int  # the independent ones in the smaller class
+    is_matched: bool  # a link sets a threshold
 
 
 class _Pair(NamedTuple):
@@ -73,7 +83,7 @@ def difference_of(progress: Progress, first: Estimator, second: Estimator, metho
 
 
 def resampled_difference(
-    progress: Progress, first: MatrixEstimator, second: MatrixEstimator, resampled: "Matrices", method: Method
+    progress: Progress, first: MatrixEstimator, second: MatrixEstimator, resampled: Matrices, method: Method
 ) -> Interval:
     """For thresholds that were set again in each resample.
 
@@ -121,17 +131,6 @@ def _variance_towards_zero(resampled: Array, change: float) -> float:
     return float((end - change) / intervals.critical_z(0.95)) ** 2
 
 
-class Matrices:
-    """Two models' matrices in each resample."""
-
-    def __init__(self, counts: Array, units: int, is_matched: bool = False) -> None:
-        """`counts` has shape (resamples, 2, 4 or 6) as `Tally.sums`, and is NaN where a rule could not be met.
-
-        `units` is the number of independent units in the smaller class. `is_matched`: a link sets a threshold.
-        """
-        self.counts, self.units, self.is_matched = counts, units, is_matched
-
-
 def scale_for(estimator: Estimator, centres: Sequence[float]) -> Scale:
     """Means are compared case by case, since by their logs two or three outliers would pass for a sure difference.
 
@@ -156,6 +155,7 @@ def _tested(pair: _Pair, first: Estimator, second: Estimator, confidence: float)
     if not 1e-13 * size < (error := math.sqrt(max(pair.variance, 0))):
         return Interval(reason=NO_DIFFERENCE)
     below, above = reaches(confidence, pair.degrees, pair.skewness)
+    # The first estimate's error has a part along the change's and an independent part across it, as by Cholesky.
     reach, along = np.where(np.cos(AROUND) < 0, below, above), pair.covariance / error
     across = math.sqrt(max(pair.first_variance - along**2, 0))
     firsts = pair.first + reach * (along * np.cos(AROUND) + across * np.sin(AROUND))
@@ -172,6 +172,7 @@ def _with_mcnemar(
     progress: Progress, found: Interval, first: Estimator, hits: list[Influence], effect: float, confidence: float
 ) -> Interval:
     """Where the exact test and the interval disagree, the end nearer to zero is the exact conditional one."""
+    # Each case's change is -1, 0 or 1. So the squares add up to the discordant cases, and the changes to the net gain.
     counted = spread_of(progress, first.sample, hits, [1, 1])
     discordant, gained = round(counted.variance), round((counted.variance + counted.total) / 2)
     p = significance.mcnemar_p((discordant - gained) / effect, gained / effect)

@@ -11,9 +11,9 @@ from typing import NamedTuple
 
 import numpy as np
 
+from cutline.inference.merging import totals_by_code
 from cutline.inference.result import Interval, Procedure, Reason, Technique
 from cutline.inference.single import why_too_few_ids
-from cutline.inference.spread import totals_by_code
 from cutline.metrics.method import Method
 from cutline.progress import Progress
 from cutline.statistics.sample import BinarySample, Sample
@@ -30,42 +30,23 @@ class Plan(NamedTuple):
     @classmethod
     def of(cls, sample: Sample, models: Sequence[tuple[Array, Sweep]], method: Method) -> "Plan":
         """Each model comes as its scores, and a thinning of its sweep to some hundreds of steps."""
-        groups, random = min(sample.clusters, GROUPS), np.random.default_rng([method.seed, 0])
-        shape = [2 * sweep.tally.last for _, sweep in models]
-        mass: Array | None
-        amounts = sample.at_stake if isinstance(sample, BinarySample) and sample.amount is not None else None
-        if len(models) == 1 and sample.is_plain and amounts is None:
-            cells, mass = [np.arange(shape[0])], models[0][1].tally.cells()
-        else:
-            cells, mass = [sweep.cell_of_each(sample.truth, scores) for scores, sweep in models], sample.mass
-        if sample.is_plain and amounts is None:
-            # Dealing the cases in the order of their cells makes the order of the rows irrelevant.
-            kinds, sizes = totals_by_code(np.ravel_multi_index(cells, shape), mass, math.prod(shape))
-            kind, group, mass = _dealt(sizes, groups, random)
-            cells = [own.take(kind) for own in np.unravel_index(kinds, shape)]
-        elif sample.cluster is None:
-            weight = np.ones(sample.rows) if sample.weight is None else sample.weight
-            place = np.ravel_multi_index(cells, shape) + weight / (2 * weight.max())
-            order = place.argsort() if amounts is None else np.lexsort([amounts, place])
-            sizes = np.ones(sample.rows, dtype=int) if sample.frequency is None else sample.frequency.take(order)
-            kind, group, cases = _dealt(sizes, groups, random)
-            rows = order.take(kind)
-            cells, mass = [own.take(rows) for own in cells], cases * weight.take(rows)
-            amounts = None if amounts is None else amounts.take(rows)
-        else:
-            group = (random.permutation(sample.clusters) % groups).take(sample.cluster)
+        groups = min(sample.clusters, GROUPS)
+        sizes = [2 * sweep.tally.last for _, sweep in models]
+        lots = _lots(sample, models, sizes, groups, np.random.default_rng([method.seed, 0]))
         exact = np.float32 if sample.n < 2**22 and sample.weight is None else np.float64
-        tables: Iterator[Array]
-        tables = (np.bincount(group * size + own, mass, groups * size) for own, size in zip(cells, shape, strict=True))
-        if sample.weight is not None:  # multiples of one power of two add up exactly, in any order
-            step = 2.0 ** (math.frexp(sample.total)[1] - 44)
-            tables = (np.ceil(table / step) * step for table in tables)
-        tallies = [Tally.of_cells(table.reshape(groups, -1).astype(exact)) for table in tables]
-        if amounts is not None:
-            amounts = amounts if mass is None else amounts * mass
-            for at, (own, size) in enumerate(zip(cells, shape, strict=True)):
-                found = Tally.of_cells(np.bincount(group * size + own, amounts, groups * size).reshape(groups, -1))
-                tallies[at] = Tally(tallies[at].tp, tallies[at].fp, found.tp)
+        tallies = []
+        for cells, size in zip(lots.cells, sizes, strict=True):
+            places = lots.group * size + cells
+            table: Array = np.bincount(places, lots.mass, groups * size).reshape(groups, size)
+            if sample.weight is not None:  # multiples of one power of two add up exactly, in any order
+                step = 2.0 ** (math.frexp(sample.total)[1] - 44)
+                table = np.ceil(table / step) * step
+            tally = Tally.of_cells(table.astype(exact))
+            if lots.amount is not None:
+                amounts = lots.amount if lots.mass is None else lots.amount * lots.mass
+                found = Tally.of_cells(np.bincount(places, amounts, groups * size).reshape(groups, size))
+                tally = Tally(tally.tp, tally.fp, found.tp)
+            tallies.append(tally)
         return cls(tallies, method)
 
     @property
@@ -81,13 +62,47 @@ class Plan(NamedTuple):
             picks = random.integers(groups, size=(size, groups)) + groups * np.arange(size)[:, None]
             drawn = np.bincount(picks.ravel(), minlength=size * groups).reshape(size, groups)
             drawn = drawn.astype(self.by_group[0].tp.dtype)
-            yield (
-                drawn,
-                [
-                    Tally(drawn @ own.tp, drawn @ own.fp, None if own.amount is None else drawn @ own.amount)
-                    for own in self.by_group
-                ],
-            )
+            tallies = [
+                Tally(drawn @ own.tp, drawn @ own.fp, None if own.amount is None else drawn @ own.amount)
+                for own in self.by_group
+            ]
+            yield drawn, tallies
+
+
+class _Lots(NamedTuple):
+    """A lot is some cases that are alike, and in one group. Each array has shape (lots,)."""
+
+    group: Array
+    cells: list[Array]  # for each model, the place in `Tally.cells`
+    mass: Array | None
+    amount: Array | None  # of one of its cases
+
+
+def _lots(
+    sample: Sample, models: Sequence[tuple[Array, Sweep]], shape: list[int], groups: int, random: np.random.Generator
+) -> _Lots:
+    """`shape` has each model's number of cells. Dealing in the order of the cells makes that of the rows irrelevant."""
+    amounts = sample.at_stake if isinstance(sample, BinarySample) and sample.amount is not None else None
+    are_alike_in_a_cell = sample.is_plain and amounts is None
+    mass: Array | None
+    if are_alike_in_a_cell and len(models) == 1:  # its tally has the cases in each cell already
+        cells, mass = [np.arange(shape[0])], models[0][1].tally.cells()
+    else:
+        cells, mass = [sweep.cell_of_each(sample.truth, scores) for scores, sweep in models], sample.mass
+    if sample.cluster is not None:
+        return _Lots((random.permutation(sample.clusters) % groups).take(sample.cluster), cells, mass, amounts)
+    if are_alike_in_a_cell:
+        kinds, sizes = totals_by_code(np.ravel_multi_index(cells, shape), mass, math.prod(shape))
+        kind, group, cases = _dealt(sizes, groups, random)
+        return _Lots(group, [own.take(kind) for own in np.unravel_index(kinds, shape)], cases, None)
+    weight = np.ones(sample.rows) if sample.weight is None else sample.weight
+    place = np.ravel_multi_index(cells, shape) + weight / (2 * weight.max())  # by cell, and within that by weight
+    order = place.argsort() if amounts is None else np.lexsort([amounts, place])
+    sizes = np.ones(sample.rows, dtype=int) if sample.frequency is None else sample.frequency.take(order)
+    kind, group, cases = _dealt(sizes, groups, random)
+    rows = order.take(kind)
+    amounts = None if amounts is None else amounts.take(rows)
+    return _Lots(group, [own.take(rows) for own in cells], cases * weight.take(rows), amounts)
 
 
 def _dealt(sizes: Array, groups: int, random: np.random.Generator) -> tuple[Array, Array, Array]:

@@ -89,7 +89,7 @@ def interval_of(progress: Progress, estimator: Estimator, method: Method) -> Int
         found = _of_distance(progress, estimator, form, method)
     elif isinstance(form, (*OF_COUNTS, Maximum, Coefficient, Median)):
         is_weighted = estimator.is_counted and sample.weight is not None
-        effect = _with_weights(progress, estimator) if is_weighted else design_effect(progress, estimator)
+        effect = _weighted_effect(progress, estimator) if is_weighted else design_effect(progress, estimator)
         found = _in_closed_form(form, estimator.value, effect, method) if effect else Interval(reason=GIVEN)
     else:
         found = _from_influences(progress, estimator, method)
@@ -112,7 +112,7 @@ def design_effect(progress: Progress, estimator: Estimator) -> float:
     return spread.design_effect + lacking
 
 
-def _with_weights(progress: Progress, estimator: Estimator) -> float:
+def _weighted_effect(progress: Progress, estimator: Estimator) -> float:
     """What to divide a form's counts by, so that they have the estimate's variance. 0 where it has none."""
     influence = estimator.influence()
     if not influence.textbook_variance > 0:

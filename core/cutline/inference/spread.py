@@ -10,13 +10,13 @@ from typing import NamedTuple, TypeGuard
 
 import numpy as np
 
+from cutline.inference.merging import Merged, merged_rows
 from cutline.progress import Progress
-from cutline.statistics.estimators import UNSEEN_CASES, Influence, Partition, summed
+from cutline.statistics.estimators import UNSEEN_CASES, Influence, summed
 from cutline.statistics.intervals import critical_t, critical_z
-from cutline.statistics.sample import Adjustment, BinarySample, Sample
+from cutline.statistics.sample import BinarySample, Sample
 from cutline.statistics.significance import normal_p, student_p
 from cutline.statistics.tally import Array, chunks, ratio
-from cutline.work import remembered
 
 # These were set by tests/benchmarks/simulation.py.
 CAUTION = 2.0  # how many informative IDs the worst case counts for
@@ -36,49 +36,49 @@ class Spread(NamedTuple):
     covariance: float  # and its covariance with the difference
 
 
-class _Units(NamedTuple):
-    """A sample with its rows merged where they are alike."""
+class _Sums(NamedTuple):
+    """Over the cases, of the influences on the estimate or the difference."""
 
-    cells: Sequence[Array | None] | None  # for each estimate, the cell of each row, or None where they are its cells
-    frequency: Array | None
-    weight: Array | None = None
-    cluster: Array | None = None
-    alike: Array | None = None
-    copies: Array | None = None  # of each cluster
-    adjustment: Adjustment | None = None
+    total: float
+    squares: float
+    cubes: float
+    fourths: float
+    as_copies: float  # what `squares` would be by cluster, were the cases that could be copies just that
+    first_squares: float  # of those on the first estimate
+    cross: float  # of the products of the two
 
 
 def spread_of(progress: Progress, sample: Sample, influences: Sequence[Influence], slopes: Sequence[float]) -> Spread:
     """Of one or two influences, each multiplied by its slope."""
-    units = _units(sample, [influence.cells for influence in influences])
-    sums, size = np.zeros(7), 0.0
-    by_cluster = np.zeros(0 if units.cluster is None else int(units.cluster.max()) + 1)
+    merged = merged_rows(sample, [influence.cells for influence in influences])
+    sums, size = np.zeros(len(_Sums._fields)), 0.0
+    by_cluster = np.zeros(0 if merged.cluster is None else int(merged.cluster.max()) + 1)
     with np.errstate(all="ignore"):
-        for rows, first, change in _by_chunk(progress, sample, units, influences, slopes):
+        for rows, first, change in _by_chunk(progress, sample, merged, influences, slopes):
             size = size or _size_of(change)
             if size not in (0, 1):
                 first, change = first / size, change / size
-            if units.cluster is not None:
-                of_rows = change if units.frequency is None else change * units.frequency[rows]
-                np.add.at(by_cluster, units.cluster[rows], of_rows)
-            counts = _counts(units, rows)
+            if merged.cluster is not None:
+                of_rows = change if merged.frequency is None else change * merged.frequency[rows]
+                np.add.at(by_cluster, merged.cluster[rows], of_rows)
+            counts = _counts(merged, rows)
             counted, squared = change if counts is None else change * counts, change * change
             squares = squared if counts is None else counted * change
-            as_copies = 0 if units.alike is None else squares @ units.alike[rows]
+            as_copies = 0 if merged.alike is None else squares @ merged.alike[rows]
             sums[0] += summed(counted, rows, None)
             sums[1:5] += np.array([counted @ change, squares @ change, squares @ squared, as_copies])
             if len(influences) > 1:
                 sums[5:] += (first if counts is None else first * counts) @ first, counted @ first
         if len(influences) == 1:
             sums[5:] = sums[1]
-        return _spread(sample, sums, np.float64(size or 1), by_cluster, units.copies)
+        return _spread(sample, _Sums(*sums), np.float64(size or 1), by_cluster, merged.copies)
 
 
 def of_each_row(sample: Sample, influence: Influence) -> Array:
     """Shape (rows,): how much a case of each moves the estimate."""
-    units = _Units(None, sample.frequency, sample.weight, adjustment=sample.adjustment)
+    merged = Merged(None, sample.frequency, sample.weight, adjustment=sample.adjustment)
     with np.errstate(all="ignore"):
-        of = _weighted(influence, None if influence.cells is None else influence.cells.of_rows(), units, sample.rows)
+        of = _weighted(influence, None if influence.cells is None else influence.cells.of_rows(), merged, sample.rows)
         return np.concatenate([of(rows) for rows in chunks(sample.rows)])
 
 
@@ -110,7 +110,7 @@ def _size_of(influences: Array) -> float:
     return 1.0 if 1e-40 < largest < 1e40 else largest
 
 
-def _spread(sample: Sample, sums: Array, size: float, by_cluster: Array, copies: Array | None) -> Spread:
+def _spread(sample: Sample, sums: _Sums, size: float, by_cluster: Array, copies: Array | None) -> Spread:
     total, squares, cubes, fourths, as_copies, first_squares, cross = sums
     if not squares > 0:
         design_effect = 1.0 if sample.cluster is None else _mean_alike(sample)
@@ -119,14 +119,17 @@ def _spread(sample: Sample, sums: Array, size: float, by_cluster: Array, copies:
     degrees = _satterthwaite(informative, sample.n)
     if sample.cluster is not None:
         between = by_cluster**2 if copies is None else by_cluster**2 * copies
-        ids = np.nan_to_num(between.sum() ** 2 / (between @ by_cluster**2))
+        ids = np.nan_to_num(between.sum() ** 2 / (between @ by_cluster**2))  # the informative ones
+        # The design effect that the sample shows.
         seen = between.sum() / squares * (1 - 1 / sample.n) / (1 - 1 / max(sample.clusters, 2))
         seen += max(seen - 1, 0) / max(ids, 1)  # it is itself uncertain, as Student's t would allow for
         # A few IDs cannot show how alike their cases are, and so are partly taken to hold copies.
         worst = max(as_copies / squares, seen)
         design_effect = max((ids * seen + CAUTION * worst) / (ids + CAUTION), 1)
         of_ids = np.nan_to_num(between @ by_cluster / between.sum() ** 1.5)
-        informative, skewness = min(informative, ids), max(skewness, of_ids, key=lambda own: own * skewness)
+        if of_ids * skewness > skewness * skewness:  # by ID it is skewed the same way, and more
+            skewness = of_ids
+        informative = min(informative, ids)
         degrees = min(degrees, _satterthwaite(ids, sample.clusters))
     scaled = total * size, squares * size**2, skewness, informative, degrees, design_effect
     return Spread(*map(float, (*scaled, first_squares * size**2, cross * size**2)))
@@ -159,43 +162,44 @@ def _mean_alike(sample: Sample) -> float:
     return float(np.average(sample.alike, weights=sample.frequency))
 
 
-def _counts(units: _Units, rows: slice) -> Array | None:
+def _counts(merged: Merged, rows: slice) -> Array | None:
     """The cases that each of these rows stands for."""
-    if units.frequency is None:
+    if merged.frequency is None:
         return None
-    if units.copies is None or units.cluster is None:
-        return units.frequency[rows]
-    return np.asarray(units.frequency[rows] * units.copies[units.cluster[rows]])
+    if merged.copies is None or merged.cluster is None:
+        return merged.frequency[rows]
+    return np.asarray(merged.frequency[rows] * merged.copies[merged.cluster[rows]])
 
 
 def _by_chunk(
-    progress: Progress, sample: Sample, units: _Units, influences: Sequence[Influence], slopes: Sequence[float]
+    progress: Progress, sample: Sample, merged: Merged, influences: Sequence[Influence], slopes: Sequence[float]
 ) -> Iterator[tuple[slice, Array, Array]]:
     """Some rows, the first influence on them, and the influence on the estimate or the difference."""
     cells: Sequence[Array | None]
-    cells = units.cells or [None if own.cells is None else own.cells.of_rows() for own in influences]
-    size = sample.rows if units.frequency is None else len(units.frequency)
-    each = [_weighted(influence, own, units, size) for influence, own in zip(influences, cells, strict=True)]
+    cells = merged.cells or [None if own.cells is None else own.cells.of_rows() for own in influences]
+    size = sample.rows if merged.frequency is None else len(merged.frequency)
+    each = [_weighted(influence, own, merged, size) for influence, own in zip(influences, cells, strict=True)]
     for rows in chunks(size):
         progress(rows.start / size)
         first, *second = (of(rows) if slope == 1 else of(rows) * slope for of, slope in zip(each, slopes, strict=True))
-        yield rows, first, second[0] - first if second else first
+        change = second[0] - first if second else first
+        yield rows, first, change
 
 
-def _weighted(influence: Influence, cells: Array | None, units: _Units, size: int) -> Callable[[slice], Array]:
+def _weighted(influence: Influence, cells: Array | None, merged: Merged, size: int) -> Callable[[slice], Array]:
     """For some rows, how much a case of each moves the estimate: by its weight, and through the others' weights."""
 
     def by_weight(rows: slice) -> Array:
         values = influence.of(rows if cells is None else cells[rows])
-        return values if units.weight is None else values * units.weight[rows]
+        return values if merged.weight is None else values * merged.weight[rows]
 
-    if units.adjustment is None or influence.is_adjusted:
+    if merged.adjustment is None or influence.is_adjusted:
         return by_weight
-    given, stage, stages, correction = units.adjustment
+    given, stage, stages, correction = merged.adjustment
     direct, sums = np.empty(size), np.zeros(stages)
     for rows in chunks(size):
         direct[rows] = own = by_weight(rows)
-        sums += np.bincount(stage[rows], own if units.frequency is None else own * units.frequency[rows], stages)
+        sums += np.bincount(stage[rows], own if merged.frequency is None else own * merged.frequency[rows], stages)
     by_stage = correction(sums)
 
     def in_all(rows: slice) -> Array:
@@ -205,75 +209,6 @@ def _weighted(influence: Influence, cells: Array | None, units: _Units, size: in
         return np.asarray(direct[rows] + (further if given is None else further * given[rows]))
 
     return in_all
-
-
-def _units(sample: Sample, cells: Sequence[Partition | None]) -> _Units:
-    known = [own for own in cells if own is not None]
-    if len(known) == len(cells):
-        if len(known) == 1 and sample.is_plain:
-            return _Units([None], known[0].totals)
-        if all(own.is_table for own in known) and sample.weight is None:
-            return _merged(known[-1], *known[:-1])
-        if all(own.is_table for own in known) and sample.cluster is None:
-            return _merged_with_weights(known[-1], *known[:-1])
-    alike = None if sample.cluster is None else sample.alike
-    return _Units(None, sample.frequency, sample.weight, sample.cluster, alike, adjustment=sample.adjustment)
-
-
-@remembered
-def _merged_with_weights(last: Partition, *others: Partition) -> _Units:
-    """The rows of a cell become so many cases of one weight, with the same sum of weights and of their squares."""
-    sample, tables = last.sample, (*others, last)
-    adjustment, shape, cells = sample.adjustment, [len(own.totals) for own in tables], [own.of_rows() for own in tables]
-    if adjustment:
-        shape, cells = [*shape, adjustment.stages], [*cells, adjustment.stage]
-    given = adjustment.given if adjustment else sample.weight
-    codes, kinds = np.ravel_multi_index(cells, shape), None
-    if math.prod(shape) > 4 * len(codes):
-        kinds, codes = np.unique(codes, return_inverse=True)
-    mass = Sample(sample.truth, sample.frequency, given).mass
-    totals = np.bincount(codes, mass)
-    occurring = np.flatnonzero(totals)
-    totals = totals[occurring]
-    unit = np.ones(len(totals)) if given is None else np.bincount(codes, given * mass)[occurring] / totals
-    places = np.unravel_index(occurring if kinds is None else kinds, shape)
-    if adjustment is None:
-        return _Units(places, totals / unit, unit)
-    weight = unit * np.bincount(codes, sample.mass)[occurring] / totals
-    return _Units(places[:-1], totals / unit, weight, adjustment=adjustment._replace(given=unit, stage=places[-1]))
-
-
-@remembered
-def _merged(last: Partition, *others: Partition) -> _Units:
-    """All metrics of the same tables share this one pass over the rows."""
-    sample, tables = last.sample, (*others, last)
-    shape = [len(table.totals) for table in tables]
-    cells = [table.of_rows() for table in tables]
-    if sample.cluster is None:
-        kinds, frequency = totals_by_code(np.ravel_multi_index(cells, shape), sample.frequency, math.prod(shape))
-        return _Units(np.unravel_index(kinds, shape), frequency)
-    # Most clusters fill the cells as some other does. Sums of random marks find those, and one stands for all.
-    random = np.random.default_rng(0)
-    marks = math.prod(
-        (2 * random.integers(2**62, size=size) + 1).take(own) for own, size in zip(cells, shape, strict=True)
-    )
-    frequency = np.ones(sample.rows, dtype=np.int64) if sample.frequency is None else sample.frequency
-    patterns = np.zeros(sample.clusters, dtype=np.int64)
-    np.add.at(patterns, sample.cluster, marks * frequency)
-    _, examples, copies = np.unique(patterns, return_index=True, return_counts=True)
-    numbers = np.full(sample.clusters, -1)
-    numbers[examples] = np.arange(len(examples))
-    rows = np.flatnonzero((cluster := numbers.take(sample.cluster)) >= 0)
-    return _Units([own[rows] for own in cells], frequency[rows], None, cluster[rows], sample.alike[rows], copies)
-
-
-def totals_by_code(codes: Array, frequency: Array | None, possible: int) -> tuple[Array, Array]:
-    """The codes that occur, in order, and the number of cases with each."""
-    if possible <= 4 * len(codes):
-        totals = np.bincount(codes, frequency).astype(np.int64)
-        return np.flatnonzero(totals), totals[totals > 0]
-    kinds, kind_of_row = np.unique(codes, return_inverse=True)
-    return kinds, np.bincount(kind_of_row, frequency).astype(np.int64)
 
 
 def unseen_variances(influences: Sequence[Influence], slopes: Sequence[float]) -> Array:

@@ -91,7 +91,8 @@ class Metric:
     def usual_places(self, value: float, n: int) -> int:
         """`n` cases decide how many a value gets."""
         if self.unit is Unit.PERCENT:
-            places, room = 2 if n >= 10_000 else 1, 100 * min(abs(value), abs(1 - value))
+            places = 2 if n >= 10_000 else 1
+            room = 100 * min(abs(value), abs(1 - value))  # the points to the nearer end
             is_close = (self.near_the_ends or (n >= 10_000 and room < 0.1)) and room > 1e-8
             digits = 2 if abs(value) < 0.5 else 1  # of what lies between it and the end
             return max(places, digits - 1 - math.floor(math.log10(room))) if is_close else places
@@ -134,15 +135,18 @@ class MatrixMetric(Metric):
     def estimator(self, subject: Any, method: Method) -> MatrixEstimator:
         threshold = subject.value if self.priced_by_threshold else math.nan
         table, is_reweighed = subject.table, method.reweigh and subject.sample.is_reweighed
-        parameters = Parameters(method.beta, method.prevalence or math.nan, threshold, table.units, is_reweighed)
-        parameters = parameters._replace(total=subject.sample.total)
+        prevalence = method.prevalence or math.nan
+        parameters = Parameters(method.beta, prevalence, threshold, table.units, is_reweighed, subject.sample.total)
         return MatrixEstimator(
             table, self.of, parameters, self.scale, self.form(table.matrix, parameters), self._hit_by_cell
         )
 
     @lazy
     def _hit_by_cell(self) -> tuple[int, ...]:
-        return tuple(self.share(Matrix(*np.eye(4, dtype=int)))[0].tolist()) if self.share and self.fixed_total else ()
+        if not (self.share and self.fixed_total):
+            return ()
+        hits, _ = self.share(Matrix(*np.eye(4, dtype=int)))  # of four matrices, each with its one case in another field
+        return tuple(hits.tolist())
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -167,7 +171,9 @@ class ModelMetric(Metric):
     takes_range: bool = False
 
     def estimator(self, subject: Any, method: Method) -> Estimator:
-        return _estimator(subject.model, self.of, *([method.partial] if self.takes_range else []))
+        if self.takes_range:
+            return _estimator(subject.model, self.of, method.partial)
+        return _estimator(subject.model, self.of)
 
 
 @remembered

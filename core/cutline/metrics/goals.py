@@ -43,7 +43,7 @@ class Goal:
     counts_every_case: bool = False  # censored ones too
     leaves_open: str | None = None  # the metric that tells models apart once they all meet it
     merit: Callable[[Tally, float], Array] | None = None  # for a rule that takes a maximum
-    floor: Callable[[Tally, Setting], Values] | None = None  # for the others
+    pick: Callable[[Tally, Setting], Values] | None = None  # for the others: the index, or `UNMET`
     why_unmet: Callable[[Tally, Setting], str] = lambda tally, setting: phrase(
         "no threshold that these scores allow meets it"
     )
@@ -113,8 +113,8 @@ class Rule:
         return tally.at_prevalence(self.prevalence) if self.prevalence else tally
 
     def pick(self, tally: Tally, first: int = 0, heaviest_positive: float = 1) -> Values:
-        if self.goal.floor:
-            return self.goal.floor(self.weighed(tally), Setting(self.target, first, heaviest_positive))
+        if self.goal.pick:
+            return self.goal.pick(self.weighed(tally), Setting(self.target, first, heaviest_positive))
         return rules.most_sensitive(tally, self.optima(tally, first))
 
     def optima(self, tally: Tally, first: int = 0) -> Array:
@@ -221,7 +221,7 @@ _GOALS = (
         "share",
         (0.9, 0.8, 0.95, 0.99),
         leaves_open="specificity",
-        floor=_assured,
+        pick=_assured,
         why_unmet=_too_few_to_assure,
     ),
     Goal(
@@ -231,7 +231,7 @@ _GOALS = (
         "share",
         (0.95, 0.8, 0.9, 0.99, 1),
         leaves_open="specificity",
-        floor=lambda tally, s: rules.finding(tally, rules.at_least(s.target, tally.positives), s.first),
+        pick=lambda tally, s: rules.finding(tally, rules.at_least(s.target, tally.positives), s.first),
     ),
     Goal(
         "specificity",
@@ -240,7 +240,7 @@ _GOALS = (
         "share",
         (0.9, 0.8, 0.95, 0.99, 1),
         leaves_open="sensitivity",
-        floor=_specific,
+        pick=_specific,
     ),
     Goal(
         "ppv",
@@ -250,7 +250,7 @@ _GOALS = (
         (0.8, 0.25, 0.5, 0.9, 0.95),
         leaves_open="sensitivity",
         depends_on_prevalence=True,
-        floor=_precise,
+        pick=_precise,
         why_unmet=_best_precision,
         figure="ppv",
     ),
@@ -262,7 +262,7 @@ _GOALS = (
         (0.99, 0.9, 0.95, 0.98, 0.995),
         leaves_open="specificity",
         depends_on_prevalence=True,
-        floor=_reassuring,
+        pick=_reassuring,
         why_unmet=_best_npv,
         figure="npv",
     ),
@@ -276,7 +276,7 @@ _GOALS = (
         needs_both_classes=False,
         leaves_open="sensitivity",
         counts_every_case=True,
-        floor=_top,
+        pick=_top,
         figure="flagged_share",
     ),
     Goal(
@@ -290,7 +290,7 @@ _GOALS = (
         needs_amounts=True,
         leaves_open="profit",
         depends_on_prevalence=True,
-        floor=_most_profitable,
+        pick=_most_profitable,
         figure="profit",
     ),
     Goal(

@@ -23,7 +23,7 @@ def separation(area: float) -> float:
 
 
 def covariance(first: float, second: float, correlation: float) -> float:
-    """Of two events with these chances, which are that correlated normal deviates lie below their limits."""
+    """Of the indicators of Z₁ < h and Z₂ < k, which have these chances, for correlated standard normal Z₁ and Z₂."""
     h, k, end = NORMAL.inv_cdf(first), NORMAL.inv_cdf(second), math.asin(correlation)
     angles = (_NODES + 1) * end / 2
     heights = np.exp(-(h * h + k * k - 2 * h * k * np.sin(angles)) / (2 * np.cos(angles) ** 2))

@@ -33,18 +33,27 @@ INPUTS = {
     "other": Input(
         "The other model's {}", "the true value that is assumed for the other model", high=0.9999, is_share=None
     ),
-    "width": Input("Width of the {} interval", "the interval's whole width: 10% is about ±5%", 1e-4, 0.9, 0.1, None),
+    "width": Input(
+        "Width of the {} interval",
+        "the interval's whole width: 10% is about ±5%",
+        1e-4,
+        0.9,
+        default=0.1,
+        is_share=None,
+    ),
     "target": Input("Target to exceed", "what the lower end of the interval is to exceed", 0.1, is_share=True),
     "correlation": Input("Correlation of the scores", "of the two models' scores, within each class", -0.99, 0.999),
     "disagreement": Input(
         "They disagree on", "the share of that class on which the two give different answers", 0, 1, is_share=True
     ),
-    "power": Input("Power", "the chance that the study shows it", 0.5, 0.999, 0.8, True),
-    "oe_width": Input("Width for observed / expected", "the width for observed / expected", 1e-3, 2, 0.2),
-    "slope_width": Input("Width for the calibration slope", "the width for the calibration slope", 1e-3, 2, 0.2),
+    "power": Input("Power", "the chance that the study shows it", 0.5, 0.999, default=0.8, is_share=True),
+    "oe_width": Input("Width for observed / expected", "the width for observed / expected", 1e-3, 2, default=0.2),
+    "slope_width": Input(
+        "Width for the calibration slope", "the width for the calibration slope", 1e-3, 2, default=0.2
+    ),
     "risk_threshold": Input("Risk threshold (optional)", "the risk at which to judge net benefit", is_share=True),
     "benefit_width": Input(
-        "Width for net benefit / prevalence", "the width for net benefit over the prevalence", 1e-3, 2, 0.2
+        "Width for net benefit / prevalence", "the width for net benefit over the prevalence", 1e-3, 2, default=0.2
     ),
 }
 

@@ -12,6 +12,7 @@ from cutline.inference.spread import of_each_row
 from cutline.planning import areas
 from cutline.planning.design import METRICS, inputs_for
 from cutline.statistics.sample import BinarySample
+from cutline.statistics.tally import Array
 from cutline.study.study import Study
 from cutline.study.wording import interval_text
 from cutline.text import level
@@ -27,8 +28,10 @@ class Pilot:
     names: list[str]  # the model, and the other where there is one
     cases: int
     figures: dict[str, dict[str, float]] = field(default_factory=dict)  # by metric
-    spreads: dict[bool, tuple[float, float]] = field(default_factory=dict)  # by whether it is of the difference
-    intervals: dict[tuple[str, bool], str] = field(default_factory=dict)  # by metric, and the same
+    intervals: dict[str, str] = field(default_factory=dict)  # by metric: of the first model's value,
+    paired_intervals: dict[str, str] = field(default_factory=dict)  # and of the difference
+    spread: tuple[float, float] = (1, 1)  # as in a `Design`: of the first model's AUC,
+    paired_spread: tuple[float, float] = (1, 1)  # and of the difference
     is_tuned: bool = False  # a threshold was picked from these cases
     has_more_models: bool = False
 
@@ -36,13 +39,15 @@ class Pilot:
         return {name: value for name, value in self.figures[metric].items() if name in inputs_for(question, metric)}
 
     def spread_for(self, question: str, metric: str) -> tuple[float, float]:
-        return self.spreads.get(question == "compare", (1, 1)) if metric == "roc_auc" else (1, 1)
+        if metric != "roc_auc":
+            return 1, 1
+        return self.paired_spread if question == "compare" else self.spread
 
     def notes_for(self, question: str, metric: str, words: Vocabulary) -> list[str]:
         is_paired = question == "compare"
         names = " and ".join(self.names if is_paired else self.names[:1])
         notes = [f"The figures start from {names} in {self.cases:,} {words('cases')}."]
-        if interval := self.intervals.get((metric, is_paired)):
+        if interval := (self.paired_intervals if is_paired else self.intervals).get(metric):
             notes[0] += (
                 f" The observed difference is itself uncertain ({interval}): the true one may be smaller, or none. "
                 "Plan for the smallest difference that would matter."
@@ -75,11 +80,9 @@ def why_no_pilot(study: Study) -> str:
         return study.words(
             f"A plan is for independent cases that count alike, and would not hold for data with {feature}."
         )
-    return (
-        study.words("A plan from data takes two cases of each class.")
-        if min(sample.positives, sample.negatives) < 2
-        else ""
-    )
+    if min(sample.positives, sample.negatives) < 2:
+        return study.words("A plan from data takes two cases of each class.")
+    return ""
 
 
 def undecided(study: Study, work: Work) -> str | None:
@@ -105,7 +108,8 @@ def pilot_of(study: Study, work: Work, name: str | None = None) -> Pilot:
     if why := why_no_pilot(study):
         raise CutlineError(why, "Type the figures, without a file.")
     own, method = study.subjects[name or study.active.name], study.setup.method
-    cuts = [own, *[one for one in (study.reference, *study.subjects.values()) if one.name != own.name][:1]]
+    others = [one for one in (study.reference, *study.subjects.values()) if one.name != own.name]
+    cuts = [own, *others[:1]]
     sample, offered = own.sample, {metric.key: metric for metric in study.metrics(cuts)}
     pilot = Pilot([cut.name for cut in cuts], sample.n, has_more_models=len(study.subjects) > 2)
     pilot.is_tuned = not all(cut.is_fixed for cut in cuts)
@@ -119,10 +123,10 @@ def pilot_of(study: Study, work: Work, name: str | None = None) -> Pilot:
                 middle = ((result.low or 0) + (result.high or 0)) / 2
                 figures[figure] = round(middle if is_extreme else result.value, PLACES)
         shown: list[Result] = [results[0], *study.family(cuts[-1], [own], offered[key], work)]
-        for is_paired, result in zip((False, True), shown, strict=False):
+        for texts, result in zip((pilot.intervals, pilot.paired_intervals), shown, strict=False):
             if result.low is not None:
                 ends = interval_text(offered[key], result, sample.n)
-                pilot.intervals[key, is_paired] = f"{level(method.confidence)} interval {ends}"
+                texts[key] = f"{level(method.confidence)} interval {ends}"
         if key == "roc_auc":
             _add_spreads(pilot, cuts, sample)
         elif {"expected", "other"} <= figures.keys():
@@ -130,7 +134,7 @@ def pilot_of(study: Study, work: Work, name: str | None = None) -> Pilot:
     return pilot
 
 
-def _mean_within(sample: BinarySample, positive: bool, values: Any) -> float:
+def _mean_within(sample: BinarySample, positive: bool, values: Array) -> float:
     rows = sample.truth == positive
     return float(np.average(values[rows], weights=None if sample.frequency is None else sample.frequency[rows]))
 
@@ -148,18 +152,19 @@ def _add_spreads(pilot: Pilot, cuts: list[Any], sample: BinarySample) -> None:
     if not 0 < values[0] < 1:
         return
 
-    def variances(influences: Any) -> Any:
+    def variances(influences: Array) -> Array:
+        """Of the placements: shape (2,), among the positives and among the negatives."""
         sizes = {True: sample.positives, False: sample.negatives}
         return np.array([size**2 * _mean_within(sample, side, influences**2) for side, size in sizes.items()])
 
-    def spread(seen: Any, normal: float) -> tuple[float, float]:
+    def spread(seen: Array, normal: float) -> tuple[float, float]:
         in_all = float(seen @ [1 - sample.prevalence, sample.prevalence])  # the smaller class counts for more
         if in_all <= normal:
             return 1, 1
         return float(seen[0] / normal), float(seen[1] / normal)
 
     first = of_each_row(sample, cuts[0].model.roc_area.influence())
-    pilot.spreads[False] = spread(variances(first), areas.placement_variance(values[0]))
+    pilot.spread = spread(variances(first), areas.placement_variance(values[0]))
     if not 0 < values[1] < 1:
         return
     second = of_each_row(sample, cuts[1].model.roc_area.influence())
@@ -169,4 +174,4 @@ def _add_spreads(pilot: Pilot, cuts: list[Any], sample: BinarySample) -> None:
     tried, scale = np.linspace(-0.99, 0.99, 199), math.sqrt(math.prod(map(areas.placement_variance, values)))
     implied = [areas.covariance(values[0], values[1], one / 2) / scale for one in tried]
     figures["correlation"] = correlation = round(float(np.interp(seen, implied, tried)), 2)
-    pilot.spreads[True] = spread(apart, areas.paired_variance(values[0], values[1], correlation))
+    pilot.paired_spread = spread(apart, areas.paired_variance(values[0], values[1], correlation))

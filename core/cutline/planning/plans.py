@@ -38,18 +38,15 @@ class Plan:
         fewest = {"sensitivity": self.positives, "specificity": negatives}.get(
             self.design.metric, min(self.positives, negatives)
         )
-        few = (
-            [self.design.words(f"With fewer than {RELIABLE} cases of a class, the plan is rough.")]
-            if fewest < RELIABLE
-            else []
-        )
-        return [*self.details, *few]
+        notes = list(self.details)
+        if fewest < RELIABLE:
+            notes.append(self.design.words(f"With fewer than {RELIABLE} cases of a class, the plan is rough."))
+        return notes
 
 
 def plan_for(design: Design) -> Plan:
-    plan = {"precision": _precision, "target": _target, "compare": _compare, "validate": _validate}[design.question](
-        design
-    )
+    planners = {"precision": _precision, "target": _target, "compare": _compare, "validate": _validate}
+    plan = planners[design.question](design)
     return replace(plan, sentence=design.words(plan.sentence), details=tuple(map(design.words, plan.details)))
 
 
@@ -133,10 +130,8 @@ def _compare(design: Design) -> Plan:
         share = design.share * apart
         power = shares.power_above(min((1 + gap / apart) / 2, 1), 0.5, share, design.method.confidence, is_exact=True)
         cases = smallest_lasting(lambda n: power(n) >= design["power"], cause, share, tooth=2)
-        test, assumed = (
-            "the exact McNemar test",
-            f"that they disagree on {design.text('disagreement')} of the {of_class}",
-        )
+        test = "the exact McNemar test"
+        assumed = f"that they disagree on {design.text('disagreement')} of the {of_class}"
     sentence = (
         f"{_study(design, cases)}, with both models applied to each case, has at least {design.text('power')} power to "
         f"tell {'an' if design.metric == 'roc_auc' else 'a'} {name} of {design.text('expected')} from one of "

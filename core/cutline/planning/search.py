@@ -32,7 +32,7 @@ def mean_over_binomial(smooth: Callable[[float], float], n: float, share: float)
         counts, chances = binomial(round(n), share)
         counts = np.minimum(counts * (n / max(round(n), 1)), n)
     else:
-        k = np.arange(NODES)
+        k = np.arange(NODES)  # Golub and Welsch's method, with the recurrence of Krawtchouk's polynomials
         beside = np.sqrt(k[1:] * (n - k[1:] + 1) * share * (1 - share))
         counts, vectors = np.linalg.eigh(np.diag(share * (n - k) + k * (1 - share)) + np.diag(beside, -1))
         chances = vectors[0] ** 2

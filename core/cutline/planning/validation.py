@@ -9,7 +9,7 @@ import numpy as np
 from cutline.planning import areas
 from cutline.planning.areas import DENSITIES, DEVIATES, NORMAL
 from cutline.planning.design import Design
-from cutline.statistics.intervals import critical_z
+from cutline.statistics.intervals import critical_z, newcombe_variance
 from cutline.statistics.tally import Array
 
 Width = Callable[[int], float]  # by the number of cases
@@ -44,6 +44,7 @@ def criteria_of(design: Design) -> list[Criterion]:
     of_slope = slope_variance(logits, np.concatenate([prevalence * DENSITIES, (1 - prevalence) * DENSITIES]))
 
     def normal(variance: float) -> Width:
+        """From the variance for one case."""
         return lambda n: 2 * z * math.sqrt(variance / n)
 
     def of_ratio(n: int) -> float:
@@ -53,8 +54,7 @@ def criteria_of(design: Design) -> list[Criterion]:
         return normal(of_slope)(n) * (1 + SMALL_SAMPLE * (1 + gap**2) / (n * prevalence * (1 - prevalence)))
 
     def of_area(n: int) -> float:
-        overlap = (1 - area) / (2 - area) + area / (1 + area)
-        return normal(area * (1 - area) * (1 + (n / 2 - 1) * overlap) / (n * prevalence * (1 - prevalence)))(n)
+        return 2 * z * math.sqrt(newcombe_variance(area, n * prevalence, n * (1 - prevalence)))
 
     found = [
         Criterion("observed / expected", design["oe_width"], of_ratio),
