@@ -171,3 +171,12 @@ def test_a_curve_rises_and_passes_near_the_ends_that_it_was_made_from(scale, deg
     curve = curve_through(0.8, (0.72, 0.86), scale, degrees)
     assert (np.diff(curve.deviates) >= -1e-9).all()
     assert curve.value_at(np.array([-1.96, 0, 1.96])) == pytest.approx([0.72, 0.8, 0.86], abs=0.01)
+
+
+def test_groups_are_compared_with_resamples_that_suffice_only_at_a_lower_level():
+    table = study(80).assign(ward=["x", "z"] * 40)
+    usual, few = (
+        Results(table, score="a", group="ward", **options)("roc_auc", versus="ward = x", group="z")
+        for options in ({}, {"confidence": 0.8, "resamples": 20})
+    )
+    assert few.p == usual.p

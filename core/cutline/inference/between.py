@@ -144,7 +144,8 @@ def _measured(side: Side, metric: Metric, method: Method, work: Work) -> _Measur
 
 def _as_usual(method: Method) -> Method:
     """A p depends neither on the confidence level, nor on a kind of interval that was chosen to match a paper."""
-    return Method(LEVEL, method.resamples, method.seed)
+    # These intervals use no resamples. Keeping their number lets one that is shown already serve here too.
+    return Method(LEVEL, method.resamples if method.confidence == LEVEL else 0, method.seed)
 
 
 def _degrees(estimator: Estimator) -> float:
