@@ -14,6 +14,7 @@ from statsmodels.stats.proportion import confint_proportions_2indep
 from cutline.errors import CutlineError
 from cutline.exhibits.figure import ASIDE, Marker, Trace
 from cutline.exhibits.withholding import withheld_by_grouping
+from cutline.inference.between import gaps_and_ratios
 from cutline.options import Options
 from cutline.project import schema
 from cutline.project.migrations import upgraded
@@ -67,7 +68,8 @@ def test_an_interval_excludes_no_difference_where_the_test_rejects_and_so_does_t
     whole, work = analysed(TABLE.assign(site=TABLE.age // 6), group="site", confidence=0.8), Work()
     compared, seen = Compared.of(whole, groups_of(whole, work)), set()
     for metric in map(whole.task.metrics.get, ("roc_auc", "npv", "lr_negative", "brier", "f1")):
-        for gap, ratio in zip(*(compared.differences("a", metric, work, own) for own in (False, True)), strict=True):
+        first, *others = compared.sides("a")
+        for gap, ratio in zip(*gaps_and_ratios(first, others, metric, whole.setup.method, work), strict=True):
             assert gap.excludes(0) == ratio.excludes(1) == (gap.p < 0.2)
             seen.add(gap.p < 0.2)
     assert seen == {True, False}

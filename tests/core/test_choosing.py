@@ -54,7 +54,7 @@ def test_each_rule_picks_what_brute_force_picks(rule, weight, rows, lower):
     allowed = [m for m in points if MERITS[rule, weight](**m) is not None]
     table["s"] *= -1 if lower else 1
     options = {"score": "s", "choose": rule, "beta": weight, "cost_ratio": weight, "lower_is_positive": ["s"] * lower}
-    options |= {"resamples": 0, "metric": ["threshold", "tp", "fp", "fn", "tn"]}
+    options |= {"resamples": 0, "metric": ["threshold", "tp", "fp", "fn", "tn"], "as_is": "s"}  # a lone -7 is no code
     if not allowed:
         with pytest.raises(CutlineError, match="cannot be met"):
             Results(table, **options)

@@ -317,7 +317,7 @@ def test_the_other_views_of_a_table_show_the_numbers_worked_out_by_hand(window, 
     page("New data")
     said = find(window, "validation_sentence").text().replace("\u200b", "").replace("95% interval", "")
     areas = [[BINARY.value("Partial AUC", "b", NEW), BINARY.value("Partial AUC", "b")]]
-    assert_rows(re.findall(r"partial AUC is (.*?), against (.*?) in the first set", said), areas)
+    assert_rows(re.findall(r"On partial AUC, [^:]*: it is (.*?), against (.*?) in the first set", said), areas)
     page("Subgroups")
     for choice, given in (("Its calibration", {"names": tables.RISKS[:4]}), ("Difference from a", {"versus": True})):
         choose(find(window, "group_subject"), choice)

@@ -38,6 +38,7 @@ HELPERS = {
     "panel_figure",
     "panels_of",
     "named_figure",
+    "models_forest",
     "sheet",
     "confusion_sheet",
 }  # they hold whatever rows they are given

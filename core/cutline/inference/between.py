@@ -71,18 +71,17 @@ def between(first: Side, second: Side, metric: Metric, method: Method, work: Wor
     return against(first, [second], metric, method, work)[0]
 
 
-def against(
-    reference: Side, others: Sequence[Side], metric: Metric, method: Method, work: Work, as_ratio: bool = False
-) -> list[Result]:
-    """`between`, or the ratio, for each of the others. `subjects.with_holm` adjusts them."""
+def against(reference: Side, others: Sequence[Side], metric: Metric, method: Method, work: Work) -> list[Result]:
+    """`between` for each of the others. `subjects.with_holm` adjusts them."""
     first = _measured(reference, metric, method, work)
-    return [_contrast(first, _measured(own, metric, method, work), metric, method, work, as_ratio) for own in others]
+    rest = (_measured(own, metric, method, work) for own in others)
+    return [_contrast(first, own, metric, method, work, as_ratio=False) for own in rest]
 
 
 def gaps_and_ratios(
     reference: Side, others: Sequence[Side], metric: Metric, method: Method, work: Work
 ) -> tuple[list[Result], list[Result]]:
-    """`against` both ways, with each side measured once."""
+    """`against`, and the ratios, with each side measured once."""
     first, *rest = (_measured(own, metric, method, work) for own in (reference, *others))
     gaps = [_contrast(first, own, metric, method, work, as_ratio=False) for own in rest]
     ratios = [_contrast(first, own, metric, method, work, as_ratio=True) for own in rest]

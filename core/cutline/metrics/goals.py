@@ -3,7 +3,7 @@
 import math
 import re
 from collections.abc import Callable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from typing import Literal, NamedTuple
 
 import numpy as np
@@ -35,6 +35,9 @@ class Goal:
     target: Literal["share", "ratio", "count", "price", None] = None
     presets: tuple[float, ...] = ()  # the first is the usual one
     weight: Literal["cost_ratio", "beta", "alert_cost", None] = None  # the option and field that is its target
+    aim: str = field(kw_only=True)  # in a paper's words, with {it} for the condition and {target}
+    told_by: tuple[str, ...] = ()  # the figures that tell a report's reader how well it was met
+    term: str = ""  # the standard one, where its words lack it
     off_the_corners: bool = False  # its pick can lie within a run of negatives
     needs_both_classes: bool = True
     depends_on_prevalence: bool = False
@@ -213,6 +216,7 @@ def _top(tally: Tally, setting: Setting) -> Values:
     return np.where(index >= setting.first, index, rules.UNMET)
 
 
+_RULING_OUT, _RULING_IN = ("npv", "lr_negative"), ("ppv", "lr_positive")
 _GOALS = (
     Goal(
         "assured-sensitivity",
@@ -223,6 +227,9 @@ _GOALS = (
         leaves_open="specificity",
         pick=_assured,
         why_unmet=_too_few_to_assure,
+        aim="rule out {it}, with a sensitivity that is assured to be at least {target}",
+        told_by=_RULING_OUT,
+        term="sensitivity",
     ),
     Goal(
         "sensitivity",
@@ -232,6 +239,9 @@ _GOALS = (
         (0.95, 0.8, 0.9, 0.99, 1),
         leaves_open="specificity",
         pick=lambda tally, s: rules.finding(tally, rules.at_least(s.target, tally.positives), s.first),
+        aim="rule out {it}, with a sensitivity of at least {target}",
+        told_by=_RULING_OUT,
+        term="sensitivity",
     ),
     Goal(
         "specificity",
@@ -241,6 +251,9 @@ _GOALS = (
         (0.9, 0.8, 0.95, 0.99, 1),
         leaves_open="sensitivity",
         pick=_specific,
+        aim="rule in {it}, with a specificity of at least {target}",
+        told_by=_RULING_IN,
+        term="specificity",
     ),
     Goal(
         "ppv",
@@ -253,6 +266,9 @@ _GOALS = (
         pick=_precise,
         why_unmet=_best_precision,
         figure="ppv",
+        aim="rule in {it}, with a PPV of at least {target}",
+        told_by=_RULING_IN,
+        term="PPV",
     ),
     Goal(
         "npv",
@@ -265,6 +281,9 @@ _GOALS = (
         pick=_reassuring,
         why_unmet=_best_npv,
         figure="npv",
+        aim="rule out {it}, with an NPV of at least {target}",
+        told_by=_RULING_OUT,
+        term="NPV",
     ),
     Goal(
         "top",
@@ -278,6 +297,8 @@ _GOALS = (
         counts_every_case=True,
         pick=_top,
         figure="flagged_share",
+        aim="find {it} while reviewing at most {target} cases",
+        told_by=("ppv",),
     ),
     Goal(
         "profit",
@@ -292,6 +313,8 @@ _GOALS = (
         depends_on_prevalence=True,
         pick=_most_profitable,
         figure="profit",
+        aim="make the most profit, at a cost of {target} for each flag",
+        told_by=("profit",),
     ),
     Goal(
         "cost",
@@ -303,6 +326,8 @@ _GOALS = (
         depends_on_prevalence=True,
         merit=lambda tally, times: -cost(_everywhere(tally), times),
         figure="cost",
+        aim="keep the cost of errors lowest, where a miss is {target} times as bad as a false alarm",
+        told_by=("ppv", "npv"),
     ),
     Goal(
         "f-beta",
@@ -314,12 +339,15 @@ _GOALS = (
         depends_on_prevalence=True,
         merit=_metric("f_beta"),
         figure="f_beta",
+        aim="reach the highest F-beta, with β = {target}",
+        told_by=("f_beta",),
     ),
     Goal(
         "youden",
         "Balance sensitivity and specificity (Youden)",
         "The highest Youden's index. It ignores prevalence and what errors cost.",
         merit=_scaled_youden,
+        aim="balance sensitivity and specificity",
     ),
     Goal(
         "mcc",
@@ -329,6 +357,8 @@ _GOALS = (
         depends_on_prevalence=True,
         merit=_metric("mcc"),
         figure="mcc",
+        aim="agree best with the outcome, by the MCC",
+        told_by=("mcc",),
     ),
 )
 

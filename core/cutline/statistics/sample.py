@@ -174,13 +174,13 @@ class Sample:
         numbers = np.bincount(cluster).astype(bool).cumsum()
         return replace(taken, cluster=numbers.take(cluster) - 1) if numbers[-1] < taken.n else taken
 
-    def asking(self, positive: Array) -> "BinarySample":
+    def with_outcome(self, positive: Array) -> "BinarySample":
         """The same cases with a yes-or-no outcome."""
         return BinarySample(positive, self.frequency, self.weight, self.cluster, amount=self.amount)
 
     @remembered
     def of_class(self, number: int) -> "BinarySample":
-        return self.asking(self.truth == number)
+        return self.with_outcome(self.truth == number)
 
 
 @dataclass(frozen=True, eq=False)

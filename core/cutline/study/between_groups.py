@@ -50,11 +50,11 @@ class Compared(NamedTuple):
         text = f'There is no group "{wanted}", so the reference is "{self.reference.name}".'
         return [] if wanted in (None, self.reference.name) else [Note(text, warns=True, is_private=True)]
 
-    def differences(self, model: str, metric: Metric, work: Work, as_ratio: bool = False) -> list[Result]:
+    def differences(self, model: str, metric: Metric, work: Work) -> list[Result]:
         """One for each group but the reference, with Holm's adjustment across them."""
         sides = self.sides(model)
         reference = sides.pop(self.groups.index(self.reference))
-        found = with_holm(against(reference, sides, metric, self.study.setup.method, work, as_ratio))
+        found = with_holm(against(reference, sides, metric, self.study.setup.method, work))
         return [own._replace(versus=self.versus) for own in found]
 
     def overall(self, model: str, metric: Metric, work: Work) -> Overall:

@@ -82,6 +82,7 @@ def mean_result(study: "Study", subject: Subject, metric: Metric, work: Work) ->
     if found.reason:
         return blank._replace(reason=found.reason)
     scale = metric.estimator(subject, method).scale
+    scale = scale._replace(high=min(scale.high, metric.ceiling))
     mean = mean_of_folds(blank, found.values, folds.inflation, scale, method.confidence)
     return mean.with_interval(Interval(reason=Reason(metric.why_no_test))) if metric.why_no_test else mean
 

@@ -7,7 +7,6 @@ import numpy as np
 from cutline.errors import CutlineError
 from cutline.metrics.goals import Rule, Setting
 from cutline.statistics.rules import UNMET
-from cutline.statistics.sample import Sample
 from cutline.statistics.tally import Tally, Values
 from cutline.tasks.binary.model import BinaryModel
 from cutline.vocabulary import phrase
@@ -29,7 +28,7 @@ def choose(model: BinaryModel, rule: Rule) -> Pick:
     """Refuses a rule that cannot be met."""
     sample, whole = model.sample, model.sweep
     if rule.goal.counts_every_case and not rule.prevalence and sample.censored and sample.adjustment:
-        given = Sample(sample.truth, sample.frequency, sample.adjustment.given).mass
+        given = sample.sampling_mass
         whole = model.ordered.sweep(sample.truth, np.ones(sample.rows, int) if given is None else given)
     sweep = whole if rule.goal.off_the_corners or whole.first else whole.corners
 

@@ -192,7 +192,7 @@ def binary_cohort(rows: RowFilter, columns: Columns, shown: list[ModelColumn], p
         sample, known = previous.sample, {model.column.as_read: model for model in previous.models.values()}
     else:
         plain = kept.sample(roles == POSITIVE)
-        sample, known = plain.asking(plain.truth), {}
+        sample, known = plain.with_outcome(plain.truth), {}
     models = {model.name: known.get(model) or model_of(model, sample, scores[model], kept) for model in shown}
     return BinaryCohort(kept, sample, models, classes)
 

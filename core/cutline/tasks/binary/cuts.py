@@ -339,4 +339,4 @@ def resolve_cuts(
 def answering(name: str, sample: Sample, flags: Array) -> Cut:
     """For the share flagged among cases without an outcome. The flags stand in for it."""
     column = ModelColumn(name, predicts_labels=True)
-    return own_cut(BinaryModel(column, sample.asking(flags), flags.astype(np.float32)))
+    return own_cut(BinaryModel(column, sample.with_outcome(flags), flags.astype(np.float32)))

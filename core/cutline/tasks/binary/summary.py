@@ -21,22 +21,6 @@ from cutline.text import count_text, counted, level, listed, percent, prevalence
 if TYPE_CHECKING:
     from cutline.tasks.binary.chapter import BinaryChapter
 
-_RULING_OUT, _RULING_IN = ("npv", "lr_negative"), ("ppv", "lr_positive")
-# By goal: the aim in a paper's words, and the figures that tell how well it was met.
-_AIMS = {
-    "assured-sensitivity": ("rule out {it}, with a sensitivity that is assured to be at least {target}", _RULING_OUT),
-    "sensitivity": ("rule out {it}, with a sensitivity of at least {target}", _RULING_OUT),
-    "npv": ("rule out {it}, with an NPV of at least {target}", _RULING_OUT),
-    "specificity": ("rule in {it}, with a specificity of at least {target}", _RULING_IN),
-    "ppv": ("rule in {it}, with a PPV of at least {target}", _RULING_IN),
-    "top": ("find {it} while reviewing at most {target} cases", ("ppv",)),
-    "profit": ("make the most profit, at a cost of {target} for each flag", ("profit",)),
-    "cost": ("keep the cost of errors lowest, where a miss is {target} times as bad as a false alarm", ("ppv", "npv")),
-    "f-beta": ("reach the highest F-beta, with β = {target}", ("f_beta",)),
-    "youden": ("balance sensitivity and specificity", ()),
-    "mcc": ("agree best with the outcome, by the MCC", ("mcc",)),
-}
-
 
 def _own_goal(study: BinaryStudy, cut: Cut) -> Rule | None:
     """The rule that chose this threshold, if the user set it. Youden's rule is also where a score starts."""
@@ -53,7 +37,7 @@ def aim_in_words(study: BinaryStudy, rule: Rule) -> str:
     target = rule.goal.target_text(rule.target) + (" of the" if rule.is_share_of_cases else "")
     it = study.words.either(test="the target condition", model="the outcome")
     there = f", at a prevalence of {prevalence_text(rule.prevalence)}" if rule.prevalence else ""
-    return study.words(_AIMS[rule.goal.key][0], it=it, target=target) + there
+    return study.words(rule.goal.aim, it=it, target=target) + there
 
 
 def aim_sentence(study: BinaryStudy) -> str:
@@ -153,7 +137,7 @@ def model_sentence(chapter: "BinaryChapter", cut: Cut, study: BinaryStudy) -> st
     else:
         sentences = [f"{cut.name} has a ROC AUC of {auc}. {at} it {deeds}."]
     if goal:
-        figures = [*filter(None, (_figure(chapter, cut, key) for key in _AIMS[goal.goal.key][1]))]
+        figures = [*filter(None, (_figure(chapter, cut, key) for key in goal.goal.told_by))]
         sentences += [f"That gives {listed(figures, quote=False)}." if figures else "", _to_expect(chapter, cut)]
         sentences.append(f"Its ROC AUC is {auc}." if auc and not cut.parts else "")
     if is_own and auc and isinstance(cut.model, FittedModel):

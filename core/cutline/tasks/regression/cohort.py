@@ -70,7 +70,7 @@ class RegressionCohort(Cohort):
             group = LeftOut(cause, self.dataset.files.tables[0].name, numbers, sample.take(unknown).n)
             kept = replace(kept, kept=kept.in_dataset(rows), left_out=(*kept.left_out, group))
             sample = sample.take(rows)
-        asked = sample.asking(reaches(sample.truth, limit))
+        asked = sample.with_outcome(reaches(sample.truth, limit))
         column = partial(ModelColumn, lower_is_positive=limit.lower_is_positive, not_risk=True)
         models = {
             name: BinaryModel(

@@ -26,13 +26,6 @@ from cutline_gui.views.sheet_view import Layout, SheetView
 from cutline_gui.widgets.basics import STRETCH, Card, column, flow, label, named, row, tooltip
 from cutline_gui.widgets.fields import PresetField
 
-STANDARD_TERMS = {
-    "assured-sensitivity": "sensitivity",
-    "sensitivity": "sensitivity",
-    "specificity": "specificity",
-    "ppv": "PPV",
-    "npv": "NPV",
-}
 RULING = "To rule out, go by sensitivity or NPV; to rule in, by specificity or PPV."
 NO_RULE = "Pick a goal above to see how its threshold is likely to do on new cases."
 NO_SCORES = "A goal sets a threshold on scores. Select a model on the left that has scores of its own."
@@ -90,7 +83,7 @@ class ChoosePage(BinaryPage):
         self._both.setDirection(flow(narrow))
 
     def _goal_row(self, goal: Goal) -> QLayout:
-        words = self.words(goal.words) + (f" ({STANDARD_TERMS[goal.key]})" if goal.key in STANDARD_TERMS else "")
+        words = self.words(goal.words) + (f" ({goal.term})" if goal.term else "")
         radio, (before, _, after) = self.goals[goal], words.partition("{}")
         radio.setText(before.strip())
         radio.setAccessibleName(words.format("…"))
