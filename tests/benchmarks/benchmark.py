@@ -31,7 +31,7 @@ from sklearn.metrics import average_precision_score, roc_auc_score, roc_curve
 
 import cutline
 from benchmarks import frames, processes
-from benchmarks.features import feature_times
+from benchmarks.features import cases, feature_times
 from benchmarks.figure_editor import preview_after_an_edit
 from benchmarks.processes import CUTLINE, as_csv, scores
 from benchmarks.reports import report_times
@@ -460,6 +460,25 @@ def features():
                 report(f"{what}, {rows:,} rows, {interface}", took, plain[interface], "a plain study")
 
 
+def months():
+    """Five metrics of two models in each of twelve months, from a CSV: Cutline's with their intervals and tests"""
+    keys = ["roc_auc", "average_precision", "brier", "sensitivity", "specificity"]
+    options = {"truth": "y", "score": ["a", "b"], "as_is": "person", "group": "seen", "period": "month"}
+
+    def bare(path):
+        table = pd.read_csv(path)
+        for own in (table, *(own for _, own in table.groupby(pd.to_datetime(table.seen).dt.to_period("M")))):
+            for name in "ab":
+                for metric in (roc_auc_score, average_precision_score, sk.brier_score_loss):
+                    metric(own.y, own[name])
+                sk.confusion_matrix(own.y, own[name] >= 0.5)
+
+    for rows in (10_000, 100_000, MILLION):
+        with as_csv(cases(rows)) as path:
+            ours = seconds(lambda: cutline.evaluate(path, metric=keys, **options), 3)
+            report(f"{rows:,} rows", ours, seconds(lambda: bare(path), 3), "pandas and scikit-learn", 0.5)
+
+
 def tours():
     """Every page, rule and export in the window: the whole time, the longest stall, Cancel and peak memory"""
     fifty, groups = [f"k{at}" for at in range(50)], np.arange(100_000) % 200
@@ -512,6 +531,7 @@ SECTIONS = (
     commands,
     publishing,
     features,
+    months,
     subgroups,
     tours,
 )

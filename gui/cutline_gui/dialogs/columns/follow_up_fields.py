@@ -5,7 +5,8 @@ from PySide6.QtWidgets import QLineEdit, QSizePolicy, QWidget
 
 from cutline.setup.columns import DAYS_IN, Timing
 from cutline.text import exact
-from cutline_gui.dialogs.columns.draft import MOST_STATUSES, Draft
+from cutline_gui.dialogs.columns.choices import MOST_STATUSES
+from cutline_gui.dialogs.columns.draft import Draft
 from cutline_gui.widgets.basics import Choice, ElidedLabel, column, holder, label, row, tooltip
 from cutline_gui.widgets.fields import TypedChoice
 

@@ -38,7 +38,7 @@ from cutline_gui.widgets.basics import (
 from cutline_gui.widgets.export_button import Build
 
 ALONE = "To compare, tick a second model on the left, or add one under Columns."
-DIFFERENCES = Layout((-1.15, -1.3, -1.0, -1.2, -1.35, -1.95), 2.2, 2.4, is_one_line=True, groups_rows=True)
+DIFFERENCES = Layout((-1.1, -1.25, -0.95, -1.2, -1.3, -2.15), 2.2, 2.4, is_one_line=True, groups_rows=True)
 FOLDS = Layout((-1.5, -1.4, -0.9, -1.1, -0.7, -0.7, -0.7), 1.9, is_one_line=True, groups_rows=True)
 DISAGREEMENTS = Layout((-1.2, -1, -1, -1.2, -1.2, -1), 2.7, 2.6, groups_rows=True)
 
