@@ -14,10 +14,14 @@ from cutline.statistics.tally import Array
 from cutline.text import exact
 
 _NO_RESULT = re.compile(
-    r"(?i)\b(missing|unknown|refused|refusal|invalid|inapplicable|no answer|do(n['’]?t| not) know"
-    r"|not (measured|done|available|applicable|tested|recorded|asked|answered|assessed|known|stated))\b"
+    r"(?i)\b(missing|unknown|refused|invalid|inapplicable"
+    r"|not (measured|done|available|applicable|tested|recorded|asked|assessed))\b"
     r"|^\s*(n[/.]?a\.?|\?+)\s*$"
 )
+# These words also describe grades, as in "No answer to voice" and "Feeding refusal".
+_NO_ANSWER = re.compile(r"(?i)\b(refusal|no answer|do(n['’]?t| not) know|not (answered|known|stated))\b")
+_NO_ANSWER_ALONE = re.compile(rf"{_NO_ANSWER.pattern}(?=\s*($|[/,;(]|or\b))")
+USUAL_GRADES = range(7)
 _NULL = re.compile(r"(?i)\s*(none|nat|\\N)\s*")  # as programs write it. As a value label, "None" is the lowest grade
 is_usual_code = re.compile(r"-?(99+|88+|77+|9+[678])(\.9+)?|-[1789]|-100").fullmatch
 MOST_CODES = 4  # at each end of one column
@@ -25,7 +29,13 @@ FEWEST_OTHERS = 5  # to tell -1 or -9 from them
 
 
 def means_no_result(cell: str) -> bool:
-    return bool(_NO_RESULT.search(cell) or _NULL.fullmatch(cell))
+    return bool(_NO_RESULT.search(cell) or _NO_ANSWER.search(cell) or _NULL.fullmatch(cell))
+
+
+def _labels_no_result(code: Any, label: str) -> bool:
+    if code in USUAL_GRADES:
+        return bool(_NO_RESULT.search(label) or _NO_ANSWER_ALONE.match(label.lstrip("0123456789.:) ")))
+    return bool(_NO_RESULT.search(label) or _NO_ANSWER.search(label))
 
 
 def with_labelled_codes_as_text(numbers: Numbers, labels: Mapping[Any, str]) -> Numbers:
@@ -35,7 +45,7 @@ def with_labelled_codes_as_text(numbers: Numbers, labels: Mapping[Any, str]) -> 
     for code, label in labels.items():
         # -1 beside a labelled 0 is a grade, but 98 beside a labelled 99 is another code.
         off_the_scale = code in apart and (code + 1 not in labels or is_usual_code(exact(code + 1)))
-        if (_NO_RESULT.search(label) or off_the_scale) and len(rows := np.flatnonzero(values == code)):
+        if (_labels_no_result(code, label) or off_the_scale) and len(rows := np.flatnonzero(values == code)):
             texts = pd.concat([texts, pd.Series(label, rows, dtype="str")]).sort_index()
             values = np.where(values == code, np.nan, values)
     return replace(numbers, values=values, texts=texts)
