@@ -179,9 +179,10 @@ class DelimitedTable(Table):
         return self._gather(part(progress, 1, 2), names, [])
 
     def _gather(self, progress: Progress, names: list[str], typed: list[str]) -> Cells:
-        kept, tail, ends_blank, has_empty_rows = [], None, False, False
+        kept, tail, ends_blank, has_empty_rows, last_row = [], None, False, False, 0
         for piece in self._pieces(typed):
-            limits.check_shape(self.name, rows=piece.index[-1] if len(piece) else 0)
+            last_row = piece.index[-1] if len(piece) else last_row
+            limits.check_shape(self.name, rows=last_row)
             progress(min(1.0, piece.index[-1] * self._bytes_per_row / self._size) if len(piece) else 1.0)
             for spare in piece.columns[self._width :]:
                 if piece[spare].notna().any() and (beyond := as_text(piece[spare]).str.strip() != "").any():
@@ -202,7 +203,8 @@ class DelimitedTable(Table):
             self._check_ending(tail.index[-1])
         if ends_blank and not self._all_lines_are_full():
             not_cases |= self._check_short_rows(progress, not_cases)
-        return Cells(kept[0] if len(kept) == 1 else pd.concat(kept), not_cases)
+        frame = kept[0] if len(kept) == 1 else pd.concat(kept)
+        return Cells(frame, not_cases, has_empty_end=last_row not in tail.index)
 
     @property
     def _bytes_show_lines(self) -> bool:

@@ -98,9 +98,23 @@ def by_row_order(is_case: Array, added_rows: int, first_name: str, added_name: s
     return Pairing(partner, {}, {}, f"{added_name} was paired with {first_name} by row order, as asked.")
 
 
-def check_empty_rows(first_places: Array, added_places: Array, first_name: str, added_name: str) -> None:
-    """Empty rows are skipped. Where they are missing values, one in each file shifts the cases between the two."""
-    if len(first_places) and len(added_places) and not np.array_equal(first_places, added_places):
+class Gaps(NamedTuple):
+    """A file's empty rows."""
+
+    before_cases: Array  # how many, for each case
+    at_the_end: bool
+
+    def has_any(self, count_the_end: bool) -> bool:
+        return bool(self.before_cases.any()) or (count_the_end and self.at_the_end)
+
+
+def check_empty_rows(first: Gaps, added: Gaps, first_name: str, added_name: str, are_lone_columns: bool) -> None:
+    """Empty rows are skipped. Where they are missing values, one in each file shifts the cases between the two.
+
+    Those at the end of a file are usual, and likely to be missing values only where it has one column.
+    """
+    both_have_some = first.has_any(are_lone_columns) and added.has_any(are_lone_columns)
+    if both_have_some and not np.array_equal(first.before_cases, added.before_cases):
         raise CutlineError(
             f"{first_name} and {added_name} have empty rows in different places, so they cannot be paired by row "
             "order. Write NA in those that are missing values, and delete the others.",

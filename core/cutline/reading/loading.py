@@ -163,9 +163,9 @@ def _pair(dataset: Dataset, table: Table, cells: dict[Table, Cells], keys: dict[
         is_case = ~dataset.rows.isin(list(cells[first].not_cases))
         pairing = join.by_row_order(is_case, len(frame), first.name, table.name)
         if not (dataset.spread or isinstance(first, WideTable)):  # those skip rows that are not empty
-            join.check_empty_rows(
-                _empty_rows(first, cells[first]), _empty_rows(table, cells[table]), first.name, table.name
-            )
+            first_gaps, gaps = _gaps(first, cells[first]), _gaps(table, cells[table])
+            are_lone_columns = len(first.names) == len(table.names) == 1
+            join.check_empty_rows(first_gaps, gaps, first.name, table.name, are_lone_columns)
     dataset.row_numbers[table] = pd.Index(np.append(frame.index, 0)[pairing.partner])
     dataset.unusable[table] = pairing.unpaired
     surplus = [(cause, frame.index[rows].to_numpy()) for cause, rows in pairing.surplus.items() if len(rows)]
@@ -174,13 +174,14 @@ def _pair(dataset: Dataset, table: Table, cells: dict[Table, Cells], keys: dict[
     dataset.notes.append(Note(pairing.report, is_private=True))
 
 
-def _empty_rows(table: Table, cells: Cells) -> Array:
-    """The places of the cases that follow an empty row, counted from 0."""
-    if (header_row := table.layout.header_row) is None:  # only text and workbooks have rows that are skipped
-        return np.empty(0, dtype=int)
+def _gaps(table: Table, cells: Cells) -> join.Gaps:
     rows = cells.frame.index
-    follows_one = np.diff(rows, prepend=header_row) > 1
-    return np.flatnonzero(follows_one[~rows.isin(list(cells.not_cases))])
+    if (header_row := table.layout.header_row) is None:  # only text and workbooks have rows that are skipped
+        return join.Gaps(np.zeros(0, dtype=int), at_the_end=False)
+    steps = np.diff(rows, prepend=header_row)
+    usual_step = 2 if steps.min() == 2 else 1  # Python on Windows may write an empty line after each row
+    is_case = ~rows.isin(list(cells.not_cases))
+    return join.Gaps((steps[is_case] - 1) // usual_step, cells.has_empty_end)
 
 
 def _repeats_question(dataset: Dataset, column: "pd.Series[Any]") -> Question | None:

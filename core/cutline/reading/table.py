@@ -48,6 +48,7 @@ class Cells:
     frame: pd.DataFrame
     not_cases: dict[int, str] = field(default_factory=dict)  # row number to cause
     conflicts: dict[str, str] = field(default_factory=dict)  # why a column has no one value for each case
+    has_empty_end: bool = False  # empty rows follow the last one. Only text shows that
 
 
 class Table(ABC):
