@@ -38,6 +38,10 @@ _CALENDARS = {
         {r"%-?t?d.*": ("day", _DAY), r"%-?tcHH:MM(:SS)?": ("time", 1), r"%-?t[cC].*": ("moment", 1)},
     ),
 }
+# Formats that show only a week, month, quarter or year. Their numbers stay numbers until they are wanted as dates.
+_SAS_PERIODS = r"(MONYY|(MMYY|YYMM|YYQR?)[CDNPS]?|YYMON|YEAR|WEEK[UVW])[\d.]*"
+_PERIODS = {"sas7bdat": _SAS_PERIODS, "xport": _SAS_PERIODS, "sav": r"(MOYR|QYR|WKYR)[\d.]*", "dta": r"%-?t[wmqhy].*"}
+_STATA_MONTHS = {"m": 1, "q": 3, "h": 6, "y": 12}
 
 
 def date_texts(moments: Array) -> list[str]:
@@ -65,3 +69,20 @@ def as_displayed(column: "pd.Series[Any]", kind: str, display_format: str) -> "p
     for at in np.flatnonzero(~is_countable):
         texts[at] = cell_text(numbers[at])
     return pd.Series(pd.array([*texts, ""], dtype="str").take(codes), column.index)
+
+
+def periods_as_dates(column: "pd.Series[Any]", kind: str, display_format: str) -> "pd.Series[Any] | None":
+    """As text; None unless the format is that of a period. Stata counts periods, and each becomes its first day."""
+    if not re.fullmatch(_PERIODS[kind], display_format) or pd.api.types.infer_dtype(column) == "string":
+        return None
+    if kind != "dta":
+        return as_displayed(column, kind, "DATE")
+    period, counts = display_format.lstrip("%-")[1], np.floor(column.to_numpy(dtype=float, na_value=np.nan))
+    if period == "w":  # each year has 52, from the 1st of January
+        months, days = counts // 52 * 12, counts % 52 * 7
+    else:
+        months, days = (counts - 1960 if period == "y" else counts) * _STATA_MONTHS[period], np.zeros(len(counts))
+    first_month = np.datetime64(_CALENDARS[kind][0], "M")
+    starts = first_month + months.clip(-1e9, 1e9).astype("timedelta64[M]")
+    elapsed = (starts.astype("datetime64[D]") - first_month) / np.timedelta64(1, "D") + days
+    return as_displayed(pd.Series(elapsed, column.index), kind, "%td")

@@ -24,9 +24,11 @@ SECONDS = 86_400  # in a day
 YEARS = range(1800, 2200)  # any other is a slip, or a code such as 9999-12-31
 ORDERS = {Ruling.DAY_FIRST: "the day before the month", Ruling.MONTH_FIRST: "the month before the day"}
 
-_CLOCK = r"(?P<hour>[01]?\d|2[0-3]):(?P<minute>[0-5]\d)(?::(?P<second>[0-5]\d(?:\.\d+)?))?\s*(?:(?P<half>[ap])\.?m\.?)?"
-_ZONE = r"z|utc|[a-z]{2,4}t|[+-]\d\d(?::?\d\d)?"  # names such as GMT and CEST end in T
-_MOMENT = rf"(?s)^\s*(?P<day>.*?)(?:[t ,:]+{_CLOCK}\s*(?:{_ZONE})?)?\s*$"
+_CLOCK = r"(?P<hour>[01]?\d|2[0-3]):(?P<minute>[0-5]\d)(?::(?P<second>[0-5]\d(?:\.\d+)?))?"
+_HALF = r"(?P<half>[ap])(?:\. ?)?m\.?"
+_ZONE = r"z|utc|mes?z|msk|[ecmp]t|[a-z]{2,4}t"  # most end in T, as GMT and CEST do
+_OFFSET = rf"(?:utc|gmt)?[+-]\d\d?(?::?\d\d)?(?: (?:{_ZONE}))?"
+_MOMENT = rf"(?s)^\s*(?P<day>.*?)(?:[t ,:]+{_CLOCK}\s*(?:{_HALF})?\s*(?:{_ZONE}|{_OFFSET})?)?\s*$"
 _PLAIN_NUMBER = r"^[+-]?\d+([.,]\d+)?$"
 _MONTHS = (  # how each begins in English, German, French, Spanish, Italian, Dutch and Portuguese
     *("jan|jän|ene|gen", "feb|f[eé]v", "mar|mär|mrz|maa|mrt", "apr|avr|abr", "may|mai|mag|mei", "jun|juin|giu"),

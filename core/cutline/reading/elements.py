@@ -12,6 +12,7 @@ from cutline.errors import CutlineError, Field
 from cutline.progress import Progress
 from cutline.reading import limits
 from cutline.reading.cells import OTHER_LENGTH, is_missing
+from cutline.reading.days import Dates
 from cutline.reading.labels import Labels
 from cutline.reading.lists import Lists, list_text, may_be_a_list, parse_lists
 from cutline.reading.numbers import Numbers
@@ -120,6 +121,11 @@ class ElementTable(Table):
         cells = column.reset_index(drop=True)
         values = pd.to_numeric(cells, errors="coerce").to_numpy(dtype=float)
         return Numbers(values, cells[np.isnan(values) & cells.notna().to_numpy()].astype("str"))
+
+    def as_dates(self, column: "pd.Series[Any]", own_name: str) -> Dates:
+        if own_name in self._elements:
+            return super().as_dates(column, own_name)
+        return self._table.as_dates(column, own_name)
 
 
 def _shown(cell: Any) -> str:

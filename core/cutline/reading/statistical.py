@@ -11,9 +11,11 @@ import numpy as np
 import pandas as pd
 
 from cutline.errors import CutlineError
+from cutline.notes import Note
 from cutline.progress import Progress
 from cutline.reading.columnar import ColumnarTable
-from cutline.reading.dates import as_displayed
+from cutline.reading.dates import as_displayed, periods_as_dates
+from cutline.reading.days import Dates
 from cutline.reading.source import Source
 from cutline.reading.table import PREVIEW_ROWS, Cells, damaged
 
@@ -103,6 +105,16 @@ class StatisticalTable(ColumnarTable):
     def _read(self, progress: Progress, names: list[str], numbers: Collection[str]) -> Cells:
         frame = self._frame(names)
         return Cells(frame, self._footer(frame))
+
+    def as_dates(self, column: "pd.Series[Any]", own_name: str) -> Dates:
+        display_format = self._formats.get(self._stored[own_name]) or ""
+        if (texts := periods_as_dates(column, self._kind, display_format)) is None:
+            return super().as_dates(column, own_name)
+        dates = super().as_dates(texts.rename(str(column.name)), own_name)
+        if self._kind != "dta":
+            return dates
+        note = Note(f'"{column.name}" holds whole periods ({display_format}), and each was read as its first day.')
+        return replace(dates, notes=(note, *dates.notes))
 
     def _frame(self, names: list[str], row_limit: int = 0) -> pd.DataFrame:
         stored = [self._stored[name] for name in names]

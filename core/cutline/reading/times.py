@@ -10,6 +10,7 @@ from cutline.reading.days import parse_dates
 from cutline.reading.files import Files
 from cutline.reading.labels import NEGATIVE_WORDS, conventional_positive
 from cutline.reading.proposals import WELL, names_a_time, profile_of, propose_positive, words_in
+from cutline.reading.stored import StoredTable
 from cutline.setup.columns import DAYS_IN, Timing
 from cutline.text import label_key
 
@@ -47,8 +48,9 @@ def propose_start(files: Files, taken: Collection[str]) -> str | None:
 def holds_dates(files: Files, name: str) -> bool:
     """By its first rows. Plain numbers do not count."""
     table, own_name = files.columns[name]
-    try:
-        dates = parse_dates(table.head[own_name].head(50), table.decimal)
+    cells = table.head[own_name].head(50)
+    try:  # a project's first rows show its dates as text
+        dates = parse_dates(cells, table.decimal) if isinstance(table, StoredTable) else table.as_dates(cells, own_name)
     except CutlineError:
         return True  # it mixes two orders
     return not dates.are_day_numbers and int(np.count_nonzero(~np.isnan(dates.values))) > len(dates.texts)
