@@ -24,14 +24,17 @@ def forest_figure(table: Sheet, rows: Sequence[int] | None = None) -> Figure:
     if any(line.axis is not forest.axis for line in lines):
         return _on_own_scales(table, forest, lines)
     results, marks = [line.estimate.result for line in lines], list[Mark]()
+    is_percent = all(line.estimate.metric.unit is Unit.PERCENT for line in lines)
+    in_points = is_percent and any(result.versus for result in results)
+    unit, label = (0.01, f"{forest.label}, in percentage points") if in_points else (1, forest.label)
     for at, line in enumerate(lines):
-        marks += _point(line, at)
+        marks += _point(line, at, unit)
     if forest.axis.reference is not None:
-        marks.append(Ruler(Style("ink"), x=forest.axis.reference, label=forest.reference))
-    as_percent = all(line.estimate.metric.unit is Unit.PERCENT and not line.estimate.result.versus for line in lines)
+        marks.append(Ruler(Style("ink"), x=forest.axis.reference / unit, label=forest.reference))
     low, high, *_ = forest_axis(results, forest.axis.reference)
     room = (high - low) / 40
-    x = Axis(f"{forest.label} ({table.interval})", (low - room, high + room), "percent" if as_percent else "plain")
+    span = (low - room) / unit, (high + room) / unit
+    x = Axis(f"{label} ({table.interval})", span, "percent" if is_percent and not in_points else "plain")
     y = Axis("", (len(lines) - 0.5, -0.5), names=[line.name for line in lines], opposite=table.printed_values(lines))
     context = joined(". ", filter(None, [forest.context, forest.key]))
     return Figure(table.name, forest.caption, context, x, y, marks, is_wide=True, subject=_subject(table, forest))

@@ -54,7 +54,7 @@ def subgroups_sheet(
         lines.append(ForestLine(name, estimates[metrics.index(plotted)], number, None, is_hollow=bool(small)))
     # A small group's interval may run off the window's plot, rather than squash the others.
     spanned = [x.estimate.result._replace(low=None, high=None) if x.is_hollow else x.estimate.result for x in lines]
-    axis = forest_axis(spanned, lines[0].estimate.result.value, plotted.unit is Unit.PERCENT and not versus)
+    axis = forest_axis(spanned, lines[0].estimate.result.value, plotted.unit is Unit.PERCENT)
     name, whose = study.active.name, study.active.caption
     if versus:
         name, whose = f"{name} minus {study.reference.name}", f"{whose}, minus {study.reference.name}"
@@ -93,7 +93,7 @@ def group_differences_sheet(
         return replace(empty, unprintable="A difference takes two groups.")
     others = [pair for pair in zip(compared.groups, compared.studies, strict=True) if pair[0] is not compared.reference]
     families = [compared.differences(model, metric, work) for metric in metrics]
-    axis = forest_axis(families[metrics.index(plotted)], reference=0.0)
+    axis = forest_axis(families[metrics.index(plotted)], 0.0, plotted.unit is Unit.PERCENT)
     rows, lines = list[list[Entry]](), []
     for (group, own), *results in zip(others, *families, strict=True):
         estimates = [

@@ -140,7 +140,7 @@ def differences_sheet(study: Study, work: Work, metrics: Sequence[Metric]) -> Sh
     method, reference, words = study.setup.method, study.reference.name, study.words
     families = {metric: study.differences([metric], work) for metric in metrics}
     axes = {
-        metric: centred_axis(family) if len(metrics) > 1 else forest_axis(family, reference=0.0)
+        metric: centred_axis(family) if len(metrics) > 1 else forest_axis(family, 0.0, metric.unit is Unit.PERCENT)
         for metric, family in families.items()
     }
     rows, lines = list[list[Entry]](), []
