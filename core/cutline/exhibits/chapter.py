@@ -17,6 +17,7 @@ from cutline.exhibits.sheet import Estimate, Sheet
 from cutline.exhibits.sheets import differences_sheet, disagreements_sheet, interval_name, metric_item, metrics_sheet
 from cutline.exhibits.weak_spots import report_weak_spots
 from cutline.exhibits.withholding import FEWEST_PEOPLE
+from cutline.inference.result import Result
 from cutline.metrics.definition import Metric
 from cutline.notes import Note
 from cutline.setup.composition import Kind, Section
@@ -88,7 +89,13 @@ class Chapter:
 
     def sentence(self, subject: Any, study: Study) -> str:
         """For the summary. `study` is this chapter's own, or that of its new data."""
+        self.quote(self.sentence_metric(), study.result(subject, self.sentence_metric(), self.work), subject)
         return study.sentence(subject, self.work, self.interval)
+
+    def sentence_metric(self) -> Metric:
+        """The one whose interval the study's sentence gives."""
+        metric: Metric = self.study.main_metrics[0]
+        return metric
 
     def contests(self) -> dict[Metric, list[Any]]:
         """The metrics that get a verdict, each with the subjects that take part."""
@@ -146,8 +153,14 @@ class Chapter:
     def figure_of(self, metric: Metric, subject: Any, study: Study | None = None, name: str = "") -> str:
         """As in "0.95 (95% CI 0.93–0.97)", with the decimals of the tables. Empty where it is undefined."""
         own = study or self.study
-        is_defined = own.result(subject, metric, self.work).value is not None
-        return own.stated(subject, metric, self.work, name or self.interval) if is_defined else ""
+        if (result := own.result(subject, metric, self.work)).value is None:
+            return ""
+        self.quote(metric, result, subject)
+        return own.stated(subject, metric, self.work, name or self.interval)
+
+    def quote(self, metric: Metric, result: Result, subject: Any) -> None:
+        """So that the methods tell how a sentence's interval was obtained, though no table may have it."""
+        self.document.quoted.append(Estimate(metric, result, subject, self.study.setup.method))
 
     def each_model(self) -> Iterator[Any]:
         return (self.study.viewed(active=subject.name) for subject in self.subjects)
@@ -218,6 +231,8 @@ class Chapter:
             if len(subjects) > 1 and (family := as_judged(study, self.work).differences([metric], self.work, subjects)):
                 n, decimals = study.cohort.sample.n, setup.composition.decimals
                 sentences.append(verdict(metric, family, n, setup.method, self.interval, decimals))
+                for result in family:
+                    self.quote(metric, result, study.subjects[result.model])
         self.document.paragraph(*sentences)
         if Section.RANKING in self.wanted:
             summarise_ranking(self.document, study, self.work)

@@ -83,8 +83,13 @@ class Document:
     authors: str = ""
     finish: Finish = field(default_factory=Finish)
     starts: dict[str, int] = field(default_factory=dict)  # by section, its first block
+    quoted: list[Estimate] = field(default_factory=list)  # in sentences, whether or not a table has them
     _waiting: list[Block] = field(default_factory=list)
     _citing: int | None = None  # the paragraph that names the tables and figures under the last heading
+
+    @property
+    def estimates(self) -> list[Estimate]:
+        return [*(estimate for sheet in self.sheets for estimate in sheet.estimates), *self.quoted]
 
     def open_with(self, own_text: str) -> None:
         """The user's paragraphs wait for the headings of their section. Any that are still waiting go in first."""

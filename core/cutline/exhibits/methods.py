@@ -46,16 +46,14 @@ _GUIDELINES = {Kind.DIAGNOSTIC: ("STARD", "stard"), Kind.VALIDATION: ("TRIPOD+AI
 
 
 def _abbreviations(document: Document) -> str:
-    words = {
-        word for sheet in document.sheets for one in sheet.estimates for word in re.findall(r"\w+", one.metric.short)
-    }
+    words = {word for one in document.estimates for word in re.findall(r"\w+", one.metric.short)}
     used = {"CI": "confidence interval"} | {short: long for short, long in _ABBREVIATIONS.items() if short in words}
     return "Abbreviations: " + "; ".join(f"{short}, {long}" for short, long in sorted(used.items())) + "."
 
 
 def methods_paragraphs(study: Study, work: Work, document: Document, of_the_tasks: Sequence[list[str]]) -> list[str]:
     """Of what the document shows, with marks for the sources."""
-    estimates = [estimate for sheet in document.sheets for estimate in sheet.estimates if estimate.result.method]
+    estimates = [estimate for estimate in document.estimates if estimate.result.method]
     analyses = _definitions(study, estimates)
     if folds := folds_of(study, work):
         analyses.append(study.words(folds_method(folds)))

@@ -2,6 +2,8 @@
 
 from cutline.exhibits.chapter import Chapter, Writers
 from cutline.exhibits.references import cite
+from cutline.metrics.definition import Metric
+from cutline.metrics.regression import REGRESSION_METRICS
 from cutline.notes import Note
 from cutline.setup.composition import Section
 from cutline.tasks.regression.agreement import agreement_notes, agreement_sentence, why_no_ratios
@@ -22,6 +24,9 @@ class RegressionChapter(Chapter):
     def usual_keys(self, section: Section) -> list[str]:
         is_a_contest = section in (Section.COMPARISON, Section.FOLDS)
         return list(_ERRORS) if is_a_contest else [*_ERRORS, *_AGREEMENT, "concordance_correlation"]
+
+    def sentence_metric(self) -> Metric:
+        return REGRESSION_METRICS["mae"]
 
     def notes(self) -> list[Note]:
         return [*super().notes(), *(note for one in self.each_model() for note in agreement_notes(one, self.work))]
