@@ -48,9 +48,8 @@ def add_licences(folder: Path, binaries: list[Path]) -> None:
     with (folder / "README.txt").open("a", encoding="utf-8") as notice:
         notice.writelines(f"- {sample.title}: {sample.source}. {sample.licence}\n" for sample in samples())
     texts = {Path("Python", "LICENSE.txt"): _python_licence()}
-    for name in sorted(
-        set(re.findall(r"(?m)^[\w.-]+(?===)", (HERE / "requirements.txt").read_text())) | {"pyinstaller"}
-    ):
+    pinned = re.findall(r"(?m)^[\w.-]+(?===)", (HERE / "requirements.txt").read_text())
+    for name in sorted({*pinned, "pyinstaller"}):
         for file in distribution(name).files or ():
             if LICENCE_FILE.search(file.as_posix()) and file.suffix not in (".py", ".pyc"):
                 texts[Path(f"{name}-{version(name)}", *file.parts[1:])] = Path(file.locate())
@@ -153,6 +152,8 @@ def main() -> None:
     if sys.argv[1:] == ["--as-installed"]:
         freeze()
         return
+    if sys.argv[1:]:
+        sys.exit(__doc__)
     shutil.rmtree(WORK, ignore_errors=True)
     pins = HERE / "requirements-build.txt"
     python = fresh_environment(WORK / "environment", "-r", pins, "--refresh-package", "cutline", ROOT)

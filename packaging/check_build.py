@@ -26,6 +26,7 @@ def check_window(cutline: Command, screen: Screen) -> None:
         outside = [
             one for one in libraries if str(cutline.program.parent) not in one and not OF_EVERY_LINUX.search(one)
         ]
+        check(libraries, "the libraries in use are listed")
         check(not outside, f"it takes only the C library from the system {outside or ''}")
         screen.close(app)
     check_show(Command(cutline.program, cutline.folder, own), screen)

@@ -39,6 +39,7 @@ def check_package(kind: str, folder: Path) -> None:
     python = fresh_environment(folder / "environment", "--constraint", ROOT / "packaging" / "requirements.txt", source)
     (work := folder / "work").mkdir()
     own = os.environ | {"QT_QPA_PLATFORM": "offscreen", "XDG_CONFIG_HOME": str(work), "XDG_DATA_HOME": str(work)}
+    own.pop("PYTHONPATH", None)  # it could put the checkout in the place of what was installed
     check_main_job(Command(program(folder / "environment", "cutline"), work, own))
     check(list(python.parent.glob("cutline-window*")), "the launcher without a console")
     shown = subprocess.run([python, "-c", OPEN_A_SAMPLE], cwd=work, env=own, stdout=subprocess.PIPE, timeout=120)

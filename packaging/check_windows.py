@@ -139,7 +139,9 @@ def start_wine(screen: Screen) -> None:
 
 
 if __name__ == "__main__":
-    chosen = {"archive": check_archive, "installer": check_installer}.get(" ".join(sys.argv[1:])) or sys.exit(__doc__)
+    if sys.argv[1:] not in (["archive"], ["installer"]):
+        sys.exit(__doc__)
+    chosen = check_archive if sys.argv[1] == "archive" else check_installer
     with tempfile.TemporaryDirectory() as temporary, virtual_screen() if UNDER_WINE else nullcontext() as virtual:
         if virtual:
             start_wine(virtual)

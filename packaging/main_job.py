@@ -71,6 +71,16 @@ class Command:
         return list(json.loads(self("evaluate", *arguments, "--format", "json"))["results"])
 
 
+def _as_typed(name: str, value: str | int | list[str]) -> list[str]:
+    """An option of a sample, for the command line. Classes go into one option, and each model has its own."""
+    flag = f"--{name.replace('_', '-')}"
+    if not isinstance(value, list):
+        return [f"{flag}={value}"]
+    if name.startswith("class_"):
+        return [f"{flag}={','.join(value)}"]
+    return [f"{flag}={one}" for one in value]
+
+
 def check_main_job(cutline: Command) -> None:
     for path in write_tables(cutline.folder):
         (auc,) = [result["value"] for result in cutline.results(path, *COLUMNS) if result["metric"] == "roc_auc"]
@@ -81,10 +91,6 @@ def check_main_job(cutline: Command) -> None:
     tables = docx.Document(str(cutline.folder / "report.docx")).tables
     check(any(f"{AUC:.3f}" in cell.text for t in tables for row in t.rows for cell in row.cells), "the Word report")
     for sample in samples():
-        options = [
-            f"--{name.replace('_', '-')}={one}"
-            for name, value in sample.options.items()
-            for one in ([value] if isinstance(value, str | int) else [",".join(value)] if "class" in name else value)
-        ]
+        options = [word for name, value in sample.options.items() for word in _as_typed(name, value)]
         cutline("report", sample.path, *options, "--resamples", "200", "-o", "sample.pdf")
         check(sample.file in text_of_pdf(cutline.folder / "sample.pdf"), f"a report on {sample.file}")

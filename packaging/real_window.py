@@ -90,6 +90,7 @@ class Screen:
         until(lambda: not self.title(), "the window closes")
 
     def photograph(self, name: str) -> None:
+        (ROOT / "build").mkdir(exist_ok=True)  # the archive may have been built elsewhere
         ImageGrab.grab(xdisplay=self.environment["DISPLAY"]).save(ROOT / "build" / f"{name}.png")
 
 
