@@ -53,7 +53,13 @@ def test_each_rule_picks_what_brute_force_picks(rule, weight, rows, lower):
     points = [counted_by_hand(table.y, table.s, threshold) for threshold in {math.inf, *table.s}]
     allowed = [m for m in points if MERITS[rule, weight](**m) is not None]
     table["s"] *= -1 if lower else 1
-    options = {"score": "s", "choose": rule, "beta": weight, "cost_ratio": weight, "lower_is_positive": ["s"] * lower}
+    options = {
+        "score": "s",
+        "choose": rule,
+        "beta": weight,
+        "cost_ratio": weight,
+        "lower_is_positive": ["s"] if lower else [],
+    }
     options |= {"resamples": 0, "metric": ["threshold", "tp", "fp", "fn", "tn"], "as_is": "s"}  # a lone -7 is no code
     if not allowed:
         with pytest.raises(CutlineError, match="cannot be met"):
@@ -154,7 +160,7 @@ def test_the_thousand_people_add_up(cells, prevalence):
 @pytest.mark.parametrize("sign", [1, -1])
 def test_zones_count_their_cases_with_likelihood_ratios(sign):
     table = study(300, places=1)
-    lines = {"rule_out": sign * 0.2, "rule_in": sign * 0.6, "lower_is_positive": ["a"] * (sign < 0)}
+    lines = {"rule_out": sign * 0.2, "rule_in": sign * 0.6, "lower_is_positive": ["a"] if sign < 0 else []}
     frame = (
         Results(table.assign(a=sign * table.a), score="a", **lines)
         .frame.dropna(subset="zone")

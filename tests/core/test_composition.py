@@ -10,7 +10,7 @@ from sklearn.metrics import roc_auc_score
 import cutline
 from cutline import CutlineError, cli
 from cutline.exhibits.decimal_comma import DecimalComma
-from cutline.exhibits.document import Bullets, Heading, Paragraph, Pictures, References
+from cutline.exhibits.document import Bullets, Heading, Paragraph, References
 from cutline.exhibits.references import SOURCES
 from cutline.options import Options
 from cutline.progress import unwatched
@@ -18,7 +18,7 @@ from cutline.run import study_of
 from cutline.setup.composition import Cautions, Composition, Kind, Section
 from cutline.study.group_suggestions import suggested_groupings
 from support.projects import save_project
-from support.reports import EVERYTHING, report_of, tables_of, text_of
+from support.reports import EVERYTHING, figures_of, report_of, tables_of, text_of
 from support.tables import counted_by_hand, study
 from support.words import NAMED, OPTIONS, clinic, strays
 
@@ -70,7 +70,7 @@ def test_a_report_keeps_to_the_words_of_its_kind_and_cites_just_what_it_lists(ki
     added = {"choose": "sensitivity=0.8", "rule_out": {"troponin": 1}, "rule_in": {"troponin": 3}, "prevalence": 0.1}
     report = report_of(CLINIC, composition=Composition(kind, sections=EVERYTHING.sections), **NAMED, **added)
     (sources,) = [report.blocks.pop().items for block in report.blocks[-1:] if isinstance(block, References)]
-    figures = [figure for block in report.blocks if isinstance(block, Pictures) for figure in block.figures]
+    figures = figures_of(report)
     texts = [text_of(report), *(mark.label for figure in figures for mark in figure.marks)]
     assert strays(texts, vocabulary) == []
     assert "Model A and Flagged cases" in texts[0]
@@ -117,7 +117,7 @@ def test_decimals_and_their_mark_reach_tables_sentences_and_figures_but_no_text_
     assert opening(report) == "We gave 1.5 mg."
     assert f"age 2.5 has a ROC AUC of {auc} (" in text
     assert f"ROC AUC  {auc} (" in text
-    figures = [figure for block in report.blocks if isinstance(block, Pictures) for figure in block.figures]
+    figures = figures_of(report)
     assert {figure.decimal_mark for figure in figures} == {","}
     text = text.partition("Scand")[0] + " ".join(mark.label for figure in figures for mark in figure.marks)
     assert set(re.findall(r"(?<![\d.])\d+\.\d+(?![\d.]\d|\d)", text)) == {"2.5", "1.5", "0.25", "1.2"}
@@ -126,7 +126,7 @@ def test_decimals_and_their_mark_reach_tables_sentences_and_figures_but_no_text_
 def test_decimals_reach_legends_and_forest_plots():
     table = study(200).assign(site=np.resize(["North", "South"], 200))
     report = report_of(table, composition=Composition(decimals=4), score="a", group="site")
-    figures = [figure for block in report.blocks if isinstance(block, Pictures) for figure in block.figures]
+    figures = figures_of(report)
     whole, north = (f"{roc_auc_score(own.y, own.a):.4f} (" for own in (table, table[table.site == "North"]))
     assert any(f"AUC {whole}" in mark.label for figure in figures for mark in figure.marks)
     assert any(text.startswith(north) for figure in figures for text in figure.y.opposite)

@@ -13,9 +13,8 @@ import cutline
 from cutline import CutlineError
 from support.tables import Results, study
 
-QUERY = re.search(r"```sql\n(.*?)```", (Path(__file__).parents[2] / "docs" / "files.md").read_text("utf-8"), re.DOTALL)[
-    1
-]
+PAGE = (Path(__file__).parents[2] / "docs" / "files.md").read_text("utf-8")
+QUERY = re.search(r"```sql\n(.*?)```", PAGE, re.DOTALL)[1]
 
 
 def counted(predictions, folder):
@@ -40,7 +39,7 @@ def test_the_documented_query_gives_exactly_the_results_of_the_full_table(tmp_pa
     assert_frame_equal(from_counts[summed], full[summed], rtol=1e-13, atol=0)
 
 
-def test_ten_billion_cases_are_never_expanded(tmp_path):
+def test_ten_billion_cases_are_never_expanded():
     table = study(2_000, places=2)
     counts = table.groupby(["y", "a", "b"]).size().mul(5_000_000).reset_index(name="n")
     tracemalloc.start()

@@ -37,8 +37,8 @@ def found():
     return study_of([TABLE], Options.of({"truth": "y", "score": ["a", "b"], "threshold": 0.4, "resamples": 0}))
 
 
-def made(found, kind, series=None, model=None, **style):
-    figure = named_figure(found, kind, Work(), model)
+def made(found, kind, series=None, **style):
+    figure = named_figure(found, kind, Work())
     return styled(figure, found, Styles(series=series or {}, figures={figure.name: FigureStyle(**style)}))
 
 

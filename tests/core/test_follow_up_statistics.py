@@ -77,8 +77,8 @@ EXACT = "observed_expected", "calibration_intercept", *CONCORDANCES
 CORRECTED = "prevalence", "sensitivity", "ppv", "roc_auc", "brier"  # for small samples, which takes them a little off
 
 
-def keys_for(competing, keys=EXACT + CORRECTED):
-    return [key for key in keys if not (competing and key in CONCORDANCES)]
+def keys_for(competing):
+    return [key for key in EXACT + CORRECTED if not (competing and key in CONCORDANCES)]
 
 
 @pytest.mark.parametrize("seed", range(24))

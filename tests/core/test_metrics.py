@@ -28,7 +28,7 @@ def from_counts(tp, fp, fn, tn, **options):
 def test_estimates_agree_with_scikit_learn(rows, threshold, lower):
     table = pd.DataFrame(rows, columns=["y", "s"])
     results = Results(
-        table, score="s", as_is="s", threshold=threshold, lower_is_positive=["s"] * lower, resamples=0, beta=2
+        table, score="s", as_is="s", threshold=threshold, lower_is_positive=["s"] if lower else [], resamples=0, beta=2
     )
     ranked = -table.s if lower else table.s
     flagged = (table.s <= threshold if lower else table.s >= threshold).astype(int)

@@ -21,10 +21,10 @@ def of_classes(table, **options):
     return Results(table, **{"task": "multiclass"} | options)
 
 
-def by_sklearn(table, predicted=None):
+def by_sklearn(table):
     names = sorted(CLASSES)
     chances = table[columns_for(names)].to_numpy()
-    predicted = np.array(names)[chances.argmax(axis=1)] if predicted is None else predicted
+    predicted = np.array(names)[chances.argmax(axis=1)]
     return {
         "accuracy": metrics.accuracy_score(table.y, predicted),
         "balanced_accuracy": metrics.balanced_accuracy_score(table.y, predicted),

@@ -6,7 +6,6 @@ import numpy as np
 import pytest
 
 from cutline.errors import CutlineError
-from cutline.exhibits.document import Pictures
 from cutline.options import Options
 from cutline.output import as_table, cases_as_csv, records
 from cutline.progress import unwatched
@@ -15,7 +14,7 @@ from cutline.setup.names import Names
 from cutline.study.naming import renamed
 from cutline.study.summary import summarise
 from support.projects import save_project
-from support.reports import report_on, text_of
+from support.reports import figures_of, report_on, text_of
 from support.tables import graded, measured, study
 
 OLD = {"y": "old_y", "a": "old_a", "b": "old_b"}
@@ -67,8 +66,7 @@ def test_no_old_name_is_shown_and_no_result_changes(case):
     named = opened(case, **NAMES, **CASES[case][2])
     summary, report = summarise(unwatched, named, []), report_on(named)
     assert results(summary) == results(summarise(unwatched, opened(case), []))
-    figures = [figure for block in report.blocks if isinstance(block, Pictures) for figure in block.figures]
-    drawn = repr([(figure.x, figure.y, figure.marks) for figure in figures])
+    drawn = repr([(figure.x, figure.y, figure.marks) for figure in figures_of(report)])
     shown = " ".join([text_of(report), drawn, as_table(summary), cases_as_csv(named, ["all"])])
     assert re.findall("(?i).{0,50}old_(?:[yab]|ill|well)\\b.{0,30}", shown) == []
     assert all(name in text_of(report) for name in NAMES["name"].values())

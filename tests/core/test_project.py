@@ -87,7 +87,7 @@ def test_a_hidden_model_is_kept_and_an_unused_column_is_not(tmp_path):
     assert list(again.cohort.dataset.files.columns) == ["y", "a", "b", "id", "age", "c"]
 
 
-def test_the_command_line_may_change_a_projects_intervals_and_nothing_else(tmp_path):
+def test_the_command_line_may_change_a_projects_intervals_and_nothing_else():
     path = FIXTURES / "version1_values.cutline"
     usual, narrow = (cutline.evaluate(path, metric="mae", **options) for options in ({}, {"confidence": 0.8}))
     assert narrow.value.equals(usual.value)
@@ -177,8 +177,11 @@ def test_a_damaged_project_is_refused_or_unharmed(tmp_path):
 
 def places(value, path=()):
     yield path
-    for key, item in value.items() if isinstance(value, dict) else enumerate(value) if isinstance(value, list) else ():
-        yield from places(item, (*path, key))
+    if isinstance(value, list):
+        value = dict(enumerate(value))
+    if isinstance(value, dict):
+        for key, item in value.items():
+            yield from places(item, (*path, key))
 
 
 STRANGE = [

@@ -16,6 +16,10 @@ RANDOM = np.random.default_rng(0)
 AGE, SEX = RANDOM.integers(20, 90, 80), RANDOM.choice(["F", "M"], 80)
 
 
+def profiles_of(table):
+    return proposals.profile(unwatched, open_files(unwatched, [table], Options()))
+
+
 def words(positive, negative):
     return BASE.y.map({1: positive, 0: negative})
 
@@ -79,7 +83,7 @@ def words(positive, negative):
     ],
 )
 def test_proposals_on_real_looking_headers(columns, truth, positive, id, models):
-    profiles = proposals.profile(unwatched, open_files(unwatched, [pd.DataFrame(columns)], Options()))
+    profiles = profiles_of(pd.DataFrame(columns))
     assert (propose_truth(profiles), proposals.propose_id(profiles)) == (truth, id)
     assert proposals.propose_positive(pd.Series(columns[truth]).astype(str).value_counts().to_dict()) == positive
     assert [model.name for model in proposals.propose_models(profiles, truth, positive, {id})] == models
@@ -89,22 +93,18 @@ def test_proposals_on_real_looking_headers(columns, truth, positive, id, models)
 
 def test_of_several_yes_or_no_columns_the_one_that_the_scores_predict_is_the_outcome():
     table = pd.DataFrame({"Statin": AGE % 2, "Troponin": BASE.a * 40, "MI": BASE.y, "Aspirin": AGE // 2 % 2})
-    assert propose_truth(proposals.profile(unwatched, open_files(unwatched, [table], Options()))) == "MI"
+    assert propose_truth(profiles_of(table)) == "MI"
 
 
 def test_a_counted_table_is_recognised():
     table = pd.DataFrame({"cancer": [1, 1, 0, 0], "flagged": [1, 0, 1, 0], "people": [85, 15, 200, 9700]})
-    profiles = proposals.profile(unwatched, open_files(unwatched, [table], Options()))
+    profiles = profiles_of(table)
     assert (propose_truth(profiles), proposals.propose_count(profiles, "cancer")) == ("cancer", "people")
 
 
 def test_grades_are_proposed_in_their_usual_order():
     assert proposals.propose_grades(["High", "low", "Medium"]) == ["low", "Medium", "High"]
     assert proposals.propose_grades(["stage 10", "stage 2"]) == ["stage 2", "stage 10"]
-
-
-def profiles_of(table):
-    return proposals.profile(unwatched, open_files(unwatched, [table], Options()))
 
 
 @pytest.mark.parametrize("name", ["frequency", "freq", "cases", "count"])
@@ -139,6 +139,6 @@ def test_a_column_that_is_mostly_non_detects_or_flagged_values_is_a_score():
 @pytest.mark.parametrize("classes", [("0", "1", "2"), ("mild", "moderate", "severe")])
 def test_a_column_of_labels_is_not_taken_for_the_probability_of_another_class(classes):
     table = graded(80, classes).rename(columns={"b": "pred"} | {f"p_{name}": f"p{name}" for name in classes})
-    profiles = proposals.profile(unwatched, open_files(unwatched, [table], Options()))
+    profiles = profiles_of(table)
     models = class_models(profiles, "y", classes)
     assert [model.columns for model in models] == [tuple(f"p{name}" for name in classes), ("pred",)]

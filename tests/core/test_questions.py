@@ -249,7 +249,7 @@ def test_rows_that_a_filter_hides_are_asked_about(tmp_path):
 )
 def test_the_figures_at_a_threshold_inside_a_range_are_undefined(threshold, lower, is_known):
     table = pd.DataFrame({"y": [0, 0, 0, 1, 1, 1], "s": ["<10", "<10", "12", "11", "30", ">50"]})
-    results = answered(table, score="s", threshold=threshold, lower_is_positive=["s"] * lower)
+    results = answered(table, score="s", threshold=threshold, lower_is_positive=["s"] if lower else [])
     for metric in ("tp", "tn", "specificity", "lr_positive", "accuracy"):
         assert (results(metric).reason or "").startswith("cases given as") != is_known
     assert (results("tn").value is None, results("specificity").low is None) == (not is_known,) * 2

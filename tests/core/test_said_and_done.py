@@ -12,7 +12,7 @@ from scipy import stats
 from sklearn.metrics import roc_auc_score
 
 import cutline
-from cutline.exhibits.document import Pictures, PrintedTable
+from cutline.exhibits.document import PrintedTable
 from cutline.options import Options
 from cutline.run import study_of
 from cutline.setup.composition import Composition, Kind, Section
@@ -22,7 +22,7 @@ from cutline.tasks.regression.exhibits import scatter_plot
 from cutline.tasks.regression.scatter import Scatter
 from cutline.work import Work
 from support.incidence import followed
-from support.reports import EVERYTHING, report_of, report_on, text_of
+from support.reports import EVERYTHING, figures_of, report_of, report_on, text_of
 from support.tables import graded, measured, study
 from support.words import strays
 
@@ -37,10 +37,6 @@ def opened(table, **options):
 def printed_rows(report, caption):
     (table,) = [own for own in report.blocks if isinstance(own, PrintedTable) and own.caption.startswith(caption)]
     return [dict(zip(table.headings, (text for text, _ in row), strict=True)) for row in table.rows]
-
-
-def figures_of(report):
-    return [figure for block in report.blocks if isinstance(block, Pictures) for figure in block.figures]
 
 
 @pytest.mark.parametrize("kind", ["models", "differences"])

@@ -78,7 +78,8 @@ def test_scores_that_are_not_risks_start_at_the_most_sensitive_youden_optimum(ro
 
 
 def test_risks_start_at_a_half_unless_they_are_said_not_to_be_risks():
-    assert Results(study(), score="a")("threshold")[2::3][:2] == (0.5, "the default, not chosen on these data")
+    usual = Results(study(), score="a")("threshold")
+    assert (usual.value, usual.method) == (0.5, "the default, not chosen on these data")
     assert "Youden" in Results(study(), score="a", not_risk="a")("threshold").method
     assert Results(study(), score="a", threshold=0.31)("threshold").method == "given by the user"
     assert Results(study(), score="a", threshold=0.31, in_advance=True)("threshold").method == "specified in advance"

@@ -153,13 +153,20 @@ MERITS = {
 
 
 @pytest.mark.parametrize("rule", MERITS)
-@pytest.mark.parametrize("seed", range(4))
-def test_rules_choose_the_best_of_all_thresholds(rule, seed):
+@pytest.mark.parametrize(
+    ("seed", "options"),
+    [
+        (0, {"weight": "w"}),
+        (1, {"prevalence": 0.05}),
+        (2, {"weight": "w", "prevalence": 0.05}),
+        (3, {"weight": "w", "prevalence": 0.05, "reweigh": True}),
+    ],
+)
+def test_rules_choose_the_best_of_all_thresholds(rule, seed, options):
     table = weighted(study(200, strengths=(2,), places=2, seed=seed), seed)
-    options = [{"weight": "w"}, {"prevalence": 0.05}, {"weight": "w", "prevalence": 0.05}][min(seed, 2)]
     y, weight = table.y.to_numpy(), table.w.to_numpy() if "weight" in options else np.ones(200)
     weight = at_prevalence(y, weight, 0.05) if "prevalence" in options else weight
-    options = options | {"cost_ratio": 9, "beta": 2, "reweigh": seed == 3, "resamples": 0}
+    options = options | {"cost_ratio": 9, "beta": 2, "resamples": 0}
     chosen = Results(table, score="a", choose=rule, metric="threshold", **options)("threshold").value
     flagged = table.a.to_numpy() >= np.r_[chosen, table.a, np.inf][:, None]
     with np.errstate(invalid="ignore"):

@@ -6,7 +6,19 @@ from PySide6.QtWidgets import QApplication
 
 from cutline.options import Options
 from cutline_gui.main_window import MainWindow
-from support.driver import click, click_tab, dialog_of, drop, find, is_idle, shown_matrix
+from support.driver import (
+    answer,
+    choose,
+    click,
+    click_tab,
+    dialog_of,
+    drop,
+    find,
+    is_idle,
+    menu,
+    pick_file,
+    shown_matrix,
+)
 
 
 @pytest.fixture
@@ -93,3 +105,40 @@ def confirm(window, wait_for, settle):
         return shown_matrix(window)
 
     return confirm
+
+
+@pytest.fixture
+def save(window, settle, tmp_path):
+    """Save the project under a name, and return what the notice before it said."""
+
+    def save(name="p"):
+        menu(window, "Save project as")
+        said = answer(window, "Choose where…")
+        pick_file(window, tmp_path / name)
+        settle()
+        return said
+
+    return save
+
+
+@pytest.fixture
+def open_new_data(window, page, settle):
+    def open_new_data(path):
+        page("New data")
+        click(find(window, "open_new_data"))
+        pick_file(window, path)
+        settle()
+
+    return open_new_data
+
+
+@pytest.fixture
+def hold_out(window, page, settle):
+    def hold_out(column, value):
+        page("New data")
+        choose(find(window, "split_column"), column)
+        settle()
+        choose(find(window, "split_value"), value)
+        settle()
+
+    return hold_out

@@ -20,7 +20,7 @@ from support.driver import (
     tick,
     type_into,
 )
-from support.tables import study
+from support.tables import counted_by_hand, study
 
 
 @pytest.fixture
@@ -34,8 +34,7 @@ def previewed(qtbot, window):
 
 
 def counted(table, flagged):
-    cells = {"tp": (1, True), "fp": (0, True), "fn": (1, False), "tn": (0, False)}
-    return {cell: int(((table.y == y) & (flagged == flag)).sum()) for cell, (y, flag) in cells.items()}
+    return counted_by_hand(table.y, flagged, threshold=1)
 
 
 def test_a_pair_follows_either_threshold_and_can_be_renamed_and_removed(qtbot, window, show, settle, previewed):

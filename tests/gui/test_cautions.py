@@ -3,12 +3,12 @@
 import numpy as np
 from PySide6.QtWidgets import QLabel, QWidget
 
-from support.driver import choose, drag_line, find
+from support.driver import drag_line, find
 from support.reports import report_on, text_of
 from support.tables import study
 
 
-def test_every_caution_on_any_page_is_in_the_report(window, show, page, settle):
+def test_every_caution_on_any_page_is_in_the_report(window, show, page, hold_out):
     table = study(90, strengths=(1.5, -1), places=2).assign(
         set=np.resize(["dev", "dev", "test"], 90), id=np.arange(90) // 2
     )
@@ -16,10 +16,7 @@ def test_every_caution_on_any_page_is_in_the_report(window, show, page, settle):
     show(table, id="id", resamples=100)
     plot = find(window, "roc_plot")
     drag_line(plot, plot.vertical, 0.3)
-    page("New data")
-    choose(find(window, "split_column"), "set")
-    settle()
-    choose(find(window, "split_value"), "test")
+    hold_out("set", "test")
     cautions, tabs = set(), find(window, "pages")
     for at in range(tabs.count()):
         page(tabs.tabText(at))

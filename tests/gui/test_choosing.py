@@ -16,7 +16,6 @@ from support.driver import (
     find,
     let_go,
     move,
-    pick_file,
     pixel,
     shown_matrix,
     shown_threshold,
@@ -199,27 +198,20 @@ def sets_shown(window):
     return [{"tp": top[at], "fn": top[at + 1], "fp": bottom[at], "tn": bottom[at + 1]} for at in range(0, len(top), 2)]
 
 
-def test_a_second_file_is_shown_beside_the_first_at_its_threshold(window, show, page, settle, tmp_path):
+def test_a_second_file_is_shown_beside_the_first_at_its_threshold(window, show, open_new_data, tmp_path):
     old, new = show(study(risks=False)), study(90, seed=2, risks=False)
     new.to_csv(tmp_path / "new.csv", sep=";", decimal=",")
-    page("New data")
     threshold = shown_threshold(window)
-    click(find(window, "open_new_data"))
-    pick_file(window, tmp_path / "new.csv")
-    settle()
+    open_new_data(tmp_path / "new.csv")
     assert sets_shown(window) == [counted_by_hand(table.y, table.a, threshold) for table in (old, new)]
     click(find(window, "remove_new_data"))
     assert len(sets_shown(window)) == 1
 
 
-def test_held_out_rows_have_no_part_in_choosing(window, show, page, settle):
+def test_held_out_rows_have_no_part_in_choosing(window, show, hold_out):
     old, new = study(risks=False), study(90, seed=2, risks=False)
     show(pd.concat([old.assign(year=2023), new.assign(year=2024)]))
-    page("New data")
-    choose(find(window, "split_column"), "year")
-    settle()
-    choose(find(window, "split_value"), "2024")
-    settle()
+    hold_out("year", "2024")
     assert shown_threshold(window) == Results(old, score="a", resamples=0)("threshold").value
     assert sets_shown(window) == [counted_by_hand(table.y, table.a, shown_threshold(window)) for table in (old, new)]
 
@@ -228,25 +220,18 @@ def sets_metric(window, name):
     return next(row[1:] for row in texts(find(window, "sets_metrics")) if row[0] == name)
 
 
-def test_predicted_values_are_judged_on_a_second_file(window, show, page, settle, tmp_path):
+def test_predicted_values_are_judged_on_a_second_file(window, show, open_new_data, tmp_path):
     old, new = show(measured(), task="regression"), measured(90, noises=(6, 5), seed=2)
     new.to_csv(tmp_path / "new.csv", index=False)
-    page("New data")
-    click(find(window, "open_new_data"))
-    pick_file(window, tmp_path / "new.csv")
-    settle()
+    open_new_data(tmp_path / "new.csv")
     here, there = (f"{((table.a - table.y) ** 2).mean() ** 0.5:.2f}" for table in (old, new))
     assert sets_metric(window, "RMSE") == [here, there]
     assert f"RMSE is {there}, against {here} in the first set" in find(window, "validation_sentence").text()
 
 
-def test_predicted_classes_are_judged_on_held_out_rows(window, show, page, settle):
+def test_predicted_classes_are_judged_on_held_out_rows(window, show, hold_out):
     old, new = graded(), graded(120, strength=0.8, seed=2)
     show(pd.concat([old.assign(year=2023), new.assign(year=2024)]), task="multiclass", class_scores=columns_for())
-    page("New data")
-    choose(find(window, "split_column"), "year")
-    settle()
-    choose(find(window, "split_value"), "2024")
-    settle()
+    hold_out("year", "2024")
     right = (table[columns_for()].idxmax(axis=1) == "p_" + table.y for table in (old, new))
     assert sets_metric(window, "Accuracy") == [f"{own.mean():.1%}" for own in right]

@@ -16,7 +16,7 @@ def values_in(window, name):
     return {row[0]: row[1] for row in texts(find(window, name))}
 
 
-def test_a_two_by_two_table_gives_its_metrics_as_it_is_typed(qtbot, window, settle):
+def test_a_two_by_two_table_gives_its_metrics_as_it_is_typed(window, settle):
     click(find(window, "type_counts"))
     dialog = dialog_of(window, "counts_dialog")
     assert not dialog.confirm.isEnabled()

@@ -59,7 +59,7 @@ LINES = [(plot, line) for plot in ("roc_plot", "pr_plot") for line in ("vertical
 @pytest.mark.parametrize("lower", [False, True])
 def test_each_line_drags_to_the_best_attainable_point(window, show, name, line, lower):
     table = study(90, places=2)
-    table = show(table.assign(a=(1 - table.a).round(2)) if lower else table, lower_is_positive=["a"] * lower)
+    table = show(table.assign(a=(1 - table.a).round(2)) if lower else table, lower_is_positive=["a"] if lower else [])
     plot = find(window, name)
     for target in (0.83, 0.41, 0.62):
         end = drag_line(plot, getattr(plot, line), target, release=False)

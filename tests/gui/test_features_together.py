@@ -9,7 +9,7 @@ from sklearn.metrics import roc_auc_score
 
 from cutline.exhibits.report import build_report
 from cutline.work import Work
-from support.driver import answer, drag_line, find, menu, pick_file, shown_threshold, texts
+from support.driver import drag_line, find, menu, shown_threshold, texts
 from support.tables import study
 
 HORIZON, ROWS = 60, 240
@@ -60,7 +60,7 @@ def shown_cells(window):
 
 
 @pytest.mark.parametrize("chosen", CHOSEN, ids=lambda chosen: "+".join(compress(FEATURES, map(int, chosen))))
-def test_a_drag_gives_the_counts_by_hand_and_they_last(window, show, settle, tmp_path, chosen):
+def test_a_drag_gives_the_counts_by_hand_and_they_last(window, show, settle, save, tmp_path, chosen):
     features = list(compress(FEATURES, map(int, chosen)))
     options = {name: value for feature in features for name, value in FEATURES[feature].items()}
     unused = [name for name in ("person", "days", "share") if name not in options.values()]
@@ -74,10 +74,7 @@ def test_a_drag_gives_the_counts_by_hand_and_they_last(window, show, settle, tmp
         flags["a or b"] = flags["a"] | (own.b >= state.study.cuts["b"].value)
     assert 0.2 < np.average(flags["a"][~own.positive], weights=own.mass[~own.positive]) < 0.5
 
-    menu(window, "Save project as")
-    answer(window, "Choose where…")
-    pick_file(window, tmp_path / "study.cutline")
-    settle()
+    save("study.cutline")
     for is_reopened in (False, True):
         if is_reopened:
             menu(window, "Close")

@@ -21,17 +21,6 @@ from support.tables import Results, counted_by_hand, measured, study
 
 
 @pytest.fixture
-def save(window, settle, tmp_path):
-    def save(name="p"):
-        menu(window, "Save project as")
-        answer(window, "Choose where…")
-        pick_file(window, tmp_path / name)
-        settle()
-
-    return save
-
-
-@pytest.fixture
 def crash_and_restore(window, settle, tmp_path):
     def crash_and_restore():
         (record,) = (tmp_path / "recovery").glob("*.json")

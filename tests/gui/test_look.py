@@ -41,7 +41,9 @@ def views(request, window, show, settle):
 
     def each():
         titles = [page.title.replace("&", "&&") for page in window.session.workspace.offered]
-        for title in titles + [titles[0], *titles[-3:]] * ("task" in options):  # for the question, then for the whole
+        if "task" in options:  # for the question, then for the whole
+            titles += [titles[0], *titles[-3:]]
+        for title in titles:
             click_tab(find(window, "pages"), title)
             tabs = find(window, "compare_views") if title == "Compare" else None
             for view in [tabs.tabText(at) for at in range(tabs.count()) if tabs.isTabVisible(at)] if tabs else [None]:

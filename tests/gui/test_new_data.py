@@ -6,7 +6,7 @@ import pytest
 from scipy.special import expit
 from sklearn.metrics import roc_auc_score, roc_curve
 
-from support.driver import choose, click, drag_line, find, pick_file, shown_threshold, texts
+from support.driver import click, drag_line, find, shown_threshold, texts
 
 
 def risks(n, seed=0, middle=-0.5):
@@ -15,26 +15,19 @@ def risks(n, seed=0, middle=-0.5):
     return pd.DataFrame({"y": (random.random(n) < risk) * 1, "a": risk, "b": risk * random.uniform(0.5, 1, n)})
 
 
-def test_from_october_on_is_two_choices_and_gives_every_model_its_difference(window, show, page, settle):
+def test_from_october_on_is_two_choices_and_gives_every_model_its_difference(window, show, hold_out):
     table = show(risks(360).assign(seen=pd.date_range("2024-01-01", periods=360).strftime("%Y-%m-%d")), resamples=0)
-    page("New data")
-    choose(find(window, "split_column"), "seen")
-    settle()
-    choose(find(window, "split_value"), "2024-10")
-    settle()
+    hold_out("seen", "2024-10")
     sets = table[table.seen < "2024-10"], table[table.seen >= "2024-10"]
     shown = [row[2:4] for row in texts(find(window, "sets_changes")) if row[1] == "ROC AUC"]
     assert shown == [[f"{roc_auc_score(own.y, own[model]):.3f}" for own in sets] for model in "ab"]
     assert [key.name for key in find(window, "sets_plot").keys] == ["First set", "New data"]
 
 
-def test_a_second_file_needs_no_outcome(window, show, page, settle, tmp_path):
+def test_a_second_file_needs_no_outcome(window, show, open_new_data, tmp_path):
     old, new = show(risks(200), resamples=0), risks(150, 1, 0.5).drop(columns="y")
     new.to_csv(tmp_path / "new.csv", index=False)
-    page("New data")
-    click(find(window, "open_new_data"))
-    pick_file(window, tmp_path / "new.csv")
-    settle()
+    open_new_data(tmp_path / "new.csv")
     shown = [row[2:4] for row in texts(find(window, "sets_drift")) if row[1] == "Share flagged"]
     assert shown == [[f"{(own[model] >= 0.5).mean():.1%}" for own in (old, new)] for model in "ab"]
     assert find(window, "drift_plot").isVisible()

@@ -140,7 +140,7 @@ def test_a_third_label_is_left_out_until_ticked_and_its_rows_are_listed(window, 
     assert confirm() == {"tp": 2, "fp": 1, "fn": 0, "tn": 1}
 
 
-def test_a_missing_code_that_raises_no_question_is_declared_in_the_dialog(offer, wait_for, confirm):
+def test_a_missing_code_that_raises_no_question_is_declared_in_the_dialog(offer, confirm):
     dialog = offer(pd.concat([TABLE, pd.DataFrame({"y": [0], "a": [123], "b": [0.5]})]))
     find(dialog, "missing_codes").setFocus()
     QTest.keyClicks(find(dialog, "missing_codes"), "7; 123")
@@ -277,16 +277,13 @@ def test_five_hundred_columns(offer, confirm):
     assert confirm() == EXPECTED
 
 
-def test_new_data_for_several_classes_are_found_on_their_sheet(window, show, page, settle, tmp_path):
+def test_new_data_for_several_classes_are_found_on_their_sheet(window, show, open_new_data, tmp_path):
     show(graded().drop(columns="b"), task="multiclass", class_scores=columns_for())
     new = graded(70)
     with pd.ExcelWriter(tmp_path / "new.xlsx") as book:
         graded(90)[["y", "b"]].to_excel(book, sheet_name="Readers", index=False)
         new.to_excel(book, sheet_name="Model", index=False)
-    page("New data")
-    click(find(window, "open_new_data"))
-    pick_file(window, tmp_path / "new.xlsx")
-    settle()
+    open_new_data(tmp_path / "new.xlsx")
     said = new[columns_for()].to_numpy().argmax(axis=1)
     accuracy = (np.array(CLASSES)[said] == new.y).mean()
     shown = {row[0]: row[2] for row in texts(find(window, "sets_metrics"))}

@@ -43,7 +43,7 @@ def test_non_detects_are_asked_about_and_the_sentence_follows_the_answer(window,
     "trap", [traps.missing_code, traps.confidence, traps.only_positives_verified], ids=lambda trap: trap.__name__
 )
 def test_one_confirmation_takes_the_likeliest_answer_and_a_project_never_asks_again(
-    window, offer, confirm, wait_for, tmp_path, trap
+    window, offer, confirm, settle, tmp_path, trap
 ):
     table, _, truth = trap()
     assert find(offer(table), "question:0").currentIndex() == 0
@@ -52,17 +52,13 @@ def test_one_confirmation_takes_the_likeliest_answer_and_a_project_never_asks_ag
     assert cutline.evaluate(path, metric=CELLS).value.tolist() == [truth[cell] for cell in CELLS]
     window.session.project.start(None)
     drop(window, path)
-    wait_until_open(window)
+    settle()
+    assert window.session.state.is_open
     menu(window, "Reload source")
-    wait_until_open(window)
+    settle()
+    assert window.session.state.is_open
     assert dialog_of(window, "questions_dialog") is None
     assert shown_matrix(window) == {cell: truth[cell] for cell in CELLS}
-
-
-def wait_until_open(window):
-    while window.session.state.errand.job:
-        QApplication.processEvents()
-    assert window.session.state.is_open
 
 
 @pytest.mark.parametrize(
@@ -143,16 +139,15 @@ def test_a_question_about_a_subgroup_column_is_answered_from_its_page(window, sh
     assert [row[:2] for row in texts(find(window, "subgroups"))[1:]] == [["3.1", "30"], ["3.10", "60"]]
 
 
-def test_new_data_take_the_answers_given_and_ask_their_own(window, offer, confirm, page, settle, wait_for, tmp_path):
+def test_new_data_take_the_answers_given_and_ask_their_own(
+    window, offer, confirm, open_new_data, settle, wait_for, tmp_path
+):
     offer(traps.missing_code()[0])
     confirm()
     new = study(50, seed=4, places=2).astype({"a": str})
     new.loc[:1, "a"] = ["999", "clotted"]
     new.to_csv(tmp_path / "new.csv", index=False)
-    page("New data")
-    click(find(window, "open_new_data"))
-    pick_file(window, tmp_path / "new.csv")
-    settle()
+    open_new_data(tmp_path / "new.csv")
     assert "999" not in find(window, "validation_sentence").text()
     click(find(window, "answer"))
     click(find(wait_for("questions_dialog"), "confirm"))
@@ -172,7 +167,7 @@ def test_a_source_that_now_raises_a_question_asks_it_on_reloading(window, show, 
     assert shown_matrix(window) == counted_by_hand(table.y[4:], table.a[4:], 0.5)
 
 
-def test_a_threshold_inside_a_range_shows_no_counts(window, show, settle):
+def test_a_threshold_inside_a_range_shows_no_counts(window, show):
     show(pd.DataFrame({"y": [0, 0, 0, 1, 1, 1], "s": ["<10", "<10", "12", "11", "30", "40"]}), threshold=5)
     assert [row[1:] for row in texts(find(window, "confusion_matrix"))[:2]] == [["?", "?", "3"]] * 2
     assert '"<10" may lie on either side of 5' in find(window, "sentence").text()

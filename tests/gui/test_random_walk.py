@@ -132,7 +132,10 @@ def act(window, area, choose):
         QTest.mouseClick(table.viewport(), driver.LEFT, pos=somewhere(table.viewport()))
     elif action == "model":
         models = window.session.workspace.sidebar.models
-        (driver.tick if choose.random() < 0.4 else type(models).setCurrentRow)(models, choose.randrange(models.count()))
+        if choose.random() < 0.4:
+            driver.tick(models, choose.randrange(models.count()))
+        else:
+            models.setCurrentRow(choose.randrange(models.count()))
     elif action == "goal" and window.session.workspace.sidebar.threshold.choose.isVisible():
         entry = choose.choice(window.session.workspace.sidebar.threshold.choose.menu().actions())
         (choose.choice(entry.menu().actions()) if entry.menu() else entry).trigger()
@@ -195,15 +198,20 @@ def answer_dialogs(window, choose, folder):
         if isinstance(dialog, QFileDialog):
             dialog.setOption(QFileDialog.Option.DontConfirmOverwrite)
             saves = dialog.acceptMode() == QFileDialog.AcceptMode.AcceptSave and dialog.defaultSuffix() == "cutline"
-            driver.pick_file(window, folder / "p.cutline") if saves else dialog.reject()
+            if saves:
+                driver.pick_file(window, folder / "p.cutline")
+            else:
+                dialog.reject()
         elif dialog.inherits("QMessageBox"):
             choose.choice(dialog.buttons()).click()
         elif dialog.inherits("QColorDialog"):
             dialog.accept()
         elif choose.random() < 0.7:
             act(window, dialog, choose)
+        elif choose.random() < 0.8:
+            dialog.confirm.click()
         else:
-            dialog.confirm.click() if choose.random() < 0.8 else dialog.reject()
+            dialog.reject()
     for dialog in window.findChildren(QDialog):
         dialog.reject()
 
@@ -218,7 +226,8 @@ def assert_shows_what_the_core_computes(window):
         for name, value, interval, _ in driver.texts(table) if table.isVisible() else ():
             (result,), n = fresh.results(fresh.active, [by_name[name]], Work()), fresh.cohort.sample.n
             assert value == value_text(by_name[name], result, n)
-            assert interval == interval_text(by_name[name], result, n) + "*" * (result.reason == FEW_DECIDE)
+            star = "*" if result.reason == FEW_DECIDE else ""
+            assert interval == interval_text(by_name[name], result, n) + star
     if workspace.page.title == "Threshold" and workspace.page.shown.currentIndex() == 0:
         cut, cases = fresh.active, fresh.cohort.sample
         scores, mass = cut.model.predictions, np.ones(cases.rows) if cases.mass is None else cases.mass

@@ -50,7 +50,7 @@ def test_the_time_question_can_be_answered_both_ways_and_the_models_stay(offer, 
     assert analysed().cohort.sample.prevalence == TABLE.event.mean()
 
 
-def test_three_statuses_are_proposed_and_can_be_changed(offer, wait_for, analysed):
+def test_three_statuses_are_proposed_and_can_be_changed(offer, analysed):
     table = followed(competing=True)
     words = table.assign(event=np.array(["alive", "relapsed", "died"])[table.event])
     dialog = offer(words.rename(columns={"risk": "risk_730d"}))

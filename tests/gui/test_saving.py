@@ -22,18 +22,6 @@ from support.driver import answer, choose, click, dialog_of, export, find, menu,
 from support.tables import Results, columns_for, counted_by_hand, graded, measured, study
 
 
-@pytest.fixture
-def save(window, settle, tmp_path):
-    def save(name="p"):
-        menu(window, "Save project as")
-        said = answer(window, "Choose where…")
-        pick_file(window, tmp_path / name)
-        settle()
-        return said
-
-    return save
-
-
 def test_what_was_saved_is_what_the_command_line_prints_and_what_opens_again(window, show, settle, save, tmp_path):
     show(study().assign(name="Jane Doe"))
     assert not window.isWindowModified()
@@ -53,7 +41,7 @@ def test_what_was_saved_is_what_the_command_line_prints_and_what_opens_again(win
     assert not window.isWindowModified()
 
 
-def test_closing_with_changes_asks_and_cancel_keeps_the_work(qtbot, window, show, settle, save, tmp_path):
+def test_closing_with_changes_asks_and_cancel_keeps_the_work(qtbot, window, show, save, tmp_path):
     table = show(study())
     save()
     type_into(find(window, "threshold"), "0.2")
@@ -103,7 +91,7 @@ def test_reloading_applies_the_setup_and_asks_where_a_source_has_gone(window, sh
 
 CRASH = """
 import os, sys, pathlib
-from PySide6.QtCore import QLocale, QSettings
+from PySide6.QtCore import QSettings
 from PySide6.QtWidgets import QApplication
 from cutline.options import Options
 from cutline_gui.main_window import MainWindow
@@ -117,7 +105,7 @@ os._exit(1)
 """
 
 
-def test_after_a_crash_the_setup_is_offered_back_and_no_case_data_were_kept(qtbot, window, show, tmp_path):
+def test_after_a_crash_the_setup_is_offered_back_and_no_case_data_were_kept(qtbot, show, tmp_path):
     (table := study().assign(id=[f"P{at}x" for at in range(200)])).to_csv(tmp_path / "t.csv")
     show(study(seed=1))  # a window that is still open has a record too, which is not to be offered
     assert subprocess.run([sys.executable, "-c", CRASH, tmp_path], capture_output=True).stderr == b""
@@ -209,12 +197,15 @@ def test_every_plot_and_table_of_every_page_can_be_copied(window, show, settle, 
             if view.isVisible() and (view.inherits("QTableView") or view.inherits("QGraphicsView")):
                 assert any(card.isAncestorOf(view) for card in cards), view.objectName()
         for exports in (own for own in cards.values() if own.isVisible()):
-            for kind in exports.offered:
+            for exhibit in exports.offered:
                 clipboard.clear()
-                exports.request(kind, to_clipboard=True)
+                exports.request(exhibit, to_clipboard=True)
                 settle()
                 assert not dialog_of(window, "message"), dialog_of(window, "message").text()
-                assert clipboard.image().width() > 900 if kind == "figure" else "\t" in clipboard.text()
+                if exhibit == "figure":
+                    assert clipboard.image().width() > 900
+                else:
+                    assert "\t" in clipboard.text()
     clipboard.clear()
 
 

@@ -5,7 +5,6 @@ import pandas as pd
 import pytest
 from PySide6.QtCore import Qt
 from PySide6.QtTest import QTest
-from PySide6.QtWidgets import QPushButton
 
 from support.driver import click, find, shown_threshold, type_into
 from support.tables import Results, study
@@ -42,8 +41,7 @@ def test_two_scores_leave_no_room_for_a_grey_zone(window, show, page):
 
 def test_reversing_a_model_keeps_its_goal(window, show, settle):
     table = show(study(strengths=(-1.5,), risks=False), choose="sensitivity=0.9")
-    (reverse,) = [b for b in window.findChildren(QPushButton) if b.isVisible() and b.objectName() == "flip"]
-    click(reverse)
+    click(find(window, "flip"))
     settle()
     expected = Results(table, score="a", lower_is_positive="a", choose="sensitivity=0.9", metric="threshold")
     assert shown_threshold(window) == expected("threshold").value

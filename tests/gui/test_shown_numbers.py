@@ -160,11 +160,17 @@ def ranking(hand, rows):
     assert all(says(row[2].split()[0], estimates[row[1]].value) for row in rows[1:])
 
 
+def tint_of(gain):
+    if gain.low < 0 < gain.high:
+        return None
+    return "right" if gain.value > 0 else "wrong"
+
+
 def compare_classes(hand, view):
     names = {one: f"Sensitivity of {one}" for one in hand.NAMES}
     expected = [[one, hand.estimate(name, "a"), hand.difference(name)] for one, name in names.items()]
     assert_rows(shown.table(view), [["Class", "a", "b"], *expected])
-    tints = [None if gain.low < 0 < gain.high else "right" if gain.value > 0 else "wrong" for *_, gain in expected]
+    tints = [tint_of(gain) for *_, gain in expected]
     assert any(tints)
     assert [row[-1] for row in shown.tints(view)] == tints
 

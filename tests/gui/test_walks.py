@@ -99,7 +99,7 @@ def test_a_fraud_analyst_compares_two_models_at_the_same_number_of_alerts(window
     assert find(window, "verdict").text().startswith("On sensitivity, b does worse than a")
 
 
-def test_a_water_scientist_goes_from_the_errors_to_a_strict_limit(window, accept_columns, page, settle, tmp_path):
+def test_a_water_scientist_goes_from_the_errors_to_a_strict_limit(window, accept_columns, page, tmp_path):
     table = measured(200).round(0).assign(site=[f"W{at}" for at in range(200)])
     table.rename(columns={"y": "measured", "site": "Site ID"}).to_csv(tmp_path / "w.csv", index=False)
     click(find(window, "open"))

@@ -80,8 +80,11 @@ class Hand:
 
     def p(self, name):
         """None where no textbook test is used."""
-        _, only_a, only_b, _ = self.agreement() if name == "Accuracy" else [None] * 4
-        return None if only_a is None else mcnemar([[0, only_a], [only_b, 0]]).pvalue
+        return self.mcnemars_p() if name == "Accuracy" else None
+
+    def mcnemars_p(self, among=slice(None)):
+        _, only_a, only_b, _ = self.agreement(among)
+        return mcnemar([[0, only_a], [only_b, 0]]).pvalue
 
     def agreement(self, among=slice(None)):
         a, b = self.is_right("a")[among], self.is_right("b")[among]
@@ -191,8 +194,7 @@ class Binary(Hand):
             gains = wins(*self.columns("b")) - wins(*self.columns("a"))
             return 2 * stats.norm.sf(abs(gains.mean()) / delong_error(gains))
         if name in ("Sensitivity", "Specificity"):
-            _, only_a, only_b, _ = self.agreement(self.rows.y == (name == "Sensitivity"))
-            return mcnemar([[0, only_a], [only_b, 0]]).pvalue
+            return self.mcnemars_p(self.rows.y == (name == "Sensitivity"))
         return super().p(name)
 
 

@@ -71,9 +71,8 @@ def click(widget):
 def menu(window, start_of_text, exactly=False):
     """Pick an entry of the menu bar's menus."""
     actions = (action for one in window.menuBar().findChildren(QMenu) for action in one.actions())
-    (action,) = {
-        action for action in actions if (action.text().replace("&", "") + "$").startswith(start_of_text + "$" * exactly)
-    }
+    fits = str.__eq__ if exactly else str.startswith
+    (action,) = {action for action in actions if fits(action.text().replace("&", ""), start_of_text)}
     assert action.isEnabled()
     action.trigger()
     QApplication.processEvents()
@@ -130,11 +129,9 @@ def shows_a_study(window):
 
 
 def is_idle(window):
-    state, is_settling = (
-        window.session.state,
-        any(plot.settling.isActive() for plot in window.findChildren(FigureView)),
-    )
+    state = window.session.state
     is_working = state.work.busy_seconds is not None and not state.work.paused
+    is_settling = any(plot.settling.isActive() for plot in window.findChildren(FigureView))
     is_settling |= not window.session.workspace.updatesEnabled()
     return not (state.errand.job or state.outputs.errand.job or is_working or is_settling)
 

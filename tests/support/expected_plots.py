@@ -70,11 +70,14 @@ class Drawing:
         assert [mark for mark in self.marks if mark.kind != "text"] == []
         assert (x_label in self.labels[0], y_label in self.labels[1]) == (True, True), self.labels
         for ticks, is_log, (start, stop) in zip(self.ticks, log, self.view, strict=True):
-            for place, text in ticks.items() if is_log is not None else ():
+            if is_log is None:  # its ticks are names
+                continue
+            for place, text in ticks.items():
                 number = float(text.rstrip("%").replace("−", "-").replace(",", ""))
-                wanted = 10**place if is_log else 100 * abs(place) if "%" in text else place
-                assert number == pytest.approx(wanted, abs=1e-9)
-            assert is_log is None or (start < stop and len(ticks) >= 2)
+                linear = 100 * abs(place) if "%" in text else place
+                assert number == pytest.approx(10**place if is_log else linear, abs=1e-9)
+            assert start < stop
+            assert len(ticks) >= 2
 
     def assert_shows(self, x, y):
         for values, span in zip((x, y), self.view, strict=True):
@@ -263,7 +266,8 @@ def matrix(hand, drawing, model="b", shown="Counts"):
     assert list(image.x) == [-0.5, len(counts) - 0.5] * 2
     assert list(image.y.argsort(axis=None)) == list(shares.argsort(axis=None))
     drawing.marks = [mark for mark in drawing.marks if mark.kind != "segment"]  # the lines between the cells
-    drawing.finish(f"Predicted by {model}" + ", flagged when" * (len(counts) == 2), "Tru", (None, None))
+    across = f"Predicted by {model}, flagged when" if len(counts) == 2 else f"Predicted by {model}"
+    drawing.finish(across, "Tru", (None, None))
 
 
 def thousand_people(hand):
@@ -325,7 +329,8 @@ def subgroups_forest(hand, drawing, model="b", versus=False, name=None):
         estimate = hand.difference(name, group) if versus else hand.estimate(name, model, group)
         rows.append((f"{group} (n = {len(hand.sets[group]):,})", model, estimate))
     drawing.take_upright(rows[0][2].value, ALL)
-    assert not any(point.hollow for point in _forest(drawing, rows, f"{name} of {model}" + " minus a" * versus))
+    label = f"{name} of {model} minus a" if versus else f"{name} of {model}"
+    assert not any(point.hollow for point in _forest(drawing, rows, label))
 
 
 def _cloud(drawing, x, y, model):

@@ -248,7 +248,9 @@ def thresholds(hand, table):
 def _result(hand, case, model):
     if hasattr(hand, "thresholds"):
         flagged = case[model] >= hand.thresholds[model]
-        return [["Cleared", "False alarm"], ["Missed", "Found"]][int(case["y"])][int(flagged)]
+        if case["y"]:
+            return "Found" if flagged else "Missed"
+        return "False alarm" if flagged else "Cleared"
     if hasattr(hand, "NAMES"):
         return "Right" if case[model] == case["y"] else "Wrong"
     return case[model] - case["y"]

@@ -7,7 +7,9 @@ import pandas as pd
 def followed(n=200, seed=0, competing=False):
     random = np.random.default_rng(seed)
     rate = np.exp(random.normal(size=n)) / 1500
-    times = [random.uniform(1, 3000, n), random.exponential(1 / rate), random.exponential(4000, n)][: 2 + competing]
+    times = [random.uniform(1, 3000, n), random.exponential(1 / rate), random.exponential(4000, n)]
+    if not competing:
+        times.pop()
     days, risk = np.ceil(np.min(times, axis=0)).astype(int), (1 - np.exp(-730 * rate)).round(4)
     return pd.DataFrame({"days": days, "event": np.argmin(times, axis=0), "risk": risk})
 

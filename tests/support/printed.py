@@ -42,6 +42,19 @@ HELPERS = {
     "sheet",
     "confusion_sheet",
 }  # they hold whatever rows they are given
+# Modules whose exhibits have tests of their own. So have follow-up, and each task's `both_sets` in `test_new_data.py`.
+CHECKED_ELSEWHERE = {
+    "cutline.exhibits.fold_sheets",  # test_folds.py
+    "cutline.exhibits.new_data",  # test_new_data.py
+    "cutline.exhibits.over_time",  # test_periods.py
+    "cutline.exhibits.ranking",  # test_ranking.py
+    "cutline.exhibits.weak_spots",  # test_weak_spots.py
+    "cutline.planning.figure",  # test_planning.py
+    "cutline.tasks.binary.fairness_exhibits",  # test_fairness.py
+    "cutline.tasks.binary.group_figures",  # test_between_groups.py
+    *(f"cutline.tasks.binary.{name}" for name in ("bands", "gains", "gains_report")),  # test_gains.py
+    *(f"cutline.tasks.binary.{name}" for name in ("cut_offs", "dots", "flow")),  # test_figures_for_papers.py
+}
 SIDES = {"left": 1e-9, "bottom": 1e-9, "center": 0, "right": -1e-9, "top": -1e-9}  # where a text lies, by alignment
 
 
@@ -56,28 +69,7 @@ def is_of_follow_up(module_name):
 
 
 def is_checked_elsewhere(module_name):
-    """Its exhibits are checked in `test_follow_up_exhibits.py`, `test_folds.py` or `test_ranking.py`."""
-    is_of_new_data = module_name.endswith((".both_sets", "exhibits.new_data"))  # see `test_new_data.py`
-    return (
-        is_of_follow_up(module_name)
-        or is_of_new_data
-        or module_name
-        in (
-            "cutline.exhibits.fold_sheets",
-            "cutline.planning.figure",  # see `test_planning.py`
-            "cutline.exhibits.over_time",
-            "cutline.tasks.binary.fairness_exhibits",
-            "cutline.tasks.binary.bands",
-            "cutline.tasks.binary.gains",
-            "cutline.tasks.binary.gains_report",
-            "cutline.exhibits.ranking",
-            "cutline.tasks.binary.group_figures",  # see `test_between_groups.py`
-            "cutline.exhibits.weak_spots",
-            "cutline.tasks.binary.flow",  # see `test_figures_for_papers.py`
-            "cutline.tasks.binary.dots",
-            "cutline.tasks.binary.cut_offs",
-        )
-    )
+    return is_of_follow_up(module_name) or module_name.endswith(".both_sets") or module_name in CHECKED_ELSEWHERE
 
 
 @cache

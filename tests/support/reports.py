@@ -21,6 +21,10 @@ def report_on(study, composition=EVERYTHING):
     return build_report(study.changed(composition=composition), Work())
 
 
+def figures_of(report):
+    return [figure for block in report.blocks if isinstance(block, Pictures) for figure in block.figures]
+
+
 def tables_of(report, name):
     return [
         [[text_of_entry(entry) if isinstance(entry, Item) else entry for entry in row] for row in sheet.rows]

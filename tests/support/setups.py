@@ -12,9 +12,9 @@ import cutline
 from support.tables import CLASSES, columns_for, graded, measured, study
 
 
-def _with_extras(table, seed=1):
+def _with_extras(table):
     """Adds IDs that repeat, counts, a group, an age and a side."""
-    random, n = np.random.default_rng(seed), len(table)
+    random, n = np.random.default_rng(1), len(table)
     return table.assign(
         household=random.integers(n // 2, size=n),
         copies=random.integers(4, size=n),
