@@ -181,4 +181,4 @@ def test_groups_are_compared_with_resamples_that_suffice_only_at_a_lower_level()
         Results(table, score="a", group="ward", **options)("roc_auc", versus="ward = x", group="z")
         for options in ({}, {"confidence": 0.8, "resamples": 20})
     )
-    assert few.p == usual.p
+    assert 0 < few.p == usual.p < 1

@@ -181,11 +181,10 @@ def test_zones_count_their_cases_with_likelihood_ratios(sign):
 
 
 def test_repeating_each_id_does_not_narrow_a_zones_interval():
-    table, options = (
-        study(300).rename_axis("id"),
-        {"score": "a", "id": "id", "rule_out": 0.2, "rule_in": 0.6, "metric": "zone_share"},
-    )
+    table = study(300).rename_axis("id")
+    options = {"score": "a", "id": "id", "rule_out": 0.2, "rule_in": 0.6, "metric": "zone_share"}
     once, thrice = (Results(pd.concat([table] * copies), **options).frame for copies in (1, 3))
+    assert sorted(once.zone) == ["grey", "rule_in", "rule_out"]
     assert thrice[["low", "high"]].to_numpy(float) == pytest.approx(once[["low", "high"]].to_numpy(float), abs=0.012)
 
 

@@ -45,6 +45,7 @@ FEATURES = [
     {"both": "b,a"},
     *({"choose": rule} for rule in ("youden", "top=20%", "npv=0.8", "cost")),
 ]
+SEEDS_THAT_RUN = 10  # the usual ones; a longer run also meets features that exclude each other
 NO_PART_OF_THE_ESTIMATE = "threshold|out_of_bag|weak_spot"
 
 
@@ -74,6 +75,8 @@ def test_any_combination_is_refused_or_holds_together(seed, tmp_path):
     try:
         results = cutline.evaluate(path, **options)
     except CutlineError as error:
+        if seed < SEEDS_THAT_RUN:
+            raise
         pytest.skip(f"refused: {error}")
 
     assert (results.value.notna() | results.reason.notna() | results.p.notna()).all()

@@ -24,7 +24,9 @@ def shown_sizes(report):
 @given(st.lists(st.integers(1, 9), min_size=2, max_size=5))
 def test_all_cases_less_the_groups_shown_are_nobody_or_at_least_five(sizes):
     table = with_groups([*sizes, 12])
-    for shown in shown_sizes(report_of(table, score="a", not_risk="a", group="site")):
+    tables = shown_sizes(report_of(table, score="a", not_risk="a", group="site"))
+    assert tables or min(sizes) < 5
+    for shown in tables:
         assert min(shown.values(), default=5) >= 5
         rest = len(table) - sum(shown.values())
         assert rest == 0 if min(sizes) >= 5 else rest >= 5

@@ -157,6 +157,7 @@ def test_a_row_keeps_one_number_of_decimals(table, decimals):
     sheet = metrics_sheet(both, Work(), both.subjects, both.metrics(both.subjects.values()))
     sheet = replace(sheet, decimals=decimals).in_print()
     rows = [[one for one in row if isinstance(one, Estimate) and one.result.low is not None] for row in sheet.rows]
+    assert METRICS["roc_auc"] in [row[0].metric for row in rows if row]
     for row in filter(None, rows):
         texts = [re.findall(r"−?\d+\.?\d*", f"{one.text} {one.interval}") for one in row]
         (places,) = {len(text.partition(".")[2]) for own in texts for text in own}

@@ -84,6 +84,7 @@ def test_pooled_results_stay_and_the_verdict_follows_the_folds():
 def test_a_fold_without_the_metric_leaves_no_mean():
     table = TABLE[~((TABLE.fold == 1) & (TABLE["round"] == 0) & (TABLE.y == 1))]
     found, notes = means(table, BINARY)
+    assert list(found.model) == ["a", "b", "c", "b", "c"]  # each model, and two differences
     assert found.value.isna().all()
     assert found.reason.str.contains("in 1 of the 8 folds").all()
     assert "there is no verdict" in notes
@@ -92,6 +93,7 @@ def test_a_fold_without_the_metric_leaves_no_mean():
 def test_a_threshold_that_these_cases_chose_gets_no_test():
     found, _ = means(TABLE, BINARY, "sensitivity", choose="youden", resamples=0)
     paired = found[found.versus.notna()]
+    assert list(paired.model) == ["b", "c"]
     assert paired.p.isna().all()
     assert paired.reason.str.startswith("exploratory").all()
 

@@ -67,8 +67,9 @@ def test_the_figures_are_those_of_the_repeated_rows(study, role):
         found = result(made, key)
         assert found.value == pytest.approx(value)
         assert found.low < value < found.high
-    for cell in gains_sheet(made, Work()).estimates:
-        assert cell.result.value == pytest.approx(expected[cell.metric.key])
+    shown = {cell.metric.key: cell.result.value for cell in gains_sheet(made, Work()).estimates}
+    del expected["amount_found"]  # the profit takes its place
+    assert shown == pytest.approx(expected)
     assert result(made, "gini")[3:5] == pytest.approx([2 * end - 1 for end in result(made, "roc_auc")[3:5]])
 
 

@@ -80,10 +80,9 @@ def test_the_sql_gives_the_matrix_in_two_databases(name, duck):
     for rows in answers:
         cells = [(row[0] == positive, row[1]) for row in rows]
         assert [cells.count(cell) for cell in [(1, 1), (0, 1), (1, 0), (0, 0)]] == list(matrix)
-        if zones := zones_of(found, found.active.name):
-            assert [[row[2] for row in rows].count(z.key) for z in zones.each] == [
-                z.table.matrix.flagged for z in zones.each
-            ]
+        if "rule_out" in options:
+            zones, named = zones_of(found, found.active.name).each, [row[2] for row in rows]
+            assert [named.count(zone.key) for zone in zones] == [zone.table.matrix.flagged for zone in zones]
     (described,) = json.loads(rules_of(found, "json"))["rules"]
     assert described.get("threshold", 1) == found.active.value
 

@@ -268,7 +268,7 @@ def test_whether_scores_are_risks_is_decided_on_all_rows():
     for options in ({"split": "sex=F"}, {"split": "sex=M"}, {"group": "sex"}, {"validate": study(50, seed=3)}):
         results = answered(table, score="a", **options)
         assert "taken as risks" not in results.notes
-        assert answered(table, score="a", metric="brier", **options).frame.value.isna().all()
+        assert set(answered(table, score="a", metric="brier", **options).frame.value.isna()) == {True}
 
 
 def test_files_whose_outcomes_disagree_are_refused_even_where_positives_are_rare():

@@ -236,6 +236,7 @@ def test_three_ids_give_no_test_or_verdict_and_intervals_only_for_counts(table, 
     results = Results(table.assign(id=np.arange(180) % 3, half=np.arange(180) // 90), id="id", resamples=100, **options)
     bounded = results.frame.dropna(subset=["low", "high"], how="all")
     assert results.frame.p.isna().all()
+    assert bounded.empty == (options.get("task") == "regression")  # which has no counts
     assert bounded.versus.isna().all()
     assert all(re.match(f"({OF_COUNTS}).*, allowing for IDs$", method) for method in bounded.method)
     assert "only 3 IDs" in " ".join(results.frame.reason.dropna())

@@ -94,11 +94,8 @@ def test_a_difference_belongs_to_the_reference_and_threshold_on_screen(qtbot, wi
 
     def check(pending=("…",)):
         for name, result in right.items():
-            assert row_of(window, "differences", name)[4] in (
-                *pending,
-                f"{result.p:.3f}",
-                "<0.001" * (result.p < 0.001),
-            )
+            p = "<0.001" if result.p < 0.001 else f"{result.p:.3f}"
+            assert row_of(window, "differences", name)[4] in (*pending, p)
 
     finish_all(qtbot, window, workers, order, check)
     check(pending=())

@@ -95,9 +95,9 @@ def test_a_subgroup_that_cannot_be_read_is_left_out_with_a_word(window, show, pa
 
 def test_a_removed_id_leaves_the_project_and_the_source_is_still_found(window, show, settle, save, tmp_path):
     show(study().assign(name=[f"Jane {at}" for at in range(200)]), id="name", threshold=0.3, resamples=0)
-    (tmp_path / "shared").mkdir()
-    save("shared/p")
-    window.session.opener.open_paths([path := tmp_path / "shared" / "p.cutline"])
+    (tmp_path / "sent").mkdir()
+    save("sent/p")
+    window.session.opener.open_paths([path := tmp_path / "sent" / "p.cutline"])
     settle()
     state = window.session.state
     state.rebuild(state.study.setup_with(replace(state.study.setup.columns, id=None)))

@@ -83,10 +83,6 @@ def matrices(hand, rows, of):
     assert rows[1][1::2] == (["a", "b"] if of == BOTH_MODELS else ["First set", "New: part = new"])
 
 
-def without_a_rule(hand, rows):
-    assert_rows(rows[1:], [[lambda _: True, hand.estimate(name, "b"), ""] for name in ("Sensitivity", "Specificity")])
-
-
 def predictive_values(hand, view):
     rows = shown.table(view)
     assert_rows([shown.second_lines_of_headings(view)[1:]], [[hand.rows.y.mean(), hand.PREVALENCE]])
@@ -219,7 +215,7 @@ CHECKS = {
     "spread_plot": plot(plots.spread),
     **dict.fromkeys(("confusion_matrix", "class_matrix"), table(tables.matrix)),
     **dict.fromkeys(("metrics", "class_metrics", "error_metrics"), table(metrics_of_active)),
-    "expected": table(without_a_rule),
+    "expected": table(tables.expectation),
     "thresholds": table(tables.every_threshold),
     "predictive_values": predictive_values,
     "zones": table(tables.zones),
