@@ -9,7 +9,7 @@ from cutline.inference import subjects as inference
 from cutline.inference.result import Reason, Result
 from cutline.metrics.without_outcome import SHIFT
 from cutline.progress import Progress
-from cutline.statistics.sample import Sample
+from cutline.statistics.sample import BinarySample, Sample
 from cutline.statistics.shift import Binned
 from cutline.statistics.tally import Array
 from cutline.study.both_sets import Change, set_difference
@@ -33,8 +33,9 @@ class Drift(NamedTuple):
 
 @remembered
 def without_outcome(sample: Sample) -> Sample:
-    """With the weights that the user gave, and none that depend on the outcome."""
-    weight = sample.adjustment.given if sample.adjustment else sample.weight
+    """Censoring plays no part. Reweighing does, as cases without an outcome cannot have been sampled by it."""
+    is_reweighed = isinstance(sample, BinarySample) and sample.is_reweighed
+    weight = sample.weight if is_reweighed else sample.sampling_weight
     return Sample(np.zeros(sample.rows), sample.frequency, weight, sample.cluster)
 
 

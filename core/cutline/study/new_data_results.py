@@ -2,12 +2,15 @@
 
 from collections.abc import Collection, Sequence
 
-from cutline.inference.result import Result
+from cutline.inference.result import Reason, Result
+from cutline.metrics.without_outcome import WITHOUT_OUTCOME
 from cutline.study.both_sets import set_differences, set_verdict
 from cutline.study.drift import drift_results, drift_sentence, drifts
 from cutline.study.slices import new_data_of, unlabelled_of
 from cutline.study.study import Study
 from cutline.work import Work
+
+HAVE_AN_OUTCOME = Reason("it is given only for new data without an outcome, and these have one")
 
 
 def against_the_first_set(study: Study, keys: Sequence[str], asked: Collection[str], work: Work) -> list[Result]:
@@ -15,7 +18,9 @@ def against_the_first_set(study: Study, keys: Sequence[str], asked: Collection[s
     if new := new_data_of(study, work):
         metrics = (study.task.metrics[key] for key in keys if key in study.task.metrics)
         compared = (metric for metric in metrics if metric.requires != "rule")
-        return [result for metric in compared for result in set_differences(study, new.study, metric, work)]
+        results = [result for metric in compared for result in set_differences(study, new.study, metric, work)]
+        lacking = [key for key in asked if key in WITHOUT_OUTCOME and study.whole is None]
+        return results + [Result(name, key, reason=HAVE_AN_OUTCOME) for name in study.subjects for key in lacking]
     if (cases := unlabelled_of(study, work)) and (found := drifts(study, cases, work)):
         counts = {"n": cases.sample.n, "n_excluded": cases.rows.excluded}
         results = [Result(name, key, count) for name in found for key, count in counts.items()] + drift_results(found)

@@ -11,7 +11,7 @@ from cutline.exhibits.sheet import Entry
 from cutline.inference.result import NO_RESAMPLES, Result
 from cutline.inference.subjects import Subject
 from cutline.metrics.binary import METRICS
-from cutline.metrics.definition import MatrixMetric, Metric
+from cutline.metrics.definition import AmountMetric, MatrixMetric, Metric
 from cutline.metrics.goals import Rule
 from cutline.notes import Note, warnings_first
 from cutline.progress import Progress
@@ -150,7 +150,8 @@ class BinaryStudy(Study):
         return [Tendency(METRICS["flagged_share"], answering(subject.name, sample, flags))]
 
     def owes_to_these_data(self, subject: Cut, metric: Metric) -> bool:
-        return isinstance(metric, MatrixMetric) and metric.key != "prevalence" and not subject.is_fixed
+        is_at_the_threshold = isinstance(metric, MatrixMetric | AmountMetric) and metric.key != "prevalence"
+        return is_at_the_threshold and not subject.is_fixed
 
     def new_data_notes(self) -> list[Note]:
         return by_hand_notes(self.single_cuts.values())
