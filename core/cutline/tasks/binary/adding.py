@@ -4,6 +4,8 @@ from collections.abc import Iterator
 from dataclasses import replace
 from typing import TypeVar, cast
 
+import numpy as np
+
 from cutline.data.unlabelled import Unlabelled
 from cutline.setup.added import AddedModel
 from cutline.setup.setup import Setup
@@ -25,7 +27,10 @@ def with_added(cohort: C, setup: Setup) -> C:
         return cast(C, found)
 
     def others() -> Iterator[Array]:
-        return (cohort.rows.of_kept(own.values) for _, own in sorted(cohort.dataset.numbers.items()))
+        for name, column in sorted(cohort.dataset.numbers.items()):
+            values = cohort.rows.of_kept(column.values)
+            # Weights count by their order, so that multiplying them all by one number moves no row to another fold.
+            yield np.unique(values, return_inverse=True)[1] if name == cohort.rows.weight else values
 
     added, fits = dict[str, BinaryModel](), {}
     for own in setup.shown_added:
