@@ -112,6 +112,15 @@ class BinaryModel(Model):
         assert is_censored is not None
         return self.ordered.counting(is_censored, ~is_censored, self.sample.frequency)
 
+    @property
+    def every_case(self) -> Sweep:
+        """For how many cases a threshold flags and clears, censored ones included."""
+        return self.with_censored if self.sample.censored else self.cases_behind
+
+    @property
+    def cases_at_0_or_1(self) -> int:
+        return int(self.every_case.matrix(1).flagged + self.every_case.matrix(math.ulp(0)).cleared)
+
     def prepare(self) -> None:
         _ = self.sweep
 

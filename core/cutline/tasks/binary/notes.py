@@ -1,6 +1,5 @@
 """What a reader should know before trusting the numbers. Only notes that apply are given."""
 
-import math
 from collections.abc import Callable, Iterable
 from typing import TYPE_CHECKING
 
@@ -185,8 +184,7 @@ def by_hand_notes(cuts: Iterable[Cut]) -> list[Note]:
 def risk_notes(cuts: list[Cut]) -> list[Note]:
     notes = []
     for model in (cut.model for cut in cuts if cut.model.gives_risks):
-        at_one, above_zero = (model.cases_behind.matrix(threshold) for threshold in (1, math.ulp(0)))
-        if certain := at_one.flagged + above_zero.cleared:
+        if certain := model.cases_at_0_or_1:
             text = f"{model.name} gives {counted(certain, cuts[0].words('case'))} a risk of exactly 0 or 1."
             notes.append(Note(f"{text} The calibration intercept and slope are fitted on the others."))
     return notes

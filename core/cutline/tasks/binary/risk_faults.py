@@ -127,7 +127,7 @@ def _certain_and_wrong(model: BinaryModel) -> str:
     at_one, above_zero = model.cases_behind.matrix(1), model.cases_behind.matrix(math.ulp(0))
     if not (wrong := at_one.fp + above_zero.fn):
         return ""
-    certain = counted(at_one.flagged + above_zero.cleared, "case")
+    certain = counted(model.cases_at_0_or_1, "case")
     fault = f"is too sure: it gives {certain} a risk of exactly 0 or 1, and is wrong about {wrong:,}."
     return _joined(model.name, phrase(fault))
 
@@ -174,8 +174,8 @@ def _stretches(progress: Progress, model: BinaryModel) -> tuple[Stretch, Stretch
         total, alike = RiskSums(*map(float, sums[own].sum(axis=0))), 1.0
         if steps is not None:
             alike = _alike(model, np.flatnonzero((steps >= own.start) & (steps < own.stop)))
-        before, within = map(model.cases_flagged, span)
-        return Stretch(sweep.score(span[1]), sweep.score(span[0] + 1), within - before, total, total.p(alike))
+        lowest, highest = sweep.score(span[1]), sweep.score(span[0] + 1)
+        return Stretch(lowest, highest, _cases_between(model, lowest, highest), total, total.p(alike))
 
     whole = stretch(everything)
     if sample.censored:  # their risks are known, and count towards what is expected
@@ -186,6 +186,12 @@ def _stretches(progress: Progress, model: BinaryModel) -> tuple[Stretch, Stretch
     uncertain = [one for one in map(stretch, spans) if one.highest > 0 and one.lowest < 1]
     worst = min(uncertain, key=lambda one: one.p, default=whole._replace(p=1.0))
     return whole, worst._replace(p=min(1.0, worst.p * len(spans)))
+
+
+def _cases_between(model: BinaryModel, lowest: float, highest: float) -> int:
+    """With both ends, and with the censored cases, for which the others stand."""
+    cases = model.every_case
+    return int(cases.matrix(lowest).flagged - cases.matrix(math.nextafter(highest, math.inf)).flagged)
 
 
 def _alike(model: BinaryModel, rows: Array) -> float:

@@ -121,7 +121,8 @@ class BinaryTabulation(Tabulation):
             values["n_effective"] = subject.sample.effective_n
         results = {key: Result(name, key, value) for key, value in (values | matrix._asdict()).items()}
         if unknown := subject.unknown or subject.sample.why_unknown:
-            results |= {key: Result(name, key, reason=Reason(unknown)) for key in matrix._fields}
+            weighted = ["positives"] if subject.sample.why_unknown else []
+            results |= {key: Result(name, key, reason=Reason(unknown)) for key in (*matrix._fields, *weighted)}
         if "threshold" in keys:
             results["threshold"] = self._threshold(subject, work)
         return [results[key] for key in COUNTS if key in results]

@@ -19,7 +19,7 @@ from cutline.exhibits.figure import (
     Words,
     model_style,
 )
-from cutline.tasks.follow_up.incidence import Incidence, incidences
+from cutline.tasks.follow_up.incidence import MOST_TIMES, Incidence, incidences
 from cutline.tasks.follow_up.over_time import AUC, TITLE, areas_over_time, followed_over_time
 from cutline.tasks.follow_up.study import FollowUpStudy
 from cutline.tasks.follow_up.times import round_times, ticks_of
@@ -84,6 +84,8 @@ def incidence_plot(study: FollowUpStudy, work: Work, frame: Frame = WHOLE) -> Fi
     weighted = "" if follow_up.weight is None else "; weighted, unlike the numbers at risk"
     whom = study.words.either(test=f"those who test positive on {cut.name}", model=f"the cases that {cut.name} flags")
     caption = f"Cumulative incidence ({how}{weighted}) among {whom}, and among the others."
+    if len(follow_up.times) > MOST_TIMES:
+        caption += f" For the curves, the times are grouped into at most {MOST_TIMES:,} steps."
     return Figure(INCIDENCE, caption, f"{cut.caption}. {_context(study)}", x, y, marks, 0.9)
 
 

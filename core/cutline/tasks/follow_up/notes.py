@@ -1,16 +1,18 @@
-"""Whether the data speak against censoring being independent of a model's scores."""
+"""Whether the data speak against censoring being independent of a model's scores, and what its weights hide."""
 
 import math
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
 
 import numpy as np
 
 from cutline.notes import Note
 from cutline.progress import Progress
+from cutline.setup.thresholds import Link
 from cutline.statistics.follow_up import AtHorizon, FollowUp, censoring_trend
 from cutline.statistics.sweep import SortedScores
 from cutline.statistics.tally import Array
+from cutline.tasks.binary.cuts import Cut
 from cutline.tasks.binary.model import BinaryModel
 from cutline.tasks.follow_up.cohort import FollowUpCohort
 from cutline.text import listed
@@ -64,3 +66,16 @@ def censoring_notes(cohort: FollowUpCohort, models: Iterable[BinaryModel], work:
         for direction, risk in ((1, "higher"), (-1, "lower"))
         if (names := [name for name, own in found.items() if own == direction])
     ]
+
+
+def workload_notes(cuts: Sequence[Cut]) -> list[Note]:
+    """Where a budget or a link is about the number flagged, which the weights for censoring only estimate."""
+    is_linked = any(cut.link is Link.FLAGGED for cut in cuts)
+    has_budget = any(cut.threshold.rule and cut.threshold.rule.goal.counts_every_case for cut in cuts)
+    known = [cut for cut in cuts if not cut.unknown]
+    if not ((is_linked or has_budget) and known and (sample := known[0].sample).censored):
+        return []
+    what = "The share flagged and the link are" if is_linked else "The share flagged is"
+    text = f"{what} weighted for censoring. Counting each of the {sample.n:,} cases once, the number flagged is"
+    each = (f"{cut.model.every_case.matrix(cut.value).flagged:,} for {cut.name}" for cut in known)
+    return [Note(phrase(f"{text} {{each}}.", each=listed(each, 99, quote=False)))]

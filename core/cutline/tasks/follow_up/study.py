@@ -17,7 +17,7 @@ from cutline.tasks.binary.cuts import Cut
 from cutline.tasks.binary.study import BinaryStudy
 from cutline.tasks.follow_up.cohort import FollowUpCohort
 from cutline.tasks.follow_up.incidence import ending_table
-from cutline.tasks.follow_up.notes import censoring_notes
+from cutline.tasks.follow_up.notes import censoring_notes, workload_notes
 from cutline.vocabulary import phrase
 from cutline.work import Work, side_by_side
 
@@ -62,7 +62,9 @@ class FollowUpStudy(BinaryStudy):
         return moved
 
     def notes(self, subjects: Sequence[Cut], work: Work) -> list[Note]:
-        return [*censoring_notes(self.cohort, (cut.model for cut in subjects), work), *super().notes(subjects, work)]
+        on_censoring = censoring_notes(self.cohort, (cut.model for cut in subjects), work)
+        workload = [note.in_words(self.words) for note in workload_notes(subjects)]
+        return [*on_censoring, *super().notes(subjects, work), *workload]
 
     def work_ahead(self, progress: Progress) -> None:
         super().work_ahead(progress)
