@@ -20,7 +20,7 @@ from cutline.statistics.decimals import widened
 from cutline.statistics.sample import BinarySample
 from cutline.statistics.tally import Array
 from cutline.tasks.binary.classes import NEGATIVE, POSITIVE, Classes, resolve_classes, roles_of_predictions
-from cutline.tasks.binary.data_notes import balance_notes, new_data_doubts
+from cutline.tasks.binary.data_notes import balance_notes, new_data_doubts, range_notes
 from cutline.tasks.binary.model import BinaryModel
 from cutline.tasks.binary.pairs import PairModel
 from cutline.tasks.binary.verification import bias_text, find_gap
@@ -144,7 +144,7 @@ class BinaryCohort(Cohort):
         return f"fewer than {SMALL_CLASS} positives or negatives" if is_small else ""
 
     def notes(self) -> list[Note]:
-        notes = balance_notes(self.sample)
+        notes = balance_notes(self.sample) + range_notes(self.models.values())
         if self.sample.is_reweighed:
             text = "These data were sampled by outcome, so all results are weighted to a prevalence of"
             notes.append(Note(f"{text} {percent(self.sample.prevalence)}."))

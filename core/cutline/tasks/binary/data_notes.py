@@ -1,6 +1,6 @@
 """What a reader should know about the cases of a yes-or-no question, whatever the thresholds."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 
 import numpy as np
 
@@ -8,10 +8,10 @@ from cutline.data.cohort import FEW_CASES
 from cutline.notes import Note
 from cutline.statistics.sample import BinarySample
 from cutline.tasks.binary.model import BinaryModel
-from cutline.text import counted, percent
+from cutline.text import counted, listed, percent
 from cutline.vocabulary import phrase
 
-RARE = 0.1
+RARE = 0.1 - 1e-12  # weights that come to exactly a tenth may add up to a hair less
 FEW_EFFECTIVE = 15
 
 
@@ -37,6 +37,20 @@ def balance_notes(sample: BinarySample) -> list[Note]:
             )
         )
     return notes
+
+
+def range_notes(models: Iterable[BinaryModel]) -> list[Note]:
+    """Ranks and thresholds allow for a risk such as "<0.3", but calibration takes a number."""
+    return [
+        Note(
+            f"Risks of {model.name} that are given as {listed((one.text for one in model.ranges), 3)} count as that "
+            "limit in calibration, the Brier score and the log loss. Those may be off, unless the true risks lie "
+            "close to it.",
+            warns=True,
+        )
+        for model in models
+        if model.gives_risks and model.ranges
+    ]
 
 
 def new_data_doubts(known: Mapping[str, BinaryModel], new: Mapping[str, BinaryModel]) -> list[Note]:
