@@ -2,6 +2,7 @@
 
 python tests/benchmarks/simulation.py [STUDIES [WORD]]    WORD picks the scenarios that have it in their name
 python tests/benchmarks/simulation.py STUDIES weighted    those with weights or follow-up
+python tests/benchmarks/simulation.py STUDIES negatives   the areas that a few negatives decide
 """
 
 import sys
@@ -11,7 +12,7 @@ sys.path.insert(0, str(Path(__file__).parents[1]))
 
 from cutline.setup.thresholds import Link
 from support.levels import Tallies, simulate, simulate_assuring, simulate_choosing
-from support.scenarios import SCENARIOS, WEIGHTED, Binary
+from support.scenarios import AREAS, FEW_NEGATIVES, SCENARIOS, WEIGHTED, Binary
 
 LOWEST, HIGHEST, MOST_FALSE = 0.93, 0.99, 0.07  # the promise
 CHOOSING = {
@@ -110,9 +111,21 @@ def weighted(studies: int) -> None:
     choosing(studies, {name: WEIGHTED[name] for name in ("weights by outcome and score", "reweighed", "censored")})
 
 
+def few_negatives(studies: int) -> None:
+    runs = {}
+    table("Scenario", *(f"`{key}`" for key in AREAS))
+    for name, scenario in FEW_NEGATIVES.items():
+        runs[name] = own = simulate(scenario, studies)
+        row(name, *(f"{own.means('coverage')[key]:.1%} ({own.means('width')[key]:.3f})" for key in AREAS))
+    misses(runs)
+
+
 def main(studies: int, word: str) -> None:
     if word == "weighted":
         weighted(studies)
+        return
+    if word == "negatives":
+        few_negatives(studies)
         return
     runs = {name: simulate(scenario, studies) for name, scenario in SCENARIOS.items() if word in name}
     promised = {name: own for name, own in runs.items() if SCENARIOS[name].is_promised}

@@ -4,7 +4,7 @@ from dataclasses import dataclass, replace
 from typing import ClassVar, NamedTuple
 
 import numpy as np
-from scipy.special import expit, logit, softmax
+from scipy.special import expit, logit, ndtri, softmax
 from scipy.stats import rankdata
 
 SHARED = 0.5  # of the variance of the two models' noise
@@ -204,6 +204,19 @@ SCENARIOS: dict[str, Scenario] = {
     "values, log-normal": Values(units=100, errors="log-normal"),
     "values, outliers": Values(units=200, errors="outliers"),
     "values, outliers in one": Values(units=200, errors="outliers in one"),
+}
+# The areas here rest on a few negatives that rank high. In a name, the number is the AUC.
+AREAS = ("average_precision", "partial_auc")
+FEW_NEGATIVES: dict[str, Scenario] = {
+    f"{negatives} negatives in {units:,}, {auc}{', scattered' * (spread < 1)}": Binary(
+        units=units,
+        prevalence=1 - negatives / units,
+        shift=float(ndtri(auc) * np.hypot(1, spread)),
+        spread=spread,
+        only=AREAS,
+    )
+    for negatives, units in ((20, 40), (20, 150), (20, 1000), (100, 200))
+    for auc, spread in ((0.6, 1), (0.8, 1), (0.95, 1), (0.8, 0.5), (0.95, 0.5))
 }
 WEIGHTED: dict[str, Scenario] = {
     "weights": Binary(units=100, weights="nothing"),
