@@ -14,7 +14,7 @@ from cutline.setup.thresholds import Link
 from cutline.statistics.sample import BinarySample
 from cutline.tasks.binary.model import BinaryModel
 from support.levels import simulate, simulate_assuring, simulate_choosing
-from support.scenarios import SCENARIOS, WEIGHTED, Binary
+from support.scenarios import AREAS, FEW_NEGATIVES, SCENARIOS, WEIGHTED, Binary
 from support.tables import Results, columns_for, graded, measured, study
 
 STUDIES = 300
@@ -43,6 +43,12 @@ def test_intervals_cover_and_tests_keep_their_level(name, keys):
         assert not any(tallies["disagreements", key]), key
     if name == "rare":
         assert tallies.means("width")["roc_auc"] < 1.3 * tallies.means("usual width")["roc_auc"]
+
+
+@pytest.mark.parametrize("name", ["20 negatives in 150, 0.8", "20 negatives in 150, 0.95, scattered"])
+def test_areas_allow_for_high_negatives_that_a_sample_lacks(name):
+    covered = simulate(FEW_NEGATIVES[name], STUDIES).means("coverage")
+    assert all(0.94 <= covered[key] <= 0.995 for key in AREAS)
 
 
 def test_skewed_concentrations_are_mostly_covered_and_come_with_a_warning():

@@ -113,3 +113,19 @@ def test_average_precision_holds_its_level_where_negatives_are_few(auc):
         low, high = Results(table, score="a", metric="average_precision", resamples=0).interval("average_precision")
         covered.append(low <= true <= high)
     assert np.mean(covered) > 0.93
+
+
+@pytest.mark.parametrize(("confidence", "unseen"), [(0.95, 2.9957), (0.99, 4.6052)])
+def test_a_perfect_ranking_allows_for_negatives_among_its_positives(confidence, unseen):
+    table = pd.DataFrame({"y": np.repeat([0, 1], [20, 200]), "a": np.arange(220)})
+    results = Results(table, score="a", metric="average_precision", confidence=confidence)
+    assert results.interval("average_precision") == pytest.approx((1 - unseen / (200 + unseen), 1), abs=0.002)
+
+
+def test_a_range_of_sensitivity_allows_for_low_positives_as_one_of_specificity_does_for_high_negatives():
+    y = np.repeat([0, 1], [20, 130])
+    table = pd.DataFrame({"y": y, "a": np.random.default_rng(0).normal(3 * y)})
+    mirrored = table.assign(y=1 - table.y, a=-table.a)
+    ends = Results(table, score="a", partial="specificity=0.8").interval("partial_auc")
+    assert Results(mirrored, score="a", partial="sensitivity=0.8").interval("partial_auc") == pytest.approx(ends)
+    assert ends[0] < 0.2 - 3 / 23 / 2  # that of a perfect ranking, with three more negatives among its positives

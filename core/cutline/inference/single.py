@@ -37,6 +37,7 @@ from cutline.vocabulary import phrase
 FEWEST_IDS = 5
 FULLY_GUARDED = 8  # with at most so many informative cases, an area's interval takes in the score interval
 FEW_DECIDING = 3.5
+WELL_INFORMED = 100  # with so many, unseen cases change too little to be worth a pass over the curve
 
 # These were set by tests/benchmarks/simulation_distances.py.
 FEWEST_FOR_A_CURVE = 10  # in each class
@@ -244,6 +245,7 @@ def _of_area(estimator: Estimator, influence: Influence, spread: Spread, error: 
     share = min(max((value - scale.low) / width, 0), 1)
     has_variance = error > 1e-14 and 1e-14 < share < 1 - 1e-14
     guard = FULLY_GUARDED / max(spread.informative, FULLY_GUARDED) if has_variance else 1
+    lowest = value
     if isinstance(form, RocArea):
         technique, sample = Technique.DELONG_GUARDED, estimator.sample
         assert isinstance(sample, BinarySample)
@@ -256,9 +258,12 @@ def _of_area(estimator: Estimator, influence: Influence, spread: Spread, error: 
     else:
         assert isinstance(form, OtherArea)
         technique = Technique.AREA_GUARDED
+        if form.with_unseen and spread.informative < WELL_INFORMED:
+            # The rule of three: at 95%, a sample can lack a kind of case of which it should hold three.
+            lowest = form.with_unseen(-math.log1p(-confidence) * effect)
         effect *= 1 + share * max(form.heavier - 1, 0)  # a share near 1 is as uncertain as its few misses
         score = intervals.wilson(share * form.cases / effect, form.cases / effect, confidence)
     low, high = _reaching(estimator, influence, margin, confidence) if has_variance else (value, value)
-    low -= guard * max(low - (scale.low + width * score[0]), 0)
+    low -= guard * max(low - min(scale.low + width * score[0], lowest), 0)
     high += guard * max(scale.low + width * score[1] - high, 0)
     return _by(technique, (low, high))

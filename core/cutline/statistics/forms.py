@@ -58,6 +58,7 @@ class OtherArea(NamedTuple):
 
     cases: float
     heavier: float = 1  # how many times as much the cases weigh that lower it, as those that raise it
+    with_unseen: Callable[[float], float] | None = None  # the area with so many more cases that are ranked badly
 
 
 class Coefficient(NamedTuple):

@@ -89,7 +89,11 @@ def precision_recall_area(ranking: Ranking) -> Area:
     positives, heavier = sample.effective_by_class[0], sample.units[1] / sample.units[0]
     # However few the negatives are, one that ranks high takes about its own weight from the positives' total.
     most = 2 * positives / min(heavier, 1)
-    form = OtherArea(min(positives / (1 - sample.prevalence or 1), most), heavier)
+
+    def with_unseen(cases: float) -> float:
+        return average_precision(with_high_negatives(ranking.corners.tally, cases / sample.negatives))
+
+    form = OtherArea(min(positives / (1 - sample.prevalence or 1), most), heavier, with_unseen)
     return Area(ranking, average_precision, average_precision_influence, form)
 
 
@@ -103,13 +107,31 @@ def partial_area(ranking: Ranking, span: PartialRange, standardised: bool) -> Ar
     across, along = np.divide(sample.totals, np.add(sample.units, sample.lacking_weights)).tolist()
     if span.axis == "sensitivity":
         along, across = across, along
+
+    def of(tally: Tally) -> Values:
+        return slope * partial_auc(tally, span) + shift
+
+    def with_unseen(cases: float) -> float:
+        tally = ranking.corners.tally
+        if span.axis == "sensitivity":  # there it is positives that rank low
+            return float(of(with_high_negatives(tally.mirrored(), cases / sample.positives).mirrored()))
+        return float(of(with_high_negatives(tally, cases / sample.negatives)))
+
     return Area(
         ranking,
-        lambda tally: slope * partial_auc(tally, span) + shift,
+        of,
         lambda tally, *_: slope * partial_auc_influence(tally, span),
-        OtherArea(1.5 / (1 / max(across, 1) + 0.25 / max(along * (1 - span.low), 1e-9))),
+        OtherArea(1.5 / (1 / max(across, 1) + 0.25 / max(along * (1 - span.low), 1e-9)), with_unseen=with_unseen),
         Scale(shift, slope * width + shift),
     )
+
+
+def with_high_negatives(tally: Tally, more: float) -> Tally:
+    """With `more` times the negatives added, spread evenly among the positives down to the highest negative."""
+    highest = last_within(tally.fp, 0) + 1
+    added = np.full(len(tally.fp), more * float(tally.negatives))
+    added[:highest] *= tally.tp[:highest] / (tally.tp[highest] or 1)
+    return Tally(tally.tp, tally.fp + added)
 
 
 def _dot(left: Array, right: Array) -> Values:
