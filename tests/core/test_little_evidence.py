@@ -129,3 +129,24 @@ def test_a_range_of_sensitivity_allows_for_low_positives_as_one_of_specificity_d
     ends = Results(table, score="a", partial="specificity=0.8").interval("partial_auc")
     assert Results(mirrored, score="a", partial="sensitivity=0.8").interval("partial_auc") == pytest.approx(ends)
     assert ends[0] < 0.2 - 3 / 23 / 2  # that of a perfect ranking, with three more negatives among its positives
+
+
+def test_an_interval_that_would_bound_nothing_gives_way_to_a_reason():
+    table = pd.DataFrame({"y": [1, 0, 0, 0], "a": [0.95, 0.001, 0.002, 0.001]})
+    found = Results(table, score="a")("observed_expected")
+    assert found.value == pytest.approx(1 / 0.954)
+    assert found.high < 100
+    found = Results(table.assign(y=[0, 0, 0, 1]), score="a")("observed_expected")
+    assert (found.low, found.high) == (None, None)
+    assert "to bound it" in found.reason
+
+
+def test_no_tiny_group_or_pair_has_an_astronomical_end():
+    random, given_way = np.random.default_rng(0), set()
+    for cases in [5, 6, 8, 12] * 5:
+        y = random.lognormal(size=cases)
+        table = pd.DataFrame({"y": y, "a": y * random.lognormal(size=cases), "b": y + random.random(cases) ** 4})
+        found = Results(table.assign(g=table.index % 2), task="regression", predicted=["a", "b"], group="g").frame
+        assert found[["low", "high"]].abs().max(axis=None) < 1e4 * found.value.abs().max() + 1e6
+        given_way |= set(found.metric[found.reason.str.contains("to bound it", na=False)])
+    assert given_way >= {"r2", "mae", "median_absolute_error"}

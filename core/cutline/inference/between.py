@@ -13,7 +13,7 @@ from typing import NamedTuple
 import numpy as np
 
 from cutline.inference.result import Interval, Procedure, Reason, Result, Technique
-from cutline.inference.single import interval_of, takes_no_time, why_too_few_ids
+from cutline.inference.single import TOO_FEW_TO_BOUND, interval_of, takes_no_time, why_too_few_ids
 from cutline.inference.spread import of_each_row, unseen_variances
 from cutline.inference.subjects import Subject, estimate
 from cutline.metrics.definition import Metric, Unit
@@ -22,6 +22,7 @@ from cutline.progress import Progress, unwatched
 from cutline.statistics.deviates import LEVEL, Curve, curve_through, least_distance, within_reach
 from cutline.statistics.estimators import Estimator
 from cutline.statistics.forms import Share
+from cutline.statistics.intervals import critical_z
 from cutline.statistics.sample import BinarySample
 from cutline.statistics.significance import normal_p
 from cutline.statistics.tally import Array
@@ -136,9 +137,13 @@ def _measured(side: Side, metric: Metric, method: Method, work: Work) -> _Measur
         cause = lack or own.reason or "its interval has no end"
         return _Measured(side, found.value, reason=Reason(phrase("for {name}, {why}", name=side.name, why=cause)))
     ends = min(own.low, found.value), max(own.high, found.value)
-    return _Measured(
-        side, found.value, estimator, curve_through(found.value, ends, estimator.scale, _degrees(estimator))
-    )
+    curve = curve_through(found.value, ends, estimator.scale, _degrees(estimator))
+    # The curve has longer tails than the interval. Those of a formula on counts stay within reason.
+    low, high = curve.value_at(critical_z(LEVEL) * np.array([-1, 1])).tolist()
+    if not estimator.is_counted and estimator.scale.runs_away(found.value, (low, high)):
+        reason = Reason(phrase("for {name}, {why}", name=side.name, why=TOO_FEW_TO_BOUND))
+        return _Measured(side, found.value, reason=reason)
+    return _Measured(side, found.value, estimator, curve)
 
 
 def _as_usual(method: Method) -> Method:

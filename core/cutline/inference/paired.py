@@ -11,7 +11,13 @@ from typing import NamedTuple
 import numpy as np
 
 from cutline.inference.result import Interval, Procedure, Reason, Technique
-from cutline.inference.single import TOO_FEW_DIFFER, TOO_FEW_FOR_A_MEDIAN, TOO_FEW_FOR_DELONG, why_too_few_ids
+from cutline.inference.single import (
+    TOO_FEW_DIFFER,
+    TOO_FEW_FOR_A_MEDIAN,
+    TOO_FEW_FOR_DELONG,
+    TOO_FEW_TO_BOUND,
+    why_too_few_ids,
+)
 from cutline.inference.spread import p_within_reach, reaches, spread_of, unseen_variances
 from cutline.metrics.method import Method
 from cutline.progress import Progress
@@ -74,6 +80,8 @@ def difference_of(progress: Progress, first: Estimator, second: Estimator, metho
         degrees = math.inf if sample.weight is None else degrees
     start, end = map(scale.stretched, centres)
     pair = _Pair(scale, start, end - start, degrees, *variances)
+    if isinstance(form, Median) and _runs_away(pair):
+        return Interval(reason=TOO_FEW_TO_BOUND)
     skewness = spread.skewness if isinstance(form, Mean) else 0
     found = _tested(pair._replace(skewness=skewness), first, second, method.confidence)
     if hits and (other_hits := second.hits()):
@@ -145,6 +153,13 @@ def scale_for(estimator: Estimator, centres: Sequence[float]) -> Scale:
 def _common_scale(first: Estimator, second: Estimator) -> tuple[Scale, tuple[float, float]]:
     centres = first.centre, second.centre
     return scale_for(first, centres), centres if first.hits() is None else (first.value, second.value)
+
+
+def _runs_away(pair: _Pair) -> bool:
+    """For the less certain of the two. It is judged at 95%, as a p must not depend on the confidence level."""
+    variance = pair.first_variance + max(pair.variance + 2 * pair.covariance, 0)
+    reach = intervals.critical_t(0.95, pair.degrees) * math.sqrt(variance)
+    return pair.scale != Scale() and reach > math.log(intervals.FURTHEST)
 
 
 def _tested(pair: _Pair, first: Estimator, second: Estimator, confidence: float) -> Interval:

@@ -52,6 +52,7 @@ OF_COUNTS = Share, LikelihoodRatio, PredictiveValue, OddsRatio, SumOfShares
 GIVEN = Reason(phrase("it was given, and the cases were weighted to it"))
 TOO_FEW_FOR_DELONG = Reason(phrase("DeLong's method needs two cases of each class"))
 TOO_FEW_FOR_A_MEDIAN = Reason(phrase("there are too few cases to bound a median"))
+TOO_FEW_TO_BOUND = Reason(phrase("too few cases decide it for an interval to bound it"))
 TOO_FEW_DIFFER = Reason(phrase("too few cases differ to give it a variance"))
 
 
@@ -221,7 +222,10 @@ def _from_influences(progress: Progress, estimator: Estimator, method: Method) -
         normal = normal_reaches(form.times, estimator.sample.effective_n / spread.design_effect, method.confidence)
         margins = np.maximum(margins, np.array(normal) * form.deviation() / scale.slope(value))
         technique = Technique.MOVER_GUARDED
-    found = _by(technique, _reaching(estimator, influence, margins, method.confidence))
+    ends = _reaching(estimator, influence, margins, method.confidence)
+    if scale.runs_away(value, ends):
+        return Interval(reason=TOO_FEW_TO_BOUND)
+    found = _by(technique, ends)
     return found._replace(reason=FEW_DECIDE) if spread.informative < FEW_DECIDING else found
 
 

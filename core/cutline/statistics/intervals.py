@@ -10,6 +10,7 @@ import numpy as np
 from cutline.statistics.tally import Array, Values
 
 Ends = tuple[float, float]
+FURTHEST = 10_000  # an end that is more times as far from a figure's only limit as the estimate is, bounds nothing
 
 
 class Scale(NamedTuple):
@@ -49,6 +50,13 @@ class Scale(NamedTuple):
             return max(value - margin, self.low), min(value + margin, self.high)
         middle, reach = self.stretched(value), margin * self.slope(value)
         return float(self.restored(middle - reach)), float(self.restored(middle + reach))
+
+    def runs_away(self, value: float, ends: Ends) -> bool:
+        """On a log scale, the long tails of an error from two or three cases give ends such as 1e304."""
+        if math.isinf(self.low) == math.isinf(self.high) or not self.holds(value):
+            return False
+        limit = self.high if math.isinf(self.low) else self.low
+        return max(abs(end - limit) for end in ends) > FURTHEST * abs(value - limit)
 
 
 class _Roots(Scale):
