@@ -75,6 +75,13 @@ def test_the_intervals_of_the_brier_score_and_net_benefit_end_at_1():
     assert results("brier").high == results("net_benefit").high == 1
 
 
+def test_a_difference_of_brier_scores_stays_within_1():
+    table = pd.DataFrame({"y": [1, 1, 0, 0] * 2, "a": [0.9, 0.3, 0.2, 0.6] * 2, "b": [0.1, 0.9, 0.9, 0.1] * 2})
+    results = Results(table.assign(g=list("xxxxzzzz")), score=["a", "b"], group="g", metric="brier")
+    assert results.interval("brier", "b", versus="a", group="x") == (-1, 1)
+    assert results.interval("brier", "b", versus="g = x", group="z") == (-1, 1)
+
+
 def with_amounts_for(positives):
     table = study(100).assign(amount=0.0)
     table.loc[table.index[table.y == 1][:positives], "amount"] = 50.0

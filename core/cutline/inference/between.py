@@ -15,7 +15,7 @@ import numpy as np
 from cutline.inference.result import Interval, Procedure, Reason, Result, Technique
 from cutline.inference.single import TOO_FEW_TO_BOUND, interval_of, takes_no_time, why_too_few_ids
 from cutline.inference.spread import of_each_row, unseen_variances
-from cutline.inference.subjects import Subject, estimate
+from cutline.inference.subjects import Subject, estimate, within_range
 from cutline.metrics.definition import Metric, Unit
 from cutline.metrics.method import Method
 from cutline.progress import Progress, unwatched
@@ -177,7 +177,7 @@ def _contrast(
     found = found._replace(value=value)
     if pending:
         return found._replace(pending=True)
-    if first.curve is None or second.curve is None:
+    if first.estimator is None or first.curve is None or second.curve is None:
         return found._replace(reason=first.reason or second.reason)
     if (shared := _shared([first, second], work)) is None:
         return found._replace(pending=True)
@@ -191,7 +191,8 @@ def _contrast(
     if (low > null or high < null) != (rejects := p < 1 - method.confidence):  # both were found on a grid
         near = math.nextafter(null, value) if rejects else null
         low, high = (near, high) if value > null else (low, near)
-    return found.with_interval(Interval(low, high, _procedure([first, second]), p=p))
+    found = found.with_interval(Interval(low, high, _procedure([first, second]), p=p))
+    return found if as_ratio else within_range(found, metric, first.estimator)
 
 
 def _procedure(measured: Sequence[_Measured]) -> Procedure:

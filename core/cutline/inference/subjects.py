@@ -164,7 +164,16 @@ def _difference(reference: Subject, subject: Subject, metric: Metric, method: Me
     if interval and pairing.is_exploratory and not pairing.no_interval:
         interval = interval._replace(p=None, reason=EXPLORATORY)
     is_rounding = math.isclose(first.value, second.value, rel_tol=1e-13)  # as of weights added in another order
-    return found._replace(value=0.0 if is_rounding else second.value - first.value).with_interval(interval)
+    found = found._replace(value=0.0 if is_rounding else second.value - first.value).with_interval(interval)
+    return within_range(found, metric, estimators[0])
+
+
+def within_range(difference: Result, metric: Metric, estimator: Estimator) -> Result:
+    """Two figures differ by no more than from their lower limit to the metric's ceiling."""
+    if difference.low is None or difference.high is None:
+        return difference
+    widest = metric.ceiling - estimator.scale.low
+    return difference._replace(low=max(difference.low, -widest), high=min(difference.high, widest))
 
 
 def _paired_interval(
