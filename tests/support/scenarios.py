@@ -218,6 +218,9 @@ FEW_NEGATIVES: dict[str, Scenario] = {
     for negatives, units in ((20, 40), (20, 150), (20, 1000), (100, 200))
     for auc, spread in ((0.6, 1), (0.8, 1), (0.95, 1), (0.8, 0.5), (0.95, 0.5))
 }
+FEW_NEGATIVES["18 negatives in 120, tied"] = Binary(
+    units=120, prevalence=0.85, shift=1.2, spread=0.6, step=0.7, only=AREAS
+)
 WEIGHTED: dict[str, Scenario] = {
     "weights": Binary(units=100, weights="nothing"),
     "weights, strong": Binary(units=200, prevalence=0.8, shift=2.6, weights="nothing"),
