@@ -108,3 +108,10 @@ def test_calibration_says_what_stands_in_for_a_range_of_risks():
 def test_the_incidence_curves_say_when_their_times_are_grouped(rows, is_grouped):
     table = followed(rows).assign(days=lambda t: t.days + np.arange(rows) / rows)
     assert ("the times are grouped" in text_of(report_of(table, **FOLLOW_UP))) == is_grouped
+
+
+@pytest.mark.parametrize("metric", ["ppv", "npv"])
+def test_reweighed_predictive_values_have_the_intervals_of_bayes_rule(metric):
+    options = {"score": "a", "prevalence": 0.03, "threshold": 0.4, "resamples": 0}
+    reweighed, plain = Results(study(300, 0.5), reweigh=True, **options), Results(study(300, 0.5), **options)
+    assert reweighed.interval(metric) == pytest.approx(plain.interval(f"{metric}_at_prevalence"), rel=0.01)

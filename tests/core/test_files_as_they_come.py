@@ -8,6 +8,7 @@ import pyreadstat
 import pytest
 from sklearn.metrics import roc_auc_score
 
+from cutline.data.periods import may_give_periods
 from cutline.errors import CutlineError
 from cutline.exhibits.figure import Points
 from cutline.exhibits.forest import forest_figure
@@ -133,3 +134,10 @@ def test_differences_between_percentages_are_plotted_in_points():
 def test_the_methods_cover_intervals_that_only_the_summary_gives(table, options, told):
     text = text_of(report_of(table, composition=Composition(sections=(Section.SUMMARY, Section.METHODS)), **options))
     assert [words for words in told if words not in text] == [], text
+
+
+def test_a_column_of_stata_months_is_offered_for_periods(tmp_path):
+    table, path = study(24).assign(seen=734 + np.arange(24) // 8, size=np.arange(24)), tmp_path / "months.dta"
+    pyreadstat.write_dta(table, path, variable_format={"seen": "%tm"})
+    files = study_of([path], Options.of({"truth": "y", "score": "a"})).cohort.dataset.files
+    assert [name for name in files.columns if may_give_periods(files, name)] == ["seen"]

@@ -157,3 +157,10 @@ def test_no_tiny_group_or_pair_has_an_astronomical_end():
         assert found[["low", "high"]].abs().max(axis=None) < 1e4 * found.value.abs().max() + 1e6
         given_way |= set(found.metric[found.reason.str.contains("to bound it", na=False)])
     assert given_way >= {"r2", "mae", "median_absolute_error"}
+
+
+def test_no_model_is_ruled_out_on_a_median_of_four_errors():
+    table = pd.DataFrame({"y": [1.0, 2, 3, 4], "a": [1.1, 2.12, 3.09, 4.11], "b": [6, 7.1, 8.05, 9.2]})
+    table["c"] = table.b + 5
+    options = {"task": "regression", "predicted": ["a", "b", "c"], "rank_by": "median_absolute_error"}
+    assert "too few cases to bound a median" in Results(table, **options)("could_be_best", "b").reason

@@ -256,9 +256,8 @@ def test_the_ids_that_count_are_those_behind_the_figure(positive_ids):
     assert low < as_independent.low < as_independent.high < high
 
 
-def test_a_report_gives_no_rule_for_telling_groups_apart():
+def test_a_report_says_how_its_groups_were_compared():
     said = report_text(analysed(study().assign(sex=np.resize(["f", "m"], 200)), score="a", group="sex"))
-    assert "Heed" not in said
     assert "each group was compared with a reference group" in said
 
 

@@ -4,7 +4,6 @@ from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import replace
 from datetime import date, timedelta
-from itertools import filterfalse, islice
 from typing import get_args
 
 import numpy as np
@@ -14,11 +13,9 @@ from cutline.data.cohort import Cohort
 from cutline.errors import CutlineError
 from cutline.notes import Note
 from cutline.progress import Progress
-from cutline.reading.cells import is_missing
-from cutline.reading.days import parse_dates
 from cutline.reading.files import Files
 from cutline.reading.labels import Labels
-from cutline.reading.numbers import DecimalMark
+from cutline.reading.times import holds_dates
 from cutline.setup.grouping import Grouping, Period
 from cutline.statistics.tally import Array
 from cutline.text import counted, listed
@@ -81,20 +78,15 @@ def period_labels(progress: Progress, cohort: Cohort, column: str, period: str) 
     return Labels(codes, names, tuple(notes))
 
 
-def holds_dates(files: Files, column: str) -> bool:
-    """Whether nearly all of its first cells are dates."""
-    cells = list(islice(filterfalse(is_missing, files.preview(column)), 40))
-    with suppress(CutlineError):
-        dates = parse_dates(pd.Series(cells, dtype="str"), DecimalMark())
-        return not dates.are_day_numbers and int(np.isfinite(dates.values).sum()) > 4 * len(dates.unreadable)
-    return False
+def may_give_periods(files: Files, column: str) -> bool:
+    return holds_dates(files, column, share=0.8)
 
 
 def by_period(groupings: Sequence[Grouping], files: Files, period: Period) -> tuple[Grouping, ...]:
     """With each column of dates grouped by the period."""
     uncut = list(dict.fromkeys(own.column for grouping in groupings for own in grouping.factors if not own.cuts))
     # A lone column is read as dates, which says what is wrong with it if it has none.
-    if not (dated := uncut if len(uncut) == 1 else [name for name in uncut if holds_dates(files, name)]):
+    if not (dated := uncut if len(uncut) == 1 else [name for name in uncut if may_give_periods(files, name)]):
         raise CutlineError("--period needs a --group column that holds dates, and is not cut.")
 
     def changed(own: Grouping) -> Grouping:

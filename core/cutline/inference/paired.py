@@ -58,17 +58,22 @@ class _Pair(NamedTuple):
     skewness: float = 0.0  # of the change
 
 
+def why_untestable(estimator: Estimator) -> Reason | None:
+    """Against any other model on the same cases."""
+    form = estimator.form
+    if estimator.why_no_interval:
+        return Reason(estimator.why_no_interval)
+    if isinstance(form, RocArea) and min(form) < 2:
+        return TOO_FEW_FOR_DELONG
+    return TOO_FEW_FOR_A_MEDIAN if isinstance(form, Median) and form.cases < FEWEST_FOR_A_MEDIAN else None
+
+
 def difference_of(progress: Progress, first: Estimator, second: Estimator, method: Method) -> Interval:
     """For the second less the first, where the data had no part in setting a threshold."""
     sample, form, hits = first.sample, first.form, first.hits()
-    if why := first.why_no_interval:
-        return Interval(reason=Reason(why))
-    if lack := why_too_few_ids(sample, form.total if hits and isinstance(form, Share) else None):
+    behind = form.total if hits and isinstance(form, Share) else None
+    if lack := why_untestable(first) or why_too_few_ids(sample, behind):
         return Interval(reason=lack)
-    if isinstance(form, RocArea) and min(form) < 2:
-        return Interval(reason=TOO_FEW_FOR_DELONG)
-    if isinstance(form, Median) and form.cases < FEWEST_FOR_A_MEDIAN:
-        return Interval(reason=TOO_FEW_FOR_A_MEDIAN)
     scale, centres = _common_scale(first, second)
     influences, slopes = [first.influence(), second.influence()], [scale.slope(centre) for centre in centres]
     spread = spread_of(progress, sample, influences, slopes)

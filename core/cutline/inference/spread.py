@@ -112,7 +112,7 @@ def _size_of(influences: Array) -> float:
 
 def _spread(sample: Sample, sums: _Sums, size: float, by_cluster: Array, copies: Array | None) -> Spread:
     total, squares, cubes, fourths, as_copies, first_squares, cross = sums
-    if not squares > 0:
+    if not squares > 1e-16 * first_squares:  # what is left of a difference is only rounding
         design_effect = 1.0 if sample.cluster is None else _mean_alike(sample)
         return Spread(0, float(squares), 0, 0, math.inf, design_effect, first_squares * size**2, 0)
     informative, skewness, design_effect = squares**2 / fourths, cubes / squares**1.5, 1.0

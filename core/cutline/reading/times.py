@@ -2,10 +2,12 @@
 
 import re
 from collections.abc import Collection, Iterable, Mapping
+from itertools import islice
 
 import numpy as np
 
 from cutline.errors import CutlineError
+from cutline.reading.cells import is_missing
 from cutline.reading.days import parse_dates
 from cutline.reading.files import Files
 from cutline.reading.labels import NEGATIVE_WORDS, conventional_positive
@@ -45,15 +47,16 @@ def propose_start(files: Files, taken: Collection[str]) -> str | None:
     return next((name for name in free if _START.search(name) and holds_dates(files, name)), None)
 
 
-def holds_dates(files: Files, name: str) -> bool:
-    """By its first rows. Plain numbers do not count."""
+def holds_dates(files: Files, name: str, share: float = 0.5) -> bool:
+    """Whether over this share of its first filled cells do. Plain numbers do not count."""
     table, own_name = files.columns[name]
-    cells = table.head[own_name].head(50)
+    filled = (at for at, text in enumerate(files.preview(name)) if not is_missing(text))
+    cells = table.head[own_name].iloc[list(islice(filled, 50))]
     try:  # a project's first rows show its dates as text
         dates = parse_dates(cells, table.decimal) if isinstance(table, StoredTable) else table.as_dates(cells, own_name)
     except CutlineError:
         return True  # it mixes two orders
-    return not dates.are_day_numbers and int(np.count_nonzero(~np.isnan(dates.values))) > len(dates.texts)
+    return not dates.are_day_numbers and int(np.isfinite(dates.values).sum()) > share * len(cells)
 
 
 def is_named_for_censoring(name: str) -> bool:

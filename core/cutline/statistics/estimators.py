@@ -172,6 +172,8 @@ class MatrixEstimator(Estimator):
         is_reweighed = isinstance(sample, BinarySample) and sample.is_reweighed
         if is_reweighed:  # a case cannot change its class's total
             by_class = by_class - np.average(by_class, 1, counts.reshape(2, 2).T, keepdims=True)
+            if not isinstance(self.form, Share):  # its form is in terms of the two classes' own shares
+                textbook = float((counts * self._units) @ by_class.T.ravel() ** 2)
         table = by_class * np.array(self.table.unseen_weights)[:, None]
         of = listed_in(by_class.T.ravel()[self.table.places])
         return Influence(of, self.table.cells, table, textbook_variance=textbook, is_adjusted=is_reweighed)

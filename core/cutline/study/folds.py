@@ -112,7 +112,7 @@ def _difference(study: "Study", reference: Subject, subject: Subject, metric: Me
     if pairing.no_difference:
         return blank._replace(reason=pairing.no_difference)
     scale = metric.estimator(subject, method).scale
-    reach, differences = scale.high - scale.low, fold_differences(first.values, second.values)
+    reach, differences = min(scale.high, metric.ceiling) - scale.low, fold_differences(first.values, second.values)
     found = mean_of_folds(blank, differences, folds.inflation, Scale(-reach, reach), method.confidence)
     if pairing.no_interval:
         return blank._replace(value=found.value, spread=found.spread, reason=pairing.no_interval)

@@ -14,6 +14,7 @@ import numpy as np
 from cutline.errors import CutlineError
 from cutline.inference.best import Influences, contest_of_folds, could_be_best
 from cutline.inference.fitting import wider
+from cutline.inference.paired import why_untestable
 from cutline.inference.result import Reason, Result
 from cutline.inference.single import why_too_few_ids
 from cutline.inference.subjects import Subject
@@ -151,10 +152,12 @@ def rank_models(progress: Progress, study: Study, metric: Metric, work: Work, va
             result, in_folds = _in_folds(everyone, subject, metric, its_work)
         else:
             result, in_folds = (own.estimate if values_only else own.result)(subject, metric, its_work), None
+        objection = _objection(subject, own.reference, metric)
         if influences and result.value is not None:
-            influences.add(lambda _: None, at, metric.estimator(subject, method))
+            influences.add(lambda _: None, at, estimator := metric.estimator(subject, method))
+            objection = objection or why_untestable(estimator)
         standing = Standing(result, sample, is_below_chance(own, subject, its_work))
-        return _Entry(standing, in_folds, _objection(subject, own.reference, metric), subject.restates(metric))
+        return _Entry(standing, in_folds, objection, subject.restates(metric))
 
     entries = side_by_side(judge, range(len(names)), 4 * sample.rows if sample.rows > 20_000 else 0)
     places = [at for at, entry in enumerate(entries) if entry.standing.result.value is not None]

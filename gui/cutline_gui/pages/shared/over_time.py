@@ -5,7 +5,7 @@ from itertools import islice
 
 from cutline.data.cohort import Cohort
 from cutline.data.groups import Groups
-from cutline.data.periods import holds_dates, proposed_period
+from cutline.data.periods import may_give_periods, proposed_period
 from cutline.exhibits.over_time import HOW_TESTED, metric_over_time, outcome_over_time, periods_sheet, shift_over_time
 from cutline.exhibits.sheets import interval_name
 from cutline.progress import Progress, unwatched
@@ -23,7 +23,7 @@ from cutline_gui.widgets.basics import Card, Choice, breakable, caption, column,
 def _by_dates(progress: Progress, cohort: Cohort) -> list[Grouping]:
     """For the first two columns of dates."""
     files = cohort.dataset.files
-    dated = (name for name in islice(files.columns, MOST_LOOKED_AT) if holds_dates(files, name))
+    dated = (name for name in islice(files.columns, MOST_LOOKED_AT) if may_give_periods(files, name))
     return [Grouping(name, period=proposed_period(progress, cohort, name)) for name in islice(dated, 2)]
 
 
@@ -61,7 +61,7 @@ class OverTimeView(GroupView):
 
     @classmethod
     def grouping_by(cls, study: Study, column: str) -> Grouping | None:
-        if not holds_dates(study.cohort.dataset.files, column):
+        if not may_give_periods(study.cohort.dataset.files, column):
             return None
         return Grouping(column, period=proposed_period(unwatched, study.cohort, column))
 
