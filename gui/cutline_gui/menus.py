@@ -21,6 +21,7 @@ from cutline_gui.dialogs.dialog import tell
 from cutline_gui.dialogs.names import VOCABULARIES
 from cutline_gui.exporting import Exporter
 from cutline_gui.opening import Opener
+from cutline_gui.pages.binary.rules import offer_rules
 from cutline_gui.project import Project
 from cutline_gui.reporting import Reporter
 from cutline_gui.state import State
@@ -90,6 +91,8 @@ class Menus(QObject):
         self._figures = file.addMenu("&Figure")
         self._figures.aboutToShow.connect(self._list_figures)
         self._exports = file.addMenu("Copy or &export")
+        self._rules = QMenu("The rule", session.window)
+        offer_rules(self._rules, session.state)
         self._exports.aboutToShow.connect(self._list_exports)
         self._needs_study += [self._figures.menuAction(), self._exports.menuAction()]
         file.addSeparator()
@@ -155,12 +158,14 @@ class Menus(QObject):
             self._add(self._figures, f"{literal(title)}…", partial(export, request))
 
     def _list_exports(self) -> None:
-        """What the cards of the page in view offer."""
+        """What the cards of the page in view offer, and the active model's rule."""
         self._exports.clear()
         for exports in self._session.workspace.page.findChildren(ExportButton):
             if exports.isVisible():
                 title = self._session.state.words(exports.objectName().removeprefix("export:"))
                 self._exports.addMenu(exports.menu()).setText(title)
+        if self._session.workspace.sidebar.threshold.isVisible():
+            self._exports.addMenu(self._rules)
 
     def _show_page(self, at: int) -> None:
         self._session.workspace.show_page(self._session.workspace.offered[at])

@@ -150,3 +150,19 @@ def test_the_notes_on_censoring_speak_of_one_case_as_one():
     text = text_of(report_of(table, time="years", horizon=3, score="a"))
     assert "1 case censored before 3 years counts through" in text
     assert "Only 1 case of 300 is still followed at 3 years, and it stands for many." in text
+
+
+def test_a_caption_says_that_a_combination_is_cut_on_its_risk_and_tells_its_line_from_chance():
+    caption = cutline.figure("roc", study(200), truth="y", score=["a", "b"], combine="a,b", threshold=0.3).caption
+    assert "a at ≥ 0.3" in caption
+    assert "a + b at risk ≥ 0.3" in caption
+    assert "Dotted grey line: chance" in caption
+
+
+def test_the_summary_of_a_validation_tells_of_risks_that_are_too_high_in_one_group():
+    random = np.random.default_rng(0)
+    table = pd.DataFrame({"a": random.uniform(0.05, 0.6, 2000), "sex": np.resize(["F", "M"], 2000)})
+    table["y"] = (random.random(2000) < table.a * np.where(table.sex == "F", 0.5, 1)) * 1
+    composition = Composition(Kind.VALIDATION)
+    said = text_of(report_of(table, composition=composition, truth="y", score="a", group="sex", resamples=0))
+    assert "The observed / expected of a differs between the groups" in said.partition("Methods")[0]

@@ -4,7 +4,7 @@ import json
 
 from PySide6.QtCore import Qt
 from PySide6.QtTest import QTest
-from PySide6.QtWidgets import QApplication
+from PySide6.QtWidgets import QApplication, QMenu
 
 import cutline
 from cutline.inputs import call_of
@@ -35,3 +35,14 @@ def test_show_returns_while_the_window_is_open(tmp_path, monkeypatch):
     finally:
         process.kill()
     assert process.wait() != 0
+
+
+def test_the_file_menu_copies_the_rule_too(window, show):
+    show(study(60), score="a", threshold=0.31, resamples=0)
+    (exports,) = [own for own in window.findChildren(QMenu) if own.title() == "Copy or &export"]
+    exports.popup(window.pos())
+    formats = exports.actions()[-1].menu()
+    formats.popup(window.pos())
+    QTest.mouseClick(formats, Qt.MouseButton.LeftButton, pos=formats.actionGeometry(formats.actions()[2]).center())
+    exports.close()
+    assert '"a" >= 0.31' in QApplication.clipboard().text()

@@ -5,10 +5,12 @@ from collections.abc import Callable
 from cutline.exhibits.document import Document
 from cutline.exhibits.forest import forest_figure
 from cutline.exhibits.group_sheets import group_differences_sheet, grouping_title, subgroups_sheet
+from cutline.exhibits.kinds import kind_of
 from cutline.exhibits.references import cite
 from cutline.exhibits.sheets import interval_name
 from cutline.exhibits.withholding import FEWEST_PEOPLE
 from cutline.metrics.definition import Metric
+from cutline.setup.composition import Kind
 from cutline.setup.grouping import Grouping
 from cutline.setup.names import Names
 from cutline.study.between_groups import Compared, verdict_metric
@@ -77,7 +79,11 @@ def groups_in_brief(study: Study, work: Work, withheld: frozenset[str]) -> str:
     compared = found and Compared.of(study, found, withheld)
     if not compared:
         return ""
-    return f"By {grouping_title(study)}: {compared.verdict(name, verdict_metric(study), work, interval_name(study))}"
+    # Risks can rank the cases alike in every group, and yet be too high in one.
+    calibration = study.calibration_metrics[:1] if kind_of(study) is Kind.VALIDATION else []
+    metrics = dict.fromkeys([verdict_metric(study), *calibration])
+    verdicts = (compared.verdict(name, metric, work, interval_name(study)) for metric in metrics)
+    return f"By {grouping_title(study)}: {' '.join(verdicts)}"
 
 
 def grouping_method(study: Study) -> str:

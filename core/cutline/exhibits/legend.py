@@ -141,6 +141,11 @@ def _name_of_dashes(dashes: tuple[float, ...]) -> str:
     return "dotted" if dashes[0] < 2 else "dashed"
 
 
+def _dashes_of_models(figure: Figure) -> set[str]:
+    lines = (mark for mark in figure.marks if isinstance(mark, Trace) and tone_of(mark) is not None)
+    return {_name_of_dashes(dashes_of(line.style)) for line in lines}
+
+
 def _look_of(figure: Figure, mark: Mark) -> str:
     match mark:
         case Words() | Shades():
@@ -162,6 +167,8 @@ def _look_of(figure: Figure, mark: Mark) -> str:
     words = [_name_of_dashes(dashes_of(mark.style))]
     if tone_of(mark) is not None:
         words.append(COLOR_NAMES.get(color_of(figure, mark.style), ""))
+    elif mark.style.tone == "grey" and words[0] in _dashes_of_models(figure):
+        words.append("grey")
     if isinstance(mark, Ruler):
         words.append("horizontal" if mark.x is None else "vertical")
     return " ".join(filter(None, [*words, "line"])).capitalize()

@@ -85,8 +85,9 @@ class Plot(pg.PlotWidget):
     def label_axis(self, side: str, text: str) -> None:
         """One that is too long first loses the brackets at its end."""
         self._labels[side], font = text, theme.font(0.9)
-        metrics, room = QFontMetrics(font), self.width() - 20 if side == "bottom" else self.height() - 10
-        if metrics.horizontalAdvance(text) > room - 40:
+        metrics = QFontMetrics(font)
+        room = self.width() - round(self.getAxis("left").width()) if side == "bottom" else self.height() - 10
+        if metrics.horizontalAdvance(text) > room - 20:
             text = metrics.elidedText(re.sub(r" \([^()]*\)$", "", text), Qt.TextElideMode.ElideMiddle, room)
         style = {"color": theme.colors().muted, "font-size": f"{font.pointSizeF():.1f}pt"}
         self.getAxis(side).setLabel(html.escape(text), **style)

@@ -70,7 +70,9 @@ class SideBySide(QWidget):
             return cell._replace(inset=(left, right), detail=cell.detail if is_captioned else "")
 
         look: Look = "strong" if names_fit else "small"
-        rows = [across(Cell(), (n._replace(look=look, action=n.text if self._is_clickable else None) for n in names))]
+        is_weighted = bool(counts) and sheet.estimates[0].subject.sample.weight is not None
+        corner = Cell("Weighted counts" if is_weighted else "", look="muted", align="left")
+        rows = [across(corner, (n._replace(look=look, action=n.text if self._is_clickable else None) for n in names))]
         rows += [
             across(cell_of(name), (cell_of(one)._replace(wraps=False) for one in own))
             for name, *own in head

@@ -54,7 +54,7 @@ def _context(study: BinaryStudy) -> str:
 
 def _curves(study: BinaryStudy, new: BinaryStudy, work: Work, frame: Frame, kind: type[Curve], key: str) -> Figure:
     marks: list[Mark] = [Trace(*kind(new.active.model).guide(), GUIDE)] if kind is RocCurve else []
-    at = f"{ASIDE}{study.active.name} at {study.active.condition}"
+    at = f"{ASIDE}{study.active.name} at {study.active.beside_the_name}"
     for name, own, style in zip((FIRST, NEW), (study, new), set_styles(study), strict=True):
         curve, label = kind(own.active.model), _label(name, own, work, frame, key)
         marks.append(Trace(*work.now(curve_line, curve, frame.x or UNIT, frame.y or UNIT), style, label))

@@ -86,7 +86,7 @@ def _curves(study: BinaryStudy, work: Work, frame: Frame, kind: type[Curve], all
             label += f"{ASIDE}{_marked(study, cut, kind)}" if frame.is_printed else ""
             marks.append(operating_point(cut, curve, style, label, "threshold"))
         if is_active and (second := study.second_cut(cut.name)):
-            label = study.words("second threshold of {name}, {at}", name=cut.name, at=second.condition)
+            label = study.words("second threshold of {name}, {at}", name=cut.name, at=second.beside_the_name)
             marks.append(operating_point(second, curve, style, ASIDE + label, "second"))
         if is_active and (plausible := plausible_range(cut, study.setup.method, work)):
             start, stop = sorted(map(cut.model.sweep.index, plausible))
@@ -151,7 +151,7 @@ def _label(study: BinaryStudy, work: Work, cut: Cut, kind: type[Curve]) -> str:
 
 def _marked(study: BinaryStudy, cut: Cut, kind: type[Curve]) -> str:
     none = "" if cut.matrix.flagged or kind is RocCurve else study.words(", where none is flagged")
-    return f"{cut.name} at {cut.condition}{none}"
+    return f"{cut.name} at {cut.beside_the_name}{none}"
 
 
 def curve_axes(kind: type[Curve], frame: Frame) -> tuple[Axis, Axis]:

@@ -164,7 +164,7 @@ class Cut(Subject):
 
     @property
     def caption(self) -> str:
-        return f"{self.name}, {self.words('flagged when')} {self.condition}"
+        return f"{self.name}, {self.words('flagged when')} {self.beside_the_name}"
 
     def lacks(self, metric: Metric) -> Reason | None:
         if metric.requires == "risks" and self.model.is_risk and self.model.other_horizon:
@@ -275,6 +275,11 @@ class Cut(Subject):
         if not self.model.has_scores:
             return "predicted positive"
         return f"{self.sign} {self.text} {self.model.column.unit}".rstrip() + (f" ({self.grade})" if self.grade else "")
+
+    @property
+    def beside_the_name(self) -> str:
+        """The condition. A fitted model's name, such as "a + b", would otherwise pass for what is cut."""
+        return f"risk {self.condition}" if self.model.origin else self.condition
 
     @property
     def how_set(self) -> str:

@@ -116,7 +116,8 @@ def _by_share(study: BinaryStudy, work: Work, frame: Frame, is_lift: bool) -> li
             dotted = style._replace(dashes=(1.5, 1.5), width=0.9)
             marks.append(Trace(shares.flagged, shares.amount, dotted, f"{cut.name}: share of the amount"))
         for x, y in zip(*line(point.flagged, point.found), strict=True):
-            marks.append(Marker(float(x), float(y), style, f"{cut.name}{ASIDE}{cut.name} at {cut.condition}", cut.name))
+            label = f"{cut.name}{ASIDE}{cut.name} at {cut.beside_the_name}"
+            marks.append(Marker(float(x), float(y), style, label, cut.name))
         if is_active:
             marks.append(
                 Ruler(INK, x=float(point.flagged[0]), label=ASIDE + study.words.of(cut.caption), grip="threshold")

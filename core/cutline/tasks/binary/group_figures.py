@@ -58,7 +58,7 @@ def roc_by_group(study: BinaryStudy, work: Work, frame: Frame = WHOLE, withheld:
         if cut.unknown:
             continue
         (x,), (y,) = curve.at(np.array([cut.index]))
-        at = ASIDE + study.words("the common threshold, {at}", at=study.active.condition)
+        at = ASIDE + study.words("the common threshold, {at}", at=study.active.beside_the_name)
         marks.append(
             Marker(float(x), float(y), style, _label(group) + (at if cut.model.has_scores else ""), group.name)
         )
