@@ -110,6 +110,19 @@ def test_the_incidence_curves_say_when_their_times_are_grouped(rows, is_grouped)
     assert ("the times are grouped" in text_of(report_of(table, **FOLLOW_UP))) == is_grouped
 
 
+@pytest.mark.parametrize("seed", [0, 7, 9])
+def test_the_order_of_weighted_rows_does_not_move_a_difference_of_nothing(seed):
+    """The models differ only on positives, so the influences on their specificities cancel but for rounding."""
+    at = np.arange(20)
+    table = pd.DataFrame({"y": at % 2, "a": np.where(at % 3, 0.1, 0.9)})
+    table["b"] = np.where(table.y, np.where(at % 4 == 1, 0.9, 0.1), table.a)
+    options = {"score": ["a", "b"], "weight": "w", "threshold": 0.5, "resamples": 0, "metric": "specificity"}
+    for weights in np.random.default_rng(seed).integers(1, 6, (3, 20)) * 0.7:
+        forwards, backwards = (Results(table.assign(w=weights)[::step], **options) for step in (1, -1))
+        ends = forwards.interval("specificity", versus="a")
+        assert backwards.interval("specificity", versus="a") == pytest.approx(ends)
+
+
 @pytest.mark.parametrize("metric", ["ppv", "npv"])
 def test_reweighed_predictive_values_have_the_intervals_of_bayes_rule(metric):
     options = {"score": "a", "prevalence": 0.03, "threshold": 0.4, "resamples": 0}

@@ -23,6 +23,7 @@ from cutline.progress import unwatched
 from cutline.run import study_of
 from cutline.setup.added import AddedModel
 from cutline.setup.adding import with_one_added
+from cutline.setup.composition import Composition, Kind, Section
 from cutline.setup.names import Names
 from cutline.study.opening import analyse
 from cutline.study.slices import new_data_of, unlabelled_of
@@ -31,7 +32,7 @@ from cutline.tasks.binary.decisions import rules_of
 from cutline.tasks.binary.fitted import equation
 from cutline.work import Work
 from support.projects import save_project
-from support.reports import report_of, text_of
+from support.reports import report_of, report_on, text_of
 from support.tables import Results, study
 
 NAME = "a + log(b)"
@@ -265,3 +266,12 @@ def test_extreme_risks_are_listed_to_six_digits_of_their_distance_from_certainty
     distances = [min(risk, 1 - risk) for risk in listed]
     assert 0 < min(distances) < Decimal("0.00001")
     assert max(len(distance.normalize().as_tuple().digits) for distance in distances) == 6
+
+
+def test_the_report_says_that_a_fitted_model_is_cut_on_its_risk():
+    options = {"truth": "y", "score": ["a", "b"], "combine": "a,b", "threshold": 0.3, "resamples": 0}
+    found = study_of([study()], Options.of(options)).viewed(active="a + b")
+    said = text_of(report_on(found, Composition(Kind.BUSINESS, sections=tuple(Section))))
+    assert "Flag a case when the risk from a + b is ≥ 0.3." in said
+    assert "At a risk ≥ 0.3" in said
+    assert "for a, b and the risk from a + b;" in said

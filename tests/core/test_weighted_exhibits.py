@@ -4,7 +4,6 @@ import re
 
 import docx
 import numpy as np
-import pandas as pd
 import pytest
 
 import cutline
@@ -142,9 +141,11 @@ def test_the_report_has_both_tables_of_counts_and_names_the_weights(weighted, tm
 
 
 def test_new_data_are_reweighed_too():
-    table = study(400).assign(part=pd.Series(["old", "new"] * 200))
-    results = Results(table, score="a", prevalence=0.05, reweigh=True, split="part=new")
+    results = Results(study(), score="a", prevalence=0.05, reweigh=True, validate=study(prevalence=0.5, seed=1))
+    assert results("prevalence").value == pytest.approx(0.05)
     assert results("prevalence", group="validation set").value == pytest.approx(0.05)
+    assert "by themselves. That fixes their prevalence" in results.notes
+    assert results.notes.count("kept whole") == 1
 
 
 def test_weights_that_a_few_cases_decide_get_a_caution(weighted):

@@ -290,11 +290,18 @@ class BinarySample(Sample):
     def take(self, rows: Array | slice) -> Self:
         return replace(super().take(rows), is_reweighed=False)
 
-    def reweighed(self, prevalence: float) -> "BinarySample":
-        """With each class weighted to its share of a population, and the same total. Needs cases of both."""
-        totals = np.array(self.totals[::-1], dtype=float)
-        factors = np.array([1 - prevalence, prevalence]) * self.total / totals
+    def reweighed(self, prevalence: float, others: Pair = (0, 0)) -> "BinarySample":
+        """With each class weighted to its share of a population. Needs cases of both, here or among the others.
+
+        The class that is over-represented keeps its weights, so the totals are the population's if all of it was kept.
+        `others` are the totals of further rows of the same sample. It is then all rows together that reach the
+        prevalence, and these keep their weights as a subgroup does.
+        """
+        totals = np.add(self.totals, others, dtype=float)[::-1]
+        factors = np.array([1 - prevalence, prevalence]) / totals
         stage = self.truth.view(np.uint8)
-        weight = factors.take(stage) * (1 if self.weight is None else self.weight)
+        weight = (factors / factors.min()).take(stage) * (1 if self.weight is None else self.weight)
+        if any(others):
+            return replace(self, weight=weight)
         adjustment = Adjustment(self.weight, stage, 2, lambda sums: -sums / totals)
         return replace(self, weight=weight, adjustment=adjustment, is_reweighed=True)

@@ -49,6 +49,21 @@ def cohort_of(
     return cohort
 
 
+def other_side_of(progress: Progress, cohort: Cohort, columns: Columns) -> Cohort | None:
+    """The cases across its split. None without one, or where none can be judged, as when they have no outcome yet."""
+    if (split := cohort.rows.split) is None:
+        return None
+    other = replace(split, held_out=not split.held_out)
+    columns = replace(cohort.settled(columns), models=tuple(model.column for model in cohort.models.values()))
+    if other.held_out:  # those rows need no fold
+        columns = replace(columns, fold=None, repeat=None)
+    where = cohort.rows.filtered.conditions if cohort.rows.filtered else ()
+    try:
+        return cohort_of(progress, cohort.dataset, columns, split=other, where=where, is_new=other.held_out)
+    except CutlineError:  # it is raised where they are judged as new data
+        return None
+
+
 def questions_about(progress: Progress, dataset: Dataset, columns: Columns) -> list[Question]:
     """All of them, answered or not. Hidden models count too, so that showing one never asks."""
     return [*dataset.questions, *filter(None, columns.task.questions(dataset, columns.as_read))]

@@ -233,9 +233,13 @@ class BinaryChapter(Chapter):
         if self.shows("f_beta"):
             sentences.append(f"F-beta had β = {exact(method.beta)}.")
         if method.reweigh and method.prevalence:
+            there = f"a prevalence of {prevalence_text(method.prevalence)}"
             sentences.append(
-                "The cases had been sampled by outcome, so each class was weighted to a prevalence of "
-                f"{prevalence_text(method.prevalence)}, which was taken as known."
+                f"The cases had been sampled by outcome, so the first set and the held-out rows were together weighted "
+                f"to {there}. Each set kept those weights, which were taken as known."
+                if study.cohort.shares_its_factors
+                else f"The cases had been sampled by outcome, so each class was weighted to {there}, which was taken "
+                "as known."
             )
         elif method.prevalence:
             sentences.append(
@@ -265,7 +269,8 @@ def _threshold_methods(study: BinaryStudy) -> list[str]:
     words, cuts = study.words, [cut for cut in study.single_cuts.values() if cut.model.has_scores]
     alike: dict[str, dict[str, list[str]]] = {}
     for cut in cuts:
-        alike.setdefault(_how_set(cut, study), {}).setdefault(cut.condition, []).append(cut.name)
+        name = f"the risk from {cut.name}" if cut.model.origin else cut.name
+        alike.setdefault(_how_set(cut, study), {}).setdefault(cut.condition, []).append(name)
     lead, sentences = words.either(test="A result was positive at", model="A case was flagged at a score"), []
     for how, own in alike.items():
         each = (f"{condition} for {listed(names, 99, quote=False)}" for condition, names in own.items())

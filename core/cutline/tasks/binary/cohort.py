@@ -17,10 +17,16 @@ from cutline.reading.labels import matching
 from cutline.setup.columns import Columns, ModelColumn
 from cutline.setup.names import refuse_namesakes
 from cutline.statistics.decimals import widened
-from cutline.statistics.sample import BinarySample
+from cutline.statistics.sample import BinarySample, Pair
 from cutline.statistics.tally import Array
 from cutline.tasks.binary.classes import NEGATIVE, POSITIVE, Classes, resolve_classes, roles_of_predictions
-from cutline.tasks.binary.data_notes import balance_notes, new_data_doubts, range_notes
+from cutline.tasks.binary.data_notes import (
+    balance_notes,
+    new_data_doubts,
+    range_notes,
+    reweighed_apart_note,
+    reweighing_note,
+)
 from cutline.tasks.binary.model import BinaryModel
 from cutline.tasks.binary.pairs import PairModel
 from cutline.tasks.binary.verification import bias_text, find_gap
@@ -39,6 +45,8 @@ class BinaryCohort(Cohort):
     classes: Classes
     made_from: "BinaryCohort | None" = None  # with the same rows, and other weights or added models
     hidden_parts: dict[str, BinaryModel] = field(default_factory=dict)  # not shown, but a shown model is made of them
+    reweighed_to: float | None = None  # the prevalence of its rows, with those across a split
+    is_new: bool = False  # it is judged against a first set
     last_added: dict[Any, Any] = field(default_factory=dict, init=False)  # what `with_added` made of it
     _last_made: dict[float, Any] = field(default_factory=dict, init=False)
 
@@ -49,7 +57,7 @@ class BinaryCohort(Cohort):
     def take(self, rows: Array) -> Self:
         taken = super().take(rows)
         parts = {name: model.take(taken.sample, rows) for name, model in self.hidden_parts.items()}
-        return replace(taken, made_from=None, hidden_parts=parts)
+        return replace(taken, made_from=None, hidden_parts=parts, reweighed_to=None)
 
     def part(self, name: str) -> BinaryModel:
         """Of an added model, whether it is shown or not."""
@@ -71,7 +79,7 @@ class BinaryCohort(Cohort):
         from cutline.tasks.binary.adding import carried_over
 
         assert isinstance(first, BinaryCohort)
-        return carried_over(first, self)
+        return replace(carried_over(first, self), is_new=True)
 
     @property
     def class_labels(self) -> tuple[str, ...]:
@@ -92,14 +100,23 @@ class BinaryCohort(Cohort):
             self._last_made[key] = found
         return found
 
-    def reweighed(self, prevalence: float) -> "BinaryCohort":
-        def make() -> BinaryCohort:
-            sample = self.sample.reweighed(prevalence)
-            return replace(self, sample=sample, models={name: own.on(sample) for name, own in self.models.items()})
+    def reweighed(self, prevalence: float, other_side: Callable[[], Pair]) -> "BinaryCohort":
+        """`other_side` gives the totals across a split. Both sides were sampled alike, and so get the same factors."""
 
-        if not self.sample.has_both_classes:
-            raise CutlineError(phrase("Weighting to a prevalence takes both positive and negative cases."))
+        def make() -> BinaryCohort:
+            others = other_side()
+            if not np.add(self.sample.totals, others).all():
+                raise CutlineError(phrase("Weighting to a prevalence takes both positive and negative cases."))
+            sample = self.sample.reweighed(prevalence, others)
+            models = {name: own.on(sample) for name, own in self.models.items()}
+            return replace(self, sample=sample, models=models, reweighed_to=prevalence)
+
         return self.remade(prevalence, make)
+
+    @property
+    def shares_its_factors(self) -> bool:
+        """It was reweighed together with the other side of a split, so its own prevalence is an estimate."""
+        return self.reweighed_to is not None and not self.sample.is_reweighed
 
     @property
     def statement(self) -> str:
@@ -111,7 +128,7 @@ class BinaryCohort(Cohort):
 
     @property
     def weighting(self) -> str:
-        if not (self.rows.weight or self.sample.is_reweighed):
+        if not (self.rows.weight or self.reweighed_to):
             return ""
         return (
             f"; weighted to {percent(self.sample.prevalence)}, with an effective size of {self.sample.effective_n:,.0f}"
@@ -145,9 +162,10 @@ class BinaryCohort(Cohort):
 
     def notes(self) -> list[Note]:
         notes = balance_notes(self.sample) + range_notes(self.models.values())
-        if self.sample.is_reweighed:
-            text = "These data were sampled by outcome, so all results are weighted to a prevalence of"
-            notes.append(Note(f"{text} {percent(self.sample.prevalence)}."))
+        if self.reweighed_to and not self.is_new:
+            notes.append(reweighing_note(self.sample, self.reweighed_to))
+        elif self.reweighed_to and self.rows.split is None:
+            notes.append(reweighed_apart_note(self.reweighed_to))
         return [*notes, *self.rows.notes_for(self.sample)]
 
     def doubts_about(self, new: Self) -> list[Note]:

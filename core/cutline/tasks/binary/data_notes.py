@@ -8,7 +8,7 @@ from cutline.data.cohort import FEW_CASES
 from cutline.notes import Note
 from cutline.statistics.sample import BinarySample
 from cutline.tasks.binary.model import BinaryModel
-from cutline.text import counted, listed, percent
+from cutline.text import counted, listed, percent, prevalence_text
 from cutline.vocabulary import phrase
 
 RARE = 0.1 - 1e-12  # weights that come to exactly a tenth may add up to a hair less
@@ -37,6 +37,32 @@ def balance_notes(sample: BinarySample) -> list[Note]:
             )
         )
     return notes
+
+
+def reweighing_note(sample: BinarySample, prevalence: float) -> Note:
+    there = f"a prevalence of {prevalence_text(prevalence)}"
+    if sample.is_reweighed:
+        what = f"all results are weighted to {there}."
+    else:
+        own = prevalence_text(float(f"{sample.prevalence:.3g}"))
+        what = (
+            f"the first set and the held-out rows are together weighted to {there}. Each keeps those weights, and has "
+            f"a prevalence of its own: {own} in the first set. A goal that depends on the "
+            f"prevalence is still met at {prevalence_text(prevalence)}."
+        )
+    totals = (
+        "Counts, amounts and budgets assume that the over-represented class was kept whole, and only the other was "
+        "sampled. For any other design, a column of weights gives the totals."
+    )
+    return Note(f"These data were sampled by outcome, so {what} {totals}")
+
+
+def reweighed_apart_note(prevalence: float) -> Note:
+    """For a second file."""
+    return Note(
+        f"They are weighted to a prevalence of {prevalence_text(prevalence)} by themselves. That fixes their "
+        "prevalence, so a real change in it cannot show in any result, such as the PPV or observed / expected."
+    )
 
 
 def range_notes(models: Iterable[BinaryModel]) -> list[Note]:

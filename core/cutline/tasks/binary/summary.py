@@ -51,7 +51,7 @@ def cases_sentence(study: BinaryStudy) -> str:
     censored = f", and {sample.censored:,} {were} censored earlier" if sample.censored else ""
     cases = counted(sample.n, study.words("case"))
     what = study.words.either(test="the target condition ({})", model="{}").format(cohort.classes.definition)
-    weighting = study.words.of(cohort.weighting) if cohort.rows.weight or sample.is_reweighed else ""
+    weighting = study.words.of(cohort.weighting) if cohort.rows.weight or cohort.reweighed_to else ""
     return f"Of the {cases}{cohort.rows.side}, {sample.positives:,}{share} had {what}{censored}{weighting}."
 
 
@@ -124,7 +124,7 @@ def model_sentence(chapter: "BinaryChapter", cut: Cut, study: BinaryStudy) -> st
     goal = goal_of(study) if is_own and chapter.kind is not Kind.BUSINESS else None
     auc, deeds = chapter.figure_of(METRICS["roc_auc"], cut, study), _deeds(chapter, cut, study)
     how = words(cut.threshold.origin.value) if is_own else "unchanged"
-    at = f"At {words.either(test='a cut-off of', model='scores')} {cut.condition}"
+    at = f"At {'a risk' if cut.model.origin else words.either(test='a cut-off of', model='scores')} {cut.condition}"
     at += "" if is_own and cut.threshold.origin is Origin.GIVEN else f" ({how})"
     if cut.parts:
         chosen = words(" (with a threshold chosen on these data)") if not cut.is_fixed else ""
@@ -158,6 +158,8 @@ def decision_sentences(chapter: "BinaryChapter") -> list[str]:
         raise CutlineError(cut.unprintable)
     if cut.parts:
         when = cut.condition
+    elif cut.model.origin:
+        when = f"the risk from {cut.name} is {cut.condition}"
     elif cut.model.has_scores:
         when = f"{cut.name} is {cut.condition}"
     else:

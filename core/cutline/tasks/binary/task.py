@@ -1,6 +1,7 @@
 """The task of a yes-or-no outcome."""
 
 from collections.abc import Callable, Collection, Iterable, Sequence
+from functools import partial
 
 from cutline.data.cohort import Cohort
 from cutline.data.rows import RowFilter
@@ -8,7 +9,7 @@ from cutline.exhibits.chapter import Chapter
 from cutline.exhibits.new_data import BothSets
 from cutline.exhibits.sheet import Sheet
 from cutline.metrics.binary import METRICS
-from cutline.progress import Progress
+from cutline.progress import Progress, unwatched
 from cutline.questions import Question
 from cutline.reading import proposals
 from cutline.reading.dataset import Dataset
@@ -16,7 +17,9 @@ from cutline.reading.labels import matching
 from cutline.reading.proposals import Profile, Profiles
 from cutline.setup.columns import UNORDERED, Columns, ModelColumn, Role
 from cutline.setup.setup import Setup
+from cutline.statistics.sample import Pair
 from cutline.study.advice import ONLY_IF_BALANCED, Advice, Concern, advise, balance
+from cutline.study.opening import other_side_of
 from cutline.study.study import Study
 from cutline.study.tabulation import Tabulation
 from cutline.tasks.binary.adding import with_added
@@ -58,6 +61,11 @@ CONCERNS = (
 )
 
 
+def _totals_across_the_split(cohort: BinaryCohort, columns: Columns) -> Pair:
+    other = other_side_of(unwatched, cohort, columns)
+    return other.sample.totals if isinstance(other, BinaryCohort) else (0, 0)
+
+
 class Binary(Task):
     key, title, predictions = "binary", "Yes or no (binary)", "scores or predictions"
     roles = frozenset({Role.POSITIVE_CLASS, Role.SCORES, Role.LABELS, Role.REWEIGHING})
@@ -81,8 +89,9 @@ class Binary(Task):
 
     def study(self, cohort: Cohort, setup: Setup) -> Study:
         assert isinstance(cohort, BinaryCohort)
-        prevalence = setup.asked.reweighed_to
-        return super().study(with_added(cohort if prevalence is None else cohort.reweighed(prevalence), setup), setup)
+        if (prevalence := setup.asked.reweighed_to) is not None:
+            cohort = cohort.reweighed(prevalence, partial(_totals_across_the_split, cohort, setup.columns))
+        return super().study(with_added(cohort, setup), setup)
 
     def asked_of(self, whole: Cohort, question: BinaryCohort, setup: Setup) -> Study:
         """The study of a yes-or-no question that another task's cohort has been asked."""

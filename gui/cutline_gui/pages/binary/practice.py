@@ -30,7 +30,7 @@ PREVALENCES = (AS_HERE, "50%", "20%", "10%", "5%", "2%", "1%", "1 in 1,000", "1 
 ZONES_LAYOUT = Layout((-1.3, -0.8, -0.8, -1.1, -1.15, -1, -1), 2.5, 2.5, names_intervals=True)
 REWEIGH = (
     "As in a case-control study, or where most negatives were dropped. Every result is then weighted to this "
-    "prevalence, calibration and net benefit included."
+    "prevalence, calibration and net benefit included. Held-out rows and the first set reach it together."
 )
 NO_ZONE = "A second threshold leaves the scores between the two undecided, so that both ends can be acted on."
 
