@@ -31,7 +31,7 @@ Find = Callable[[str], str]
 # The options that only some tasks have a use for, with the roles that give them one.
 NEEDS_A_ROLE = {
     **dict.fromkeys(("negative", "missing_is_negative", "amount", "alert_cost"), (Role.POSITIVE_CLASS,)),
-    **dict.fromkeys(("lower_is_positive", "not_risk", "grades", "score_for"), (Role.SCORES,)),
+    **dict.fromkeys(("lower_is_positive", "not_risk", "grades", "score_for", "percent"), (Role.SCORES,)),
     **dict.fromkeys(("combine", "recalibrate", "recalibrate_intercept"), (Role.POSITIVE_CLASS,)),
     "class_scores": (Role.CLASS_SCORES,),
     "class_order": (Role.CLASS_ORDER,),
@@ -242,8 +242,8 @@ def columns_from(options: Options, find: Find) -> Columns:
             _one_of(answer.column or "", scores, "score_for")
             if answer.value in (columns.truth, *scores):
                 raise CutlineError(f'--score-for needs a column of predicted labels, which "{answer.value}" is not.')
-        if answer.ruling is Ruling.SURVIVAL:
-            _one_of(answer.column or "", scores, "survival")
+        if answer.ruling in (Ruling.SURVIVAL, Ruling.PERCENT):
+            _one_of(answer.column or "", scores, answer.ruling.value)
         if answer.ruling is Ruling.MISSING_IS_NEGATIVE:
             _one_of(answer.column or "", [columns.truth], "missing_is_negative")
     return columns
@@ -256,6 +256,7 @@ def answers_from(options: Options, find: Find) -> tuple[Answer, ...]:
         (Ruling.ONE_LABEL, options.one_label),
         (Ruling.MISSING_IS_NEGATIVE, options.missing_is_negative),
         (Ruling.SURVIVAL, options.survival),
+        (Ruling.PERCENT, options.percent),
         (Ruling.DAY_FIRST, options.day_first),
         (Ruling.MONTH_FIRST, options.month_first),
     ):

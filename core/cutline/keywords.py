@@ -106,6 +106,8 @@ class Keywords(TypedDict, total=False):
     """COL: cases without this outcome are negative."""
     survival: Values | None
     """COL: the score is the chance of no event, and not the risk."""
+    percent: Values | None
+    """COL: the score is a risk in percent, from 0 to 100."""
     day_first: Values | None
     """COL: its dates have the day before the month."""
     month_first: Values | None

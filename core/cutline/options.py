@@ -101,6 +101,7 @@ class Options:
     score_for: tuple[str, ...] = option("answers", "SCORE=LABELS", "the score is the confidence in these labels", ())
     missing_is_negative: tuple[str, ...] = option("answers", "COL", "cases without this outcome are negative", ())
     survival: tuple[str, ...] = option("answers", "COL", "the score is the chance of no event, and not the risk", ())
+    percent: tuple[str, ...] = option("answers", "COL", "the score is a risk in percent, from 0 to 100", ())
     day_first: tuple[str, ...] = option("answers", "COL", "its dates have the day before the month", ())
     month_first: tuple[str, ...] = option("answers", "COL", "its dates have the month before the day", ())
     hidden_rows: str | None = option(

@@ -23,6 +23,7 @@ class Ruling(Enum):
     MISSING_IS_NEGATIVE = "missing-is-negative"
     HIDDEN_ROWS = "hidden-rows"
     SURVIVAL = "survival"
+    PERCENT = "percent"
     DAY_FIRST = "day-first"
     MONTH_FIRST = "month-first"
     CLASS_SCORES = "class-scores"  # the column is that of a class

@@ -10,10 +10,11 @@ from PySide6.QtCore import QObject, QSettings, QTimer, Signal
 from PySide6.QtWidgets import QDialog, QFileDialog, QMainWindow, QMenu, QMessageBox, QStackedWidget
 
 from cutline.data.other_columns import other_columns
+from cutline.errors import CutlineError
 from cutline.metrics.method import Method
 from cutline.planning.pilot import pilot_of, too_wide, undecided, why_no_pilot
 from cutline.progress import unwatched
-from cutline.questions import Answer, Unanswered
+from cutline.questions import Answer, Ruling, Unanswered
 from cutline.reading.encoding import all_encodings
 from cutline.study.naming import renamed
 from cutline.vocabulary import Vocabulary
@@ -113,6 +114,7 @@ class Session(QObject):
         workspace.export_requested.connect(self.exporter.export)
         answers: dict[Request, Callable[[], None]] = {
             Request.METHOD: self.edit_method,
+            Request.PERCENT: self._read_as_percent,
             Request.RECALIBRATION: partial(workspace.sidebar.adding.add, "recalibrated"),
             Request.PLAN_PRECISION: self.plan_study,
             Request.PLAN_COMPARISON: partial(self.plan_study, compares=True),
@@ -211,6 +213,19 @@ class Session(QObject):
             )
         )
         dialog.open()
+
+    def _read_as_percent(self, more: Sequence[Answer] = ()) -> None:
+        """Once they lie within 0 to 1, the scores may turn out to look like chances of survival."""
+
+        def refused(error: CutlineError) -> None:
+            if isinstance(error, Unanswered):
+                QuestionsDialog(self.window, error.questions, self._read_as_percent, self.state.words).open()
+            else:
+                self.state.errand.failed.emit(error)
+
+        study = self.state.study
+        percent = Answer(Ruling.PERCENT, study.active.model.column.as_read.name)
+        self.state.rebuild(study.setup_with(study.setup.columns.answering([percent, *more])), refused=refused)
 
     def _ask_questions(self, unanswered: Unanswered) -> None:
         def answered(answers: list[Answer]) -> None:

@@ -129,7 +129,12 @@ class State(QObject):
         self.changed.emit()  # puts the tick back; the last model stays
 
     def rebuild(
-        self, setup: Setup, files: Files | None = None, previous: Cohort | None = None, amend: bool = False
+        self,
+        setup: Setup,
+        files: Files | None = None,
+        previous: Cohort | None = None,
+        amend: bool = False,
+        refused: Callable[[CutlineError], None] | None = None,
     ) -> None:
         """Commit a setup that may change the rows or need another pass over them."""
         earlier, cohort = self.study, previous or self.study.source
@@ -139,7 +144,7 @@ class State(QObject):
 
         shown = len(setup.model_names) - len(setup.hidden)
         passes = shown if shown > MOST_SHOWN else 1  # too many are ranked first
-        self._commit_when_ready(rebuilt, passes * len(cohort.dataset.rows), amend, self.errand.failed.emit)
+        self._commit_when_ready(rebuilt, passes * len(cohort.dataset.rows), amend, refused or self.errand.failed.emit)
 
     def change_slowly(self, edit: Callable[[Any], Study], refused: Callable[[CutlineError], None]) -> None:
         """For an edit that takes a pass over the rows."""

@@ -17,6 +17,7 @@ from cutline.progress import unwatched
 from cutline.run import study_of
 from cutline.tasks.binary.decisions import rules_of
 from cutline.tasks.binary.zones import zones_of
+from support.long_form import long_table
 from support.projects import save_project
 from support.tables import Results, columns_for, counted_by_hand, graded, study
 
@@ -53,6 +54,10 @@ RULES = {
     "survival": (
         T.assign(a=1 - T.a, t=np.where(T.y, 1, 9)),
         {"survival": "a", "time": "t", "horizon": 5, "threshold": 0.7},
+    ),
+    "percent of survival": (
+        T.assign(a=(100 - 100 * T.a).round(), t=np.where(T.y, 1, 9)),
+        {"survival": "a", "percent": "a", "time": "t", "horizon": 5, "threshold": 0.7},
     ),
     "one class": (
         graded(80),
@@ -140,3 +145,18 @@ def test_several_models_get_a_short_table(run):
     line = next(line for line in short.splitlines() if line.startswith("  ROC AUC"))
     assert line.split()[2::2] == [f"{roc_auc_score(T.y, T[name]):.3f}" for name in "ab"]
     assert 'Flag a case when "b" is ≥ 0.25.' in run("--threshold", "0.25", "--rule", "text")[1]
+
+
+@pytest.mark.parametrize("is_saved", [False, True])
+def test_the_rule_for_long_form_runs_on_the_long_table(duck, tmp_path, is_saved):
+    table = long_table(repeats=1).drop(columns=["rep", "fold"])
+    options = {"truth": "truth", "score": "risk", "model_column": "model", "id": "case", "threshold": 0.4}
+    found = study_of([table], Options.of(options))
+    if is_saved:
+        save_project(unwatched, found, tmp_path / "p.cutline")
+        found = study_of([tmp_path / "p.cutline"], Options.of({}))
+    duck.register("t", table)
+    sql = rules_of(found, "sql")
+    flags = duck.execute(f"SELECT {sql} FROM t WHERE model = 'rf'").df().filter(like="rf")
+    assert flags.sum().tolist() == [len(table.query("model == 'rf' and risk >= 0.4"))]
+    assert 'only for the rows where "model" is "rf"' in sql

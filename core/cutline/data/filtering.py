@@ -55,7 +55,7 @@ def rows_where(progress: Progress, dataset: Dataset, conditions: Iterable[Condit
 def column_for(progress: Progress, dataset: Dataset, condition: Condition) -> Labels | Numbers:
     """The condition's column, read as its value calls for."""
     name, known = condition.column, dataset.numbers.get(condition.column)
-    dataset.refuse_slicing_by_survival(name)
+    dataset.refuse_slicing_if_converted(name)
     if condition.moment:
         dates = known if isinstance(known, Dates) else dataset.dates_of(progress, name)
         if dates.are_day_numbers or np.isnan(dates.values).all():

@@ -128,7 +128,7 @@ def _crossed(first: Labels, second: Labels) -> Labels:
 
 
 def _of_a_column(progress: Progress, cohort: Cohort, grouping: Grouping) -> Labels:
-    cohort.dataset.refuse_slicing_by_survival(grouping.column)
+    cohort.dataset.refuse_slicing_if_converted(grouping.column)
     if grouping.period:
         return period_labels(progress, cohort, grouping.column, grouping.period)
     if grouping.cuts:

@@ -17,6 +17,7 @@ from cutline.metrics.method import Method
 from cutline.project.migrations import upgraded
 from cutline.questions import Answer
 from cutline.reading.source import SEPARATORS, Layout
+from cutline.reading.table import LongColumn
 from cutline.setup.added import AddedModel
 from cutline.setup.columns import Columns, ModelColumn, Timing
 from cutline.setup.composition import Composition
@@ -121,6 +122,7 @@ class StoredColumn(Struct):
     below: list[Count] = []  # the positions of cells such as <5
     above: list[Count] = []
     is_date: bool = False  # its numbers are days since 1970
+    origin: LongColumn | None = None
 
 
 class StoredSource(Struct):

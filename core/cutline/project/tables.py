@@ -18,6 +18,7 @@ from cutline.reading.days import Dates
 from cutline.reading.files import Files
 from cutline.reading.labels import Labels
 from cutline.reading.numbers import Numbers
+from cutline.reading.percentages import in_percent
 from cutline.reading.source import Source
 from cutline.reading.stored import Remarks, StoredTable
 from cutline.reading.table import LeftOut, Table
@@ -42,6 +43,7 @@ def pack(held: Data, folder: Path, places: Places) -> tuple[StoredData, Any]:
         for name in (name for name in columns if dataset.files.columns[name][0] is table):
             field = f"c{len(arrays)}"
             column, arrays[field] = _packed(name, field, columns[name])
+            column.origin = table.origins.get(dataset.files.columns[name][1])
             stored.append(column)
         return stored
 
@@ -67,6 +69,7 @@ def _packed(name: str, field: str, values: Any) -> tuple[StoredColumn, Any]:
         labels = pa.DictionaryArray.from_arrays(codes, pa.array(values.names, pa.string()))
         return StoredColumn(name, field, _stored_notes(values.notes)), labels
     if isinstance(values, Numbers):
+        values = in_percent(values, name)
         stored = StoredColumn(name, field, _stored_notes(values.notes))
         stored.is_date = isinstance(values, Dates) and not values.are_day_numbers
         stored.below, stored.above = values.below.tolist(), values.above.tolist()
@@ -141,6 +144,7 @@ def unpack(data: StoredData, parquet: Any, folder: Path, places: Places) -> File
 
     tables = [table_of(source, source.columns) for source in data.sources]
     for table, source in zip(tables, data.sources, strict=True):
+        table.origins = {column.name: column.origin for column in source.columns if column.origin}
         if source.second_readings:
             table.second_readings = table_of(source, source.second_readings)
     return Files(tuple(tables), data.by_row_order, data.keys)

@@ -12,6 +12,7 @@ from cutline.questions import Answer, Ruling
 from cutline.reading.cells import cell_text
 from cutline.reading.labels import Labels, matching
 from cutline.reading.numbers import Numbers
+from cutline.reading.percentages import from_percent, rescaled
 from cutline.statistics.decimals import widened
 from cutline.statistics.tally import Array
 from cutline.text import exact, label_key, typed_number
@@ -29,8 +30,15 @@ def answered_numbers(numbers: Numbers, answers: Sequence[Answer], as_amounts: bo
     if values is not numbers.values:
         answered = replace(numbers, values=values)
         numbers = _bounded(answered, numbers.values) if as_amounts else answered
+    numbers = answered_scale(numbers, answers)
     survival = next((answer for answer in answers if answer.ruling is Ruling.SURVIVAL), None)
     return _as_risks(numbers, str(survival.column)) if survival else numbers
+
+
+def answered_scale(numbers: Numbers, answers: Sequence[Answer]) -> Numbers:
+    """The one answer that a project's columns do not hold already."""
+    percent = next((answer for answer in answers if answer.ruling is Ruling.PERCENT), None)
+    return from_percent(numbers, str(percent.column)) if percent else numbers
 
 
 def _as_risks(survival: Numbers, name: str) -> Numbers:
@@ -44,7 +52,8 @@ def _as_risks(survival: Numbers, name: str) -> Numbers:
     for rows, direction in ((survival.below, np.inf), (survival.above, -np.inf)):
         risks[rows] = np.nextafter(risks[rows], direction)
     note = Note(f'"{name}" is the chance of no event, and was turned into a risk: 1 minus it.')
-    return replace(survival, values=risks, below=survival.above, above=survival.below, notes=(note, *survival.notes))
+    turned = replace(survival, values=risks, below=survival.above, above=survival.below, notes=(note, *survival.notes))
+    return turned if survival.percentages is None else replace(turned, percentages=rescaled(turned, 2))
 
 
 def _rows_with(numbers: Numbers, value: str) -> Array:

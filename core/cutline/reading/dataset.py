@@ -13,7 +13,7 @@ from cutline.notes import Note
 from cutline.progress import Progress
 from cutline.questions import Answer, Question, Ruling, assumptions, refuse_open
 from cutline.reading import doubts
-from cutline.reading.answering import answered_labels, answered_numbers
+from cutline.reading.answering import answered_labels, answered_numbers, answered_scale
 from cutline.reading.days import Dates, answered_dates, order_question
 from cutline.reading.files import Files
 from cutline.reading.labels import Labels
@@ -26,6 +26,7 @@ from cutline.statistics.tally import Array
 
 Parsed = TypeVar("Parsed", Labels, Numbers, Dates)
 HIDDEN = "hidden in the workbook"
+_CONVERSIONS = {Ruling.SURVIVAL: "a chance of no event into a risk", Ruling.PERCENT: "percent into a share of 1"}
 
 
 @dataclass(eq=False)
@@ -117,7 +118,7 @@ class Dataset:
             question = order_question(name, column, self.as_read.numbers.values())
             return answered_dates(column, name, answers, question), [question] if question else []
         if self.is_settled(name):
-            return column, []
+            return (answered_scale(column, answers) if isinstance(column, Numbers) else column), []
         table, own_name = self.files.columns[name]
         value_labels = table.value_labels.get(own_name, {})
         if isinstance(column, Labels):
@@ -132,13 +133,14 @@ class Dataset:
         """Of a column that was not wanted at first. It may raise a question."""
         return self._another(progress, name, Labels, lambda column: self.as_labels(column, "group"))
 
-    def refuse_slicing_by_survival(self, name: str) -> None:
-        """Such a column is held as a risk, so that "surv > 0.7" would pick the rows below 0.3."""
-        if Answer(Ruling.SURVIVAL, name) in self.request.answers:
-            raise CutlineError(
-                f'"{name}" was turned from a chance of no event into a risk, so rows cannot be picked or grouped by '
-                "its values. Use a copy of that column."
-            )
+    def refuse_slicing_if_converted(self, name: str) -> None:
+        """Such a column is held as a risk, so that "surv > 0.7" would pick the rows below 0.3, and "pct > 20" none."""
+        for ruling, change in _CONVERSIONS.items():
+            if Answer(ruling, name) in self.request.answers:
+                raise CutlineError(
+                    f'"{name}" was turned from {change}, so rows cannot be picked or grouped by its values. '
+                    "Use a copy of that column."
+                )
 
     def labels_if_few(self, progress: Progress, name: str) -> Labels | None:
         """Like `labels_of`, but None where the column has too many different values to hold groups."""

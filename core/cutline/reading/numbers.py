@@ -47,6 +47,8 @@ class Numbers:
     notes: tuple[Note, ...] = ()
     below: Array = field(default_factory=lambda: np.empty(0, dtype=int))  # the positions of cells such as <5
     above: Array = field(default_factory=lambda: np.empty(0, dtype=int))
+    has_percent_signs: bool = False  # so 12% is held as 0.12
+    percentages: Array | None = None  # 100 times the values, where the user has said that the column is in percent
 
     @property
     def unreadable(self) -> "pd.Series[Any]":
@@ -90,7 +92,8 @@ def parse_numbers(column: "pd.Series[Any]", decimal: DecimalMark) -> Numbers:
     bare = ~forms.percent & (np.abs(values[:-1]) > 0)
     # A spreadsheet holds 14.3% as the number 0.143, and "<1%" beside it as text.
     are_percent_cells = (is_typed & (np.abs(values[:-1]) <= 1))[bare].all() and (forms.bound[forms.percent] != "").all()
-    if (forms.percent & ~np.isnan(values[:-1])).any() and bare.any() and not are_percent_cells:
+    has_percent_signs = bool((forms.percent & ~np.isnan(values[:-1])).any())
+    if has_percent_signs and bare.any() and not are_percent_cells:
         raise CutlineError(
             f'Column "{column.name}" has percentages such as {place(forms.percent)} beside plain numbers such as '
             f"{exact(values[bare.argmax()])}, which may be percentages too. Write them all one way.",
@@ -125,7 +128,7 @@ def parse_numbers(column: "pd.Series[Any]", decimal: DecimalMark) -> Numbers:
     bad = rows_with(~readable & ~_matches(texts, MISSING))
     without_number = pd.Series(texts.take(codes[bad]), index=bad, dtype="str")
     below, above = (rows_with(bounded & np.isin(forms.bound, list(signs))) for signs in ("<≤", ">≥"))
-    return Numbers(values[codes], without_number, tuple(notes), below, above)
+    return Numbers(values[codes], without_number, tuple(notes), below, above, has_percent_signs)
 
 
 def marks_shown(texts: list[str]) -> set[str]:

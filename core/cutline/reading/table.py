@@ -41,6 +41,14 @@ class LeftOut(NamedTuple):
     texts: "pd.Series[Any] | None" = None  # what each row held in place of a usable value
 
 
+@dataclass(frozen=True)
+class LongColumn:
+    """Where a model's column came from, in a table that had rows of its own for each model."""
+
+    model: str
+    column: str
+
+
 @dataclass(frozen=True, eq=False)
 class Cells:
     """Columns as the file holds them, indexed by row number, without empty rows."""
@@ -67,6 +75,7 @@ class Table(ABC):
         is_stated = source.layout.decimal is not None
         self.decimal = DecimalMark(source.layout.decimal or ".", known=is_stated, stated=is_stated)
         self.value_labels: Mapping[str, Mapping[Any, str]] = {}
+        self.origins: dict[str, LongColumn] = {}
         self._stamp = source.stamp()
 
     @property

@@ -21,7 +21,7 @@ from cutline.reading.labels import Labels, natural_order
 from cutline.reading.numbers import Numbers
 from cutline.reading.pairing import Coded, Grid, coded, combined, differing, first_rows, grid_of, repeats_in, turns
 from cutline.reading.source import Shape, Source
-from cutline.reading.table import PREVIEW_ROWS, Cells, Table
+from cutline.reading.table import PREVIEW_ROWS, Cells, LongColumn, Table
 from cutline.statistics.tally import Array
 from cutline.text import counted, listed
 from cutline.vocabulary import phrase
@@ -265,6 +265,7 @@ class WideTable(Table):
                 while name in shared or name in self.spread:
                     name += " (model)"
                 self.spread[name] = at, value
+                self.origins[name] = LongColumn(model, value)
                 self.columns_for[value].append(name)
         self.names = [*self.spread, *shared, *([self.repeat] if self._repeats and self.repeat else [])]
         self.value_labels = dict(first.value_labels)

@@ -2,7 +2,7 @@
 
 import math
 import re
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from dataclasses import dataclass, field, replace
 from enum import Enum, auto
 from typing import TYPE_CHECKING, Any
@@ -244,6 +244,18 @@ class Columns:
         if Role.SCORES not in self.task.roles or model.predicts_labels or model.grades:
             return None
         return next((a.value for a in self.answers if (a.ruling, a.column) == (Ruling.SCORE_FOR, model.name)), None)
+
+    def is_in_percent(self, model: ModelColumn) -> bool:
+        return Answer(Ruling.PERCENT, model.as_read.name) in self.answers
+
+    def rescaled_since(self, earlier: "Columns") -> set[str]:
+        """The models that are read as percentages in only one of the two."""
+        return {model.name for model in self.models if self.is_in_percent(model) != earlier.is_in_percent(model)}
+
+    def without_units(self, names: Collection[str]) -> "Columns":
+        own = {model.as_read.name for model in self.models if model.name in names}
+        units = tuple(pair for pair in self.names.units if pair[0] not in own)
+        return self if units == self.names.units else self.named(replace(self.names, units=units))
 
     def without_replies_to(self, question: Question) -> "Columns":
         """An answer for all columns stays for the others."""

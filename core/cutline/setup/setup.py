@@ -191,7 +191,9 @@ class Setup:
         return rule if len(shared) == 1 and isinstance(rule := shared.pop(), Rule) else None
 
     def with_columns(self, columns: Columns) -> "Setup":
-        """What belonged to another task, outcome or model is dropped."""
+        """What belonged to another task, outcome or model is dropped, and so is what was set on another scale."""
+        rescaled = columns.rescaled_since(self.columns)
+        columns = columns.without_units(rescaled)
         names = {model.name for model in columns.models}
         stays = Role.POSITIVE_CLASS in columns.task.roles or columns.task is self.columns.task
         added = tuple(own for own in self.added if stays and names >= set(own.parts) and own.name not in names)
@@ -204,12 +206,13 @@ class Setup:
                 setup, hidden=hidden, vocabulary=self.vocabulary, styles=self.styles, composition=self.composition
             )
         horizon = self.horizon if columns.timing == self.columns.timing else None
-        bands = {name: cuts for name, cuts in self.bands.items() if name in names}
+        bands = {name: cuts for name, cuts in self.bands.items() if name in names - rescaled}
+        thresholds = {n: own for n, own in self.thresholds.items() if n not in rescaled or isinstance(own, Rule)}
+        zones = {name: lines for name, lines in self.zones.items() if name not in rescaled}
         setup = replace(self, columns=columns, hidden=hidden, horizon=horizon, bands=bands, added=added)
+        setup = replace(setup, thresholds=thresholds, zones=zones)
         if not columns.amount:
-            kept = {
-                n: own for n, own in self.thresholds.items() if not (isinstance(own, Rule) and own.goal.needs_amounts)
-            }
+            kept = {n: own for n, own in thresholds.items() if not (isinstance(own, Rule) and own.goal.needs_amounts)}
             setup = replace(setup, thresholds=kept, method=replace(self.method, alert_cost=None))
         return setup if columns.truth == self.columns.truth else setup.asking()
 

@@ -40,6 +40,7 @@ class Request(Enum):
     CLASS_ORDER = auto()
     NEW_DATA = auto()
     OTHER_COLUMNS = auto()
+    PERCENT = auto()
     RECALIBRATION = auto()
     PLAN_PRECISION = auto()
     PLAN_COMPARISON = auto()

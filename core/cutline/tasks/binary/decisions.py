@@ -21,6 +21,9 @@ from cutline.exhibits.decision import (
 )
 from cutline.exhibits.pair_decision import PairDecision
 from cutline.questions import Answer, Ruling
+from cutline.reading.percentages import shifted
+from cutline.reading.source import Shape
+from cutline.setup.columns import ModelColumn
 from cutline.statistics.decimals import highest_score_within, widened
 from cutline.tasks.binary.classes import NEGATIVE, POSITIVE, roles_of_predictions
 from cutline.tasks.binary.fitted import FittedModel
@@ -36,31 +39,75 @@ _ENDS = {Ruling.MISSING: math.nan, Ruling.LOWEST: -math.inf, Ruling.HIGHEST: mat
 _MEANINGS = {Ruling.MISSING: "no score", Ruling.LOWEST: "below every number", Ruling.HIGHEST: "above every number"}
 
 
-def decision_of(study: BinaryStudy, name: str) -> Decision:
+# By a model's column as Cutline names it, the long table's column to write in its place.
+Written = Mapping[str, str]
+
+
+def decision_of(study: BinaryStudy, name: str, written: Written | None = None) -> Decision:
     cut = study.single_cuts[name]
     zones = zones_of(study, name) if name in study.cuts else None
+    written = _long_columns(study, [cut.model]) if written is None else written
+    if _is_plain_percent(study, cut.model):
+        # The threshold moves to the file's scale, as dividing by 100 would put some ties on the wrong side of it.
+        score, places = _with_its_place(study, cut.model, _percentages(study, cut.model, written), written), 2
+    else:
+        score, places = _score(study, cut.model, written), 0
     return Decision(
         name,
         study.cohort.classes.definition,
-        _score(study, cut.model),
+        score,
         cut.model.column.lower_is_positive,
-        cut.value,
+        shifted(cut.value, places),
         cut.how_set if cut.model.has_scores else "",
-        (zones.rule_in.value, zones.rule_out.value) if zones else None,
+        (shifted(zones.rule_in.value, places), shifted(zones.rule_out.value, places)) if zones else None,
     )
 
 
-def _score(study: BinaryStudy, model: BinaryModel) -> Expression:
+def _columns_behind(study: BinaryStudy, model: BinaryModel) -> list[str]:
     if isinstance(model, FittedModel):
-        return fitted_expression(model, [_score(study, study.cohort.part(name)) for name in model.added.parts])
-    return _with_its_place(study, _expression(study, model))
+        return [name for part in model.added.parts for name in _columns_behind(study, study.cohort.part(part))]
+    given = _given(study, model)
+    return [*given.columns, *filter(None, [study.setup.columns.labels_beside(given.as_read)])]
 
 
-def _with_its_place(study: BinaryStudy, score: Expression) -> Expression:
-    """Says so where the column is one that Cutline made."""
-    name = score.described["column"]
-    table, own_name = study.cohort.dataset.files.columns[name]
-    if shape := table.source.layout.shape:
+def _given(study: BinaryStudy, model: BinaryModel) -> ModelColumn:
+    return next(one for one in study.setup.columns.models if one.name == model.name)
+
+
+def _long_columns(study: BinaryStudy, models: Sequence[BinaryModel]) -> Written:
+    """Empty unless the rule needs the rows of just one model of a long table."""
+    columns = study.cohort.dataset.files.columns
+    places = {name: columns[name] for model in models for name in _columns_behind(study, model)}
+    origins = {name: table.origins[own] for name, (table, own) in places.items() if own in table.origins}
+    if len({origin.model for origin in origins.values()}) != 1:
+        return {}
+    return {name: origin.column for name, origin in origins.items()}
+
+
+def _score(study: BinaryStudy, model: BinaryModel, written: Written) -> Expression:
+    if isinstance(model, FittedModel):
+        return fitted_expression(model, [_score(study, study.cohort.part(name), written) for name in model.added.parts])
+    return _with_its_place(study, model, _expression(study, model, written), written)
+
+
+def _for_rows_of(model: str, shape: Shape, score: Expression) -> Expression:
+    if len(shape.by) == 1 and not shape.others:
+        rows = f'the rows where "{shape.by[0]}" is "{model}"'
+    else:
+        naming = [*(["their file"] if shape.others else []), *(f'"{name}"' for name in shape.by)]
+        rows = f'the rows that are named "{model}" by {listed(naming, quote=False)}'
+    remarks = [f"This rule is only for {rows}.", *score.remarks]
+    return replace(score, remarks=remarks, described={**score.described, "only_for": rows})
+
+
+def _with_its_place(study: BinaryStudy, model: BinaryModel, score: Expression, written: Written) -> Expression:
+    """Says which rows of a long table it is for, and says so where the column is one that Cutline made."""
+    name, first = score.described["column"], _given(study, model).columns[0]
+    table, own_name = study.cohort.dataset.files.columns[first if first in written else name]
+    shape = table.source.layout.shape
+    if shape and first in written:
+        score, own_name = _for_rows_of(table.origins[own_name].model, shape, score), name
+    if shape and not written and own_name in table.origins:
         place = phrase(
             "the model's own rows of {values}, as each model has rows of its own{named}",
             named=f", named in {listed(shape.by)}" if shape.by else "",
@@ -79,26 +126,46 @@ def _with_its_place(study: BinaryStudy, score: Expression) -> Expression:
     return replace(score, remarks=remarks, described={**score.described, "stands_for": place})
 
 
-def _expression(study: BinaryStudy, model: BinaryModel) -> Expression:
-    columns, dataset = study.setup.columns, study.cohort.dataset
-    given = next(one for one in columns.models if one.name == model.name)
+def _is_plain_percent(study: BinaryStudy, model: BinaryModel) -> bool:
+    """Its score is its column divided by 100, and nothing else was done."""
+    if isinstance(model, FittedModel):
+        return False
+    columns, given = study.setup.columns, _given(study, model).as_read
+    is_turned = columns.labels_beside(given) or Answer(Ruling.SURVIVAL, given.name) in columns.answers
+    return columns.is_in_percent(given) and not is_turned
+
+
+def _percentages(study: BinaryStudy, model: BinaryModel, written: Written) -> Expression:
+    plain = _as_stored(_numbers(study, _given(study, model).as_read.name, written), model)
+    remark = f"{plain.words} is in percent, and so are the thresholds here. The results give them divided by 100."
+    return replace(plain, described={**plain.described, "unit": "percent"}, remarks=[remark, *plain.remarks])
+
+
+def _expression(study: BinaryStudy, model: BinaryModel, written: Written) -> Expression:
+    columns, dataset, given = study.setup.columns, study.cohort.dataset, _given(study, model)
     if given.class_scores:
-        return _class_score(study, model, given.class_scores)
+        return _class_score(study, model, given.class_scores, written)
     name = given.as_read.name
+    column = written.get(name, name)
     if given.grades or not model.has_scores:
         grades = {grade: at for at, grade in enumerate(given.grades, 1)}
         levels = _with_relabelled(study, name, grades) if grades else _flags(study, name)
-        described = {"column": name, **({"grades": levels} if grades else {})}
-        return Expression(f'"{name}"', "", described, levels=levels, by_case=_differ_by_case(levels))
+        described = {"column": column, **({"grades": levels} if grades else {})}
+        return Expression(f'"{column}"', "", described, levels=levels, by_case=_differ_by_case(levels))
     is_narrow = dataset.as_read.numbers[name].values.dtype == np.float32
     # A 32-bit 0.7 counts as 0.7, which is how it prints.
-    written = (lambda sql: f"CAST(CAST({sql} AS VARCHAR) AS DOUBLE PRECISION)") if is_narrow else str
+    printed = (lambda sql: f"CAST(CAST({sql} AS VARCHAR) AS DOUBLE PRECISION)") if is_narrow else str
     if beside := columns.labels_beside(given.as_read):
-        return _confidence(study, name, beside, written)
+        return _confidence(study, name, beside, printed, written)
+    divided, in_sql = (" / 100", " / 100e0") if columns.is_in_percent(given) else ("", "")
     if Answer(Ruling.SURVIVAL, name) in dataset.request.answers:
-        risk = _numbers(study, name, lambda sql: f"ROUND(1 - {written(sql)}, 15)", direction=-1)
-        return replace(risk, words=f'1 − "{name}"', described={**risk.described, "transform": "1 - x"})
-    return _as_stored(_numbers(study, name), model)
+        risk = _numbers(study, name, written, lambda sql: f"ROUND(1 - {printed(sql)}{in_sql}, 15)", direction=-1)
+        described = {**risk.described, "transform": f"1 - x{divided}"}
+        return replace(risk, words=f'1 − "{column}"{divided}', described=described)
+    if divided:  # for an equation
+        risk = _numbers(study, name, written, lambda sql: f"({printed(sql)}{in_sql})")
+        return replace(risk, words=f'"{column}" / 100', described={**risk.described, "transform": "x / 100"})
+    return _as_stored(_numbers(study, name, written), model)
 
 
 def _as_stored(plain: Expression, model: BinaryModel) -> Expression:
@@ -115,16 +182,18 @@ def _as_stored(plain: Expression, model: BinaryModel) -> Expression:
     return replace(plain, boundary=boundary, remarks=[*plain.remarks, remark])
 
 
-def _numbers(study: BinaryStudy, name: str, score: Callable[[str], str] = str, direction: float = 1) -> Expression:
+def _numbers(
+    study: BinaryStudy, name: str, written: Written, score: Callable[[str], str] = str, direction: float = 1
+) -> Expression:
     """`score` makes the score's SQL of the number's, and rises with it if `direction` is 1."""
-    dataset, text = study.cohort.dataset, as_text_in_sql(name)
-    read = dataset.numbers[name]
+    dataset, column = study.cohort.dataset, written.get(name, name)
+    read, text = dataset.numbers[name], as_text_in_sql(column)
     answers = [answer for answer in dataset.request.answers if answer.column == name and answer.ruling in _ENDS]
     has_bounds = bool(len(read.below) or len(read.above))
     words = [answer for answer in answers if math.isnan(_code(answer))]
     is_text = has_bounds or len(read.texts) or words
-    value = f"CAST({identifier(name)} AS DOUBLE PRECISION)" if is_text else identifier(name)
-    sides = [Side(among(name, [answer.value]), direction * _ENDS[answer.ruling]) for answer in words]
+    value = f"CAST({identifier(column)} AS DOUBLE PRECISION)" if is_text else identifier(column)
+    sides = [Side(among(column, [answer.value]), direction * _ENDS[answer.ruling]) for answer in words]
     if has_bounds:
         bound = score(f"CAST(LTRIM({text}, '<>≤≥= ') AS DOUBLE PRECISION)")
         for signs, end in (("'<', '≤'", -math.inf), ("'>', '≥'", math.inf)):
@@ -132,15 +201,15 @@ def _numbers(study: BinaryStudy, name: str, score: Callable[[str], str] = str, d
     if is_text:
         sides.append(Side(f"LTRIM({text}, '0123456789.+-eE') <> '' OR LTRIM({text}, '.+-eE') = ''", math.nan))
     else:
-        sides.append(Side(among(name, ["NaN"]), math.nan))  # some databases sort it above every number
+        sides.append(Side(among(column, ["NaN"]), math.nan))  # some databases sort it above every number
     codes = [answer for answer in answers if answer not in words]
     sides += [Side(f"{value} = {number(_code(answer))}", direction * _ENDS[answer.ruling]) for answer in codes]
     special = {ruling: own for ruling in _ENDS if (own := [a.value for a in answers if a.ruling is ruling])}
-    remarks = [f'In "{name}", {listed(own, 99, last="or")} means {_MEANINGS[key]}.' for key, own in special.items()]
+    remarks = [f'In "{column}", {listed(own, 99, last="or")} means {_MEANINGS[key]}.' for key, own in special.items()]
     if has_bounds:
         remarks.append(ABOUT_RANGES)
-    described = {"column": name, **{ruling.value: own for ruling, own in special.items()}}
-    return Expression(f'"{name}"', score(value), described, sides, remarks)
+    described = {"column": column, **{ruling.value: own for ruling, own in special.items()}}
+    return Expression(f'"{column}"', score(value), described, sides, remarks)
 
 
 def _code(answer: Answer) -> float:
@@ -176,18 +245,21 @@ def _differ_by_case(levels: Mapping[str, float]) -> bool:
     return len({label.lower() for label in levels}) < len(levels)
 
 
-def _confidence(study: BinaryStudy, name: str, beside: str, written: Callable[[str], str]) -> Expression:
-    whole = 100 if np.fmax.reduce(study.cohort.dataset.numbers[name].values) > 1 else 1
-    flags = _flags(study, beside)
+def _confidence(
+    study: BinaryStudy, name: str, beside: str, printed: Callable[[str], str], written: Written
+) -> Expression:
+    read, flags = study.cohort.dataset.numbers[name], _flags(study, beside)
+    whole = 100 if read.percentages is not None or np.fmax.reduce(read.values) > 1 else 1
+    column, beside = written.get(name, name), written.get(beside, beside)
     positive, negative = ([label for label, flag in flags.items() if flag == role] for role in (POSITIVE, NEGATIVE))
 
     def risk(sql: str) -> str:
-        share = written(sql) if whole == 1 else f"{written(sql)} / 100e0"
+        share = printed(sql) if whole == 1 else f"{printed(sql)} / 100e0"
         ways = (positive, share), (negative, f"1 - {share}")
         branches = (f"WHEN {among(beside, own, _differ_by_case(flags))} THEN {then}" for own, then in ways if own)
         return f"ROUND(CASE {' '.join(branches)} END, 15)"
 
-    found, share = _numbers(study, name, risk), f'"{name}"' if whole == 1 else f'"{name}" / 100'
+    found, share = _numbers(study, name, written, risk), f'"{column}"' if whole == 1 else f'"{column}" / 100'
     described = {"confidence_in": beside, "positive_labels": positive, "negative_labels": negative, "out_of": whole}
     how = f'Its risk is {share} where "{beside}" is {listed(positive, 99, last="or")}, and otherwise 1 minus that.'
     return replace(
@@ -199,22 +271,23 @@ def _confidence(study: BinaryStudy, name: str, beside: str, written: Callable[[s
     )
 
 
-def _class_score(study: BinaryStudy, model: BinaryModel, columns: tuple[str, ...]) -> Expression:
+def _class_score(study: BinaryStudy, model: BinaryModel, columns: tuple[str, ...], written: Written) -> Expression:
     """Of one class against the rest: the column whose values the model's scores are."""
     for name in columns:
         values = widened(study.cohort.rows.of_kept(study.cohort.dataset.numbers[name].values))
         if np.array_equal(values, widened(model.predictions)):
-            return _as_stored(_numbers(study, name), model)
+            return _as_stored(_numbers(study, name, written), model)
         if np.allclose(values / 100, model.predictions, 1e-6, 1e-14):
-            share = _numbers(study, name, lambda sql: f"ROUND({sql} / 100e0, 14)")
-            return replace(share, words=f'"{name}" / 100', described={**share.described, "transform": "x / 100"})
+            share = _numbers(study, name, written, lambda sql: f"ROUND({sql} / 100e0, 14)")
+            return replace(share, words=f"{share.words} / 100", described={**share.described, "transform": "x / 100"})
     raise CutlineError(f"{model.name} has no column for {study.cohort.classes.positive}, so it has no rule.")
 
 
 def _rule_of(study: BinaryStudy, name: str) -> Writable:
     if not isinstance(pair := study.cuts[name], PairCut):
         return decision_of(study, name)
-    parts = tuple(replace(decision_of(study, part.name), zone=None) for part in pair.parts)
+    written = _long_columns(study, [part.model for part in pair.parts])
+    parts = tuple(replace(decision_of(study, part.name, written), zone=None) for part in pair.parts)
     return PairDecision(name, pair.model.needs_both, parts)
 
 

@@ -169,6 +169,15 @@ class BinaryModel(Model):
         return self.has_scores and not (self.column.grades or self.beyond_unit) and 0 <= min(ends) <= max(ends) <= 1
 
     @lazy
+    def could_be_in_percent(self) -> bool:
+        """Its scores are no risks, and would be if they were divided by 100."""
+        column = self.column
+        if not self.has_scores or column.grades or column.lower_is_positive or column.not_risk or self.lies_within_unit:
+            return False
+        just_above_one = math.nextafter(1, 2)  # as ">100%" is held
+        return float(self.predictions.min()) >= 0 and just_above_one < float(self.predictions.max()) <= 100
+
+    @lazy
     def ranges(self) -> list[Range]:
         """Of the cells that only bound their value."""
         if self.bounds is None:

@@ -332,6 +332,7 @@ class BinaryStudy(Study):
         """Other columns, keeping each threshold that still means what it meant."""
         before = {replace(model, not_risk=False) for model in self.setup.columns.models}
         same = {model.name for model in columns.models if replace(model, not_risk=False) in before}
+        same -= columns.rescaled_since(self.setup.columns)
         names = {model.name for model in columns.models}
         setup = super().setup_with(columns)
         same |= {own.name for own in setup.added if same >= set(own.parts)}

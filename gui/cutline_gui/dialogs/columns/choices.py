@@ -179,6 +179,19 @@ class Choices:
     def is_survival(self, name: str) -> bool:
         return Answer(Ruling.SURVIVAL, name) in (*self.answers, *self._proposed_answers)
 
+    def is_in_percent(self, name: str) -> bool:
+        return Answer(Ruling.PERCENT, name) in self.answers
+
+    def set_in_percent(self, name: str, is_in_percent: bool) -> None:
+        if is_in_percent == self.is_in_percent(name):
+            return
+        percent = Answer(Ruling.PERCENT, name)
+        if is_in_percent:
+            self.answers += (percent,)
+        else:
+            self.answers = tuple(answer for answer in self.answers if answer != percent)
+            self._forget_survival(but={model.name for model in self.models} - {name})  # it needs 0 to 1
+
     def status_of(self, label: str) -> str | None:
         """One of `STATUSES`, or "positive". None: its rows are left out."""
         found = (name for name in STATUSES if label in (getattr(self, name) or ()))
@@ -214,6 +227,9 @@ class Choices:
     def _columns(self, answers: tuple[Answer, ...]) -> Columns:
         assert self.truth is not None
         models = tuple(model for model in self.models if model.grades != UNORDERED)
+        # In any other role, a column is read as the file has it.
+        scores = {model.name for model in models if model.may_have_a_unit and Role.SCORES in self.task.roles}
+        answers = tuple(answer for answer in answers if answer.ruling is not Ruling.PERCENT or answer.column in scores)
         of_cases: dict[str, Any] = {role.name: self.in_use.get(role.name) for role in OF_CASES}
         columns = Columns(self.task, self.truth, models, answers=answers, timing=self._timing(), **of_cases)
         if Role.POSITIVE_CLASS in self.task.roles:

@@ -16,6 +16,7 @@ FEW_COLUMNS = 7  # with more, the ticked ones come first, and there is a search
 KINDS = {
     "higher": "Scores: higher means positive",
     "lower": "Scores: lower means positive",
+    "percent": "Risks in percent",
     "labels": "Predicted labels",
     "order": "Grades: put in order…",
 }
@@ -114,6 +115,12 @@ class ModelList(QWidget):
             kinds, kind = {"graded": order} | KINDS, "graded"
         elif model.predicts_labels:
             kind = "labels"
+        elif self._draft.is_in_percent(model.name):
+            kind = "percent"
+            if model.lower_is_positive:
+                kinds, kind = {"lower percent": "Percent: lower means positive"} | KINDS, "lower percent"
+            elif self._draft.is_survival(model.name):
+                kinds = KINDS | {"percent": "100 minus it is the risk in percent"}
         elif kind == "higher" and self._draft.is_survival(model.name):
             kinds = KINDS | {"higher": "1 minus it is the risk"}
         self._kinds[model.name].offer(kinds, kind)
@@ -131,7 +138,8 @@ class ModelList(QWidget):
         kind = self._kinds[name].value
         if kind == "order":
             self.order_requested.emit(name)
-        elif kind != "graded":
+        elif kind not in ("graded", "lower percent"):
+            self._draft.set_in_percent(name, kind == "percent")
             self.change(name, predicts_labels=kind == "labels", lower_is_positive=kind == "lower", grades=())
 
     def change(self, name: str, predicts_labels: bool, lower_is_positive: bool, grades: tuple[str, ...]) -> None:

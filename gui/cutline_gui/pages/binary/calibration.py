@@ -25,7 +25,19 @@ from cutline_gui.pages.page import Request, as_is
 from cutline_gui.state import State
 from cutline_gui.views.figure_view import FigureView
 from cutline_gui.views.sheet_view import Layout, SheetView, cautions
-from cutline_gui.widgets.basics import STRETCH, Card, breakable, button, column, flow, holder, label, named, row
+from cutline_gui.widgets.basics import (
+    STRETCH,
+    Card,
+    breakable,
+    button,
+    column,
+    flow,
+    holder,
+    label,
+    named,
+    row,
+    tooltip,
+)
 from cutline_gui.widgets.legend import Legend
 from cutline_gui.widgets.notes import meaning_card
 
@@ -88,9 +100,14 @@ class CalibrationPage(BinaryPage):
         self._recalibrate = button("Recalibrate…", self._add_risks, "link", "recalibrate")
         self._plot_card.header.insertWidget(1, self._recalibrate)
         self._to_risk = button("Turn into a risk…", self._add_risks, name="turn_into_risk")
-        self._no_risks = holder(
-            column(STRETCH, self.message, row(STRETCH, self._to_risk, STRETCH), STRETCH, spacing=14)
+        self._in_percent = button(
+            "They are risks in percent", lambda: self.requested.emit(Request.PERCENT), name="risks_in_percent"
         )
+        self._in_percent.setToolTip(
+            tooltip("Divides the scores by 100 and judges them as they are. Nothing is fitted.")
+        )
+        offers = row(STRETCH, self._in_percent, self._to_risk, STRETCH)
+        self._no_risks = holder(column(STRETCH, self.message, offers, STRETCH, spacing=14))
         self.setLayout(column(self._content, self._no_risks))
 
     def _add_risks(self) -> None:
@@ -110,6 +127,7 @@ class CalibrationPage(BinaryPage):
         self._no_risks.setVisible(not active.model.gives_risks)
         may_fit = may_recalibrate(study)
         self._to_risk.setVisible(may_fit)
+        self._in_percent.setVisible(active.model.could_be_in_percent)
         if not active.model.gives_risks:
             other = f"\nSelect {cuts[0].model.name} on the left to see its risks." if cuts else ""
             needs = "" if active.model.is_risk and active.model.other_horizon else f"\n{NEEDS_RISKS}"
