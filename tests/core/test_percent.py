@@ -15,6 +15,7 @@ from cutline.run import study_of
 from cutline.study.opening import analyse
 from cutline.tasks.binary.decisions import rules_of
 from support.projects import save_project
+from support.reports import report_of, text_of
 from support.tables import Results, counted_by_hand, study
 
 SHARES = study(300, places=3)
@@ -99,3 +100,19 @@ def test_long_form_takes_the_long_columns_name():
     options = OPTIONS | {"score": "p", "model_column": "model", "id": "index"}
     found = numbers(long.assign(p=(100 * long.p).round(1)), percent="p", **options)
     pd.testing.assert_frame_equal(found, numbers(long, **options))
+
+
+@pytest.mark.parametrize(
+    ("table", "options"),
+    [
+        (PERCENT, {"percent": "a"}),
+        (SHARES.assign(a=1 - SHARES.a, t=9 - 8 * SHARES.y), {"survival": "a", "time": "t", "horizon": 5}),
+        (SHARES.assign(a=np.maximum(SHARES.a, 1 - SHARES.a), says=1 * (SHARES.a > 0.5)), {"score_for": "a=says"}),
+    ],
+    ids=["percent", "survival", "confidence"],
+)
+def test_no_sentence_sets_a_converted_column_itself_against_the_threshold(table, options):
+    said = text_of(report_of(table, score=["a", "b"], either="a,b", threshold=0.3, **options))
+    assert "a risk ≥ 0.3 or b ≥ 0.3" in said
+    assert "for the risk from a and b" in said
+    assert " a ≥ 0.3" not in said

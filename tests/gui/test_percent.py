@@ -2,6 +2,7 @@
 
 import numpy as np
 import pytest
+from PySide6.QtWidgets import QLabel
 
 from support.driver import choose, click, find, menu, shown_matrix, shown_threshold, type_into
 from support.followed import followed
@@ -24,6 +25,7 @@ def test_the_calibration_page_offers_it_and_undo_takes_it_back(window, show, pag
     assert not offer.isVisible()
     assert risks(window).tolist() == SHARES.a.tolist()
     page("Threshold")
+    assert "Flag when its risk is" in [own.text() for own in window.findChildren(QLabel) if own.isVisible()]
     assert 0 < shown_threshold(window) < 1
     assert shown_matrix(window) == counted_by_hand(SHARES.y, SHARES.a, shown_threshold(window))
     menu(window, "Undo")

@@ -142,7 +142,7 @@ def _score_field(cohort: BinaryCohort, cut: Cut) -> CaseField:
     source = cohort.rows.names.column_behind(name)
     if source in cohort.dataset.labels:
         return column_field(cohort, source)._replace(keys=scores.take)
-    heading = with_unit(name, cut.model.origin or cut.model.column.unit)
+    heading = with_unit(name, cut.model.origin or ("as a risk" if cut.model.is_converted else cut.model.column.unit))
     field = number_field(heading, scores.take, cohort.rows.bounds_of(source))
     column = cohort.dataset.numbers.get(source)
     if column is None or not len(column.texts):

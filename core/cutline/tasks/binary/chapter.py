@@ -269,7 +269,7 @@ def _threshold_methods(study: BinaryStudy) -> list[str]:
     words, cuts = study.words, [cut for cut in study.single_cuts.values() if cut.model.has_scores]
     alike: dict[str, dict[str, list[str]]] = {}
     for cut in cuts:
-        name = f"the risk from {cut.name}" if cut.model.origin else cut.name
+        name = f"the risk from {cut.name}" if cut.model.derives_its_risk else cut.name
         alike.setdefault(_how_set(cut, study), {}).setdefault(cut.condition, []).append(name)
     lead, sentences = words.either(test="A result was positive at", model="A case was flagged at a score"), []
     for how, own in alike.items():

@@ -224,8 +224,14 @@ def occurring_labels(rows: RowFilter) -> list[str]:
 def model_of(column: ModelColumn, sample: BinarySample, scores: Array, kept: KeptRows) -> BinaryModel:
     """`scores` has an entry for every row of the dataset, so that no choice of rows changes whether they are risks."""
     beyond_unit = kept.kept is not None and bool(np.fmin.reduce(scores) < 0 or np.fmax.reduce(scores) > 1)
+    rulings = {answer.ruling for answer in kept.dataset.request.answers if answer.column == column.name}
     return BinaryModel(
-        column, sample, kept.of_kept(scores), beyond_unit=beyond_unit, bounds=kept.bounds_of(column.name)
+        column,
+        sample,
+        kept.of_kept(scores),
+        beyond_unit=beyond_unit,
+        bounds=kept.bounds_of(column.name),
+        is_converted=bool(rulings & {Ruling.PERCENT, Ruling.SURVIVAL, Ruling.SCORE_FOR}),
     )
 
 

@@ -278,8 +278,7 @@ class Cut(Subject):
 
     @property
     def beside_the_name(self) -> str:
-        """The condition. A fitted model's name, such as "a + b", would otherwise pass for what is cut."""
-        return f"risk {self.condition}" if self.model.origin else self.condition
+        return f"risk {self.condition}" if self.model.derives_its_risk else self.condition
 
     @property
     def how_set(self) -> str:

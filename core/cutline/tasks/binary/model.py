@@ -41,15 +41,20 @@ class BinaryModel(Model):
     bounds: Array | None = None  # for each row: -1 where its cell was like <10, 1 where like >50, and else 0
     presorted: SortedScores | None = None
     other_horizon: str = ""  # the time that its risks are for, where the outcome is for another
+    is_converted: bool = False  # its column holds percentages, chances of survival or confidences in a label
 
     @property
     def has_scores(self) -> bool:
         return not self.column.predicts_labels
 
     @property
+    def derives_its_risk(self) -> bool:
+        """Its name, such as "a + b" or "survival", would pass for what a threshold cuts, and is not that."""
+        return self.is_converted or bool(self.origin)
+
+    @property
     def axis_label(self) -> str:
-        """The name of a fitted model alone would read as a sum of its parts."""
-        return f"Risk from {self.name}" if self.origin else with_unit(self.name, self.column.unit)
+        return f"Risk from {self.name}" if self.derives_its_risk else with_unit(self.name, self.column.unit)
 
     @property
     def origin(self) -> str:

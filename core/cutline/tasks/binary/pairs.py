@@ -141,7 +141,7 @@ class PairCut(Cut):
     @property
     def condition(self) -> str:
         word = " and " if self.model.needs_both else " or "
-        return word.join(f"{cut.name} {cut.condition}" for cut in self.parts)
+        return word.join(f"{cut.name} {cut.beside_the_name}" for cut in self.parts)
 
     @property
     def how_set(self) -> str:

@@ -80,7 +80,7 @@ def why_not_risks(model: BinaryModel) -> str:
         return f"The risks of {model.name} are for {model.other_horizon}, so they are judged at that horizon only."
     if model.lies_within_unit:
         return f'The scores of {model.name} are marked as not being risks ("Scores are risks" is unticked).'
-    return f"The scores of {model.name} do not all lie within 0 to 1, so they are not risks."
+    return f"The scores of {model.name} do not all lie within 0 to 1, so they are not taken as risks."
 
 
 def benefit_sentence(cut: Cut, result: Result) -> str:

@@ -124,7 +124,8 @@ def model_sentence(chapter: "BinaryChapter", cut: Cut, study: BinaryStudy) -> st
     goal = goal_of(study) if is_own and chapter.kind is not Kind.BUSINESS else None
     auc, deeds = chapter.figure_of(METRICS["roc_auc"], cut, study), _deeds(chapter, cut, study)
     how = words(cut.threshold.origin.value) if is_own else "unchanged"
-    at = f"At {'a risk' if cut.model.origin else words.either(test='a cut-off of', model='scores')} {cut.condition}"
+    what = "a risk" if cut.model.derives_its_risk else words.either(test="a cut-off of", model="scores")
+    at = f"At {what} {cut.condition}"
     at += "" if is_own and cut.threshold.origin is Origin.GIVEN else f" ({how})"
     if cut.parts:
         chosen = words(" (with a threshold chosen on these data)") if not cut.is_fixed else ""
@@ -158,7 +159,7 @@ def decision_sentences(chapter: "BinaryChapter") -> list[str]:
         raise CutlineError(cut.unprintable)
     if cut.parts:
         when = cut.condition
-    elif cut.model.origin:
+    elif cut.model.derives_its_risk:
         when = f"the risk from {cut.name} is {cut.condition}"
     elif cut.model.has_scores:
         when = f"{cut.name} is {cut.condition}"

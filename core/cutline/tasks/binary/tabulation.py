@@ -153,7 +153,7 @@ class BinaryTabulation(Tabulation):
         for name, cut in self.study.cuts.items():
             risks = " Its scores lie within 0 to 1 and are taken as risks." if cut.model.gives_risks else ""
             when = (
-                f"its score is {cut.condition} ({words.of(cut.how_set)})"
+                f"its {'risk' if cut.model.derives_its_risk else 'score'} is {cut.condition} ({words.of(cut.how_set)})"
                 if cut.model.has_scores
                 else "its label is the positive one"
             )

@@ -129,7 +129,7 @@ class ThresholdPanel(QWidget):
         self.field.show_text(cut.text)
         scored = cut.model.has_scores
         name = cut.model.name if len(words("Flag when") + cut.model.name) <= 26 else "its score"
-        name = "its risk" if isinstance(cut.model, FittedModel) else name
+        name = "its risk" if cut.model.derives_its_risk else name
         self.rule.setText(words("Flag when {name} is", name=name) if scored else cut.model.name)
         self.sign.setText(cut.sign)
         self._entry.setVisible(scored)
