@@ -112,7 +112,8 @@ def test_long_form_takes_the_long_columns_name():
     ids=["percent", "survival", "confidence"],
 )
 def test_no_sentence_sets_a_converted_column_itself_against_the_threshold(table, options):
-    said = text_of(report_of(table, score=["a", "b"], either="a,b", threshold=0.3, **options))
+    said = text_of(report_of(table, score=["a", "b"], either="a,b", combine="a,b", threshold=0.3, **options))
     assert "a risk ≥ 0.3 or b ≥ 0.3" in said
-    assert "for the risk from a and b" in said
+    assert "for the risk from a, b and" in said
+    assert "× logit(risk from a)" in said
     assert " a ≥ 0.3" not in said

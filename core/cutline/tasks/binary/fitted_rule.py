@@ -36,7 +36,7 @@ def fitted_expression(model: FittedModel, parts: Sequence[Expression]) -> Expres
             value = f"(CASE {' '.join(ways)} END)"
             remarks.append(f"{term.name} counts {', '.join(f'{k} as {v:g}' for k, v in part.levels.items())}.")
         elif part.words != f'"{term.name}"':
-            remarks.append(f"{term.name} is {part.words}.")
+            remarks.append(f"{'The ' if term.is_converted else ''}{term.words} is {part.words}.")
         if term.transform == "logit":
             low, high = map(number, term.for_certainty)
             value = f"(CASE {value} WHEN 0 THEN {low} WHEN 1 THEN {high} ELSE {value} END)"

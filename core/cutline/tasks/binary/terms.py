@@ -24,6 +24,11 @@ class Term(NamedTuple):
     least: float  # of the first set's numbers and limits; of risks, those between 0 and 1
     most: float
     limits: tuple[bool, ...]  # whether the first set has cells such as <10, >50, ND and "high", and risks of 0 or 1
+    is_converted: bool  # what enters is a risk made of its column
+
+    @property
+    def words(self) -> str:
+        return f"risk from {self.name}" if self.is_converted else self.name
 
     @property
     def has_limits(self) -> bool:
@@ -52,7 +57,7 @@ class Term(NamedTuple):
 
     @property
     def text(self) -> str:
-        return f"{self.transform}({self.name})" if self.transform else self.name
+        return f"{self.transform}({self.words})" if self.transform else self.words
 
     def of(self, scores: Array, bounds: Array | None) -> Array:
         values = widened(scores).astype(float)
@@ -88,7 +93,7 @@ def _term(part: BinaryModel, is_logged: bool) -> Term:
     elif is_risk:
         transform = "logit"
     limits = tuple(bool(kind.any()) for kind in kinds)
-    return Term(part.name, transform, part.column.lower_is_positive, least, most, limits)
+    return Term(part.name, transform, part.column.lower_is_positive, least, most, limits, part.is_converted)
 
 
 def terms_of(added: AddedModel, parts: Sequence[BinaryModel]) -> tuple[Term, ...]:
