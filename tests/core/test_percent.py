@@ -83,16 +83,28 @@ def test_the_sql_takes_the_files_percentages(more):
     assert json.loads(rules_of(found, "json"))["rules"][0]["threshold"] == pytest.approx(100 * tie)
 
 
-def test_a_project_keeps_the_answer_and_lets_it_be_taken_back(tmp_path):
-    path = tmp_path / "p.cutline"
-    save_project(unwatched, study_of([PERCENT], Options.of(OPTIONS | {"percent": "a"})), path)
-    pd.testing.assert_frame_equal(numbers(path), numbers(SHARES, **OPTIONS))
-    assert " ".join(cutline.evaluate(path).attrs["notes"]).count("divided by 100") == 1
+@pytest.mark.parametrize(
+    ("column", "answers"),
+    [
+        (PERCENT.a, {"percent": "a"}),
+        (with_signs(PERCENT).a, {"percent": "a"}),
+        ((1 - SHARES.a).round(3), {"survival": "a"}),
+        ((100 - PERCENT.a).round(1), {"survival": "a", "percent": "a"}),
+    ],
+    ids=["percent", "signs", "survival", "both"],
+)
+def test_a_project_keeps_the_answers_and_lets_them_be_taken_back(tmp_path, column, answers):
+    path, table = tmp_path / "p.cutline", SHARES.assign(t=9 - 8 * SHARES.y)
+    options = OPTIONS | {"time": "t", "horizon": 5}
+    save_project(unwatched, study_of([table.assign(a=column)], Options.of(options | answers)), path)
+    pd.testing.assert_frame_equal(numbers(path), numbers(table, **options))
+    notes = " ".join(cutline.evaluate(path).attrs["notes"])
+    assert notes.count("divided by 100") + notes.count("1 minus it") == len(answers)
 
     opened = study_of([path], Options.of({}))
     setup = opened.setup_with(replace(opened.setup.columns, answers=()))
     undone = analyse(unwatched, opened.cohort.dataset.files, setup, opened.source)
-    assert undone.cohort.models["a"].predictions.tolist() == PERCENT.a.tolist()
+    assert undone.cohort.models["a"].predictions.tolist() == column.astype(str).str.rstrip("%").astype(float).tolist()
 
 
 def test_long_form_takes_the_long_columns_name():
@@ -117,3 +129,14 @@ def test_no_sentence_sets_a_converted_column_itself_against_the_threshold(table,
     assert "for the risk from a, b and" in said
     assert "× logit(risk from a)" in said
     assert " a ≥ 0.3" not in said
+
+
+def test_the_methods_speak_of_risks_where_no_other_score_is_cut():
+    assert "flagged at a risk ≥ 0.3 for a;" in text_of(report_of(PERCENT, score="a", percent="a", threshold=0.3))
+
+
+def test_a_project_keeps_the_notes_on_a_converted_column(tmp_path):
+    table, path = PERCENT.assign(a=["<1", "lost", *PERCENT.a[2:].astype(str)]), tmp_path / "p.cutline"
+    options = OPTIONS | {"percent": "a", "missing": "lost"}
+    save_project(unwatched, study_of([table], Options.of(options)), path)
+    assert cutline.evaluate(path).attrs["notes"] == cutline.evaluate(table, **options).attrs["notes"]

@@ -18,7 +18,6 @@ from cutline.reading.days import Dates
 from cutline.reading.files import Files
 from cutline.reading.labels import Labels
 from cutline.reading.numbers import Numbers
-from cutline.reading.percentages import in_percent
 from cutline.reading.source import Source
 from cutline.reading.stored import Remarks, StoredTable
 from cutline.reading.table import LeftOut, Table
@@ -69,7 +68,7 @@ def _packed(name: str, field: str, values: Any) -> tuple[StoredColumn, Any]:
         labels = pa.DictionaryArray.from_arrays(codes, pa.array(values.names, pa.string()))
         return StoredColumn(name, field, _stored_notes(values.notes)), labels
     if isinstance(values, Numbers):
-        values = in_percent(values, name)
+        values = values.unconverted or values
         stored = StoredColumn(name, field, _stored_notes(values.notes))
         stored.is_date = isinstance(values, Dates) and not values.are_day_numbers
         stored.below, stored.above = values.below.tolist(), values.above.tolist()

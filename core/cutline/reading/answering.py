@@ -12,7 +12,7 @@ from cutline.questions import Answer, Ruling
 from cutline.reading.cells import cell_text
 from cutline.reading.labels import Labels, matching
 from cutline.reading.numbers import Numbers
-from cutline.reading.percentages import from_percent, rescaled
+from cutline.reading.percentages import from_percent
 from cutline.statistics.decimals import widened
 from cutline.statistics.tally import Array
 from cutline.text import exact, label_key, typed_number
@@ -27,18 +27,18 @@ def answered_numbers(numbers: Numbers, answers: Sequence[Answer], as_amounts: bo
         if len(rows := _rows_with(numbers, answer.value)):
             values = values.copy() if values is numbers.values else values
             values[rows] = _STAND_INS[answer.ruling]
-    if values is not numbers.values:
-        answered = replace(numbers, values=values)
-        numbers = _bounded(answered, numbers.values) if as_amounts else answered
-    numbers = answered_scale(numbers, answers)
-    survival = next((answer for answer in answers if answer.ruling is Ruling.SURVIVAL), None)
-    return _as_risks(numbers, str(survival.column)) if survival else numbers
+    if values is numbers.values:
+        return numbers
+    answered = replace(numbers, values=values)
+    return _bounded(answered, numbers.values) if as_amounts else answered
 
 
-def answered_scale(numbers: Numbers, answers: Sequence[Answer]) -> Numbers:
-    """The one answer that a project's columns do not hold already."""
-    percent = next((answer for answer in answers if answer.ruling is Ruling.PERCENT), None)
-    return from_percent(numbers, str(percent.column)) if percent else numbers
+def converted(numbers: Numbers, answers: Sequence[Answer]) -> Numbers:
+    """A project holds its columns from before this step, so that these two answers can be taken back."""
+    for ruling, convert in ((Ruling.PERCENT, from_percent), (Ruling.SURVIVAL, _as_risks)):
+        if answer := next((answer for answer in answers if answer.ruling is ruling), None):
+            numbers = convert(numbers, str(answer.column))
+    return numbers
 
 
 def _as_risks(survival: Numbers, name: str) -> Numbers:
@@ -53,7 +53,7 @@ def _as_risks(survival: Numbers, name: str) -> Numbers:
         risks[rows] = np.nextafter(risks[rows], direction)
     note = Note(f'"{name}" is the chance of no event, and was turned into a risk: 1 minus it.')
     turned = replace(survival, values=risks, below=survival.above, above=survival.below, notes=(note, *survival.notes))
-    return turned if survival.percentages is None else replace(turned, percentages=rescaled(turned, 2))
+    return replace(turned, unconverted=survival.unconverted or survival)
 
 
 def _rows_with(numbers: Numbers, value: str) -> Array:

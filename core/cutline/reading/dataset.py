@@ -13,7 +13,7 @@ from cutline.notes import Note
 from cutline.progress import Progress
 from cutline.questions import Answer, Question, Ruling, assumptions, refuse_open
 from cutline.reading import doubts
-from cutline.reading.answering import answered_labels, answered_numbers, answered_scale
+from cutline.reading.answering import answered_labels, answered_numbers, converted
 from cutline.reading.days import Dates, answered_dates, order_question
 from cutline.reading.files import Files
 from cutline.reading.labels import Labels
@@ -117,8 +117,14 @@ class Dataset:
         if isinstance(column, Dates):  # those that a project holds as dates leave nothing open
             question = order_question(name, column, self.as_read.numbers.values())
             return answered_dates(column, name, answers, question), [question] if question else []
-        if self.is_settled(name):
-            return (answered_scale(column, answers) if isinstance(column, Numbers) else column), []
+        questions: list[Question] = []
+        if not self.is_settled(name):
+            column, questions = self._cells_answered(name, column, answers, as_amounts)
+        return (converted(column, answers) if isinstance(column, Numbers) else column), questions
+
+    def _cells_answered(
+        self, name: str, column: Labels | Numbers, answers: list[Answer], as_amounts: bool
+    ) -> tuple[Labels | Numbers, list[Question]]:
         table, own_name = self.files.columns[name]
         value_labels = table.value_labels.get(own_name, {})
         if isinstance(column, Labels):

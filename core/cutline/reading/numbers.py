@@ -48,7 +48,7 @@ class Numbers:
     below: Array = field(default_factory=lambda: np.empty(0, dtype=int))  # the positions of cells such as <5
     above: Array = field(default_factory=lambda: np.empty(0, dtype=int))
     has_percent_signs: bool = False  # so 12% is held as 0.12
-    percentages: Array | None = None  # 100 times the values, where the user has said that the column is in percent
+    unconverted: "Numbers | None" = None  # before percentages or chances of survival were turned into risks
 
     @property
     def unreadable(self) -> "pd.Series[Any]":

@@ -1,4 +1,4 @@
-"""Risks that a file gives in percent. A project keeps them in percent, so that the answer can be taken back."""
+"""Risks that a file gives in percent."""
 
 from dataclasses import replace
 from decimal import Decimal
@@ -39,20 +39,13 @@ def _stepped(values: Array, numbers: Numbers, outwards: float) -> Array:
     return values
 
 
-def rescaled(numbers: Numbers, places: int) -> Array:
+def _rescaled(numbers: Numbers, places: int) -> Array:
     return _stepped(_all_shifted(_stepped(numbers.values, numbers, -1), places), numbers, 1)
-
-
-def _notes(name: str) -> tuple[Note, Note]:
-    return (
-        Note(f'"{name}" is in percent, and was read as its value divided by 100.'),
-        Note(f'No value of "{name}" is above 1%. Check that it is in percent, and no share of 1 already.', warns=True),
-    )
 
 
 def from_percent(numbers: Numbers, name: str) -> Numbers:
     """Cells such as "12%" are shares of 1 already, and are not divided again."""
-    percentages = rescaled(numbers, 2) if numbers.has_percent_signs else numbers.values
+    percentages = _rescaled(numbers, 2) if numbers.has_percent_signs else numbers.values
     written = _stepped(percentages, numbers, -1)[np.isfinite(percentages)]
     if len(wrong := written[(written < 0) | (written > 100)]):
         raise CutlineError(
@@ -60,15 +53,13 @@ def from_percent(numbers: Numbers, name: str) -> Numbers:
             "If that is a code for no value, give it with --missing.",
             field="models",
         )
-    done, doubt = _notes(name)
-    notes = (done, doubt) if len(written) and written.max() <= 1 else (done,)
-    values = numbers.values if numbers.has_percent_signs else rescaled(numbers, -2)
-    return replace(numbers, values=values, percentages=percentages, notes=(*notes, *numbers.notes))
-
-
-def in_percent(numbers: Numbers, name: str) -> Numbers:
-    """Undoes `from_percent`, and leaves any other column as it is."""
-    if numbers.percentages is None:
-        return numbers
-    notes = tuple(note for note in numbers.notes if note not in _notes(name))
-    return replace(numbers, values=numbers.percentages, percentages=None, has_percent_signs=False, notes=notes)
+    notes = [Note(f'"{name}" is in percent, and was read as its value divided by 100.')]
+    if len(written) and written.max() <= 1:
+        doubt = f'No value of "{name}" is above 1%. Check that it is in percent, and not a share of 1 already.'
+        notes.append(Note(doubt, warns=True))
+    return replace(
+        numbers,
+        values=numbers.values if numbers.has_percent_signs else _rescaled(numbers, -2),
+        notes=(*notes, *numbers.notes),
+        unconverted=replace(numbers, values=percentages, has_percent_signs=False),
+    )

@@ -268,10 +268,13 @@ def _how_set(cut: Cut, study: BinaryStudy) -> str:
 def _threshold_methods(study: BinaryStudy) -> list[str]:
     words, cuts = study.words, [cut for cut in study.single_cuts.values() if cut.model.has_scores]
     alike: dict[str, dict[str, list[str]]] = {}
+    are_risks = all(cut.model.derives_its_risk for cut in cuts)
     for cut in cuts:
-        name = f"the risk from {cut.name}" if cut.model.derives_its_risk else cut.name
+        name = f"the risk from {cut.name}" if cut.model.derives_its_risk and not are_risks else cut.name
         alike.setdefault(_how_set(cut, study), {}).setdefault(cut.condition, []).append(name)
     lead, sentences = words.either(test="A result was positive at", model="A case was flagged at a score"), []
+    if are_risks:
+        lead = words.either(test="A result was positive at a risk", model="A case was flagged at a risk")
     for how, own in alike.items():
         each = (f"{condition} for {listed(names, 99, quote=False)}" for condition, names in own.items())
         those = words("those thresholds were" if len(own) > 1 else "that threshold was")

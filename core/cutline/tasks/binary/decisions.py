@@ -249,7 +249,7 @@ def _confidence(
     study: BinaryStudy, name: str, beside: str, printed: Callable[[str], str], written: Written
 ) -> Expression:
     read, flags = study.cohort.dataset.numbers[name], _flags(study, beside)
-    whole = 100 if read.percentages is not None or np.fmax.reduce(read.values) > 1 else 1
+    whole = 100 if read.unconverted or np.fmax.reduce(read.values) > 1 else 1
     column, beside = written.get(name, name), written.get(beside, beside)
     positive, negative = ([label for label, flag in flags.items() if flag == role] for role in (POSITIVE, NEGATIVE))
 
