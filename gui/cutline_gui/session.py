@@ -97,9 +97,9 @@ class Session(QObject):
         state.outputs.errand.failed.connect(
             lambda error: tell(self.window, "That did not work", state.words.of(error.cause))
         )
+        state.leaving.connect(self._close_outdated_dialogs)
         state.opened.connect(self._notice.stop)  # it was about the study that has gone
         state.opened.connect(self._offer_recovery)
-        state.opened.connect(self._close_outdated_dialogs)
         state.opened.connect(lambda: QTimer.singleShot(PAINTED_MS, self, _load_ahead))
         self.activity.clicked.connect(self._stop_or_resume)
         self.opener.recent_changed.connect(self._show_recent)

@@ -24,6 +24,7 @@ UNDO_BYTES = 500 * 2**20  # earlier sets of rows are kept for undo until they ta
 
 class State(QObject):
     changed = Signal()
+    leaving = Signal()  # before `opened`, while the study that goes is still here
     opened = Signal()
     reworded = Signal(object)  # the Vocabulary, before the first drawing in it: for widgets that are built once
 
@@ -80,6 +81,7 @@ class State(QObject):
         return self._at < len(self._history) - 1
 
     def open(self, study: Study | None) -> None:
+        self.leaving.emit()
         self.errand.cancel()  # a change that is under way belongs to the study that goes
         self.work.clear()
         self.limit_sign = "≥"

@@ -230,15 +230,25 @@ def until_cancelled(progress):
         progress(0.5)
 
 
-def test_a_close_that_waited_for_a_save_ends_what_was_begun_meanwhile(window, show, settle, save):
+@pytest.mark.parametrize("entry", ["Statistics", "Report"])
+def test_a_close_that_waited_for_a_save_ends_what_was_begun_meanwhile(window, show, settle, save, entry):
     show(study())
     save()
     type_into(find(window, "threshold"), "0.2")
     menu(window, "Close")
     (button,) = [button for button in dialog_of(window, "message").buttons() if button.text() == "Save"]
     button.click()  # no events are handled in between, so the save is still running
-    window.session.edit_method()
+    menu(window, entry)
     window.session.state.errand.start("Updating", until_cancelled, window.session.state.commit)
     assert QApplication.activeModalWidget() is not None
     settle()
     assert (window.session.state.is_open, QApplication.activeModalWidget()) == (False, None)
+
+
+def test_a_title_typed_for_one_study_stays_out_of_the_next(window, show):
+    show(study())
+    click(window.session.workspace.report_button)
+    QTest.keyClicks(find(dialog_of(window, "report_dialog"), "report_title"), "Of the first")
+    show(study(30))  # as when the system hands over a file
+    assert dialog_of(window, "report_dialog") is None
+    assert window.session.state.study.setup.composition.title == ""
