@@ -132,10 +132,12 @@ class Workspace(QWidget):
             self._find_pages()
             self.page_of(self._kind)
             self.setUpdatesEnabled(False)
+            self.sidebar.setEnabled(False)  # it still has the controls of the last study
             self.arriving.start()  # building, drawing and painting in one go would be a stall
         QTimer.singleShot(COLLECT_MS, self, _free_the_last_study)
 
     def _arrive(self) -> None:
+        self.sidebar.setEnabled(True)
         self._state.changed.emit()
         QTimer.singleShot(PAINT_MS, self, lambda: self.setUpdatesEnabled(True))
 

@@ -136,8 +136,8 @@ def act(window, area, choose):
             driver.tick(models, choose.randrange(models.count()))
         else:
             models.setCurrentRow(choose.randrange(models.count()))
-    elif action == "goal" and window.session.workspace.sidebar.threshold.choose.isVisible():
-        entry = choose.choice(window.session.workspace.sidebar.threshold.choose.menu().actions())
+    elif action == "goal" and (goals := area.sidebar.threshold.choose).isVisible() and goals.isEnabled():
+        entry = choose.choice(goals.menu().actions())
         (choose.choice(entry.menu().actions()) if entry.menu() else entry).trigger()
     elif action == "undo":
         choose.choice([window.session.state.undo, window.session.state.redo])()
@@ -223,7 +223,7 @@ def assert_shows_what_the_core_computes(window):
     fresh = next((part for part in parts if part.task is workspace.shown.task), parts[0])
     for table in workspace.page.findChildren(MetricTable):
         by_name = {metric_item(fresh, metric).text: metric for metric in fresh.metrics([fresh.active])}
-        for name, value, interval, _ in driver.texts(table) if table.isVisible() else ():
+        for name, value, interval, *_ in driver.texts(table) if table.isVisible() else ():
             (result,), n = fresh.results(fresh.active, [by_name[name]], Work()), fresh.cohort.sample.n
             assert value == value_text(by_name[name], result, n)
             star = "*" if result.reason == FEW_DECIDE else ""

@@ -252,3 +252,11 @@ def test_a_title_typed_for_one_study_stays_out_of_the_next(window, show):
     show(study(30))  # as when the system hands over a file
     assert dialog_of(window, "report_dialog") is None
     assert window.session.state.study.setup.composition.title == ""
+
+
+def test_the_sidebar_of_one_study_takes_no_input_for_the_next(window, show):
+    show(study())
+    field, takes_input = find(window, "threshold"), []
+    window.session.state.opened.connect(lambda: takes_input.append(field.isEnabled()))  # before the first drawing
+    show(study(30))
+    assert (takes_input, field.isEnabled()) == ([False], True)
