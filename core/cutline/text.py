@@ -140,6 +140,6 @@ def parse_prevalence(typed: str) -> float:
 
 
 def prevalence_text(prevalence: float) -> str:
-    one_in = round(1 / prevalence)
+    one_in = round(1 / prevalence) if prevalence else 1
     is_neater = (prevalence < 0.01 or len(exact(prevalence)) > 8) and 1 / one_in == prevalence
     return f"1 in {one_in:,}" if is_neater else level(prevalence)

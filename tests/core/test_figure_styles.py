@@ -15,7 +15,7 @@ from sklearn.metrics import roc_auc_score
 import cutline
 from cutline import CutlineError, cli
 from cutline.exhibits.catalogue import named_figure
-from cutline.exhibits.figure import Axis, Figure, Panels, Patch, Size, Style
+from cutline.exhibits.figure import Axis, Figure, Panels, Patch, Size, Style, log_ticks
 from cutline.exhibits.styling import caption_of, styled
 from cutline.export import printing
 from cutline.export.printing import drawn
@@ -165,3 +165,14 @@ def test_a_percent_axis_keeps_its_minus_sign_unless_it_shows_a_second_class_belo
     plain = texts(Axis("", (-0.2, 0.2), "percent"))
     assert plain[0].startswith("−")
     assert texts(Axis("", (-0.2, 0.2), "percent", is_mirrored=True)) == [text.lstrip("−") for text in plain]
+
+
+@pytest.mark.parametrize(("scores", "span"), [(TABLE.a / 2 - 1, (-1, -0.5)), (10 ** (6 * TABLE.a), (0, 6))])
+def test_a_threshold_far_beyond_the_scores_leaves_the_plot_on_the_scores(scores, span):
+    options = Options.of({"truth": "y", "score": "a", "threshold": 1e308, "resamples": 0})
+    (axes,) = drawn(named_figure(study_of([TABLE.assign(a=scores)], options), "scores", Work()), Size(90)).axes
+    assert axes.get_xlim() == pytest.approx(span, abs=(span[1] - span[0]) / 7)
+
+
+def test_a_log_axis_that_ends_past_the_largest_number_has_ticks():
+    assert log_ticks(280, 320) == pytest.approx([10.0**power for power in range(280, 301, 3)])

@@ -127,3 +127,9 @@ def test_the_weights_of_a_split_outlast_edits_and_a_project(tmp_path):
     save_project(unwatched, split, tmp_path / "p.cutline")
     expected = numbers(cutline.evaluate(table, **options, split="part=new"))
     pd.testing.assert_frame_equal(numbers(cutline.evaluate(tmp_path / "p.cutline")), expected)
+
+
+def test_a_first_set_without_positives_is_said_to_have_none():
+    table = sampled().assign(part=lambda t: np.where(t.y, "new", t.part))
+    results = Results(table, score="a", split="part=new", prevalence=0.01, reweigh=True, resamples=0)
+    assert "a prevalence of its own: 0% in the first set" in results.notes

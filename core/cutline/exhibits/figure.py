@@ -13,6 +13,7 @@ from cutline.statistics.tally import Array
 Span = tuple[float, float]
 PREFERRED_BREAK = "\x1f"  # in a label: a space, or the end of the line where it is too long
 ASIDE = "\x1e"  # in a printed label: what follows is for the caption, and not for the legend
+MOST_POWER = 300  # of ten, on a log axis: little more fits in a float
 
 
 class Frame(NamedTuple):
@@ -57,12 +58,12 @@ class Axis(NamedTuple):
 
     def place(self, values: Any) -> Any:
         if self.scale == "log":
-            return np.log10(np.maximum(values, 1e-300))
+            return np.log10(np.maximum(values, 10.0**-MOST_POWER))
         return np.sign(values) * np.sqrt(np.abs(values)) if self.is_rooted else values
 
     def value(self, places: Any) -> Any:
         if self.scale == "log":
-            return 10.0 ** np.clip(places, -300, 300)
+            return 10.0 ** np.clip(places, -MOST_POWER, MOST_POWER)
         return places * np.abs(places) if self.is_rooted else places
 
     def holds(self, places: Any) -> Any:
@@ -252,6 +253,7 @@ class Size(NamedTuple):
 
 def log_ticks(low: float, high: float) -> list[float]:
     """Round values between two powers of ten: as many kinds as give at most seven."""
+    low, high = np.clip([low, high], -MOST_POWER, MOST_POWER).tolist()
     powers = range(math.floor(low), math.ceil(high) + 1)
     for factors in ((1, 2, 5), (1, 3), (1,)):
         ticks = [f * 10.0**power for power in powers for f in factors if low <= math.log10(f) + power <= high]

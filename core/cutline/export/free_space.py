@@ -13,7 +13,8 @@ CORNERS = {"lower right": (1, 0), "upper left": (0, 1), "upper right": (1, 1), "
 
 
 def _cells(axis: Axis, places: Any) -> Array:
-    shares = (np.asarray(places, dtype=float) - axis.span[0]) / (axis.span[1] - axis.span[0])
+    with np.errstate(over="ignore"):  # a typed threshold may lie anywhere
+        shares = (np.asarray(places, dtype=float) - axis.span[0]) / (axis.span[1] - axis.span[0])
     return np.atleast_1d(CELLS * shares.clip(-20, 20))
 
 

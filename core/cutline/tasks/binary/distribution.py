@@ -155,7 +155,7 @@ def histogram(
 
 def reaching(axis: ScoreAxis, thresholds: Sequence[float]) -> ScoreAxis:
     """Widened until the thresholds lie inside it."""
-    places = [place for place in map(axis.place, thresholds) if abs(place) < 1e150]
+    places = [place for own in thresholds if abs(own) < 1e150 and math.isfinite(place := axis.place(own))]
     room = (max([axis.high, *places]) - min([axis.low, *places])) / 50
     low = min((place - room for place in places if place < axis.low), default=axis.low)
     high = max((place + room for place in places if place > axis.high), default=axis.high)
