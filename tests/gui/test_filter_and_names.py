@@ -1,9 +1,11 @@
 """Filtering rows, renaming, and listing other columns."""
 
 import numpy as np
+import pytest
 from PySide6.QtCore import Qt
 from PySide6.QtTest import QTest
 
+from cutline.options import Options
 from support.driver import choose, click, find, menu, shown_matrix, shown_threshold, texts, tick, type_into
 from support.tables import counted_by_hand, study
 
@@ -68,3 +70,28 @@ def test_a_model_is_renamed_and_other_columns_are_sorted(window, show, wait_for,
     while window.session.state.can_undo:
         menu(window, "Undo")
     assert find(window, "models").item(0).text().startswith("a\n")
+
+
+@pytest.mark.parametrize(
+    ("picking", "remedy"),
+    [({"where": ["age>=65"]}, "the filter"), ({"split": "age<65"}, "the held-out rows")],
+)
+def test_the_file_whose_column_picks_the_rows_is_not_removed(window, settle, wait_for, tmp_path, picking, remedy):
+    table = people().assign(id=range(90))
+    files = [tmp_path / "scores.csv", tmp_path / "ages.csv"]
+    table[["id", "y", "a"]].to_csv(files[0], index=False)
+    table[["id", "age"]].to_csv(files[1], index=False)
+    options = {"truth": "y", "score": ["a"], "id": "id", "threshold": 0.5}
+    window.session.opener.open_paths(files, Options.of(options | picking))
+    settle()
+    click(find(window, "columns"))
+    click(find(wait_for(), "remove_file"))
+    dialog = wait_for()
+    said = find(dialog, "file_problem").text()
+    assert 'lose the column "age"' in said
+    assert f"first remove {remedy}" in said
+    click(dialog.confirm)
+    assert dialog.isVisible()
+    QTest.keyClick(dialog, Qt.Key.Key_Escape)
+    kept = table[table.age >= 65]
+    assert shown_matrix(window) == counted_by_hand(kept.y, kept.a, 0.5)

@@ -43,7 +43,7 @@ class Choices:
         self.answers = columns.answers if columns else answers  # the user's own
         self.more_models: list[str] = []  # proposed, but beyond what the window shows
         self._proposed_answers: tuple[Answer, ...] = ()
-        self._slicing_columns = setup.slicing_columns if setup else []
+        self._earlier = setup
         self._touched = set[str]()  # chosen in this dialog, and not before it
         self.sources, self._known = sources, known
         self.by_row_order, self._lacked_ids = bool(files and files.by_row_order), False

@@ -20,7 +20,7 @@ from cutline.reading.proposals import Profiles
 from cutline.reading.shapes import spread_answers, spread_models
 from cutline.reading.table import PREVIEW_ROWS, Table
 from cutline.setup.columns import UNORDERED, ColumnRequest, Columns, ModelColumn, Role
-from cutline.setup.setup import MOST_MODELS
+from cutline.setup.setup import MOST_MODELS, Setup
 from cutline.study.opening import cohort_of, questions_about
 from cutline.tasks.registry import propose_task, propose_truth
 from cutline.text import listed
@@ -196,7 +196,10 @@ class Draft(Choices):
             if timing.start is None and self.needs_a_start:
                 raise CutlineError(f'"{timing.time}" holds dates, so choose the start date too.', field="time")
             self.horizon.check()
-        files.refuse_unused([*self._columns(self.answers).request.names - {self.id}, *self._slicing_columns])
+        slicing = self._earlier.slicing_columns if self._earlier else []
+        files.refuse_unused([*self._columns(self.answers).request.names - {self.id}, *slicing])
+        if self._earlier:
+            _refuse_lost_conditions(self._earlier, files)
 
     def _propose(self, files: Files, profiles: Profiles) -> bool:
         """Fill in what the user has not chosen, and say whether that changed the models."""
@@ -322,6 +325,17 @@ def _no_outcome(profiles: Profiles) -> str:
             name=listed(predictions[:1]),
         )
     return f"{choose}."
+
+
+def _refuse_lost_conditions(setup: Setup, files: Files) -> None:
+    """To drop one unasked would change the rows behind every number."""
+    for condition in setup.conditions:
+        if condition.column not in files.columns:
+            what = "the filter" if condition in setup.where else "the held-out rows on the New data page"
+            raise CutlineError(
+                f'This would lose the column "{condition.column}", which picks the rows. '
+                f"To do without it, cancel and first remove {what}."
+            )
 
 
 def _is_about(answer: Answer, files: Files) -> bool:
