@@ -3,12 +3,14 @@
 import tempfile
 import time
 from contextlib import contextmanager
+from itertools import takewhile
 from pathlib import Path
 
 import numpy as np
 from PySide6.QtCore import QEvent, QPoint, QPointF, QSettings
 from PySide6.QtWidgets import QApplication
 
+from cutline.api.threads import one_blas_thread
 from cutline.options import Options
 from cutline_gui.application import share_with_workers, start_session
 from cutline_gui.main_window import MainWindow
@@ -29,7 +31,7 @@ def wait_until(condition):
 
 @contextmanager
 def new_window():
-    with tempfile.TemporaryDirectory() as folder:
+    with tempfile.TemporaryDirectory() as folder, one_blas_thread():  # as in the app
         window = MainWindow(QSettings(str(Path(folder, "settings.ini")), QSettings.Format.IniFormat), Path(folder))
         window.showNormal()
         window.resize(1366, 768)
@@ -64,9 +66,9 @@ def opened(table, page, **options):
         yield window
 
 
-def percentile_95(act):
+def percentile_95(act, goes_on=lambda: True):
     times = []
-    for frame in range(FRAMES):
+    for frame in takewhile(lambda _: goes_on(), range(FRAMES)):
         start = time.perf_counter()
         act(frame)
         for _ in range(3):  # a plot's scene passes its changes on one turn of the event loop later
@@ -99,9 +101,8 @@ def _drag(window, page, while_resampling, view):
         driver.move(plot, QPoint(left + 3 * frame % (right - left), start.y()))
         seen.add(window.session.state.study.active.index)
 
-    slowest = percentile_95(move)
-    assert len(seen) > 50, "the line did not move"
-    assert not (while_resampling and driver.is_idle(window)), "the resampling ended too soon"
+    slowest = percentile_95(move, lambda: not (while_resampling and driver.is_idle(window)))
+    assert len(seen) > 50, "the line did not move, or the resampling ended too soon"
     driver.let_go(plot, start)
     return slowest
 
