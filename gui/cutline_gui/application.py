@@ -46,7 +46,9 @@ class Application(QApplication):
 
 def share_with_workers() -> object:
     """Settings for a process with background threads. Keep what is returned for as long as they run."""
-    sys.setswitchinterval(0.0001)  # a repaint takes the interpreter's lock many times, and must not wait long for it
+    # A repaint takes the interpreter's lock many times. Its wait starts afresh whenever a worker drops the lock and
+    # takes it again, as in each small NumPy call, so the interval must be shorter than the gaps between those.
+    sys.setswitchinterval(0.00001)
     return GarbageCollector()  # collects on the main thread only: a Qt object must not be finalised by a worker
 
 
