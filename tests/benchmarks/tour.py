@@ -14,6 +14,7 @@ from functools import partial
 from itertools import pairwise
 from pathlib import Path
 
+from cutline.api.threads import one_blas_thread
 from cutline.export.report_files import export_report
 from cutline.setup.thresholds import Link
 from cutline.tasks.binary.study import BinaryStudy
@@ -117,7 +118,7 @@ class Tour:
 if __name__ == "__main__":
     parsed = parse(parser_for("tour", __doc__), sys.argv[1:])
     application, collector = QApplication([]), share_with_workers()
-    with tempfile.TemporaryDirectory() as temporary:
+    with tempfile.TemporaryDirectory() as temporary, one_blas_thread():  # as in the app
         tour = Tour(Path(temporary))
         tour.run(Path(parsed.files[0]), options_of(parsed))
     print(json.dumps(tour.steps))
