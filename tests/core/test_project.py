@@ -296,5 +296,6 @@ def test_the_grouping_in_view_stays_in_view_when_an_earlier_one_cannot_be_saved(
 
 def test_a_project_that_memory_cannot_hold_is_not_called_damaged(monkeypatch):
     monkeypatch.setattr(memory, "BYTES_PER_ROW", 2**50)
+    monkeypatch.setattr(memory, "room", lambda: 2**30)  # only Linux says how much there is
     with pytest.raises(CutlineError, match=r"^There is not enough memory for this project"):
         opened(FIXTURES / "version1_values.cutline")

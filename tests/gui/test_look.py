@@ -96,19 +96,20 @@ def test_an_axis_label_that_is_too_long_keeps_its_brackets_whole(window, show):
     assert shown.endswith("+ sex")
 
 
-@pytest.mark.parametrize(("width", "has_all"), [(1200, False), (1900, True)])
-def test_long_intervals_take_the_room_of_the_minor_measures_of_calibration(window, show, page, width, has_all):
+def test_long_intervals_take_the_room_of_the_minor_measures_of_calibration(window, show, page):
     rare = study(600, 0.3).assign(a=lambda own: own.a / 200, share=lambda own: 150 - 149 * own.y)
     show(rare, score="a", weight="share", resamples=0, threshold=0.002)
     page("Calibration && benefit")
-    window.resize(width, 740)
-    QApplication.processEvents()
-    table = find(window, "risk_metrics")
-    headings = {cell.text for cell in table.headings}
-    assert {"Calibration slope", "Brier score", "Net benefit"} <= headings
-    assert ("E90" in headings) is has_all
-    for at, cell in enumerate(table.cells[0]):
-        assert table.painter.width(cell.detail, "detail") <= table.columnWidth(at) + 4
+    table, has_all = find(window, "risk_metrics"), []
+    for width in (*range(1200, 1400, 6), 1900):  # where it is tightest depends on the font
+        window.resize(width, 740)
+        QApplication.processEvents()
+        headings = {cell.text for cell in table.headings}
+        assert {"Calibration slope", "Brier score", "Net benefit"} <= headings
+        has_all.append("E90" in headings)
+        for at, cell in enumerate(table.cells[0]):
+            assert table.painter.width(cell.detail, "detail") <= table.columnWidth(at) + 4, width
+    assert (has_all[0], has_all[-1]) == (False, True)
 
 
 def test_a_notice_goes_with_its_study(window, show):

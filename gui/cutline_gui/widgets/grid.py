@@ -101,6 +101,10 @@ class Grid(QTableWidget):
         """The height of a line of text, whatever leading the font has."""
         return self.font().pointSizeF() * self.logicalDpiY() / 72 * 1.3
 
+    @property
+    def room_for_columns(self) -> int:
+        return self.width() - SCROLL_BAR if self.ruled else self.viewport().width()
+
     def _set_item(self, row: int, column: int, cell: Cell) -> None:
         """For screen readers, and for finding a row by typing."""
         if (item := self.item(row, column)) is None:
@@ -143,7 +147,7 @@ class Grid(QTableWidget):
 
     def _fit(self) -> None:
         for sizes, room, resize in (
-            (self._widths, self.width() - SCROLL_BAR if self.ruled else self.viewport().width(), self.setColumnWidth),
+            (self._widths, self.room_for_columns, self.setColumnWidth),
             (self._heights, self.viewport().height(), self.setRowHeight),
         ):
             spare = max(room - self.line * sum(size for size in sizes if size > 0), 0)

@@ -147,7 +147,7 @@ class CalibrationPage(BinaryPage):
 
     def _draw_table(self, study: BinaryStudy, table: Sheet) -> None:
         needs = _characters(table, is_rare=study.cohort.sample.prevalence < 0.02)
-        room = MOST_SQUEEZE * self.table.width() / self.table.painter.character - NAMES_COLUMN
+        room = MOST_SQUEEZE * self.table.room_for_columns / self.table.painter.character - NAMES_COLUMN
         more = ""
         for key in SPARED:
             if sum(needs.values()) > room:
