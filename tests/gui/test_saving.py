@@ -101,7 +101,7 @@ window.session.opener.open_paths([folder / "t.csv"], Options.of({"truth": "y", "
 while not window.session.state.is_open:
     application.processEvents()
 window.session.state.change(lambda study: study.with_typed("0.35"))
-os._exit(1)
+os.kill(os.getpid(), 9)  # on Windows, os._exit would unload libraries, which can wait for ever on a killed thread
 """
 
 
