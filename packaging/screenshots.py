@@ -10,7 +10,6 @@ from PySide6.QtWidgets import QApplication
 import cutline
 from cutline.metrics.goals import GOALS, Rule
 from cutline.setup.setup import Limit
-from cutline_gui.application import share_with_workers
 from cutline_gui.main_window import MainWindow
 from cutline_gui.pages.binary.choose import ChoosePage
 from cutline_gui.pages.binary.compare import CompareCurvesPage
@@ -18,6 +17,7 @@ from cutline_gui.pages.binary.threshold import ThresholdPage
 from cutline_gui.pages.multiclass.classes import ClassesPage
 from cutline_gui.pages.page import Page
 from cutline_gui.pages.regression.errors import ErrorsPage
+from cutline_gui.process import share_with_workers
 from cutline_resources import samples
 
 IMAGES = Path(__file__).resolve().parent.parent / "docs" / "images"
@@ -43,8 +43,8 @@ def main() -> None:
         window.resize(1366, 740)
 
         def settle() -> None:
-            state, arriving = window.session.state, window.session.workspace.arriving
-            while state.errand.job or arriving.isActive() or state.work.busy_seconds is not None:
+            state, workspace = window.session.state, window.session.workspace
+            while state.errand.job or not workspace.updatesEnabled() or state.work.busy_seconds is not None:
                 application.processEvents()
             for _ in range(5):
                 application.processEvents()
@@ -55,7 +55,7 @@ def main() -> None:
             session.opener.open_sample(samples()[sample])
             settle()
             if page is ChoosePage:
-                session.workspace.page_of(ChoosePage).apply(Rule(GOALS["assured-sensitivity"], 0.9))
+                session.workspace.pages.page_of(ChoosePage).apply(Rule(GOALS["assured-sensitivity"], 0.9))
             if page is ErrorsPage:
                 session.state.ask(Limit(50))
             session.workspace.show_page(page)

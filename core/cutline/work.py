@@ -7,11 +7,9 @@ at first, and asks again when the piece is ready.
 
 import os
 import random
-import threading
 from collections.abc import Callable, Hashable, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from functools import wraps
-from typing import TYPE_CHECKING, Any, Concatenate, ParamSpec, TypeVar, cast
+from typing import Any, Concatenate, ParamSpec, TypeVar
 
 from cutline.progress import Progress, unwatched
 
@@ -106,47 +104,3 @@ def side_by_side(do: Callable[[Item], Value], items: Sequence[Item], cells: int)
         return [do(item) for item in items]
     with ThreadPoolExecutor(threads) as pool:
         return list(pool.map(do, items))
-
-
-class _Slot:
-    def __init__(self) -> None:
-        self.lock = threading.Lock()
-        self.found: list[Any] = []
-
-
-def remembered(function: Callable[Arguments, Value]) -> Callable[Arguments, Value]:
-    """For a step that pieces share, such as sorting. It is done once, and kept as long as its first argument lives."""
-
-    @wraps(function)
-    def once(owner: object, *args: Hashable) -> Any:
-        slot = vars(owner).setdefault("_remembered", {}).setdefault((function, args), _Slot())
-        with slot.lock:
-            if not slot.found:
-                slot.found.append(function(owner, *args))  # type: ignore[arg-type,call-arg]
-        return slot.found[0]
-
-    return cast(Callable[Arguments, Value], once)
-
-
-class _Lazy:
-    """Like `cached_property`, which before Python 3.12 makes all instances wait for one another."""
-
-    def __init__(self, function: Callable[[Any], Any]) -> None:
-        self._function, self._name, self.__doc__ = remembered(function), function.__name__, function.__doc__
-
-    def __get__(self, owner: Any, kind: type) -> Any:
-        if owner is None:
-            return self
-        found = vars(owner)[self._name] = self._function(owner)
-        return found
-
-
-if TYPE_CHECKING:
-    lazy = property
-else:
-    lazy = _Lazy
-
-
-def is_known(owner: object, name: str) -> bool:
-    """Whether a lazy property has been worked out."""
-    return name in vars(owner)

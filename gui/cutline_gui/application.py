@@ -7,7 +7,6 @@ import threading
 from collections.abc import Callable, Sequence
 from pathlib import Path
 
-from pyqtgraph.util.garbage_collector import GarbageCollector
 from PySide6.QtCore import QEvent, QSettings, QStandardPaths, QTimer, Signal
 from PySide6.QtGui import QFileOpenEvent
 from PySide6.QtWidgets import QApplication
@@ -16,6 +15,7 @@ from cutline.options import Options
 from cutline.reading.source import Held
 from cutline_gui.faults import Faults
 from cutline_gui.main_window import MainWindow
+from cutline_gui.process import share_with_workers
 from cutline_gui.screen import explaining_failure
 
 
@@ -42,14 +42,6 @@ class Application(QApplication):
         elif self._waiting:
             paths, self._waiting = self._waiting, []
             self.asked_to_open.emit(paths)
-
-
-def share_with_workers() -> object:
-    """Settings for a process with background threads. Keep what is returned for as long as they run."""
-    # A repaint takes the interpreter's lock many times. Its wait starts afresh whenever a worker drops the lock and
-    # takes it again, as in each small NumPy call, so the interval must be shorter than the gaps between those.
-    sys.setswitchinterval(0.00001)
-    return GarbageCollector()  # collects on the main thread only: a Qt object must not be finalised by a worker
 
 
 def start_session(window: MainWindow) -> None:

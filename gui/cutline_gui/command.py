@@ -9,6 +9,7 @@ from cutline.commands.parsing import options_of, parse, parser_for
 from cutline.errors import CutlineError
 from cutline.options import FROM_PYTHON, Options
 from cutline.reading.source import Held
+from cutline_gui.process import load_qt
 from cutline_gui.screen import lacking_libraries, shown_if_no_console
 
 DESCRIPTION = (
@@ -40,6 +41,7 @@ def main() -> int:
 
 def _open_window(tables: Sequence[str | Held], options: Options, when_up: Callable[[], None] = lambda: None) -> int:
     try:
+        load_qt()
         from cutline_gui.application import run
     except ImportError:
         if lacking := lacking_libraries():

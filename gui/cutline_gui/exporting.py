@@ -124,7 +124,14 @@ def _as_picture(figure: Figure, study: Study | None, zooms: Mapping[str, Frame])
     figure = styled(figure, study, zoomed(figure, zooms.get(figure.name, WHOLE), study))
     size = printing.usual_size(figure)
     most_dpi = MM_PER_INCH * math.sqrt(CLIPBOARD_PIXELS / size.width / printing.height_for(figure, size))
-    return QImage.fromData(printing.render(figure, "png", size._replace(dpi=min(size.dpi, int(most_dpi)))))
+    dpi = min(size.dpi, int(most_dpi))
+    pixels = printing.as_pixels(figure, size._replace(dpi=dpi))  # Qt would hold up the window to decode a PNG
+    height, width, _ = pixels.shape
+    image = QImage(pixels.data, width, height, QImage.Format.Format_RGBA8888).convertedTo(QImage.Format.Format_RGB32)
+    dots_per_metre = round(1000 * dpi / MM_PER_INCH)
+    image.setDotsPerMeterX(dots_per_metre)
+    image.setDotsPerMeterY(dots_per_metre)
+    return image
 
 
 def _as_clip(progress: Progress, table: Sheet | Flat, decimal_mark: str) -> tuple[spreadsheets.Clip, int]:

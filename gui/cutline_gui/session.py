@@ -196,7 +196,7 @@ class Session(QObject):
             self.state.set(vocabulary=words)
 
     def _choose_other_columns(self) -> None:
-        page, cohort = self.workspace.page_of(CasesPage), self.workspace.shown.cohort
+        page, cohort = self.workspace.pages.page_of(CasesPage), self.workspace.shown.cohort
         dialog = OtherColumnsDialog(
             self.window, other_columns(cohort), page.others, cohort.rows.names, self.state.words
         )
@@ -239,7 +239,7 @@ class Session(QObject):
 
     def draw(self) -> None:
         is_open = self.state.is_open
-        if not self.workspace.arriving.isActive():
+        if self.workspace.has_a_page or not is_open:
             self._screens.setCurrentIndex(int(is_open))
         # Qt would take [*] in a file's name for the mark of unsaved changes, unless it is doubled.
         name = self.project.name.replace("[*]", "[*][*]") if is_open else ""
@@ -248,7 +248,7 @@ class Session(QObject):
         if is_open:
             self.workspace.draw()
         if not self._notice.isActive():
-            self._hint.setText(self.state.words(self.workspace.page.hint) if is_open else "")
+            self._hint.setText(self.state.words(self.workspace.hint) if is_open else "")
         self._show_progress()
 
     def _show_progress(self) -> None:

@@ -1,7 +1,9 @@
 """The one object that holds the current study and its history."""
 
+import gc
 from collections.abc import Callable
 from dataclasses import replace
+from functools import partial
 from typing import Any
 
 from PySide6.QtCore import QObject, Signal
@@ -10,13 +12,16 @@ from cutline.data.cohort import Cohort
 from cutline.errors import CutlineError
 from cutline.progress import Progress, unwatched
 from cutline.reading.files import Files
+from cutline.reading.memory import give_back
+from cutline.remembering import forget
 from cutline.setup.setup import MOST_SHOWN, Limit, Setup
 from cutline.study.opening import analyse_ahead
 from cutline.study.ranking import ranked
 from cutline.study.study import Study
 from cutline.vocabulary import Vocabulary
 from cutline.work import QUICK_ROWS
-from cutline_gui.jobs import BackgroundWork, Errand, Outputs
+from cutline_gui.jobs import BackgroundWork, Errand, Outputs, workers
+from cutline_gui.steps import Steps
 
 UNDO_STEPS = 500
 UNDO_BYTES = 500 * 2**20  # earlier sets of rows are kept for undo until they take this much
@@ -33,6 +38,7 @@ class State(QObject):
         self.work = BackgroundWork(self)
         self.errand = Errand(self)
         self.outputs = Outputs(self)
+        self.steps, self._freeing = Steps(self), Errand(self)
         self._history: list[Study] = []
         self._at = -1
         self._preview: Study | None = None
@@ -83,11 +89,22 @@ class State(QObject):
     def open(self, study: Study | None) -> None:
         self.leaving.emit()
         self.errand.cancel()  # a change that is under way belongs to the study that goes
+        unused = [] if self.outputs.errand.job else [self._history, self.work.results]  # an output still uses them
         self.work.clear()
         self.limit_sign = "≥"
         self._history, self._at, self._preview = ([study], 0, None) if study else ([], -1, None)
         self.opened.emit()
+        self.steps.take_later(partial(self._free, unused))  # after its pages
         self.changed.emit()
+
+    def _free(self, unused: object) -> None:
+        """A study is in cycles, and may be gigabytes. What a worker can free first shortens the collector's stall."""
+
+        def collect(_: None) -> None:
+            gc.collect()
+            workers.submit(give_back)
+
+        self._freeing.start("", lambda _: forget(unused), collect)
 
     def commit(self, study: Study, amend: bool = False) -> None:
         """With `amend`, the change is no step of its own for undo."""

@@ -12,14 +12,16 @@ from PySide6.QtWidgets import QApplication
 
 from cutline.api.threads import one_blas_thread
 from cutline.options import Options
-from cutline_gui.application import share_with_workers, start_session
+from cutline_gui.application import start_session
 from cutline_gui.main_window import MainWindow
 from cutline_gui.pages.follow_up.plots import TimePlot
+from cutline_gui.process import load_qt, share_with_workers
 from cutline_gui.views.plot import Plot
 from support import driver
 
 FRAMES = 300
 application = QApplication.instance() or QApplication([])
+load_qt()
 collector = share_with_workers()
 
 

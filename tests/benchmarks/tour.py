@@ -29,8 +29,9 @@ from PySide6.QtWidgets import QApplication, QDialog
 
 from cutline.commands.parsing import options_of, parse, parser_for
 from cutline.metrics.goals import GOALS, Rule
-from cutline_gui.application import share_with_workers, start_session
+from cutline_gui.application import start_session
 from cutline_gui.main_window import MainWindow
+from cutline_gui.process import load_qt, share_with_workers
 from cutline_gui.widgets.export_button import ExportButton
 from support import driver
 from support.projects import save_project
@@ -86,7 +87,7 @@ class Tour:
         self.step("Back to the first page", lambda: workspace.show_page(workspace.offered[0]))
 
     def thresholds(self):
-        state, choose = self.session.state, self.session.workspace.page_of(ChoosePage)
+        state, choose = self.session.state, self.session.workspace.pages.page_of(ChoosePage)
         for rule in (Rule(GOALS["mcc"]), Rule(GOALS["sensitivity"], 0.9)):
             self.step(f"Rule: {rule.goal.key}", lambda: choose.apply(rule))
         self.step("Link", lambda: state.change(lambda study: study.with_link(Link.SPECIFICITY)))
@@ -98,7 +99,7 @@ class Tour:
         is_shown = partial(driver.shows_a_study, self.window)
         self.step("Open, to curves", lambda: session.opener.open_paths([path], options), is_shown)
         self.step("First intervals", lambda: None)
-        self.step("At rest", lambda: None, lambda: not session.workspace.building.isActive())
+        self.step("At rest", lambda: None, lambda: session.workspace.pages.has_all)
         self.pages()
         if isinstance(state.study, BinaryStudy):
             self.thresholds()
@@ -117,6 +118,7 @@ class Tour:
 
 if __name__ == "__main__":
     parsed = parse(parser_for("tour", __doc__), sys.argv[1:])
+    load_qt()
     application, collector = QApplication([]), share_with_workers()
     with tempfile.TemporaryDirectory() as temporary, one_blas_thread():  # as in the app
         tour = Tour(Path(temporary))

@@ -5,7 +5,8 @@ from concurrent.futures import Future
 
 import pandas as pd
 import pytest
-from PySide6.QtCore import QPoint, QRect
+from PySide6.QtCore import QEventLoop, QPoint, QRect, Qt
+from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication, QWidget
 
 from cutline_gui import jobs
@@ -156,15 +157,31 @@ def test_a_job_that_is_no_longer_wanted_is_told_to_stop(qtbot, window):
 
 def test_pages_that_were_built_ahead_go_with_their_study(qtbot, window, show, page):
     workspace = window.session.workspace
-    workspace.building.setInterval(0)
+    workspace.pages.resting.setInterval(0)
     for seed in (1, 2):
         table = show(study(seed=seed), resamples=0)
-        qtbot.waitUntil(lambda: not workspace.building.isActive())
+        qtbot.waitUntil(lambda: workspace.pages.has_all)
         assert len(window.findChildren(Page)) >= len(workspace.offered)
         assert shown_matrix(window) == counted_by_hand(table.y, table.a, 0.5)
     page("Compare")
     menu(window, "Close")
     assert not workspace.isVisible()
+
+
+@pytest.mark.parametrize("turns", range(5))
+def test_a_page_that_is_left_while_it_arrives_does_not_come_and_spoils_nothing(window, show, page, settle, turns):
+    table = show(study(), resamples=0)
+    QTest.keyClick(window, Qt.Key.Key_4, Qt.KeyboardModifier.ControlModifier)
+    assert not window.session.workspace.updatesEnabled()
+    for _ in range(turns):
+        QApplication.processEvents(QEventLoop.ProcessEventsFlag.WaitForMoreEvents)
+    QTest.keyClick(window, Qt.Key.Key_1, Qt.KeyboardModifier.ControlModifier)
+    type_into(find(window, "threshold"), "0.3")
+    settle()
+    assert [one.title for one in window.findChildren(Page) if one.isVisible()] == ["Threshold"]
+    assert shown_matrix(window) == counted_by_hand(table.y, table.a, 0.3)
+    page("Compare")
+    assert [one.title for one in window.findChildren(Page) if one.isVisible()] == ["Compare"]
 
 
 def test_a_large_matrix_arrives_from_the_background(window, show):

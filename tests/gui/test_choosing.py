@@ -65,9 +65,10 @@ def test_a_goal_moves_the_threshold_shows_what_to_expect_and_can_be_undone(windo
     assert hatched_ranges(window) == []
 
 
-def test_a_goal_that_cannot_be_met_says_why_and_moves_nothing(window, show):
+def test_a_goal_that_cannot_be_met_says_why_and_moves_nothing(window, show, settle):
     show(TABLE)
     pick_from_menu(window, "Be sure to find 99% of new positives")
+    settle()
     assert "at least 299 positives" in find(window, "advice").text()
     assert shown_threshold(window) == 0.5
 

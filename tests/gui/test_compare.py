@@ -141,18 +141,20 @@ def listed_rows(window):
     return [int(row[0]) - 2 for row in texts(find(window, "cases"))]
 
 
-def test_a_disagreement_cell_lists_its_cases(window, show, page):
+def test_a_disagreement_cell_lists_its_cases(window, show, page, settle):
     show(TABLE)
     page("Compare", "Where they disagree")
     only_a = TABLE[(TABLE.y == 1) & (TABLE.a >= 0.5) & (TABLE.b < 0.5)]
     assert texts(find(window, "disagreements"))[0][3] == str(len(only_a))
     click_cell(find(window, "disagreements"), 0, 3)
+    settle()
     assert listed_rows(window) == list(only_a.sort_values("b").index)
 
 
 def test_a_matrix_cell_lists_its_cases_which_follow_the_threshold_sort_search_and_copy(window, show, settle):
     table = show(TABLE.assign(id=[f"={at:03}" for at in range(240)]), id="id")
     click_cell(find(window, "confusion_matrix"), 1, 1)
+    settle()
     alarms = table[(table.y == 0) & (table.a >= 0.5)].sort_values("a", ascending=False)
     assert listed_rows(window) == list(alarms.index)
     worst = alarms.iloc[0]

@@ -1,15 +1,13 @@
 """The sidebar and the Ranking view, with more models than can be shown at once."""
 
-import gc
 import re
 import weakref
 from dataclasses import replace
 
 import numpy as np
 import pandas as pd
-from PySide6.QtCore import QEvent, QPoint, Qt
+from PySide6.QtCore import QPoint, Qt
 from PySide6.QtTest import QTest
-from PySide6.QtWidgets import QApplication
 from sklearn.metrics import accuracy_score, roc_auc_score
 
 from cutline.setup.columns import ModelColumn
@@ -61,13 +59,11 @@ def test_many_models_are_ranked_ticked_sorted_and_searched(window, show, page, s
     assert [order[at] for at in range(10) if not models.isRowHidden(at)] == ["c"]
 
 
-def test_closing_frees_the_rows_of_a_ranking(window, show):
+def test_closing_frees_the_rows_of_a_ranking(qtbot, window, show):
     show(study(60, strengths=[1] * 10), resamples=0)
     rows = weakref.ref(window.session.state.study.cohort.sample)
     menu(window, "Close")
-    QApplication.sendPostedEvents(None, QEvent.Type.DeferredDelete)
-    gc.collect()
-    assert rows() is None
+    qtbot.waitUntil(lambda: rows() is None)
 
 
 def test_a_goal_for_every_model_holds_for_those_that_are_shown_or_added_later(window, show, page, settle):

@@ -241,7 +241,7 @@ def assert_shows_what_the_core_computes(window):
 @pytest.mark.parametrize("name", TABLES)
 def test_no_walk_raises_or_shows_a_stale_number(window, show, settle, tmp_path, name):
     (table, options), choose = TABLES[name], random.Random(name + os.environ.get("CUTLINE_WALK_SEED", ""))
-    window.session.workspace.building.setInterval(0)  # as for a user who rests between the steps
+    window.session.workspace.pages.resting.setInterval(0)  # as for a user who rests between the steps
     show(table, resamples=100, **options)
     for step in range(STEPS):
         if choose.random() < 0.12 or not window.session.state.is_open:

@@ -3,16 +3,20 @@
 import re
 import subprocess
 import sys
+import threading
+from functools import partial
+from unittest import mock
 
 import numpy as np
 import pandas as pd
 import pytest
 from PIL import Image
-from PySide6.QtCore import QLocale, QSettings, Qt
-from PySide6.QtGui import QGuiApplication
+from PySide6.QtCore import QLocale, QSettings, Qt, QTimer
+from PySide6.QtGui import QGuiApplication, QImage
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication, QFileDialog, QWidget
 
+from cutline import cli
 from cutline.project.file import names_held
 from cutline_gui.application import start_session_soon
 from cutline_gui.main_window import MainWindow
@@ -209,6 +213,31 @@ def test_every_plot_and_table_of_every_page_can_be_copied(window, show, settle, 
     clipboard.clear()
 
 
+def test_a_copied_figure_is_the_png_that_the_command_writes(window, show, settle, tmp_path):
+    show(study(), resamples=0)
+    export(window, "ROC curve", "Copy figure")
+    settle()
+    arguments = [str(tmp_path / "study.csv"), "--truth=y", "--score=a", "--score=b", "-o", str(tmp_path / "roc.png")]
+    assert cli.main("figure", ["roc", *arguments]) == 0
+    copied, written = QGuiApplication.clipboard().image(), QImage(tmp_path / "roc.png")
+    assert copied.dotsPerMeterX() == copied.dotsPerMeterY() == written.dotsPerMeterX()  # its size on paper
+    assert copied == written.convertedTo(copied.format())
+
+
+def test_a_study_that_is_closed_while_an_export_runs_stays_whole_for_it(qtbot, window, show):
+    show(study(), resamples=0)
+    state, may_end, found = window.session.state, threading.Event(), []
+    model = state.study.active.model
+    sweep = model.sweep
+    state.outputs.start("Writing", lambda _: may_end.wait(20) and model.sweep, found.append)
+    with mock.patch("gc.collect") as collect:
+        menu(window, "Close")
+        qtbot.waitUntil(lambda: collect.called)
+    may_end.set()
+    qtbot.waitUntil(lambda: bool(found))
+    assert found[0] is sweep
+
+
 def test_saving_again_tells_of_a_column_that_is_gained_and_of_one_that_is_lost(
     window, show, settle, save, page, tmp_path
 ):
@@ -257,6 +286,7 @@ def test_a_title_typed_for_one_study_stays_out_of_the_next(window, show):
 def test_the_sidebar_of_one_study_takes_no_input_for_the_next(window, show):
     show(study())
     field, takes_input = find(window, "threshold"), []
-    window.session.state.opened.connect(lambda: takes_input.append(field.isEnabled()))  # before the first drawing
-    show(study(30))
-    assert (takes_input, field.isEnabled()) == ([False], True)
+    at_the_first_chance = partial(QTimer.singleShot, 0, lambda: takes_input.append(field.isVisible()))
+    window.session.state.opened.connect(at_the_first_chance)
+    show(measured(30), task="regression")
+    assert takes_input == [False]

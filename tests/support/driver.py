@@ -1,6 +1,6 @@
 """Works the window with real mouse and key events, and reads back what it shows."""
 
-from PySide6.QtCore import QMimeData, QPoint, QPointF, Qt, QUrl
+from PySide6.QtCore import QEventLoop, QMimeData, QPoint, QPointF, Qt, QUrl
 from PySide6.QtGui import QDragEnterEvent, QDropEvent
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication, QDialog, QFileDialog, QLineEdit, QMenu, QWidget
@@ -86,6 +86,8 @@ def click_tab(tabs, title):
     (at,) = [at for at in range(tabs.count()) if tabs.tabText(at) == title]
     QTest.mouseClick(tabs, LEFT, pos=tabs.tabRect(at).center())
     QApplication.processEvents()
+    while not tabs.updatesEnabled():  # a page that is new comes in steps
+        QApplication.processEvents(QEventLoop.ProcessEventsFlag.WaitForMoreEvents)
 
 
 def tick(view, row):
@@ -131,9 +133,9 @@ def shows_a_study(window):
 def is_idle(window):
     state = window.session.state
     is_working = state.work.busy_seconds is not None and not state.work.paused
-    is_settling = any(plot.settling.isActive() for plot in window.findChildren(FigureView))
-    is_settling |= not window.session.workspace.updatesEnabled()
-    return not (state.errand.job or state.outputs.errand.job or is_working or is_settling)
+    if state.errand.job or state.outputs.errand.job or is_working or not window.session.workspace.updatesEnabled():
+        return False  # first, as searching the window at every beat would starve the workers
+    return not any(plot.settling.isActive() for plot in window.findChildren(FigureView))
 
 
 def answer(window, text):

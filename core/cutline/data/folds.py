@@ -12,12 +12,12 @@ from cutline.errors import CutlineError
 from cutline.notes import Note
 from cutline.progress import Progress
 from cutline.reading.dataset import Dataset
+from cutline.remembering import remembered
 from cutline.setup.columns import Columns
 from cutline.statistics.sample import Sample
 from cutline.statistics.tally import Array
 from cutline.text import counted
 from cutline.vocabulary import joined, phrase
-from cutline.work import remembered
 
 MOST_FOLDS = 500
 _REPEAT_IN_A_NAME = re.compile(r"(?i)rep(?:eat)?[ ._-]?(\d+)")  # as in caret's Fold01.Rep2

@@ -17,11 +17,12 @@ from cutline.reading.cells import is_missing, looks_numeric
 from cutline.reading.dataset import Dataset
 from cutline.reading.labels import Labels
 from cutline.reading.numbers import Numbers
+from cutline.remembering import lazy
 from cutline.setup.grouping import Grouping
 from cutline.statistics.tally import Array
 from cutline.text import counted, exact, listed, typed_number
 from cutline.vocabulary import phrase
-from cutline.work import lazy, side_by_side
+from cutline.work import side_by_side
 
 NO_VALUE = "(no value)"
 THE_REST = "the rest"

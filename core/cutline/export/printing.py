@@ -58,6 +58,14 @@ def render(figure: Printable, kind: str, size: Size, outlined: bool = False) -> 
     return _with_generic_font(content.getvalue()) if kind == "svg" else content.getvalue()
 
 
+def as_pixels(figure: Printable, size: Size) -> Array:
+    """Of shape (height, width, RGBA)."""
+    with _settings_for(page := lay_out(figure, size)):
+        pixels = _pixels(canvas := _canvas(page, page.cells), size.dpi)
+        canvas.clear()
+    return pixels
+
+
 def _with_generic_font(svg: bytes) -> bytes:
     """For a machine that lacks the font. Arial has the measures of Liberation Sans."""
     style = rb"""(<(?:text|tspan) style="[^"]*?font[^"]*')(?=[;"])"""
@@ -117,7 +125,7 @@ def _pixels(canvas: Any, dpi: float) -> Array:
     canvas.set_dpi(dpi)
     agg: Any = FigureCanvasAgg(canvas)
     agg.draw()
-    return np.array(agg.buffer_rgba())
+    return np.asarray(agg.buffer_rgba())
 
 
 def _as_png(canvas: Any) -> bytes:

@@ -6,10 +6,10 @@ from typing import NamedTuple
 
 import numpy as np
 
+from cutline.remembering import remembered
 from cutline.statistics.estimators import Partition
 from cutline.statistics.sample import Adjustment, Sample
 from cutline.statistics.tally import Array
-from cutline.work import remembered
 
 
 class Merged(NamedTuple):

@@ -9,6 +9,7 @@ from typing import Any, Literal, NamedTuple
 import numpy as np
 
 from cutline.metrics.method import Method
+from cutline.remembering import lazy, remembered
 from cutline.statistics.amounts import AmountEstimator, Takings
 from cutline.statistics.estimators import Estimator, MatrixEstimator
 from cutline.statistics.forms import Form, Mean
@@ -16,7 +17,6 @@ from cutline.statistics.intervals import FRACTIONS, Scale
 from cutline.statistics.sample import Pair
 from cutline.statistics.tally import Matrix, Values
 from cutline.text import fixed, needs_exponent, places_of_digits, places_off, significant
-from cutline.work import lazy, remembered
 
 PROPER_NAMES = ("Brier", "Cohen", "Gini", "Harrell", "Lin's", "Uno", "Youden")
 

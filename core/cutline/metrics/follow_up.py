@@ -4,9 +4,9 @@ from typing import Any
 
 from cutline.metrics.binary import POSITIVES
 from cutline.metrics.definition import Metric, ModelMetric
+from cutline.remembering import remembered
 from cutline.statistics.concordance import ConcordanceIndex, Pairs, pairs_of
 from cutline.vocabulary import phrase
-from cutline.work import remembered
 
 
 @remembered

@@ -5,10 +5,10 @@ from dataclasses import dataclass
 from typing import Literal
 
 from cutline.errors import CutlineError
+from cutline.remembering import lazy
 from cutline.statistics.ranking import PartialRange
 from cutline.text import exact
 from cutline.vocabulary import phrase
-from cutline.work import lazy
 
 MOST_RESAMPLES = 100_000
 

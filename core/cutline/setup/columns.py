@@ -9,9 +9,9 @@ from typing import TYPE_CHECKING, Any
 
 from cutline.errors import CutlineError
 from cutline.questions import NEED_A_HORIZON, ROLES, Answer, Question, Ruling
+from cutline.remembering import lazy
 from cutline.setup.names import Names, refuse_namesakes
 from cutline.text import exact, listed
-from cutline.work import lazy
 
 if TYPE_CHECKING:
     from cutline.tasks.task import Task

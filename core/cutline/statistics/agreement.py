@@ -5,13 +5,13 @@ from typing import NamedTuple
 
 import numpy as np
 
+from cutline.remembering import lazy
 from cutline.statistics.estimators import Estimator, Influence, Rows, summed
 from cutline.statistics.forms import Deviations, Mean
 from cutline.statistics.intervals import CORRELATIONS, POSITIVE_NUMBERS, Scale
 from cutline.statistics.residuals import mean_value
 from cutline.statistics.sample import Sample
 from cutline.statistics.tally import Array, chunks, ratio
-from cutline.work import lazy
 
 REACH = 1.96  # standard deviations
 

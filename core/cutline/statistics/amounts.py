@@ -7,11 +7,11 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from cutline.remembering import remembered
 from cutline.statistics.estimators import Influence, MatrixEstimator, Rows, gradient
 from cutline.statistics.sample import BinarySample
 from cutline.statistics.tally import Array, Matrix, Values
 from cutline.vocabulary import phrase
-from cutline.work import remembered
 
 # The largest amounts are the likeliest to be lacking, so this many large positives are taken to be unseen.
 # Profit needs more, as it has no log or logit scale to lean on. Set by tests/benchmarks/gains_simulation.py.

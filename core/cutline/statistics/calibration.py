@@ -6,13 +6,13 @@ from typing import NamedTuple
 
 import numpy as np
 
+from cutline.remembering import lazy
 from cutline.statistics.estimators import Estimator, Influence, RatioOfSums, Rows
 from cutline.statistics.forms import Coefficient
 from cutline.statistics.intervals import Scale
 from cutline.statistics.sample import BinarySample, Sample
 from cutline.statistics.sweep import Sweep
 from cutline.statistics.tally import CHUNK, Array, Tally, chunks, first_reaching, last_within, ratio
-from cutline.work import lazy
 
 
 class RiskSums(NamedTuple):

@@ -4,13 +4,13 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from cutline.remembering import lazy
 from cutline.statistics.estimators import Estimator, Influence, RatioOfSums, Rows, listed_in
 from cutline.statistics.forms import OtherArea
 from cutline.statistics.intervals import FRACTIONS, POSITIVE_NUMBERS
 from cutline.statistics.ranking import Area, doubled_placements, roc_auc
 from cutline.statistics.sample import Sample
 from cutline.statistics.tally import Array, Tally
-from cutline.work import lazy
 
 ClassScores = Sequence[Array | None]  # one score for each row and class; None for a class without a column
 

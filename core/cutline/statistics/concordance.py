@@ -8,13 +8,13 @@ from typing import NamedTuple
 
 import numpy as np
 
+from cutline.remembering import lazy, remembered
 from cutline.statistics.estimators import Estimator, Influence, Rows
 from cutline.statistics.follow_up import AtHorizon, sums_after
 from cutline.statistics.forms import OtherArea
 from cutline.statistics.intervals import FRACTIONS
 from cutline.statistics.sweep import SortedScores
 from cutline.statistics.tally import CHUNK, Array, ratio
-from cutline.work import lazy, remembered
 
 
 class Pairs(NamedTuple):

@@ -5,13 +5,13 @@ from typing import ClassVar, NamedTuple
 
 import numpy as np
 
+from cutline.remembering import lazy, remembered
 from cutline.statistics.estimators import UNSEEN_CASES, Estimator, Influence, Partition, gradient, listed_in
 from cutline.statistics.forms import Form, Share
 from cutline.statistics.intervals import Scale
 from cutline.statistics.sample import Pair, Sample
 from cutline.statistics.tally import Array, Matrix, Values, ratio
 from cutline.vocabulary import phrase
-from cutline.work import lazy, remembered
 
 ONE_CLASS = phrase("all cases are of one class")
 

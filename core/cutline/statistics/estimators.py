@@ -11,11 +11,11 @@ from typing import Any, ClassVar, NamedTuple, Protocol
 
 import numpy as np
 
+from cutline.remembering import is_known, lazy
 from cutline.statistics.forms import Form, Mean, Share
 from cutline.statistics.intervals import POSITIVE_NUMBERS, Scale
 from cutline.statistics.sample import BinarySample, Pair, Sample
 from cutline.statistics.tally import CHUNK, Array, Matrix, Values, chunks, ratio
-from cutline.work import is_known, lazy
 
 Rows = slice | Array
 Terms = Callable[[Rows], tuple[Values, Values]]  # for some rows, what each adds to a numerator and a denominator

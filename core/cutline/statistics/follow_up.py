@@ -7,9 +7,9 @@ from typing import Self
 
 import numpy as np
 
+from cutline.remembering import lazy
 from cutline.statistics.sample import Adjustment, BinarySample, Sample
 from cutline.statistics.tally import Array, ratio
-from cutline.work import lazy
 
 CENSORED, EVENT, COMPETING = range(3)
 MOST_STAGES = 1000  # for the variance alone, more times than these are grouped

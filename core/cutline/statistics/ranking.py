@@ -10,13 +10,13 @@ from typing import ClassVar, Literal, NamedTuple
 
 import numpy as np
 
+from cutline.remembering import lazy, remembered
 from cutline.statistics.estimators import Estimator, Influence, listed_in
 from cutline.statistics.forms import Form, OtherArea, RocArea
 from cutline.statistics.intervals import FRACTIONS, Scale, wilson_ends
 from cutline.statistics.sample import BinarySample, Pair
 from cutline.statistics.sweep import WORTH_KEEPING, SortedScores, Sweep
 from cutline.statistics.tally import Array, Tally, Values, chunks, last_within, ratio
-from cutline.work import lazy, remembered
 
 
 class PartialRange(NamedTuple):

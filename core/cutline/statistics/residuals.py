@@ -4,12 +4,12 @@ from collections.abc import Callable
 
 import numpy as np
 
+from cutline.remembering import lazy, remembered
 from cutline.statistics.estimators import Estimator, Influence, RatioOfSums, Rows
 from cutline.statistics.forms import Median
 from cutline.statistics.intervals import POSITIVE_NUMBERS, Scale
 from cutline.statistics.sample import Sample
-from cutline.statistics.tally import Array, Values
-from cutline.work import lazy, remembered
+from cutline.statistics.tally import Array, Values, ratio
 
 
 def mean_of(sample: Sample, predicted: Array, term: Callable[[Array, Array], Array], root: bool = False) -> Estimator:
@@ -28,7 +28,7 @@ class MeanError(RatioOfSums):
 
     @lazy
     def value(self) -> float:
-        mean = super().value
+        mean = float(ratio(*self._sums))
         return 0.0 if abs(mean) <= 1e-12 * self._size.value < np.inf else mean  # less is rounding
 
 

@@ -7,8 +7,8 @@ from typing import NamedTuple, Self
 
 import numpy as np
 
+from cutline.remembering import lazy, remembered
 from cutline.statistics.tally import Array, chunks, ratio
-from cutline.work import lazy, remembered
 
 Pair = tuple[float, float]  # of the positives, and of the negatives
 NEGLIGIBLE = 1e-4  # of a class's total: one more case of this weight is not worth a pass over the rows

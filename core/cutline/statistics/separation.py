@@ -2,13 +2,13 @@
 
 import numpy as np
 
+from cutline.remembering import lazy
 from cutline.statistics.estimators import Estimator, Influence
 from cutline.statistics.forms import Maximum, RocArea, Share
 from cutline.statistics.intervals import CORRELATIONS, FRACTIONS
 from cutline.statistics.ranking import Area, Ranking, roc_auc_influence
 from cutline.statistics.sample import BinarySample
 from cutline.statistics.tally import Array, Tally
-from cutline.work import lazy
 
 
 def gini(area: Area) -> Area:

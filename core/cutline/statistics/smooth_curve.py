@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from cutline.remembering import lazy, remembered
 from cutline.statistics.calibration import Loess
 from cutline.statistics.estimators import Estimator, Influence, Rows
 from cutline.statistics.forms import Distance
@@ -12,7 +13,6 @@ from cutline.statistics.intervals import FRACTIONS
 from cutline.statistics.sample import BinarySample
 from cutline.statistics.sweep import SortedScores, Sweep
 from cutline.statistics.tally import CHUNK, Array, chunks, ratio
-from cutline.work import lazy, remembered
 
 FEWEST_RISKS, MOST_BINS = 10, 1500
 DRAWS, TYPICAL_CASES = 400, 60  # for the curve's noise

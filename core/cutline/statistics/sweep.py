@@ -6,9 +6,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from cutline.remembering import lazy, remembered
 from cutline.statistics.decimals import as_written, highest_score_within, simplest_between
 from cutline.statistics.tally import Array, Matrix, Tally, Values, chunks
-from cutline.work import lazy, remembered
 
 WORTH_KEEPING = 2_000_000  # with more steps, the corners are found again each time, to save memory
 ROWS_AT_ONCE = 2**20

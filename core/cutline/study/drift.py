@@ -9,6 +9,7 @@ from cutline.inference import subjects as inference
 from cutline.inference.result import Reason, Result
 from cutline.metrics.without_outcome import SHIFT
 from cutline.progress import Progress
+from cutline.remembering import remembered
 from cutline.statistics.sample import BinarySample, Sample
 from cutline.statistics.shift import Binned
 from cutline.statistics.tally import Array
@@ -17,7 +18,7 @@ from cutline.study.study import Study, Tendency
 from cutline.study.wording import p_phrase, shift_size, with_interval
 from cutline.text import counted, level
 from cutline.vocabulary import phrase
-from cutline.work import Work, remembered
+from cutline.work import Work
 
 ONE_VALUE = Reason("every prediction is the same, so no shift could show")
 ONLY_TESTED = Reason("it is tested against what chance alone would give")

@@ -14,10 +14,11 @@ from cutline.metrics.definition import Metric
 from cutline.metrics.method import Method
 from cutline.notes import Note
 from cutline.progress import Progress
+from cutline.remembering import remembered
 from cutline.statistics.intervals import Scale
 from cutline.statistics.tally import Array
 from cutline.vocabulary import phrase
-from cutline.work import Work, remembered
+from cutline.work import Work
 
 if TYPE_CHECKING:
     from cutline.study.study import Study

@@ -4,9 +4,9 @@ import numpy as np
 
 from cutline.reading.dataset import Dataset
 from cutline.reading.proposals import MODEL, names_an_amount, words_in
+from cutline.remembering import remembered
 from cutline.setup.columns import Columns, ModelColumn, Role
 from cutline.vocabulary import Vocabulary
-from cutline.work import remembered
 
 MOST_ROWS, MOST_TESTS = 10_000, 30  # of a clinical study
 _LEARNING = "svm svc nn mlp cnn rnn lstm bert resnet net forest rf tree xgb xgboost lgbm lightgbm catboost gbm boosting"

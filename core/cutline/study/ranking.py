@@ -20,6 +20,7 @@ from cutline.inference.single import why_too_few_ids
 from cutline.inference.subjects import Subject
 from cutline.metrics.definition import MatrixMetric, Metric
 from cutline.progress import Progress, part
+from cutline.remembering import lazy
 from cutline.setup.setup import MOST_SHOWN, Setup
 from cutline.statistics.sample import BinarySample, Sample
 from cutline.statistics.tally import Array
@@ -28,7 +29,7 @@ from cutline.study.opening import analyse
 from cutline.study.study import Study
 from cutline.text import listed
 from cutline.vocabulary import phrase
-from cutline.work import Work, lazy, side_by_side
+from cutline.work import Work, side_by_side
 
 SHOWN_AT_FIRST = 4
 CHANCE = {"roc_auc": 0.5, "kappa": 0.0, "r2": 0.0}  # each task has one of these

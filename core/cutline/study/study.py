@@ -20,6 +20,7 @@ from cutline.progress import Progress
 from cutline.reading.files import Files
 from cutline.reading.memory import give_back_after
 from cutline.reading.table import Table
+from cutline.remembering import lazy, remembered
 from cutline.setup.columns import Columns
 from cutline.setup.grouping import Grouping
 from cutline.setup.setup import MOST_SHOWN, Setup
@@ -30,7 +31,7 @@ from cutline.study.folds import mean_differences, mean_result
 from cutline.study.proposed_words import proposed_words
 from cutline.study.wording import places_for, with_interval
 from cutline.vocabulary import Vocabulary
-from cutline.work import Work, lazy, remembered, side_by_side
+from cutline.work import Work, side_by_side
 
 if TYPE_CHECKING:
     from cutline.exhibits.sheet import Entry

@@ -6,11 +6,11 @@ import numpy as np
 
 from cutline.errors import CutlineError
 from cutline.metrics.goals import Rule, Setting
+from cutline.remembering import remembered
 from cutline.statistics.rules import UNMET
 from cutline.statistics.tally import Tally, Values
 from cutline.tasks.binary.model import BinaryModel
 from cutline.vocabulary import phrase
-from cutline.work import remembered
 
 
 class Pick(NamedTuple):

@@ -14,6 +14,7 @@ from cutline.notes import Note
 from cutline.questions import Answer, Ruling
 from cutline.reading.dataset import Dataset
 from cutline.reading.labels import matching
+from cutline.remembering import lazy
 from cutline.setup.columns import Columns, ModelColumn
 from cutline.setup.names import refuse_namesakes
 from cutline.statistics.decimals import widened
@@ -32,7 +33,6 @@ from cutline.tasks.binary.pairs import PairModel
 from cutline.tasks.binary.verification import bias_text, find_gap
 from cutline.text import percent
 from cutline.vocabulary import either, joined, phrase
-from cutline.work import lazy
 
 SMALL_CLASS = 10
 NEITHER_CLASS = "neither positive nor negative"

@@ -7,10 +7,10 @@ from typing import NamedTuple
 import numpy as np
 
 from cutline.exhibits.figure import Span
+from cutline.remembering import remembered
 from cutline.statistics.ranking import PartialRange
 from cutline.statistics.tally import Array, first_reaching, last_within
 from cutline.tasks.binary.model import BinaryModel
-from cutline.work import remembered
 
 BLOCK = 4096
 MARGIN = 0.04  # room around the unit square; a line dragged beyond it flags everyone or no one

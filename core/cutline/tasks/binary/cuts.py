@@ -12,6 +12,7 @@ from cutline.inference.result import EXPLORATORY, HELD_EQUAL, Reason
 from cutline.inference.subjects import Pairing, Subject, unmet_need
 from cutline.metrics.definition import AmountMetric, MatrixMetric, Metric, ModelMetric
 from cutline.metrics.goals import YOUDEN, Rule
+from cutline.remembering import lazy
 from cutline.setup.columns import ModelColumn
 from cutline.setup.thresholds import Link, Origin, Threshold
 from cutline.statistics import rules
@@ -21,7 +22,6 @@ from cutline.tasks.binary.choosing import choose
 from cutline.tasks.binary.model import BinaryModel
 from cutline.text import exact, listed
 from cutline.vocabulary import Vocabulary, phrase
-from cutline.work import lazy
 
 MATCHING: dict[Link, Callable[[Tally, Matrix], Values]] = {
     Link.SENSITIVITY: rules.same_sensitivity,

@@ -8,12 +8,12 @@ import numpy as np
 
 from cutline.exhibits.figure import Span
 from cutline.progress import Progress
+from cutline.remembering import remembered
 from cutline.statistics.decimals import round_step
 from cutline.statistics.sweep import Sweep
 from cutline.statistics.tally import Array, first_reaching
 from cutline.tasks.binary.data_notes import RARE
 from cutline.tasks.binary.model import BinaryModel
-from cutline.work import remembered
 
 CROWDED = 0.1  # the part of a plain axis that most scores must lie in
 SMALL_RISKS = 0.25  # most positives of a rare outcome have a risk below this

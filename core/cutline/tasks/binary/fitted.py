@@ -8,6 +8,7 @@ import numpy as np
 
 from cutline.errors import CutlineError
 from cutline.inference.fitting import Allowance, allowance
+from cutline.remembering import lazy
 from cutline.setup.added import AddedModel
 from cutline.setup.columns import ModelColumn
 from cutline.statistics.cross_fitting import FOLDS, Dealt, deal, fit_without
@@ -18,7 +19,6 @@ from cutline.tasks.binary.model import BinaryModel
 from cutline.tasks.binary.terms import Term, terms_of, values_of
 from cutline.text import listed
 from cutline.vocabulary import joined, phrase
-from cutline.work import lazy
 
 FEWEST = 8  # in the smaller class, and at least two for each coefficient
 SMALL_ROW = 0.05  # of its class. A row with a greater count cannot be held out without distorting the rest

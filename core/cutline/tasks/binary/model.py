@@ -8,6 +8,7 @@ from typing import NamedTuple, Self
 import numpy as np
 
 from cutline.data.cohort import Model
+from cutline.remembering import lazy
 from cutline.setup.names import with_unit
 from cutline.setup.setup import Limit
 from cutline.statistics.ranking import Area, Ranking, roc_area
@@ -16,7 +17,6 @@ from cutline.statistics.smooth_curve import FEWEST_RISKS, SmoothCurve
 from cutline.statistics.sweep import SortedScores, Sweep
 from cutline.statistics.tally import Array, Tally, Values
 from cutline.text import exact
-from cutline.work import lazy
 
 
 class Range(NamedTuple):

@@ -8,6 +8,7 @@ import numpy as np
 
 from cutline.data.cohort import Model
 from cutline.metrics.definition import Metric
+from cutline.remembering import lazy
 from cutline.setup.added import AddedModel
 from cutline.setup.columns import ModelColumn
 from cutline.setup.thresholds import Origin, Threshold
@@ -17,7 +18,6 @@ from cutline.statistics.tally import Array, Tally
 from cutline.tasks.binary.cuts import Cut
 from cutline.tasks.binary.model import BinaryModel
 from cutline.vocabulary import joined, phrase
-from cutline.work import lazy
 
 
 class PairModel(BinaryModel):

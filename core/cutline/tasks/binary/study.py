@@ -15,6 +15,7 @@ from cutline.metrics.definition import AmountMetric, MatrixMetric, Metric
 from cutline.metrics.goals import Rule
 from cutline.notes import Note, warnings_first
 from cutline.progress import Progress
+from cutline.remembering import lazy
 from cutline.setup.columns import Columns
 from cutline.setup.setup import Setup
 from cutline.setup.thresholds import Link, Origin, Threshold, ZoneLines
@@ -33,7 +34,7 @@ from cutline.tasks.binary.notes import by_hand_notes, crossing_notes, model_note
 from cutline.tasks.binary.pairs import PairModel
 from cutline.tasks.binary.resampling import expectation
 from cutline.text import typed_number
-from cutline.work import Work, lazy, side_by_side
+from cutline.work import Work, side_by_side
 
 _LEFT_OPEN_BY_LINK = {Link.SENSITIVITY: "specificity", Link.SPECIFICITY: "sensitivity", Link.FLAGGED: "sensitivity"}
 

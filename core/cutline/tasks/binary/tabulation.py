@@ -18,6 +18,7 @@ from cutline.metrics.definition import Metric
 from cutline.metrics.fairness import RATIO_BY_KEY
 from cutline.metrics.zones import OF_A_BAND, OF_A_ZONE, ZONE_METRICS
 from cutline.progress import unwatched
+from cutline.remembering import lazy
 from cutline.setup.names import Names
 from cutline.statistics.ranking import sensitivity_at
 from cutline.study.tabulation import Tabulation
@@ -35,7 +36,7 @@ from cutline.tasks.binary.study import BinaryStudy
 from cutline.tasks.binary.zones import ZONES, Zone, offered, zones_of
 from cutline.text import as_spreadsheet_text, listed
 from cutline.vocabulary import phrase
-from cutline.work import Work, lazy
+from cutline.work import Work
 
 AGREEMENT_COUNTS = {
     f"{kind}_{cell}": f"{kind.capitalize()}: {words}"

@@ -6,13 +6,13 @@ from typing import NamedTuple
 
 import numpy as np
 
+from cutline.remembering import remembered
 from cutline.statistics.decimals import highest_score_within
 from cutline.statistics.follow_up import FollowUp, cumulative_incidence
 from cutline.statistics.sweep import SortedScores
 from cutline.statistics.tally import Array
 from cutline.tasks.binary.cuts import Cut
 from cutline.tasks.follow_up.times import ticks_of
-from cutline.work import remembered
 
 MOST_TIMES = 1000  # more different times than these are grouped for the curves, though not for the numbers at risk
 BLOCKS, ENDINGS = 128, 3

@@ -8,6 +8,7 @@ import numpy as np
 
 from cutline.notes import Note
 from cutline.progress import Progress
+from cutline.remembering import remembered
 from cutline.setup.thresholds import Link
 from cutline.statistics.follow_up import AtHorizon, FollowUp, censoring_trend
 from cutline.statistics.sweep import SortedScores
@@ -17,7 +18,7 @@ from cutline.tasks.binary.model import BinaryModel
 from cutline.tasks.follow_up.cohort import FollowUpCohort
 from cutline.text import listed
 from cutline.vocabulary import phrase
-from cutline.work import Work, remembered
+from cutline.work import Work
 
 CLEAR = 2.576  # standard errors, for p < 0.01
 # Less than this hazard ratio for one standard deviation of the ranks, or this share of the cases, moves no result much.

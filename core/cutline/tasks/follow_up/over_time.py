@@ -8,11 +8,12 @@ from cutline.inference.result import Result
 from cutline.metrics.binary import METRICS
 from cutline.metrics.method import Method
 from cutline.progress import Progress, part
+from cutline.remembering import remembered
 from cutline.tasks.follow_up.cohort import FollowUpCohort
 from cutline.tasks.follow_up.study import FollowUpStudy
 from cutline.tasks.follow_up.times import FEWEST_CASES, firm_horizons
 from cutline.text import exact
-from cutline.work import Work, remembered
+from cutline.work import Work
 
 AUC, TITLE = METRICS["roc_auc"], "AUC over time"
 Areas = dict[float, dict[str, Result]]  # by horizon and model

@@ -4,8 +4,8 @@ import math
 
 import numpy as np
 
+from cutline.remembering import remembered
 from cutline.statistics.follow_up import EVENT, FollowUp
-from cutline.work import remembered
 
 FEWEST_CASES, LEAST_UNCENSORED = 15, 0.1  # for an AUC that says something
 MOST_HORIZONS, KEY_STEPS = 25, 100

@@ -14,6 +14,7 @@ from cutline.progress import Progress
 from cutline.reading import limits
 from cutline.reading.dataset import Dataset
 from cutline.reading.labels import matching, natural_order
+from cutline.remembering import lazy
 from cutline.setup.columns import Columns, ModelColumn
 from cutline.setup.names import refuse_namesakes
 from cutline.setup.setup import Setup
@@ -25,7 +26,6 @@ from cutline.tasks.multiclass.model import MulticlassModel
 from cutline.tasks.multiclass.probabilities import checked_scores, highest_class
 from cutline.text import counted, label_key, listed
 from cutline.vocabulary import phrase
-from cutline.work import lazy
 
 
 @dataclass(frozen=True, eq=False)

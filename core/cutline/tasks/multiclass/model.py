@@ -9,6 +9,7 @@ from cutline.data.cohort import Model
 from cutline.inference.result import Reason, Result
 from cutline.inference.subjects import Subject
 from cutline.metrics.definition import Metric
+from cutline.remembering import lazy
 from cutline.setup.columns import ModelColumn
 from cutline.statistics.confusion import ClassAgainstTheRest, Confusion, Margins
 from cutline.statistics.ranking import Area, Ranking, roc_area
@@ -17,7 +18,6 @@ from cutline.statistics.sweep import Sweep
 from cutline.statistics.tally import Array, Matrix
 from cutline.tasks.binary.cuts import LACKING
 from cutline.tasks.binary.model import BinaryModel
-from cutline.work import lazy
 
 NEEDS = {
     "scores": LACKING["scores"],

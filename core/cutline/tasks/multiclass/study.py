@@ -12,6 +12,7 @@ from cutline.metrics.multiclass import CLASS_METRICS, MULTICLASS_METRICS
 from cutline.metrics.without_outcome import PREDICTED_SHARE
 from cutline.notes import Note, warnings_first
 from cutline.progress import Progress
+from cutline.remembering import lazy
 from cutline.statistics.sample import Sample
 from cutline.statistics.tally import Array
 from cutline.study.study import RIGHT_OR_WRONG, Agreement, Study, Tendency
@@ -22,7 +23,7 @@ from cutline.tasks.multiclass.cohort import MulticlassCohort
 from cutline.tasks.multiclass.model import MulticlassModel, OneClass
 from cutline.tasks.multiclass.notes import class_notes, commonest_confusions
 from cutline.text import counted, percent
-from cutline.work import Work, lazy
+from cutline.work import Work
 
 COMMONEST_SHARE = replace(METRICS["prevalence"], short="Share of the commonest class", alias="")
 

@@ -11,6 +11,7 @@ from cutline.data.rows import RowFilter
 from cutline.errors import CutlineError
 from cutline.notes import Note
 from cutline.reading.table import LeftOut
+from cutline.remembering import lazy
 from cutline.setup.columns import ModelColumn
 from cutline.setup.setup import Limit
 from cutline.statistics.decimals import widened
@@ -21,7 +22,6 @@ from cutline.tasks.binary.cohort import BinaryCohort
 from cutline.tasks.binary.model import BinaryModel
 from cutline.text import counted, exact
 from cutline.vocabulary import joined, phrase
-from cutline.work import lazy
 
 MEAN = "Always the mean"
 
