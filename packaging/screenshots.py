@@ -43,8 +43,8 @@ def main() -> None:
         window.resize(1366, 740)
 
         def settle() -> None:
-            state, workspace = window.session.state, window.session.workspace
-            while state.errand.job or not workspace.updatesEnabled() or state.work.busy_seconds is not None:
+            state = window.session.state
+            while state.errand.job or state.steps.are_waiting or state.work.busy_seconds is not None:
                 application.processEvents()
             for _ in range(5):
                 application.processEvents()

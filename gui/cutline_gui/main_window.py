@@ -1,6 +1,6 @@
 """The window and its start screen. It imports nothing heavy, so that it appears at once; the session follows."""
 
-from functools import cached_property
+from functools import cached_property, partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -69,9 +69,11 @@ class MainWindow(QMainWindow):
         self._apply_theme()
 
     def _apply_theme(self) -> None:
-        theme.apply(str(self._settings.value("theme", "System")), self)
+        apply = partial(theme.apply, str(self._settings.value("theme", "System")), self)
         if self.has_session:
-            self.session.draw()
+            self.session.restyle(apply)
+        else:
+            apply()
 
     def _mark_focus(self, _: QWidget | None, now: QWidget | None) -> None:
         ring_the_focus(now)

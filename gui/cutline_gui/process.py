@@ -5,8 +5,9 @@ import gc
 import sys
 from importlib import import_module
 
-COLLECTING_SECONDS = 0.1  # a collection takes as long as there are new objects, so they must not pile up
-FULL_AFTER = 100  # collections of the middle generation; about two minutes of work
+# A collection takes as long as there are objects in it, so young ones must not pile up. At this pace the middle
+# generation is collected every other time, and all of them after about two minutes of work.
+COLLECTING_SECONDS, THRESHOLDS = 0.1, (700, 0, 600)
 
 
 def load_qt() -> None:
@@ -22,5 +23,5 @@ def share_with_workers() -> object:
     # A repaint takes the interpreter's lock many times. Its wait starts afresh whenever a worker drops the lock and
     # takes it again, as in each small NumPy call, so the interval must be shorter than the gaps between those.
     sys.setswitchinterval(0.00001)
-    gc.set_threshold(*gc.get_threshold()[:2], FULL_AFTER)
+    gc.set_threshold(*THRESHOLDS)
     return GarbageCollector(COLLECTING_SECONDS)  # on the main thread only: a worker must not finalise a Qt object

@@ -41,8 +41,9 @@ class Project(QObject):
         self._opened = 0
         self.record, self._checksums = CrashRecord(folder), Errand(self)
         self._summed: tuple[object, ...] = ()
+        self._recorded: Study | None = None
         state.changed.connect(self._take_checksums)
-        state.changed.connect(self._keep_setup)
+        state.changed.connect(self._keep_new_setup)
 
     def start(
         self, study: Study | None, path: Path | None = None, seen: str | None = None, is_unsaved: bool = False
@@ -188,8 +189,13 @@ class Project(QObject):
             self._summed = tables
             self._checksums.start("", lambda _: [table.checksum for table in tables], lambda _: self._keep_setup())
 
+    def _keep_new_setup(self) -> None:
+        if not self.state.is_open or self.state.study is not self._recorded:
+            self._keep_setup()
+
     def _keep_setup(self) -> None:
         if not self.state.is_dragging:
+            self._recorded = self.state.study if self.state.is_open else None
             is_at_risk = self.state.is_open and (self.is_modified or not self.path)
             self.record.keep(recovery.record(self.state.study, self.path, self._seen) if is_at_risk else None)
 

@@ -145,6 +145,11 @@ class Session(QObject):
     def choose_theme(self, choice: str) -> None:
         self.theme_chosen.emit(choice)
 
+    def restyle(self, apply: Callable[[], None]) -> None:
+        """Every widget in the window is styled again in one go, so the hidden pages are taken out first."""
+        stop_painting, paint = (partial(self.window.setUpdatesEnabled, enabled) for enabled in (False, True))
+        self.state.steps.take_later(*self.workspace.pages.steps_to_set_aside(), stop_painting, apply, self.draw, paint)
+
     def show_guide(self, advice: bool) -> None:
         state = self.state
         dialog = GuideDialog(self.window, self.workspace.shown if state.is_open else None, state.work, advice)
@@ -239,8 +244,7 @@ class Session(QObject):
 
     def draw(self) -> None:
         is_open = self.state.is_open
-        if self.workspace.has_a_page or not is_open:
-            self._screens.setCurrentIndex(int(is_open))
+        self._screens.setCurrentIndex(int(is_open))
         # Qt would take [*] in a file's name for the mark of unsaved changes, unless it is doubled.
         name = self.project.name.replace("[*]", "[*][*]") if is_open else ""
         self.window.setWindowTitle(f"{name}[*] – Cutline" if is_open else "Cutline[*]")

@@ -18,14 +18,22 @@ class Steps(QObject):
         self._timer = QTimer(self, singleShot=True, interval=PAUSE_MS)
         self._timer.timeout.connect(self._take_one)
 
+    @property
+    def are_waiting(self) -> bool:
+        return bool(self._urgent or self._later)
+
     def take(self, *steps: Step) -> None:
         """Next, in place of those that were given here before and still wait."""
         self._urgent = deque(steps)
-        self._timer.start()
+        self._go_on()
 
     def take_later(self, *steps: Step) -> None:
         self._later += steps
-        self._timer.start()
+        self._go_on()
+
+    def _go_on(self) -> None:
+        if not self._timer.isActive():
+            self._timer.start()
 
     def _take_one(self) -> None:
         if waiting := self._urgent or self._later:

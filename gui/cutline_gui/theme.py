@@ -155,8 +155,9 @@ def apply(choice: str, window: QWidget) -> None:
             palette.setColor(one, QColor(color))
     for one in (role.WindowText, role.Text, role.ButtonText):
         palette.setColor(QPalette.ColorGroup.Disabled, one, QColor(c.muted))
-    if window.styleSheet() != (sheet := _style_sheet(c)):
+    if application.style().name() != "fusion":  # setting it again would take a second
         application.setStyle("Fusion")
+    if window.styleSheet() != (sheet := _style_sheet(c)):
         application.setPalette(palette)
         window.setStyleSheet(sheet)
 

@@ -1,5 +1,6 @@
 """An open study: what is being analysed, the sidebar, and the pages that apply to it."""
 
+import time
 from dataclasses import replace
 
 from PySide6.QtCore import QSignalBlocker, Signal
@@ -16,6 +17,7 @@ from cutline_gui.pages.shared.cases import CasesPage
 from cutline_gui.pages.stack import PageStack
 from cutline_gui.sidebar.sidebar import Sidebar
 from cutline_gui.state import State
+from cutline_gui.steps import Step
 from cutline_gui.widgets.basics import (
     STRETCH,
     ElidedLabel,
@@ -28,6 +30,8 @@ from cutline_gui.widgets.basics import (
     row,
 )
 from cutline_gui.widgets.focus import tab_in_reading_order
+
+SLOW_DRAWING_SECONDS = 0.035  # with its painting in the same turn, it would be a stall
 
 
 class Workspace(QWidget):
@@ -59,7 +63,7 @@ class Workspace(QWidget):
         self.sidebar.question.question_requested.connect(self._turn_to_question)
         self.sidebar.question.limit_entered.connect(self._follow_the_limit)
         self.tabs = named(QTabBar(expanding=False), "pages", "Pages")
-        self.pages = PageStack(self._make_page, state.steps)
+        self.pages = PageStack(self._make_page, state)
         self.pages.placed.connect(lambda: tab_in_reading_order(self))
         self.tabs.currentChanged.connect(lambda at: self.show_page(self.offered[at]))
         state.opened.connect(self._start)
@@ -80,10 +84,6 @@ class Workspace(QWidget):
     @property
     def hint(self) -> str:
         return self._kind.hint
-
-    @property
-    def has_a_page(self) -> bool:
-        return bool(self._ready)
 
     def _make_page(self, kind: type[Page]) -> Page:
         built = kind(self._state)
@@ -113,7 +113,7 @@ class Workspace(QWidget):
         self.sidebar.forget()
 
     def _drop_pages(self) -> None:
-        self._state.steps.take(self._let_paint)
+        self._paint_after()
         self._ready, self._arriving = set(), None
         with QSignalBlocker(self._state):  # a page that leaves the view may ask to be drawn
             self.pages.drop_pages()
@@ -123,16 +123,18 @@ class Workspace(QWidget):
 
         def draw() -> None:
             self._ready.add(kind)
+            self._arriving = None
             self._state.changed.emit()
 
         self.pages.show_none()
         if kind is not self._arriving:
             self._arriving = kind
-            self.setUpdatesEnabled(False)
-            self._state.steps.take(*self.pages.steps_to_build(kind), draw, self._let_paint)
+            self._paint_after(*self.pages.steps_to_build(kind), draw)
 
-    def _let_paint(self) -> None:
-        self.setUpdatesEnabled(True)
+    def _paint_after(self, *steps: Step) -> None:
+        """Until then the screen stays as it is."""
+        self.window().setUpdatesEnabled(False)
+        self._state.steps.take(*steps, lambda: self.window().setUpdatesEnabled(True))
 
     def _clear_filter(self) -> None:
         self.filter_button.setFocus()
@@ -169,17 +171,20 @@ class Workspace(QWidget):
         self._draw_again = True
         if self._drawing:  # drawing can resize a widget, which asks for another drawing
             return
-        self._drawing = True
+        self._drawing, start = True, time.monotonic()
         try:
             while self._draw_again:
                 self._draw_again = False
                 self._draw_once()
         finally:
             self._drawing = False
+        if time.monotonic() - start > SLOW_DRAWING_SECONDS and not (self._arriving or self._state.is_dragging):
+            self._paint_after()
 
     def _draw_once(self) -> None:
         self._find_pages()
-        page = self.pages.show_page(self._kind) if self._kind in self._ready else None
+        is_ready = self._kind in self._ready and self.pages.is_placed(self._kind)
+        page = self.pages.show_page(self._kind) if is_ready else None
         if page is None:
             self._bring_in(self._kind)
         study = self.shown

@@ -18,6 +18,7 @@ from cutline.api.threads import one_blas_thread
 from cutline.export.report_files import export_report
 from cutline.setup.thresholds import Link
 from cutline.tasks.binary.study import BinaryStudy
+from cutline.vocabulary import Vocabulary
 from cutline.work import Work
 from cutline_gui.pages.binary.choose import ChoosePage
 
@@ -25,7 +26,7 @@ os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
 sys.path.insert(0, str(Path(__file__).parent.parent))
 
 from PySide6.QtCore import QEventLoop, QSettings, Qt, QTimer
-from PySide6.QtWidgets import QApplication, QDialog
+from PySide6.QtWidgets import QApplication, QPushButton, QTabBar
 
 from cutline.commands.parsing import options_of, parse, parser_for
 from cutline.metrics.goals import GOALS, Rule
@@ -77,10 +78,12 @@ class Tour:
         workspace = self.session.workspace
         for kind in workspace.offered:
             self.step(kind.title, lambda: workspace.show_page(kind))
-            if kind.title == "Compare" and len(self.session.state.study.subjects) > 1:
-                self.step(
-                    "Differences", lambda: driver.click_tab(driver.find(self.window, "compare_views"), "Differences")
-                )
+            for tabs in filter(QTabBar.isVisible, workspace.page.findChildren(QTabBar)):
+                for at in filter(tabs.isTabVisible, [*range(1, tabs.count()), 0]):
+                    self.step(f"{kind.title}: {tabs.tabText(at)}", partial(tabs.setCurrentIndex, at))
+            for button in filter(QPushButton.isVisible, workspace.page.findChildren(QPushButton)):
+                if button.text() == "Find weak spots":
+                    self.step(button.text(), button.click)
             buttons = [button for button in workspace.page.findChildren(ExportButton) if "figure" in button.offered]
             if buttons and buttons[0].isVisible() and (kind.title != "Subgroups" or self.session.state.study.grouping):
                 self.step(f"{kind.title}: copy a figure", lambda: buttons[0].request("figure", True))
@@ -93,6 +96,33 @@ class Tour:
         self.step("Link", lambda: state.change(lambda study: study.with_link(Link.SPECIFICITY)))
         self.step("Undo", lambda: [state.undo() for _ in range(3)])
 
+    def dialogs(self):
+        session = self.session
+        exports = next(button for button in session.workspace.page.findChildren(ExportButton) if button.isVisible())
+        for name, open_it in {
+            "Columns": session.opener.edit_columns,
+            "Filter": session.edit_filter,
+            "Names": session.edit_names,
+            "Statistics": session.edit_method,
+            "Add a model": session.workspace.sidebar.adding.add,
+            "Plan": session.plan_study,
+            "Guide": partial(session.show_guide, False),
+            "Export": partial(exports.request, next(iter(exports.offered)), False),
+            "Report": session.reporter.compose,
+        }.items():
+            self.step(f"{name} dialog", open_it, self.dialog_rests)
+            self.step(f"{name} dialog: cancel", QApplication.activeModalWidget().reject)
+
+    def dialog_rests(self):
+        dialog = QApplication.activeModalWidget()
+        return dialog and not (hasattr(dialog, "work") and dialog.work.busy_seconds) and driver.is_idle(self.window)
+
+    def looks(self):
+        for words in reversed(Vocabulary):
+            self.step(f"Vocabulary: {words.value}", partial(self.session.choose_vocabulary, words))
+        for choice in ("Dark", "Light"):
+            self.step(f"Theme: {choice}", partial(self.session.choose_theme, choice))
+
     def run(self, path, options):
         session, project = self.session, self.folder / "p.cutline"
         state, start = session.state, session.state.outputs.start
@@ -103,8 +133,8 @@ class Tour:
         self.pages()
         if isinstance(state.study, BinaryStudy):
             self.thresholds()
-        self.step("Columns dialog", session.opener.edit_columns, lambda: self.window.findChild(QDialog).outcome.cohort)
-        self.window.findChild(QDialog).reject()
+        self.dialogs()
+        self.looks()
         self.step("Save", lambda: start("", lambda progress: save_project(progress, state.study, project), id))
         work, report = state.work.done, self.folder / "r.pdf"
         self.step("Report", lambda: start("", lambda p: export_report(p, state.study, Work(p, work), report), id))

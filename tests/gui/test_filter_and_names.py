@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 from PySide6.QtCore import Qt
 from PySide6.QtTest import QTest
+from PySide6.QtWidgets import QLineEdit
 
 from cutline.options import Options
 from support.driver import choose, click, find, menu, shown_matrix, shown_threshold, texts, tick, type_into
@@ -95,3 +96,24 @@ def test_the_file_whose_column_picks_the_rows_is_not_removed(window, settle, wai
     QTest.keyClick(dialog, Qt.Key.Key_Escape)
     kept = table[table.age >= 65]
     assert shown_matrix(window) == counted_by_hand(kept.y, kept.a, 0.5)
+
+
+def test_of_many_models_a_few_are_offered_for_renaming_and_the_others_keep_their_names(
+    qtbot, window, show, wait_for, settle
+):
+    table, models = study(40), [f"m{at}" for at in range(41)]
+    table = table[["y"]].assign(**{name: table.a + at * table.b for at, name in enumerate(models)})
+    show(table, score=models, resamples=0)
+    state, hidden = window.session.state, sorted(window.session.state.study.setup.hidden)
+    for old, new in zip(hidden, ("First", "Second"), strict=False):
+        window.activateWindow()
+        (listed := find(window, "models")).setFocus()
+        qtbot.waitUntil(listed.hasFocus)
+        listed.setCurrentRow([listed.item(at).text().split()[0] for at in range(listed.count())].index(old))
+        QTest.keyClick(listed, Qt.Key.Key_F2)
+        dialog = wait_for("names_dialog")
+        fields = {field.objectName() for field in dialog.findChildren(QLineEdit)}
+        assert fields & {f"name:{name}" for name in hidden} == {f"name:{old}"}
+        type_into(find(dialog, f"name:{old}"), new)
+        settle()
+    assert dict(state.study.setup.columns.names.columns) == {hidden[0]: "First", hidden[1]: "Second"}

@@ -7,7 +7,7 @@ from PySide6.QtGui import QAccessible, QColor
 from PySide6.QtWidgets import QAbstractScrollArea, QApplication, QLabel, QScrollArea, QWidget
 
 from cutline_gui import theme
-from support.driver import click_tab, find
+from support.driver import click_tab, find, menu
 from support.tables import graded, measured, study
 
 NAMES = {letter: f"<b>{letter}</b> & a_model_with_forty_characters" for letter in "abcdefgh"}
@@ -50,6 +50,8 @@ def views(request, window, show, settle):
                 if view:
                     click_tab(find(window, "compare_views"), view)
                 settle()
+                for _ in range(3):  # a change of layout passes outwards, one widget at a time
+                    QApplication.processEvents()
                 yield [widget for widget in window.findChildren(QWidget) if widget.isVisible()]
 
     return each()
@@ -60,10 +62,11 @@ def test_nothing_scrolls_sideways_with_eight_long_names(window, views, size):
     window.resize(*size)
     for widgets in views:
         assert window.size().toTuple() == size
+        page = window.session.workspace.page
         for area in (widget for widget in widgets if isinstance(widget, QAbstractScrollArea)):
-            assert area.horizontalScrollBar().maximum() == 0 or area.inherits("QGraphicsView"), area.objectName()
-            if isinstance(area, QScrollArea) and area.widget() is window.session.workspace.page and size[0] == 1366:
-                assert area.verticalScrollBar().maximum() == 0, window.session.workspace.page.title
+            assert area.horizontalScrollBar().maximum() == 0 or area.inherits("QGraphicsView"), page.title
+            if isinstance(area, QScrollArea) and area.widget() is page and size[0] == 1366:
+                assert area.verticalScrollBar().maximum() == 0, page.title
 
 
 def test_controls_have_accessible_names_and_users_text_is_never_markup(views):
@@ -79,13 +82,31 @@ def test_controls_have_accessible_names_and_users_text_is_never_markup(views):
             assert "<b>a" not in widget.toolTip()
 
 
-def test_the_plots_follow_the_theme(window, show):
+def test_the_plots_follow_the_theme(window, show, settle):
     show(study())
     for choice, colors in (("Dark", theme.DARK), ("Light", theme.LIGHT)):
         window.set_theme(choice)
+        settle()
         for name in ("roc_plot", "confusion_matrix"):
             assert find(window, name).grab().toImage().pixelColor(2, 2) in (QColor(colors.card), QColor(colors.window))
         assert find(window, "roc_plot").grab().toImage().pixelColor(2, 2) == QColor(colors.card)
+
+
+def test_a_page_that_was_hidden_when_the_theme_changed_looks_like_one_that_began_in_it(window, show, page, settle):
+    def picture_of_compare():
+        page("Compare", "Differences")
+        window.session.workspace.setFocus()
+        settle()
+        return window.session.workspace.grab().toImage()
+
+    show(study(), resamples=0)
+    in_light = picture_of_compare()
+    page("Threshold")
+    menu(window, "Dark")
+    settle()
+    changed = picture_of_compare()
+    show(study(), resamples=0)
+    assert in_light != changed == picture_of_compare()
 
 
 def test_an_axis_label_that_is_too_long_keeps_its_brackets_whole(window, show):

@@ -66,7 +66,7 @@ def test_the_start_screen_comes_before_pandas_and_closing_during_a_job_exits_cle
             print(window.isVisible(), "pandas" in sys.modules)
             yield lambda: window.has_session
             window.session.opener.open_paths([folder / "t.csv"], options)
-            yield window.session.workspace.isVisible
+            yield lambda: window.session.workspace.isVisible() and window.updatesEnabled()
             print(window.session.state.work.busy_seconds is not None)
             window.close()
     """

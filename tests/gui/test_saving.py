@@ -122,7 +122,7 @@ def test_after_a_crash_the_setup_is_offered_back_and_no_case_data_were_kept(qtbo
     qtbot.waitUntil(lambda: again.has_session)
     assert "t.csv" in find(again, "interrupted").text()
     click(find(again, "restore"))
-    qtbot.waitUntil(again.session.workspace.isVisible)
+    qtbot.waitUntil(lambda: driver.shows_a_study(again))
     assert (shown_matrix(again), again.isWindowModified()) == (counted_by_hand(table.y, table.a, 0.35), True)
     assert again.session.project.record.interrupted() is None
 
@@ -130,6 +130,7 @@ def test_after_a_crash_the_setup_is_offered_back_and_no_case_data_were_kept(qtbo
 def test_a_figure_exports_at_the_chosen_size_and_on_white_in_the_dark_theme(qtbot, window, show, settle, tmp_path):
     show(study())
     window.set_theme("Dark")
+    settle()
     export(window, "ROC curve", "Export figure…")
     settle()
     choose(find(window, "figure_format"), "PNG")
@@ -218,7 +219,7 @@ def test_a_copied_figure_is_the_png_that_the_command_writes(window, show, settle
     export(window, "ROC curve", "Copy figure")
     settle()
     arguments = [str(tmp_path / "study.csv"), "--truth=y", "--score=a", "--score=b", "-o", str(tmp_path / "roc.png")]
-    assert cli.main("figure", ["roc", *arguments]) == 0
+    assert cli.main("figure", ["roc", "--dpi=300", *arguments]) == 0
     copied, written = QGuiApplication.clipboard().image(), QImage(tmp_path / "roc.png")
     assert copied.dotsPerMeterX() == copied.dotsPerMeterY() == written.dotsPerMeterX()  # its size on paper
     assert copied == written.convertedTo(copied.format())

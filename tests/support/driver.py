@@ -133,7 +133,7 @@ def shows_a_study(window):
 def is_idle(window):
     state = window.session.state
     is_working = state.work.busy_seconds is not None and not state.work.paused
-    if state.errand.job or state.outputs.errand.job or is_working or not window.session.workspace.updatesEnabled():
+    if state.errand.job or state.outputs.errand.job or is_working or state.steps.are_waiting:
         return False  # first, as searching the window at every beat would starve the workers
     return not any(plot.settling.isActive() for plot in window.findChildren(FigureView))
 

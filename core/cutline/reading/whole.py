@@ -118,17 +118,21 @@ class JsonTable(WholeTable):
             )
         blocks = []
         while records:
-            blocks.append(pd.DataFrame(records[:RECORDS_AT_ONCE], dtype=object).apply(_as_floats))
+            blocks.append(pd.DataFrame(records[:RECORDS_AT_ONCE], dtype=object).apply(_typed))
             del records[:RECORDS_AT_ONCE]
         return _numbered(pd.concat(blocks))
 
 
-def _as_floats(column: "pd.Series[Any]") -> "pd.Series[Any]":
-    """Where that loses nothing. Floats are read many times faster than objects, but a long ID would lose digits."""
-    if set(map(type, column.to_numpy())) <= {int, float, NoneType}:
+def _typed(column: "pd.Series[Any]") -> "pd.Series[Any]":
+    """Where that loses nothing. Objects are many times slower to read and to free, but a long ID would lose digits."""
+    kinds = set(map(type, column.to_numpy()))
+    if kinds <= {int, float, NoneType}:
         with suppress(OverflowError):
             if not ((floats := column.astype(float)).abs() >= 2**53).any():
                 return floats
+    elif kinds <= {str, NoneType}:
+        with suppress(UnicodeEncodeError):  # JSON can hold half an emoji
+            return column.astype("str")
     return column
 
 

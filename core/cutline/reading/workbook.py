@@ -23,6 +23,7 @@ from cutline.reading.sheet_marks import Marks, find_marks
 from cutline.reading.source import Source
 from cutline.reading.table import PREVIEW_ROWS, Cells, damaged, protected, without_empty_rows
 from cutline.reading.whole import WholeTable
+from cutline.statistics.tally import Array
 from cutline.text import label_key, listed
 
 
@@ -172,25 +173,31 @@ class WorkbookTable(WholeTable):
             return self._as_frame(self._sheet(workbook, self.layout.sheet))
 
     def _as_frame(self, sheet: Any) -> pd.DataFrame:
-        rows = sheet.to_python(skip_empty_area=False, preserve_errors=True)
-        header_row = self.layout.header_row or 0
+        cells, header_row = _cells_of(sheet), self.layout.header_row or 0
+        height, width = cells.shape
         # A cell merged over several rows, such as a patient's ID, belongs to each of them.
         for (top, left), (bottom, _) in self._merges:
-            if header_row <= top < len(rows) and left < len(rows[top]):
-                for row in rows[top + 1 : bottom + 1]:
-                    row[left] = rows[top][left]
-        width = len(rows[0]) if rows else 0
-        cells = np.array(rows, dtype=object).reshape(len(rows), width)  # pandas takes longer over lists
-        body = pd.DataFrame(cells[header_row:], pd.RangeIndex(header_row + 1, len(rows) + 1), dtype=object, copy=False)
+            if header_row <= top < height and left < width:
+                cells[top + 1 : bottom + 1, left] = cells[top, left]
+        body = pd.DataFrame(cells[header_row:], pd.RangeIndex(header_row + 1, height + 1), dtype=object, copy=False)
         header = [""] * width
-        if 0 < header_row <= len(rows):
-            header = ["" if _is_error(cell) else cell_text(cell) for cell in rows[header_row - 1]]
+        if 0 < header_row <= height:
+            header = ["" if _is_error(cell) else cell_text(cell) for cell in cells[header_row - 1]]
         self._all_names = column_names(header, width)
         body = body.set_axis(self._all_names, axis=1)
         used = [
             name for name, cell in zip(body.columns, header, strict=True) if cell.strip() or (body[name] != "").any()
         ]
         return _without_errors(body[used].apply(_typed))
+
+
+def _cells_of(sheet: Any) -> Array:
+    """From A1 on. Row by row, as taking all at once would hold up the window."""
+    (_, left), (bottom, right) = sheet.start or (0, 0), sheet.end or (-1, -1)
+    cells = np.full((bottom + 1, right + 1), "", dtype=object)
+    for at, row in enumerate(sheet.iter_rows(preserve_errors=True)):
+        cells[at, left:] = row
+    return cells
 
 
 def _typed(column: "pd.Series[Any]") -> "pd.Series[Any]":

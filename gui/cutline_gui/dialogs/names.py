@@ -23,6 +23,7 @@ from cutline_gui.widgets.basics import (
 )
 
 LONGEST_NAME, LONGEST_UNIT = 80, 24
+MOST_LISTED = 40  # models; of more, only those in view are, as hundreds of fields would hold up the window
 VOCABULARIES = {
     Vocabulary.TEST: ("Diagnostic test", "cut-off, positive result, participants"),
     Vocabulary.MODEL: ("Prediction model", "threshold, flagged, cases"),
@@ -41,10 +42,16 @@ class NamesDialog(Dialog):
             self._grid.setColumnStretch(at, stretch)
         is_measured = Role.MEASURED_OUTCOME in columns.task.roles
         self._models_heading = self._heading(study.words("Models"))
-        for model in (model.as_read for model in columns.models):
+        listed = columns.models
+        if len(listed) > MOST_LISTED:
+            listed = tuple(model for model in listed if model.name == first or model.name not in study.setup.hidden)
+        for model in (model.as_read for model in listed):
             self._columns[model.name] = self._line("name", model.name, names.of(model.name))
             if model.may_have_a_unit and not is_measured:
                 self._unit(model.name)
+        if len(listed) < len(columns.models):
+            hint = study.words("To rename another, select it in the list of models and press F2.")
+            self._grid.addWidget(label(hint, "muted", wrap=True), self._grid.rowCount(), 0, 1, 3)
         self._heading("Outcome")
         self._columns[columns.truth] = self._line("name", columns.truth, columns.outcome_name)
         if is_measured:
@@ -87,12 +94,14 @@ class NamesDialog(Dialog):
 
     @property
     def names(self) -> Names:
-        """A class that a filter has taken away keeps its name."""
+        """A class that a filter has taken away keeps its name, and so does a model that is not listed."""
         columns, classes, units = (
             {old: field.text() for old, field in own.items()} for own in (self._columns, self._classes, self._units)
         )
-        classes = dict(self._study.setup.columns.names.classes) | classes
-        return Names.typed(columns.items(), classes.items(), units.items())
+        earlier = self._study.setup.columns.names
+        for old in {model.as_read.name for model in self._study.setup.columns.models} - columns.keys():
+            columns[old], units[old] = earlier.of(old), earlier.unit_of(old)
+        return Names.typed(columns.items(), (dict(earlier.classes) | classes).items(), units.items())
 
     @property
     def vocabulary(self) -> Vocabulary | None:

@@ -11,6 +11,7 @@ from PySide6.QtWidgets import QApplication, QScrollArea, QStackedWidget, QWidget
 
 from cutline_gui.jobs import holding_workers
 from cutline_gui.pages.page import Page
+from cutline_gui.state import State
 from cutline_gui.steps import Step, Steps
 from cutline_gui.widgets.basics import scrolling
 
@@ -31,9 +32,9 @@ class PageStack(QStackedWidget):
 
     placed = Signal()
 
-    def __init__(self, make: Callable[[type[Page]], Page], steps: Steps) -> None:
+    def __init__(self, make: Callable[[type[Page]], Page], state: State) -> None:
         super().__init__()
-        self._make_page, self._steps = make, steps
+        self._make_page, self._state = make, state
         self._areas: dict[type[Page], QScrollArea] = {}
         self._coming: Sequence[type[Page]] = []
         self._focus_reason: Qt.FocusReason | None = None  # set while the next page is to take the focus
@@ -50,9 +51,9 @@ class PageStack(QStackedWidget):
         return page
 
     def steps_to_build(self, kind: type[Page]) -> list[Step]:
-        return [] if self._is_placed(kind) else [partial(self._make, kind), partial(self._place, kind)]
+        return [] if self.is_placed(kind) else [partial(self._make, kind), partial(self._place, kind)]
 
-    def _is_placed(self, kind: type[Page]) -> bool:
+    def is_placed(self, kind: type[Page]) -> bool:
         return kind in self._areas and self.indexOf(self._areas[kind]) >= 0
 
     @holding_workers()
@@ -62,15 +63,26 @@ class PageStack(QStackedWidget):
 
     @holding_workers()
     def _place(self, kind: type[Page]) -> None:
-        if not self._is_placed(kind):
-            self.addWidget(area := self._areas[kind])
+        if not self.is_placed(kind):
+            (area := self._areas[kind]).resize(0, 0)  # or the page in view is painted again
+            self.addWidget(area)
             area.resize(self.size())
             area.ensurePolished()
             self.placed.emit()
 
+    def steps_to_set_aside(self) -> list[Step]:
+        """The hidden pages leave the window as they are, and come back as a new one does."""
+
+        def set_aside(kind: type[Page]) -> None:
+            if self.is_placed(kind) and (area := self._areas[kind]) is not self.currentWidget():
+                self.removeWidget(area)
+                area.setParent(None)
+
+        return [partial(set_aside, kind) for kind in self._areas]
+
     @property
     def has_all(self) -> bool:
-        return all(map(self._is_placed, self._coming))
+        return all(map(self.is_placed, self._coming))
 
     def build_at_rest(self, kinds: Sequence[type[Page]]) -> None:
         self._coming = kinds
@@ -84,7 +96,8 @@ class PageStack(QStackedWidget):
         is_in_use = (
             QGuiApplication.mouseButtons() or QApplication.activeModalWidget() or QApplication.activePopupWidget()
         )
-        waiting = [] if is_in_use else [kind for kind in self._coming if not self._is_placed(kind)]
+        is_busy = self._state.errand.job or self._state.outputs.errand.job  # beside which it takes twice as long
+        waiting = [] if is_in_use or is_busy else [kind for kind in self._coming if not self.is_placed(kind)]
         self._ahead.take(*(self.steps_to_build(waiting[0]) if waiting else ()), self._rest)
 
     def show_none(self) -> None:
@@ -112,5 +125,5 @@ class PageStack(QStackedWidget):
         self._ahead.take()
         for area in self._areas.values():
             self.removeWidget(area)
-            self._steps.take_later(partial(_delete, area))
+            self._state.steps.take_later(partial(_delete, area))
         self._areas, self._coming = {}, []

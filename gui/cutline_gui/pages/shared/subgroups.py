@@ -86,6 +86,8 @@ class SubgroupsPage(Page):
         controls = row(self.first, self.second, self.add, STRETCH, self._showing)
         saying = row(self.message, self.answer, stretch=[1])
         self.setLayout(column(self._keeping, controls, saying, self._stack, stretch=[0, 0, 0, 1]))
+        if OverTimeView.applies(state.study):
+            self._view(OverTimeView)  # to build its three plots in a drawing would be a stall
 
     # For its views
 
@@ -194,11 +196,14 @@ class SubgroupsPage(Page):
             self._suggest(study)
             self._stack.setCurrentWidget(self._opening)
             return
-        if view not in self._views:
-            self._views[view] = view(self)
-            self._stack.addWidget(self._views[view])
-        self._stack.setCurrentWidget(self._views[view])
-        self._views[view].draw(study, groups)
+        self._stack.setCurrentWidget(shown := self._view(view))
+        shown.draw(study, groups)
+
+    def _view(self, kind: type[GroupView]) -> GroupView:
+        if kind not in self._views:
+            self._views[kind] = kind(self)
+            self._stack.addWidget(self._views[kind])
+        return self._views[kind]
 
     def _draw_controls(self, study: Study, grouping: Grouping | None) -> None:
         kept, names = study.setup.groupings, study.setup.columns.names
@@ -238,6 +243,8 @@ class SubgroupsPage(Page):
             widget.hide()
             widget.deleteLater()
         for at, (view, own) in enumerate(suggested):
+            if own.grouping and own.grouping.period:
+                self.state.steps.take_later(partial(self._view, view))
             opens = partial(self._take_suggestion, own.grouping, view)
             self._suggestions.addWidget(button(literal(shortened(own.text, 40)), opens, name=f"suggestion_{at}"), at, 0)
             self._suggestions.addWidget(ElidedLabel(own.detail), at, 1)
