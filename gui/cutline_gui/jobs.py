@@ -7,6 +7,7 @@ from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
 from contextlib import contextmanager
 from functools import partial
 from typing import Any
+from weakref import WeakSet
 
 from PySide6.QtCore import QObject, QTimer, Signal
 
@@ -26,6 +27,12 @@ REMEMBERED_PIECES, REMEMBERED_BYTES = 3000, 300 * 2**20
 workers = ThreadPoolExecutor(8, thread_name_prefix="cutline")
 _may_go_on = threading.Event()
 _may_go_on.set()
+_jobs = WeakSet["Job"]()
+
+
+def under_way() -> list[Future[Any]]:
+    """Also the jobs that were cancelled, and have yet to notice."""
+    return [job.future for job in _jobs if job.future.running()]
 
 
 @contextmanager
@@ -44,6 +51,7 @@ class Job:
         self._started = time.monotonic()
         self._cancelled = False
         self.future: Future[Any] = workers.submit(self._run, task)
+        _jobs.add(self)
 
     @property
     def seconds(self) -> float:

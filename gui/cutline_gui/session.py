@@ -39,6 +39,7 @@ from cutline_gui.pages.start import StartPage
 from cutline_gui.project import Project
 from cutline_gui.reporting import Reporter
 from cutline_gui.state import State
+from cutline_gui.steps import paint, stop_painting
 from cutline_gui.widgets.activity import Activity
 from cutline_gui.widgets.basics import ElidedLabel
 from cutline_gui.workspace import Workspace
@@ -147,8 +148,8 @@ class Session(QObject):
 
     def restyle(self, apply: Callable[[], None]) -> None:
         """Every widget in the window is styled again in one go, so the hidden pages are taken out first."""
-        stop_painting, paint = (partial(self.window.setUpdatesEnabled, enabled) for enabled in (False, True))
-        self.state.steps.take_later(*self.workspace.pages.steps_to_set_aside(), stop_painting, apply, self.draw, paint)
+        unseen = partial(stop_painting, self.window), apply, self.draw, partial(paint, self.window)
+        self.state.steps.take_later(*self.workspace.pages.steps_to_set_aside(), *unseen)
 
     def show_guide(self, advice: bool) -> None:
         state = self.state

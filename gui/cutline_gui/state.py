@@ -2,6 +2,7 @@
 
 import gc
 from collections.abc import Callable
+from concurrent.futures import Future, wait
 from dataclasses import replace
 from functools import partial
 from typing import Any
@@ -20,7 +21,7 @@ from cutline.study.ranking import ranked
 from cutline.study.study import Study
 from cutline.vocabulary import Vocabulary
 from cutline.work import QUICK_ROWS
-from cutline_gui.jobs import BackgroundWork, Errand, Outputs, workers
+from cutline_gui.jobs import BackgroundWork, Errand, Outputs, under_way, workers
 from cutline_gui.steps import Steps
 
 UNDO_STEPS = 500
@@ -94,17 +95,21 @@ class State(QObject):
         self.limit_sign = "≥"
         self._history, self._at, self._preview = ([study], 0, None) if study else ([], -1, None)
         self.opened.emit()
-        self.steps.take_later(partial(self._free, unused))  # after its pages
+        self.steps.take_later(partial(self._free, unused, under_way()))  # after its pages
         self.changed.emit()
 
-    def _free(self, unused: object) -> None:
+    def _free(self, unused: object, users: list[Future[Any]]) -> None:
         """A study is in cycles, and may be gigabytes. What a worker can free first shortens the collector's stall."""
+
+        def drop_steps(_: Progress) -> None:
+            wait(users)
+            forget(unused)
 
         def collect(_: None) -> None:
             gc.collect()
             workers.submit(give_back)
 
-        self._freeing.start("", lambda _: forget(unused), collect)
+        self._freeing.start("", drop_steps, collect)
 
     def commit(self, study: Study, amend: bool = False) -> None:
         """With `amend`, the change is no step of its own for undo."""

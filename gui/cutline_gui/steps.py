@@ -4,9 +4,20 @@ from collections import deque
 from collections.abc import Callable
 
 from PySide6.QtCore import QObject, QTimer
+from PySide6.QtWidgets import QWidget
 
 PAUSE_MS = 3  # with none, a step would share its turn with what the last one has caused, such as a painting
 Step = Callable[[], object]
+
+
+def stop_painting(window: QWidget) -> None:
+    """The screen stays as it is until `paint`."""
+    window.setUpdatesEnabled(False)
+
+
+def paint(window: QWidget) -> None:
+    window.setUpdatesEnabled(True)
+    window.repaint()  # Qt drops a painting that still waits at the next stop, and then never asks for another
 
 
 class Steps(QObject):

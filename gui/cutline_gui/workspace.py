@@ -17,7 +17,7 @@ from cutline_gui.pages.shared.cases import CasesPage
 from cutline_gui.pages.stack import PageStack
 from cutline_gui.sidebar.sidebar import Sidebar
 from cutline_gui.state import State
-from cutline_gui.steps import Step
+from cutline_gui.steps import Step, paint, stop_painting
 from cutline_gui.widgets.basics import (
     STRETCH,
     ElidedLabel,
@@ -132,9 +132,8 @@ class Workspace(QWidget):
             self._paint_after(*self.pages.steps_to_build(kind), draw)
 
     def _paint_after(self, *steps: Step) -> None:
-        """Until then the screen stays as it is."""
-        self.window().setUpdatesEnabled(False)
-        self._state.steps.take(*steps, lambda: self.window().setUpdatesEnabled(True))
+        stop_painting(self.window())
+        self._state.steps.take(*steps, lambda: paint(self.window()))
 
     def _clear_filter(self) -> None:
         self.filter_button.setFocus()

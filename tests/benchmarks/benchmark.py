@@ -31,7 +31,7 @@ from sklearn.metrics import average_precision_score, roc_auc_score, roc_curve
 
 import cutline
 from benchmarks import frames, processes
-from benchmarks.features import cases, feature_times
+from benchmarks.features import FEATURES, as_arguments, cases, feature_times, options_for
 from benchmarks.figure_editor import preview_after_an_edit
 from benchmarks.processes import CUTLINE, as_csv, scores
 from benchmarks.reports import report_times
@@ -480,10 +480,15 @@ def months():
 
 
 def tours():
-    """Every page, rule and export in the window: the whole time, the longest stall, Cancel and peak memory"""
+    """Every page, dialog, rule and export in the window: the whole time, the longest stall, Cancel and peak memory"""
     fifty, groups = [f"k{at}" for at in range(50)], np.arange(100_000) % 200
     classes = ["--truth", "y", "--task", "multiclass", "--class-scores", ",".join(columns_for(fifty))]
     values = ["--truth", "y", "--task", "regression", "--predicted", "a", "--predicted", "b"]
+    together = ("non-detects", "IDs", "a filter"), ("follow-up", "weights"), ("folds", "amounts", "a combination")
+    with_features = [
+        (", ".join(names), partial(cases, 100_000), as_arguments(options_for(*(FEATURES[one][0] for one in names))))
+        for names in (*together, ("months",))
+    ]
     times = {}
     for what, make, options in (
         ("1,000 rows", lambda: study(1000, 0.3, FOUR), scores("abcd")),
@@ -491,6 +496,7 @@ def tours():
         ("a million rows", lambda: study(MILLION, 0.3, FOUR), scores("abcd")),
         ("ten million rows", lambda: study(10 * MILLION, 0.3, FOUR), scores("abcd")),
         ("8 models, 0.1% positive", lambda: study(MILLION, 0.001, np.linspace(2, 0.5, 8)), scores("abcdefgh")),
+        *with_features,
         ("200 subgroups", lambda: study(100_000).assign(g=groups), [*scores("ab"), "--group", "g"]),
         ("500 models", lambda: candidates(500, 10_000), ["--truth", "y", "--score", "m*"]),
         ("50 classes", lambda: graded(10_000, fifty), [*classes, "--predicted", "b"]),
@@ -499,14 +505,13 @@ def tours():
         with as_csv(make()) as path:
             steps = processes.tour(path, *options)
         opened = dict(takewhile(lambda step: step[0] != "Close", steps.items()))
-        worst = max(opened, key=lambda name: steps[name]["stall"])
+        worst = max(steps, key=lambda name: steps[name]["stall"])
         del opened["At rest"]  # nobody waits for that
         slowest = max(opened, key=lambda name: steps[name]["seconds"])
         times[what] = steps["Open, to curves"]["seconds"], sum(step["seconds"] for step in opened.values())
         print(f"  {what}: curves in {times[what][0]:.2f} s, the whole tour in {times[what][1]:.1f} s")
         report(f"  slowest: {slowest}", steps[slowest]["seconds"], 1, "1 s")
         report(f"  longest stall: {worst}", steps[worst]["stall"], 0.1, "100 ms", 1)
-        report("  stall on closing the file", steps["Close"]["stall"], 0.1, "100 ms")
         report("  Cancel", steps["Cancel"]["seconds"], 0.3, "300 ms", 1)
         report("  peak memory", steps["Report"]["peak"], 2048, "2 GB", 1, "MB")
         report("  after opening its project too", steps["Cancel"]["peak"], 2048, "2 GB", 1, "MB")

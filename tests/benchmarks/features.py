@@ -41,6 +41,16 @@ def cases(rows):
     )
 
 
+def options_for(*features):
+    own = {name: value for options in features for name, value in options.items()}
+    return {"truth": "y", "score": ["a", "b"], "as_is": [] if "id" in own else ["person"]} | own
+
+
+def as_arguments(options):
+    values = {name: value if isinstance(value, list) else [value] for name, value in options.items()}
+    return [f"{flag(name)}={value}" for name, given in values.items() for value in given]
+
+
 def in_the_window(path, page, options):
     """From opening the file until that page has all its intervals."""
     with frames.new_window() as (window, _):
@@ -60,12 +70,10 @@ def in_python(path, options):
 def feature_times(rows):
     with as_csv(cases(rows)) as path:
         for what, (own, page) in FEATURES.items():
-            options = {"truth": "y", "score": ["a", "b"], "as_is": [] if "id" in own else ["person"]} | own
-            values = {name: value if isinstance(value, list) else [value] for name, value in options.items()}
-            arguments = [f"{flag(name)}={value}" for name, given in values.items() for value in given]
+            options = options_for(own)
             times = {
                 "Python": min(in_python(path, options) for _ in range(2)),
-                "command": best_run(CUTLINE, "evaluate", path, *arguments),
+                "command": best_run(CUTLINE, "evaluate", path, *as_arguments(options)),
                 "window": min(in_the_window(path, page, options) for _ in range(2)),
             }
             yield what, times

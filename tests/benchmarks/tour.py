@@ -1,4 +1,4 @@
-"""Every page, rule and export of the real window on one file, each with its time and the window's longest stall.
+"""Every page, dialog, rule and export of the real window on one file, each with its time and its longest stall.
 
 python tests/benchmarks/tour.py FILE [OPTIONS]    prints JSON; run it as a process of its own, for its peak memory
 """

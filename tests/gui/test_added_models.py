@@ -142,3 +142,13 @@ def test_the_calibration_page_offers_risks_only_where_they_are_off_or_lacking(wi
     click(previewed().confirm)
     assert window.session.state.study.active.model.predictions.mean() == pytest.approx(table.y.mean(), abs=0.005)
     assert offers() == [False, False]
+
+
+def test_cancelling_the_dialog_cancels_its_fit(window, show):
+    show(study(), resamples=0)
+    click(window.session.workspace.sidebar.findChild(QWidget, "add_model"))
+    dialog = dialog_of(window, "added_dialog")
+    previewing = dialog.previewing
+    assert previewing.job
+    click(find(dialog, "dismiss"))
+    assert previewing.job is None

@@ -13,6 +13,7 @@ from cutline_gui import jobs
 from cutline_gui.pages.page import Page
 from cutline_gui.views.figure_view import FigureView
 from cutline_gui.widgets.grid import Grid
+from support import driver
 from support.driver import choose, click, click_tab, drag_line, find, menu, shown_matrix, texts, type_into
 from support.tables import Results, counted_by_hand, graded, measured, study
 
@@ -182,6 +183,20 @@ def test_a_page_that_is_left_while_it_arrives_does_not_come_and_spoils_nothing(w
     assert shown_matrix(window) == counted_by_hand(table.y, table.a, 0.3)
     page("Compare")
     assert [one.title for one in window.findChildren(Page) if one.isVisible()] == ["Compare"]
+
+
+def test_the_screen_follows_when_painting_is_put_off_again_before_it_has_happened(window, show, settle, monkeypatch):
+    show(study(), resamples=0)
+    matrix, state = find(window, "confusion_matrix"), window.session.state
+    before = driver.on_screen(matrix)
+    monkeypatch.setattr("cutline_gui.workspace.SLOW_DRAWING_SECONDS", 0)
+    state.changed.emit()
+    while state.steps.are_waiting:
+        QApplication.processEvents()
+    type_into(find(window, "threshold"), "0.3")
+    settle()
+    QApplication.processEvents()
+    assert before != driver.on_screen(matrix) == driver.painted_afresh(matrix)
 
 
 def test_a_large_matrix_arrives_from_the_background(window, show):

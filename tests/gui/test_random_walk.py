@@ -255,3 +255,7 @@ def test_no_walk_raises_or_shows_a_stale_number(window, show, settle, tmp_path, 
             settle()
             if window.session.state.is_open and not window.session.state.work.paused:
                 assert_shows_what_the_core_computes(window)
+    settle()
+    QApplication.processEvents()
+    for widget in (window.session.workspace.tabs, *window.findChildren(MetricTable)):
+        assert not widget.isVisible() or driver.on_screen(widget) == driver.painted_afresh(widget)

@@ -4,8 +4,8 @@ import re
 import subprocess
 import sys
 import threading
+import weakref
 from functools import partial
-from unittest import mock
 
 import numpy as np
 import pandas as pd
@@ -225,18 +225,21 @@ def test_a_copied_figure_is_the_png_that_the_command_writes(window, show, settle
     assert copied == written.convertedTo(copied.format())
 
 
-def test_a_study_that_is_closed_while_an_export_runs_stays_whole_for_it(qtbot, window, show):
+def test_a_study_that_is_closed_during_an_export_stays_whole_for_it_and_is_freed_afterwards(qtbot, window, show):
+    def export_of(model, _):
+        sweep = model.sweep
+        has_begun.set()
+        return may_end.wait(20) and model.sweep is sweep
+
     show(study(), resamples=0)
-    state, may_end, found = window.session.state, threading.Event(), []
-    model = state.study.active.model
-    sweep = model.sweep
-    state.outputs.start("Writing", lambda _: may_end.wait(20) and model.sweep, found.append)
-    with mock.patch("gc.collect") as collect:
-        menu(window, "Close")
-        qtbot.waitUntil(lambda: collect.called)
+    state, has_begun, may_end, found = window.session.state, threading.Event(), threading.Event(), []
+    rows = weakref.ref(state.study.cohort.sample)
+    state.outputs.start("Writing", partial(export_of, state.study.active.model), found.append)
+    qtbot.waitUntil(has_begun.is_set)
+    menu(window, "Close")
+    qtbot.waitUntil(lambda: not state.steps.are_waiting)
     may_end.set()
-    qtbot.waitUntil(lambda: bool(found))
-    assert found[0] is sweep
+    qtbot.waitUntil(lambda: found == [True] and rows() is None)
 
 
 def test_saving_again_tells_of_a_column_that_is_gained_and_of_one_that_is_lost(

@@ -1,6 +1,6 @@
 """Works the window with real mouse and key events, and reads back what it shows."""
 
-from PySide6.QtCore import QEventLoop, QMimeData, QPoint, QPointF, Qt, QUrl
+from PySide6.QtCore import QEventLoop, QMimeData, QPoint, QPointF, QRect, Qt, QUrl
 from PySide6.QtGui import QDragEnterEvent, QDropEvent
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication, QDialog, QFileDialog, QLineEdit, QMenu, QWidget
@@ -124,6 +124,20 @@ def shown_matrix(window):
 
 def shown_threshold(window):
     return float(find(window, "threshold").text())
+
+
+def on_screen(widget):
+    """What was last painted in its place."""
+    window = widget.window()
+    return _part_for(widget, window.screen().grabWindow(window.winId()))
+
+
+def painted_afresh(widget):
+    return _part_for(widget, widget.window().grab())
+
+
+def _part_for(widget, picture):
+    return picture.toImage().copy(QRect(widget.mapTo(widget.window(), QPoint()), widget.size()))
 
 
 def shows_a_study(window):

@@ -95,11 +95,11 @@ class Influences:
         scale = scale_for(self._example, centres.tolist())
         slopes = np.array([scale.slope(centre) for centre in centres])
         stretch, unseen = np.outer(slopes, slopes), self._unseen(places)
-        covariance = ((self._by_row @ self._by_row.T)[among] + unseen) * stretch
+        covariance = (self._by_row.dot(self._by_row.T)[among] + unseen) * stretch
         variances = _of_differences(covariance)
         if self._sample.cluster is not None:  # IDs never make a difference surer than independent cases would
             ids = self._sample.clusters
-            by_id = (self._by_id @ self._by_id.T)[among] * ids / max(ids - 1, 1)
+            by_id = self._by_id.dot(self._by_id.T)[among] * ids / max(ids - 1, 1)
             covariance = (by_id + unseen * self._sample.n / ids) * stretch
             variances = np.maximum(variances, _of_differences(covariance))
         degrees = np.minimum.outer(self._degrees[places], self._degrees[places])

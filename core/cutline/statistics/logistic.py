@@ -42,7 +42,10 @@ def logits_of(coefficients: Array, terms: Array) -> Array:
 
 
 class Problem:
-    """Outcomes and terms, which are standardised once for fits with different weights."""
+    """Outcomes and terms, which are standardised once for fits with different weights.
+
+    Products over the rows use `dot`: where the result is small, `@` keeps the interpreter's lock and stalls the window.
+    """
 
     def __init__(self, terms: Array, truth: Array, offset: Array | None = None) -> None:
         sizes = np.abs(terms).max(axis=1, initial=1e-300)
@@ -59,7 +62,7 @@ class Problem:
         return np.asarray(np.r_[fit.coefficients[0] - slopes @ self._centres, slopes])
 
     def _margins(self, coefficients: Array) -> Array:
-        logits = coefficients @ self.design
+        logits = coefficients.dot(self.design)
         return np.asarray(self._sign * (logits if self._offset is None else logits + self._offset))
 
     def residuals(self, coefficients: Array) -> Array:
@@ -77,10 +80,10 @@ class Problem:
         for _ in range(MOST_STEPS):
             residuals = self.residuals(coefficients)
             sizes = np.abs(residuals)
-            information = (self.design * (mass * sizes * (1 - sizes))) @ self.design.T
+            information = (self.design * (mass * sizes * (1 - sizes))).dot(self.design.T)
             if not np.linalg.cond(information) < 1e13:
                 break
-            step = np.linalg.solve(information, self.design @ (mass * residuals))
+            step = np.linalg.solve(information, self.design.dot(mass * residuals))
             if (longest := np.abs(step).max()) > 0.5:
                 step = self._shortened(step, coefficients, mass)
             coefficients = coefficients + step
@@ -102,7 +105,7 @@ class Problem:
     def _refuse_dependent(self, mass: Array) -> None:
         if len(self.design) == 1:
             return
-        moments = (self.design * (mass / mass.sum())) @ self.design.T
+        moments = (self.design * (mass / mass.sum())).dot(self.design.T)
         covariances = moments[1:, 1:] - np.outer(moments[0, 1:], moments[0, 1:])
         variances = covariances.diagonal()
         if len(constant := np.flatnonzero(variances < 1e-13)):

@@ -122,6 +122,7 @@ class AddedDialog(Dialog):
         super().__init__(parent, state.words(title), "added_dialog", verb)
         study = self._study = state.settled
         self._state, self._editing, self.previewing = state, editing, Errand(self)
+        self.finished.connect(self.previewing.cancel)
         self._models = {model.name: model for model in study.setup.columns.models}
         self._ready: Study | None = None
         self._accepts_when_ready = False
