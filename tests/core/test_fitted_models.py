@@ -4,6 +4,7 @@ import io
 import json
 from dataclasses import replace
 from decimal import Decimal
+from unittest import mock
 
 import duckdb
 import numpy as np
@@ -19,7 +20,7 @@ from cutline.exhibits.report import build_report
 from cutline.metrics.binary import METRICS
 from cutline.options import Options
 from cutline.output import cases_as_csv
-from cutline.progress import unwatched
+from cutline.progress import Cancelled, unwatched
 from cutline.run import study_of
 from cutline.setup.added import AddedModel
 from cutline.setup.adding import with_one_added
@@ -27,6 +28,7 @@ from cutline.setup.composition import Composition, Kind, Section
 from cutline.setup.names import Names
 from cutline.study.opening import analyse
 from cutline.study.slices import new_data_of, unlabelled_of
+from cutline.tasks.binary import fitted
 from cutline.tasks.binary.added_value import added_value
 from cutline.tasks.binary.decisions import rules_of
 from cutline.tasks.binary.fitted import equation
@@ -275,3 +277,15 @@ def test_the_report_says_that_a_fitted_model_is_cut_on_its_risk():
     assert "Flag a case when the risk from a + b is ≥ 0.3." in said
     assert "At a risk ≥ 0.3" in said
     assert "for a, b and the risk from a + b;" in said
+
+
+def test_a_fit_can_be_cancelled_between_its_folds():
+    whole = study_of([study(100)], Options.of({"truth": "y", "score": ["a", "b"], "combine": "a,b"}))
+
+    def cancelling(_):
+        if fits.call_count == 3:
+            raise Cancelled
+
+    with mock.patch.object(fitted, "fit_without", wraps=fitted.fit_without) as fits, pytest.raises(Cancelled):
+        analyse(cancelling, whole.cohort.dataset.files, whole.setup)
+    assert fits.call_count == 3

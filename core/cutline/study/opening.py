@@ -75,11 +75,11 @@ def analyse(progress: Progress, files: Files, setup: Setup, previous: Cohort | N
     if kept != setup.groupings:
         setup = replace(setup, groupings=kept)  # a column went with its file, or in a reload
     columns = setup.columns
-    dataset = load_dataset(part(progress, 0, 2), files, columns.request, previous.dataset if previous else None)
+    dataset = load_dataset(part(progress, 0, 3), files, columns.request, previous.dataset if previous else None)
     refuse_open(questions_about(progress, dataset, columns), dataset.request.answers)
     give_back_after(len(dataset.rows))
-    cohort = cohort_of(part(progress, 1, 2), dataset, columns, setup.unread, setup.split, previous, setup.where)
-    return columns.task.study(cohort, cohort.fitting(setup) if previous else setup)
+    cohort = cohort_of(part(progress, 1, 3), dataset, columns, setup.unread, setup.split, previous, setup.where)
+    return columns.task.study(part(progress, 2, 3), cohort, cohort.fitting(setup) if previous else setup)
 
 
 def analyse_ahead(progress: Progress, files: Files, setup: Setup, previous: Cohort | None = None) -> Study:

@@ -103,7 +103,7 @@ def _new_cohort(
         found = cohort_of(part(progress, 1, 2), dataset, as_named, split=split, where=where, is_new=True)
         pairs = zip(known, found.models.values(), strict=True)
         found = replace(found, models={old.name: model.standing_for(old) for old, model in pairs})
-        study = columns.task.study(found, question.of(shown))
+        study = columns.task.study(part(progress, 1, 2), found, question.of(shown))
         study = replace(study, cohort=study.cohort.with_added_of(own))
     except Unanswered:
         raise

@@ -48,7 +48,7 @@ class Task(ABC):
     ) -> Cohort:
         """Take out the rows that cannot be used, and make the sample and the shown models of the rest."""
 
-    def study(self, cohort: Cohort, setup: Setup) -> Study:
+    def study(self, progress: Progress, cohort: Cohort, setup: Setup) -> Study:
         """Where the setup asks a yes-or-no question of this task, the study of that."""
         return self.study_type(self, cohort, setup)
 

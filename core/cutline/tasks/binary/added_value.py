@@ -64,7 +64,7 @@ class _Without(NamedTuple):
 def _without_the_last(progress: Progress, model: FittedModel) -> _Without | Reason:
     full, added = model.fitting, model.added.without_last
     try:
-        smaller = model_of_fitting(added, model.terms[:-1], replace(full, values=full.values[:-1]))
+        smaller = model_of_fitting(progress, added, model.terms[:-1], replace(full, values=full.values[:-1]))
     except CutlineError as error:
         return Reason(either(test=Vocabulary.TEST.of(error.cause).rstrip("."), model=error.cause.rstrip(".")))
     own = smaller.fitting

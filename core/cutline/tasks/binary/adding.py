@@ -7,6 +7,7 @@ from typing import TypeVar, cast
 import numpy as np
 
 from cutline.data.unlabelled import Unlabelled
+from cutline.progress import Progress, part
 from cutline.setup.added import AddedModel
 from cutline.setup.setup import Setup
 from cutline.statistics.tally import Array
@@ -18,7 +19,7 @@ from cutline.tasks.binary.pairs import PairModel
 C = TypeVar("C", bound=BinaryCohort)
 
 
-def with_added(cohort: C, setup: Setup) -> C:
+def with_added(progress: Progress, cohort: C, setup: Setup) -> C:
     """`cohort` has its final weights and horizon, and the models of the columns that were read."""
     if not setup.shown_added:
         return cohort
@@ -33,10 +34,11 @@ def with_added(cohort: C, setup: Setup) -> C:
             yield np.unique(values, return_inverse=True)[1] if name == cohort.rows.weight else values
 
     added, fits = dict[str, BinaryModel](), {}
-    for own in setup.shown_added:
+    for at, own in enumerate(setup.shown_added):
         if own.is_fitted:
             parts = [cohort.models[name] for name in own.parts]
-            added[own.name] = fits[own, seed] = last.get((own, seed)) or fitted_model(own, parts, seed, others)
+            fitting = part(progress, at, len(setup.shown_added))
+            added[own.name] = fits[own, seed] = last.get((own, seed)) or fitted_model(fitting, own, parts, seed, others)
         else:
             added[own.name] = _pair(own, cohort)
     made = _showing(cohort, added, setup.hidden)
@@ -53,7 +55,7 @@ def carried_over(first: BinaryCohort, new: C) -> C:
         if isinstance(model, PairModel):
             added[name] = _pair(model.added, new)
         elif isinstance(model, FittedModel):
-            added[name] = model.applied_to([new.models[part] for part in model.added.parts])
+            added[name] = model.applied_to([new.models[one] for one in model.added.parts])
     return _showing(new, added, frozenset(first.hidden_parts)) if added or first.hidden_parts else new
 
 

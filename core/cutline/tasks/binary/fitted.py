@@ -8,6 +8,7 @@ import numpy as np
 
 from cutline.errors import CutlineError
 from cutline.inference.fitting import Allowance, allowance
+from cutline.progress import Progress
 from cutline.remembering import lazy
 from cutline.setup.added import AddedModel
 from cutline.setup.columns import ModelColumn
@@ -73,12 +74,13 @@ class Fitting:
     def _as_given(self, fit: Fit) -> Array:
         return self.problem.as_given(fit) if self.free_slope else np.r_[self.problem.as_given(fit), 1]
 
-    def risks(self) -> Array:
+    def risks(self, progress: Progress) -> Array:
         if not self.is_cross_fitted:
             return risk_of(logits_of(self.coefficients, self.values))
         (fold, order), logits = self.dealt, np.empty(self.sample.rows)
         truth, in_order = self.sample.truth[order], fold[order]
         for number in range(FOLDS):
+            progress(number / FOLDS)
             fit = fit_without(self.problem, self.whole, truth, self.mass, in_order == number)
             rows = np.flatnonzero(fold == number)
             logits[rows] = logits_of(self._as_given(fit), self.values.take(rows, axis=1))
@@ -147,22 +149,28 @@ class FittedModel(BinaryModel):
 
 
 def fitted_model(
-    added: AddedModel, parts: Sequence[BinaryModel], seed: int, others: Callable[[], Iterable[Array]]
+    progress: Progress,
+    added: AddedModel,
+    parts: Sequence[BinaryModel],
+    seed: int,
+    others: Callable[[], Iterable[Array]],
 ) -> FittedModel:
     """Refuses, with the cause, what cannot be fitted. `others` gives further columns, to tell tied rows apart."""
     sample, terms = parts[0].sample, terms_of(added, parts)
     values = values_of(terms, parts)
-    return model_of_fitting(added, terms, Fitting(sample, values, deal(sample, values, seed, others), added.free_slope))
+    fitting = Fitting(sample, values, deal(sample, values, seed, others), added.free_slope)
+    progress(0.0)
+    return model_of_fitting(progress, added, terms, fitting)
 
 
-def model_of_fitting(added: AddedModel, terms: tuple[Term, ...], fitting: Fitting) -> FittedModel:
+def model_of_fitting(progress: Progress, added: AddedModel, terms: tuple[Term, ...], fitting: Fitting) -> FittedModel:
     where = ""
     try:
         if cause := fitting.sample.why_unknown or _why_too_few(fitting):
             raise _refusal(added, cause)
         _ = fitting.whole
         where = phrase("once a tenth of the cases is held out to judge it, ")
-        risks = fitting.risks()
+        risks = fitting.risks(progress)
     except Unfit as unfit:
         names = listed(terms[at].name for at in unfit.terms)
         cause = {

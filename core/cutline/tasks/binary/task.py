@@ -87,15 +87,15 @@ class Binary(Task):
     def roc_bands(self, study: BinaryStudy) -> str:
         return roc_bands_as_csv(study)
 
-    def study(self, cohort: Cohort, setup: Setup) -> Study:
+    def study(self, progress: Progress, cohort: Cohort, setup: Setup) -> Study:
         assert isinstance(cohort, BinaryCohort)
         if (prevalence := setup.asked.reweighed_to) is not None:
             cohort = cohort.reweighed(prevalence, partial(_totals_across_the_split, cohort, setup.columns))
-        return super().study(with_added(cohort, setup), setup)
+        return super().study(progress, with_added(progress, cohort, setup), setup)
 
-    def asked_of(self, whole: Cohort, question: BinaryCohort, setup: Setup) -> Study:
+    def asked_of(self, progress: Progress, whole: Cohort, question: BinaryCohort, setup: Setup) -> Study:
         """The study of a yes-or-no question that another task's cohort has been asked."""
-        return BinaryStudy(self, with_added(question, setup), setup, whole=whole)
+        return BinaryStudy(self, with_added(progress, question, setup), setup, whole=whole)
 
     def questions(self, dataset: Dataset, columns: Columns) -> Iterable[Question | None]:
         return binary_questions(dataset, columns)

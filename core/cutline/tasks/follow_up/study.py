@@ -9,7 +9,7 @@ from cutline.inference.subjects import Subject
 from cutline.metrics.definition import Metric
 from cutline.metrics.follow_up import CONCORDANCES
 from cutline.notes import Note
-from cutline.progress import Progress
+from cutline.progress import Progress, unwatched
 from cutline.setup.setup import Setup
 from cutline.statistics.follow_up import FollowUp
 from cutline.tasks.binary.adding import with_added
@@ -54,7 +54,7 @@ class FollowUpStudy(BinaryStudy):
 
     def at_horizon(self, horizon: float) -> "FollowUpStudy":
         """It takes a pass over the rows. Refuses a horizon past all follow-up, or one at which a rule cannot be met."""
-        cohort = with_added(self.cohort.as_read.at(horizon), self.setup)
+        cohort = with_added(unwatched, self.cohort.as_read.at(horizon), self.setup)
         moved = replace(self, setup=self.setup_at(horizon), cohort=cohort)
         models = list(cohort.single_models.values())
         side_by_side(lambda model: model.sweep, models, cohort.sample.rows)

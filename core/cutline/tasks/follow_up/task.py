@@ -51,9 +51,9 @@ class EventInFollowUp(Binary):
     ) -> Cohort:
         return follow_up_cohort(rows, columns, shown)
 
-    def study(self, cohort: Cohort, setup: Setup) -> Study:
+    def study(self, progress: Progress, cohort: Cohort, setup: Setup) -> Study:
         assert isinstance(cohort, FollowUpCohort)
-        return FollowUpStudy(self, with_added(cohort.at(setup.horizon or cohort.horizon), setup), setup)
+        return FollowUpStudy(self, with_added(progress, cohort.at(setup.horizon or cohort.horizon), setup), setup)
 
     def questions(self, dataset: Dataset, columns: Columns) -> Iterable[Question | None]:
         yield from super().questions(dataset, columns)

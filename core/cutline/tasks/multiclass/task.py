@@ -61,11 +61,11 @@ class Multiclass(Task):
     ) -> Cohort:
         return multiclass_cohort(progress, rows, replace(columns, models=tuple(shown)))
 
-    def study(self, cohort: Cohort, setup: Setup) -> Study:
+    def study(self, progress: Progress, cohort: Cohort, setup: Setup) -> Study:
         assert isinstance(cohort, MulticlassCohort)
         if setup.one_class is None:
-            return super().study(cohort, setup)
-        return BINARY.asked_of(cohort, cohort.asked(setup.one_class), setup)
+            return super().study(progress, cohort, setup)
+        return BINARY.asked_of(progress, cohort, cohort.asked(setup.one_class), setup)
 
     def questions(self, dataset: Dataset, columns: Columns) -> Iterable[Question | None]:
         return multiclass_questions(dataset, columns)

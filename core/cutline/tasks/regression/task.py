@@ -59,11 +59,11 @@ class Regression(Task):
     ) -> Cohort:
         return regression_cohort(rows, columns.truth, shown)
 
-    def study(self, cohort: Cohort, setup: Setup) -> Study:
+    def study(self, progress: Progress, cohort: Cohort, setup: Setup) -> Study:
         assert isinstance(cohort, RegressionCohort)
         if setup.limit is None:
-            return super().study(cohort, setup)
-        return BINARY.asked_of(cohort, cohort.asked(setup.limit), setup)
+            return super().study(progress, cohort, setup)
+        return BINARY.asked_of(progress, cohort, cohort.asked(setup.limit), setup)
 
     def plots_of_both_sets(self, study: RegressionStudy, new: RegressionStudy) -> dict[str, BothSets]:
         return {"Errors": errors_of_both}
