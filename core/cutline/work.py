@@ -70,13 +70,14 @@ class Work:
 
     def _do(self, request: Piece) -> Any:
         piece, args = request
+        self._progress(0.0)
         found = piece(self._progress, *args)
         self._tidy()
         return found
 
     def _fetch(self, request: Piece, quick: bool) -> Any:
+        self._progress(0.0)  # so that what is made of finished pieces can be cancelled too
         if request not in self.done:
-            self._progress(0.0)
             self.done[request] = self._do(request)
         return self.done[request]
 

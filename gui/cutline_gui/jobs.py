@@ -175,6 +175,7 @@ class BackgroundWork(QObject, Work):
         QObject.__init__(self, parent)
         Work.__init__(self)
         self.paused = False
+        self.gives_way: Callable[[], bool] = lambda: False  # while it does, no piece starts and none is announced
         self.size = 0  # of the data, which limits how many pieces run together
         self._forgetful = forgetful
         self._settling = False
@@ -271,6 +272,8 @@ class BackgroundWork(QObject, Work):
         self.progressed.emit()
 
     def _poll(self) -> None:
+        if self.gives_way():
+            return
         # Many pieces take a millisecond. Starting the next at once keeps a long queue from waiting on the timer.
         deadline, any_done = time.monotonic() + 0.01, False
         while finished := [request for request, job in self._running.items() if job.future.done()]:

@@ -40,6 +40,7 @@ class State(QObject):
         self.errand = Errand(self)
         self.outputs = Outputs(self)
         self.steps, self._freeing = Steps(self), Errand(self)
+        self.work.gives_way = lambda: self.steps.are_urgent
         self._history: list[Study] = []
         self._at = -1
         self._preview: Study | None = None

@@ -33,6 +33,10 @@ class Steps(QObject):
     def are_waiting(self) -> bool:
         return bool(self._urgent or self._later)
 
+    @property
+    def are_urgent(self) -> bool:
+        return bool(self._urgent)
+
     def take(self, *steps: Step) -> None:
         """Next, in place of those that were given here before and still wait."""
         self._urgent = deque(steps)

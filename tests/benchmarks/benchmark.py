@@ -479,6 +479,12 @@ def months():
             report(f"{rows:,} rows", ours, seconds(lambda: bare(path), 3), "pandas and scikit-learn", 0.5)
 
 
+def _of_three(step):
+    """A stall that Cutline causes comes in every run. A shared machine adds others, anywhere."""
+    seconds, stalls, peaks = ([run[key] for run in step] for key in ("seconds", "stall", "peak"))
+    return {"seconds": np.median(seconds), "stall": min(stalls), "peak": max(peaks)}
+
+
 def tours():
     """Every page, dialog, rule and export in the window: the whole time, the longest stall, Cancel and peak memory"""
     fifty, groups = [f"k{at}" for at in range(50)], np.arange(100_000) % 200
@@ -503,7 +509,8 @@ def tours():
         ("regression, ten million rows", lambda: measured(10 * MILLION), values),
     ):
         with as_csv(make()) as path:
-            steps = processes.tour(path, *options)
+            runs = [processes.tour(path, *options) for _ in range(3)]
+        steps = {name: _of_three([run[name] for run in runs]) for name in runs[0]}
         opened = dict(takewhile(lambda step: step[0] != "Close", steps.items()))
         worst = max(steps, key=lambda name: steps[name]["stall"])
         del opened["At rest"]  # nobody waits for that
@@ -512,6 +519,7 @@ def tours():
         print(f"  {what}: curves in {times[what][0]:.2f} s, the whole tour in {times[what][1]:.1f} s")
         report(f"  slowest: {slowest}", steps[slowest]["seconds"], 1, "1 s")
         report(f"  longest stall: {worst}", steps[worst]["stall"], 0.1, "100 ms", 1)
+        report("  in any one run", max(step["stall"] for run in runs for step in run.values()), 0.1, "100 ms")
         report("  Cancel", steps["Cancel"]["seconds"], 0.3, "300 ms", 1)
         report("  peak memory", steps["Report"]["peak"], 2048, "2 GB", 1, "MB")
         report("  after opening its project too", steps["Cancel"]["peak"], 2048, "2 GB", 1, "MB")

@@ -31,6 +31,7 @@ from PySide6.QtWidgets import QApplication, QPushButton, QTabBar
 from cutline.commands.parsing import options_of, parse, parser_for
 from cutline.metrics.goals import GOALS, Rule
 from cutline_gui.application import start_session
+from cutline_gui.jobs import under_way
 from cutline_gui.main_window import MainWindow
 from cutline_gui.process import load_qt, share_with_workers
 from cutline_gui.widgets.export_button import ExportButton
@@ -111,7 +112,7 @@ class Tour:
             "Report": session.reporter.compose,
         }.items():
             self.step(f"{name} dialog", open_it, self.dialog_rests)
-            self.step(f"{name} dialog: cancel", QApplication.activeModalWidget().reject)
+            self.step(f"{name} dialog: cancel", QApplication.activeModalWidget().reject, lambda: not under_way())
 
     def dialog_rests(self):
         dialog = QApplication.activeModalWidget()

@@ -19,6 +19,7 @@ RESTING_MS = 400
 P = TypeVar("P", bound=Page)
 
 
+@holding_workers()
 def _delete(area: QScrollArea) -> None:
     """Its widgets refer to one another, so the results that they hold would else wait for the garbage collector."""
     widgets = area.findChildren(QWidget)
