@@ -103,5 +103,19 @@ def side_by_side(do: Callable[[Item], Value], items: Sequence[Item], cells: int)
     threads = at_once(cells, min(os.cpu_count() or 1, len(items)))
     if threads == 1 or cells < WORTH_THREADS:
         return [do(item) for item in items]
+    found, failures, waiting = dict[int, Value](), dict[int, Exception](), iter(range(len(items)))
+
+    def work_through() -> None:
+        """A future for each item would go on after a failure, and leave thousands for the garbage collector."""
+        while not failures and (at := next(waiting, None)) is not None:
+            try:
+                found[at] = do(items[at])
+            except Exception as error:
+                failures[at] = error
+
     with ThreadPoolExecutor(threads) as pool:
-        return list(pool.map(do, items))
+        for thread in [pool.submit(work_through) for _ in range(threads)]:
+            thread.result()
+    if failures:
+        raise failures[min(failures)]
+    return [found[at] for at in range(len(items))]

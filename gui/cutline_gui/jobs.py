@@ -60,6 +60,8 @@ class Job:
     def _run(self, task: Callable[[Progress], Any]) -> Any:
         try:
             return task(self._report)
+        except Cancelled:  # nobody asks for its result, and a traceback would keep its arrays
+            return None
         finally:
             if self.seconds > LARGE_WORK_SECONDS:
                 give_back()

@@ -10,6 +10,7 @@ from cutline.metrics.goals import Rule
 from cutline.study.cases import Selection
 from cutline.study.study import Study
 from cutline.text import counted
+from cutline_gui.jobs import holding_workers
 from cutline_gui.pages.binary.choose import ChoosePage
 from cutline_gui.pages.page import Page
 from cutline_gui.pages.registry import PAGES
@@ -31,7 +32,7 @@ from cutline_gui.widgets.basics import (
 )
 from cutline_gui.widgets.focus import tab_in_reading_order
 
-SLOW_DRAWING_SECONDS = 0.035  # with its painting in the same turn, it would be a stall
+SLOW_DRAWING_SECONDS = 0.02  # with its painting in the same turn, it would be a stall
 
 
 class Workspace(QWidget):
@@ -133,7 +134,11 @@ class Workspace(QWidget):
 
     def _paint_after(self, *steps: Step) -> None:
         stop_painting(self.window())
-        self._state.steps.take(*steps, lambda: paint(self.window()))
+        self._state.steps.take(*steps, self._paint)
+
+    @holding_workers()
+    def _paint(self) -> None:
+        paint(self.window())
 
     def _clear_filter(self) -> None:
         self.filter_button.setFocus()
