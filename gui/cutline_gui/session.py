@@ -40,6 +40,7 @@ from cutline_gui.project import Project
 from cutline_gui.reporting import Reporter
 from cutline_gui.state import State
 from cutline_gui.steps import paint, stop_painting
+from cutline_gui.views.figure_view import FigureView
 from cutline_gui.widgets.activity import Activity
 from cutline_gui.widgets.basics import ElidedLabel
 from cutline_gui.workspace import Workspace
@@ -51,6 +52,11 @@ NOTICE_MS, PAINTED_MS = 8_000, 300
 def _load_ahead() -> None:
     """What the first significance test would otherwise load, in the middle of a drawing."""
     workers.submit(import_module, "scipy.special")
+
+
+def _warm_up() -> None:
+    """The first plot takes longer to make than any other, which would add to the first page's stall."""
+    FigureView("", "").deleteLater()
 
 
 class Session(QObject):
@@ -83,6 +89,7 @@ class Session(QObject):
         window.statusBar().addPermanentWidget(self.activity)
         self.menus = Menus(self, *menus)
         workers.submit(all_encodings)  # a hundred imports, which the columns dialog would wait for
+        self.state.steps.take_later(_warm_up)
         self._connect()
         self._show_recent()
         self._offer_recovery()
