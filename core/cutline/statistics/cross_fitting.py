@@ -25,6 +25,15 @@ def _mixed(numbers: Array) -> Array:
     return np.asarray(bits ^ (bits >> np.uint64(31)))
 
 
+def _ranks(values: Array) -> Array:
+    """Ties share one. `np.unique` would fill new memory under the interpreter's lock, and stall the window."""
+    in_order = values[order := values.argsort()]
+    rises = np.r_[False, in_order[1:] != in_order[:-1]].astype(np.uint64)
+    ranks = np.empty_like(rises)
+    ranks[order] = rises.cumsum(out=rises)
+    return ranks
+
+
 def deal(sample: BinarySample, terms: Array, seed: int, others: Callable[[], Iterable[Array]]) -> Dealt:
     """IDs, or else rows, are shuffled by a seeded hash of their ranks, and dealt out class by class.
 
@@ -40,7 +49,7 @@ def deal(sample: BinarySample, terms: Array, seed: int, others: Callable[[], Ite
 
     marks = _mixed(2 * seed + sample.truth.astype(np.int64))
     for term in terms:
-        marks = _mixed(marks + np.unique(term, return_inverse=True)[1].astype(np.uint64))
+        marks = _mixed(marks + _ranks(term))
     has_positive, has_negative = (by_unit(sample.is_of(own).astype(np.int64)) > 0 for own in (True, False))
     stratum = (2 * has_positive + (has_positive != has_negative)).astype(np.uint64)
     keys = stratum << np.uint64(62) | _mixed(by_unit(marks)) >> np.uint64(2)
