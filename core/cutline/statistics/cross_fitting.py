@@ -29,7 +29,7 @@ def _ranks(values: Array) -> Array:
     """Ties share one. `np.unique` would fill new memory under the interpreter's lock, and stall the window."""
     in_order = values[order := values.argsort()]
     rises = np.r_[False, in_order[1:] != in_order[:-1]].astype(np.uint64)
-    ranks = np.empty_like(rises)
+    ranks: Array = np.empty_like(rises)
     ranks[order] = rises.cumsum(out=rises)
     return ranks
 
